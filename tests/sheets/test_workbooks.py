@@ -1,0 +1,84 @@
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+from tests.sheets.samples import CARDS, GRID, read, refusal
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+def book(*grids, merge=None, hide=False):
+    made, buffer = openpyxl.Workbook(), io.BytesIO()
+    made.remove(made.active)
+    for number, grid in enumerate(grids, 1):
+        sheet = made.create_sheet(f"S{number}")
+        for row in grid:
+            sheet.append(row)
+    if merge:
+        sheet.merge_cells(merge)
+    if hide:
+        sheet.sheet_state = "hidden"
+    made.save(buffer)
+    return buffer.getvalue()
+
+
+def edited(data, old, new):
+    buffer = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as source,
+        zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as out,
+    ):
+        assert old in source.read(SHEET)
+        for name in source.namelist():
+            out.writestr(name, source.read(name).replace(old, new) if name == SHEET else source.read(name))
+    return buffer.getvalue()
+
+
+def test_a_title_an_offset_and_numbers_as_text():
+    grid = [["My deck"], [], *([None, *row] for row in GRID[:2]), [], [None, " fox", "toad", "LEFT", "1,0"]]
+    assert read(book(grid, merge="A1:E1"), name="deck.xlsx") == CARDS
+
+
+def test_a_wrong_recorded_size_drops_no_rows():
+    assert read(edited(book(GRID), b"A1:D3", b"A1:B2")) == CARDS
+
+
+def test_several_sheets():
+    assert read(book([["Notes"]], [], GRID)) == CARDS
+    assert read(book(GRID, GRID[:2], hide=True)) == CARDS
+    assert "sheet 'S1' and sheet 'S2'" in refusal(book(GRID, GRID))
+    assert "deck.csv, sheet 'S2', row 5, column road" in refusal(book([], [*GRID, [], ["x", "y", "up"]]))
+
+
+def test_formulas_count_by_their_saved_value():
+    data = book([GRID[0], ["x", "y", "left", "=1+2"]])
+    assert "row 2, column count: the formula has no saved value" in refusal(data)
+    assert read(edited(data, b"</f>", b"</f><v>3</v>"))[0]["count"] == 3
+    assert read(edited(data, b'r="D2"', b'r="D2" t="str"'))[0]["count"] == 1
+    assert read(book([[*GRID[0], "note"], *([*row, "=A1"] for row in GRID[1:])])) == CARDS
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [(datetime.date(2024, 1, 2), "date"), ("#N/A", "failed"), (True, "not a whole")]
+)
+def test_cells_that_hold_no_number(cell, message):
+    assert message in refusal(book([GRID[0], ["x", "y", "left", cell]]))
+
+
+def test_a_merged_cell_does_not_become_the_default():
+    assert "row 3, column count: the cell is merged" in refusal(book(GRID, merge="D2:D3"))
+
+
+def test_archives_that_cannot_be_read():
+    assert "damaged" in refusal(book(GRID)[:900])
+    assert "unpacks to more" in refusal(
+        edited(book(GRID), b"<sheetData>", b"<sheetData>" + b" " * 21_000_000)
+    )
+    assert "spans more" in refusal(book([{"XFD": 1}] * 130))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("content.xml", "")
+    assert ".ods" in refusal(buffer.getvalue())
