@@ -7,13 +7,13 @@
 | `games`, `turns` | 1; the game's length |
 | `decisions`, `choices` | 1 for each move made; the legal moves that it was chosen from |
 | `end.ENDING` | 1 if the game ended so |
-| `win.seatK`, `win.playerK` | the share of the win, in `WIN` units; co-operative winners get a whole win each |
+| `win.seatK`, `win.playerK` | the share of the win, in `WIN` units |
 | `count.EVENT`, `games.EVENT` | how often the event happened; 1 if it did |
 | `measure.NAME` | an end-of-game measure, in `POINT` units |
 | `role.games.ROLE`, `role.wins.ROLE` | 1 if the role took part; its share of the win |
 | `meet.games.A.B`, `meet.wins.A.B` | 1 if roles number A and B both took part; A's share of the win |
 
-A game with a score adds:
+A game with a score adds the first of these, and the rest unless it is solitaire or co-operative:
 
 | column | summed over the group's games |
 |---|---|
@@ -38,6 +38,7 @@ ENDINGS = ("win", "draw", "loss", "deadlock", "timeout")
 STAGES = (10, 20, 30, 40, 50, 60, 70, 80, 90)
 EXAMPLES = 3
 TIMED_GAMES = 20_000  # The turns on which events happen are noted only for games below this index.
+TIMED_TURNS = 1_000  # Those turns count from 1, and this one stands for all later ones too.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Tally:
     lengths: Mapping[int, int]  # The number of games of each length.
     longest: tuple[int, int]  # The greatest length, and the lowest index of a game that long.
     examples: Mapping[str, tuple[int, ...]]  # The lowest indices with each `end.ENDING` or `EVENT`.
-    event_turns: Mapping[str, Mapping[int, int]]  # How often each event happened on each turn, from 1.
+    event_turns: Mapping[str, Mapping[int, int]]  # How often each event happened on each turn.
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.groups[:, self.columns.index(column)]
