@@ -1,0 +1,21 @@
+"""What the author of a game or a strategy imports. docs/kit.md is its reference."""
+
+from sim.errors import BadRules
+from sim.kit.bits import each_bit, lowest, pick, popcount, rotate, shl, shr, signed, without_lowest
+from sim.kit.canvas import Canvas
+from sim.kit.dice import Dice
+from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile
+from sim.kit.marks import generic, measure, strategy
+from sim.kit.options import column, option, ruling, table
+from sim.kit.search import Search
+from sim.kit.sequences import Array, Legal, PerSeat, Pile, Table
+from sim.kit.state import Events, Row, Rules, State, players
+from sim.kit.vector import Lanes, lanes
+from sim.kit.views import Choice, Record
+
+__all__ = [
+    "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
+    "Row", "Rules", "Search", "State", "Table", "array", "choice", "column", "each_bit", "event", "generic",
+    "hands", "hidden", "lanes", "lowest", "measure", "option", "per_seat", "pick", "pile", "players",
+    "popcount", "rotate", "ruling", "shl", "shr", "signed", "strategy", "table", "without_lowest",
+]  # fmt: skip

@@ -1,0 +1,162 @@
+"""An experiment: all that decides how each numbered game goes. Planning one checks every input, and compiles nothing."""
+
+import hashlib
+import math
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from sim.engine.game import Game, load_game
+from sim.engine.rules import Rows, build_rules, read_settings
+from sim.engine.source import Source
+from sim.engine.strategy import Player, read_player
+from sim.engine.sums import columns_of
+from sim.errors import BadInput, BadRules
+from sim.kit.values import Domain, Value, spelt
+
+STREAMS = 1  # Raise it when a seed no longer gives the games that it gave. Saved runs are then not extended.
+USUAL_TURNS, MOST_TURNS = 10_000, 1_000_000
+MOST_SEATINGS = math.factorial(8)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    game: Game
+    changed: Mapping[str, Value]  # The options that were given.
+    tables: Mapping[str, Rows]
+    lineup: tuple[Player, ...]  # One for each seat.
+    named: int  # How many strategies were given. The last fills the lineup.
+    seed: int
+    max_turns: int
+    fixed_seats: bool
+    same_deals: bool  # Each deal is played in every seating: game i has deal i // K.
+    jit: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Experiment, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def players(self) -> int:
+        return len(self.lineup)
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys([self.game.source, *(player.strategy.source for player in self.lineup)]))
+
+    @cached_property
+    def rules(self) -> dict[str, Value]:
+        return {name: option.default for name, option in self.game.options.items()} | dict(self.changed)
+
+    @cached_property
+    def rules_record(self) -> Any:
+        """The game's Rules, as in the first seating. Copy it before changing it."""
+        seated = [dict(self.lineup[player].values) for player in self.orders[0]]
+        return build_rules(self.game, self.rules, self.tables, seated)
+
+    @cached_property
+    def seatings(self) -> int:
+        alike = Counter(self.lineup).values()
+        return (
+            1 if self.fixed_seats else math.factorial(self.players) // math.prod(map(math.factorial, alike))
+        )
+
+    @cached_property
+    def orders(self) -> list[tuple[int, ...]]:
+        """Each distinct seating, as the player in each seat. Equal players sit in the order that they were given."""
+        if self.seatings == 1:
+            return [tuple(range(self.players))]
+        from more_itertools import distinct_permutations
+
+        kinds = [self.lineup.index(player) for player in self.lineup]
+        orders = []
+        for order in distinct_permutations(kinds):
+            waiting = {kind: [place for place, each in enumerate(kinds) if each == kind] for kind in kinds}
+            orders.append(tuple(waiting[kind].pop(0) for kind in order))
+        return sorted(orders)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(columns_of(self.game, self.players))
+
+    @property
+    def assumptions(self) -> list[str]:
+        """The game's warning for each table that is a guess."""
+        return [
+            option.assumed
+            for name, option in self.game.options.items()
+            if option.assumed and (self.rules[name] in option.builtin or self.rules[name] == option.default)
+        ]
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for experiments that play the same games, given the same code, however their paths were typed."""
+        rules = [self.tables.get(name) or self.rules[name] for name in self.game.options]
+        lineup = [
+            (player.strategy.attribute, list(player.strategy.files)[:1], player.values)
+            for player in self.lineup
+        ]
+        return _digest(self.game.name, rules, lineup, self.orders, self.seed, self.max_turns, self.same_deals)
+
+    @cached_property
+    def code(self) -> str:
+        return _digest(STREAMS, self.game.digest, [player.strategy.source.digest for player in self.lineup])
+
+    def flags(self) -> list[str]:
+        """The arguments, after a verb, that give this experiment."""
+        words = [self.game.reference, "--players", str(self.players)]
+        given = self.lineup[: self.named]
+        if self.named > 1 or given[0].settings or given[0] != read_player(self.game, None, self.rules):
+            words += [word for player in given for word in ("-s", str(player))]
+        words += [word for key, value in self.changed.items() for word in ("--set", f"{key}={spelt(value)}")]
+        words += ["--fixed-seats"] * self.fixed_seats + ["--same-deals"] * self.same_deals
+        words += ["--max-turns", str(self.max_turns)] * (self.max_turns != USUAL_TURNS)
+        return [*words, *["--no-jit"] * (not self.jit), "--seed", str(self.seed)]
+
+    def replay_command(self, index: int) -> str:
+        return shlex.join(["simulate", "replay", *self.flags(), "--index", str(index)])
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def plan(
+    game: Any,
+    *,
+    seed: int,
+    players: Any = None,
+    rules: Mapping[str, Any] | None = None,
+    strategies: Sequence[str] | None = None,
+    max_turns: Any = USUAL_TURNS,
+    fixed_seats: bool = False,
+    same_deals: bool = False,
+    jit: bool = True,
+) -> Experiment:
+    game = load_game(game)
+    seats = game.usual if players is None else int(Domain(int).read(players, "--players"))
+    if not game.fewest <= seats <= game.most:
+        span = f"{game.fewest} to {game.most}" if game.fewest < game.most else str(game.most)
+        raise BadRules(f"{game.name} is for {span} player{'s' * (game.most > 1)}, not {seats}.")
+    changed, tables = read_settings(game, rules or {})
+    values = {name: option.default for name, option in game.options.items()} | changed
+    texts: list[Any] = [strategies] if isinstance(strategies, str) else list(strategies or [None])
+    if len(texts) > seats:
+        raise BadRules(
+            f"{len(texts)} strategies were given for {seats} player{'s' * (seats > 1)}. Give one for each at most."
+        )
+    given = [read_player(game, text, values) for text in texts]
+    lineup = (*given, *[given[-1]] * (seats - len(given)))
+    turns = int(Domain(int, 1, MOST_TURNS).read(max_turns, "--max-turns"))
+    experiment = Experiment(
+        game, changed, tables, lineup, len(given), int(seed), turns, fixed_seats, same_deals, jit
+    )
+    if experiment.seatings > MOST_SEATINGS:
+        raise BadInput(
+            f"these players can sit in {experiment.seatings:,} ways, and the limit is {MOST_SEATINGS:,}. "
+            "Use fewer kinds of player, or --fixed-seats."
+        )
+    experiment.rules_record  # noqa: B018  (building it is what lets the game refuse its rules)
+    return experiment

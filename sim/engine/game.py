@@ -1,0 +1,183 @@
+"""A game: what its module declares, found by name or by path, and checked for the parts that it must have."""
+
+import inspect
+import os
+import shlex
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sim import kit, names
+from sim.engine import source as sources
+from sim.engine.source import Source
+from sim.errors import BadInput, GameError
+from sim.kit import layout
+from sim.kit.fields import Field
+from sim.kit.options import Option
+from sim.kit.state import Players
+
+MOST_EVENTS, MOST_MEASURES, MOST_ROLES, MOST_PERSONAL = 32, 16, 16, 8
+
+# The functions that a game may have, with their arguments. Only `moves` and `play` are required.
+PARTS = {
+    "setup": "state, rules, dice",
+    "moves": "state, rules, legal",
+    "play": "state, rules, move, dice",
+    "score": "state, rules, seat",
+    "redeal": "state, rules, seat, dice",
+    "card_played": "state, rules, move",
+    "prepare": "rules",
+    "invariant": "state, rules",
+    "show_state": "state, rules, seat",
+    "show_move": "state, rules, move",
+    "draw_state": "state, rules, canvas",
+}
+# Options become columns of a result, and events and measures become metrics, beside these.
+_TAKEN_COLUMNS = ("game", "games", "seed", "metric", "value", "low", "high", "before", "after", "mistakes")
+_TAKEN_METRICS = ("win", "end", "turns", "choices", "score", "leader_wins")
+
+
+class Game:
+    def __init__(self, source: Source) -> None:
+        self.source, self.module, self.reference = source, source.module, source.reference
+        self.files, self.digest = source.files, source.digest
+        self.name = Path(source.reference).stem if source.files else source.reference
+        self.summary = " ".join((self.module.__doc__ or "").strip().split("\n\n")[0].split())
+        self.cooperative = bool(getattr(self.module, "COOPERATIVE", False))
+        try:
+            self._read_declarations()
+            self._check_parts()
+        except (GameError, NameError) as error:
+            raise GameError(f"{self.reference}: {str(error).rstrip('.')}.") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _game, (self.source,)
+
+    def __repr__(self) -> str:
+        return f"Game({self.reference!r})"
+
+    def has(self, part: str) -> bool:
+        return inspect.isfunction(self.part(part))
+
+    def part(self, name: str) -> Any:
+        function = getattr(self.module, name, None)
+        return getattr(function, "py_func", function)
+
+    @property
+    def see(self) -> str:
+        """The command that lists what this game declares."""
+        return f"simulate describe {shlex.quote(self.reference)}"
+
+    def _class(self, base: type, required: bool = False) -> type:
+        found = getattr(self.module, base.__name__, None if required else base)
+        if not isinstance(found, type) or not issubclass(found, base):
+            raise GameError(
+                f"a game needs `class {base.__name__}(kit.{base.__name__}):`. See: simulate new --help"
+            )
+        return found
+
+    def _read_declarations(self) -> None:
+        state, rules, events = self._class(kit.State, True), self._class(kit.Rules), self._class(kit.Events)
+        count = getattr(self.module, "PLAYERS", None)
+        count = kit.players(count) if isinstance(count, int) else count
+        if not isinstance(count, Players):
+            raise GameError("say how many may play, as in `PLAYERS = kit.players(2, 4)`")
+        self.fewest, self.most, self.usual = count.fewest, count.most, count.usual
+
+        self.role_cards: tuple[str, ...] = tuple(getattr(self.module, "ROLES", ()))
+        self.roles = tuple(dict.fromkeys(self.role_cards))
+        if self.roles and (
+            len(self.role_cards) < self.most or not all(isinstance(r, str) for r in self.roles)
+        ):
+            raise GameError(
+                f"ROLES must be words, at least one for each of {self.most} players. They may repeat"
+            )
+
+        self.options: Mapping[str, Option] = layout.options_of(rules)
+        self.personal = [name for name, option in self.options.items() if option.per_player]
+        if not all(
+            field.of is int and not field.cls and not field.start
+            for field in layout.fields_of(events).values()
+        ):
+            raise GameError('each of Events is declared as `name = kit.event("What it is")`')
+        self.events = {name: field.meaning for name, field in layout.fields_of(events).items()}
+        self.measurers: dict[str, Callable[..., float]] = marked(self.module, "measure")
+        self.measures = {name: summary_of(function) for name, function in self.measurers.items()}
+        self._check_names()
+
+        self.fields: Mapping[str, Field] = layout.fields_of(state)
+        self.has_secrets = any(map(layout.is_secret, self.fields.values()))
+        self.state_shape = layout.state_shape(state, self.most, events, self.roles)
+        self.rules_shape = layout.shape_of(rules, self.most)
+
+    def _check_names(self) -> None:
+        for things, most, what in (
+            (self.events, MOST_EVENTS, "events"),
+            (self.measures, MOST_MEASURES, "measures"),
+            (self.role_cards, MOST_ROLES, "roles"),
+            (self.personal, MOST_PERSONAL, "options for each player"),
+        ):
+            if len(things) > most:
+                raise GameError(f"it has {len(things)} {what}, and the limit is {most}")
+        clashes = [name for name in self.options if name in _TAKEN_COLUMNS]
+        clashes += [name for name in (*self.events, *self.measures) if name in _TAKEN_METRICS]
+        if clashes:
+            raise GameError(f"the results use the name {clashes[0]!r} already. Choose another")
+        for option in self.options.values():
+            if option.event and option.event not in self.events:
+                hint = names.suggest(option.event, self.events)
+                raise GameError(
+                    f"the ruling {option.name} names an event {option.event!r} that is not declared. {hint}"
+                )
+            if option.per_player and option.domain.kind is bool:
+                raise GameError(f"{option.name} is per_player, so it must be a number or a word. Use 0 and 1")
+
+    def _check_parts(self) -> None:
+        for name, arguments in PARTS.items():
+            if not self.has(name) and name in ("moves", "play"):
+                raise GameError(f"a game needs `def {name}({arguments}):`")
+            if self.has(name) and self.part(name).__code__.co_argcount != len(arguments.split()):
+                raise GameError(
+                    f"{name} must be `def {name}({arguments}):`. If it has another job, rename it"
+                )
+        for name, function in self.measurers.items():
+            if function.__code__.co_argcount != 2:
+                raise GameError(f"a measure must be `def {name}(state, rules):`")
+
+
+def marked(module: ModuleType, mark: str) -> dict[str, Any]:
+    return {
+        name: each for name, each in vars(module).items() if inspect.isfunction(each) and mark in vars(each)
+    }
+
+
+def summary_of(function: Callable[..., Any]) -> str:
+    return " ".join((function.__doc__ or "").strip().split("\n\n")[0].split())
+
+
+def game_names() -> list[str]:
+    return list(sources.entry_points("games"))
+
+
+def load_game(game: "str | os.PathLike[str] | ModuleType | Game") -> Game:
+    """A game by its installed name, the path of its file, or its module."""
+    if isinstance(game, Game):
+        return game
+    points = sources.entry_points("games")
+    if isinstance(game, ModuleType):
+        name = next((name for name, point in points.items() if point.module == game.__name__), None)
+        return load_game(name) if name else Game(sources.of_module(game))
+    if not isinstance(game, str | os.PathLike):
+        raise BadInput(f"a game is a name, a path or a module, not {game!r}.")
+    text = os.fspath(game)
+    if text.lower().endswith(".py"):
+        return _game(sources.of_file(text))
+    if not names.find(text, points) and os.path.isfile(f"{text}.py"):
+        raise BadInput(f"there is no game {text!r}. Did you mean the file {text}.py?")
+    name = names.match(text, points, "there is no game", "simulate describe")
+    return _game(sources.installed(points[name].module, name))
+
+
+_game = lru_cache(maxsize=64)(Game)

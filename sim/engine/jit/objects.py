@@ -1,0 +1,57 @@
+"""Machine code on disk. A file appears whole or not at all, so several first runs may race."""
+
+import contextlib
+import hashlib
+import json
+import os
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from sim.kit.shapes import Shape
+
+Argument = tuple[Shape, bool]  # A shape, and whether it is read-only.
+_UNUSED_SECONDS = 30 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class MachineCode:
+    code: bytes
+    entry: str
+    imports: tuple[str, ...]
+    portable: bool = True  # False if it holds addresses that only this process knows.
+
+
+def folder() -> Path:
+    return Path(os.environ.get("PLAYTESTER_CACHE") or platformdirs.user_cache_dir("playtester"))
+
+
+def read(key: str) -> MachineCode | None:
+    path = folder() / f"{key}.kernel"
+    try:
+        digest, _, body = path.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    if hashlib.sha256(body).hexdigest().encode() != digest:
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)
+    header, _, code = body.partition(b"\n")
+    entry, *imports = json.loads(header)
+    return MachineCode(code, entry, tuple(imports))
+
+
+def write(key: str, machine: MachineCode) -> None:
+    """A cache that cannot be written costs only time, so that is no error."""
+    body = json.dumps([machine.entry, *machine.imports]).encode() + b"\n" + machine.code
+    with contextlib.suppress(OSError):
+        folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        with tempfile.NamedTemporaryFile(dir=folder(), suffix=".kernel", delete=False) as file:
+            file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
+        os.replace(file.name, folder() / f"{key}.kernel")
+        for old in folder().glob("*.kernel"):
+            if old.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                old.unlink()

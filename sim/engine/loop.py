@@ -1,0 +1,187 @@
+"""Playing one game, move by move. It knows only the start that all states share, so it is compiled once."""
+
+from typing import Any
+
+from sim import kit
+from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
+from sim.kit import layout
+from sim.kit.dice import mix, stream
+from sim.kit.primitives import call, copy, set_word
+from sim.kit.search import Hooks
+from sim.kit.state import MOST_SEATS, TIMED_OUT
+from sim.kit.views import Function
+
+MOST_MOVES_IN_A_TURN = 10_000
+LARGEST_SCORE = 1e12
+STATE, RULES = layout.state_shape(), layout.shape_of(kit.Rules)
+BEGIN, OFFER, DECIDE, APPLY, CONCLUDE = range(5)
+
+
+class NoMove(Exception):
+    """The game is not over, but offers no move."""
+
+
+class IllegalMove(Exception):
+    """A strategy chose a move that was not offered."""
+
+
+class NoSuchSeat(Exception):
+    """The game gave the move to a seat that is not at the table."""
+
+
+class WildScore(Exception):
+    """A score or a measure is too large to add up, or is not a number."""
+
+
+class Chair(kit.Record):
+    """A player, wherever they sit."""
+
+    decide: Function
+    params: Any = layout.link(
+        RULES
+    )  # The loop only passes these two on, so any record will do for their type.
+    search: Any = layout.link(RULES)
+    mistakes: float
+    trusted: bool
+    personal: kit.Array = kit.array(MOST_PERSONAL)  # The bits of each option that belongs to the player.
+
+
+class Match(kit.Record):
+    """One thread's table: what every game of an experiment shares, and then the game in hand."""
+
+    hooks: Hooks
+    state: Any = layout.link(STATE)
+    blank: Any = layout.link(STATE)
+    rules: Any = layout.link(RULES)
+    state_size: int
+    seed: int
+    max_turns: int
+    seatings: int
+    same_deals: bool
+    has_score: bool
+    follows_lead: bool
+    orders: Any = layout.link(layout.scratch_shape("B"))  # The player in each seat, for each seating.
+    personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.
+    role_cards: kit.Pile = kit.pile(MOST_ROLES)
+    chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
+
+    index: int
+    seating: int
+    sitting: kit.Array = kit.array(MOST_SEATS)  # The player in each seat.
+    dice: kit.Dice
+    thoughts: kit.Array = kit.array(
+        MOST_SEATS, of=kit.Dice
+    )  # Each seat's own, so that no bot moves the deal.
+    roles: kit.Pile = kit.pile(MOST_ROLES)  # As they were dealt.
+    move: int
+    moves_in_turn: int
+    leaders: Any = layout.link(layout.scratch_shape("h"))  # The seats with the best score after each turn.
+    scores: kit.Array = kit.array(MOST_SEATS, of=float)
+    measures: kit.Array = kit.array(MOST_MEASURES, of=float)
+    measure_count: int
+    legal: kit.Legal
+
+
+def begin(match: Match, index: int) -> None:
+    state = match.state
+    copy(match.blank, state, match.state_size)
+    match.index, match.moves_in_turn, deal = index, 0, index
+    if match.seatings > 1:
+        take_seats(match, index % match.seatings)
+        deal = index // match.seatings if match.same_deals else index
+    start = stream(mix(match.seed), deal)
+    if match.role_cards:
+        match.dice.position = stream(start, -1 - MOST_SEATS)
+        deal_roles(match)
+    match.dice.position = start
+    for seat in range(state.players):
+        match.thoughts[seat].position = stream(start, -1 - seat)
+    call(match.hooks.setup, state, match.rules, match.dice)
+    if match.follows_lead:
+        match.leaders[0] = call(match.hooks.leaders, state, match.rules)
+
+
+def take_seats(match: Match, seating: int) -> None:
+    match.seating = seating
+    for seat in range(match.state.players):
+        match.sitting[seat] = match.orders[seating * match.state.players + seat]
+        for number, offset in enumerate(match.personal_offsets):
+            set_word(match.rules, offset + 8 * seat, match.chairs[match.sitting[seat]].personal[number])
+
+
+def deal_roles(match: Match) -> None:
+    match.roles = match.role_cards
+    match.roles.shuffle(match.dice)
+    for seat in range(match.state.players):
+        match.state.role[seat] = match.roles[seat]
+
+
+def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
+    if not 0 <= state.seat < state.players:
+        raise NoSuchSeat
+    match.legal.clear()
+    call(match.hooks.moves, state, rules, match.legal)
+    if not match.legal:
+        raise NoMove
+
+
+def decide(match: Match, state: kit.State, rules: kit.Rules) -> int:
+    chair, dice = match.chairs[match.sitting[state.seat]], match.thoughts[state.seat]
+    if chair.mistakes > 0 and dice.chance(chair.mistakes):
+        return dice.choice(match.legal)
+    move = call(chair.decide, state, rules, match.legal, dice, chair.params, chair.search)
+    if not chair.trusted:
+        match.move = move
+        if move not in match.legal:
+            raise IllegalMove
+    return move
+
+
+def apply(match: Match, state: kit.State, rules: kit.Rules, move: int) -> None:
+    turn = state.turn
+    state.in_turn = True
+    call(match.hooks.play, state, rules, move, match.dice)
+    match.moves_in_turn = kit.pick(state.turn == turn, match.moves_in_turn + 1, 0)
+    if not state.ending and (state.turn >= match.max_turns or match.moves_in_turn >= MOST_MOVES_IN_A_TURN):
+        state.ending = TIMED_OUT
+    if match.follows_lead and (state.turn > turn or state.ending):
+        leaders, now = call(match.hooks.leaders, state, rules), length(match)
+        match.leaders[now] = leaders
+        while turn + 1 < now:  # One move may end several turns, as when it skips a player.
+            turn += 1
+            match.leaders[turn] = leaders
+
+
+def length(match: Match) -> int:
+    return max(0, min(match.state.turn + match.state.in_turn, match.max_turns))
+
+
+def conclude(match: Match) -> None:
+    state = match.state
+    if match.has_score:
+        call(match.hooks.scores, state, match.rules, match.scores)
+        check_size(match.scores, state.players)
+    if match.measure_count:
+        call(match.hooks.measures, state, match.rules, match.measures)
+        check_size(match.measures, match.measure_count)
+
+
+def check_size(numbers: kit.Array, count: int) -> None:
+    for number in range(count):
+        if not abs(numbers[number]) <= LARGEST_SCORE:
+            raise WildScore
+
+
+def step(match: Match, what: int, argument: int) -> int:
+    """One part of a game, for those who follow it from Python."""
+    if what == BEGIN:
+        begin(match, argument)
+    elif what == OFFER:
+        offer(match, match.state, match.rules)
+    elif what == DECIDE:
+        return decide(match, match.state, match.rules)
+    elif what == APPLY:
+        apply(match, match.state, match.rules, argument)
+    else:
+        conclude(match)
+    return 0

@@ -1,0 +1,136 @@
+"""From what the user set to the value of every option, the rows of every table, and the record that play reads."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sim import names
+from sim.engine.failure import user_error
+from sim.engine.game import Game
+from sim.errors import BadInput, BadRules, GameError
+from sim.kit import layout
+from sim.kit.options import Option
+from sim.kit.primitives import resize
+from sim.kit.sheets import read_table
+from sim.kit.values import Value, spelt
+
+Rows = list[dict[str, Value]]
+
+
+def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value], dict[str, Rows]]:
+    """The settings under their declared names and types, and each table with its changed cells."""
+    changed: dict[str, Value] = {}
+    cells = []
+    for key, value in given.items():
+        name, dot, cell = str(key).partition(".")
+        if names.fold(name) == "players" and not dot:
+            raise BadInput(f"the number of players is not an option. Use --players {value}.")
+        option = game.options[names.match(name, game.options, f"{game.name} has no option", game.see)]
+        if dot:
+            cells.append((option, cell, value))
+        elif option.name in changed:
+            raise BadInput(f"{option.name} is set twice.")
+        else:
+            read = option.domain.read(value, option.name)
+            changed[option.name] = names.find(str(read), option.builtin) or read
+    tables = {
+        name: _rows(game, option, changed.get(name))
+        for name, option in game.options.items()
+        if option.kind == "table"
+    }
+    labels = {name: card_names(game.options[name], rows) for name, rows in tables.items()}
+    for option, cell, value in cells:
+        if option.kind != "table":
+            raise BadInput(f"{option.name} is not a table, so it has no cell {cell!r}.")
+        key, read = _set_cell(option, tables[option.name], labels[option.name], cell, value)
+        if key in changed:
+            raise BadInput(f"{key} is set twice.")
+        changed[key] = read
+    for name, rows in tables.items():
+        if (cards := sum(int(row["count"]) for row in rows)) > game.options[name].most:
+            raise BadRules(
+                f"{changed.get(name, name)} has {cards:,} cards, and the limit is {game.options[name].most:,}."
+            )
+    return changed, tables
+
+
+def _rows(game: Game, option: Option, given: Value | None) -> Rows:
+    name = str(option.default if given is None else given)
+    if name in option.builtin:
+        return [_built_in_row(game, option, row) for row in option.builtin[name]]
+    path = Path(name).expanduser()
+    if given is None or (name == option.default and not path.exists()):
+        path = game.source.folder / name
+    elif not path.suffix and not path.exists():
+        choices = names.listed([*option.builtin, "a .csv, .tsv or .xlsx file"])
+        hint = names.suggest(name, option.builtin)
+        raise BadInput(
+            f"{option.name} must be {choices}, not {name!r}. {hint if hint.endswith('?') else ''}".strip()
+        )
+    return read_table(path, option.columns, option.most)
+
+
+def _built_in_row(game: Game, option: Option, row: Mapping[str, Value]) -> dict[str, Value]:
+    for key in row.keys() - {column.name for column in option.columns}:
+        raise GameError(
+            f"{game.reference}: a built-in row of {option.name} has {key!r}, which is not a column."
+        )
+    return {
+        column.name: column.domain.read(
+            row.get(column.name, column.default), f"{option.name}'s {column.name}"
+        )
+        for column in option.columns
+    }
+
+
+def card_names(option: Option, rows: Sequence[Mapping[str, Value]]) -> list[str]:
+    """A different name for each row: its `name`, or else its values."""
+    parts = [column.name for column in option.columns if column.name != "count"]
+    seen: Counter[str] = Counter()
+    labels = []
+    for row in rows:
+        label = str(row.get("name") or "-".join(spelt(row[part]) for part in parts))
+        seen[names.fold(label)] += 1
+        labels.append(label if seen[names.fold(label)] == 1 else f"{label} ({seen[names.fold(label)]})")
+    return labels
+
+
+def _set_cell(option: Option, rows: Rows, labels: list[str], cell: str, value: Any) -> tuple[str, Value]:
+    card, dot, name = cell.rpartition(".")
+    columns = {column.name: column for column in option.columns}
+    if not dot:
+        raise BadInput(f"a cell is named TABLE.CARD.COLUMN, as in {option.name}.{labels[0]}.count.")
+    card = names.match(card, labels, f"{option.name} has no card")
+    name = names.match(name, columns, f"{option.name} has no column")
+    key = f"{option.name}.{card}.{name}"
+    rows[labels.index(card)][name] = read = columns[name].domain.read(value, key)
+    return key, read
+
+
+def build_rules(
+    game: Game, values: Mapping[str, Value], tables: Mapping[str, Rows], seated: Sequence[Mapping[str, Value]]
+) -> Any:
+    """The game's Rules, filled in and prepared. `seated` holds each seat's own options."""
+    rules = layout.blank(game.rules_shape, len(seated))
+    rules.players = len(seated)
+    for name, option in game.options.items():
+        if option.kind == "table":
+            table = getattr(rules, name)
+            resize(table, len(tables[name]))
+            for card, row in zip(table, tables[name], strict=True):
+                for column, value in row.items():
+                    setattr(card, column, value)
+        elif option.per_player:
+            for seat, own in enumerate(seated):
+                getattr(rules, name)[seat] = own[name]
+        else:
+            setattr(rules, name, values[name])
+    if game.has("prepare"):
+        try:
+            game.part("prepare")(rules)
+        except BadRules:
+            raise
+        except Exception as error:
+            raise GameError(user_error(error, [game.source], "preparing its rules")) from error
+    return rules

@@ -1,0 +1,189 @@
+"""Strategies, found by name or by file, and the players who use them."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from sim import kit, names
+from sim.engine import source as sources
+from sim.engine.game import PARTS, Game, marked, summary_of
+from sim.engine.source import Source
+from sim.errors import BadInput, GameError
+from sim.kit import layout
+from sim.kit.marks import StrategyMark
+from sim.kit.options import Option
+from sim.kit.values import Value, spelt
+
+MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
+_WHAT_TO_ADD = {
+    "score": "It returns a number that is higher for a seat that is doing better.",
+    "redeal": "It shuffles all that `seat` cannot see, so that a search cannot cheat.",
+}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str  # As it is typed after -s.
+    source: Source = field(compare=False)
+    attribute: str = field(compare=False)
+
+    @property
+    def function(self) -> Any:
+        function = getattr(self.source.module, self.attribute)
+        return getattr(function, "py_func", function)
+
+    @property
+    def mark(self) -> StrategyMark:
+        return getattr(self.function, "strategy", _UNMARKED)
+
+    @property
+    def summary(self) -> str:
+        return summary_of(self.function)
+
+    @property
+    def params(self) -> Mapping[str, Option]:
+        return layout.options_of(self.mark.params)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.mark.needs
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self.source.files
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """What it takes after the dice: `params`, `search`, both or neither."""
+        code = self.function.__code__
+        taken = code.co_varnames[4 : code.co_argcount]
+        return ("search",) if taken == ("search",) else ("params", "search")[: len(taken)]
+
+    def lacks(self, game: Game) -> list[str]:
+        """The functions that `game` would need for this strategy to play it."""
+        needs = [*self.needs, *(["redeal"] if "search" in self.extras and game.has_secrets else [])]
+        return [part for part in needs if not game.has(part)]
+
+
+_UNMARKED = StrategyMark()
+
+
+@dataclass(frozen=True)
+class Player:
+    """Two players are equal if they play alike, whichever of their settings were spelt out."""
+
+    strategy: Strategy
+    values: tuple[tuple[str, Value], ...]  # Every parameter, `mistakes`, and every option that is per player.
+    settings: Mapping[str, Value] = field(compare=False)  # Those that were given.
+
+    def __str__(self) -> str:
+        return self._text(self.settings)
+
+    def changed(self, key: str, value: Value) -> str:
+        """The `-s` text for this player with one more setting."""
+        return self._text({**self.settings, names.find(key, dict(self.values)) or key: value})
+
+    def _text(self, settings: Mapping[str, Value]) -> str:
+        pairs = ",".join(f"{key}={spelt(value)}" for key, value in settings.items())
+        return f"{self.strategy.name}:{pairs}" if pairs else self.strategy.name
+
+    @cached_property
+    def params(self) -> SimpleNamespace:
+        return SimpleNamespace(**dict(self.values))
+
+    @property
+    def budget(self) -> int:
+        """How many games it plays out for each move."""
+        return self.strategy.mark.budget(self.params)
+
+
+def strategies_of(game: Game) -> dict[str, Strategy]:
+    """The game's own strategies, its default first, and then the generic ones."""
+    return {name: _named(game, name) for name in _offered(game)}
+
+
+def _offered(game: Game) -> dict[str, str | None]:
+    """Each strategy's name, with its entry point unless it is in the game's own file."""
+    points = sources.entry_points("strategies")
+    offered: dict[str, str | None] = dict.fromkeys(marked(game.module, "strategy"))
+    for prefix in ("" if game.files else game.name, ""):
+        for point in sorted(points, key=lambda point: point != "random"):
+            if point.rpartition(".")[0] == prefix:
+                offered.setdefault(point.rpartition(".")[2], point)
+    default = getattr(game.module, "STRATEGY", next(iter(offered)))
+    if default not in offered:
+        raise GameError(
+            f"{game.reference}: STRATEGY is {default!r}, which it lacks. {names.suggest(str(default), offered)}"
+        )
+    return {default: offered[default], **offered}
+
+
+def _named(game: Game, name: str) -> Strategy:
+    offered = _offered(game)
+    name = names.match(name, offered, f"{game.name} has no strategy", game.see)
+    if (point := offered[name]) is None:
+        return Strategy(name, game.source, name)
+    entry = sources.entry_points("strategies")[point]
+    return Strategy(name, sources.installed(entry.module, f"the strategy {name}"), entry.attr)
+
+
+def _in_file(path: str, name: str) -> Strategy:
+    source = sources.of_file(path)
+    functions = [
+        key for key, each in vars(source.module).items() if inspect.isfunction(getattr(each, "py_func", each))
+    ]
+    if not name:
+        raise BadInput(
+            f"name a function of {path}, as in {path}:{functions[-1] if functions else 'careful'}."
+        )
+    name = names.match(name, functions, f"{path} has no function")
+    return Strategy(f"{path}:{name}", source, name)
+
+
+def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Player:
+    """`NAME[:k=v,…]` or `FILE.py:NAME[:k=v,…]`, or with None the game's default."""
+    text = next(iter(_offered(game))) if text is None else text
+    if not isinstance(text, str):
+        raise BadInput(
+            f"a strategy is given as text, such as 'random' or 'my_bots.py:careful', not {text!r}."
+        )
+    in_file = re.fullmatch(r"(.+?\.py)(?::(.*))?", text.strip(), re.IGNORECASE | re.DOTALL)
+    name, _, pairs = ((in_file[2] or "") if in_file else text).partition(":")
+    strategy = _in_file(in_file[1], name.strip()) if in_file else _named(game, name)
+    _check(strategy, game)
+
+    personal = {name: game.options[name] for name in game.personal}
+    if clash := strategy.params.keys() & {"mistakes", *personal}:
+        raise GameError(
+            f"{strategy.name} cannot have a parameter {clash.pop()!r}: every player has that setting."
+        )
+    options = {**strategy.params, "mistakes": MISTAKES, **personal}
+    settings: dict[str, Value] = {}
+    for pair in filter(str.strip, pairs.split(",")):
+        key, equals, value = pair.partition("=")
+        if not equals:
+            example = next(iter(options))
+            raise BadInput(
+                f"{text}: write each setting as name=value, as in {strategy.name}:{example}={spelt(options[example].default)}."
+            )
+        key = names.match(key.strip(), options, f"{strategy.name} has no parameter", game.see)
+        if key in settings:
+            raise BadInput(f"{text}: {key} is given twice.")
+        settings[key] = options[key].domain.read(value, f"{strategy.name}'s {key}")
+    defaults = {key: rules[key] if key in personal else option.default for key, option in options.items()}
+    return Player(strategy, tuple({**defaults, **settings}.items()), settings)
+
+
+def _check(strategy: Strategy, game: Game) -> None:
+    if not 4 <= strategy.function.__code__.co_argcount <= 6:
+        form = f"def {strategy.attribute}(state, rules, legal, dice):"
+        raise GameError(
+            f"the strategy {strategy.name} must be `{form}`, with `params` and `search` after if it uses them."
+        )
+    for part in strategy.lacks(game):
+        advice = f"Add `def {part}({PARTS[part]}):` to the game. {_WHAT_TO_ADD.get(part, '')}"
+        raise BadInput(f"{strategy.name} needs a {part} function, and {game.name} has none. {advice}".strip())

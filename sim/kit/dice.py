@@ -1,0 +1,59 @@
+"""Chance. The generator is SplitMix64, and bounded draws use Lemire's rejection method, so none is biased."""
+
+from typing import Any
+
+from sim.kit.bits import shr, signed, wrapping_product, wrapping_sum
+from sim.kit.primitives import require
+from sim.kit.views import Record
+
+_STEP = signed(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
+_SPAN = 2**32
+_UNIT = 2.0**-53
+
+
+def mix(number: int) -> int:
+    number = wrapping_product(number ^ shr(number, 30), _FIRST)
+    number = wrapping_product(number ^ shr(number, 27), _SECOND)
+    return number ^ shr(number, 31)
+
+
+def stream(seed: int, number: int) -> int:
+    """Where to start the generator with this `number`, among those that follow from `seed`."""
+    return mix(wrapping_sum(seed, wrapping_product(number, _STEP)))
+
+
+class Dice(Record):
+    position: int
+
+    def bits(self) -> int:
+        """64 random bits."""
+        self.position = wrapping_sum(self.position, _STEP)
+        return mix(self.position)
+
+    def below(self, bound: int) -> int:
+        """A whole number from 0 to `bound` - 1."""
+        require(self, (bound > 0) & (bound < _SPAN // 2), "the dice cannot choose among {} things", bound)
+        scaled = shr(self.bits(), 32) * bound
+        if scaled & (_SPAN - 1) < bound:
+            while scaled & (_SPAN - 1) < _SPAN % bound:
+                scaled = shr(self.bits(), 32) * bound
+        return scaled >> 32
+
+    def roll(self, sides: int) -> int:
+        """A whole number from 1 to `sides`."""
+        return 1 + self.below(sides)
+
+    def fraction(self) -> float:
+        """A number from 0 up to 1."""
+        return shr(self.bits(), 11) * _UNIT
+
+    def chance(self, probability: float) -> bool:
+        """True with this probability. A certainty, 0 or 1, leaves the dice as they were."""
+        if probability <= 0 or probability >= 1:
+            return probability >= 1
+        return self.fraction() < probability
+
+    def choice(self, items: Any) -> Any:
+        """One item of a pile, a list, a tuple or the legal moves."""
+        return items[self.below(len(items))]

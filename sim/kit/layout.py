@@ -1,0 +1,212 @@
+"""From the classes that an author writes to shapes in memory."""
+
+import inspect
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sim.errors import BadInput, GameError
+from sim.kit import shapes, views
+from sim.kit.fields import Field
+from sim.kit.options import Option
+from sim.kit.primitives import resize
+from sim.kit.sequences import MOST_MOVES, Array, Legal, PerSeat, Table
+from sim.kit.shapes import Shape, Struct
+from sim.kit.sheets import Column
+from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
+from sim.kit.values import Domain
+from sim.kit.vector import Lanes
+from sim.kit.views import Record, View
+
+LEGAL = shapes.series(Legal, shapes.INT, MOST_MOVES, True)
+LARGEST_RECORD = 2**26
+_SIMPLE = {
+    int: shapes.INT,
+    float: shapes.FLOAT,
+    bool: shapes.BOOL,
+    Lanes: shapes.LANES,
+    Legal: LEGAL,
+    views.Function: shapes.FUNCTION,
+}
+_ADVICE = (
+    "A field is an int, a float or a bool; kit.PerSeat; or is set to kit.array(size), kit.pile(most), "
+    "kit.hands(most) or kit.choice(words)"
+)
+
+
+@cache
+def declared(cls: type) -> dict[str, tuple[Any, Any]]:
+    """Each field's annotation and the value that it was given, either of which may be None."""
+    found: dict[str, tuple[Any, Any]] = {}
+    for owner in reversed(cls.__mro__[: cls.__mro__.index(Record)]):
+        annotations = inspect.get_annotations(owner, eval_str=True)
+        values = {name: value for name, value in vars(owner).items() if not inspect.isroutine(value)}
+        for name in {**annotations, **values}:
+            if name.startswith("_"):
+                continue
+            base = next(
+                (base for base in (State, Rules) if owner is not base and issubclass(owner, base)), None
+            )
+            if base and name != "events" and (hasattr(base, name) or name in declared(base)):
+                raise GameError(f"{owner.__name__}.{name}: every {base.__name__} has a {name!r} already")
+            found[name] = (annotations.get(name), values.get(name))
+    return found
+
+
+@cache
+def options_of(cls: type) -> dict[str, Option]:
+    """The options among a class's fields. A plain number is an option with no limits."""
+    found = {}
+    for name, (annotation, value) in declared(cls).items():
+        if isinstance(value, int | float):
+            value = Option("option", value, "", Domain(type(value)))
+        if not isinstance(value, Option):
+            continue
+        if annotation is float and value.domain.kind is int:
+            value = replace(value, domain=replace(value.domain, kind=float))
+        try:
+            default = value.domain.read(value.default, f"the default of {name}")
+        except BadInput as error:
+            raise GameError(str(error)) from None
+        found[name] = replace(
+            value, name=name, default=default, columns=columns_of(value.row) if value.row else ()
+        )
+    return found
+
+
+@cache
+def columns_of(row: type) -> tuple[Column, ...]:
+    columns = []
+    for name, (annotation, value) in declared(row).items():
+        if name == "count":
+            continue
+        given = value if isinstance(value, Column) else Column("", Domain(int), value)
+        kind = str if given.domain.choices else annotation or type(given.default or 0)
+        if kind not in (int, float, bool, str):
+            raise GameError(f"{row.__name__}.{name}: a column is an int, a float, a bool or a str")
+        columns.append(Column(name, replace(given.domain, kind=kind), given.default))
+    return (*columns, Column("count", Domain(int, 0), 1))
+
+
+@cache
+def fields_of(cls: type) -> dict[str, Field]:
+    if issubclass(cls, Row):
+        return {column.name: Field(_of_domain(column.domain)) for column in columns_of(cls)}
+    options = {} if issubclass(cls, State) else options_of(cls)
+    fields = {}
+    for name, (annotation, value) in declared(cls).items():
+        if isinstance(value, Field):
+            fields[name] = value
+        elif isinstance(value, Option) and name not in options:
+            raise GameError(f"{cls.__name__}.{name}: an option belongs in Rules")
+        elif isinstance(value, Option):
+            fields[name] = _of_option(options[name])
+        elif annotation is PerSeat:
+            fields[name] = Field(int, PerSeat, start=value or 0)
+        elif value is None or isinstance(value, int | float):
+            fields[name] = Field(annotation or type(value), start=value or 0)
+        else:
+            raise GameError(f"{cls.__name__}.{name} cannot be a {type(value).__name__}. {_ADVICE}")
+    return fields
+
+
+def _of_domain(domain: Domain) -> Shape:
+    if domain.kind is str:
+        return shapes.scalar("q", domain.choices) if domain.choices else shapes.TEXT
+    return _SIMPLE[domain.kind]
+
+
+def _of_option(option: Option) -> Field:
+    if option.row:
+        return Field(option.row, Table, option.most)
+    return Field(_of_domain(option.domain), PerSeat if option.per_player else None)
+
+
+def shape_of(cls: type, seats: int = MOST_SEATS, **fixed: Shape) -> Struct:
+    """The shape of a record at a table of up to `seats`. `fixed` gives the shapes of some fields outright."""
+    members = [
+        (name, fixed.get(name) or _shape(field, seats, f"{cls.__name__}.{name}"))
+        for name, field in fields_of(cls).items()
+    ]
+    shape = shapes.structure(cls, members)
+    if shape.size > LARGEST_RECORD:
+        raise GameError(f"{cls.__name__} takes {shape.size:,} bytes, and the limit is {LARGEST_RECORD:,}")
+    return shape
+
+
+def state_shape(cls: type = State, seats: int = MOST_SEATS, events: type = Events, roles: Any = ()) -> Struct:
+    """Every game's state starts alike, up to its first event, so one compiled loop can play them all."""
+    role = shapes.series(PerSeat, shapes.scalar("q", tuple(roles)), MOST_SEATS, True)
+    return shape_of(cls, seats, role=role, events=shape_of(events))
+
+
+def _shape(of: Any, seats: int, where: str) -> Shape:
+    if isinstance(of, Shape):
+        return of
+    if isinstance(of, Field):
+        item = _shape(of.of, seats, where)
+        if of.cls is None:
+            return item
+        return shapes.series(of.cls, item, seats if of.cls is PerSeat else of.length, of.cls is not Array)
+    if isinstance(of, type) and issubclass(of, Record):
+        return shape_of(of, seats)
+    if of not in _SIMPLE:
+        raise GameError(f"{where} cannot be a {getattr(of, '__name__', of)}. {_ADVICE}")
+    return _SIMPLE[of]
+
+
+def blank(shape: Struct, players: int) -> Any:
+    """A record as it is before set-up: each field at its starting value, and a place for each player."""
+    record = views.new(shape)
+    _begin(record, Field(), players)
+    return record
+
+
+def _begin(view: Any, field: Field, players: int) -> None:
+    if isinstance(view, Record):
+        for name, member in fields_of(view._shape.cls).items():
+            if isinstance(inner := getattr(view, name), View):
+                _begin(inner, member, players)
+            elif member.start:
+                setattr(view, name, member.start)
+        return
+    if isinstance(view, PerSeat):
+        resize(view, players)
+    if isinstance(view._shape.item, Struct | shapes.Series):
+        for item in view:
+            _begin(item, field.of if isinstance(field.of, Field) else field, players)
+    elif field.start:
+        view.fill(field.start)
+
+
+def is_secret(field: Field) -> bool:
+    """Whether any of the field is hidden from some seat."""
+    inner = field.of
+    if isinstance(inner, type) and issubclass(inner, Record):
+        return field.seen_by != "all" or any(map(is_secret, fields_of(inner).values()))
+    return field.seen_by != "all" or (isinstance(inner, Field) and is_secret(inner))
+
+
+def link(target: Shape) -> Any:
+    """Declare a field that holds the address of something."""
+    return Field(shapes.link(target))
+
+
+def scratch_shape(code: str) -> shapes.Series:
+    """A row of numbers whose length is not fixed by its type, so that changing it compiles nothing."""
+    return shapes.series(Array, shapes.scalar(code), 2**40, True)
+
+
+def scratch(code: str, length: int) -> Any:
+    shape = scratch_shape(code)
+    row = views.load(shape, views.Memory(shape.start + length * shape.item.size), 0)
+    resize(row, length)
+    return row
+
+
+def as_array(row: Any) -> np.ndarray:
+    """A row of numbers as NumPy sees it, not copied."""
+    shape = row._shape
+    return views.raw(row)[shape.start : shape.start + len(row) * shape.item.size].view(shape.item.code)

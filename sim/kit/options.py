@@ -1,0 +1,80 @@
+"""What a designer may change: options, rulings and component tables. A strategy's parameters are options too."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sim.errors import GameError
+from sim.kit.sheets import Column
+from sim.kit.values import Domain, Value
+
+Rows = Sequence[Mapping[str, Value]]
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    kind: Literal["option", "ruling", "table"]
+    default: Value
+    meaning: str  # For a ruling, the question that it settles.
+    domain: Domain
+    name: str = ""
+    per_player: bool = False
+    event: str = ""  # The event that counts how often a ruling's situation arises.
+
+    # For a table:
+    row: type | None = None
+    columns: tuple[Column, ...] = ()
+    builtin: Mapping[str, Rows] = field(default_factory=dict)
+    most: int = 0
+    assumed: str = ""
+
+
+def option(
+    default: Value,
+    meaning: str = "",
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    choices: Sequence[str] = (),
+    per_player: bool = False,
+) -> Any:
+    """A number, a truth value or one of some words. One that is `per_player` is read as `rules.name[seat]`."""
+    if not isinstance(default, int | float | str):
+        raise GameError(f"an option is a number, True, False or a word, not {default!r}")
+    if isinstance(default, str) and not choices:
+        raise GameError(f"an option that is a word needs its choices: choices=({default!r}, ...)")
+    domain = Domain(type(default), low, high, tuple(choices))
+    return Option("option", default, meaning, domain, per_player=per_player)
+
+
+def ruling(question: str, *readings: str, event: str = "") -> Any:
+    """A place where the rulebook can be read in several ways. The first reading is the default."""
+    if len(set(readings)) < 2 or not all(isinstance(reading, str) for reading in readings):
+        raise GameError('a ruling is its question, then two or more readings: kit.ruling("Who?", "a", "b")')
+    return Option("ruling", readings[0], question, Domain(str, choices=readings), event=event)
+
+
+def table(
+    row: type, builtin: str | Mapping[str, Rows], meaning: str = "", *, most: int = 1000, assumed: str = ""
+) -> Any:
+    """A component table of at most `most` cards, whose columns are the fields of `row`.
+
+    `builtin` is a file beside the game, or lists of rows by name, the default first. If the built-in
+    tables are guesses, `assumed` is a sentence that says so in every result.
+    """
+    if not 0 < most < 2**15:
+        raise GameError(f"a table holds from 1 to {2**15 - 1:,} cards, not {most!r}")
+    default = builtin if isinstance(builtin, str) else next(iter(builtin))
+    tables = {} if isinstance(builtin, str) else builtin
+    return Option("table", default, meaning, Domain(str), row=row, builtin=tables, most=most, assumed=assumed)
+
+
+def column(
+    default: Value | None = None,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    choices: Sequence[str] = (),
+) -> Any:
+    """A column's limits. One with a default may be absent or have empty cells."""
+    return Column("", Domain(str if choices else int, low, high, tuple(choices)), default)

@@ -1,0 +1,78 @@
+"""What a strategy looks ahead with. It plays on copies, with its own dice, and never sees hidden cards."""
+
+from typing import Any
+
+from sim.kit.dice import Dice
+from sim.kit.fields import array
+from sim.kit.primitives import call, copy, require
+from sim.kit.sequences import Array, Legal
+from sim.kit.state import MOST_SEATS, TIMED_OUT
+from sim.kit.views import Function, Record
+
+COPIES = 4
+
+
+class Hooks(Record):
+    """A game's functions. Those that it lacks do nothing."""
+
+    setup: Function
+    moves: Function
+    play: Function
+    redeal: Function
+    leaders: Function
+    scores: Function
+    measures: Function
+
+
+class Search(Record):
+    hooks: Hooks
+    rules: Any
+    state_size: int
+    max_turns: int
+    has_score: bool
+    cooperative: bool
+    copies: Any
+    ints: Any  # Scratch space, of the length that the strategy asked for. It is not cleared between moves.
+    floats: Any
+    last_scores: Array = array(MOST_SEATS, of=float)
+    legal: Legal
+
+    def copy(self, state: Any, number: int = 0) -> Any:
+        """Make copy `number`, from 0 to 3, the same as `state`, and return it. Hidden cards stay as they are."""
+        target = self.copies[number]
+        copy(state, target, self.state_size)
+        return target
+
+    def imagine(self, state: Any, dice: Dice, number: int = 0) -> Any:
+        """A copy of `state` in which all that the mover cannot see is dealt afresh."""
+        target = self.copy(state, number)
+        call(self.hooks.redeal, target, self.rules, state.seat, dice)
+        return target
+
+    def moves(self, state: Any) -> Legal:
+        """The legal moves in a copy. The next call replaces them."""
+        self.legal.clear()
+        call(self.hooks.moves, state, self.rules, self.legal)
+        if len(self.legal) == 0:
+            raise ValueError("a game that was imagined has no legal move, though it is not over")
+        return self.legal
+
+    def play(self, state: Any, move: int, dice: Dice) -> None:
+        state.in_turn = True
+        call(self.hooks.play, state, self.rules, move, dice)
+        if state.turn >= self.max_turns and not state.ending:
+            state.ending = TIMED_OUT
+
+    def scores(self, state: Any) -> Array:
+        """Each seat's score. The next call replaces them."""
+        require(self, self.has_score, "this game has no score(state, rules, seat)")
+        call(self.hooks.scores, state, self.rules, self.last_scores)
+        return self.last_scores
+
+    def play_out(self, state: Any, dice: Dice, most: int = 10_000) -> int:
+        """Make random moves in a copy until the game ends, or `most` are made. Returns how many were."""
+        made = 0
+        while not state.ending and made < most:
+            self.play(state, dice.choice(self.moves(state)), dice)
+            made += 1
+        return made

@@ -1,0 +1,113 @@
+"""The classes that a game file subclasses."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sim.errors import GameError
+from sim.kit.primitives import require
+from sim.kit.views import Record
+
+MOST_SEATS = 12
+WON, DRAWN, LOST, DEADLOCKED, TIMED_OUT = 1, 2, 3, 4, 5
+
+
+@dataclass(frozen=True)
+class Players:
+    fewest: int
+    most: int
+    usual: int
+
+
+def players(fewest: int, most: int | None = None, *, usual: int | None = None) -> Players:
+    """How many may play. A run seats the `usual` number, or else the fewest, unless it is told otherwise."""
+    count = Players(fewest, most or fewest, usual or fewest)
+    if not 1 <= count.fewest <= count.usual <= count.most <= MOST_SEATS:
+        raise GameError(f"players must run from fewest, through usual, to most, within 1 to {MOST_SEATS}")
+    return count
+
+
+class Rules(Record):
+    """A game's options, rulings and tables. Other fields are worked out from them by `prepare(rules)`."""
+
+    players: int
+
+
+class Row(Record):
+    """A row of a component table. Its fields are the columns, and every table has a `count` too."""
+
+    count: int
+
+
+class Events(Record):
+    """The things that a game counts, each declared with `kit.event`."""
+
+
+class State(Record):
+    """Everything that changes in a game. Fields start at 0, or at the value that they are given."""
+
+    seat: int  # Who moves next, from 0.
+    players: int
+    turn: int  # How many turns have ended.
+    in_turn: bool  # Whether a move has been made since. If the game ends then, that turn counts too.
+    ending: int  # 0 until the game is over.
+    winners: int  # Bit k stands for seat k, here and in `eliminated`.
+    eliminated: int
+    role: Any
+    events: Any
+
+    def after(self, seat: int) -> int:
+        """The next seat clockwise that is still in the game."""
+        for _ in range(self.players):
+            seat = seat + 1 if seat + 1 < self.players else 0
+            if not self.eliminated >> seat & 1:
+                break
+        return seat
+
+    def end_turn(self, next_seat: int = -1) -> None:
+        """Count a turn, and give the next to `next_seat`, or else clockwise."""
+        self.turn += 1
+        self.in_turn = False
+        self.seat = self.after(self.seat) if next_seat < 0 else next_seat
+
+    def not_a_turn(self) -> None:
+        """Say that the moves since the last turn ended, such as a pass, do not make a turn."""
+        self.in_turn = False
+
+    def win(self, seat: int) -> None:
+        """End the game with a win for `seat`. Call it for each seat of a team or a tie."""
+        require(self, (seat >= 0) & (seat < self.players), "there is no seat {}. Seats count from 0", seat)
+        self.ending = WON
+        self.winners |= 1 << seat
+
+    def win_together(self) -> None:
+        self.ending, self.winners = WON, (1 << self.players) - 1
+
+    def lose_together(self) -> None:
+        self.ending, self.winners = LOST, 0
+
+    def end_in_draw(self) -> None:
+        self.ending, self.winners = DRAWN, 0
+
+    def end_in_deadlock(self) -> None:
+        """End a game that can never finish."""
+        self.ending, self.winners = DEADLOCKED, 0
+
+    def is_over(self) -> bool:
+        return self.ending != 0
+
+    def has_won(self, seat: int) -> bool:
+        return self.winners >> seat & 1 == 1
+
+    def eliminate(self, seat: int) -> None:
+        """Take `seat` out of the order of play."""
+        require(self, (seat >= 0) & (seat < self.players), "there is no seat {}. Seats count from 0", seat)
+        self.eliminated |= 1 << seat
+
+    def is_in(self, seat: int) -> bool:
+        return self.eliminated >> seat & 1 == 0
+
+    def seats_left(self) -> int:
+        left = 0
+        for seat in range(self.players):
+            left += self.is_in(seat)
+        return left
