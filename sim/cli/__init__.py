@@ -1,0 +1,1 @@
+"""The `simulate` command: parse, call the public API, print."""

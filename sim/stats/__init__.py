@@ -1,0 +1,1 @@
+"""Tallies to estimates with intervals. docs/statistics.md explains the method."""

@@ -1,0 +1,124 @@
+"""What a verb gives back, in each of its forms: for a terminal, a notebook, JSON or CSV."""
+
+import csv
+import html
+import io
+import json
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+from sim.kit.sheets import guard
+from sim.kit.values import spelt
+from sim.terminal import printable
+
+NUMERIC = re.compile(r"(under |[+-])?\d[\d,.%]*( .*)?|n/a|")
+STYLES = {"heading": "bold", "broken": "bold red", "warning": "yellow", "aside": "dim", "command": "cyan"}
+UNBOUNDED = 10_000  # The width of a pipe or a file, where wrapping would only get in the way of grep.
+
+
+@dataclass(frozen=True)
+class Line:
+    """Text, in one of STYLES or plain. A `command` or a `drawing` is never wrapped."""
+
+    text: str = ""
+    style: str = ""
+
+
+Part = Line | pd.DataFrame  # A table here is of text, ready to read.
+
+
+class Answer(ABC):
+    """A subclass gives its parts and its data, and gets every format."""
+
+    @abstractmethod
+    def parts(self) -> Iterator[Part]:
+        """What a person reads, in order."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """What `--format csv` prints."""
+
+    def to_json(self) -> str:
+        return json.dumps(_strict(self.to_dict()), indent=2, allow_nan=False)
+
+    def to_csv(self, header: bool = True) -> str:
+        frame, text = self.to_frame(), io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        if header:
+            writer.writerow(map(_cell, frame.columns))
+        writer.writerows(map(_cell, row) for row in frame.itertuples(index=False))
+        return text.getvalue()
+
+    def to_text(self, like: TextIO | None = None, header: bool = True) -> str:
+        """The words and tables, coloured and wrapped only if `like` is a terminal."""
+        from rich.console import Console
+
+        terminal = like is not None and like.isatty()
+        console = Console(file=like, force_terminal=terminal, width=None if terminal else UNBOUNDED)
+        with console.capture() as captured:
+            for part in self.parts():
+                if isinstance(part, Line):
+                    whole = not terminal or part.style in ("command", "drawing")
+                    style = STYLES.get(part.style, "")
+                    console.print(_inert(part.text), style=style, soft_wrap=whole)
+                else:
+                    console.print(_table(part, header))
+        return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+
+    def __repr__(self) -> str:
+        return self.to_text().rstrip()
+
+    def _repr_html_(self) -> str:
+        def markup(part: Part) -> str:
+            if not isinstance(part, Line):
+                return part.to_html(index=False, border=0, escape=True)
+            tag = {"heading": "h4", "command": "pre", "drawing": "pre"}.get(part.style, "p")
+            return f"<{tag}>{html.escape(part.text)}</{tag}>" if part.text else ""
+
+        # The classes keep a notebook from reading $...$ in a user's text as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(markup, self.parts()))}</div>'
+
+
+def _inert(text: str) -> Any:
+    from rich.text import Text
+
+    return Text(printable(text))
+
+
+def _table(frame: pd.DataFrame, header: bool) -> Any:
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, show_header=header)
+    rows = [[str(cell) for cell in row] for row in frame.itertuples(index=False)]
+    for place, title in enumerate(frame.columns):
+        numeric = all(NUMERIC.fullmatch(row[place]) for row in rows)
+        table.add_column(_inert(str(title)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_inert, row))
+    return table
+
+
+def _strict(value: Any) -> Any:
+    """`value` in JSON's own types, with null for NaN."""
+    if isinstance(value, Mapping):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def _cell(value: Any) -> str:
+    value = _strict(value)
+    return "" if value is None else guard(value) if isinstance(value, str) else spelt(value)

@@ -1,0 +1,20 @@
+from typing import Any
+
+import sim
+from sim.cli.flags import DEFAULT_GAME, Game, LengthThreshold, Threshold
+from sim.cli.verb import verb
+
+
+@verb()
+def audit(
+    game: Game = DEFAULT_GAME,
+    threshold: Threshold = None,
+    length_threshold: LengthThreshold = None,
+    **settings: Any,
+) -> Any:
+    """Which unclear rules matter?
+
+    Each other reading of each ruling is played against the current one, at every number of players unless
+    --players is given.
+    """
+    return sim.audit(game, threshold=threshold, length_threshold=length_threshold, **settings)

@@ -1,0 +1,58 @@
+"""Showing, on standard error, how a study is getting on. The bar is only for a terminal."""
+
+import sys
+import threading
+from typing import Any, Self
+
+from sim.terminal import note
+
+COMPILING = "Compiling the game. This happens once, and again after an edit."
+
+
+class Progress:
+    """A session's watcher."""
+
+    def __init__(self) -> None:
+        self._compiled = threading.Lock()
+        self._bar: Any = None
+        self._terminal = sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def compiling(self) -> None:
+        if self._compiled.acquire(
+            blocking=False
+        ):  # Threads and experiments each call; only the first is heard.
+            note(COMPILING)
+
+    def note(self, text: str) -> None:
+        note(text)
+
+    def progress(self, done: int, total: int) -> None:
+        if self._terminal and (done or self._bar):
+            self._bar = self._bar or _bar()
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+
+def _bar() -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.SpinnerColumn(),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,.0f} of {task.total:,.0f} games"),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=5,
+    )
+    bar.add_task("")
+    bar.start()
+    return bar

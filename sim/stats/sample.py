@@ -1,0 +1,146 @@
+"""The estimates that one tally gives."""
+
+import math
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from sim.stats import intervals
+from sim.stats.intervals import ALPHA, Estimate
+from sim.stats.metrics import PERCENTILES, Metric, metrics_of, named
+from sim.tally import WIN, Tally
+
+
+class Sample:
+    """A tally of at least one game, with what its statistics must know of how the games were seated.
+
+    Players with equal entries in `kinds` were interchangeable, so they share their wins.
+    `repeats` games in a row were played on each deal, and so are not independent.
+    """
+
+    def __init__(
+        self, tally: Tally, kinds: Sequence[Hashable] = (), repeats: int = 1, cooperative: bool = False
+    ) -> None:
+        self.tally, self.repeats = tally, repeats
+        self.metrics = metrics_of(tally.columns)
+        groups = tally.groups[tally["games"] > 0]
+        self.groups = len(groups)
+        self.totals: dict[str, int] = dict(zip(tally.columns, groups.sum(axis=0).tolist(), strict=True))
+        self._sums = dict(zip(tally.columns, groups.astype(float).T, strict=True))
+        self.games = self.totals["games"]
+        self.seats = [f"win.seat{seat}" for seat in named(tally.columns, "win.seat")]
+        self.contested = len(self.seats) > 1 and not cooperative  # Whether one seat can outdo another.
+        self.mixed = (
+            self.contested and len(set(kinds)) > 1
+        )  # Whether players differ, and take turns in the seats.
+        players = [seat.replace("seat", "player") for seat in self.seats]
+        kind = dict(zip(players, kinds or players, strict=True))
+        self._alike = {one: [other for other in players if kind[other] == kind[one]] for one in players}
+        if cooperative:
+            self._alike = dict.fromkeys(self.seats + players, self.seats)
+
+    @cached_property
+    def deviations(self) -> dict[str, np.ndarray]:
+        """The jackknife's deviations, one for each group, for every metric that is a ratio."""
+        ratios = [metric for metric in self.metrics.values() if metric.top]
+        return dict(zip((metric.name for metric in ratios), self._deviations(ratios).T, strict=True))
+
+    def estimates(self, alpha: float = ALPHA) -> dict[str, Estimate]:
+        """Every metric. For a verdict over several of them, divide `alpha` by their number."""
+        found = {name: self.ratio(metric, alpha) for name, metric in self.metrics.items() if metric.top}
+        for event in named(self.tally.columns, "count."):
+            self._bound_rates(found, event)
+        for name, percent in PERCENTILES.items():
+            found[name] = intervals.quantile(self.tally.lengths, percent, self.games / self.repeats, alpha)
+        found["turns.max"] = Estimate(float(self.tally.longest[0]))
+        found["first_player_advantage"] = self._first_player_advantage(alpha)
+        found["seat_gap"] = self._seat_gap(alpha)
+        return {name: found[name] for name in self.metrics}
+
+    def matchups(self, alpha: float = ALPHA) -> dict[tuple[str, str], Estimate]:
+        """Each role's share of the games that it played with each other role."""
+        roles = named(self.tally.columns, "role.games.")
+        found = {}
+        for pair in named(self.tally.columns, "meet.games."):
+            role, opponent = (roles[int(number)] for number in pair.split("."))
+            if role != opponent and self.totals[f"meet.games.{pair}"]:
+                metric = Metric(pair, "", "share", f"meet.wins.{pair}", f"meet.games.{pair}", WIN)
+                found[role, opponent] = self.ratio(metric, alpha)
+        return found
+
+    def ratio(self, metric: Metric, alpha: float = ALPHA) -> Estimate:
+        """One metric that is a ratio of two columns."""
+        tops, bottom = self._tops(metric), self.totals[metric.bottom]
+        if not bottom:
+            return Estimate(math.nan)
+        value = sum(self.totals[column] for column in tops) / (bottom * metric.scale)
+        if metric.unit == "share":
+            # Players of one kind cannot each win a game, so it is their joint share that runs from 0 to 1.
+            return Estimate(
+                *(part / len(tops) for part in intervals.wilson(value, self._trials(metric), alpha))
+            )
+        variance = np.square(self.deviations[metric.name]).sum()
+        unseen = intervals.could_hide(alpha) * self.repeats / bottom
+        half = float(intervals.half_width(variance, self.groups, alpha, unseen))
+        counted = metric.scale == 1
+        return Estimate(value, value - half, value + half).clipped(0.0 if counted else -math.inf)
+
+    def _tops(self, metric: Metric) -> list[str]:
+        return self._alike.get(metric.top, [metric.top])
+
+    def _deviations(self, metrics: list[Metric]) -> np.ndarray:
+        tops = [sum(self._sums[column] for column in self._tops(metric)) for metric in metrics]
+        bottoms = [self._sums[metric.bottom] for metric in metrics]
+        scales = [metric.scale * len(self._tops(metric)) for metric in metrics]
+        return intervals.jackknife(np.transpose(tops), np.transpose(bottoms)) / np.array(scales)
+
+    def _trials(self, metric: Metric) -> float:
+        """How many independent games would tell as much about a share as these do."""
+        games, tops = self.totals[metric.bottom], self._tops(metric)
+        if self.repeats == 1:
+            return games
+        share = sum(self.totals[column] for column in tops) / (games * metric.scale)
+        variance = float(np.square(self._deviations([metric]) * len(tops)).sum())
+        variance *= (intervals.student(ALPHA, self.groups - 1) / intervals.normal(ALPHA)) ** 2
+        deals = games / self.repeats
+        return max(deals, min(share * (1 - share) / variance, games)) if variance > 0 else deals
+
+    def _bound_rates(self, found: dict[str, Estimate], event: str) -> None:
+        """An event happens at least once in each game that has it, which bounds a rare one's rates."""
+        share = found[f"{event}.games"]
+        for name in (f"{event}.per_game", f"{event}.per_turn"):
+            if bottom := self.totals[self.metrics[name].bottom]:
+                value, low, high = found[name]
+                least = share.times(self.games / bottom)
+                found[name] = Estimate(value, max(low, least.low), max(high, least.high))
+
+    @cached_property
+    def _seat_shares(self) -> tuple[list[float], float]:
+        """Each seat's share of the wins, and the number of independent games behind them all."""
+        shares = [self.totals[seat] / (WIN * self.games) for seat in self.seats]
+        return shares, min(self._trials(self.metrics[seat]) for seat in self.seats)
+
+    def _first_player_advantage(self, alpha: float) -> Estimate:
+        if not self.contested:
+            return Estimate(0.0, 0.0, 0.0)
+        (first, *others), trials = self._seat_shares
+        seats, rest = len(self.seats), min(sum(others), 1)
+        return intervals.subtract(
+            intervals.wilson(first, trials, alpha).times((seats - 1) / seats),
+            intervals.wilson(rest, trials, alpha).times(1 / seats),
+            intervals.rivalry(first, rest),
+        )
+
+    def _seat_gap(self, alpha: float) -> Estimate:
+        """The widest of all pairs' gaps. The best of equal seats is lucky, so no jackknife will do."""
+        if not self.contested:
+            return Estimate(0.0, 0.0, 0.0)
+        shares, trials = self._seat_shares
+        seats = [intervals.wilson(share, trials, alpha / math.comb(len(shares), 2)) for share in shares]
+        gaps = [
+            intervals.subtract(one, other, intervals.rivalry(one.value, other.value))
+            for one, other in permutations(seats, 2)
+        ]
+        return Estimate(*map(max, zip(*gaps, strict=True))).clipped(0.0, 1.0)

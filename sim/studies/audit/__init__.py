@@ -1,0 +1,1 @@
+"""Which unclear rules matter?"""

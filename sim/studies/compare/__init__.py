@@ -1,0 +1,1 @@
+"""What does this change do? It may be to options, to the game's file, or between two saved runs."""

@@ -1,0 +1,101 @@
+"""Comparing by playing both sides: a change of options, or two drafts of a game."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sim.engine.experiment import Experiment
+from sim.engine.game import game_names, load_game
+from sim.engine.job import Played
+from sim.errors import BadInput
+from sim.kit.values import spelt
+from sim.result import Result
+from sim.studies import tables
+from sim.studies.compare import telling
+from sim.studies.compare.saved import compare_saved
+from sim.studies.effects import WINNER_CHANGED, Effect, Thresholds
+from sim.studies.examples import Example
+from sim.studies.settings import DEFAULT_GAME, Pairs, read_pairs
+from sim.studies.study import GameSource, Study, all_metrics, sample_of
+from sim.studies.vary import settled
+
+
+def compare(
+    game: GameSource = DEFAULT_GAME,
+    other: GameSource | None = None,
+    *,
+    changes: Pairs = None,
+    threshold: float | str | None = None,
+    length_threshold: float | str | None = None,
+    **settings: Any,
+) -> Result:
+    """Each metric after a change, less before. The settings are those of `run`.
+
+    `changes` is --with: a dict of options, rulings, `players` or `playerK.PARAMETER`. Or give two drafts of
+    a game, or two folders that `run` saved, as `game` and `other`.
+    """
+    thresholds, wanted = Thresholds.read(threshold, length_threshold), read_pairs(changes, "--with")
+    if other is not None and (_is_folder(game) or _is_folder(other)):
+        if wanted:
+            raise BadInput("--with needs games to play, and saved runs are played already. Leave it out.")
+        return compare_saved(str(game), str(other), thresholds, settings)
+    if other is None and not wanted:
+        raise BadInput(
+            "there is nothing to compare. Add --with NAME=VALUE, or give two drafts or two saved runs."
+        )
+    study = Study("compare", game, settings)
+    before = study.plan()
+    draft = study.game if other is None else load_game(other)
+    after = study.plan({"players": before.players, **wanted}, game=draft)
+    wanted = settled(after, wanted)
+    study.arguments += [] if other is None else [draft.reference]
+    paired = before.players == after.players
+    shared = {metric.name for metric in all_metrics([after])}
+    study.choose(
+        [*(each for each in all_metrics([before]) if each.name in shared), *[WINNER_CHANGED] * paired]
+    )
+    with study.open([before, after], {"--with": wanted}, thresholds.flags()):
+        before, after = study.seeded(before), study.seeded(after)
+        effect = _play(study, before, after, paired)
+        change = ", ".join(
+            [*study.arguments[1:], *(f"{name}={spelt(value)}" for name, value in wanted.items())]
+        )
+        about = study.about(before, effect.before.games) | {"with": wanted, "thresholds": asdict(thresholds)}
+        about |= {"after": study.about(after, effect.after.games), "paired": paired}
+        findings = [
+            *telling.movements(effect, change, thresholds),
+            *telling.stuck(effect, change, after.max_turns, after),
+        ]
+        examples = []
+        if effect.parted and effect.parted.examples:
+            index = effect.parted.examples[0]
+            findings.append(telling.parting(effect, after.replay_command(index)))
+            examples = [
+                Example(before, index, "Before the change"),
+                Example(after, index, "The same seed, after"),
+            ]
+        rows, shown = telling.tabulate(
+            effect, tables.leading(about, before.changed), study.chosen, study.settings
+        )
+        return study.finish(
+            about, rows, findings, shown, assumptions=[telling.method(paired)], examples=examples
+        )
+
+
+def _is_folder(given: object) -> bool:
+    if not (isinstance(given, str | Path) and os.path.isdir(os.path.expanduser(given))):
+        return False
+    return str(given) not in game_names() or Path(given, "run.json").exists()
+
+
+def _play(study: Study, before: Experiment, after: Experiment, paired: bool) -> Effect:
+    job = study.job(before, after)
+
+    def effect_of(played: Played) -> Effect:
+        first, second = map(sample_of, job.experiments, played.tallies)
+        return Effect(first, second, paired, played.differences[0] if paired else None)
+
+    (played,) = study.play([job], lambda _, played: effect_of(played).changes().items())
+    assert played
+    return effect_of(played)

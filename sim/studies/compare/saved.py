@@ -1,0 +1,98 @@
+"""Comparing two saved runs, from their tallies alone."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import sim
+from sim import names
+from sim.engine.job import Difference
+from sim.errors import BadInput
+from sim.result import Finding, Result, worst_first
+from sim.stats.sample import Sample
+from sim.store import SavedExperiment, SavedResult, load
+from sim.studies import tables
+from sim.studies.compare import telling
+from sim.studies.effects import WINNER_CHANGED, Effect, Thresholds
+from sim.studies.session import Session
+from sim.studies.settings import Settings, choose_metrics
+from sim.studies.study import typed
+
+FOR_SAVED_RUNS = ("metrics", "out", "watcher", "threads", "jit")  # The settings that mean no games to play.
+PAIRING = {
+    "seed": "seed",
+    "games": "number of games",
+    "players": "number of players",
+    "seatings": "seating",
+    "fixed_seats": "seating",
+    "same_deals": "seating",
+    "streams": "random streams",
+}
+
+
+def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mapping[str, Any]) -> Result:
+    settings = Settings.read(given)
+    for name, value in vars(settings).items():
+        if name not in FOR_SAVED_RUNS and value and value != getattr(Settings, name):
+            flag = {"rules": "set", "strategies": "strategy"}.get(name, name).replace("_", "-")
+            raise BadInput(f"--{flag} needs games to play, and saved runs are played already. Leave it out.")
+    runs = [_saved_run(first), _saved_run(second)]
+    before, after = (run.experiments[0] for run in runs)
+    unlike = [word for name, word in PAIRING.items() if getattr(before, name) != getattr(after, name)]
+    parted = _kept_difference(before, after) if not unlike and all(run.keeps_games for run in runs) else None
+    effect = Effect(_saved_sample(runs[0]), _saved_sample(runs[1]), not unlike, parted)
+    metrics = [*effect.metrics.values(), *[WINNER_CHANGED] * bool(parted)]
+    chosen = choose_metrics(settings.metrics, (metric.name for metric in metrics), before.game)
+    old, new = (
+        {key: run.about[key] for key in run.about if key not in ("examples", "matchups")} for run in runs
+    )
+    about = old | {"with": {}, "thresholds": asdict(thresholds), "after": new, "paired": not unlike}
+    rows, shown = telling.tabulate(effect, tables.leading(about, before.changed), chosen, settings)
+    change = f"{Path(second).resolve().name} in place of {Path(first).resolve().name}"
+    findings = [
+        *telling.movements(effect, change, thresholds),
+        *telling.stuck(effect, change, after.max_turns),
+    ]
+    if unlike:
+        text = f"The runs are unpaired, because they differ in {names.listed(dict.fromkeys(unlike), 'and')}."
+        findings.append(Finding(text, "fine", "effects"))
+    flags = {**thresholds.flags(), "--metric": list(settings.metrics)}
+    result = Result(
+        "compare",
+        about,
+        rows,
+        shlex.join(["simulate", "compare", first, second, *typed(flags)]),
+        sim.__version__,
+        worst_first(findings),
+        [*dict.fromkeys(runs[0].assumptions + runs[1].assumptions), telling.method(not unlike)],
+        shown | {"meanings": tables.meanings(metrics)},
+        partial=any(run.partial for run in runs),
+    )
+    identity = {"runs": [before.id, after.id]}
+    with Session("compare", before.game, identity, seed=before.seed, out=settings.out) as session:
+        return session.finish(result)
+
+
+def _saved_run(folder: str) -> SavedResult:
+    saved = load(folder)
+    if saved.verb != "run":
+        raise BadInput(
+            f"{folder} holds what `simulate {saved.verb}` saved. Give two folders of `simulate run`."
+        )
+    return saved
+
+
+def _saved_sample(run: SavedResult) -> Sample:
+    (saved,) = run.experiments
+    kinds = () if saved.fixed_seats else run.about.get("kinds", saved.strategies)
+    repeats = saved.seatings if saved.same_deals else 1
+    return Sample(saved.tally, kinds, repeats, bool(run.about.get("cooperative")))
+
+
+def _kept_difference(before: SavedExperiment, after: SavedExperiment) -> Difference:
+    old, new = before.kept_games(), after.kept_games()
+    result = [column for column in old.columns if column == "ending" or column.startswith("won.")]
+    changed = (old[result].astype(str) != new[result].astype(str)).any(axis=1)
+    return Difference(int(changed.sum()), int((changed | (old["turns"] != new["turns"])).sum()), ())

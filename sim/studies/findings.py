@@ -1,0 +1,206 @@
+"""What a run shows, in sentences that a designer can quote. None claims more than its intervals support."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sim import names
+from sim.engine.experiment import Experiment
+from sim.kit.values import spelt
+from sim.result import Finding, Level
+from sim.stats.intervals import ALPHA, Estimate
+from sim.stats.metrics import named
+from sim.stats.sample import Sample
+from sim.stats.wording import at_most, counted, figure, number, points, rarity
+
+SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
+RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
+OFTEN = 0.1  # The share of games with a stall that is worth a warning.
+MOST_REFUSALS = 8
+UNFINISHED = {"end.deadlock": "could never finish", "end.timeout": "hit the limit of {limit}"}
+
+
+def findings_of(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
+    found = sample.estimates()
+    if sample.contested and sample.totals["end.win"]:
+        yield _seats(experiment, sample, found)
+        yield from _players(experiment, sample)
+    roles = {role: f"win.role.{role}" for role in experiment.game.roles}
+    if sample.contested and len(roles) > 1:
+        yield _contest(sample, roles, "roles", "warning")
+    yield _length(sample, found)
+    yield from _stalls(experiment, sample, found)
+    yield from _endings(experiment, sample, found)
+    yield from _lead(sample, found)
+    yield from _rare_events(experiment, sample)
+
+
+def share(estimate: Estimate) -> str:
+    return figure(estimate, "share")
+
+
+def how_many(count: int, games: int, estimate: Estimate) -> str:
+    """`18.7% (±0.1) of games`, or, where they are few or all, `6 games in 1,000,000`."""
+    if estimate.value < RARE or games < 100 or count == games:
+        return f"{counted(count, 'game')} in {games:,}"
+    return f"{share(estimate)} of games"
+
+
+def unfinished(ending: str, max_turns: int) -> str:
+    return UNFINISHED[ending].format(limit=counted(max_turns, "turn"))
+
+
+def point_text(point: Mapping[str, Any]) -> str:
+    """`goal=50, players=3`."""
+    return ", ".join(f"{name}={spelt(value)}" for name, value in point.items())
+
+
+def refusals(refused: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
+    """The points of a study that the rules forbid."""
+    for each in refused[:MOST_REFUSALS]:
+        yield Finding(f"Not played: {point_text(each['point'])}: {each['reason']}", "warning", "refused")
+    if rest := len(refused[MOST_REFUSALS:]):
+        yield Finding(f"Not played: {rest:,} more, which --format json lists.", "warning", "refused")
+
+
+def _seats(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Finding:
+    seats = [found[seat] for seat in sample.seats]
+    gap, fair = found["seat_gap"], found["end.win"].value / len(seats)
+    first = f"seat 1 wins {share(seats[0])} of games, where a fair share is {fair:.1%}"
+    if experiment.fixed_seats and len(set(experiment.lineup)) > 1:
+        text = f"Different players keep their seats, so seat and skill cannot be told apart: {first}."
+        return Finding(text, "unsure", "seats")
+    if not gap.low > 0:
+        most = at_most(gap.high * 100)
+        if gap.high < SLIGHT:
+            text = f"No seat has an advantage that matters: {first}. Seats differ by at most {most} points."
+            return Finding(text, "fine", "seats")
+        text = f"Too few games to say whether going first is an advantage: {first}."
+        return Finding(f"{text} Seats could differ by up to {most} points.", "unsure", "seats")
+    size = "a slight " if gap.high < SLIGHT else ""
+    advantage = sample.estimates(ALPHA / len(seats))["first_player_advantage"]
+    if advantage.low > 0:
+        text = f"Going first is {size or 'an '}advantage: {first}."
+    elif advantage.high < 0:
+        text = f"Going first is {size or 'a '}disadvantage: {first}."
+    else:
+        text = f"The seats are {'not quite equal' if size else 'unequal'}: {first}."
+    if len(seats) > 2:
+        best, worst = (seats.index(pick(seats)) + 1 for pick in (max, min))
+        text += f" Seat {best} wins {points(gap)} more often than seat {worst}."
+    return Finding(text, "fine" if size else "broken" if gap.low > fair else "warning", "seats")
+
+
+def _players(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
+    lineup = experiment.lineup
+    if len(set(lineup)) > 1 and not experiment.fixed_seats:
+        players = {
+            f"{'each ' * (lineup.count(player) > 1)}{player}": f"win.player{lineup.index(player) + 1}"
+            for player in lineup
+        }
+        yield _contest(sample, players, "players", "fine")
+
+
+def _contest(sample: Sample, rivals: Mapping[str, str], topic: str, unequal: Level) -> Finding:
+    """Whether some roles or players win more than others. `rivals` gives each one's metric."""
+    usual, strict = sample.estimates(), sample.estimates(ALPHA / len(rivals))
+    played = [name for name, metric in rivals.items() if usual[metric].value >= 0]
+    ranked = sorted(played, key=lambda name: -usual[rivals[name]].value)
+    shown = ranked if len(ranked) <= 4 else [ranked[0], ranked[-1]]
+    wins = names.listed((f"{name} wins {share(usual[rivals[name]])}" for name in shown), "and")
+    lows, highs = (
+        [strict[rivals[name]].low for name in ranked],
+        [strict[rivals[name]].high for name in ranked],
+    )
+    if len(ranked) > 1 and max(highs) - min(lows) < SLIGHT:
+        return Finding(f"The {topic} are evenly matched: {wins}.", "fine", topic)
+    if max(lows) > min(highs):
+        return Finding(f"The {topic} are not evenly matched: {wins}.", unequal, topic)
+    return Finding(f"Too few games to say whether the {topic} are evenly matched: {wins}.", "unsure", topic)
+
+
+def _length(sample: Sample, found: Mapping[str, Estimate]) -> Finding:
+    cut = "at least " * bool(sample.totals["end.timeout"])
+    longest, short, long = sample.tally.longest[0], found["turns.p05"], found["turns.p95"]
+    if len(sample.tally.lengths) == 1:
+        text = f"{'The' if sample.games == 1 else 'Every'} game lasted {cut}{counted(longest, 'turn')}."
+    else:
+        text = f"A game lasts {cut}{figure(found['turns.mean'], 'turns')} turns on average"
+        if short.reach >= 0 and long.reach >= 0:
+            text += f"; nine in ten take {number(short, 'turns')} to {number(long, 'turns')}"
+        text += f", and the longest took {cut}{longest:,}."
+    if cut:
+        text += " Games that timed out were cut short, so all lengths are lower bounds."
+    return Finding(text, "fine", "length")
+
+
+def _stalls(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+    if stalls := found.get("stall.games"):
+        count = sample.totals["games.stall"]
+        text = f"Play stalls in {how_many(count, sample.games, stalls)}"
+        if not count:
+            yield Finding(f"Play never stalled: {_rarer(stalls)}.", _assured(stalls), "events")
+        elif stalls.value < RARE:
+            yield _with_game(text, "fine", "events", experiment, sample.tally.examples["stall"])
+        else:
+            yield Finding(f"{text}.", "warning" if stalls.low > OFTEN else "fine", "events")
+
+
+def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+    totals, examples = sample.totals, sample.tally.examples
+    won = found["end.win"]
+    if not totals["end.win"]:
+        text = f"Nobody won in {counted(sample.games, 'game')}."
+        yield Finding(text, "broken" if won.high < RARE else "unsure", "endings")
+    elif not sample.contested and (experiment.game.cooperative or totals["end.loss"]):
+        who = "The player wins" if experiment.players == 1 else "The players win together in"
+        yield Finding(f"{who} {how_many(totals['end.win'], sample.games, won)}.", "fine", "endings")
+    happenings = {ending: unfinished(ending, experiment.max_turns) for ending in UNFINISHED}
+    happenings["end.draw"] = "ended in a draw"
+    if sample.contested:
+        happenings["end.loss"] = "ended with everyone losing"
+    for ending, happened in happenings.items():
+        if totals[ending]:
+            text = f"{how_many(totals[ending], sample.games, found[ending])} {happened}"
+            if ending in UNFINISHED:
+                level: Level = "broken" if found[ending].low > RARE else "warning"
+                yield _with_game(text, level, "endings", experiment, examples[ending])
+            elif found[ending].value < RARE:
+                yield _with_game(text, "fine", "endings", experiment, examples[ending])
+            else:
+                yield Finding(f"{text}.", "fine", "endings")
+    if not any(totals[ending] for ending in UNFINISHED):
+        never = found["end.deadlock"]
+        yield Finding(
+            f"Every game finished, with no deadlock or timeout: {_rarer(never)}.", _assured(never), "endings"
+        )
+
+
+def _lead(sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+    if sample.totals.get("leader.games.50") and sample.totals["end.win"] and sample.games >= 100:
+        text = (
+            f"Whoever leads at halfway goes on to win {share(found['leader_wins.at50'])} of the time, "
+            f"and the lead changes hands {figure(found['lead_changes'], 'number')} times a game."
+        )
+        yield Finding(text, "fine", "lead")
+
+
+def _rare_events(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
+    for event in named(sample.tally.columns, "games."):
+        count = sample.totals[f"games.{event}"]
+        if event != "stall" and 0 < count < RARE * sample.games:
+            text = f"The event {event} is rare: it came up in {counted(count, 'game')} in {sample.games:,}"
+            yield _with_game(text, "fine", "events", experiment, sample.tally.examples[event])
+
+
+def _with_game(
+    text: str, level: Level, topic: str, experiment: Experiment, indices: tuple[int, ...]
+) -> Finding:
+    return Finding(f"{text}; see one with:", level, topic, experiment.replay_command(indices[0]))
+
+
+def _rarer(never: Estimate) -> str:
+    return f"the chance is under {rarity(never.high)}"
+
+
+def _assured(never: Estimate) -> Level:
+    return "fine" if never.high < RARE else "unsure"
