@@ -52,7 +52,7 @@ class Block:
 
 
 def prepare(experiment: Experiment, compiling: Compiling = lambda: None) -> None:
-    """Compile what the experiment needs, or load it from the cache. `compiling` is called before a compile."""
+    """Load what the experiment needs from the cache, or else call `compiling` and compile it."""
     if experiment.jit:
         compile_players_and_game(experiment, compiling)
         _PLAY.address(compiling)
@@ -110,7 +110,7 @@ def explain_failure(experiment: Experiment, index: int, error: Exception) -> NoR
 
 @lru_cache(maxsize=64)
 def _words(game: Game, players: int) -> tuple[list[int], list[int]]:
-    """Which word of a group holds each column, and which columns are `Points`, whose part is the next word."""
+    """Which word of a group holds each column, and which columns are `Points`, of two words."""
     words, points = [], []
     for column, path in enumerate(sums.columns_of(game, players).values()):
         offset, shape = 0, sums.GROUP

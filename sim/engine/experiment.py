@@ -1,4 +1,4 @@
-"""An experiment: all that decides how each numbered game goes. Planning one checks every input, and compiles nothing."""
+"""An experiment: what decides how each numbered game goes. Planning one compiles nothing."""
 
 import hashlib
 import math
@@ -65,7 +65,7 @@ class Experiment:
 
     @cached_property
     def orders(self) -> list[tuple[int, ...]]:
-        """Each distinct seating, as the player in each seat. Equal players sit in the order that they were given."""
+        """Each distinct seating, as the player in each seat. Equal players keep their order."""
         if self.seatings == 1:
             return [tuple(range(self.players))]
         from more_itertools import distinct_permutations
@@ -92,7 +92,7 @@ class Experiment:
 
     @cached_property
     def key(self) -> str:
-        """Equal for experiments that play the same games, given the same code, however their paths were typed."""
+        """Equal for experiments that, given the same code, play the same games."""
         rules = [self.tables.get(name) or self.rules[name] for name in self.game.options]
         lineup = [
             (player.strategy.attribute, list(player.strategy.files)[:1], player.values)
@@ -142,10 +142,10 @@ def plan(
         raise BadRules(f"{game.name} is for {span} player{'s' * (game.most > 1)}, not {seats}.")
     changed, tables = read_settings(game, rules or {})
     values = {name: option.default for name, option in game.options.items()} | changed
-    texts: list[Any] = [strategies] if isinstance(strategies, str) else list(strategies or [None])
+    texts: list[Any] = [strategies] if isinstance(strategies, str) else [*(strategies or ())] or [None]
     if len(texts) > seats:
         raise BadRules(
-            f"{len(texts)} strategies were given for {seats} player{'s' * (seats > 1)}. Give one for each at most."
+            f"{len(texts)} strategies are too many for a table of {seats}. Give one -s for each player."
         )
     given = [read_player(game, text, values) for text in texts]
     lineup = (*given, *[given[-1]] * (seats - len(given)))

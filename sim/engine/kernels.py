@@ -1,4 +1,4 @@
-"""A game's and its strategies' functions, in the forms that the loop calls, compiled if the experiment wants that."""
+"""A game's and its strategies' functions, in the forms that the loop calls."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache

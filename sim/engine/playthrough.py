@@ -64,8 +64,8 @@ class Playthrough:
 
     def failure(self, cause: str) -> GameError:
         return GameError(
-            f"{self.experiment.game.name} failed in game {self.index:,}, turn {self.state.turn + 1:,}. {cause}\n"
-            f"Replay it with: {self.experiment.replay_command(self.index)}"
+            f"{self.experiment.game.name} failed in game {self.index:,}, turn {self.state.turn + 1:,}. "
+            f"{cause}\nReplay it with: {self.experiment.replay_command(self.index)}"
         )
 
     def _step(self, what: int, argument: int = 0) -> int:

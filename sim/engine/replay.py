@@ -89,7 +89,7 @@ def record(
     most_frames: int | None = None,
     pictures: bool = True,
 ) -> dict[str, Any]:
-    """A game as plain data. If it has over `most_frames`, the first and last are kept, and the rest `skipped`."""
+    """A game as plain data. Past `most_frames`, the middle is left out, and counted in `skipped`."""
     game = Playthrough(experiment, index)
     first: list[tuple[dict[str, Any], Any]] = []
     last: deque[tuple[dict[str, Any], Any]] = deque(maxlen=most_frames and most_frames // 2)

@@ -1,4 +1,4 @@
-"""From what the user set to the value of every option, the rows of every table, and the record that play reads."""
+"""From what the user set, to every option's value and table's rows, to the record that play reads."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -50,7 +50,7 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
     for name, rows in tables.items():
         if (cards := sum(int(row["count"]) for row in rows)) > game.options[name].most:
             raise BadRules(
-                f"{changed.get(name, name)} has {cards:,} cards, and the limit is {game.options[name].most:,}."
+                f"{changed.get(name, name)} has {cards:,} cards. The limit is {game.options[name].most:,}."
             )
     return changed, tables
 

@@ -7,7 +7,6 @@ from sim.engine.game import Game
 from sim.engine.rules import card_names
 from sim.kit import layout
 from sim.kit.fields import Field
-from sim.kit.views import View
 
 _SHARED = layout.fields_of(kit.State).keys()
 
@@ -22,13 +21,13 @@ def _seen(value: Any, field: Field, seat: int | None, visible: bool) -> Any:
     if isinstance(value, kit.Record):
         members = layout.fields_of(value._shape.cls).items()
         return {name: _seen(getattr(value, name), member, seat, visible) for name, member in members}
-    if not isinstance(value, View):
+    if not isinstance(value, kit.Array):
         return (value.values if isinstance(value, kit.Lanes) else value) if visible else None
     inner = field.of if isinstance(field.of, Field) else Field()
     private = field.seen_by == "owner" and seat is not None
     return [
         _seen(item, inner, seat, visible and (not private or place == seat))
-        for place, item in enumerate(value)  # type: ignore[var-annotated, arg-type]
+        for place, item in enumerate(value)
     ]
 
 

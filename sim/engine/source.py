@@ -1,4 +1,4 @@
-"""The Python behind a game or a strategy: an installed module, or a user's file with those that it imports."""
+"""The Python behind a game or a strategy: an installed module, or a user's own files."""
 
 import atexit
 import hashlib

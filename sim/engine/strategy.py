@@ -117,7 +117,7 @@ def _offered(game: Game) -> dict[str, str | None]:
     default = getattr(game.module, "STRATEGY", next(iter(offered)))
     if default not in offered:
         raise GameError(
-            f"{game.reference}: STRATEGY is {default!r}, which it lacks. {names.suggest(str(default), offered)}"
+            f"{game.reference}: STRATEGY {default!r} is unknown. {names.suggest(str(default), offered)}"
         )
     return {default: offered[default], **offered}
 
@@ -166,10 +166,8 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
     for pair in filter(str.strip, pairs.split(",")):
         key, equals, value = pair.partition("=")
         if not equals:
-            example = next(iter(options))
-            raise BadInput(
-                f"{text}: write each setting as name=value, as in {strategy.name}:{example}={spelt(options[example].default)}."
-            )
+            example = next(f"{name}={spelt(option.default)}" for name, option in options.items())
+            raise BadInput(f"{text}: write each setting as name=value, as in {strategy.name}:{example}.")
         key = names.match(key.strip(), options, f"{strategy.name} has no parameter", game.see)
         if key in settings:
             raise BadInput(f"{text}: {key} is given twice.")
@@ -182,7 +180,7 @@ def _check(strategy: Strategy, game: Game) -> None:
     if not 4 <= strategy.function.__code__.co_argcount <= 6:
         form = f"def {strategy.attribute}(state, rules, legal, dice):"
         raise GameError(
-            f"the strategy {strategy.name} must be `{form}`, with `params` and `search` after if it uses them."
+            f"the strategy {strategy.name} must be `{form}`, with `params` and `search` after if need be."
         )
     for part in strategy.lacks(game):
         advice = f"Add `def {part}({PARTS[part]}):` to the game. {_WHAT_TO_ADD.get(part, '')}"

@@ -7,7 +7,7 @@ Points = Iterable[tuple[float, float]]
 
 
 class Canvas:
-    """x grows to the right and y downward. Colours are CSS names or `#rrggbb`; an empty one is not painted."""
+    """x grows rightward and y downward. Colours are CSS names or `#rrggbb`; an empty one is left bare."""
 
     def __init__(self) -> None:
         self.width, self.height = 100.0, 100.0

@@ -13,7 +13,7 @@ _CODES = {8: "B", 16: "h", 64: "q"}
 
 @dataclass(frozen=True)
 class Field:
-    """`of` is a type, a shape or another field. With a `cls`, the field is a sequence of `length` of those."""
+    """`of` is a type, a shape or another field. With a `cls`, the field is `length` of those."""
 
     of: Any = int
     cls: type | None = None

@@ -37,7 +37,7 @@ _ADVICE = (
 
 
 @cache
-def declared(cls: type) -> dict[str, tuple[Any, Any]]:
+def declared(cls: Any) -> dict[str, tuple[Any, Any]]:
     """Each field's annotation and the value that it was given, either of which may be None."""
     found: dict[str, tuple[Any, Any]] = {}
     for owner in reversed(cls.__mro__[: cls.__mro__.index(Record)]):
@@ -56,7 +56,7 @@ def declared(cls: type) -> dict[str, tuple[Any, Any]]:
 
 
 @cache
-def options_of(cls: type) -> dict[str, Option]:
+def options_of(cls: Any) -> dict[str, Option]:
     """The options among a class's fields. A plain number is an option with no limits."""
     found = {}
     for name, (annotation, value) in declared(cls).items():
@@ -77,7 +77,7 @@ def options_of(cls: type) -> dict[str, Option]:
 
 
 @cache
-def columns_of(row: type) -> tuple[Column, ...]:
+def columns_of(row: Any) -> tuple[Column, ...]:
     columns = []
     for name, (annotation, value) in declared(row).items():
         if name == "count":
@@ -91,10 +91,10 @@ def columns_of(row: type) -> tuple[Column, ...]:
 
 
 @cache
-def fields_of(cls: type) -> dict[str, Field]:
-    if issubclass(cls, Row):
+def fields_of(cls: Any) -> dict[str, Field]:
+    if Row in cls.__mro__:
         return {column.name: Field(_of_domain(column.domain)) for column in columns_of(cls)}
-    options = {} if issubclass(cls, State) else options_of(cls)
+    options = {} if State in cls.__mro__ else options_of(cls)
     fields = {}
     for name, (annotation, value) in declared(cls).items():
         if isinstance(value, Field):
@@ -184,7 +184,7 @@ def _begin(view: Any, field: Field, players: int) -> None:
 def is_secret(field: Field) -> bool:
     """Whether any of the field is hidden from some seat."""
     inner = field.of
-    if isinstance(inner, type) and issubclass(inner, Record):
+    if Record in getattr(inner, "__mro__", ()):
         return field.seen_by != "all" or any(map(is_secret, fields_of(inner).values()))
     return field.seen_by != "all" or (isinstance(inner, Field) and is_secret(inner))
 

@@ -29,7 +29,7 @@ def _params(declared: Mapping[str, Any]) -> type:
 def strategy(function: Any = None, /, **params: Any) -> Any:
     """Mark `def name(state, rules, legal, dice, params)`, which returns one of the `legal` moves.
 
-    Each keyword is a parameter: its default, or a `kit.option`. Add a sixth argument, `search`, to look ahead.
+    Each keyword is a parameter: its default, or a `kit.option`. Add an argument, `search`, to look ahead.
     """
 
     def mark(function: F) -> F:
@@ -60,6 +60,6 @@ def generic(
 
 
 def measure(function: F) -> F:
-    """Mark `def name(state, rules)`, a number read at the end of each game. Its mean is the metric `name.mean`."""
+    """Mark `def name(state, rules)`, a number read as each game ends. Its metric is `name.mean`."""
     vars(function)["measure"] = True
     return function

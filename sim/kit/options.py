@@ -1,4 +1,4 @@
-"""What a designer may change: options, rulings and component tables. A strategy's parameters are options too."""
+"""What a designer may change: options, rulings, component tables and a strategy's parameters."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ def option(
     choices: Sequence[str] = (),
     per_player: bool = False,
 ) -> Any:
-    """A number, a truth value or one of some words. One that is `per_player` is read as `rules.name[seat]`."""
+    """A number, a truth value or one of some words. If `per_player`, it is read as `rules.name[seat]`."""
     if not isinstance(default, int | float | str):
         raise GameError(f"an option is a number, True, False or a word, not {default!r}")
     if isinstance(default, str) and not choices:

@@ -1,4 +1,4 @@
-"""What the kit and the engine need that Python syntax cannot say. Each has a compiled form in `sim.engine.jit`."""
+"""What the kit and the engine need that Python cannot say. `sim.engine.jit` has their compiled forms."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from sim.kit.shapes import INT
 
 
 def require(view: Any, holds: Any, complaint: str, value: Any = 0) -> None:
-    """Fail unless `holds`. Compiled code leaves the test out if `view` belongs to a file with `CHECKED = False`."""
+    """Fail unless `holds`. It is not compiled for the views of a file with `CHECKED = False`."""
     if not holds:
         raise ValueError(complaint.format(value))
 

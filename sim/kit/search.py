@@ -38,7 +38,7 @@ class Search(Record):
     legal: Legal
 
     def copy(self, state: Any, number: int = 0) -> Any:
-        """Make copy `number`, from 0 to 3, the same as `state`, and return it. Hidden cards stay as they are."""
+        """Make copy `number`, 0 to 3, the same as `state`, hidden cards and all, and return it."""
         target = self.copies[number]
         copy(state, target, self.state_size)
         return target

@@ -1,4 +1,4 @@
-"""Getting the address of a function's machine code, from memory, the cache or the compiler, and calling it."""
+"""Finding a function's machine code, in memory, the cache or the compiler, and calling it."""
 
 import ctypes
 import hashlib

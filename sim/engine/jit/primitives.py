@@ -16,14 +16,11 @@ WHOLE = types.int64
 RESULT_BYTES = 256
 
 
-def _nothing(context: Any, *_: Any) -> Any:
-    return context.get_dummy_value()
-
-
 @compiled_form(primitives.require)
 def _require(typing: Any, view: Any, holds: Any, complaint: Any, value: Any = 0) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _nothing(context, fail_unless(context, builder, view, args[1]))
+        fail_unless(context, builder, view, args[1])
+        return context.get_dummy_value()
 
     return types.none(view, types.boolean, complaint, value), emit
 
@@ -55,7 +52,8 @@ def _call(typing: Any, function: Any, *arguments: Any) -> Any:
 @compiled_form(primitives.copy)
 def _copy(typing: Any, source: Any, target: Any, size: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _nothing(context, cgutils.raw_memmove(builder, args[1], args[0], args[2], 1))
+        cgutils.raw_memmove(builder, args[1], args[0], args[2], 1)
+        return context.get_dummy_value()
 
     return types.none(source, target, WHOLE), emit
 
@@ -70,7 +68,8 @@ def _word(typing: Any, view: Any, offset: Any) -> Any:
 @compiled_form(primitives.set_word)
 def _set_word(typing: Any, view: Any, offset: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _nothing(context, store(context, builder, view, INT, advance(builder, *args[:2]), "", args[2]))
+        store(context, builder, view, INT, advance(builder, *args[:2]), "", args[2])
+        return context.get_dummy_value()
 
     return types.none(view, WHOLE, WHOLE), emit
 
@@ -83,7 +82,8 @@ def _capacity(typing: Any, series: Any) -> Any:
 @compiled_form(primitives.resize)
 def _resize(typing: Any, series: Any, length: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _nothing(context, store(context, builder, series, INT, args[0], "length", args[1]))
+        store(context, builder, series, INT, args[0], "length", args[1])
+        return context.get_dummy_value()
 
     check_store(series, WHOLE, WHOLE)
     return types.none(series, WHOLE), emit
@@ -102,7 +102,8 @@ def _set_slot(typing: Any, series: Any, index: Any, item: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         value = context.cast(builder, args[2], item, series.item)
         pointer = item_at(builder, series, *args[:2])
-        return _nothing(context, store(context, builder, series, series.shape.item, pointer, "item", value))
+        store(context, builder, series, series.shape.item, pointer, "item", value)
+        return context.get_dummy_value()
 
     check_store(series, series.item, item)
     return types.none(series, WHOLE, item), emit
@@ -119,7 +120,7 @@ def _swap_slots(typing: Any, series: Any, first: Any, second: Any) -> Any:
             store(context, builder, series, shape, held[0], "item", places[0])
         for place, value in zip(places, reversed(held), strict=True):
             store(context, builder, series, shape, place, "item", value)
-        return _nothing(context)
+        return context.get_dummy_value()
 
     check_store(series, WHOLE, WHOLE)
     return types.none(series, WHOLE, WHOLE), emit

@@ -1,4 +1,4 @@
-"""All that a function's compiled code depends on: its own code, and the functions and constants that it reaches."""
+"""All that a function's compiled code depends on: its code, and all that the code reaches."""
 
 import hashlib
 import sys
@@ -57,6 +57,8 @@ def _describe(thing: Any, used: frozenset[str], parts: list[Any], seen: dict[Any
             also(*vars(thing).values())
     elif isinstance(thing, types.FunctionType | types.ModuleType | type) and not is_ours(thing):
         parts.append((getattr(thing, "__module__", ""), thing.__name__))
+    elif isinstance(thing, types.FunctionType | type) and thing.__module__.startswith("sim.kit."):
+        parts.append(thing.__qualname__)  # The kit's source is part of every cache key.
     elif isinstance(thing, types.FunctionType):
         cells = [cell.cell_contents for cell in thing.__closure__ or ()]
         also(thing.__code__, thing.__defaults__, thing.__kwdefaults__)
@@ -64,13 +66,8 @@ def _describe(thing: Any, used: frozenset[str], parts: list[Any], seen: dict[Any
     elif isinstance(thing, types.ModuleType):
         also({name: vars(thing)[name] for name in sorted(used & vars(thing).keys())})
     elif isinstance(thing, type):
-        # The kit's own classes are covered by the hash of its source, which is part of every cache key.
-        parts.append(thing.__name__)
-        if not thing.__module__.startswith("sim.kit."):
-            methods = {
-                name: each for name, each in vars(thing).items() if isinstance(each, types.FunctionType)
-            }
-            also(methods, thing.__bases__, getattr(thing, "_member_map_", None))
+        methods = {name: each for name, each in vars(thing).items() if isinstance(each, types.FunctionType)}
+        also(thing.__name__, methods, thing.__bases__, getattr(thing, "_member_map_", None))
     elif isinstance(thing, types.CodeType):
         parts.append(
             (thing.co_code, thing.co_names, thing.co_varnames, thing.co_argcount, thing.co_exceptiontable)

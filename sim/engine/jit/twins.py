@@ -49,7 +49,7 @@ class Twin(CPUDispatcher):
 
 
 def twin(function: Any, checked: bool) -> Twin:
-    """Code that is not `checked` tests no index, allocates nothing, and does not notice a division by zero."""
+    """Code that is not `checked` tests no index, cannot allocate, and ignores a division by zero."""
     key = (function, reach.fingerprint(function), checked)
     if key not in _twins:
         names: dict[str, Any] = {"__builtins__": __builtins__, "__name__": function.__module__}

@@ -110,7 +110,7 @@ def _held(shape: Shape) -> Any:
 
 
 def _tagged(builder: Any, access: Any, shape: Shape, place: str) -> Any:
-    """Tell LLVM that differently named places never overlap, so that it may keep their values in registers."""
+    """Tell LLVM that differently named places never overlap, so that it keeps values in registers."""
     if place:
         note = builder.module.add_metadata
         kind = note([f"{place} {_held(shape)}", note(["playtester"]), I64(0)])

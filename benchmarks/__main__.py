@@ -1,0 +1,40 @@
+"""Run the benchmarks, and print each ratio beside its target. Nothing else should be running."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from benchmarks.timing import Ratio
+
+
+def areas() -> list[str]:
+    return sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py") if path.stem != "timing")
+
+
+def line(ratio: Ratio) -> str:
+    target = (
+        f"≥ {ratio.at_least:.3g}" if ratio.at_least else f"≤ {ratio.at_most:.3g}" if ratio.at_most else ""
+    )
+    figures = " / ".join(
+        f"{each:,.0f}" if each >= 100 else f"{each:.3g}" for each in (ratio.ours, ratio.yardstick)
+    )
+    verdict = "" if ratio.met else "MISSED"
+    return f"{ratio.name:<58} {ratio.value:>8.2f}× {target:<7} {verdict:<6} {figures} {ratio.unit}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("area", nargs="*", help=f"any of {', '.join(areas())}; all by default")
+    chosen = parser.parse_args().area or areas()
+    for unknown in set(chosen) - set(areas()):
+        parser.error(f"there is no benchmark {unknown!r}. Use {', '.join(areas())}")
+    missed = 0
+    for area in chosen:
+        for ratio in importlib.import_module(f"benchmarks.{area}").measure():
+            print(line(ratio), flush=True)
+            missed += not ratio.met
+    return 1 if missed else 0
+
+
+sys.exit(main())
