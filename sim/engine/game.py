@@ -46,6 +46,7 @@ class Game:
         self.name = Path(source.reference).stem if source.files else source.reference
         self.summary = " ".join((self.module.__doc__ or "").strip().split("\n\n")[0].split())
         self.cooperative = bool(getattr(self.module, "COOPERATIVE", False))
+        self.for_score = bool(getattr(self.module, "FOR_SCORE", False))
         try:
             self._read_declarations()
             self._check_parts()
@@ -142,6 +143,8 @@ class Game:
                 raise GameError(
                     f"{name} must be `def {name}({arguments}):`. If it has another job, rename it"
                 )
+        if self.for_score and not self.has("score"):
+            raise GameError(f"a game that is played FOR_SCORE needs `def score({PARTS['score']}):`")
         for name, function in self.measurers.items():
             if function.__code__.co_argcount != 2:
                 raise GameError(f"a measure must be `def {name}(state, rules):`")

@@ -75,7 +75,7 @@ def _search(match: loop.Match, player: Player, experiment: Experiment) -> Any:
     search = views.new(kernels.search_shape(player.strategy, experiment.game))
     search.hooks, search.rules, search.state_size = match.hooks, match.rules, match.state_size
     search.max_turns, search.has_score = match.max_turns, match.has_score
-    search.cooperative = experiment.game.cooperative
+    search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
     for number in range(COPIES):
         search.copies[number] = views.clone(match.blank)
     memory = player.strategy.mark.memory(player.params)

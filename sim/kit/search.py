@@ -1,12 +1,14 @@
 """What a strategy looks ahead with. It plays on copies, with its own dice, and never sees hidden cards."""
 
+import math
 from typing import Any
 
+from sim.kit.bits import popcount
 from sim.kit.dice import Dice
 from sim.kit.fields import array
 from sim.kit.primitives import call, copy, require
 from sim.kit.sequences import Array, Legal
-from sim.kit.state import MOST_SEATS, TIMED_OUT
+from sim.kit.state import LOST, MOST_SEATS, TIMED_OUT, WON
 from sim.kit.views import Function, Record
 
 COPIES = 4
@@ -31,6 +33,8 @@ class Search(Record):
     max_turns: int
     has_score: bool
     cooperative: bool
+    for_score: bool  # The game says `FOR_SCORE = True`: points are the stake, whoever wins.
+    played: int  # How many moves have been made in copies.
     copies: Any
     ints: Any  # Scratch space, of the length that the strategy asked for. It is not cleared between moves.
     floats: Any
@@ -58,6 +62,7 @@ class Search(Record):
         return self.legal
 
     def play(self, state: Any, move: int, dice: Dice) -> None:
+        self.played += 1
         state.in_turn = True
         call(self.hooks.play, state, self.rules, move, dice)
         if state.turn >= self.max_turns and not state.ending:
@@ -68,6 +73,31 @@ class Search(Record):
         require(self, self.has_score, "this game has no score(state, rules, seat)")
         call(self.hooks.scores, state, self.rules, self.last_scores)
         return self.last_scores
+
+    def result(self, state: Any, seat: int) -> float:
+        """`seat`'s share of the win, from 0 to 1. A draw, or a game that is not over, is shared equally."""
+        together = self.cooperative or state.players == 1
+        if state.ending == WON:
+            return (state.winners >> seat & 1) / (1 if together else popcount(state.winners))
+        if state.ending == LOST or not (together or state.is_in(seat)):
+            return 0.0
+        return 0.5 if together else 1 / state.seats_left()
+
+    def standing(self, state: Any, seat: int) -> float:
+        """`seat`'s lead over its best rival, or 0 in a game with no score.
+
+        Played for the score, it is the seat's own score. In a co-operative game it is the table's total.
+        """
+        if not self.has_score:
+            return 0.0
+        scores, total, rival = self.scores(state), 0.0, -math.inf
+        for other in range(state.players):
+            total += scores[other]
+            if other != seat and state.is_in(other):
+                rival = max(rival, scores[other])
+        if self.cooperative:
+            return total
+        return scores[seat] if self.for_score or rival == -math.inf else scores[seat] - rival
 
     def play_out(self, state: Any, dice: Dice, most: int = 10_000) -> int:
         """Make random moves in a copy until the game ends, or `most` are made. Returns how many were."""

@@ -17,12 +17,12 @@ RESULT_BYTES = 256
 
 
 @compiled_form(primitives.require)
-def _require(typing: Any, view: Any, holds: Any, complaint: Any, value: Any = 0) -> Any:
+def _require(typing: Any, view: Any, holds: Any, complaint: Any, value: Any = None) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         fail_unless(context, builder, view, args[1])
         return context.get_dummy_value()
 
-    return types.none(view, types.boolean, complaint, value), emit
+    return types.none(view, types.boolean, complaint, value or types.Omitted(None)), emit
 
 
 @compiled_form(primitives.call)

@@ -1,0 +1,49 @@
+"""A player for any game that looks one move ahead."""
+
+import math
+from typing import Any
+
+from sim import kit
+
+CHECKED = False
+
+
+@kit.generic(budget=lambda params: params.samples)
+@kit.strategy(samples=kit.option(8, "How often it tries a move that depends on chance", low=1, high=10_000))
+def lookahead(
+    state: kit.State, rules: kit.Rules, legal: kit.Legal, dice: kit.Dice, params: Any, search: kit.Search
+) -> int:
+    """Wins at once if it can, or else makes the move that leaves it furthest ahead on the score."""
+    if len(legal) == 1:
+        return legal[0]
+    luck, own = dice.bits(), dice.position
+    best, chosen, ties = (-math.inf, -math.inf), 0, 0
+    for move in legal:
+        worth = try_out(state, move, luck, dice, params.samples, search)
+        dice.position = own
+        if worth > best:
+            best, ties = worth, 0
+        if worth == best:
+            # Always taking the first of equal moves could repeat it for ever, as in Pig with an empty pot.
+            ties += 1
+            chosen = move if dice.below(ties) == 0 else chosen
+        own = dice.position
+    return chosen
+
+
+def try_out(
+    state: kit.State, move: int, luck: int, dice: kit.Dice, samples: int, search: kit.Search
+) -> tuple[float, float]:
+    """The mover's mean result and mean standing after `move`. Every move meets the same `luck`."""
+    result = standing = 0.0
+    for sample in range(samples):
+        start = dice.position = luck ^ kit.shl(sample, 40)
+        after = search.imagine(state, dice)
+        search.play(after, move, dice)
+        # Running means, since a sum of equal samples, once divided, may not tie with a single one.
+        if not search.for_score:
+            result += (search.result(after, state.seat) - result) / (sample + 1)
+        standing += (search.standing(after, state.seat) - standing) / (sample + 1)
+        if dice.position == start:  # No chance came into it.
+            break
+    return result, standing

@@ -1,0 +1,168 @@
+"""Information-set Monte Carlo tree search, for any game.
+
+Each rollout deals afresh what the mover cannot see, and rolls its own dice. So a node is not a position but
+a line of play: its parent, the seat that moved and the move. As the moves on offer after one line differ from
+rollout to rollout, a node is judged by how often it was offered, not by how often its parent was visited.
+
+The tree is a hash table in the search's scratch space, and a node is the place where its fields start.
+"""
+
+import math
+from typing import Any
+
+from sim import kit
+from sim.kit.bits import wrapping_product
+from sim.kit.state import MOST_SEATS, TIMED_OUT
+
+CHECKED = False
+MOST_ROLLOUTS = 100_000
+
+FIELDS = 4
+KEY, MOVE, OFFERS, VISITS = range(FIELDS)  # A node's whole numbers. Its key is 0 while the place is free.
+MEAN, DOUBT, CURIOSITY = range(3)  # Its fractions. The last is no node's: see `mcts`.
+# Before the table come each seat's worst and best reward so far, and its latest.
+WORST, BEST, REWARD, TABLE = (MOST_SEATS * part for part in range(4))
+ROOT = 1
+SEAT_BITS = 4
+SCATTER = kit.signed(0x9E3779B97F4A7C15)
+
+# If this many rollouts all reach the horizon, random play is going nowhere, and the rest are cut short.
+PATIENCE, NEAR_HORIZON = 8, 24
+HASTE = 1e-7  # What a winner loses for each turn taken: it decides only between lines that all win.
+WIDE_LEAD = 10.0  # In an unfinished game, this lead is worth half as much as the largest.
+
+
+def places(rollouts: int) -> int:
+    """A rollout adds one node at most. In a table that is three quarters empty, look-ups are short."""
+    count = 4
+    while count < 4 * rollouts:
+        count *= 2
+    return count
+
+
+@kit.generic(
+    budget=lambda params: params.rollouts, memory=lambda params: TABLE + FIELDS * places(params.rollouts)
+)
+@kit.strategy(
+    rollouts=kit.option(200, "Games that it imagines for each move", low=1, high=MOST_ROLLOUTS),
+    explore=kit.option(0.7, "How readily it tries moves that have done badly so far", low=0, high=100),
+    horizon=kit.option(1000, "Random moves after which a rollout is judged by the score", low=0, high=10_000),
+)
+def mcts(
+    state: kit.State, rules: kit.Rules, legal: kit.Legal, dice: kit.Dice, params: Any, search: kit.Search
+) -> int:
+    """Imagines many games, spends most of them on the moves that do best, and makes the one most tried."""
+    if len(legal) == 1:
+        return legal[0]
+    ints, floats = search.ints, search.floats
+    for node in range(TABLE, len(ints), FIELDS):
+        ints[node + KEY] = 0
+    for seat in range(state.players):
+        floats[WORST + seat], floats[BEST + seat] = math.inf, -math.inf
+    horizon, finished, logarithm = params.horizon, False, 0.0
+    for rollout in range(1, params.rollouts + 1):
+        # The urge to try a move that was offered so many times. It is worked out once, and by a series,
+        # because the last digit of a library's logarithm differs between machines.
+        floats[TABLE + FIELDS * rollout + CURIOSITY] = params.explore * math.sqrt(logarithm)
+        logarithm += 1 / (rollout + 0.5)
+
+        imagined = search.imagine(state, dice)
+        leaf = descend(imagined, rollout, dice, search)
+        search.play_out(imagined, dice, horizon)
+        reward(imagined, state.turn, search)
+        back_up(leaf, ints, floats)
+
+        finished |= imagined.ending != 0
+        if rollout == PATIENCE and not finished:
+            horizon = min(horizon, NEAR_HORIZON)
+    return most_tried(key_of(ROOT, state.seat), legal, dice, ints, floats)
+
+
+def key_of(parent: int, seat: int) -> int:
+    return parent << SEAT_BITS | seat
+
+
+def find(key: int, move: int, ints: kit.Array) -> int:
+    """The node for this move, or else the free place where it belongs."""
+    last = len(ints) - TABLE - FIELDS
+    place = kit.shr(wrapping_product(kit.rotate(move, 24) ^ key, SCATTER), 36) & last
+    while ints[TABLE + place + KEY] and (
+        ints[TABLE + place + KEY] != key or ints[TABLE + place + MOVE] != move
+    ):
+        place = (place + FIELDS) & last
+    return TABLE + place
+
+
+def descend(state: kit.State, rollout: int, dice: kit.Dice, search: kit.Search) -> int:
+    """Play down the tree until the game ends or a new move is tried, and return the node reached."""
+    ints, floats = search.ints, search.floats
+    parent = ROOT
+    while not state.ending:
+        legal, key = search.moves(state), key_of(parent, state.seat)
+        # Rewards may be wins or points, so exploring is scaled to the range that this seat has seen.
+        scale = max(floats[BEST + state.seat] - floats[WORST + state.seat], HASTE)
+        best, untried = -math.inf, 0
+        for move in legal:
+            node = find(key, move, ints)
+            if not ints[node + KEY]:
+                legal[untried] = move
+                untried += 1
+                continue
+            offers = ints[node + OFFERS] = min(
+                ints[node + OFFERS] + 1, rollout
+            )  # A move may be listed twice.
+            curiosity = floats[TABLE + FIELDS * offers + CURIOSITY]
+            promise = floats[node + MEAN] + scale * curiosity * floats[node + DOUBT]
+            parent = kit.pick(promise > best, node, parent)
+            best = max(best, promise)
+        if untried:
+            move = legal[dice.below(untried)]
+            node = find(key, move, ints)
+            ints[node + KEY], ints[node + MOVE], ints[node + OFFERS], ints[node + VISITS] = key, move, 1, 0
+            floats[node + MEAN] = 0.0
+            search.play(state, move, dice)
+            return node
+        search.play(state, ints[parent + MOVE], dice)
+    return parent
+
+
+def reward(state: kit.State, first_turn: int, search: kit.Search) -> None:
+    """Note what a rollout that stopped at `state` is worth to each seat."""
+    floats = search.floats
+    for seat in range(state.players):
+        if search.for_score:
+            worth = search.standing(state, seat)
+        elif 0 < state.ending < TIMED_OUT:
+            worth = search.result(state, seat) - HASTE * (state.turn - first_turn) * state.has_won(seat)
+        else:
+            lead = search.standing(state, seat)
+            worth = search.result(state, seat) * (1 + lead / (abs(lead) + WIDE_LEAD))
+        worth = worth if abs(worth) < math.inf else 0.0  # The engine refuses such a score in a real game.
+        floats[REWARD + seat] = worth
+        floats[WORST + seat] = min(floats[WORST + seat], worth)
+        floats[BEST + seat] = max(floats[BEST + seat], worth)
+
+
+def back_up(node: int, ints: kit.Array, floats: kit.Array) -> None:
+    """Credit each move on the way to `node` with the reward of the seat that made it."""
+    while node != ROOT:
+        key = ints[node + KEY]
+        ints[node + VISITS] += 1
+        weight = 1 / ints[node + VISITS]
+        floats[node + MEAN] += weight * (floats[REWARD + (key & (1 << SEAT_BITS) - 1)] - floats[node + MEAN])
+        floats[node + DOUBT] = math.sqrt(weight)
+        node = key >> SEAT_BITS
+
+
+def most_tried(key: int, legal: kit.Legal, dice: kit.Dice, ints: kit.Array, floats: kit.Array) -> int:
+    """Ties go to the better mean, and then to chance."""
+    best, chosen, ties = (0, -math.inf), legal[0], 0
+    for move in legal:
+        node = find(key, move, ints)
+        record = (ints[node + VISITS], floats[node + MEAN]) if ints[node + KEY] else (0, -math.inf)
+        if record > best:
+            best, ties = record, 0
+        if record == best:
+            ties += 1
+            chosen = move if dice.below(ties) == 0 else chosen
+    return chosen
