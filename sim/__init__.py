@@ -12,6 +12,7 @@ _HOMES = {
     "run": "sim.studies.run",
     "describe": "sim.studies.describe",
     "replay": "sim.studies.replay",
+    "tournament": "sim.studies.tournament.playing",
     "sweep": "sim.studies.sweep",
     "compare": "sim.studies.compare.playing",
     "audit": "sim.studies.audit.playing",

@@ -6,13 +6,17 @@ import io
 import json
 import math
 import re
+import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from sim.kit.sheets import guard
 from sim.kit.values import spelt
@@ -53,28 +57,20 @@ class Answer(ABC):
         return json.dumps(_strict(self.to_dict()), indent=2, allow_nan=False)
 
     def to_csv(self, header: bool = True) -> str:
-        frame, text = self.to_frame(), io.StringIO()
+        return self.csv_of(self.to_frame(), header)
+
+    @staticmethod
+    def csv_of(frame: pd.DataFrame, header: bool = True) -> str:
+        """Any table as CSV in which text that a spreadsheet would run as a formula stays text."""
+        text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         if header:
             writer.writerow(map(_cell, frame.columns))
         writer.writerows(map(_cell, row) for row in frame.itertuples(index=False))
         return text.getvalue()
 
-    def to_text(self, like: TextIO | None = None, header: bool = True) -> str:
-        """The words and tables, coloured and wrapped only if `like` is a terminal."""
-        from rich.console import Console
-
-        terminal = like is not None and like.isatty()
-        console = Console(file=like, force_terminal=terminal, width=None if terminal else UNBOUNDED)
-        with console.capture() as captured:
-            for part in self.parts():
-                if isinstance(part, Line):
-                    whole = not terminal or part.style in ("command", "drawing")
-                    style = STYLES.get(part.style, "")
-                    console.print(_inert(part.text), style=style, soft_wrap=whole)
-                else:
-                    console.print(_table(part, header))
-        return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+    def to_text(self) -> str:
+        return as_text(self.parts())
 
     def __repr__(self) -> str:
         return self.to_text().rstrip()
@@ -90,15 +86,26 @@ class Answer(ABC):
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(markup, self.parts()))}</div>'
 
 
-def _inert(text: str) -> Any:
-    from rich.text import Text
+def as_text(parts: Iterable[Part], like: TextIO | None = None, header: bool = True) -> str:
+    """Words and tables, coloured and wrapped only if `like` is a terminal."""
+    terminal = like is not None and like.isatty()
+    text = io.StringIO()
+    width = shutil.get_terminal_size().columns if terminal else UNBOUNDED
+    console = Console(file=text, force_terminal=terminal, force_jupyter=False, width=width)
+    for part in parts:
+        if isinstance(part, Line):
+            whole = not terminal or part.style in ("command", "drawing")
+            console.print(_inert(part.text), style=STYLES.get(part.style, ""), soft_wrap=whole)
+        else:
+            console.print(_table(part, header))
+    return re.sub(r" +$", "", text.getvalue(), flags=re.MULTILINE)
 
+
+def _inert(text: str) -> Text:
     return Text(printable(text))
 
 
-def _table(frame: pd.DataFrame, header: bool) -> Any:
-    from rich.table import Table
-
+def _table(frame: pd.DataFrame, header: bool) -> Table:
     table = Table(box=None, pad_edge=False, show_header=header)
     rows = [[str(cell) for cell in row] for row in frame.itertuples(index=False)]
     for place, title in enumerate(frame.columns):

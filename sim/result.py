@@ -12,6 +12,9 @@ from sim import names
 from sim.answer import Answer, Line, Part
 from sim.errors import BadInput
 from sim.kit.values import Domain
+from sim.stats import wording
+from sim.stats.intervals import Estimate
+from sim.stats.metrics import Unit
 
 Level = Literal["broken", "warning", "unsure", "fine"]
 
@@ -63,6 +66,12 @@ class Result(Answer):
         else:
             keys = [key for key in self.rows if key not in (*sides, *ESTIMATE, "metric", "verdict")]
         return self.rows.set_index([*keys, "metric"])[[*sides, *ESTIMATE]]
+
+    @staticmethod
+    def in_words(estimate: Sequence[float], unit: Unit, change: bool = False) -> tuple[str, str]:
+        """A value and its interval, rounded as the terminal rounds them."""
+        known = Estimate(*estimate)
+        return wording.number(known, unit, change), wording.span(known, unit, change)
 
     def record_replays(self) -> None:
         if self.recorder:

@@ -48,6 +48,7 @@ TABLE = {
         ),
     ],
     "fixed_seats": switch("--fixed-seats", "Player K keeps seat K. Otherwise the seatings take turns."),
+    "same_deals": switch("--same-deals", "Play each deal in every seating, as a tournament does."),
     "rules": Annotated[Texts, flag("--set", "NAME=VALUE", "An option, a ruling or a table. Repeatable.")],
     "seed": Annotated[Text, flag("--seed", "S", "The same seed gives the same games. Default: a fresh one.")],
     "max_turns": Annotated[Text, flag("--max-turns", "N", "A longer game is a timeout. Default 10,000.")],

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -21,6 +22,7 @@ VERBS = (
     "run",
     "describe",
     "replay",
+    "tournament",
     "sweep",
     "compare",
     "audit",
@@ -82,6 +84,9 @@ def _with_verb(arguments: list[str]) -> tuple[str, list[str]]:
             raise BadInput(
                 f"there is no verb or game {first!r}. Did you mean {near[0]!r}? See: simulate --help"
             )
+    for before, word in pairwise(arguments):
+        if word in VERBS and not before.startswith("-"):
+            raise BadInput(f"the verb comes first, as in: simulate {word} [GAME] [FLAGS]")
     return VERBS[0], [VERBS[0], *arguments]
 
 

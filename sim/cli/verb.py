@@ -2,8 +2,9 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Collection, Mapping
-from functools import wraps
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import ExitStack, redirect_stdout
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -11,29 +12,33 @@ import typer
 from sim import names
 from sim.cli import flags
 from sim.cli.progress import Progress
-from sim.errors import BadInput, GameError
+from sim.errors import BadInput
 from sim.terminal import note
 
 if TYPE_CHECKING:
-    from sim.answer import Answer
+    from sim.answer import Answer, Part
 
 Call = Callable[..., "Answer | None"]
 
 FORMATS = ("table", "json", "csv")
+CAVEATS = ("refused", "precision", "targets")  # Topics of findings.
 
 
-def verb(shared: Mapping[str, Any] = flags.STUDY, without: Collection[str] = ()) -> Callable[[Call], Call]:
+def verb(
+    shared: Mapping[str, Any] = flags.STUDY, without: Collection[str] = (), live: bool = False
+) -> Callable[[Call], Call]:
     """Add `shared` flags to a function's own, and print what it returns.
 
     The function takes them as `**settings`, ready for the public API; those about printing and reports are
     dealt with here. The exit status is 1 if the answer's `ok` is false, and 130 if it is `partial`.
+    A `live` verb prints its own table format as it goes, through the setting `live`.
     """
     added = {name: kind for name, kind in {**shared, **flags.DEBUG}.items() if name not in without}
 
     def decorate(call: Call) -> Call:
         @wraps(call)
         def command(**given: Any) -> None:
-            _carry_out(call, given)
+            _carry_out(call, given, live)
 
         own = [each for each in inspect.signature(call).parameters.values() if each.kind != each.VAR_KEYWORD]
         more = [
@@ -52,7 +57,7 @@ def verb(shared: Mapping[str, Any] = flags.STUDY, without: Collection[str] = ())
     return decorate
 
 
-def _carry_out(call: Call, given: dict[str, Any]) -> None:
+def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
     del given["debug"]  # `main` looks for it, since errors come before parsing too.
     form = names.match(given.pop("format", None) or "table", FORMATS, "there is no --format")
     header = not given.pop("no_header", False)
@@ -62,36 +67,41 @@ def _carry_out(call: Call, given: dict[str, Any]) -> None:
         heading = _read_heading(path, {name: given.pop(name) for name in flags.PAGE})
     if "no_jit" in given:
         given["jit"] = not given.pop("no_jit")
-    try:
-        answer: Any = _watched(call, given)
-    except GameError as error:
-        if so_far := getattr(error, "so_far", None):
-            show(so_far, form, header)
-        raise
+    if live:
+        given["live"] = partial(_write_parts, header=header) if form == "table" else None
+    with ExitStack() as exits:
+        if "threads" in given or "out" in given:
+            given["watcher"] = exits.enter_context(Progress())
+        if form != "table":  # What a game prints must not spoil the JSON or the CSV.
+            exits.enter_context(redirect_stdout(sys.stderr))
+        answer: Any = call(**given)
     if answer is None:
         return
-    partial, ok = getattr(answer, "partial", False), getattr(answer, "ok", True)
+    cut_short, ok = getattr(answer, "partial", False), getattr(answer, "ok", True)
     try:
-        show(answer, form, header)
+        if not given.get("live"):
+            _show(answer, form, header)
     finally:  # A closed pipe must not cost the report.
-        if path is not None and not partial:
+        if path is not None and not cut_short:
             answer.report(path, **heading)
             note(f"Wrote {path}")
-    if partial:
+    if form != "table":
+        _note_caveats(answer)
+    if cut_short:
         carry_on = " The same command carries on from here." if given.get("out") else ""
         note(f"Interrupted: the results are partial{', and no report was written' * bool(path)}.{carry_on}")
         raise typer.Exit(130)
     if not ok:
-        for finding in getattr(answer, "findings", [])[: form != "table"]:
-            note(finding.text)
         raise typer.Exit(1)
 
 
-def _watched(call: Call, given: dict[str, Any]) -> "Answer | None":
-    if "threads" not in given and "out" not in given:
-        return call(**given)
-    with Progress() as watcher:
-        return call(**given, watcher=watcher)
+def _note_caveats(answer: Any) -> None:
+    """What someone who reads only the numbers must still be told."""
+    for text in getattr(answer, "about", {}).get("assumed", []):
+        note(text)
+    for finding in getattr(answer, "findings", []):
+        if finding.topic in CAVEATS:
+            note(finding.text)
 
 
 def _read_heading(path: str | None, heading: dict[str, Any]) -> dict[str, Any]:
@@ -106,11 +116,20 @@ def _read_heading(path: str | None, heading: dict[str, Any]) -> dict[str, Any]:
     return check_report(path, given)
 
 
-def show(answer: "Answer", form: str, header: bool = True) -> None:
+def _show(answer: "Answer", form: str, header: bool) -> None:
     if form == "table":
-        text = answer.to_text(sys.stdout, header)
+        _write_parts(answer.parts(), header)
     else:
-        text = answer.to_csv(header) if form == "csv" else answer.to_json() + "\n"
-    # In one write, so that the rows of several runs under `xargs -P` do not mingle.
+        _write(answer.to_csv(header) if form == "csv" else answer.to_json() + "\n")
+
+
+def _write_parts(parts: Iterable["Part"], header: bool) -> None:
+    from sim.answer import as_text
+
+    _write(as_text(parts, sys.stdout, header))
+
+
+def _write(text: str) -> None:
+    # In one piece, so that the rows of several runs under `xargs -P` do not mingle.
     sys.stdout.write(text)
     sys.stdout.flush()

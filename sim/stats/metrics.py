@@ -77,8 +77,10 @@ def _events(columns: tuple[str, ...]) -> Iterator[Metric]:
 
 
 def _scores(columns: tuple[str, ...]) -> Iterator[Metric]:
-    for seat in named(columns, "score.seat"):
-        yield Metric(f"score.seat{seat}", f"Seat {seat}'s score", "number", f"score.seat{seat}", scale=POINT)
+    for who in ("seat", "player"):
+        for number in named(columns, f"score.{who}"):
+            name = f"score.{who}{number}"
+            yield Metric(name, f"{who.title()} {number}'s score", "number", name, scale=POINT)
     if "lead_changes" not in columns:
         return
     yield Metric("lead_changes", "Changes of leader", "number", "lead_changes")

@@ -38,8 +38,9 @@ class Sample:
         players = [seat.replace("seat", "player") for seat in self.seats]
         kind = dict(zip(players, kinds or players, strict=True))
         self._alike = {one: [other for other in players if kind[other] == kind[one]] for one in players}
+        self._alike |= {_score(one): list(map(_score, same)) for one, same in self._alike.items()}
         if cooperative:
-            self._alike = dict.fromkeys(self.seats + players, self.seats)
+            self._alike |= dict.fromkeys(self.seats + players, self.seats)
 
     @cached_property
     def deviations(self) -> dict[str, np.ndarray]:
@@ -81,6 +82,7 @@ class Sample:
             return Estimate(
                 *(part / len(tops) for part in intervals.wilson(value, self._trials(metric), alpha))
             )
+        value /= len(tops)
         variance = np.square(self.deviations[metric.name]).sum()
         unseen = intervals.could_hide(alpha) * self.repeats / bottom
         half = float(intervals.half_width(variance, self.groups, alpha, unseen))
@@ -144,3 +146,7 @@ class Sample:
             for one, other in permutations(seats, 2)
         ]
         return Estimate(*map(max, zip(*gaps, strict=True))).clipped(0.0, 1.0)
+
+
+def _score(wins: str) -> str:
+    return wins.replace("win.", "score.")

@@ -1,12 +1,14 @@
 """Estimates as people read them, with no more digits than their intervals support."""
 
 import math
+import re
 
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Unit
 
 NOTHING = "n/a"
 MOST_DIGITS = 4
+PER_MILLION = 0.0005  # A smaller share reads better as so many in a million.
 POWERS = {9: "a billion", 6: "a million"}
 
 
@@ -19,7 +21,10 @@ def number(estimate: Estimate, unit: Unit, change: bool = False) -> str:
     """The value alone: `29.8%`. A `change` has a sign, and is in points if it is of a share."""
     if math.isnan(estimate.value):
         return NOTHING
-    return _written(estimate.value, _places(estimate, unit), unit, change)
+    if _rare(estimate, unit, change):
+        return rarity(estimate.value)
+    points = " pts" if change and unit == "share" and estimate.value else ""
+    return _written(estimate.value, _places(estimate, unit), unit, change) + points
 
 
 def span(estimate: Estimate, unit: Unit, change: bool = False) -> str:
@@ -28,7 +33,12 @@ def span(estimate: Estimate, unit: Unit, change: bool = False) -> str:
         return ""
     if estimate.value == estimate.low == 0 < estimate.high and unit == "share" and not change:
         return f"under {rarity(estimate.high)}"
+    if _rare(estimate, unit, change):
+        power = _power(estimate.value)
+        return f"{_two_digits(estimate.low * 10**power)} to {rarity(estimate.high, power)}"
     places = _places(estimate, unit)
+    if estimate.low > 0:  # It must not be rounded down to nothing.
+        places = max(places, -math.floor(math.log10(estimate.low * (100 if unit == "share" else 1))))
     grain = 10**places * (100 if unit == "share" else 1)
     low, high = math.floor(estimate.low * grain + 1e-6), math.ceil(estimate.high * grain - 1e-6)
     return " to ".join(_written(bound / grain, places, unit, change) for bound in (low, high))
@@ -39,16 +49,23 @@ def figure(estimate: Estimate, unit: Unit, change: bool = False) -> str:
     text = number(estimate, unit, change)
     if not estimate.reach > 0:
         return text
-    if min(estimate.value - estimate.low, estimate.high - estimate.value) < 0.7 * estimate.reach:
+    if estimate.value == estimate.low == 0 and unit == "share" and not change:
+        return span(estimate, unit)
+    lopsided = min(estimate.value - estimate.low, estimate.high - estimate.value) < 0.7 * estimate.reach
+    if _rare(estimate, unit, change):
+        return f"{text} ({span(estimate, unit).partition(' in ')[0]})"
+    if lopsided:
         return f"{text} ({span(estimate, unit, change)})"
     places = _places(estimate, unit)
-    reach = math.ceil(estimate.reach * (100 if unit == "share" else 1) * 10**places - 1e-6) / 10**places
+    reach = (
+        max(1, math.ceil(estimate.reach * (100 if unit == "share" else 1) * 10**places - 1e-6)) / 10**places
+    )
     return f"{text} (±{reach:,.{places}f})"
 
 
 def points(estimate: Estimate) -> str:
     """A difference between shares: `9.1 (±0.2) points`."""
-    return f"{figure(estimate.times(100), 'number')} points"
+    return re.sub(r"\+| pts", "", figure(estimate, "share", change=True)) + " points"
 
 
 def at_most(bound: float) -> str:
@@ -57,12 +74,24 @@ def at_most(bound: float) -> str:
     return f"{math.ceil(bound * 10**places - 1e-6) / 10**places:,.{places}f}"
 
 
-def rarity(share: float) -> str:
+def rarity(share: float, power: int = 0) -> str:
     """A small share in two digits: `3.8 in a million`."""
-    if share >= 0.001:
-        return f"{float(f'{share * 100:.2g}'):g}%"
-    power = 6 if share >= 1e-7 else 9
-    return f"{float(f'{share * 10**power:.2g}'):,g} in {POWERS[power]}"
+    if share >= PER_MILLION and not power:
+        return f"{_two_digits(share * 100)}%"
+    power = power or _power(share)
+    return f"{_two_digits(share * 10**power)} in {POWERS[power]}"
+
+
+def _rare(estimate: Estimate, unit: Unit, change: bool) -> bool:
+    return unit == "share" and not change and estimate.low > 0 and estimate.value < PER_MILLION
+
+
+def _power(share: float) -> int:
+    return 6 if share >= 1e-7 else 9
+
+
+def _two_digits(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,g}"
 
 
 def _places(estimate: Estimate, unit: Unit) -> int:
@@ -73,6 +102,8 @@ def _places(estimate: Estimate, unit: Unit) -> int:
     if not scaled.reach > 0:
         return 0 if value == round(value) else 1
     places = -math.floor(math.log10(scaled.reach * 1.2))
+    if unit == "share" and scaled.reach < 2.5:  # "6% (±2)" would be a poor account of 5.6 ± 1.1.
+        places = max(places, 1)
     if value:
         places = min(places, MOST_DIGITS - 1 - math.floor(math.log10(abs(value))))
     # Something that was seen must not read as never, nor something that was not always so as always.
@@ -85,6 +116,6 @@ def _places(estimate: Estimate, unit: Unit) -> int:
 def _written(value: float, places: int, unit: Unit, change: bool) -> str:
     scaled = value * (100 if unit == "share" else 1)
     suffix = "%" if unit == "share" and not change else ""
-    if scaled == 0:
-        return f"0{suffix}"
+    if scaled == 0 or (value == 1 and suffix):
+        return f"{abs(scaled):.0f}{suffix}"
     return f"{scaled:{'+' if change else ''}z,.{places}f}{suffix}"

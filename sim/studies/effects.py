@@ -12,7 +12,7 @@ from sim.stats import differences
 from sim.stats.intervals import ALPHA, Estimate, wilson
 from sim.stats.metrics import Metric, metrics_of
 from sim.stats.sample import Sample
-from sim.stats.wording import figure, number
+from sim.stats.wording import figure, number, points
 from sim.studies.findings import UNFINISHED
 from sim.studies.settings import read_share
 from sim.studies.study import sample_of
@@ -87,7 +87,9 @@ class Effect:
         found = (differences.paired if self.paired else differences.unpaired)(self.before, self.after, alpha)
         if self.parted:
             games = self.before.games
-            found[WINNER_CHANGED.name] = wilson(self.parted.winner_changed / games, games)
+            found[WINNER_CHANGED.name] = wilson(
+                self.parted.winner_changed / games, games / self.before.repeats
+            )
         return found
 
     def rows(
@@ -98,7 +100,9 @@ class Effect:
                 before, after = (
                     side.get(name, Estimate(float("nan"))).value for side in (self.old, self.new)
                 )
-                yield {**leading, "before": before, "after": after, "metric": name, **changes[name]._asdict()}
+                # Rounding drops the noise that subtraction leaves in the last digits.
+                change = {part: float(f"{each:.12g}") for part, each in changes[name]._asdict().items()}
+                yield {**leading, "before": before, "after": after, "metric": name, **change}
 
     def in_thresholds(self, changes: Mapping[str, Estimate], thresholds: Thresholds) -> dict[str, Estimate]:
         """The changes that a verdict rests on, each as a multiple of the least that matters."""
@@ -116,11 +120,10 @@ class Effect:
         """`the mean length rises by 2.9 (±0.1) turns, from 32.1 to 35.0`."""
         metric = self.metrics[name]
         size = change if change.value > 0 else Estimate(-change.value, -change.high, -change.low)
-        unit = {"share": " points", "turns": " turns", "number": ""}[metric.unit]
-        amount = figure(size.times(100), "number") if metric.unit == "share" else figure(size, metric.unit)
+        amount = points(size) if metric.unit == "share" else worded(size, metric)
         old, new = (number(side[name], metric.unit) for side in (self.old, self.new))
         levels = "" if old == new else f", from {old} to {new}"
-        return f"{subject(metric)} {'rises' if change.value > 0 else 'falls'} by {amount}{unit}{levels}"
+        return f"{subject(metric)} {'rises' if change.value > 0 else 'falls'} by {amount}{levels}"
 
     def movements(self, moved: Iterable[str], changes: Mapping[str, Estimate]) -> str:
         """The first of `moved` in each family, so that one shift between seats is not told five times."""
@@ -138,6 +141,10 @@ def judged_of(experiment: Experiment) -> list[str]:
 
 def _judged(metrics: Iterable[str], contested: bool) -> list[str]:
     return [name for name in metrics if name.startswith(COURSE + (SHARES_OF_WINS + GAPS) * contested)]
+
+
+def worded(estimate: Estimate, metric: Metric) -> str:
+    return figure(estimate, metric.unit) + " turns" * (metric.unit == "turns")
 
 
 def subject(metric: Metric) -> str:

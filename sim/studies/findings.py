@@ -138,7 +138,9 @@ def _stalls(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate
         count = sample.totals["games.stall"]
         text = f"Play stalls in {how_many(count, sample.games, stalls)}"
         if not count:
-            yield Finding(f"Play never stalled: {_rarer(stalls)}.", _assured(stalls), "events")
+            yield Finding(
+                f"Play never stalled: the chance is under {rarity(stalls.high)}.", _assured(stalls), "events"
+            )
         elif stalls.value < RARE:
             yield _with_game(text, "fine", "events", experiment, sample.tally.examples["stall"])
         else:
@@ -171,7 +173,9 @@ def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimat
     if not any(totals[ending] for ending in UNFINISHED):
         never = found["end.deadlock"]
         yield Finding(
-            f"Every game finished, with no deadlock or timeout: {_rarer(never)}.", _assured(never), "endings"
+            f"Every game finished: the chance of a deadlock or a timeout is under {rarity(never.high)}.",
+            _assured(never),
+            "endings",
         )
 
 
@@ -196,10 +200,6 @@ def _with_game(
     text: str, level: Level, topic: str, experiment: Experiment, indices: tuple[int, ...]
 ) -> Finding:
     return Finding(f"{text}; see one with:", level, topic, experiment.replay_command(indices[0]))
-
-
-def _rarer(never: Estimate) -> str:
-    return f"the chance is under {rarity(never.high)}"
 
 
 def _assured(never: Estimate) -> Level:

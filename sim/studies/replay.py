@@ -1,16 +1,15 @@
 """What happened, move by move, in one game of a run?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-import sim
 from sim.answer import Line, Part
 from sim.engine.block import MOST_GAMES
 from sim.engine.playthrough import Playthrough
 from sim.engine.replay import frames, show_ending
-from sim.errors import BadInput, GameError
+from sim.errors import BadInput
 from sim.kit.values import Domain
 from sim.result import ESTIMATE, Finding, Result
 from sim.studies.examples import Example
@@ -30,20 +29,40 @@ class Replay(Result):
         return pd.DataFrame(self.about["frames"], columns=FRAME).astype({"seat": "Int64"})
 
     def parts(self) -> Iterator[Part]:
-        about = self.about
-        yield Line(f"{about['game']}: game {about['index']} of seed {about['seed']}", "heading")
-        yield Line(", ".join(f"seat {seat}: {player}" for seat, player in enumerate(about["seats"], 1)))
-        for frame in about["frames"]:
-            turn = f"Turn {frame['turn']}. " * bool(frame["turn"])
-            yield from (Line(), Line(f"{turn}{frame['caption']}", "heading"))
-            if frame["text"]:
-                yield Line(frame["text"], "drawing")
-        yield from (Line(), Line(about["ending"], "heading"))
-        yield from (Line(assumption, "aside") for assumption in self.assumptions[1:])
+        yield from _opening(self.about)
+        for frame in self.about["frames"]:
+            yield from _frame(frame)
+        yield from self._closing()
+
+    def _closing(self) -> Iterator[Part]:
+        yield from (Line(), Line(self.about["ending"], "heading"))
+        yield from (Line(assumption, "aside") for assumption in self.assumptions)
 
 
-def replay(game: GameSource = DEFAULT_GAME, *, index: int | str | None = None, **settings: Any) -> Replay:
-    """Game `index`, from 0, of the run with this `seed` and these settings."""
+def _opening(about: Mapping[str, Any]) -> Iterator[Part]:
+    yield Line(f"{about['game']}: game {about['index']} of seed {about['seed']}", "heading")
+    yield Line(", ".join(f"Seat {seat}: {player}" for seat, player in enumerate(about["seats"], 1)))
+
+
+def _frame(frame: Mapping[str, Any]) -> Iterator[Part]:
+    turn = f"Turn {frame['turn']}. " * bool(frame["turn"])
+    yield from (Line(), Line(f"{turn}{frame['caption']}", "heading"))
+    if frame["text"]:
+        yield Line(frame["text"], "drawing")
+
+
+def replay(
+    game: GameSource = DEFAULT_GAME,
+    *,
+    index: int | str | None = None,
+    live: Callable[[Iterable[Part]], object] | None = None,
+    **settings: Any,
+) -> Replay:
+    """Game `index`, from 0, of the run with this `seed` and these settings.
+
+    `live` is handed each move as it is made, so that a game which fails or hangs can be followed that far.
+    """
+    show = live or (lambda parts: None)
     study = Study("replay", game, settings)
     experiment = study.plan()
     if index is None or study.settings.seed is None:
@@ -54,18 +73,19 @@ def replay(game: GameSource = DEFAULT_GAME, *, index: int | str | None = None, *
         playthrough = Playthrough(experiment, number)
         about: dict[str, Any] = study.about(experiment, 1) | {"index": number, "frames": []}
         about["seats"] = [str(playthrough.player(seat)) for seat in range(experiment.players)]
-        rows, command = pd.DataFrame(columns=["metric", *ESTIMATE]), experiment.replay_command(number)
-        try:
-            for frame in frames(playthrough):
-                about["frames"].append({name: frame[name] for name in FRAME})
-        except GameError as error:
-            # The moves that led to a failure are what its author has come to see.
-            about["ending"] = "The game fails here."
-            vars(error)["so_far"] = Replay("replay", about, rows, command, sim.__version__)
-            raise
+        show(_opening(about))
+        for frame in frames(playthrough):
+            about["frames"].append({name: frame[name] for name in FRAME})
+            show(_frame(frame))
         about |= {"turns": playthrough.turns, "ending": show_ending(playthrough)}
-        findings, examples = (
+        result = study.finish(
+            about,
+            pd.DataFrame(columns=["metric", *ESTIMATE]),
             [Finding(about["ending"], "fine", "replay")],
-            [Example(experiment, number, f"Game {number}")],
+            {},
+            examples=[Example(experiment, number, f"Game {number}")],
+            command=experiment.replay_command(number),
         )
-        return Replay(**vars(study.finish(about, rows, findings, {}, examples=examples, command=command)))
+    replayed = Replay(**vars(result))
+    show(replayed._closing())
+    return replayed

@@ -108,12 +108,11 @@ def _summaries(
         (
             event,
             _share(found[f"{event}.games"]),
-            wording.figure(found[f"{event}.per_game"], "number"),
+            wording.figure(rate, "number") if rate.value else "never seen",
             meaning,
         )
-        if sample.totals[f"games.{event}"]
-        else (event, wording.span(found[f"{event}.games"], "share"), "never seen", meaning)
         for event, meaning in experiment.game.events.items()
+        for rate in [found[f"{event}.per_game"]]
     ]
     shown = {
         "summary": tables.summary(_headlines(experiment, sample), found),
@@ -141,7 +140,10 @@ def _headlines(experiment: Experiment, sample: Sample) -> Iterator[Metric]:
     for name, metric in sample.metrics.items():
         if name in players:
             if sample.contested and len(players) > 1:
-                yield replace(metric, label=f"{metric.label} ({players[name]})")
+                yield replace(
+                    metric,
+                    label=f"{metric.label} ({'each ' * (lineup.count(players[name]) > 1)}{players[name]})",
+                )
         elif name.startswith("end.") and name not in always:
             if 0 < sample.totals[name] and (name != "end.win" or not sample.contested):
                 yield metric

@@ -31,10 +31,9 @@ from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric, metrics_of
 from sim.stats.sample import Sample
 from sim.studies.examples import Example, record_all
-from sim.studies.findings import refusals
 from sim.studies.session import Session
 from sim.studies.settings import Settings, choose_metrics
-from sim.studies.tables import meanings
+from sim.studies.tables import glossary, meanings
 from sim.studies.vary import player_parameter, settled
 from sim.tally import Tally
 
@@ -107,9 +106,6 @@ class Study:
                 errors.append(error)
         if errors and not (planned or none_is_fine):
             raise errors[0]
-        if self.settings.watcher:
-            for finding in refusals(refused):
-                self.settings.watcher.note(finding.text)
         return planned, refused
 
     def choose(self, metrics: Iterable[Metric]) -> None:
@@ -181,6 +177,7 @@ class Study:
             "seed": self.session.seed,
             "rules": dict(experiment.rules),
             "strategies": [str(player) for player in experiment.lineup],
+            "assumed": experiment.assumptions,
         }
 
     def command(self, games: int | None = None) -> str:
@@ -225,7 +222,7 @@ class Study:
             sim.__version__,
             findings,
             [*self._assumptions(), *assumptions],
-            {**tables, "meanings": meanings(self.metrics.values())},
+            {**tables, "meanings": meanings(self.metrics.values()), "glossary": glossary(self.experiments)},
             ok=ok and not self._short,
             recorder=None if interrupted else partial(record_all, examples),
         )

@@ -15,7 +15,7 @@ from sim.stats.metrics import Metric
 from sim.stats.sample import Sample
 from sim.stats.wording import counted, figure
 from sim.studies import tables
-from sim.studies.effects import subject
+from sim.studies.effects import subject, worded
 from sim.studies.findings import UNFINISHED, findings_of, how_many, point_text, refusals, unfinished
 from sim.studies.settings import DEFAULT_GAME, Pairs
 from sim.studies.study import GameSource, Study, estimates_of, sample_of
@@ -63,9 +63,11 @@ def sweep(game: GameSource = DEFAULT_GAME, *, vary: Pairs = None, **settings: An
         about["rules"] |= {name: each for name, each in values.items() if name in about["rules"]}
         about["players"] = values.get("players", about["players"])
         about |= {"varied": varied, "refused": refused}
+        about["assumed"] = list(dict.fromkeys(text for each in experiments for text in each.assumptions))
         shown = [
             study.metrics[name] for name in (study.chosen if study.settings.metrics else _headlines(done))
         ]
+        about["headlines"] = [metric.name for metric in shown]
         return study.finish(
             about,
             pd.DataFrame([row for point in done for row in _rows(study, point)]),
@@ -127,11 +129,11 @@ def _trends(points: Sequence[Point], metrics: Sequence[Metric]) -> Iterator[Find
             flat.append(subject(metric))
             continue
         low, high = (
-            f"{figure(end.estimates[metric.name], metric.unit)} at {point_text(end.changes)}" for end in ends
+            f"{worded(end.estimates[metric.name], metric)} at {point_text(end.changes)}" for end in ends
         )
         yield Finding(f"Over the sweep, {subject(metric)} runs from {low} to {high}.", "fine", "sweep")
     if flat:
-        yield Finding(f"These games show no clear change in {names.listed(flat)}.", "unsure", "sweep")
+        yield Finding(f"These games show no clear change in {names.listed(flat)}.", "fine", "sweep")
 
 
 def _unfinished(points: Sequence[Point]) -> Iterator[Finding]:

@@ -1,10 +1,11 @@
 """The tables that studies share: tidy rows for programs, and summaries for people."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
+from sim.engine.experiment import Experiment
 from sim.stats import wording
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric
@@ -26,6 +27,16 @@ def tidy(
 def meanings(metrics: Iterable[Metric]) -> pd.DataFrame:
     rows = [(metric.name, metric.label, metric.unit) for metric in metrics]
     return pd.DataFrame(rows, columns=["metric", "label", "unit"])
+
+
+def glossary(experiments: Sequence[Experiment]) -> pd.DataFrame:
+    """What the game's own words mean, for a reader who has not seen its file."""
+    game = experiments[0].game
+    rows = [("event", name, meaning) for name, meaning in game.events.items()]
+    rows += [(option.kind, name, option.meaning) for name, option in game.options.items()]
+    strategies = dict.fromkeys(player.strategy for each in experiments for player in each.lineup)
+    rows += [("strategy", strategy.name, strategy.summary) for strategy in strategies]
+    return pd.DataFrame(rows, columns=["kind", "name", "meaning"])
 
 
 def summary(metrics: Iterable[Metric], estimates: Mapping[str, Estimate]) -> pd.DataFrame:

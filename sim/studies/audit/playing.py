@@ -20,9 +20,20 @@ from sim.studies.settings import DEFAULT_GAME
 from sim.studies.study import GameSource, Study, all_metrics
 
 ROW = ["players", "ruling", "reading", "verdict", "before", "after", "metric", *ESTIMATE]
-READING = (
-    "players ruling question current reading verdict effect arises winner_changed unfinished command".split()
-)
+READING = [
+    *(
+        "players",
+        "ruling",
+        "question",
+        "current",
+        "reading",
+        "verdict",
+        "effect",
+        "effect_low",
+        "effect_high",
+    ),
+    *("metric", "change", "change_low", "change_high", "arises", "winner_changed", "unfinished", "command"),
+]
 MOST_EXAMPLES = 3
 
 
@@ -131,7 +142,9 @@ def _verdict_row(trial: Trial) -> tuple[Any, ...]:
         trial.before.rules[trial.ruling.name],
         trial.reading,
         trial.verdict,
-        abs(trial.sized[trial.largest].value),
+        *trial.size,
+        trial.largest,
+        *trial.changes[trial.largest],
         trial.arises.value,
         trial.changes[WINNER_CHANGED.name].value,
         sum(trial.effect.after.totals[ending] for ending in UNFINISHED),

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
+import numpy as np
+
 from sim.engine.experiment import Experiment
 from sim.kit.options import Option
 from sim.stats.intervals import Estimate
@@ -39,7 +41,14 @@ class Trial:
 
     @property
     def rank(self) -> tuple[int, float]:
-        return get_args(Verdict).index(self.verdict), -abs(self.sized[self.largest].value)
+        return get_args(Verdict).index(self.verdict), -self.size.value
+
+    @property
+    def size(self) -> Estimate:
+        """The largest change in thresholds, between the least and the most that the intervals allow."""
+        lows = [max(size.low, -size.high, 0) for size in self.sized.values()]
+        highs = [max(size.high, -size.low) for size in self.sized.values()]
+        return Estimate(abs(self.sized[self.largest].value), float(np.max(lows)), float(np.max(highs)))
 
     @property
     def arises(self) -> Estimate:

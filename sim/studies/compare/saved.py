@@ -35,7 +35,7 @@ PAIRING = {
 def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mapping[str, Any]) -> Result:
     settings = Settings.read(given)
     for name, value in vars(settings).items():
-        if name not in FOR_SAVED_RUNS and value and value != getattr(Settings, name):
+        if name not in FOR_SAVED_RUNS and value not in (getattr(Settings, name), {}):
             flag = {"rules": "set", "strategies": "strategy"}.get(name, name).replace("_", "-")
             raise BadInput(f"--{flag} needs games to play, and saved runs are played already. Leave it out.")
     runs = [_saved_run(first), _saved_run(second)]
@@ -67,7 +67,7 @@ def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mappin
         sim.__version__,
         worst_first(findings),
         [*dict.fromkeys(runs[0].assumptions + runs[1].assumptions), telling.method(not unlike)],
-        shown | {"meanings": tables.meanings(metrics)},
+        shown | {"meanings": tables.meanings(metrics), "glossary": runs[0].tables["glossary"]},
         partial=any(run.partial for run in runs),
     )
     identity = {"runs": [before.id, after.id]}

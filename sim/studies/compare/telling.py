@@ -31,13 +31,14 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
     ]
     players = [name for name in effect.metrics if name.startswith("win.player") and effect.mixed]
     changes = effect.changes(ALPHA / len([*effect.judged, *others, *players]))
+    shown = effect.changes()  # What has moved is decided strictly, but how far is told as the table tells it.
     sized = effect.in_thresholds(changes, thresholds)
     verdict = effects.verdict_of(sized)
     moved = [name for name in effects.largest_first(sized) if sized[name].excludes_zero]
     if effect.identical:
         text = f"With {change}, nothing moves: all {effect.before.games:,} games are the same."
     elif moved:
-        text = f"With {change}, {effect.movements(moved, changes)}."
+        text = f"With {change}, {effect.movements(moved, shown)}."
         if verdict != "matters":
             text += f" That {'may be' if verdict == 'unsure' else 'is'} too small to matter."
     elif verdict == "negligible":
@@ -47,7 +48,7 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
         text += "but it takes more games to rule one out."
     yield Finding(text, effects.LEVELS[verdict], "effects")
     if moved := [name for name in players if changes[name].excludes_zero]:
-        yield Finding(f"Among the players, {effect.movements(moved, changes)}.", "fine", "effects")
+        yield Finding(f"Among the players, {effect.movements(moved, shown)}.", "fine", "effects")
     if moved := [name for name in others if changes[name].excludes_zero]:
         yield Finding(f"Other figures that move: {names.listed(moved, 'and')}.", "fine", "effects")
 
@@ -68,7 +69,7 @@ def parting(effect: Effect, command: str) -> Finding:
         return Finding("No result differs, though some lengths do; see one with:", "fine", "effects", command)
     share = how_many(count, games, effect.changes()[WINNER_CHANGED.name])
     text = (
-        f"On the same seeds, the result differs in {share}, if only because the later dice do; see one with:"
+        f"On the same seeds, {share} end with another result, which shifted dice alone can do; see one with:"
     )
     return Finding(text, "fine", "effects", command)
 

@@ -1,0 +1,59 @@
+"""Means over games that share their deals. The deal is the unit, and luck that two means share cancels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim.stats import intervals
+from sim.stats.intervals import ALPHA, Estimate
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A mean, with the jackknife's deviation for each group of deals."""
+
+    value: float
+    deviations: np.ndarray
+    deals: float
+
+    @classmethod
+    def of(cls, sums: np.ndarray, games: np.ndarray, deals: float, scale: int = 1) -> "Mean":
+        """From each group's games, and its sum in units of `scale`."""
+        used, deviations = games > 0, np.zeros(len(games))
+        deviations[used] = intervals.jackknife(sums[used].astype(float), games[used].astype(float)) / scale
+        return cls(int(sums.sum()) / (int(games.sum()) * scale), deviations, deals)
+
+    @classmethod
+    def average(cls, means: Sequence["Mean"]) -> "Mean":
+        return cls(
+            math.fsum(mean.value for mean in means) / len(means),
+            np.mean([mean.deviations for mean in means], axis=0),
+            min(mean.deals for mean in means),
+        )
+
+    def __sub__(self, other: "Mean") -> "Mean":
+        return Mean(
+            self.value - other.value, self.deviations - other.deviations, min(self.deals, other.deals)
+        )
+
+    @property
+    def groups(self) -> int:
+        return min(math.ceil(self.deals), len(self.deviations))
+
+    @property
+    def variance(self) -> float:
+        return float(np.square(self.deviations).sum())
+
+    def estimate(self, alpha: float = ALPHA) -> Estimate:
+        """As a number. Deals that all agree leave a doubt still, since an odd one may not have come up."""
+        unseen = intervals.could_hide(alpha) / self.deals
+        half = float(intervals.half_width(self.variance, self.groups, alpha, unseen))
+        return Estimate(self.value, self.value - half, self.value + half)
+
+    def share(self, alpha: float = ALPHA) -> Estimate:
+        """As a share: Wilson's interval, for as many lone games as would tell as much as these deals do."""
+        spread = (self.estimate(alpha).reach / intervals.normal(alpha)) ** 2
+        trials = self.value * (1 - self.value) / spread
+        return intervals.wilson(self.value, trials if trials > self.deals else self.deals, alpha)
