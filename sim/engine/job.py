@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -72,7 +73,7 @@ class Played:
     tallies: tuple[Tally, ...]
     differences: tuple[Difference, ...]  # Each later experiment against the first.
 
-    @property
+    @cached_property
     def games(self) -> int:
         return self.tallies[0].games
 
@@ -137,6 +138,11 @@ class Job:
                 Difference(changed, differed, tuple(seen)) for changed, differed, seen in data["differences"]
             ),
         )
+
+
+def name_job(job: Playable) -> str:
+    """A name that two jobs share only if they play the same games with the same code."""
+    return digest((job.key, *(experiment.code for experiment in job.experiments)))
 
 
 def digest(parts: Iterable[str]) -> str:

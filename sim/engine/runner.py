@@ -16,8 +16,11 @@ from sim.engine.block import LARGEST_BLOCK
 from sim.engine.job import Keep, Playable
 from sim.engine.workers import GLANCE, Delivery, Order, Workers
 
+LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
 GROWTH = 64  # A block is at most this many times the last, since a few games say little of the pace.
 CHECKS = (200, 250, 320, 400, 500, 640, 800, 1000, 1250, 1600)  # And ten times these, and so on.
+
+Until = Callable[[Any, Any], bool]  # Whether a job, with this total, has had games enough.
 
 
 def next_check(done: int, stride: int) -> int:
@@ -32,15 +35,18 @@ class Course:
 
     job: Playable
     games: int
-    until: Callable[[Any], bool] | None = None
+    until: Until | None = None
     total: Any = None  # Of the games done.
     seconds: float = 0.0  # This job's share of the time on the clock.
     keep: Keep | None = None
-    done: int = field(init=False)
     finished: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self._take_stock()
+
+    @property
+    def done(self) -> int:
+        return 0 if self.total is None else self.total.games
 
     def add(self, block: Delivery) -> None:
         if self.keep:
@@ -54,9 +60,10 @@ class Course:
         return min(self.games, next_check(lo, self.job.stride)) if self.until else self.games
 
     def _take_stock(self) -> None:
-        self.done = 0 if self.total is None else self.total.games
         at_check = self.done > 0 and self.limit(self.done - 1) == self.done
-        self.finished = self.done >= self.games or bool(self.until and at_check and self.until(self.total))
+        self.finished = self.done >= self.games or bool(
+            self.until and at_check and self.until(self.job, self.total)
+        )
 
 
 @dataclass(eq=False)
@@ -160,8 +167,7 @@ class Runner:
 
     def _pace(self, lane: _Lane, order: Order, seconds: float) -> None:
         games, wanted = order.hi - order.lo, self._workers.block_seconds
-        # A block's rows are held until it is added. Without them, a cluster's blocks may be longer.
-        largest = LARGEST_BLOCK if order.rows else LARGEST_BLOCK * max(1, round(wanted / 0.1))
+        largest = LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / 0.1))
         fitting = max(1, min(int(games * wanted / max(seconds, 1e-9)), largest))
         # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
         size = min(fitting, games * GROWTH)

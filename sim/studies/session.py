@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 from sim.engine.block import MOST_GAMES
-from sim.engine.game import Game
-from sim.engine.job import Playable, T
-from sim.engine.runner import Course, Runner
+from sim.engine.job import Playable, T, name_job
+from sim.engine.runner import Course, Runner, Until
 from sim.engine.workers import Threads, Workers, usable_cores
 from sim.errors import BadInput
 from sim.kit.values import LARGEST, Domain
@@ -38,7 +37,7 @@ class Session:
     def __init__(
         self,
         verb: str,
-        game: Game,
+        game: str,
         identity: Mapping[str, Any],
         *,
         seed: int | str | None = None,
@@ -50,51 +49,88 @@ class Session:
     ) -> None:
         if keep_games and out is None:
             raise BadInput("--keep-games needs a folder to keep them in. Add --out DIR.")
-        self.seed = secrets.randbelow(10**9) if seed is None else _whole(seed, "--seed", 0, LARGEST)
+        given = None if seed is None else _whole(seed, "--seed", 0, LARGEST)
+        self.seed = secrets.randbelow(10**9) if given is None else given
         self.threads = usable_cores() if threads is None else _whole(threads, "--threads", 1, MOST_THREADS)
         self.watcher = watcher or _Unwatched()
         self.interrupted = False
-        self._workers: Workers = Threads(self.threads)
         self._courses: dict[str, Course] = {}
-        self._exits = ExitStack()
+        self._workers: Workers = Threads(self.threads)
+        if scheduler is not None:
+            from sim.engine.cluster import Cluster
+
+            self._workers = Cluster(scheduler, self.threads, self.watcher.note)
+        self._saver = None
+        if out is not None:
+            from sim.studies.saving import Saver
+
+            self._saver = Saver(out, verb, game, identity, given, self.seed, keep_games, self.watcher.note)
+            self.seed = self._saver.seed
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self._exits.close()
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        with ExitStack() as exits:
+            exits.callback(self._workers.close)
+            if self._saver:
+                self._saver.close(failed=isinstance(error, Exception))
 
     def play(
         self,
         jobs: Sequence[Playable[T]],
         games: int,
-        until: Callable[[T], bool] | None = None,
+        until: Callable[[Any, T], bool] | None = None,
         aim: tuple[str, float] = ("", 0.0),
     ) -> list[T | None]:
-        """Play each job's first `games` games, or stop it at the first fixed count where `until` holds."""
+        """Play each job's first `games` games, or stop it at the first fixed count where `until(job, total)`.
+
+        `aim` describes `until` to a folder: what it measures, and the precision that satisfies it.
+        After Ctrl-C, `interrupted` is set and each job gives what is done of it: None, if nothing is.
+        """
         games = _whole(games, "--games", 1, MOST_GAMES)
-        names = [job.key + "".join(each.code for each in job.experiments) for job in jobs]
-        courses = {}
-        for name, job in zip(names, jobs, strict=True):
-            earlier = self._courses.get(name)
-            total = earlier.total if earlier and earlier.done <= games and not until else None
-            courses[name] = Course(job, games, until, total, earlier.seconds if earlier else 0.0)
-        self._courses.update(courses)
-        if not self.interrupted:
-            try:
-                with closing(
-                    Runner(list(courses.values()), self._workers).play(self.watcher.compiling)
-                ) as steps:
-                    for _ in steps:
-                        self.watcher.progress(sum(c.done for c in courses.values()), games * len(courses))
-            except KeyboardInterrupt:
-                self.interrupted = True
-        return [courses[name].total for name in names]
+        names = [name_job(job) for job in jobs]
+        distinct = dict(zip(names, jobs, strict=True))
+        if self._saver:
+            courses = self._saver.resume(list(distinct.values()), games, until, aim if until else None)
+        else:
+            courses = [self._carry_on(name, job, games, until) for name, job in distinct.items()]
+        self._courses.update(zip(distinct, courses, strict=True))
+        try:
+            if not self.interrupted:
+                self._run(courses)
+        except KeyboardInterrupt:
+            self.interrupted = True
+        finally:
+            if self._saver:
+                self._saver.save_all()
+        return [self._courses[name].total for name in names]
 
     def finish(self, result: Result) -> Result:
+        """Mark the result with its time and whether it is partial, and save it if there is a folder."""
         result.timing["play_seconds"] = sum(course.seconds for course in self._courses.values())
         result.partial = result.partial or self.interrupted
+        if self._saver:
+            self._saver.save_result(result, list(self._courses.values()))
         return result
+
+    def _carry_on(self, name: str, job: Playable, games: int, until: Until | None) -> Course:
+        earlier = self._courses.get(name) or Course(job, games)
+        total = earlier.total if earlier.done <= games and not until else None
+        return Course(job, games, until, total, earlier.seconds)
+
+    def _run(self, courses: Sequence[Course]) -> None:
+        # A course that has stopped early counts as whole, so that the progress ends at its total.
+        counted = {course: course.games if course.finished else course.done for course in courses}
+        done, total = sum(counted.values()), sum(course.games for course in courses)
+        with closing(Runner(courses, self._workers).play(self.watcher.compiling)) as steps:
+            for course in steps:
+                if course:
+                    now = course.games if course.finished else course.done
+                    done, counted[course] = done + now - counted[course], now
+                if self._saver:
+                    self._saver.advanced(course)
+                self.watcher.progress(done, total)
 
 
 def _whole(given: object, flag: str, low: int, high: int) -> int:

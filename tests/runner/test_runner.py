@@ -14,7 +14,7 @@ THREADS = pytest.mark.parametrize("threads", [1, 2, 7])
 
 
 def session(**settings):
-    return Session("run", None, {}, **settings)
+    return Session("run", "pig", {}, **settings)
 
 
 @THREADS
@@ -37,7 +37,7 @@ def test_slow_games_are_played_one_at_a_time():
 def test_until_is_asked_at_fixed_whole_strides_and_later_games_are_discarded(threads):
     asked = []
 
-    def until(span):
+    def until(job, span):
         asked.append(span.games)
         return span.games > 700
 
@@ -50,7 +50,7 @@ def test_checks_stay_apart_when_the_stride_is_long():
 
 
 def test_the_cap_ends_a_job_that_is_never_precise_enough():
-    assert session().play([FakeJob()], 777, lambda span: False) == [Span(0, 777)]
+    assert session().play([FakeJob()], 777, lambda job, span: False) == [Span(0, 777)]
 
 
 @THREADS
@@ -62,7 +62,7 @@ def test_the_lowest_failure_of_the_earliest_job_is_reported(threads):
 
 @THREADS
 def test_a_failure_past_the_stop_is_discarded_too(threads):
-    assert session(threads=threads).play([FakeJob(failing=(200,))], 10**6, lambda span: True) == [
+    assert session(threads=threads).play([FakeJob(failing=(200,))], 10**6, lambda job, span: True) == [
         Span(0, 200)
     ]
 

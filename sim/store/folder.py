@@ -1,0 +1,148 @@
+"""The folder of `--out`, as its one writer sees it. Nothing in it changes until every check has passed."""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from sim.errors import BadInput
+from sim.result import Result
+from sim.store import checkpoints, manifest, results
+from sim.store.files import SCRATCH, Files, checksum, compact
+from sim.store.kept import KeptGames
+from sim.store.manifest import Manifest
+
+LOCK = ".lock"
+_LITTER = {LOCK, SCRATCH, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
+
+
+def peek(files: Files) -> Manifest | None:
+    """What a folder holds: None if it is empty or not there yet."""
+    if os.path.lexists(files.root / manifest.NAME):
+        return Manifest.read(files)
+    if os.path.lexists(files.root) and not files.root.is_dir():
+        raise BadInput(f"--out needs a folder, but {files.root} is a file. Choose another name.")
+    with files.writing(), suppress(FileNotFoundError):
+        if others := set(os.listdir(files.root)) - _LITTER:
+            if "checkpoints" in others:
+                raise files.damaged(manifest.NAME, "is missing")
+            raise BadInput(
+                f"{files.root} holds other files, such as {min(others)!r}, and no saved study. "
+                "Give --out a new or empty folder."
+            )
+    return None
+
+
+class Folder:
+    """Claims a folder for the study that `wanted` describes, until it is closed."""
+
+    def __init__(self, files: Files, wanted: Manifest) -> None:
+        self.files = files
+        # The system drops this lock when its process dies, so a kill leaves nothing to clear away.
+        self._lock = FileLock(files.root / LOCK, blocking=False, thread_local=False)
+        with files.writing():
+            files.root.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire()
+            except Timeout:
+                raise BadInput(
+                    f"another run is writing to {files.root}. Wait for it to end, or choose another --out."
+                ) from None
+        try:
+            self._open(wanted)
+        except BaseException:
+            self._lock.release()
+            raise
+
+    def _open(self, wanted: Manifest) -> None:
+        saved = peek(self.files)
+        if saved:
+            _refuse_another(self.files.root, saved, wanted)
+        self.counts = checkpoints.survey(self.files)
+        self.kept = KeptGames(self.files)
+        self.kept.verify()
+        self._new = saved is None
+        self.manifest = saved or wanted
+        # Rows that stopped short of the games counted would mislead, so a folder that keeps them always will.
+        self.keep_games = self.manifest.keep_games or wanted.keep_games
+        if self._new:
+            self.manifest.write(self.files)
+
+    def close(self, failed: bool) -> None:
+        if failed and self._new and not (any(self.counts.values()) or self.manifest.result):
+            # Nothing was saved, so the same folder can take the command once its fault is mended.
+            for folder in ("sources", "games", "checkpoints", "replays"):
+                shutil.rmtree(self.files.root / folder, ignore_errors=True)
+            self.files.remove(manifest.NAME)
+        self._lock.release()
+
+    def save_checkpoint(self, checkpoint: checkpoints.Checkpoint, instead_of: int | None) -> None:
+        self.kept.flush()  # First, so that a checkpoint is never ahead of the rows.
+        checkpoint.write(self.files)
+        self.counts[checkpoint.job].add(checkpoint.games)
+        if instead_of is not None and instead_of != checkpoint.games:
+            self.counts[checkpoint.job].discard(instead_of)
+            self.files.remove(checkpoints.name_of(checkpoint.job, instead_of))
+
+    def has_more_than(self, games: int, partial: bool) -> bool:
+        """Whether a result of so many games would be a poorer one than the folder has."""
+        saved = self.manifest.result
+        saved_games = sum(experiment["games"] for experiment in self.manifest.experiments)
+        return saved is not None and saved_games > games and (partial or not saved["partial"])
+
+    def save_result(
+        self, result: Result, experiments: list[dict[str, Any]], hide: Callable[[str], str]
+    ) -> None:
+        """Replacing `run.json` is the one step that moves the folder from the last result to this."""
+        replays = results.plain(result.replays, hide)
+        names = [f"replays/{checksum(replay)}.json" for replay in replays]
+        for name, replay in zip(names, replays, strict=True):
+            self.files.write(name, compact(replay).encode())
+        data = {**results.to_json(result, hide), "replays": names}
+        updated = replace(
+            self.manifest,
+            version=result.version,
+            command=hide(result.command),
+            keep_games=self.keep_games,
+            experiments=results.plain(experiments, hide),
+            result=data,
+        )
+        updated.write(self.files)
+        earlier, self.manifest = self.manifest.result or {}, updated
+        for name, content in results.csv_files(result, data):
+            self.files.write(name, content)
+        for name in {*self.files.names("replays")} & {*earlier.get("replays", ())} - {*names}:
+            self.files.remove(name)
+
+
+def _refuse_another(root: Path, saved: Manifest, wanted: Manifest) -> None:
+    def facts(study: Manifest) -> Mapping[str, Any]:
+        return {"the verb": study.verb, "the game": study.game, **study.identity, "--seed": study.seed}
+
+    theirs, ours = facts(saved), facts(wanted)
+    for name in {**ours, **theirs}:
+        if theirs.get(name) != ours.get(name):
+            raise BadInput(
+                f"{root} holds a different experiment: {name} was {_shown(theirs.get(name))}, "
+                f"and is now {_shown(ours.get(name))}. Choose another --out."
+            )
+    frozen = "so it still opens but cannot be extended. Choose another --out."
+    if saved.streams != wanted.streams:
+        raise BadInput(f"{root} was played with other random streams than this Playtester's, {frozen}")
+    if saved.code != wanted.code:
+        raise BadInput(f"the source of the game or a strategy has changed since {root} was saved, {frozen}")
+    if saved.settings != wanted.settings:
+        raise BadInput(f"a component table or a default has changed since {root} was saved, {frozen}")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [f"{key}={_shown(each)}" for key, each in value.items()]
+    if isinstance(value, list):
+        return " ".join(map(_shown, value)) or "not given"
+    return "not given" if value is None else value if isinstance(value, str) else compact(value)

@@ -1,0 +1,99 @@
+"""A result as plain data and back, and its copies as CSV."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.result import Finding, Result
+
+# Pandas can build a type from its name by importing things, so a folder may name only these.
+_TYPES = re.compile(r"bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)|str|string|category|object")
+
+
+def plain(value: Any, text: Callable[[str], str] = str) -> Any:
+    """`value` as strict JSON would give it back, with `text` applied to each string."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or value is pd.NA:
+        return None
+    if isinstance(value, int):
+        return value
+    if isinstance(value, Mapping):
+        return {text(str(key)): plain(each, text) for key, each in value.items()}
+    return [plain(each, text) for each in value] if isinstance(value, list | tuple) else text(str(value))
+
+
+def to_json(result: Result, text: Callable[[str], str]) -> dict[str, Any]:
+    """All of a result but its replays, and what `run.json` has at its top."""
+    data = {
+        "ok": result.ok,
+        "partial": result.partial,
+        "timing": result.timing,
+        "about": result.about,
+        "findings": [asdict(finding) for finding in result.findings],
+        "assumptions": result.assumptions,
+        "rows": _columns(result.rows),
+        "tables": {name: _columns(table) for name, table in result.tables.items()},
+    }
+    return plain(data, text)
+
+
+def from_json(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a result that `to_json` kept."""
+    return {
+        "ok": bool(data["ok"]),
+        "partial": bool(data["partial"]),
+        "timing": dict(data["timing"]),
+        "about": dict(data["about"]),
+        "findings": [Finding(**finding) for finding in data["findings"]],
+        "assumptions": list(data["assumptions"]),
+        "rows": _table(data["rows"]),
+        "tables": {name: _table(columns) for name, columns in data["tables"].items()},
+    }
+
+
+def csv_files(result: Result, data: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
+    """The tables that `to_json` made of a result, as `--format csv` prints them, each with a file name."""
+    tables = {f"tables/{name}.csv": each for name, each in data["tables"].items() if "summary" not in name}
+    for name, columns in {"results.csv": data["rows"], **tables}.items():
+        table = pd.DataFrame({each["name"]: _series(each["type"], each["values"]) for each in columns})
+        yield name, replace(result, rows=table).to_csv().encode(errors="replace")
+
+
+def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
+    levels = [name for name in table.index.names if name is not None]
+    return [
+        {
+            "name": name,
+            "type": str(column.dtype) if _TYPES.fullmatch(str(column.dtype)) else "object",
+            "index": name in levels,
+            # JSON has no infinity, and `null` already means a missing number.
+            "values": [str(cell) if _infinite(cell) else cell for cell in column.tolist()],
+        }
+        for name, column in (table.reset_index(levels) if levels else table).items()
+    ]
+
+
+def _infinite(cell: object) -> bool:
+    return isinstance(cell, float) and math.isinf(cell)
+
+
+def _table(columns: list[dict[str, Any]]) -> pd.DataFrame:
+    if len({len(column["values"]) for column in columns}) > 1:
+        raise ValueError("columns of unequal length")
+    table = pd.DataFrame({column["name"]: _series(column["type"], column["values"]) for column in columns})
+    levels = [column["name"] for column in columns if column["index"]]
+    return table.set_index(levels) if levels else table
+
+
+def _series(kind: str, values: list[Any]) -> pd.Series:
+    if not _TYPES.fullmatch(kind):
+        raise ValueError(f"unknown column type {kind!r}")
+    return pd.Series(values, dtype=kind)

@@ -1,0 +1,49 @@
+"""The user's own games, strategies and tables, named for a saved folder's `sources/`."""
+
+import itertools
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from sim.engine.experiment import Experiment
+from sim.engine.source import Source
+from sim.kit.sheets import table_text
+
+
+class Copies:
+    def __init__(self) -> None:
+        self.contents: dict[str, bytes] = {}  # By name in the folder.
+        self.names: dict[str, str] = {}  # By the path that the user gave.
+
+    def add(self, experiment: Experiment) -> None:
+        for source in experiment.sources:
+            if source.files and source.reference not in self.names:
+                files = {name: text.encode() for name, text in source.files.items()}
+                self._place(source.reference, files | dict(_tables_beside(source, experiment)))
+        for name in sorted(experiment.tables.keys() & experiment.changed.keys()):
+            option, given = experiment.game.options[name], str(experiment.changed[name])
+            if given in option.builtin or given in self.names:
+                continue
+            if (path := Path(given).expanduser()).is_file():
+                self._place(given, {path.name: path.read_bytes()})
+            else:  # It came through a pipe, say.
+                text = table_text(option.columns, experiment.tables[name])
+                self._place(given, {f"{name}.csv": text.encode()})
+
+    def _place(self, given: str, files: Mapping[str, bytes]) -> None:
+        """Keep files side by side, the main one first. Two drafts may both be called `game.py`."""
+        for folder in itertools.chain(["sources"], (f"sources/{number}" for number in itertools.count(2))):
+            placed = {f"{folder}/{name}": data for name, data in files.items()}
+            if all(self.contents.get(name, data) == data for name, data in placed.items()):
+                self.contents |= placed
+                self.names[given] = next(iter(placed))
+                return
+
+
+def _tables_beside(source: Source, experiment: Experiment) -> Iterator[tuple[str, bytes]]:
+    """The files that a game reads when a table is not set."""
+    for name in experiment.tables if source is experiment.game.source else ():
+        default = os.path.normpath(str(experiment.game.options[name].default))
+        if (path := source.folder / default).is_file():
+            within = not (os.path.isabs(default) or default.startswith(os.pardir))
+            yield default if within else path.name, path.read_bytes()
