@@ -18,6 +18,7 @@ A game with a score adds the first of these, and the rest unless it is solitaire
 | column | summed over the group's games |
 |---|---|
 | `score.seatK` | the final score, in `POINT` units |
+| `score.playerK` | the same by player, in any game that is played `FOR_SCORE` and in no other |
 | `lead_changes` | times that a seat became sole leader after another had been |
 | `comeback` | in a game won: 1 if every winner was behind at turn floor(length / 2) |
 | `margin` | in a game won: the best winner's score less the best loser's, in `POINT` units |

@@ -59,6 +59,7 @@ class Match(kit.Record):
     seatings: int
     same_deals: bool
     has_score: bool
+    for_score: bool
     follows_lead: bool
     orders: Any = layout.link(layout.scratch_shape("B"))  # The player in each seat, for each seating.
     personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.

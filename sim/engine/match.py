@@ -37,7 +37,7 @@ def new_match(experiment: Experiment) -> loop.Match:
     match.seed, match.max_turns = bits.signed(experiment.seed), experiment.max_turns
     match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
     match.has_score, match.follows_lead = game.has("score"), follows_lead(game, seats)
-    match.measure_count = len(game.measures)
+    match.for_score, match.measure_count = game.for_score, len(game.measures)
     match.leaders = layout.scratch("h", experiment.max_turns + 1)
     match.orders = layout.scratch("B", experiment.seatings * seats)
     layout.as_array(match.orders).reshape(-1, seats)[:] = experiment.orders

@@ -46,6 +46,7 @@ class Group(kit.Record):
     seat_wins: kit.Array = kit.array(MOST_SEATS)
     player_wins: kit.Array = kit.array(MOST_SEATS)
     scores: kit.Array = kit.array(MOST_SEATS, of=Points)
+    player_scores: kit.Array = kit.array(MOST_SEATS, of=Points)
     event_counts: kit.Array = kit.array(MOST_EVENTS)
     event_games: kit.Array = kit.array(MOST_EVENTS)
     measures: kit.Array = kit.array(MOST_MEASURES, of=Points)
@@ -140,6 +141,9 @@ def count_game(match: Match, sums: Sums, group: Group, row: int) -> None:
     if match.has_score:
         for seat in range(state.players):
             group.scores[seat].add(match.scores[seat])
+    if match.for_score:
+        for seat in range(state.players):
+            group.player_scores[match.sitting[seat]].add(match.scores[seat])
     if match.follows_lead:
         count_lead(match, group, turns, share)
     if match.role_cards:
@@ -222,6 +226,8 @@ def columns_of(game: Game, players: int) -> dict[str, tuple[Any, ...]]:
                 columns[name] = ("meetings", first, second, part)
     if game.has("score"):
         columns |= {f"score.seat{seat + 1}": ("scores", seat) for seat in range(players)}
+    if game.for_score:
+        columns |= {f"score.player{seat + 1}": ("player_scores", seat) for seat in range(players)}
     if follows_lead(game, players):
         columns |= {name: (name,) for name in ("lead_changes", "comeback", "margin")}
         for place, stage in enumerate(STAGES):

@@ -54,6 +54,8 @@ class Mean:
 
     def share(self, alpha: float = ALPHA) -> Estimate:
         """As a share: Wilson's interval, for as many lone games as would tell as much as these deals do."""
-        spread = (self.estimate(alpha).reach / intervals.normal(alpha)) ** 2
+        doubt = intervals.student(alpha, self.groups - 1) ** 2 * self.variance
+        unseen = intervals.could_hide(alpha) / (2 * self.deals)
+        spread = (doubt + unseen**2) / intervals.normal(alpha) ** 2
         trials = self.value * (1 - self.value) / spread
         return intervals.wilson(self.value, trials if trials > self.deals else self.deals, alpha)

@@ -1,0 +1,1 @@
+"""Which strategy is best, and does skill matter?"""

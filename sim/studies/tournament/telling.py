@@ -1,0 +1,213 @@
+"""A tournament in words and tables."""
+
+from collections.abc import Collection, Iterator
+from itertools import pairwise, permutations
+
+import pandas as pd
+
+from sim import names
+from sim.engine.strategy import Player
+from sim.result import ESTIMATE, Finding, Level
+from sim.stats.deals import Mean
+from sim.stats.intervals import Estimate
+from sim.stats.ratings import AVERAGE
+from sim.stats.wording import counted, figure, points
+from sim.studies.findings import UNFINISHED, unfinished
+from sim.studies.tournament.entrants import BUDGET
+from sim.studies.tournament.standings import GAIN, RATING, SCORE, TURNS, WINS, Standings, told
+
+SMALL_EDGE = 0.1  # Winning 55 games to 45. A gain that could be larger than this is not called absent.
+
+
+def findings(standings: Standings) -> Iterator[Finding]:
+    if standings.whole and standings.ladder:
+        yield from _climb(standings)
+    elif standings.whole:
+        yield _best(standings)
+        yield from _skill(standings)
+        yield from _circle(standings)
+    yield from _shut_out(standings)
+    yield from _unfinished(standings)
+
+
+def _match(standings: Standings, one: Player, other: Player) -> str:
+    """How `one` does against `other`: `wins 71% (±2) of games to 29% (±2)`."""
+    stake = standings.stake
+    ours, theirs = (
+        figure(told(standings.against(stake, *pair), stake), stake.unit)
+        for pair in permutations((one, other))
+    )
+    if stake is WINS:
+        return f"wins {ours} of games to {theirs}"
+    return f"scores {ours} a game to {theirs}" if stake is SCORE else f"takes {ours} turns to {theirs}"
+
+
+def _best(standings: Standings) -> Finding:
+    best, *others = standings.ranked
+    if level := [other for other in others if not standings.beats(best, other)]:
+        if upsets := [other for other in level if standings.beats(other, best)]:
+            upset = f"{upsets[0]} beats it, and {_match(standings, upsets[0], best)}"
+            return Finding(f"{best} does best overall, but {upset}.", "fine", "matrix")
+        text = (
+            f"These games do not tell {best} from {names.listed(map(str, level))}. "
+            f"Against {level[0]}, it {_match(standings, best, level[0])}."
+        )
+        return Finding(text, "unsure", "matrix")
+    rival = f"the runner-up, {others[0]}" if len(others) > 1 else others[0]
+    text = f"{best} is the strongest. Against {rival}, it {_match(standings, best, others[0])}."
+    return Finding(text, "fine", "ratings" if standings.ratings else "matrix")
+
+
+def _skill(standings: Standings) -> Iterator[Finding]:
+    best, *_, worst = standings.ranked
+    if len(standings.ranked) > 2 and standings.beats(best, worst):
+        text = f"Skill matters: against {worst}, the weakest, {best} {_match(standings, best, worst)}."
+        yield Finding(text, "fine", "matrix")
+
+
+def _circle(standings: Standings) -> Iterator[Finding]:
+    wins = {pair for pair in standings.pairs if standings.beats(*pair)}
+    for first, second, third in permutations(standings.ranked, 3):
+        if {(first, second), (second, third), (third, first)} <= wins:
+            text = (
+                f"{first} beats {second}, which beats {third}, which beats {first}. "
+                "No rating can show that, so read the head-to-head table."
+            )
+            yield Finding(text, "warning", "matrix")
+            return
+
+
+def _shut_out(standings: Standings) -> Iterator[Finding]:
+    """Ratings rest on odds, and a clean sweep puts no upper limit on them."""
+    swept = [pair for pair in standings.pairs if standings.ratings and standings.edge(*pair, WINS).value == 1]
+    if swept:
+        more = f", and {counted(len(swept) - 1, 'other meeting')} went the same way" * (len(swept) > 1)
+        text = f"{swept[0][0]} won every game against {swept[0][1]}{more}"
+        yield Finding(f"{text}, so the ratings may understate the gap.", "fine", "ratings")
+
+
+def _unfinished(standings: Standings) -> Iterator[Finding]:
+    games = sum(meeting.total("games") for meeting in standings.meetings)
+    for ending in UNFINISHED:
+        if count := sum(meeting.total(ending) for meeting in standings.meetings):
+            worst = max(standings.meetings, key=lambda meeting: meeting.total(ending))
+            table, index = next(
+                (experiment, tally.examples[ending][0])
+                for experiment, tally in zip(worst.job.experiments, worst.played.tallies, strict=True)
+                if ending in tally.examples
+            )
+            text = (
+                f"{counted(count, 'game')} in {games:,} {unfinished(ending, table.max_turns)}, "
+                f"{worst.total(ending):,} of them with {names.listed(map(str, worst.sides), 'and')}. "
+                "Nobody won them; see one with:"
+            )
+            yield Finding(text, "warning", "matrix", table.replay_command(index))
+
+
+def _rollouts(player: Player) -> int:
+    return int(dict(player.values)[BUDGET])
+
+
+def _gain(standings: Standings, edge: Estimate) -> str:
+    if standings.stake is WINS:
+        return points(edge)
+    return f"{figure(edge, 'number')} {'turns' if standings.stake is TURNS else 'in score'}"
+
+
+def _climb(standings: Standings) -> Iterator[Finding]:
+    """How far thought keeps paying."""
+    steps = [(upper, lower) for lower, upper in pairwise(standings.ranked)]
+    foot, top = (_rollouts(standings.ranked[end]) for end in (0, -1))
+    paying = [place for place, step in enumerate(steps) if standings.beats(*step)]
+    rest = steps[paying[-1] + 1 :] if paying else steps
+    if paying:
+        upper, lower = steps[paying[-1]]
+        match = f"against {_rollouts(lower):,}, that budget {_match(standings, upper, lower)}"
+        if not rest:
+            text = f"Thought still pays at {top:,} rollouts, the top of the ladder: {match}."
+            yield Finding(f"{text} Raise --max-rollouts to see where it stops.", "fine", "ladder")
+            return
+        foot = _rollouts(upper)
+        yield Finding(f"Thought clearly pays up to {foot:,} rollouts: {match}.", "fine", "ladder")
+
+    # Doublings that are each too slight to see may yet add up.
+    edge = Mean.average([standings.edge(*step) for step in rest])
+    sure, gain = edge.estimate(standings.alpha), _gain(standings, edge.estimate())
+    level: Level = "fine"
+    if sure.low > 0:
+        verdict = "more thought pays a little"
+    elif sure.high < 0:
+        verdict, level = "more thought does harm", "warning"
+    elif standings.stake is WINS and not edge.estimate().high < SMALL_EDGE:
+        verdict, level = "there are too few games to say whether more thought pays", "unsure"
+    else:
+        verdict = "more thought shows no clear gain"
+    text = f"From {foot:,} to {top:,} rollouts, {verdict}: a rung's mean edge over the one below is {gain}."
+    yield Finding(text + " Raise --games." * (level == "unsure"), level, "ladder")
+
+
+def method(standings: Standings) -> Iterator[str]:
+    """How to read the figures."""
+    seats = standings.meetings[0].job.experiments[0].players
+    if not standings.contested:
+        yield "Nobody is an opponent in this game, so each strategy plays the same deals by itself."
+    else:
+        sharing = ", sharing the seats evenly," * (seats > 2)
+        yield f"Strategies meet two at a time{sharing} and play each deal in every seating."
+        yield (
+            f"Ratings average {AVERAGE}, and a gap of 400 stands for odds of 10 to 1. "
+            "They count a game that nobody won as half to each side."
+        )
+    if standings.stake is SCORE:
+        yield "This game is played for the score, so that ranks the strategies, and not their wins."
+    elif standings.stake is TURNS:
+        yield "Every game was won, so the strategies are ranked by how soon they win."
+
+
+def tables(standings: Standings, chosen: Collection[str]) -> dict[str, pd.DataFrame]:
+    """What a terminal shows, and a ladder's own figures."""
+    ranked = standings.ranked
+    overall = {one: {"strategy": str(one)} for one in ranked}
+    versus: dict[tuple[Player, Player], str] = {}
+    for one, other, metric, estimate in standings.estimates():
+        if metric.name not in chosen:
+            continue
+        text = _rating(estimate) if metric is RATING else figure(estimate, metric.unit, metric is GAIN)
+        if other is None:
+            overall[one][metric.name] = text
+        elif (WINS if metric is GAIN else metric) is standings.stake:
+            versus[one, other] = text
+    shown = standings.stake.name if standings.contested else GAIN.name
+    if standings.ladder:
+        for lower, upper in pairwise(ranked):
+            if (upper, lower) in versus:
+                overall[upper][f"{shown} against the rung below"] = versus[upper, lower]
+            if (upper, lower) in versus and standings.contested:
+                overall[upper]["the rung below's"] = versus[lower, upper]
+        return {"summary": pd.DataFrame(overall.values()), "ladder": _ladder(standings)}
+    matrix = [
+        {f"{shown} against": str(one)} | {str(other): versus.get((one, other), "") for other in ranked}
+        for one in ranked
+        if versus
+    ]
+    return {"summary": pd.DataFrame(overall.values()), "summary_matrix": pd.DataFrame(matrix)}
+
+
+def _rating(estimate: Estimate) -> str:
+    return f"{estimate.value:.0f}" + f" (±{max(estimate.reach, 1):.0f})" * (estimate.reach > 0)
+
+
+def _ladder(standings: Standings) -> pd.DataFrame:
+    """Each rung against the one below: its share of the points, or where wins are not the stake, its edge.
+
+    `even` is what equal players would get, however many games they drew.
+    """
+    rows = []
+    for lower, upper in pairwise(standings.ranked):
+        if (upper, lower) in standings.pairs:
+            if standings.stake is WINS:
+                found, even = standings.points(upper, lower).share(), 0.5
+            else:
+                found, even = standings.edge(upper, lower).estimate(), 0.0
+            rows.append((_rollouts(upper), _rollouts(lower), *found, even))
+    return pd.DataFrame(rows, columns=["rollouts", "below", *ESTIMATE, "even"])
