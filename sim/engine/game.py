@@ -103,7 +103,8 @@ class Game:
             for field in layout.fields_of(events).values()
         ):
             raise GameError('each of Events is declared as `name = kit.event("What it is")`')
-        self.events = {name: field.meaning for name, field in layout.fields_of(events).items()}
+        # An event may be called what Python forbids, such as `pass`, by declaring it as `pass_`.
+        self.events = {name.rstrip("_"): field.meaning for name, field in layout.fields_of(events).items()}
         self.measurers: dict[str, Callable[..., float]] = marked(self.module, "measure")
         self.measures = {name: summary_of(function) for name, function in self.measurers.items()}
         self._check_names()
@@ -183,4 +184,6 @@ def load_game(game: "str | os.PathLike[str] | ModuleType | Game") -> Game:
     return _game(sources.installed(points[name].module, name))
 
 
-_game = lru_cache(maxsize=64)(Game)
+@lru_cache(maxsize=64)
+def _game(source: Source) -> Game:
+    return Game(source)

@@ -34,6 +34,12 @@ class Playthrough:
     def winners(self) -> list[int]:
         return [seat for seat in range(self.state.players) if self.state.has_won(seat)]
 
+    @property
+    def events(self) -> dict[str, int]:
+        """How often each event has happened so far."""
+        counts = views.raw(self.state.events).view("q").tolist()
+        return dict(zip(self.experiment.game.events, counts, strict=False))
+
     def player(self, seat: int) -> Player:
         return self.experiment.lineup[self.match.sitting[seat]]
 

@@ -47,13 +47,9 @@ def show_ending(game: Playthrough) -> str:
 
 def make_move(game: Playthrough, move: int) -> str:
     """Make a move, and say what it was and which events it brought."""
-    events = game.experiment.game.events
-    caption = f"Seat {game.state.seat + 1}: {show_move(game, move)}"
-    before = [getattr(game.state.events, name) for name in events]
+    caption, before = f"Seat {game.state.seat + 1}: {show_move(game, move)}", game.events
     game.make(move)
-    gained = [
-        (name, getattr(game.state.events, name) - count) for name, count in zip(events, before, strict=True)
-    ]
+    gained = [(name, count - before[name]) for name, count in game.events.items()]
     happened = ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in gained if count)
     return f"{caption} ({happened})" if happened else caption
 

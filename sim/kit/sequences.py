@@ -174,6 +174,13 @@ class Pile(Array):
 class Legal(Pile):
     """The moves that may be made now."""
 
+    def add_if(self, allowed: int, move: int) -> None:
+        """`if allowed: legal.add(move)`, with no jump for the processor to guess wrongly."""
+        length = len(self)
+        require(self, length < capacity(self), "no room is left among its {} places", length)
+        set_slot(self, length, move)
+        resize(self, length + (allowed != 0))
+
     def add_bits(self, mask: int, first: int) -> None:
         """Add the move `first` + k for each bit k that is set in `mask`."""
         index = len(self)

@@ -98,6 +98,14 @@ def _to_number(context: Any, builder: Any, choice: ChoiceType, target: Any, valu
     return context.cast(builder, value, types.int64, target)
 
 
+@templates.infer_global(operator.getitem)
+class ChoiceAsIndex(templates.AbstractTemplate):
+    def generic(self, args: Any, keywords: Any) -> Any:
+        if isinstance(args[0], types.UniTuple | types.List | types.Array) and isinstance(args[1], ChoiceType):
+            return self.context.resolve_function_type(operator.getitem, (args[0], types.int64), {})
+        return None
+
+
 def _conversion(function: Any, target: Any) -> None:
     @templates.infer_global(function)
     class Convert(templates.AbstractTemplate):
@@ -141,3 +149,11 @@ _conversion(bool, types.boolean)
 _comparison(operator.eq, "==", (ChoiceType, types.StringLiteral), (types.StringLiteral, ChoiceType))
 _comparison(operator.ne, "!=", (ChoiceType, types.StringLiteral), (types.StringLiteral, ChoiceType))
 _comparison(operator.contains, "==", (types.BaseTuple, ChoiceType))
+
+
+@imputils.lower_cast(ViewType, ViewType)
+def _from_same_shape(context: Any, builder: Any, source: ViewType, target: ViewType, pointer: Any) -> Any:
+    """For copying a part of the rules, which are frozen, into the state."""
+    if source.shape is not target.shape:
+        raise plain_words(views.WHOLE_FIELD)
+    return pointer

@@ -1,0 +1,255 @@
+"""Bejeweled's set-up, and the steps of a go as docs/bejeweled.md numbers them.
+
+A claim, a pass and a refresh are moves with no alternative, so that a replay shows each of them.
+"""
+
+from sim import kit
+from sim.games.bejeweled.bag import deal_tray, lift_and_push, refill, refresh_centre
+from sim.games.bejeweled.coins import (
+    Purse,
+    crossings,
+    is_unusual,
+    long_lines,
+    one_coin,
+    pay_for_lines,
+    power_gems_in,
+    progress_of,
+    sets_in,
+)
+from sim.games.bejeweled.options import BOTTOMLESS, Rules
+from sim.games.bejeweled.pieces import (
+    CLAIM,
+    COIN,
+    DECLINE,
+    PASS,
+    REFRESH,
+    TRADE,
+    State,
+    trade_number,
+    trade_parts,
+)
+from sim.games.bejeweled.tray import DOWN, POWER, SUPER, has_line, lined_up, swapped, swaps_by_colour, turned
+
+MOST_CLAIMS = 100
+
+
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
+    while not deal_tray(state, rules, dice):
+        pass
+    for colour in range(rules.colours):
+        for _ in range(rules.power_gems):
+            state.bag.add(1 << colour | POWER)
+        for _ in range(rules.super_gems):
+            state.bag.add(1 << colour | SUPER)
+    coins = rules.coins_per_colour if rules.empty_supply == "nothing" else BOTTOMLESS
+    state.supply = kit.lanes(coins).only((1 << rules.colours) - 1)
+    for seat in range(state.players):
+        for _ in range(rules.opening_coins[seat]):
+            pay(state, seat, one_coin(blind_coin(state.supply, dice)))
+            state.progress[seat] = progress_of(state.purse[seat], rules)
+    look(state, rules, dice)
+
+
+def blind_coin(supply: Purse, dice: kit.Dice) -> int:
+    colour, index = 0, dice.below(supply.total())
+    while index >= supply[colour]:
+        colour, index = colour + 1, index - supply[colour]
+    return colour
+
+
+def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
+    if state.step == "swap":
+        legal.add_bits(state.noticed_across, 0)
+        legal.add_bits(state.noticed_down, DOWN)
+    elif state.step == "coin":
+        legal.add_bits(state.supply.nonzero(), COIN)
+    elif state.step == "trade":
+        legal.add(DECLINE)
+        for opponent in range(state.players):
+            if opponent != state.seat:
+                for given in kit.each_bit(state.purse[state.seat].nonzero()):
+                    takable = state.purse[opponent].nonzero() & ~(1 << given)
+                    legal.add_bits(takable, TRADE + trade_number(given, opponent, 0))
+    else:
+        legal.add(PASS if state.step == "pass" else REFRESH if state.step == "refresh" else CLAIM)
+
+
+def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
+    if move == PASS:
+        state.events.pass_ += 1
+        state.passes += 1
+        state.not_a_turn()
+        go_ends = True
+    elif move <= CLAIM and not make_lines(state, rules, move, dice):
+        state.end_turn(state.seat)
+        go_ends = rules.after_refresh == "turn_ends"
+    else:
+        if move <= CLAIM:
+            collect(state, rules, dice)
+        else:
+            choose(state, rules, move)
+        state.progress[state.seat] = progress_of(state.purse[state.seat], rules)
+        if awaits_choice(state) or turn_ends_in_win(state, rules):
+            return
+        refill(state, dice)
+        go_ends = not state.claiming
+    if go_ends:
+        end_go(state, rules)
+    if not state.ending:
+        look(state, rules, dice)
+
+
+def look(state: State, rules: Rules, dice: kit.Dice) -> None:
+    """Steps 1 and 2: what the mover finds on the tray."""
+    if has_line(state.tray):
+        state.step = "claim"
+        if state.claims == MOST_CLAIMS:
+            state.end_in_deadlock()
+    elif state.passes == state.players:
+        state.step = "refresh"
+    else:
+        across, down = swaps_by_colour(state.tray)
+        state.noticed_across = noticed(across.union(), rules.sight[state.seat], dice)
+        state.noticed_down = noticed(down.union(), rules.sight[state.seat], dice)
+        if state.noticed_across | state.noticed_down:
+            state.step = "swap"
+        else:
+            state.step = "pass"
+
+
+def noticed(swaps: int, sight: float, dice: kit.Dice) -> int:
+    if sight < 1:
+        for swap in kit.each_bit(swaps):
+            swaps ^= kit.shl(not dice.chance(sight), swap)
+    return swaps
+
+
+def make_lines(state: State, rules: Rules, move: int, dice: kit.Dice) -> bool:
+    """A swap, a refresh or a claim. Returns whether there are lines to collect, as only a refresh may not."""
+    state.passes, state.claiming = 0, move == CLAIM
+    if move < PASS:
+        state.tray = swapped(state.tray, move)
+        if rules.super_gems:
+            state.supers = swapped(state.supers, move)
+    elif move == REFRESH:
+        state.events.stall += 1
+        refresh_centre(state, rules, dice)
+        return has_line(state.tray)
+    else:
+        state.events.claim += 1
+        state.claims += 1
+    return True
+
+
+def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
+    """Step 3, again for each cascade that the mover sees."""
+    while True:
+        collect_lines(state, rules)
+        if not has_line(state.tray) or dice.chance(rules.overlook[state.seat]):
+            return
+        state.events.cascade += 1
+
+
+def collect_lines(state: State, rules: Rules) -> None:
+    tray = state.tray
+    lines, owed = lined_up(tray), pay_for_lines(tray, rules)
+    if is_unusual(tray):
+        state.events.crossing += crossings(tray)
+        state.events.long_line += long_lines(tray)
+    if rules.power_coin == "own_colour":
+        owed += power_gems_in(lines, tray)
+    else:
+        state.coins_to_choose += power_gems_in(lines, tray).total()
+    if rules.super_gems:
+        state.trades_to_offer += (lines & state.supers).popcount().total()
+    pay(state, state.seat, owed)
+    lift_and_push(state, rules, lines.union())
+
+
+def pay(state: State, seat: int, owed: Purse) -> None:
+    paid = owed.minimum(state.supply)
+    state.supply -= paid
+    state.purse[seat] += paid
+    state.events.unpaid += (owed - paid).total()
+
+
+def awaits_choice(state: State) -> bool:
+    """Step 4 begins with the mover's choice of power coins, and then of trades."""
+    if state.coins_to_choose:
+        if state.supply.nonzero():
+            state.step = "coin"
+            return True
+        state.events.unpaid += state.coins_to_choose
+        state.coins_to_choose = 0
+    if state.trades_to_offer:
+        state.step = "trade"
+    return state.trades_to_offer > 0
+
+
+def choose(state: State, rules: Rules, move: int) -> None:
+    if state.step == "coin":
+        state.coins_to_choose -= 1
+        pay(state, state.seat, one_coin(move - COIN))
+        return
+    state.trades_to_offer -= 1
+    if move != DECLINE:
+        given, opponent, taken = trade_parts(move)
+        state.events.trade += 1
+        state.purse[state.seat] += one_coin(taken) - one_coin(given)
+        state.purse[opponent] += one_coin(given) - one_coin(taken)
+        state.progress[opponent] = progress_of(state.purse[opponent], rules)
+
+
+def turn_ends_in_win(state: State, rules: Rules) -> bool:
+    """The end of step 4."""
+    seat = state.seat
+    if state.claiming:
+        state.not_a_turn()
+    else:
+        state.end_turn(seat)
+    for _ in range(state.players if rules.super_gems else 1):  # Only a trade can complete another's sets.
+        if state.progress[seat] == rules.goal and not rules.finish_round:
+            state.win(seat)
+            return True
+        seat = state.after(seat)
+    return False
+
+
+def end_go(state: State, rules: Rules) -> None:
+    seat = state.after(state.seat)
+    if rules.finish_round and seat == 0 and max(state.progress) == rules.goal:
+        best_collections_win(state, rules)
+    elif rules.can_deadlock and not anyone_could_win(state, rules):
+        state.end_in_deadlock()
+    else:
+        quarters = rules.side[seat] - rules.side[state.seat]
+        state.tray = turned(state.tray, quarters)
+        if rules.super_gems:
+            state.supers = turned(state.supers, quarters)
+        state.seat, state.claims = seat, 0
+
+
+def anyone_could_win(state: State, rules: Rules) -> bool:
+    for purse in state.purse:
+        if sets_in(purse + state.supply, rules) >= rules.sets_to_win:
+            return True
+    return False
+
+
+def best_collections_win(state: State, rules: Rules) -> None:
+    best = 0
+    for purse in state.purse:
+        best = max(best, standing(purse, rules))
+    for seat, purse in enumerate(state.purse):
+        if standing(purse, rules) == best:
+            state.win(seat)
+
+
+def standing(purse: Purse, rules: Rules) -> int:
+    """Most sets, and then most coins."""
+    return sets_in(purse, rules) * BOTTOMLESS + purse.total()
+
+
+def score(state: State, rules: Rules, seat: int) -> int:
+    """The coins that count toward a seat's sets."""
+    return state.progress[seat]

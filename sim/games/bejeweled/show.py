@@ -1,0 +1,135 @@
+"""Bejeweled in words and pictures. The tray is always shown from the south, where seat 1 sits."""
+
+import math
+
+from sim import kit
+from sim.games.bejeweled.coins import Purse, sets_in
+from sim.games.bejeweled.options import Rules
+from sim.games.bejeweled.pieces import CLAIM, COIN, DECLINE, PASS, REFRESH, TRADE, State, trade_parts
+from sim.games.bejeweled.tray import POWER, SUPER, gem_at, swapped, turned
+
+COLOUR_NAMES = ("red", "orange", "yellow", "green", "blue", "purple", "white")
+SIDE_NAMES = ("south", "west", "north", "east")
+FORCED_MOVES = {
+    PASS: "pass",
+    REFRESH: "refresh the centre",
+    CLAIM: "claim a line",
+    DECLINE: "decline to trade",
+}
+
+# Each colour has an outline of its own too: its corners, and the angle of the first.
+PAINTS = ("#d1352b", "#e69f00", "#f0e442", "#009e73", "#2b8fd6", "#b565c4", "#f4f4f4")
+OUTLINES = ((4, 45), (6, 0), (4, 0), (5, -90), (3, 90), (3, -90), (0, 0))
+CELL, MARGIN, INK = 30, 22, "#22252b"
+
+
+def from_south(tray: kit.Lanes, state: State, rules: Rules) -> kit.Lanes:
+    return turned(tray, -rules.side[state.seat])
+
+
+def gems_from_south(state: State, rules: Rules) -> list[int]:
+    tray, supers = from_south(state.tray, state, rules), from_south(state.supers, state, rules)
+    return [gem_at(tray, cell) | SUPER * bool(gem_at(supers, cell)) for cell in range(64)]
+
+
+def gem_text(gem: int) -> str:
+    mark = "*" if gem & POWER else "!" if gem & SUPER else " "
+    return COLOUR_NAMES[kit.lowest(gem)][0].upper() + mark if gem else ". "
+
+
+def purse_text(purse: Purse, rules: Rules) -> str:
+    held = [
+        f"{COLOUR_NAMES[colour][0].upper()}{purse[colour]}"
+        for colour in range(rules.colours)
+        if purse[colour]
+    ]
+    return " ".join(held) or "no coins"
+
+
+def sets_text(state: State, rules: Rules, seat: int) -> str:
+    return f"{sets_in(state.purse[seat], rules)} of {rules.sets_to_win} sets"
+
+
+def show_state(state: State, rules: Rules, seat: int | None) -> str:
+    gems = gems_from_south(state, rules)
+    rows = [f"{8 - row}  {' '.join(map(gem_text, gems[8 * row : 8 * row + 8]))}" for row in range(8)]
+    notes = [
+        f"Seat {each + 1} ({SIDE_NAMES[rules.side[each]]}): "
+        f"{purse_text(purse, rules)}; {sets_text(state, rules, each)}"
+        for each, purse in enumerate(state.purse)
+    ]
+    notes += [
+        "",
+        "Supply: " + (purse_text(state.supply, rules) if rules.empty_supply == "nothing" else "unlimited"),
+    ]
+    notes += ["* power gem" + "  ! super gem" * (rules.super_gems > 0), *[""] * 3]
+    return "\n".join(
+        [
+            *(f"{row}  {note}".rstrip() for row, note in zip(rows, notes, strict=False)),
+            "   " + "  ".join("abcdefgh"),
+        ]
+    )
+
+
+def show_move(state: State, rules: Rules, move: int) -> str:
+    if move in FORCED_MOVES:
+        return FORCED_MOVES[move]
+    if move >= TRADE:
+        given, opponent, taken = trade_parts(move)
+        return f"give {COLOUR_NAMES[given]} to seat {opponent + 1} for {COLOUR_NAMES[taken]}"
+    if move >= COIN:
+        return f"take one {COLOUR_NAMES[move - COIN]} coin"
+    changed = from_south(state.tray ^ swapped(state.tray, move), state, rules).union()
+    gems = gems_from_south(state, rules)
+    first, second = (
+        f"{COLOUR_NAMES[kit.lowest(gems[cell])]} {'abcdefgh'[cell % 8]}{8 - cell // 8}"
+        for cell in kit.each_bit(changed)
+    )
+    return f"swap {first} with {second}"
+
+
+def draw_gem(canvas: kit.Canvas, x: float, y: float, radius: float, gem: int) -> None:
+    colour = kit.lowest(gem)
+    corners, first = OUTLINES[colour]
+    if corners:
+        angles = [math.radians(first + 360 * corner / corners) for corner in range(corners)]
+        reach = radius * (1.15 if corners < 5 else 1)
+        canvas.polygon(
+            [(round(x + reach * math.cos(a), 1), round(y + reach * math.sin(a), 1)) for a in angles],
+            PAINTS[colour],
+            INK,
+        )
+    else:
+        canvas.circle(x, y, radius * 0.9, PAINTS[colour], INK)
+    if gem & POWER:
+        canvas.circle(x, y, 3.5, INK, "white")
+    elif gem & SUPER:
+        canvas.rect(x - 3.5, y - 3.5, 7, 7, "white", INK)
+
+
+def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
+    far = MARGIN + 8 * CELL
+    width, middle = far + MARGIN, MARGIN + 4 * CELL
+    canvas.size(width, width + 22 * state.players + 40)
+    canvas.rect(0, 0, canvas.width, canvas.height, "white")
+    canvas.rect(MARGIN, MARGIN, 8 * CELL, 8 * CELL, "#3a4150")
+    for line in range(8):
+        canvas.text(MARGIN + CELL * (line + 0.5), far + 10, "abcdefgh"[line], 8, "#666")
+        canvas.text(MARGIN - 6, MARGIN + CELL * (line + 0.6), 8 - line, 8, "#666")
+    for cell, gem in enumerate(gems_from_south(state, rules)):
+        if gem:
+            draw_gem(canvas, MARGIN + CELL * (cell % 8 + 0.5), MARGIN + CELL * (cell // 8 + 0.5), 12, gem)
+
+    chairs = ((middle, far + 12), (MARGIN - 12, middle), (middle, MARGIN - 12), (far + 12, middle))
+    for colour in range(rules.colours):
+        draw_gem(canvas, 62 + 22 * colour, width + 14, 7, 1 << colour)
+    for seat, purse in enumerate(state.purse):
+        x, y = chairs[rules.side[seat]]
+        active = state.has_won(seat) or (seat == state.seat and not state.ending)
+        canvas.circle(x, y, 9, INK if active else "white", INK)
+        canvas.text(x, y + 4, seat + 1, 11, "white" if active else INK)
+        y = width + 42 + 22 * seat
+        canvas.text(4, y, f"Seat {seat + 1}", 12, INK, "start")
+        for colour in range(rules.colours):
+            canvas.text(62 + 22 * colour, y, purse[colour] or "·", 12, INK)
+        canvas.text(width - 2, y, sets_text(state, rules, seat), 12, INK, "end")

@@ -1,0 +1,239 @@
+"""Enchanted Forest's set-up, and a turn as docs/forest.md gives it."""
+
+from sim import kit
+from sim.games.forest.options import (
+    AGAIN,
+    CLEAR,
+    DISCARD,
+    GIVE_RIGHT,
+    GIVE_TWO,
+    MOUNTAINS,
+    OTHERS_DRAW,
+    RAID,
+    Rules,
+)
+from sim.games.forest.pieces import DRAW, State, card_move, way
+from sim.games.forest.road import extend_road, start_road, symbol_on, trim_road, would_block, would_ring
+
+
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
+    while True:
+        state.deck = rules.all_cards
+        state.deck.shuffle(dice)
+        for hand in state.hands:
+            hand.clear()
+            for _ in range(rules.dealt):
+                hand.add(state.deck.draw())
+        if can_start(state.deck, rules):
+            break
+    # Drawing blind until a card will do is the same as shuffling each double back.
+    index = dice.below(len(state.deck))
+    while is_double(state.deck[index], rules):
+        index = dice.below(len(state.deck))
+    start_road(state, rules, state.deck.take(index))
+    check_deadlock(state, rules)
+
+
+def is_double(card: int, rules: Rules) -> bool:
+    return rules.deck[card].a == rules.deck[card].b
+
+
+def can_start(deck: kit.Pile, rules: Rules) -> bool:
+    for card in deck:
+        if not is_double(card, rules):
+            return True
+    return False
+
+
+def ways_to_play(state: State, rules: Rules, card: int) -> int:
+    """A bit for each `way` in which a card can be laid."""
+    joins = rules.joins[card]
+    ways = joins >> 2 * state.ends[0].symbol & 3 | (joins >> 2 * state.ends[1].symbol & 3) << 2
+    if rules.ring_symbols == "match" and state.ends[0].faces == state.ends[1].faces:
+        for use in kit.each_bit(ways):
+            end, side = use >> 1, use & 1
+            if would_ring(state, rules, card, end, side):
+                ways ^= (symbol_on(rules, card, 1 - side) != state.ends[1 - end].symbol) << use
+    return ways
+
+
+def can_play(state: State, rules: Rules, seat: int) -> bool:
+    ways = 0
+    for card in state.hands[seat]:
+        ways |= ways_to_play(state, rules, card)
+    return ways != 0
+
+
+def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
+    """Two copies of a card in one hand give each of its moves twice, as the rules count them."""
+    hand = state.hands[state.seat]
+    if state.step == "play":
+        legal.add(DRAW)
+        for card in hand:
+            ways = ways_to_play(state, rules, card)
+            for use in range(way(1, 1) + 1):
+                legal.add_if(ways >> use & 1, card_move(card, use))
+    else:
+        for taker in kit.each_bit(takers(state, rules)):
+            for card in hand:
+                legal.add(card_move(card, taker))
+
+
+def takers(state: State, rules: Rules) -> int:
+    """A bit for each seat that may be given the card. A discard names the mover."""
+    if state.step == "discard":
+        return 1 << state.seat
+    if state.step == "give_right":
+        return 1 << (state.seat or state.players) - 1
+    others = (1 << state.players) - 1 ^ 1 << state.seat
+    if state.step == "give_second" and rules.give_two == "different" and state.players > 2:
+        return others ^ 1 << state.first_taker
+    return others
+
+
+def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
+    if move == DRAW:
+        state.events.stall += not can_play(state, rules, state.seat)
+        state.joint, state.blocked, state.penalised = -1, False, mountains_threaten(state, rules)
+        if rules.mountains_draw == "added" or not state.penalised:
+            draw_card(state, rules, state.seat, dice)
+    else:
+        card, use, hand = move >> 3, move & 7, state.hands[state.seat]
+        hand.take(hand.index(card))
+        if state.step == "play":
+            lay(state, rules, card, use >> 1, use & 1)
+        else:
+            give(state, card, use)
+        if not hand:
+            state.win(state.seat)
+        elif state.step == "play":
+            take_effect(state, rules, dice)
+        elif state.step == "give_two":
+            state.step, state.first_taker = "give_second", use
+        else:
+            state.step = "play"
+    if state.step == "play" and not state.ending:
+        finish_turn(state, rules, dice)
+
+
+def mountains_threaten(state: State, rules: Rules) -> bool:
+    showing = (state.ends[0].symbol == MOUNTAINS) | (state.ends[1].symbol == MOUNTAINS)
+    return showing & (rules.mountains == "exposed")
+
+
+def lay(state: State, rules: Rules, card: int, end: int, side: int) -> None:
+    """Step 1."""
+    state.joint = state.ends[end].symbol
+    state.penalised = mountains_threaten(state, rules) & (state.joint != MOUNTAINS)
+    state.blocked = would_block(state, rules, card, end, side)
+    state.ring = would_ring(state, rules, card, end, side)
+    extend_road(state, rules, card, end, side)
+
+
+def take_effect(state: State, rules: Rules, dice: kit.Dice) -> None:
+    """Step 2. An effect that needs a choice sets `step`, and the mover's next move makes it."""
+    if state.joint == RAID:
+        raid(state, rules, dice)
+    elif state.joint == OTHERS_DRAW:
+        seat = state.after(state.seat)
+        while seat != state.seat:
+            draw_card(state, rules, seat, dice)
+            seat = state.after(seat)
+    elif state.joint == GIVE_TWO:
+        state.step = "give_two"
+    elif state.joint == GIVE_RIGHT:
+        state.step = "give_right"
+    elif state.joint == DISCARD:
+        state.step = "discard"
+
+
+def give(state: State, card: int, taker: int) -> None:
+    if state.step == "discard":
+        state.discards.add(card)
+    else:
+        state.hands[taker].add(card)
+
+
+def raid(state: State, rules: Rules, dice: kit.Dice) -> None:
+    victim = raided(state, rules, dice)
+    if victim < 0:
+        return
+    seat = state.seat
+    for _ in range(state.players):
+        if seat != victim:
+            state.hands[seat].add(state.hands[victim].draw_blind(dice))
+            if not state.hands[victim]:
+                state.win(victim)
+                return
+        seat = state.after(seat)
+
+
+def raided(state: State, rules: Rules, dice: kit.Dice) -> int:
+    """The seat with the most cards, or -1 if a tie spares everyone."""
+    most = tied = 0
+    for seat, hand in enumerate(state.hands):
+        tied = kit.pick(len(hand) > most, 0, tied) | (len(hand) >= most) << seat
+        most = max(most, len(hand))
+    if kit.popcount(tied) > 1:
+        state.events.raid_tie += 1
+        if rules.raid_tie == "nobody":
+            return -1
+        if rules.raid_tie == "next":
+            return kit.lowest(tied & -2 << state.seat or tied)
+        for _ in range(dice.below(kit.popcount(tied))):
+            tied = kit.without_lowest(tied)
+    return kit.lowest(tied)
+
+
+def finish_turn(state: State, rules: Rules, dice: kit.Dice) -> None:
+    """Step 3, the mountains' penalty, and who goes next."""
+    if state.blocked:
+        state.events.blocked += 1
+        state.events.ring += state.ring
+    if state.blocked or state.joint == CLEAR:
+        trim_road(state, rules)
+    earned = state.blocked + (state.joint == AGAIN)
+    state.owed_turns += earned if rules.extra_turns == "stack" else min(earned, 1)
+    if state.penalised:
+        state.events.mountains += 1
+        for _ in range(2):
+            draw_card(state, rules, state.seat, dice)
+    state.end_turn(kit.pick(state.owed_turns, state.seat, state.after(state.seat)))
+    state.owed_turns = max(state.owed_turns - 1, 0)
+    check_deadlock(state, rules)
+
+
+def can_draw(state: State, rules: Rules) -> bool:
+    return len(state.deck) > 0 or (len(state.discards) > 0 and rules.empty_deck == "reshuffle")
+
+
+def draw_card(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
+    if not can_draw(state, rules):
+        state.events.empty_draw += 1
+        return
+    if not state.deck:
+        state.events.reshuffle += 1
+        state.discards.move_to(state.deck)
+        state.deck.shuffle(dice)
+    state.hands[seat].add(state.deck.draw())
+
+
+def check_deadlock(state: State, rules: Rules) -> None:
+    if not can_draw(state, rules):
+        for seat in range(state.players):
+            if can_play(state, rules, seat):
+                return
+        state.end_in_deadlock()
+
+
+def score(state: State, rules: Rules, seat: int) -> int:
+    """Minus one for each card in hand."""
+    return -len(state.hands[seat])
+
+
+def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
+    state.deck.redeal(state.hands, seat, dice)
+
+
+def card_played(state: State, rules: Rules, move: int) -> int:
+    return move >> 3 if state.step == "play" and move != DRAW else -1
