@@ -1,0 +1,154 @@
+"""Results, laid out as one page of HTML that needs nothing else."""
+
+import base64
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import resources
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from reports.parts import Chart, Section, Table, counted
+from reports.plots.sheet import NARROW, WIDE, inline_svg
+from reports.replays import Viewer, viewer_of
+from reports.sections import section_of
+from reports.source import LEVELS, Finding, Result, Source, sources_of, spelt
+
+MOST_CHIEF = 3
+MOST_CSV_ROWS = 20_000  # In one download. Only a large sweep has more.
+_FIGURE = re.compile(r"(under |[+-])?\d[\d,.%]*( .{,24})?|n/a|")
+
+
+@dataclass
+class Chapter:
+    """One result on the page."""
+
+    id: str
+    source: Source
+    section: Section
+    title: str = ""
+
+    @cached_property
+    def viewer(self) -> Viewer | None:
+        return viewer_of(self.source.replays) if self.source.replays else None
+
+    @property
+    def facts(self) -> str:
+        about, verb = self.source.about, self.source.verb
+        facts = []
+        if about.get("games") and verb != "replay":
+            facts.append(counted(about["games"], "simulated game") + " for each case" * (verb != "run"))
+        if players := about.get("players"):
+            facts.append(f"{spelt(players)} player{'s' * (players not in (1, [1]))}")
+        return " · ".join([*facts, f"seed {about['seed']}"])
+
+    @property
+    def rules(self) -> Table | None:
+        """Every option and ruling, and each strategy, with what it means."""
+        meanings = self.source.glossary("option", "ruling", "table")
+        rules = self.source.about.get("rules", {})
+        lines = [[name, spelt(value), meanings.get(name, "")] for name, value in rules.items()]
+        lines += [[name, "a bot", meaning] for name, meaning in self.source.glossary("strategy").items()]
+        return Table(["Name", "Setting", "Meaning"], lines, self.source.rows[:0]) if lines else None
+
+    @property
+    def chief_findings(self) -> list[Finding]:
+        """For the contents: the worst few of those that call for action, or else the first."""
+        grave = [each for each in self.source.findings if each.level in ("broken", "warning")]
+        return grave[:MOST_CHIEF] or self.source.findings[:1]
+
+    def target(self, topic: str) -> tuple[str, str] | None:
+        """The id and the title of the chart that shows a topic."""
+        charts = self.section.charts
+        if chart := next((each for each in charts if each.name == topic), charts[0] if charts else None):
+            return f"{self.id}-{chart.name}", chart.title
+        return (f"{self.id}-replay", "Watch a game") if self.viewer else None
+
+    def shown_game(self, finding: Finding) -> int | None:
+        """Which game of the viewer a finding points to."""
+        commands = [replay["command"] for replay in self.source.replays]
+        return commands.index(finding.command) if finding.command in commands else None
+
+    def spans(self, chart: Chart) -> bool:
+        """Whether a chart takes a whole row: by its own wish, or because it would have no neighbour."""
+        halves = [each for each in self.section.charts if not each.plot.wide]
+        return chart.plot.wide or (len(halves) % 2 == 1 and chart is halves[-1])
+
+    def drawings(self, chart: Chart) -> dict[str, Markup]:
+        """By the CSS class that shows each."""
+        widths = {"on-wide": WIDE, "on-narrow": NARROW} if self.spans(chart) else {"always": NARROW}
+        return {
+            name: Markup(inline_svg(chart.plot, width, f"{self.id} {chart.name} {name}"))
+            for name, width in widths.items()
+        }
+
+    def download(self, table: Table) -> str:
+        """The table as a link's address. The mark at its start tells a spreadsheet that it is UTF-8."""
+        if not 0 < len(table.exact) <= MOST_CSV_ROWS:
+            return ""
+        text = self.source.csv_of(table.exact)
+        text = text if text.isascii() else f"\N{BYTE ORDER MARK}{text}"
+        return f"data:text/csv;charset=utf-8,{quote(text, safe=',', errors='replace')}"
+
+
+def render(
+    results: Sequence[Result], title: str, author: str, notes: str, seconds_per_turn: float | None
+) -> str:
+    chapters = _chapters(sources_of(results, seconds_per_turn))
+    games = {each.source.about["game"]: each.source.about.get("summary", "") for each in chapters}
+    (first, summary), *others = games.items()
+    # A game's summary often begins with its name, which the title has just said.
+    summary = (
+        re.sub(rf"(?i)^{re.escape(first)}: (.)", lambda found: found[1].upper(), summary)
+        if not title
+        else summary
+    )
+    folder = resources.files("reports") / "templates"
+    style, script = ((folder / name).read_text(encoding="utf-8") for name in ("page.css", "viewer.js"))
+    template = _environment().get_template("page.html")
+    return template.render(
+        title=title
+        or ", ".join(name.replace("_", " ").title() if name.islower() else name for name in games),
+        summary="" if others else summary,
+        author=author,
+        notes=notes,
+        chapters=chapters,
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _chapters(sources: Sequence[Source]) -> list[Chapter]:
+    chapters = [Chapter(f"part{number}", each, section_of(each)) for number, each in enumerate(sources, 1)]
+    several = len({source.about["game"] for source in sources}) > 1
+    titles = [f"{each.source.about['game']}: " * several + each.section.title for each in chapters]
+    seen: Counter[str] = Counter()
+    for chapter, title in zip(chapters, titles, strict=True):
+        seen[title] += 1
+        chapter.title = f"{title} ({seen[title]})" if titles.count(title) > 1 else title
+    return chapters
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.globals |= {"LEVELS": LEVELS, "figure_columns": _figure_columns}
+    return environment
+
+
+def _figure_columns(table: Table) -> list[bool]:
+    """Which columns hold numbers, and so are set to the right."""
+    columns = range(len(table.headings))
+    return [place > 0 and all(_FIGURE.fullmatch(line[place]) for line in table.lines) for place in columns]

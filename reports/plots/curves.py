@@ -1,0 +1,129 @@
+"""Plots along a numbered axis: lines with bands, and histograms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from reports.plots import sheet as style
+from reports.plots.sheet import LINE, Sheet, graduate, lines_in, text_width, tick_text, wrapped
+from reports.source import Estimate
+
+COLOURS = (style.BLUE, style.RED, style.GREEN, style.PINK, style.AMBER, style.SKY)
+MARKERS = "osD^vPX"
+HEIGHT = 170  # Of the axes.
+MOST_MARKED = 25  # Points on a line.
+
+
+@dataclass(frozen=True)
+class Lines:
+    lines: Mapping[str, Sequence[tuple[float, Estimate]]]  # By name. A lone line needs none.
+    across: str
+    across_unit: str
+    up: str
+    unit: str
+    line: tuple[float, str] | None = None  # A level to compare with, and its name.
+    limits: tuple[float, float] | None = None
+    wide: bool = False
+
+    def describe(self) -> str:
+        def point(x: float, estimate: Estimate) -> str:
+            return (
+                f"{tick_text(float(f'{estimate.value:.3g}'), self.unit)} at {tick_text(x, self.across_unit)}"
+            )
+
+        told = (f"{name} from {point(*each[0])} to {point(*each[-1])}" for name, each in self.lines.items())
+        return f"{self.up} against {self.across}: {'; '.join(text.strip() for text in told)}."
+
+    def draw(self, width: float) -> Sheet:
+        names = [wrapped(name, width / 4, 1) for name in self.lines]
+        right = width - max(14, max(map(text_width, names)) + 10)
+        everything = np.array([estimate for each in self.lines.values() for _, estimate in each])
+        sheet, axes = _frame(width, right, self.across, self.up, np.nanmax(abs(everything)), self.unit)
+        for place, points in enumerate(self.lines.values()):
+            xs, (values, lows, highs) = [x for x, _ in points], np.array([each for _, each in points]).T
+            colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
+            axes.fill_between(xs, lows, highs, color=colour, alpha=0.2, linewidth=0)
+            every = 1 if len(xs) <= MOST_MARKED else len(xs) // 8
+            axes.plot(xs, values, color=colour, marker=marker, markersize=4.5, markevery=every, linewidth=1.8)
+        if self.line:
+            axes.axhline(self.line[0], color=style.INK, linewidth=1, linestyle=(0, (4, 3)))
+            _caption(axes, self.line[1], (1, self.line[0]), axes.get_yaxis_transform(), (-2, 3), "right")
+        if self.limits:
+            axes.set_ylim(self.limits)
+        elif axes.get_ylim()[0] < 0 <= np.nanmin(everything):
+            axes.set_ylim(bottom=0)
+        graduate(axes.xaxis, self.across_unit)
+        self._name_ends(axes, names)
+        return sheet
+
+    def _name_ends(self, axes: Axes, names: Sequence[str]) -> None:
+        """Each line is named at its end, clear of its neighbours, so that none is known by colour alone."""
+        low, high = axes.get_ylim()
+        ends = sorted(
+            ((points[-1][1].value - low) / (high - low), place)
+            for place, points in enumerate(self.lines.values())
+        )
+        pitch, floor = min((LINE - 2) / HEIGHT, 1 / len(ends)), 0.0
+        for rank, (height, place) in enumerate(ends):
+            height = min(max(height, floor), 1 - pitch * (len(ends) - 1 - rank))
+            floor = height + pitch
+            colour = COLOURS[place % len(COLOURS)]
+            axes.text(1.01, height, names[place], transform=axes.transAxes, va="center", color=colour)
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Shares in bins of whole numbers. Each bin runs from its edge up to the next."""
+
+    edges: Sequence[int]
+    shares: Sequence[float]
+    across: str
+    up: str
+    line: tuple[float, str] | None = None
+    wide: bool = False
+
+    def describe(self) -> str:
+        peak = self.edges[int(np.argmax(self.shares))]
+        extent = f"from {self.edges[0]:,} to {self.edges[-1] - 1:,}, with its peak at {peak:,}"
+        return f"{self.up}, by {self.across.lower()}: a histogram {extent}."
+
+    def draw(self, width: float) -> Sheet:
+        sheet, axes = _frame(width, width - 16, self.across, self.up, max(self.shares), "share")
+        edges = np.array(self.edges) - 0.5
+        axes.stairs(self.shares, edges, fill=True, color=style.BLUE, alpha=0.8, linewidth=0)
+        axes.vlines(
+            edges[1:-1], 0, np.minimum(self.shares[1:], self.shares[:-1]), color="white", linewidth=0.7
+        )
+        margin = max(0.02 * (edges[-1] - edges[0]), 4 - (edges[-1] - edges[0]) / 2)
+        axes.set(xlim=(max(-0.5, edges[0] - margin), edges[-1] + margin), ylim=(0, 1.14 * max(self.shares)))
+        graduate(axes.xaxis, "whole", 7 if edges[-1] < 1000 else 5)
+        if self.line:
+            place, name = self.line
+            axes.axvline(place, color=style.INK, linewidth=1, linestyle=(0, (4, 3)))
+            late = place > np.mean(axes.get_xlim())
+            side = ((-4, -11), "right") if late else ((4, -11), "left")
+            _caption(axes, name, (place, 1), axes.get_xaxis_transform(), *side)
+        return sheet
+
+
+def _frame(width: float, right: float, across: str, up: str, largest: float, unit: str) -> tuple[Sheet, Axes]:
+    """The name of the upright axis lies above it, where it needs no turn of the head."""
+    across, up = wrapped(across, 0.8 * width), wrapped(up, width)
+    top = 12 + LINE * lines_in(up)
+    left = max(40, text_width(tick_text(float(f"{largest:.3g}"), unit)) + 12)
+    sheet = Sheet(width, top + HEIGHT + 28 + LINE * lines_in(across))
+    axes = sheet.axes(left, top, right, top + HEIGHT)
+    axes.grid(axis="y")
+    graduate(axes.yaxis, unit)
+    sheet.write(1, 2, up, va="top", color=style.GREY)
+    sheet.write((left + right) / 2, top + HEIGHT + 24, across, ha="center", va="top", color=style.GREY)
+    return sheet, axes
+
+
+def _caption(
+    axes: Axes, text: str, at: tuple[float, float], frame: object, shift: tuple[int, int], side: str
+) -> None:
+    look = {"ha": side, "color": style.GREY, "size": style.SIZE - 1}
+    axes.annotate(text, at, shift, frame, "offset points", annotation_clip=False, **look)  # type: ignore[arg-type]

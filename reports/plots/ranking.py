@@ -1,0 +1,154 @@
+"""Estimates one under another, each with its name, its interval and its figure in words."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+
+from reports.plots import sheet as style
+from reports.plots.sheet import LINE, Sheet, graduate, lines_in, text_width, wrapped
+from reports.source import Estimate
+
+# A colour is never the only cue: each has its own marker, and a row's words say the same.
+TONES = {
+    "": (style.BLUE, "o"),
+    "broken": (style.RED, "D"),
+    "warning": (style.RED, "D"),
+    "unsure": (style.AMBER, "s"),
+    "fine": (style.GREEN, "o"),
+    "quiet": ("#8b95a5", "o"),
+}
+GAP = 10
+MOST_DESCRIBED = 12
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    estimate: Estimate
+    figure: str
+    tone: str = ""
+    heading: str = ""  # Begins a group of rows.
+    note: str = ""  # Goes under the heading.
+
+
+@dataclass(frozen=True)
+class Ranking:
+    rows: Sequence[Row]
+    unit: str
+    axis: str
+    bars: bool = False  # From zero. Otherwise points, on an axis that fits them.
+    line: tuple[float, str] | None = None  # A value to compare with, and its name.
+    band: tuple[float, float, str] | None = None  # A range to compare with, and its name.
+    logarithmic: bool = False  # Beyond 1.
+    wide: bool = False
+
+    def describe(self) -> str:
+        told = [f"{row.heading} {row.label}: {row.figure}".strip() for row in self.rows[:MOST_DESCRIBED]]
+        return f"{self.axis}. {'; '.join(told)}{'; and more' * (len(self.rows) > MOST_DESCRIBED)}."
+
+    def draw(self, width: float) -> Sheet:
+        names, figures = (
+            max(text_width(getattr(row, part)) for row in self.rows) + GAP for part in ("label", "figure")
+        )
+        # Long words go over their rows, where they have the whole width.
+        stacked = names + figures > 0.6 * width
+        left, right = (GAP + 4, width - GAP - 8) if stacked else (names + 4, width - figures)
+        top = 4 + (LINE + 3) * bool(self.line or self.band)
+        texts, middles, bottom = self._laid_out(width, top, stacked)
+        axis = wrapped(self.axis, width - 2 * GAP)
+        sheet = Sheet(width, bottom + 28 + LINE * lines_in(axis))
+        axes = sheet.axes(left, top, right, bottom)
+        axes.set(ylim=(bottom, top), yticks=[])
+        self._scale(axes, right - left)
+        self._marks(axes, middles, 5 if stacked else 8 if len(self.rows) > 5 else 10)
+        self._references(sheet, axes, left, right)
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
+        for x, y, text, look in texts:
+            sheet.write(x, y, text, bbox=backing, **look)
+        centre = min(max((left + right) / 2, text_width(axis) / 2), width - text_width(axis) / 2)
+        sheet.write(centre, bottom + 24, axis, ha="center", va="top", color=style.GREY)
+        return sheet
+
+    def _laid_out(self, width: float, y: float, stacked: bool) -> tuple[list[tuple], list[float], float]:
+        """Each text with its place and look, the height of each row's mark, and the foot of the last."""
+        texts: list[tuple] = []
+        middles: list[float] = []
+
+        def paragraph(text: str, room: float, **look: str) -> float:
+            text = wrapped(text, room)
+            texts.append((1, y + LINE * lines_in(text) / 2, text, look))
+            return LINE * lines_in(text)
+
+        for row in self.rows:
+            if row.heading:
+                y += 12 if middles else 4
+                y += paragraph(row.heading, 0.88 * width, weight="bold") + 1
+                y += paragraph(row.note, width - 2, color=style.GREY) + 2
+            if stacked:
+                y += 6
+                figure = wrapped(row.figure, 0.6 * width)
+                texts.append((width - 1, y + LINE * lines_in(figure) / 2, figure, {"ha": "right"}))
+                y += max(paragraph(row.label, width - text_width(figure) - 2 * GAP), LINE * lines_in(figure))
+                middles.append(y + 10)
+                y += 18
+            else:
+                pitch = 26 if self.wide else min(42, max(26, 170 // len(self.rows)))
+                middles.append(y + pitch / 2)
+                texts.append((1, middles[-1], " ".join(row.label.split()), {}))
+                texts.append((width - 1, middles[-1], row.figure, {"ha": "right"}))
+                y += pitch
+        return texts, middles, y + 4
+
+    def _scale(self, axes: Axes, room: float) -> None:
+        marks = [part for row in self.rows for part in row.estimate]
+        marks += [*(self.line or ())[:1], *(self.band or ())[:2], *[0] * self.bars]
+        finite = [mark for mark in marks if math.isfinite(mark)] or [0]
+        low, high = min(finite), max(finite)
+        if self.logarithmic:
+            high = max(3, high * 1.3)
+            axes.set_xscale("symlog", linthresh=1, linscale=0.8)
+            steps = (1, 2, 5) if high < 40 else (1,)
+            ticks = [0, *(step * 10**power for power in range(12) for step in steps)]
+            axes.set_xticks(ticks, [f"{tick:,}×" if tick else "0" for tick in ticks])
+            axes.minorticks_off()
+            axes.set_xlim(-0.06, high)
+        else:
+            margin = (high - low) * 0.05 or abs(high) * 0.1 or 0.01
+            axes.set_xlim(low if self.bars and low == 0 else low - margin, high + margin)
+            longest = max(text_width(style.tick_text(float(f"{end:.2g}"), self.unit)) for end in (low, high))
+            graduate(axes.xaxis, self.unit, int(min(8, max(2, room // max(45, longest + 16)))))
+        axes.grid(axis="x")
+
+    def _marks(self, axes: Axes, middles: Sequence[float], half: float) -> None:
+        least, most = axes.get_xlim()
+        for tone in dict.fromkeys(row.tone for row in self.rows):
+            colour, marker = TONES[tone]
+            chosen = [
+                (*row.estimate, y) for row, y in zip(self.rows, middles, strict=True) if row.tone == tone
+            ]
+            values, lows, highs, ys = zip(*chosen, strict=True)
+            lows, highs = tuple(max(low, least) for low in lows), tuple(min(high, most) for high in highs)
+            ink = style.INK if self.bars else colour
+            axes.hlines(ys, lows, highs, color=ink, linewidth=1.3 if self.bars else 2, zorder=4)
+            if self.bars:
+                axes.barh(ys, values, 2 * half, color=colour, alpha=0.8)
+                axes.plot(lows + highs, ys + ys, "|", color=ink, markersize=7, zorder=4)
+            else:
+                axes.plot(values, ys, marker, color=colour, markersize=7, zorder=5, clip_on=False)
+
+    def _references(self, sheet: Sheet, axes: Axes, left: float, right: float) -> None:
+        place, name = 0.0, ""
+        if self.line:
+            place, name = self.line
+            axes.axvline(place, color=style.INK, linewidth=1, linestyle=(0, (4, 3)), zorder=3)
+        if self.band:
+            least, most = axes.get_xlim()
+            low, high, name = max(self.band[0], least), min(self.band[1], most), self.band[2]
+            axes.axvspan(low, high, color="#dfe9e4", linewidth=0, zorder=0)
+            place = (low + high) / 2
+        share = (axes.transData + axes.transAxes.inverted()).transform((place, 0))[0]
+        reach = text_width(name) / 2
+        x = min(max(left + share * (right - left), reach), sheet.width - reach)
+        sheet.write(x, 11, name, ha="center", color=style.GREY, size=style.SIZE - 1)
