@@ -14,6 +14,7 @@ from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -22,8 +23,9 @@ from sim.kit.sheets import guard
 from sim.kit.values import spelt
 from sim.terminal import printable
 
-NUMERIC = re.compile(r"(under |[+-])?\d[\d,.%]*( .*)?|n/a|")
+NUMERIC = re.compile(r"(under |[<+-])?\d[\d,.%]*( .*)?|n/a|never seen|")
 STYLES = {"heading": "bold", "broken": "bold red", "warning": "yellow", "aside": "dim", "command": "cyan"}
+GUTTER = 2  # Between a table's columns.
 UNBOUNDED = 10_000  # The width of a pipe or a file, where wrapping would only get in the way of grep.
 
 
@@ -62,12 +64,8 @@ class Answer(ABC):
     @staticmethod
     def csv_of(frame: pd.DataFrame, header: bool = True) -> str:
         """Any table as CSV in which text that a spreadsheet would run as a formula stays text."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        if header:
-            writer.writerow(map(_cell, frame.columns))
-        writer.writerows(map(_cell, row) for row in frame.itertuples(index=False))
-        return text.getvalue()
+        rows: list[Any] = [*[frame.columns] * header, *frame.itertuples(index=False)]
+        return "".join(map(_csv_line, rows))
 
     def to_text(self) -> str:
         return as_text(self.parts())
@@ -95,25 +93,45 @@ def as_text(parts: Iterable[Part], like: TextIO | None = None, header: bool = Tr
     for part in parts:
         if isinstance(part, Line):
             whole = not terminal or part.style in ("command", "drawing")
-            console.print(_inert(part.text), style=STYLES.get(part.style, ""), soft_wrap=whole)
+            console.print(Text(printable(part.text)), style=STYLES.get(part.style, ""), soft_wrap=whole)
         else:
-            console.print(_table(part, header))
+            table = _table(part, header, width)
+            console.width = max(width, sum((column.width or 0) + GUTTER for column in table.columns))
+            console.print(table)
+            console.width = width
     return re.sub(r" +$", "", text.getvalue(), flags=re.MULTILINE)
 
 
-def _inert(text: str) -> Text:
-    return Text(printable(text))
-
-
-def _table(frame: pd.DataFrame, header: bool) -> Table:
+def _table(frame: pd.DataFrame, header: bool, width: int) -> Table:
+    titles = [printable(str(title)) for title in frame.columns]
+    rows = [[printable(str(cell)) for cell in row] for row in frame.itertuples(index=False)]
+    columns = [[row[place] for row in rows] for place in range(len(titles))]
     table = Table(box=None, pad_edge=False, show_header=header)
-    rows = [[str(cell) for cell in row] for row in frame.itertuples(index=False)]
-    for place, title in enumerate(frame.columns):
-        numeric = all(NUMERIC.fullmatch(row[place]) for row in rows)
-        table.add_column(_inert(str(title)), justify="right" if numeric else "left", overflow="fold")
+    for title, cells, room in zip(titles, columns, _widths(titles, columns, width), strict=True):
+        table.add_column(
+            Text(title), justify="right" if _numeric(cells) else "left", width=room, overflow="fold"
+        )
     for row in rows:
-        table.add_row(*map(_inert, row))
+        table.add_row(*map(Text, row))
     return table
+
+
+def _numeric(cells: list[str]) -> bool:
+    return all(map(NUMERIC.fullmatch, cells))
+
+
+def _widths(titles: list[str], columns: list[list[str]], width: int) -> list[int]:
+    """Widths that fit if they can, but never break a name or a number, as Rich's own would."""
+    widths, least = [], []
+    for title, cells in zip(titles, columns, strict=True):
+        gap = r" (?=\()" if _numeric(cells) else " "
+        widths.append(max(map(cell_len, [title, *cells])))
+        least.append(
+            max(map(cell_len, [*title.split(" "), *(bit for cell in cells for bit in re.split(gap, cell))]))
+        )
+    while sum(widths) + GUTTER * (len(widths) - 1) > width and widths != least:
+        widths[max(range(len(widths)), key=lambda place: widths[place] - least[place])] -= 1
+    return widths
 
 
 def _strict(value: Any) -> Any:
@@ -124,6 +142,13 @@ def _strict(value: Any) -> Any:
         return [_strict(item) for item in value]
     value = value.item() if isinstance(value, np.generic) else value
     return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def _csv_line(row: Iterable[Any]) -> str:
+    # Only the characters of the line end get a cell quoted, so it is CRLF until it is cut off.
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_cell, row))
+    return line.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _cell(value: Any) -> str:

@@ -127,15 +127,21 @@ class Result(Answer):
 
     def _heading(self) -> str:
         about, facts = self.about, []
-        if games := about.get("games"):
-            each = "" if self.verb == "run" else " each"
+
+        def values(key: str) -> list[Any]:
+            """A comparison's two sides may differ in it, and a sweep or an audit may have several."""
+            found = [side.get(key) for side in (about, about.get("after", {})) if side.get(key) is not None]
+            return found[0] if found and isinstance(found[0], list) else list(dict.fromkeys(found))
+
+        if any(games := values("games")):
             uneven = "games" in self.rows and self.rows["games"].nunique() > 1
-            facts.append(f"{'up to ' * uneven}{games:,} game{'s' * (games != 1)}{each}")
-        if players := about.get("players"):
-            counts = players if isinstance(players, list) else [players]
-            facts.append(f"{names.listed(counts, 'and')} player{'s' * (counts != [1])}")
-        if about.get("seed") is not None:
-            facts.append(f"seed {about['seed']}")
+            counts = names.listed((f"{count:,}" for count in games), "and")
+            each = " each" * (self.verb != "run" and len(games) == 1)
+            facts.append(f"{'up to ' * uneven}{counts} game{'s' * (games != [1])}{each}")
+        if players := values("players"):
+            facts.append(f"{names.listed(players, 'and')} player{'s' * (players != [1])}")
+        if seeds := values("seed"):
+            facts.append(f"seed{'s' * (len(seeds) > 1)} {names.listed(seeds, 'and')}")
         verb = "" if self.verb == "run" else f" {self.verb}"
         return f"{about['game']}{verb}: {', '.join(facts)}"
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Call = Callable[..., "Answer | None"]
 
 FORMATS = ("table", "json", "csv")
-CAVEATS = ("refused", "precision", "targets")  # Topics of findings.
+CAVEATS = ("refused", "precision", "targets", "replays")  # Topics of findings.
 
 
 def verb(

@@ -101,7 +101,7 @@ def _places(estimate: Estimate, unit: Unit) -> int:
         return 0
     if not scaled.reach > 0:
         return 0 if value == round(value) else 1
-    places = -math.floor(math.log10(scaled.reach * 1.2))
+    places = -math.floor(math.log10(scaled.reach * 2))
     if unit == "share" and scaled.reach < 2.5:  # "6% (±2)" would be a poor account of 5.6 ± 1.1.
         places = max(places, 1)
     if value:

@@ -59,6 +59,8 @@ class Description(Answer):
 
     def parts(self) -> Iterator[Part]:
         yield Line(self.heading, "heading")
+        if self.about.get("summary"):
+            yield Line(self.about["summary"])
         for kind, (_, titles) in KINDS.items():
             if titles and len(rows := self._of(kind)):
                 yield from (Line(), rows[list(titles)].map(spelt).rename(columns=titles))
@@ -149,7 +151,7 @@ def _description(study: Study) -> Description:
     about = {"game": game.name, "summary": game.summary, "cooperative": game.cooperative}
     about["players"] = {"fewest": game.fewest, "most": game.most, "usual": game.usual}
     usually = f", usually {game.usual}" * (game.fewest < game.most)
-    heading = f"{game.name}, for {_players(game)} player{'s' * (game.most > 1)}{usually}. {game.summary}"
+    heading = f"{game.name}, for {_players(game)} player{'s' * (game.most > 1)}{usually}"
     return Description(about, _frame(rows), heading, list(_hints(game, next(iter(strategies)))))
 
 
@@ -174,7 +176,10 @@ def _hints(game: Game, default: str) -> Iterator[str]:
             command = shlex.join(
                 ["simulate", "describe", game.reference, "--table", name, "-o", f"my-{name}.csv"]
             )
-            yield f"Write out {name} with: {command}. Edit it, and use it with --set {name}=my-{name}.csv."
+            yield (
+                option.assumed
+                or f"To change {name}, write it out with `{command}`, and --set it to that file."
+            )
 
 
 def _listing(study: Study, table: str, output: str | Path | None) -> Listing:

@@ -24,6 +24,8 @@ def findings_of(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
     if sample.contested and sample.totals["end.win"]:
         yield _seats(experiment, sample, found)
         yield from _players(experiment, sample)
+    if experiment.game.for_score:
+        yield _scores(found, experiment.players)
     roles = {role: f"win.role.{role}" for role in experiment.game.roles}
     if sample.contested and len(roles) > 1:
         yield _contest(sample, roles, "roles", "warning")
@@ -88,6 +90,15 @@ def _seats(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
         best, worst = (seats.index(pick(seats)) + 1 for pick in (max, min))
         text += f" Seat {best} wins {points(gap)} more often than seat {worst}."
     return Finding(text, "fine" if size else "broken" if gap.low > fair else "warning", "seats")
+
+
+def _scores(found: Mapping[str, Estimate], seats: int) -> Finding:
+    scores = (
+        f"{figure(found[f'score.seat{seat}'], 'number')} for seat {seat}" for seat in range(1, seats + 1)
+    )
+    return Finding(
+        f"It is played for the score, which averages {names.listed(scores, 'and')}.", "fine", "seats"
+    )
 
 
 def _players(experiment: Experiment, sample: Sample) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from sim.studies.examples import Example
 from sim.studies.findings import UNFINISHED, findings_of
 from sim.studies.settings import DEFAULT_GAME
 from sim.studies.study import GameSource, Study, estimates_of, sample_of, usual_games
+from sim.tally import TIMED_GAMES, TIMED_TURNS
 
 UNCOMMON = 0.5  # The share of games up to which an ending or an event gets examples.
 SHOWN = {
@@ -45,6 +46,7 @@ def run(game: GameSource = DEFAULT_GAME, **settings: Any) -> Result:
         found = sample.estimates()
         about = study.about(experiment, sample.games) | {"examples": _example_indices(sample)}
         about["kinds"] = [experiment.lineup.index(player) + 1 for player in experiment.lineup]
+        about["timed"] = {"games": min(sample.games, TIMED_GAMES), "turns": TIMED_TURNS}
         charts = _charts(sample, found)
         if experiment.game.roles:
             about["matchups"] = charts["matchups"].to_dict("records")
@@ -105,14 +107,8 @@ def _summaries(
     experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
 ) -> dict[str, pd.DataFrame]:
     events = [
-        (
-            event,
-            _share(found[f"{event}.games"]),
-            wording.figure(rate, "number") if rate.value else "never seen",
-            meaning,
-        )
+        (event, _share(found[f"{event}.games"]), _rate(found[f"{event}.per_game"]), meaning)
         for event, meaning in experiment.game.events.items()
-        for rate in [found[f"{event}.per_game"]]
     ]
     shown = {
         "summary": tables.summary(_headlines(experiment, sample), found),
@@ -131,11 +127,22 @@ def _share(estimate: Estimate | None) -> str:
     return wording.figure(estimate, "share") if estimate else ""
 
 
+def _rate(estimate: Estimate) -> str:
+    if not estimate.value:
+        return "never seen"
+    # A rare event's interval would only repeat, at length, the one beside it.
+    return (wording.number if estimate.value < wording.PER_MILLION else wording.figure)(estimate, "number")
+
+
 def _headlines(experiment: Experiment, sample: Sample) -> Iterator[Metric]:
     """The metrics of the small table. The rest are in the JSON and the CSV, and --metric shows any."""
     lineup, game = experiment.lineup, experiment.game
     players = {f"win.player{lineup.index(player) + 1}": player for player in lineup}
-    always = {"turns.mean", "turns.median", "turns.max", "choices.mean", "comeback", "margin", *UNFINISHED}
+    always = {"turns.mean", "turns.median", "turns.max", "choices.mean", *UNFINISHED}
+    if sample.totals.get("leader.games.50"):
+        always |= {"comeback", "margin"}
+    if game.for_score or not sample.contested:
+        always |= {f"score.seat{seat + 1}" for seat in range(experiment.players if sample.contested else 1)}
     always |= {f"{measure}.mean" for measure in game.measures}
     for name, metric in sample.metrics.items():
         if name in players:

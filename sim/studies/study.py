@@ -24,7 +24,7 @@ from sim import names
 from sim.engine.experiment import Experiment, plan
 from sim.engine.game import Game, load_game
 from sim.engine.job import Job, Playable, Played, T
-from sim.errors import BadInput, BadRules
+from sim.errors import BadInput, BadRules, GameError
 from sim.kit.values import spelt
 from sim.result import Finding, Result, worst_first
 from sim.stats.intervals import Estimate
@@ -56,6 +56,7 @@ class Study:
         self.arguments = [self.game.reference]  # What follows the verb in the command.
         self.metrics: dict[str, Metric] = {}  # All that its experiments have.
         self.chosen: list[str] = []  # Those that --metric picks.
+        self.aims: list[str] = []  # What --precision is about with no --metric, if not the win rates.
         self._strategies: list[str] = []  # As -s gave them, in their proper spelling.
         self._short = False  # Whether the games ran out before the precision was reached.
 
@@ -227,13 +228,19 @@ class Study:
             recorder=None if interrupted else partial(record_all, examples),
         )
         if self.settings.out is not None:
-            result.record_replays()
+            try:
+                result.record_replays()
+            except GameError as error:  # A fault in a game's drawing must not cost the results.
+                result.recorder = None
+                result.findings.insert(
+                    0, Finding(f"No replays could be saved: {error}", "warning", "replays")
+                )
         return self.session.finish(result)
 
     def _aims(self) -> list[str]:
         if self.settings.metrics:
             return [name for name in self.chosen if name != "turns.max"]
-        return [
+        return self.aims or [
             name for name in self.metrics if name.startswith("end.win" if self.game.cooperative else "win.")
         ]
 

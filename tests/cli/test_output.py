@@ -2,9 +2,12 @@ import csv
 import json
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
+from sim.answer import Answer, as_text
 from sim.cli.main import VERBS
 from tests.studies import games
 
@@ -138,3 +141,22 @@ def test_a_saved_result_makes_a_report(simulate, line):
 def test_every_verb_has_help(simulate, verb):
     assert f"Usage: simulate {verb}" in simulate(f"{verb} --help").out
     assert f"\n  {verb} " in simulate("--help").out
+
+
+def test_a_fault_in_a_games_drawing_does_not_cost_its_saved_results(simulate):
+    source = Path(games.LOTTERY).read_text()
+    Path("blot.py").write_text(f"{source}\n\ndef show_move(state, rules, move):\n    return [][move]\n")
+    ran = simulate("blot.py --games 5 --no-jit --out saved --format json")
+    assert "No replays could be saved" in ran.err and data(ran)["games"] == 5
+    assert Path("saved/results.csv").exists()
+
+
+def test_a_line_break_in_a_cell_is_quoted():
+    assert Answer.csv_of(pd.DataFrame({"name": ["a\rb", "c\nd"]}), header=False) == '"a\rb"\n"c\nd"\n'
+
+
+def test_a_narrow_terminal_breaks_no_name_or_number(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "24")
+    table = pd.DataFrame({"metric": ["first_player_advantage"], "95% interval": ["4.1 to 16 in a million"]})
+    text = as_text([table], like=SimpleNamespace(isatty=lambda: True))
+    assert "first_player_advantage" in text and "4.1 to 16 in a million" in text

@@ -30,6 +30,7 @@ def test_the_change_starts_from_what_is_set():
 def test_other_numbers_of_players_are_not_paired():
     result = sim.compare(LOTTERY, changes={"players": 2}, games=2000, seed=1)
     assert not result.about["paired"] and "winner_changed" not in result.metrics.index
+    assert str(result).startswith("lottery compare: 2,000 games each, 3 and 2 players, seed 1")
     assert covers(result, "win.seat1", 1 / 2 - 1 / 3) and "win.seat3" not in result.metrics.index
 
 

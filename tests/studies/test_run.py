@@ -1,10 +1,12 @@
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
 import sim
 from sim.studies.settings import read_games
+from sim.studies.study import Study, usual_games
 from tests.studies.games import LOTTERY, covers, said, untimed
 
 
@@ -120,3 +122,21 @@ def test_what_is_no_number_of_games(text):
 def test_a_misspelt_setting_is_named():
     with pytest.raises(sim.BadInput, match="Did you mean 'strategies'"):
         sim.run("pig", strategy="hold")
+
+
+def test_a_co_operative_game_is_won_together_and_has_no_unfair_seat(tmp_path):
+    source = Path(LOTTERY).read_text().replace("state.win(winner)", "state.win_together()")
+    path = tmp_path / "together.py"
+    path.write_text(source.replace("end_in_deadlock", "lose_together") + "\nCOOPERATIVE = True\n")
+    result = sim.run(path, games=300, seed=1, rules={"jam": 0.25}, jit=False)
+    assert covers(result, "end.win", 0.75) and covers(result, "win.seat2", 0.25)
+    assert result.metrics.loc["seat_gap"].tolist() == [0, 0, 0]
+    assert "The players win together in 7" in said(result) and said(result, "seats") == ""
+
+
+@pytest.mark.parametrize(
+    ("strategies", "games"),
+    [(["hold"], 100_000), (["mcts:rollouts=200", "hold"], 20_000), (["mcts:rollouts=3000"], 700)],
+)
+def test_search_players_get_fewer_games_by_their_budget(strategies, games):
+    assert usual_games([Study("run", "pig", {"strategies": strategies}).plan()]) == games

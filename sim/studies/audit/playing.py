@@ -79,7 +79,7 @@ def audit(
             about,
             pd.DataFrame([row for trial in trials for row in _rows(trial, study)], columns=ROW),
             [*telling.findings(trials, study.game), *refusals(refused)],
-            {"readings": verdicts, "summary": pd.DataFrame(map(telling.line, trials))},
+            {"readings": verdicts, "summary": telling.summary(trials)},
             assumptions=telling.method(trials, thresholds, comparisons),
             examples=list(_examples(trials)),
         )

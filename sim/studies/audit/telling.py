@@ -4,9 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+import pandas as pd
+
 from sim import names
 from sim.engine.game import Game
 from sim.result import Finding
+from sim.stats.intervals import Estimate
 from sim.stats.wording import counted, figure, number
 from sim.studies import effects
 from sim.studies.audit.trial import Trial
@@ -92,8 +95,19 @@ def _unfinished(trials: Sequence[Trial], ending: str) -> Iterator[Finding]:
         yield Finding(f"{text}. See one with:", "warning", "effects", command)
 
 
-def line(trial: Trial) -> dict[str, str]:
-    """A trial's line in the terminal's table."""
+def summary(trials: Sequence[Trial]) -> pd.DataFrame:
+    """The terminal's table, without any column that would be empty."""
+    lines = pd.DataFrame(map(_line, trials))
+    return lines.loc[:, (lines != "").any()]
+
+
+def _percent(share: Estimate) -> str:
+    if math.isnan(share.value):
+        return ""
+    return "<0.1%" if 0 < share.value < 0.001 else number(share, "share")
+
+
+def _line(trial: Trial) -> dict[str, str]:
     effect, metric = trial.effect, trial.effect.metrics[trial.largest]
     change = figure(trial.changes[metric.name], metric.unit, change=True)
     stuck = sum(effect.after.totals[ending] for ending in UNFINISHED)
@@ -103,8 +117,8 @@ def line(trial: Trial) -> dict[str, str]:
         "players": str(trial.after.players),
         "verdict": trial.verdict,
         "largest change": f"{metric.name} {change}" if trial.changes[metric.name].value else "none",
-        "arises in": "" if math.isnan(trial.arises.value) else number(trial.arises, "share"),
-        "winner changed": number(trial.changes[WINNER_CHANGED.name], "share"),
+        "arises in": _percent(trial.arises),
+        "winner changed": _percent(trial.changes[WINNER_CHANGED.name]),
         "unfinished": f"{stuck:,}" if stuck else "",
     }
 

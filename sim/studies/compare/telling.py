@@ -26,7 +26,8 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
     others = [
         name
         for name in effect.metrics
-        if name.endswith((".per_game", ".mean")) or name in ("lead_changes", "comeback", "margin")
+        if name.endswith((".per_game", ".mean"))
+        or name.startswith(("score.seat", "lead_changes", "comeback", "margin"))
         if name not in effect.judged
     ]
     players = [name for name in effect.metrics if name.startswith("win.player") and effect.mixed]
@@ -92,7 +93,9 @@ def _worth_showing(effect: Effect, name: str, change: Estimate) -> bool:
         return any(0 < side[name].value < 1 for side in (effect.old, effect.new)) or change.value != 0
     if name.startswith("win.player"):
         return effect.mixed
-    minor = name.endswith((".games", ".per_turn")) or name.startswith(("leader_wins.", "score.", "turns."))
+    minor = name.endswith((".games", ".per_turn")) or name.startswith(
+        ("leader_wins.", "score.player", "turns.")
+    )
     return name in (*effect.judged, WINNER_CHANGED.name) or (change.excludes_zero and not minor)
 
 
