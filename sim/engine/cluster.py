@@ -1,13 +1,16 @@
 """Workers on a Dask cluster. A block travels as one pickle, with the user's game, strategies and tables."""
 
 import logging
+import math
 import os
 import pickle
 import re
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from functools import cache, partial
 from importlib.util import find_spec
@@ -79,7 +82,10 @@ class Cluster:
             except Exception as error:
                 deliver(Delivery(error=error))
 
-        self._send(partial(_play, order)).add_done_callback(arrived)
+        # Fetching waits if the worker has just died, and must not hold up Dask's one thread for callbacks.
+        self._send(partial(_play, order)).add_done_callback(
+            lambda future: threading.Thread(target=arrived, args=[future], daemon=True).start()
+        )
 
     def cancel(self) -> None:
         futures, self._futures = self._futures, set()
@@ -98,7 +104,9 @@ class Cluster:
         logger.setLevel(logging.CRITICAL + 1)
         address = self._start_here() if self._local else self._address
         try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            connect = partial(distributed.Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+            # Dask's own timeout does not cover a server that accepts the connection and then says nothing.
+            self._client = interruptibly(connect, math.inf if self._local else CONNECT_SECONDS + 1)
         except Exception as error:  # Which one depends on what, if anything, is listening there.
             raise BadInput(
                 f"cannot reach a Dask scheduler at {address}. "
@@ -178,8 +186,6 @@ class Cluster:
         return future
 
     def _collect(self, future: Any) -> Any:
-        from concurrent.futures import CancelledError
-
         import distributed
 
         try:

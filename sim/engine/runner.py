@@ -7,7 +7,7 @@ job is always its first so many games, and a job can stop early only at the coun
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -61,9 +61,9 @@ class Course:
 
     def _take_stock(self) -> None:
         at_check = self.done > 0 and self.limit(self.done - 1) == self.done
-        self.finished = self.done >= self.games or bool(
-            self.until and at_check and self.until(self.job, self.total)
-        )
+        self.finished = self.done >= self.games
+        if self.until and at_check and not self.finished:
+            self.finished = self.until(self.job, self.total)
 
 
 @dataclass(eq=False)
@@ -72,7 +72,8 @@ class _Lane:
 
     course: Course
     issued: int
-    size: int = 1
+    kind: Hashable  # Equal for jobs whose games probably take about as long.
+    size: int
     paced: bool = False  # Whether a block has been long enough to show how fast the games go.
     blocks: dict[int, Delivery | None] = field(default_factory=dict)  # By first index, until added.
 
@@ -91,6 +92,7 @@ class Runner:
         self._lanes: list[_Lane] = []
         self._inbox: SimpleQueue[tuple[_Lane, Order, Delivery]] = SimpleQueue()
         self._in_flight = 0
+        self._sizes: dict[Hashable, int] = {}
         self._failure: BaseException | None = None
 
     def play(self, compiling: Callable[[], None]) -> Generator[Course | None, None, None]:
@@ -128,10 +130,15 @@ class Runner:
         if sure := next((lane for lane in lanes if lane.sure), None):
             return sure
         if self._waiting and len(self._lanes) < most_blocks:
-            course = self._waiting.popleft()
-            self._lanes.append(_Lane(course, course.done))
-            return self._lanes[-1]
+            return self._begin(self._waiting.popleft())
         return lanes[0] if lanes else None
+
+    def _begin(self, course: Course) -> _Lane:
+        """A sweep's points start near the pace of the last, but short of it: an option can slow a game."""
+        experiments = course.job.experiments
+        kind = tuple((each.code, *(player.budget for player in each.lineup)) for each in experiments)
+        self._lanes.append(_Lane(course, course.done, kind, max(1, self._sizes.get(kind, 1) // 8)))
+        return self._lanes[-1]
 
     def _submit(self, lane: _Lane, workers: int) -> None:
         course, lo, size = lane.course, lane.issued, lane.size
@@ -172,7 +179,8 @@ class Runner:
         # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
         size = min(fitting, games * GROWTH)
         lane.size = max(size, lane.size) if seconds < wanted / 4 else size
-        lane.paced = lane.paced or size == fitting
+        lane.paced = lane.paced or size <= 16 * games
+        self._sizes[lane.kind] = lane.size
 
     def _fail(self, lane: _Lane, error: BaseException) -> None:
         """Drop this course and the later ones. An earlier one may yet fail, and would take its place."""

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -116,23 +117,22 @@ def _serve(orders: SimpleQueue[tuple[Order, Deliver] | None], stop: Stop) -> Non
         deliver(fulfil(order, stop))
 
 
-def interruptibly(task: Callable[[], object]) -> None:
+def interruptibly(task: Callable[[], Any], patience: float = math.inf) -> Any:
     """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
-    errors: list[BaseException] = []
-    done = threading.Event()
+    outcome: Future[Any] = Future()
 
     def attempt() -> None:
         try:
-            task()
+            outcome.set_result(task())
         except BaseException as error:
-            errors.append(error)
-        done.set()
+            outcome.set_exception(error)
 
     threading.Thread(target=attempt, daemon=True).start()
-    while not done.wait(GLANCE):
-        pass
-    if errors:
-        raise errors[0]
+    deadline = time.monotonic() + patience
+    while wait([outcome], GLANCE).not_done:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return outcome.result()
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

@@ -114,7 +114,7 @@ class Folder:
         )
         updated.write(self.files)
         earlier, self.manifest = self.manifest.result or {}, updated
-        for name, content in results.csv_files(result, data):
+        for name, content in results.csv_files(data):
             self.files.write(name, content)
         for name in {*self.files.names("replays")} & {*earlier.get("replays", ())} - {*names}:
             self.files.remove(name)

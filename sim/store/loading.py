@@ -1,4 +1,4 @@
-"""Reading a saved folder back. It is only ever parsed: no code in it runs, and no path in it is followed out."""
+"""Reading a saved folder back. It is only parsed: no code in it runs, and no path leads out of it."""
 
 import json
 import os

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -59,12 +59,12 @@ def from_json(data: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def csv_files(result: Result, data: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
+def csv_files(data: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     """The tables that `to_json` made of a result, as `--format csv` prints them, each with a file name."""
     tables = {f"tables/{name}.csv": each for name, each in data["tables"].items() if "summary" not in name}
     for name, columns in {"results.csv": data["rows"], **tables}.items():
         table = pd.DataFrame({each["name"]: _series(each["type"], each["values"]) for each in columns})
-        yield name, replace(result, rows=table).to_csv().encode(errors="replace")
+        yield name, Result.csv_of(table).encode(errors="replace")
 
 
 def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
