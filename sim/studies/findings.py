@@ -21,6 +21,7 @@ UNFINISHED = {"end.deadlock": "could never finish", "end.timeout": "hit the limi
 
 def findings_of(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
     found = sample.estimates()
+    yield from _wins(experiment, sample, found)
     if sample.contested and sample.totals["end.win"]:
         yield _seats(experiment, sample, found)
         yield from _players(experiment, sample)
@@ -158,8 +159,8 @@ def _stalls(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate
             yield Finding(f"{text}.", "warning" if stalls.low > OFTEN else "fine", "events")
 
 
-def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
-    totals, examples = sample.totals, sample.tally.examples
+def _wins(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+    totals = sample.totals
     won = found["end.win"]
     if not totals["end.win"]:
         text = f"Nobody won in {counted(sample.games, 'game')}."
@@ -167,6 +168,10 @@ def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimat
     elif not sample.contested and (experiment.game.cooperative or totals["end.loss"]):
         who = "The player wins" if experiment.players == 1 else "The players win together in"
         yield Finding(f"{who} {how_many(totals['end.win'], sample.games, won)}.", "fine", "endings")
+
+
+def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+    totals, examples = sample.totals, sample.tally.examples
     happenings = {ending: unfinished(ending, experiment.max_turns) for ending in UNFINISHED}
     happenings["end.draw"] = "ended in a draw"
     if sample.contested:
