@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.errors import GameError
+from sim.kit.bits import pick
 from sim.kit.primitives import require
 from sim.kit.views import Record
 
@@ -57,9 +58,11 @@ class State(Record):
 
     def after(self, seat: int) -> int:
         """The next seat clockwise that is still in the game."""
+        if not self.eliminated:
+            return pick(seat + 1 < self.players, seat + 1, 0)
         for _ in range(self.players):
-            seat = seat + 1 if seat + 1 < self.players else 0
-            if not self.eliminated >> seat & 1:
+            seat = (seat + 1) % self.players
+            if self.is_in(seat):
                 break
         return seat
 
