@@ -1,38 +1,143 @@
 """Saying where a user's code went wrong, and why, in their own terms."""
 
+import inspect
 import linecache
 import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from sim.engine.source import Source
 from sim.errors import GameError
 
+OPEN, CLOSE = "⟦", "⟧"  # Around our own words, within the compiler's text.
+CHANGED_GLOBAL = "a global or a tuple cannot be changed during play. Keep what changes in State"
+NOTHING = "a function gave back nothing here. End each way through it with `return` and a value"
+NOT_WHOLE = "this needs a whole number. To divide and get one, use // and not /"
+UNCALLED = "a method does nothing until it is called. Put brackets after its name"
+_MIXED = (
+    "a list or a tuple holds one kind of thing, such as only whole numbers or only fractions (1.0, 2.5). "
+    "Use one for each kind"
+)
+_UNKNOWN = (
+    "this cannot be compiled. Play can use numbers, tuples, lists, loops, the kit and your own functions. "
+    "--no-jit runs it as it is, and --debug shows the compiler's text"
+)
+
+# The compiler's text, and what to say instead. The first that matches is used.
+_TRANSLATIONS = {
+    f"{OPEN}(.+?){CLOSE}": "{0}",
+    r"attribute '(?:append|pop|remove|extend|insert|clear|sort|add)' of type \w*Tuple": CHANGED_GLOBAL,
+    r">>> setitem\((?:\w*Tuple|readonly)|Cannot modify readonly": CHANGED_GLOBAL,
+    r"LiteralList|literal list|>>> getitem\(Tuple|list\.append|Cannot unify list|getiter.*Tuple\(": _MIXED,
+    r"imprecise type: list": "there is no telling what this empty list holds. Add to it, or do without it",
+    r">>> \w+\(.*\bnone\b|Unknown attribute '\w+' of type none|with parameters \(none": NOTHING,
+    r"Cannot unify .* for '([a-zA-Z]\w*)": "{0} holds different kinds of thing in turn. Use a name for each",
+    r"Cannot unify|Can't unify": "this gives different kinds of thing in different cases. Make them one kind",
+    r"runaway recursion": "a function that calls itself needs an earlier `return` that does not",
+    r"Untyped global name '(\w+)'": (
+        "{0} cannot be used during play. Use numbers, tuples, lists and functions, or a kit.Record in State"
+    ),
+    r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": (
+        "{1}.{0} cannot be used during play. Check its spelling, or write it out with loops"
+    ),
+    r"Unknown attribute '(\w+)' of type (?:int64|Literal\[int\])": (
+        "this is a number, so it has no {0!r}. To read a card's row, write rules.TABLE[card].{0}"
+    ),
+    r"Unknown attribute '(\w+)'": "this has no {0!r} that play can use. Check its spelling",
+    r">>> \w*etitem\((?:int64|float64|bool|Literal)": "a number has no items. Declare it as a kit.array",
+    r">>> \w*etitem\(.*float64": NOT_WHOLE,
+    r"getiter with parameters \((?:int|Literal)": "a loop cannot run over a number. Use range(number)",
+    r">>> \w+\(.*BoundFunction": UNCALLED,
+    r">>> tuple\(": "a tuple's length must be known beforehand. Use list(...)",
+    r">>> \w+\(.*(?:unicode_type|Literal\[str\])": "words can only be compared during play. Use numbers",
+    r">>> (?:i?add|i?sub|eq|ne)\(.*(?:Pile|Array|PerSeat)#": (
+        "this cannot be done to a whole pile or array. Loop over it, or use .add(), .extend() or list(...)"
+    ),
+    r"(index out of range)": "{0}",
+    r"(?s)\A(?!.*>>>).*(missing a required argument: '\w+'|too many pos\w+ \w+|unexpected key.*?'\w+')": (
+        "this call does not fit its function: {0}"
+    ),
+}
+
 
 def user_error(error: BaseException, sources: Sequence[Source], doing: str) -> str:
     """An exception from plain Python, at the innermost line that is the user's."""
     own = {str(path) for source in sources for path in source.paths}
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in own]
-    cause = str(error) or ("an assert failed" if isinstance(error, AssertionError) else type(error).__name__)
-    if not frames:
-        return f"While {doing}: {cause.rstrip('.')}."
-    return _at(frames[-1].filename, frames[-1].lineno or 0, cause)
+    frames = list(traceback.walk_tb(error.__traceback__))
+    places = [(frame.f_code.co_filename, line) for frame, line in frames]
+    files = own | {file for source in sources if not source.paths for file in _cells(source)}
+    places = [place for place in places if place[0] in files]
+    if places:
+        return _at(*places[-1], _cause(error))
+    if isinstance(error, TypeError):  # Our own code could not use what one of the user's functions returned.
+        for frame, _ in reversed(frames):
+            for function in filter(inspect.isfunction, frame.f_locals.values()):
+                if function.__code__.co_filename in files and frame.f_code.co_freevars:
+                    return _at(*_start(function), _must_return(function))
+    return f"While {doing}: {_cause(error).rstrip('.')}."
+
+
+def _cells(source: Source) -> set[str]:
+    """What stands for the files of a notebook's functions."""
+    functions = filter(inspect.isfunction, vars(source.module).values())
+    return {each.__code__.co_filename for each in functions if each.__globals__ is vars(source.module)}
+
+
+def _cause(error: BaseException) -> str:
+    text = str(error)
+    if isinstance(error, AssertionError):
+        return f"an assert failed: {text}" if text else "an assert failed"
+    if isinstance(error, ZeroDivisionError):
+        return "division by zero"
+    if isinstance(error, RecursionError):
+        return "a function calls itself without end, or too deeply"
+    if isinstance(error, TypeError) and re.search(r"\bNone(Type)?\b", text):
+        return NOTHING
+    if isinstance(error, KeyError):
+        return f"there is no key {text}"
+    return text or type(error).__name__
+
+
+def _must_return(function: Any) -> str:
+    return f"{function.__name__} must return a number. End each way through it with `return` and one"
 
 
 def compile_error(error: Exception, function: Any, sources: Sequence[Source]) -> GameError:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    own = {path.resolve() for source in sources for path in source.paths}
-    places = [(file, int(line)) for file, line in re.findall(r'File "(.+?)", line (\d+)', text)]
-    code = function.__code__
-    file, line = next(
-        (p for p in places if Path(p[0]).resolve() in own), (code.co_filename, code.co_firstlineno)
-    )
-    words = re.search(r"<<(.+?)>>", text, re.DOTALL)
-    return GameError(
-        _at(file, line, words[1] if words else "this cannot be compiled. Add --debug to see why")
-    )
+    own = {str(path.resolve()) for source in sources for path in source.paths}
+    own |= {str(Path(file).resolve()) for source in sources for file in _cells(source)}
+
+    def is_own(file: str) -> bool:
+        return str(Path(file).resolve()) in own
+
+    quoted = re.compile(r"^ {4}.*$", re.MULTILINE)  # The user's own lines, which could say anything.
+    reasons = quoted.sub(lambda line: line[0] if re.search(f">>>|{OPEN}|Error", line[0]) else "", text)
+    matches = ((re.search(pattern, reasons), words) for pattern, words in _TRANSLATIONS.items())
+    cause = next((words.format(*found.groups()) for found, words in matches if found), _UNKNOWN)
+    for file, line in re.findall(r'File "(.+?)", line (\d+)', text):
+        if is_own(file):
+            return GameError(_at(file, int(line), cause))
+    called = [each for each in _wrapped(function) if is_own(each.__code__.co_filename)]
+    if called and called[0] is not function:  # What failed is our own use of its result.
+        return GameError(_at(*_start(called[-1]), _must_return(called[-1])))
+    return GameError(_at(*_start(function), cause))
+
+
+def _wrapped(function: Any) -> Iterator[Any]:
+    yield function
+    for cell in function.__closure__ or ():
+        if inspect.isfunction(cell.cell_contents):
+            yield from _wrapped(cell.cell_contents)
+
+
+def _start(function: Any) -> tuple[str, int]:
+    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    linecache.checkcache(file)
+    while linecache.getline(file, line).lstrip().startswith("@"):
+        line += 1
+    return file, line
 
 
 def _at(file: str, line: int, cause: str) -> str:

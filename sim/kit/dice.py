@@ -40,7 +40,7 @@ class Dice(Record):
                 scaled = shr(self.bits(), 32) * bound
         return scaled >> 32
 
-    def roll(self, sides: int) -> int:
+    def roll(self, sides: int = 6) -> int:
         """A whole number from 1 to `sides`."""
         return 1 + self.below(sides)
 

@@ -30,7 +30,7 @@ class Array(View):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, tuple):
             return self[index[0]][index[1:]] if len(index) > 1 else self[index[0]]
-        return slot(self, self._inside(index))
+        return list(self)[index] if isinstance(index, slice) else slot(self, self._inside(index))
 
     def __setitem__(self, index: Any, item: Any) -> None:
         if isinstance(index, tuple):
@@ -71,6 +71,22 @@ class Array(View):
         for index in range(len(self)):
             set_slot(self, index, item)
 
+    def swap(self, first: int, second: int) -> None:
+        """Exchange two items, which may be whole piles or records."""
+        inside = (min(first, second) >= 0) & (max(first, second) < len(self))
+        require(self, inside, "swap needs two places from 0 to {}", len(self) - 1)
+        swap_slots(self, first, second)
+
+    def reverse(self) -> None:
+        for index in range(len(self) // 2):
+            swap_slots(self, index, len(self) - 1 - index)
+
+    def rotate(self, places: int = 1) -> None:
+        """Move each item up by `places`, and the last ones round to the start, as when hands are passed."""
+        for _ in range(places % len(self) if len(self) else 0):
+            for index in range(1, len(self)):
+                swap_slots(self, 0, index)
+
     def shuffle(self, dice: Dice) -> None:
         for index in range(len(self) - 1, 0, -1):
             swap_slots(self, index, dice.below(index + 1))
@@ -104,6 +120,17 @@ class Pile(Array):
         require(self, length < capacity(self), "no room is left among its {} places", length)
         set_slot(self, length, card)
         resize(self, length + 1)
+
+    def extend(self, cards: Any) -> None:
+        for index in range(len(cards)):
+            self.add(cards[index])
+
+    def insert(self, index: int, card: int) -> None:
+        """Put a card in at `index`. The bottom is 0."""
+        require(self, (index >= 0) & (index <= len(self)), "there is no place {} in the pile", index)
+        self.add(card)
+        for place in range(len(self) - 1, index, -1):
+            swap_slots(self, place, place - 1)
 
     def clear(self) -> None:
         resize(self, 0)

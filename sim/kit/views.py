@@ -13,8 +13,18 @@ from sim.kit.shapes import FUNCTION, LANES, TEXT, Link, Scalar, Series, Shape, S
 from sim.kit.vector import Lanes
 
 FRACTION = "{} has a fraction, and this field holds whole numbers. Divide with //, or declare it as a float"
-WHOLE_FIELD = "this field cannot be replaced whole. Set its items, or use .fill() or .clear()"
+WHOLE_FIELD = "this field cannot be replaced whole. Set its items, or use .fill(), .clear() or .extend()"
+ONE_NUMBER = (
+    "a field, a card or a move is one number. Pack a pair as 10 * a + b, "
+    "and for words declare the field with kit.choice(...)"
+)
 READ_ONLY = "the rules cannot change during a game. Keep what changes in State"
+# What Python's lists and `random` call the things that the kit has under other names.
+_OUR_NAMES = {
+    "Pile": {"append": "add(card)", "pop": "draw(), or .take(index)"},
+    "Legal": {"append": "add(move)"},
+    "Dice": {"randint": "roll(sides)", "randrange": "below(n)", "random": "fraction()"},
+}
 
 
 class Memory:
@@ -54,6 +64,8 @@ class Choice(int):
         return hash(repr(self))
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Choice):
+            return repr(self) == repr(other)
         return int(self) == (place(other, self.among) if isinstance(other, str) else other)
 
     def __ne__(self, other: object) -> bool:
@@ -62,6 +74,7 @@ class Choice(int):
 
 def place(word: Any, among: tuple[str, ...]) -> int:
     """The number of a choice that is given as a word, or as that number already."""
+    word = repr(word) if isinstance(word, Choice) else word
     if not isinstance(word, str):
         return operator.index(word)
     if word not in among:
@@ -151,7 +164,7 @@ def _store_scalar(shape: Scalar, memory: Memory, offset: int, value: Any) -> Non
         if not 0 <= value < len(shape.choices):
             raise ValueError(f"{value} is not the number of one of {names.listed(shape.choices)}")
     elif not isinstance(value, int | float | np.number | np.bool_):
-        raise TypeError(f"this field holds numbers, not {value!r}")
+        raise TypeError(f"{value!r} cannot be kept here: {ONE_NUMBER}")
     elif shape.code not in "d?":
         if isinstance(value, float | np.floating):
             raise TypeError(FRACTION.format(value))
@@ -163,6 +176,8 @@ def _store_scalar(shape: Scalar, memory: Memory, offset: int, value: Any) -> Non
 
 
 def no_such_field(shape: Struct | Series, name: str) -> str:
+    if ours := _OUR_NAMES.get(shape.cls.__name__, {}).get(name):
+        return f"{shape.cls.__name__} has no {name!r}. Use .{ours}."
     known = [*getattr(shape, "members", ()), *(each for each in dir(shape.cls) if not each.startswith("_"))]
     return f"{shape.cls.__name__} has no {name!r}. {names.suggest(name, known)}".strip()
 

@@ -9,8 +9,10 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
-from sim.engine.jit import bits, primitives, records, sequences, twins  # noqa: F401  (they register with Numba)
+from sim.engine.jit import bits, choices, primitives, records, sequences, twins  # noqa: F401  (they register)
+from sim.engine.jit.llvm import assemble
 from sim.engine.jit.objects import Argument, MachineCode
+from sim.engine.jit.refusals import plain_words
 from sim.engine.jit.types import type_of
 
 
@@ -24,26 +26,18 @@ def build(function: Any, arguments: Sequence[Argument], checked: bool, gives_mov
         gives = result.signature.return_type
         if gives_move and types.unliteral(gives) != types.int64:
             if not isinstance(gives.type if isinstance(gives, types.Optional) else gives, sequences.WHOLE):
-                raise records.plain_words(f"{function.__name__} must return a move, which is a whole number")
+                raise plain_words(f"{function.__name__} must return a move, which is a whole number")
             result = twin._compiler.compile(kinds, types.int64)
         context = cpu_target.target_context
         if context.get_abi_sizeof(context.get_value_type(gives)) > primitives.RESULT_BYTES:
-            raise records.plain_words(f"{function.__name__} should return nothing")
+            raise plain_words(f"{function.__name__} should return nothing")
         library = result.library
         module = library._final_module
         if any(each.name.startswith(".numba.unresolved$") for each in module.global_variables):
-            raise records.plain_words(
-                "functions that call each other in a ring cannot be compiled. Join them in one"
-            )
-        imports = [
-            each.name
-            for each in (*module.functions, *module.global_variables)
-            if each.is_declaration and not each.name.startswith("llvm.")
-        ]
-        code = library._get_compiled_object()
-        return MachineCode(
-            code, result.fndesc.llvm_func_name, tuple(imports), not library.has_dynamic_globals
-        )
+            raise plain_words("functions that call each other in a ring cannot be compiled. Join them in one")
+        entry = result.fndesc.llvm_func_name
+        code, imports = assemble(library, entry)
+        return MachineCode(code, entry, tuple(imports), not library.has_dynamic_globals)
 
 
 def provide_runtime() -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import sys
 import types
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -21,8 +22,15 @@ def is_ours(thing: Any) -> bool:
 
 @cache
 def names_in(code: types.CodeType) -> frozenset[str]:
-    inner = (names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
-    return frozenset(code.co_names).union(*inner)
+    return frozenset(name for each in codes_in(code) for name in each.co_names)
+
+
+def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
+    """This code and all that is nested in it, outermost first."""
+    yield code
+    for each in code.co_consts:
+        if isinstance(each, types.CodeType):
+            yield from codes_in(each)
 
 
 def globals_of(function: Any) -> dict[str, Any]:

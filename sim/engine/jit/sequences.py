@@ -5,8 +5,11 @@ from typing import Any
 
 from numba.core import cgutils, imputils, types
 from numba.core.typing import signature, templates
+from numba.extending import overload
 
-from sim.engine.jit.records import method_call, method_signature, plain_words
+from sim.engine.failure import NOT_WHOLE
+from sim.engine.jit.records import method_call, method_signature
+from sim.engine.jit.refusals import plain_words
 from sim.engine.jit.types import I64, ChoiceType, SeriesType, WalkType, advance, fail_unless, load, store
 from sim.kit.shapes import INT
 
@@ -33,9 +36,9 @@ def holder(series: Any, index: Any) -> SeriesType:
         if not isinstance(inner, SeriesType):
             raise plain_words("there are more indices here than the array has dimensions")
         if isinstance(each, types.SliceType):
-            raise plain_words("an array or pile cannot be sliced. Loop over range(start, stop) instead")
+            raise plain_words("an array or pile cannot be sliced. Slice a list of it, as in list(pile)[:3]")
         if not isinstance(each, WHOLE):
-            raise plain_words("an index must be a whole number. To divide and get one, use // and not /")
+            raise plain_words(NOT_WHOLE)
         series, inner = inner, inner.item
     return series
 
@@ -146,3 +149,13 @@ def _step(context: Any, builder: Any, sig: Any, args: Any, result: Any) -> None:
     with builder.if_then(more):
         result.yield_(load(builder, series.shape.item, item_at(builder, series, walk.series, index), "item"))
         builder.store(builder.add(index, I64(1), flags=["nsw"]), walk.next)
+
+
+@overload(operator.getitem)
+def _of_range(numbers: Any, index: Any) -> Any:
+    def item(numbers: Any, index: Any) -> Any:
+        if not -len(numbers) <= index < len(numbers):
+            raise IndexError
+        return numbers.start + numbers.step * (index % len(numbers))
+
+    return item if isinstance(numbers, types.RangeType) and isinstance(index, types.Integer) else None

@@ -1,16 +1,20 @@
 """Compiled twins of plain functions. The originals are left as they are, for plain mode."""
 
+import enum
 import types as python
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba.core import compiler, types
 from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NopythonTypeInference
 from numba.extending import intrinsic
 
-from sim.engine.jit import reach
+from sim.engine.jit import reach, refusals, rewriting, substitutes
+from sim.engine.jit.llvm import Library
 
+_LONGEST_TUPLE = 500
 _forms: dict[Any, Any] = {}
 _twins: dict[tuple[Any, bytes, bool], "Twin"] = {}
 
@@ -30,6 +34,7 @@ class Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         from sim.engine.jit.stores import CheckStores
 
+        self.state.library = Library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(CheckStores, NopythonTypeInference)
         passes.finalize()
@@ -37,37 +42,53 @@ class Compiler(compiler.CompilerBase):
 
 
 class Twin(CPUDispatcher):
+    plain: Any  # The function with its real globals, not their stand-ins.
+
+    def compile(self, signature: Any) -> Any:
+        refusals.refuse_what_cannot_work(self.plain)
+        return super().compile(signature)
+
     def get_call_template(self, args: Any, keywords: Any) -> Any:
-        """Compile once for all numbers, and not again for each constant that is passed."""
+        return super().get_call_template(*_general(args, keywords))
 
-        def general(kind: Any) -> Any:
-            return kind if isinstance(kind, types.StringLiteral) else types.unliteral(kind)
+    def fold_argument_types(self, args: Any, keywords: Any) -> Any:
+        """Numba asks this of a function that calls itself."""
+        return super().fold_argument_types(*_general(args, dict(keywords)))
 
-        return super().get_call_template(
-            tuple(map(general, args)), {k: general(v) for k, v in keywords.items()}
-        )
+
+def _general(args: Any, keywords: Any) -> tuple[Any, Any]:
+    """Compile once for all numbers, and not again for each constant that is passed."""
+
+    def general(kind: Any) -> Any:
+        return kind if isinstance(kind, types.StringLiteral) else types.unliteral(kind)
+
+    return tuple(map(general, args)), {name: general(kind) for name, kind in keywords.items()}
 
 
 def twin(function: Any, checked: bool) -> Twin:
     """Code that is not `checked` tests no index, cannot allocate, and ignores a division by zero."""
     key = (function, reach.fingerprint(function), checked)
     if key not in _twins:
+        of_kit = function.__module__.startswith("sim.kit.")
+        plain = function if of_kit else rewriting.rewritten(function)
         names: dict[str, Any] = {"__builtins__": __builtins__, "__name__": function.__module__}
         cells = tuple(python.CellType() for _ in function.__closure__ or ())
-        copy = python.FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
+        copy = python.FunctionType(plain.__code__, names, function.__name__, function.__defaults__, cells)
         copy.__qualname__, copy.__kwdefaults__ = function.__qualname__, function.__kwdefaults__
         options = {
             "nopython": True,
             "no_cpython_wrapper": True,
             "no_cfunc_wrapper": True,
-            "forceinline": not checked or function.__module__.startswith("sim.kit."),
+            "forceinline": not checked or of_kit,
             "boundscheck": checked,
             "error_model": "python" if checked else "numpy",
             "_nrt": checked,
         }
         _twins[key] = Twin(copy, locals={}, targetoptions=options, pipeline_class=Compiler)
-        used = reach.names_in(function.__code__)
-        for name, value in reach.globals_of(function).items():
+        _twins[key].plain = plain
+        used = reach.names_in(plain.__code__)
+        built_ins = {name: each for name, each in substitutes.BUILT_INS.items() if name in used}
+        for name, value in (built_ins | reach.globals_of(plain)).items():
             names[name] = _stand_in(value, used, checked, {})
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = _stand_in(original.cell_contents, used, checked, {})
@@ -84,6 +105,21 @@ def _stand_in(value: Any, used: frozenset[str], checked: bool, modules: dict[Any
             for name in used & vars(value).keys():
                 setattr(modules[value], name, _stand_in(vars(value)[name], used, checked, modules))
         return modules[value]
-    if type(value) in (list, tuple, range):
-        return tuple(_stand_in(item, used, checked, modules) for item in value)
-    return value
+    if isinstance(value, enum.EnumType) and issubclass(value, int):
+        members = python.ModuleType(value.__name__)
+        vars(members).update({name: int(each) for name, each in vars(value)["_member_map_"].items()})
+        return members
+    if type(value) in (list, tuple, range, set, frozenset):
+        return _constant([_stand_in(item, used, checked, modules) for item in value])
+    return int(value) if isinstance(value, enum.IntEnum) else value
+
+
+def _constant(items: list[Any]) -> Any:
+    """A tuple, but arrays for what is too long for one, and for uneven rows such as a map's neighbours."""
+
+    def is_row(row: Any) -> bool:
+        return isinstance(row, tuple | list) and all(type(item) is int for item in row)
+
+    if all(map(is_row, items)) and len(set(map(len, items))) > 1:
+        return tuple(np.array(row, np.int64) for row in items)
+    return np.array(items, np.int64) if len(items) > _LONGEST_TUPLE and is_row(items) else tuple(items)
