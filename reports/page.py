@@ -17,7 +17,7 @@ from reports.parts import Chart, Section, Table, counted
 from reports.plots.sheet import NARROW, WIDE, inline_svg
 from reports.replays import Viewer, viewer_of
 from reports.sections import section_of
-from reports.source import LEVELS, Finding, Result, Source, sources_of, spelt
+from reports.source import Finding, Result, Source, sources_of, spelt
 
 MOST_CHIEF = 3
 MOST_CSV_ROWS = 20_000  # In one download. Only a large sweep has more.
@@ -42,7 +42,7 @@ class Chapter:
         about, verb = self.source.about, self.source.verb
         facts = []
         if about.get("games") and verb != "replay":
-            facts.append(counted(about["games"], "simulated game") + " for each case" * (verb != "run"))
+            facts.append(f"{counted(about['games'], 'simulated game')} {self.section.each}".strip())
         if players := about.get("players"):
             facts.append(f"{spelt(players)} player{'s' * (players not in (1, [1]))}")
         return " · ".join([*facts, f"seed {about['seed']}"])
@@ -144,7 +144,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.globals |= {"LEVELS": LEVELS, "figure_columns": _figure_columns}
+    environment.globals["figure_columns"] = _figure_columns
     return environment
 
 

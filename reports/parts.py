@@ -49,6 +49,9 @@ class Section:
     tiles: Sequence[Tile] = ()
     figures: Table | None = None  # Everything that was measured, charted or not.
     commands: Mapping[str, str] = field(default_factory=dict)  # To act on, by what each does.
+    intro: str = ""
+    each: str = ""  # What `--games` counts the games of, such as "for each pair".
+    badges: Mapping[str, str] = field(default_factory=dict)  # Levels that this verb shows under another.
 
 
 def estimates_table(

@@ -78,7 +78,7 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             }
             for frame in frames
         ]
-        about = {name: replay[name] for name in ("title", "command", "ending", "turns")}
+        about = {name: replay[name] for name in ("title", "index", "command", "ending", "turns")}
         seats = ", ".join(f"seat {seat}: {name}" for seat, name in enumerate(replay["players"], 1))
         if len(set(replay["players"])) == 1:
             seats = f"every seat: {replay['players'][0]}"

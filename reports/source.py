@@ -10,7 +10,7 @@ import pandas as pd
 from reports.privacy import path_hider
 
 ESTIMATE = ["value", "low", "high"]
-LEVELS = {"broken": "Broken", "warning": "Concern", "unsure": "Unsure", "fine": "Fine"}  # Worst first.
+LEVELS = ("broken", "warning", "unsure", "fine")
 
 
 class Result(Protocol):
@@ -92,6 +92,12 @@ class Source:
         """What the game's events, options, rulings or strategies mean, by name."""
         return {row["name"]: row["meaning"] for row in self.records("glossary") if row["kind"] in kinds}
 
+    def explained(self, names: Iterable[str]) -> str:
+        """What some options mean, as sentences."""
+        meanings = self.glossary("option", "ruling", "table")
+        told = (f"{name}: {meanings[name]}" for name in names if meanings.get(name))
+        return " ".join(text if text.endswith((".", "?")) else f"{text}." for text in told)
+
     def label(self, metric: str) -> str:
         return self._meanings.get(metric, {}).get("label", metric)
 
@@ -99,9 +105,8 @@ class Source:
         return self._meanings.get(metric, {}).get("unit", "number")
 
     def number(self, estimate: Estimate, unit: str = "share", change: bool = False) -> str:
-        """`29.8%`, or for a change in a share `+1.2 points`."""
-        text = self._in_words(estimate, unit, change)[0]
-        return f"{text} points" if change and unit == "share" and estimate.known and estimate.value else text
+        """`29.8%`, or for a change in a share `+1.2 pts`."""
+        return self._in_words(estimate, unit, change)[0]
 
     def span(self, estimate: Estimate, unit: str = "share", change: bool = False) -> str:
         """`29.7% to 29.9%`. It is empty if there is no interval."""

@@ -34,7 +34,7 @@ class Lines:
             )
 
         told = (f"{name} from {point(*each[0])} to {point(*each[-1])}" for name, each in self.lines.items())
-        return f"{self.up} against {self.across}: {'; '.join(text.strip() for text in told)}."
+        return f"{self.up or 'A line'} against {self.across}: {'; '.join(text.strip() for text in told)}."
 
     def draw(self, width: float) -> Sheet:
         names = [wrapped(name, width / 4, 1) for name in self.lines]
@@ -49,7 +49,7 @@ class Lines:
             axes.plot(xs, values, color=colour, marker=marker, markersize=4.5, markevery=every, linewidth=1.8)
         if self.line:
             axes.axhline(self.line[0], color=style.INK, linewidth=1, linestyle=(0, (4, 3)))
-            _caption(axes, self.line[1], (1, self.line[0]), axes.get_yaxis_transform(), (-2, 3), "right")
+            _caption(axes, self.line[1], (1, self.line[0]), axes.get_yaxis_transform(), (-2, -12), "right")
         if self.limits:
             axes.set_ylim(self.limits)
         elif axes.get_ylim()[0] < 0 <= np.nanmin(everything):

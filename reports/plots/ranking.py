@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from reports.plots import sheet as style
+from reports.plots.rows import GAP, TRACK, Layout, Row
 from reports.plots.sheet import LINE, Sheet, graduate, lines_in, text_width, wrapped
-from reports.source import Estimate
 
 # A colour is never the only cue: each has its own marker, and a row's words say the same.
 TONES = {
@@ -19,18 +21,7 @@ TONES = {
     "fine": (style.GREEN, "o"),
     "quiet": ("#8b95a5", "o"),
 }
-GAP = 10
 MOST_DESCRIBED = 12
-
-
-@dataclass(frozen=True)
-class Row:
-    label: str
-    estimate: Estimate
-    figure: str
-    tone: str = ""
-    heading: str = ""  # Begins a group of rows.
-    note: str = ""  # Goes under the heading.
 
 
 @dataclass(frozen=True)
@@ -45,61 +36,31 @@ class Ranking:
     wide: bool = False
 
     def describe(self) -> str:
-        told = [f"{row.heading} {row.label}: {row.figure}".strip() for row in self.rows[:MOST_DESCRIBED]]
+        told = [
+            f"{row.heading} {row.label}: {row.figure}".strip().replace("\n", ", ")
+            for row in self.rows[:MOST_DESCRIBED]
+        ]
         return f"{self.axis}. {'; '.join(told)}{'; and more' * (len(self.rows) > MOST_DESCRIBED)}."
 
     def draw(self, width: float) -> Sheet:
-        names, figures = (
-            max(text_width(getattr(row, part)) for row in self.rows) + GAP for part in ("label", "figure")
-        )
-        # Long words go over their rows, where they have the whole width.
-        stacked = names + figures > 0.6 * width
-        left, right = (GAP + 4, width - GAP - 8) if stacked else (names + 4, width - figures)
-        top = 4 + (LINE + 3) * bool(self.line or self.band)
-        texts, middles, bottom = self._laid_out(width, top, stacked)
+        layout = Layout(self.rows, width, top=4 + (LINE + 3) * bool(self.line or self.band))
+        left, right, bottom = layout.left, layout.right, layout.bottom
         axis = wrapped(self.axis, width - 2 * GAP)
         sheet = Sheet(width, bottom + 28 + LINE * lines_in(axis))
-        axes = sheet.axes(left, top, right, bottom)
-        axes.set(ylim=(bottom, top), yticks=[])
+        axes = sheet.axes(left, layout.top, right, bottom)
+        axes.set(ylim=(bottom, layout.top), yticks=[])
         self._scale(axes, right - left)
-        self._marks(axes, middles, 5 if stacked else 8 if len(self.rows) > 5 else 10)
+        self._marks(axes, layout.middles, 5 if layout.stacked else 8 if len(self.rows) > 5 else 10)
         self._references(sheet, axes, left, right)
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
-        for x, y, text, look in texts:
-            sheet.write(x, y, text, bbox=backing, **look)
+        if layout.stacked:
+            _keep_to_tracks(axes, layout)
+        for y in layout.breaks:
+            axes.plot([-left / (right - left), (width - left) / (right - left)], [y, y], **_rule(axes))
+        for x, y, text, look in layout.texts:
+            sheet.write(x, y, text, **look)
         centre = min(max((left + right) / 2, text_width(axis) / 2), width - text_width(axis) / 2)
         sheet.write(centre, bottom + 24, axis, ha="center", va="top", color=style.GREY)
         return sheet
-
-    def _laid_out(self, width: float, y: float, stacked: bool) -> tuple[list[tuple], list[float], float]:
-        """Each text with its place and look, the height of each row's mark, and the foot of the last."""
-        texts: list[tuple] = []
-        middles: list[float] = []
-
-        def paragraph(text: str, room: float, **look: str) -> float:
-            text = wrapped(text, room)
-            texts.append((1, y + LINE * lines_in(text) / 2, text, look))
-            return LINE * lines_in(text)
-
-        for row in self.rows:
-            if row.heading:
-                y += 12 if middles else 4
-                y += paragraph(row.heading, 0.88 * width, weight="bold") + 1
-                y += paragraph(row.note, width - 2, color=style.GREY) + 2
-            if stacked:
-                y += 6
-                figure = wrapped(row.figure, 0.6 * width)
-                texts.append((width - 1, y + LINE * lines_in(figure) / 2, figure, {"ha": "right"}))
-                y += max(paragraph(row.label, width - text_width(figure) - 2 * GAP), LINE * lines_in(figure))
-                middles.append(y + 10)
-                y += 18
-            else:
-                pitch = 26 if self.wide else min(42, max(26, 170 // len(self.rows)))
-                middles.append(y + pitch / 2)
-                texts.append((1, middles[-1], " ".join(row.label.split()), {}))
-                texts.append((width - 1, middles[-1], row.figure, {"ha": "right"}))
-                y += pitch
-        return texts, middles, y + 4
 
     def _scale(self, axes: Axes, room: float) -> None:
         marks = [part for row in self.rows for part in row.estimate]
@@ -146,9 +107,24 @@ class Ranking:
         if self.band:
             least, most = axes.get_xlim()
             low, high, name = max(self.band[0], least), min(self.band[1], most), self.band[2]
-            axes.axvspan(low, high, color="#dfe9e4", linewidth=0, zorder=0)
+            axes.axvspan(low, high, color="#d3e8de", linewidth=0, zorder=0)
             place = (low + high) / 2
         share = (axes.transData + axes.transAxes.inverted()).transform((place, 0))[0]
         reach = text_width(name) / 2
         x = min(max(left + share * (right - left), reach), sheet.width - reach)
         sheet.write(x, 11, name, ha="center", color=style.GREY, size=style.SIZE - 1)
+
+
+def _keep_to_tracks(axes: Axes, layout: Layout) -> None:
+    """Blank the grid and the references between the marks, where the words go."""
+    axes.set_facecolor(style.FAINT)
+    axes.grid(axis="x", color="white")
+    edges = [layout.top - 1, *(middle + side for middle in layout.middles for side in (-TRACK, TRACK))]
+    tops, bottoms = np.array([*edges, layout.bottom - 0.5]).reshape(-1, 2).T
+    frame = axes.get_yaxis_transform()
+    axes.barh(tops, 1, bottoms - tops, align="edge", color="white", transform=frame, zorder=3.5)
+
+
+def _rule(axes: Axes) -> dict[str, Any]:
+    frame = axes.get_yaxis_transform()
+    return {"transform": frame, "color": style.RULE, "linewidth": 0.8, "clip_on": False, "zorder": 4}

@@ -80,7 +80,7 @@ class Plot(Protocol):
 def inline_svg(plot: Plot, width: float, unique: str) -> str:
     """`unique` keeps the ids of one plot apart from those of the others on its page."""
     with _styled({"svg.hashsalt": unique}):
-        plot.draw(width).figure.savefig(text := io.StringIO(), format="svg", transparent=True, dpi=144)
+        plot.draw(width).figure.savefig(text := io.StringIO(), format="svg", facecolor="none", dpi=144)
     svg = text.getvalue()
     box = re.findall(r'viewBox="[^"]*"', svg)[0]
     body = _NOISE.sub("", svg[svg.index(">", svg.index("<svg")) + 1 :])
@@ -128,6 +128,8 @@ def text_width(text: str) -> float:
 
 
 def wrapped(text: str, width: float, most_lines: int = 6) -> str:
+    if "\n" in text:
+        return "\n".join(wrapped(line, width, most_lines) for line in text.split("\n")[:most_lines])
     text = " ".join(text.split())
     letters = len(text)
     lines = [text]

@@ -6,13 +6,15 @@ from typing import Any
 import pandas as pd
 
 from reports.parts import Chart, Section, Table, Tile, counted, estimates_table
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.source import Estimate, Source, spelt
 
+INTRO = "Where the rulebook can be read in more than one way, does the reading change the game?"
 # Weightiest first: each verdict's level, and the heading of its tile.
 VERDICTS = {
-    "matters": ("warning", "Rulings that matter"),
-    "unsure": ("unsure", "Not enough games to say"),
+    "matters": ("warning", "Rules that matter"),
+    "unsure": ("unsure", "Undecided"),
     "negligible": ("fine", "Too small to matter"),
 }
 
@@ -31,7 +33,15 @@ def section(source: Source) -> Section:
     plot = Ranking(rows, "number", axis, band=(0, 1, "Too small to matter"), logarithmic=True, wide=True)
     chart = Chart("effects", "Which unclear rules matter", guide, plot, _table(source, readings))
     figures = estimates_table(source, source.rows, ["players", "ruling", "reading"], change=True)
-    return Section("Rules audit", [chart], list(_tiles(readings)), figures)
+    return Section(
+        "Rules audit",
+        [chart],
+        list(_tiles(readings)),
+        figures,
+        intro=INTRO,
+        each="for each reading",
+        badges={"warning": "matters"},
+    )
 
 
 def _weight(row: Mapping[str, Any]) -> tuple[int, float]:
@@ -59,8 +69,11 @@ def _rows(source: Source, readings: list[dict]) -> Iterator[Row]:
     for row in _weightiest(readings, "ruling", "reading"):
         heading = (row["ruling"], row["question"]) if row["ruling"] != ruling else ("", "")
         ruling = row["ruling"]
-        label = f"{spelt(row['reading'])}, not {spelt(row['current'])} ({counted(row['players'], 'player')})"
-        figure = f"{row['verdict'].title()}: {_change(source, row)}"
+        label = (
+            f"{spelt(row['reading'])}, not {spelt(row['current'])}\nwith {counted(row['players'], 'player')}"
+        )
+        clear = Estimate.of(row, "change").excludes_zero
+        figure = f"{row['verdict'].title()}\n{_change(source, row) if clear else 'no clear change'}"
         yield Row(label, Estimate.of(row, "effect"), figure, VERDICTS[row["verdict"]][0], *heading)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from reports.parts import Chart, Section, Tile, counted, estimates_table
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.sections import compare
 from reports.source import Estimate, Source, settings_text
 

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from reports.parts import Chart, Section, estimates_table
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.source import Estimate, Source, settings_text
 
 HEADLINES = ("win.seat", "win.role.", "seat_gap", "stall.games", "end.", "turns.mean")
@@ -22,7 +23,14 @@ def section(source: Source) -> Section:
     if before != after:
         title = f"{after} against {before}{f', {title[0].lower()}{title[1:]}' if changes else ''}"
     charts = list(effects(source, source.rows))
-    return Section(title, charts, figures=estimates_table(source, source.rows, change=True))
+    return Section(
+        title,
+        charts,
+        figures=estimates_table(source, source.rows, change=True),
+        intro=source.explained(changes),
+        each="each way",
+        badges={"warning": "matters", "fine": "result"},  # A change that matters may be for the better.
+    )
 
 
 def effects(source: Source, rows: pd.DataFrame) -> Iterator[Chart]:
@@ -61,11 +69,11 @@ def _ranked(source: Source, records: list[dict], relative: bool) -> list[Row]:
         Row(
             source.label(row["metric"]),
             change.times(1 / row["before"] if relative else 1),
-            source.number(change, source.unit(row["metric"]), change=True),
+            source.number(change, unit, change=True) + " turns" * (unit == "turns"),
             "" if change.excludes_zero else "quiet",
         )
         for row in records
-        for change in [Estimate.of(row)]
+        for change, unit in [(Estimate.of(row), source.unit(row["metric"]))]
     ]
     return sorted(rows, key=lambda row: -abs(row.estimate.value))[:MOST_ROWS]
 

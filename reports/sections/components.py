@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from reports.parts import Chart, Section, Tile, estimates_table
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.sections.outcomes import WHISKERS
 from reports.source import ESTIMATE, Estimate, Source
 
@@ -26,7 +27,7 @@ def section(source: Source) -> Section:
 def _tiles(cards: list[dict]) -> Iterator[Tile]:
     groups = []
     if any(card["verdict"] in TONES for card in cards):
-        for verdict, label in (("too strong", ""), ("too weak", ""), ("unsure", "Not enough games to say")):
+        for verdict, label in (("too strong", ""), ("too weak", ""), ("unsure", "Undecided")):
             chosen = [card for card in cards if card["verdict"] == verdict]
             groups.append((label or verdict.capitalize(), chosen, "worth", TONES[verdict]))
     if any(pd.notna(card["played"]) for card in cards):

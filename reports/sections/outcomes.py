@@ -7,7 +7,8 @@ import pandas as pd
 from reports.parts import Chart, estimates_table, metrics_table
 from reports.plots.curves import Lines
 from reports.plots.heat import Heat
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.source import Estimate, Source
 
 Found = Mapping[str, Estimate]
@@ -101,7 +102,7 @@ def endings(source: Source, found: Found) -> Iterator[Chart]:
 
 def events(source: Source, found: Found) -> Iterator[Chart]:
     meanings = source.glossary("event")
-    names = [metric.removesuffix(".games") for metric in found if metric.endswith(".games")]
+    names = [metric.removesuffix(".games") for metric in found if metric.partition(".")[2] == "games"]
     names.sort(key=lambda name: -found[f"{name}.games"].value)
     rows = [
         Row(f"{name}: {meanings[name]}" if meanings.get(name) else name, share, _share(source, share))

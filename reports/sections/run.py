@@ -42,14 +42,20 @@ def section(source: Source) -> Section:
                 "Games with a stall",
             )
         )
+    if source.level("roles"):
+        top = max((name for name in found if name.startswith("win.role.")), key=found.__getitem__)
+        detail = f"of its games go to {top.removeprefix('win.role.')}"
+        tiles.insert(
+            1, Tile("Top role wins", source.number(found[top]), detail, "roles", source.level("roles"))
+        )
     return Section(counted(players, "player"), charts, tiles, estimates_table(source, metrics))
 
 
 def _fairness(source: Source, found: Found) -> Tile:
     if seats := outcomes.seats_in(source, found):
         first, fair = found["win.seat1"], outcomes.fair_share(found, len(seats))
-        detail = f"of games go to the first player, where a fair share is {fair:.1%}"
-        return Tile("Fairness", source.number(first), detail, "seats", source.level("seats"), "Seat 1 wins")
+        detail = f"of games, where a fair share is {fair:.1%}"
+        return Tile("Seat 1 wins", source.number(first), detail, "seats", source.level("seats"))
     won = found["end.win"]
     level = "" if won.value else source.level("endings")
     return Tile("Wins", source.number(won), "of games are won", "endings", level)

@@ -8,7 +8,8 @@ import pandas as pd
 from reports.parts import Chart, Section, estimates_table
 from reports.plots.curves import Lines
 from reports.plots.heat import Heat
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.plots.sheet import Plot
 from reports.sections import outcomes
 from reports.source import Estimate, Source, estimates_in, settings_text, spelt
@@ -22,7 +23,14 @@ def section(source: Source) -> Section:
     varied, rows = source.about["varied"], source.rows
     moving = [name for name in varied if rows[name].nunique() > 1]
     charts = list(_trends(source, moving) if moving else _one_point(source))
-    return Section(f"Varying {', '.join(varied)}", charts, figures=estimates_table(source, rows, varied))
+    return Section(
+        f"Varying {', '.join(varied)}",
+        charts,
+        figures=estimates_table(source, rows, varied),
+        intro=source.explained(varied),
+        each="for each setting",
+        badges={"fine": "result"} if moving else {},  # A trend is neither good nor bad.
+    )
 
 
 def _one_point(source: Source) -> Iterator[Chart]:
@@ -59,24 +67,24 @@ def _trend(source: Source, rows: pd.DataFrame, moving: list[str], numbered: bool
     metric = rows["metric"].iloc[0]
     unit = source.unit(metric)
     axis = "Turns" if unit == "turns" else source.label(metric)
-    meanings = source.glossary("option", "ruling")
-    about = " ".join(f"{name}: {meanings[name].rstrip('.')}." for name in moving if meanings.get(name))
-    about = about.replace("?.", "?")
+    pace = ""
     if unit == "turns" and source.seconds_per_turn:
         ends = (source.minutes(turns) for turns in (rows["value"].min(), rows["value"].max()))
-        about += f" At the table, that is from {' to '.join(ends)}."
+        pace = f"At the table, that is from {' to '.join(ends)}. "
     if numbered:
-        return _lines(source, rows, moving[0], {metric: ""}, axis), f"{about} The band is the 95% range."
+        return _lines(
+            source, rows, moving[0], {metric: ""}, "Turns" * (unit == "turns")
+        ), f"{pace}The band is the 95% range."
     if len(moving) == 1:
         listed = [
             Row(spelt(row[moving[0]]), Estimate.of(row), source.number(Estimate.of(row), unit))
             for row in rows.head(MOST_ROWS).to_dict("records")
         ]
         more = f" The first {MOST_ROWS} are drawn." * (len(rows) > MOST_ROWS)
-        return Ranking(listed, unit, axis, bars=True), f"{about} {outcomes.WHISKERS}{more}"
+        return Ranking(listed, unit, axis, bars=True), f"{pace}{outcomes.WHISKERS}{more}"
     plot, panels = _heat(source, rows, moving, axis, unit)
     more = f" The first {MOST_PANELS} of {panels:,} maps are drawn." * (panels > MOST_PANELS)
-    return plot, f"{about} Darker is more. Small differences may be chance: the table has the ranges.{more}"
+    return plot, f"{pace}Darker is more. Small differences may be chance: the table has the ranges.{more}"
 
 
 def _lines(source: Source, rows: pd.DataFrame, name: str, metrics: dict[str, str], axis: str) -> Lines:

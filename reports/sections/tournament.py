@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from reports.parts import Chart, Section, estimates_table
-from reports.plots.ranking import Ranking, Row
+from reports.plots.ranking import Ranking
+from reports.plots.rows import Row
 from reports.sections import outcomes
 from reports.source import Estimate, Source
 
@@ -20,7 +21,13 @@ def section(source: Source) -> Section:
     if not source.about["ladder"]:
         charts += _head_to_head(source, pairs)
     figures = estimates_table(source, standings, ["strategy", "opponent"])
-    return Section("Skill ladder" if source.about["ladder"] else "Tournament", charts, figures=figures)
+    return Section(
+        "Skill ladder" if source.about["ladder"] else "Tournament",
+        charts,
+        figures=figures,
+        each="for each pair" if source.about["contested"] else "for each strategy",
+        badges={"fine": "result"},
+    )
 
 
 def _ratings(source: Source, overall: pd.DataFrame) -> Iterator[Chart]:

@@ -32,6 +32,8 @@ function startViewer(viewer) {
   }
 
   function choose(number) {
+    // One deal under two readings is compared move for move.
+    const start = game?.index === games[number].index ? slider.value : 0;
     game = games[number];
     tabs.forEach((tab, place) => tab.setAttribute("aria-pressed", place === number));
     part(".title").textContent = `${game.title}.`;
@@ -42,7 +44,7 @@ function startViewer(viewer) {
       ? `${game.skipped.toLocaleString("en")} moves from the middle are left out. This command shows them all:`
       : "";
     slider.max = game.frames.length - 1;
-    show(0);
+    show(start);
   }
 
   const steps = {
