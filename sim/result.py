@@ -60,7 +60,7 @@ class Result(Answer):
         """`value`, `low` and `high` by metric, and by whatever else tells this study's rows apart."""
         sides = [column for column in ("before", "after") if column in self.rows]
         if self.verb in ("run", "compare", "balance"):
-            keys = []
+            keys: list[Any] = ["players"] * isinstance(self.about.get("players"), list)
         elif "varied" in self.about:
             keys = self.about["varied"]
         else:

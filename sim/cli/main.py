@@ -26,7 +26,12 @@ VERBS = (
     "sweep",
     "compare",
     "audit",
+    "balance",
+    "components",
     "report",
+    "new",
+    "check",
+    "play",
 )
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -1,0 +1,112 @@
+"""What a search and its confirming run came to."""
+
+import shlex
+from collections.abc import Mapping
+from itertools import filterfalse, takewhile
+
+from sim.kit.values import spelt
+from sim.studies.balance.goals import Readings, Target
+from sim.studies.balance.race import Candidate, Race
+from sim.studies.balance.trials import Confirmed, Trials
+from sim.studies.findings import point_text
+from sim.studies.vary import player_parameter
+
+
+class Outcome:
+    """The `winner` is the preferred candidate that was confirmed, or else the nearest miss.
+
+    After Ctrl-C nothing is `confirmed`, and the winner and its figures are the search's so far.
+    """
+
+    def __init__(
+        self,
+        trials: Trials,
+        race: Race,
+        method: str,
+        before: Confirmed | None,
+        confirmed: Mapping[Candidate, Confirmed],
+    ) -> None:
+        self.trials, self.race, self.goals, self.method = trials, race, race.goals, method
+        self.before, self.confirmed = before, confirmed
+        self.passed = [each for each in confirmed if self.goals.hold(confirmed[each].readings)]
+        self.met = bool(self.passed)
+        nearest = sorted(confirmed, key=lambda each: self.goals.miss(confirmed[each].readings))
+        self.winner = (self.passed or nearest or race.ranked())[0]
+        run = confirmed.get(self.winner)
+        self.readings = self.readings_of(self.winner)
+        self.estimates = run.estimates if run else self.readings
+        self.experiments = trials.experiments(
+            self.winner.changes, trials.fresh_seed if run else trials.study.session.seed
+        )
+        self.games = self.games_of(self.winner, self.tightest)
+
+    @property
+    def tightest(self) -> int:
+        """The number of players at which the winner misses the targets, or comes nearest to that."""
+
+        def strain(target: Target) -> tuple[bool, float]:
+            estimate = self.readings[target.players, target.metric]
+            return not target.holds(estimate), target.miss(estimate.value)
+
+        if not self.goals.targets:
+            return self.goals.counts[-1]
+        return max(self.goals.targets, key=strain).players
+
+    def readings_of(self, candidate: Candidate) -> Readings:
+        run = self.confirmed.get(candidate)
+        return run.readings if run else candidate.readings
+
+    def games_of(self, candidate: Candidate, players: int) -> int:
+        run = self.confirmed.get(candidate)
+        return run.sample(players).games if run else candidate.games
+
+    def label(self, candidate: Candidate) -> str:
+        """An objective is about where the best lies, and a target about what has to change."""
+        shown = self.race.space.values(candidate.point) if self.goals.objective else candidate.changes
+        return point_text(shown) or "no change"
+
+    def status(self, candidate: Candidate) -> str:
+        if candidate is self.winner and self.confirmed:
+            return "best" if self.met else "nearest miss"
+        if candidate in self.confirmed:
+            return "confirmed" if candidate in self.passed else "not confirmed"
+        if candidate.failed or (self.goals.objective and not self.race.is_open(candidate)):
+            return "dropped"
+        return "met in the search" if candidate.sure and self.goals.targets else "unsure"
+
+    def ranked(self) -> list[Candidate]:
+        """Every candidate that was played: the winner, the other finalists, and then the rest by merit."""
+        return list(dict.fromkeys([self.winner, *self.passed, *self.confirmed, *self.race.ranked()]))
+
+    def runners_up(self) -> list[Candidate]:
+        """One that only adds changes to a candidate which will do is left out."""
+        good = [] if self.goals.objective else self.passed
+        return [each for each in self.ranked()[1:] if not any(map(each.builds_on, good))]
+
+    def undecided(self) -> list[Candidate]:
+        """Those simpler than the winner that were neither confirmed nor ruled out, the simplest first."""
+        simpler = [each for each in self.race.candidates.values() if each.cost < self.winner.cost]
+        return sorted(filterfalse(self.is_ruled_out, simpler), key=lambda each: each.cost)
+
+    def is_ruled_out(self, candidate: Candidate) -> bool:
+        return self.goals.fail(self.readings_of(candidate))
+
+    def tried_all_simpler(self) -> bool:
+        simpler = takewhile(lambda point: point != self.winner.point, self.race.space.simplest_first())
+        return all(map(self.race.knows, simpler))
+
+    def adopt(self) -> str:
+        """The flags that make the winner's changes."""
+        changes, experiment = self.winner.changes, self.experiments[self.goals.counts[0]]
+        words = [
+            word for name in changes if not player_parameter(name) for word in ("--set", self._pair(name))
+        ]
+        if any(map(player_parameter, changes)):
+            lineup = [str(player) for player in self.experiments[self.goals.counts[-1]].lineup]
+            while len(lineup) > experiment.players or lineup[-2:-1] == lineup[-1:]:
+                lineup.pop()  # The last -s fills the other seats.
+            words += [word for player in lineup for word in ("-s", player)]
+        return shlex.join(words)
+
+    def _pair(self, name: str) -> str:
+        return f"{name}={spelt(self.winner.changes[name])}"

@@ -1,0 +1,164 @@
+"""Sharing games out among candidates. All play the same seeds, and only the hopeful play on.
+
+Every step waits for a whole batch, whose size is fixed, so threads and clusters cannot change the search.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from more_itertools import interleave_longest, unique_everseen
+
+from sim.kit.values import Value
+from sim.stats.intervals import Estimate
+from sim.studies.balance.goals import Goals, Readings
+from sim.studies.balance.space import Point, Space
+
+# At each rung: the games, as a part of the confirming run's; and how many candidates, as a part of --trials.
+RUNGS = ((64, 1), (16, 1), (4, 4), (1, 16))
+FEWEST_GAMES, FEWEST_PLACES = 100, 4
+SCREENS = 2  # Every candidate may have the first two rungs.
+ENOUGH = 3  # Sure candidates, after which no less simple one is of interest.
+MOST_FINALISTS = 5
+SEARCH_ALPHA = 0.005  # Stricter than any confirming interval, since many candidates get a chance to be lucky.
+
+# The readings of each set of changes after so many games, or why the rules forbid it.
+Measure = Callable[[Sequence[Mapping[str, Value]], int], Sequence[Readings | str]]
+
+
+@dataclass(eq=False)
+class Candidate:
+    point: Point
+    changes: Mapping[str, Value]
+    cost: tuple[int, float, Point]
+    rung: int = -1
+    games: int = 0
+    readings: Readings = field(default_factory=dict)
+    sure: bool = False  # Its intervals meet the targets.
+    promising: bool = False  # They would with the confirming run's games, if its estimates held.
+    failed: bool = False  # One of its intervals is wholly off target.
+    miss: float = math.inf
+    loss: Estimate = field(default=Estimate(math.inf))
+
+    @property
+    def merit(self) -> tuple[Any, ...]:
+        """The order of the candidates as things stand."""
+        return (0, self.loss.value, self.cost) if self.promising else (1, self.miss, self.cost)
+
+    def builds_on(self, other: "Candidate") -> bool:
+        return self.changes.items() > other.changes.items()
+
+
+class Race:
+    def __init__(self, space: Space, goals: Goals, measure: Measure, games: int, trials: int) -> None:
+        self.space, self.goals, self._measure, self.trials = space, goals, measure, min(trials, space.size)
+        self.games = [min(games, max(FEWEST_GAMES, games // part)) for part, _ in RUNGS]
+        self.places = [min(self.trials, max(FEWEST_PLACES, trials // part)) for _, part in RUNGS]
+        steps = [later - earlier for earlier, later in zip([0, *self.games], self.games, strict=False)]
+        self.budget = sum(places * step for places, step in zip(self.places, steps, strict=True))
+        self.refused: dict[Point, str] = {}
+        self.candidates: dict[Point, Candidate] = {}
+
+    def knows(self, point: Point) -> bool:
+        return point in self.candidates or point in self.refused
+
+    def enter(self, points: Iterable[Point]) -> None:
+        """Screen new candidates. One that the rules forbid uses up no trial."""
+        fresh = [point for point in dict.fromkeys(points) if not self.knows(point)][: self.places[0]]
+        batch = [Candidate(point, self.space.changes(point), self.space.cost(point)) for point in fresh]
+        self._promote(batch, 0)
+        self._promote([each for each in batch if each.rung == 0 and self.is_open(each)], 1)
+
+    def settle(self, part: float) -> None:
+        """Give the most deserving the later rungs, up to this `part` of the places that are left."""
+        for rung in range(SCREENS, len(RUNGS)):
+            waiting = [each for each in self._undecided() if each.rung == rung - 1]
+            self._promote(self._deserving(waiting)[: math.ceil(part * self.places[rung])], rung)
+
+    def refine_misses(self) -> None:
+        """With nothing in sight that meets the targets, find out which comes nearest."""
+        for rung in range(1, len(RUNGS)):
+            nearest = [
+                each for each in self.ranked()[: FEWEST_PLACES * (len(RUNGS) - rung)] if each.rung == rung - 1
+            ]
+            self._promote(nearest[: self.places[rung]], rung)
+
+    def ranked(self) -> list[Candidate]:
+        return sorted(self.candidates.values(), key=lambda each: each.merit)
+
+    def sure(self) -> list[Candidate]:
+        """The best first. One that only adds changes to another is no news, unless more can be better."""
+        found: list[Candidate] = []
+        for each in self.ranked():
+            if each.sure and (self.goals.objective or not any(map(each.builds_on, found))):
+                found.append(each)
+        return found
+
+    def is_open(self, candidate: Candidate) -> bool:
+        """Whether more games could change what is thought of it."""
+        if candidate.failed or not self.goals.objective:
+            return not (candidate.failed or candidate.sure)
+        bar = min((each.loss.high for each in self.candidates.values() if each.sure), default=math.inf)
+        return not candidate.loss.low > bar
+
+    def finalists(self) -> list[Candidate]:
+        """Those to confirm, in order of preference. It is settled before any of their fresh games is seen."""
+        ranked, sure = self.ranked(), self.sure()
+        hopeful = [
+            each for each in ranked if each.miss <= 0 and not each.failed and not self._needless(each, sure)
+        ]
+        if not hopeful:
+            return sorted(ranked, key=lambda each: (-each.rung, each.merit))[:1]
+        if self.goals.objective:
+            best = sorted(hopeful, key=lambda each: (-each.rung, each.merit))[:ENOUGH]
+            return list(dict.fromkeys([*best, *sure[:1]]))
+        # The simplest are often the closest to a bound, so one with room to spare goes with them.
+        known = [each for each in hopeful if each.sure or each.rung == len(RUNGS) - 1] or hopeful
+        long_shot, safest = min(known, key=lambda each: each.cost), min(known, key=lambda each: each.miss)
+        likely = [each for each in known if each.promising]
+        chosen = list(dict.fromkeys([long_shot, safest, *sure[:1], *likely]))[:MOST_FINALISTS]
+        return sorted(chosen, key=lambda each: each.cost)
+
+    def _needless(self, candidate: Candidate, sure: Sequence[Candidate]) -> bool:
+        return not self.goals.objective and any(map(candidate.builds_on, sure))
+
+    def _undecided(self) -> list[Candidate]:
+        sure = self.sure()
+        undecided = [each for each in self.ranked() if self.is_open(each) and not self._needless(each, sure)]
+        if self.goals.objective or len(sure) < ENOUGH:
+            return undecided
+        return [each for each in undecided if each.cost < sure[ENOUGH - 1].cost]
+
+    def _deserving(self, waiting: Sequence[Candidate]) -> list[Candidate]:
+        """Early estimates are rough, so the likeliest take turns with the simplest and the safest."""
+        if self.goals.objective:
+            orders = [waiting, sorted(waiting, key=lambda each: each.loss.value)]
+        else:
+            orders = [
+                waiting,
+                sorted(waiting, key=lambda each: (each.miss > 0, each.cost)),
+                sorted(waiting, key=lambda each: (each.cost[0], each.miss)),
+                sorted(waiting, key=lambda each: each.miss),
+            ]
+        return list(unique_everseen(interleave_longest(*orders)))
+
+    def _promote(self, batch: Sequence[Candidate], rung: int) -> None:
+        games = self.games[rung]
+        measured = self._measure([each.changes for each in batch], games) if batch else []
+        for each, readings in zip(batch, measured, strict=True):
+            if isinstance(readings, str):
+                self.refused[each.point] = readings
+                continue
+            self.places[rung] -= 1
+            self.candidates[each.point] = each
+            each.rung, each.games, each.readings = rung, games, readings
+            each.sure, each.failed = self.goals.hold(readings), self.goals.fail(readings)
+            each.miss, each.loss = self.goals.miss(readings), self.goals.loss(readings)
+            shrink = math.sqrt(games / self.games[-1])
+            each.promising = self.goals.hold({key: _narrowed(one, shrink) for key, one in readings.items()})
+
+
+def _narrowed(estimate: Estimate, factor: float) -> Estimate:
+    value, low, high = estimate
+    return Estimate(value, value - (value - low) * factor, value + (high - value) * factor)

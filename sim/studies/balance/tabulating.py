@@ -1,0 +1,162 @@
+"""What balancing found, as data and as tables."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from sim.result import ESTIMATE
+from sim.stats import wording
+from sim.stats.intervals import Estimate
+from sim.stats.metrics import Metric
+from sim.studies.balance.outcome import Outcome
+from sim.studies.balance.race import Candidate
+from sim.studies.study import Study
+from sim.studies.tables import leading, tidy
+from sim.studies.vary import settled
+
+MOST_RUNNERS_UP, MOST_COLUMNS, MOST_LINES = 7, 3, 40
+UNKNOWN = Estimate(math.nan)
+
+
+def about(outcome: Outcome) -> dict[str, Any]:
+    race, trials, counts = outcome.race, outcome.trials, outcome.goals.counts
+    return {
+        "players": list(counts) if len(counts) > 1 else counts[0],
+        "best": race.space.values(outcome.winner.point),
+        "met": outcome.met,
+        "changes": dict(outcome.winner.changes),
+        "adopt": outcome.adopt(),
+        "targets": list(_targets(outcome)),
+        "runners_up": [
+            {"changes": dict(each.changes), "status": outcome.status(each)}
+            for each in outcome.runners_up()[:MOST_RUNNERS_UP]
+        ],
+        "search": {
+            "method": outcome.method,
+            "points": race.space.size,
+            "tried": len(race.candidates),
+            "games": trials.search_games,
+        },
+        "confirming": {
+            "seed": trials.fresh_seed,
+            "candidates": len(outcome.confirmed),
+            "games": trials.confirming_games if outcome.confirmed else 0,
+            "players": outcome.tightest,
+        },
+        "refused": [
+            {"point": race.space.changes(point), "reason": why} for point, why in race.refused.items()
+        ],
+    }
+
+
+def _estimates_at(outcome: Outcome, players: int) -> dict[str, Estimate]:
+    return {name: estimate for (count, name), estimate in outcome.estimates.items() if count == players}
+
+
+def rows(outcome: Outcome, study: Study) -> pd.DataFrame:
+    """As a sweep's, for the winner's confirming run. They carry its seed, so that `run` gives them too."""
+    found, best = [], outcome.race.space.values(outcome.winner.point)
+    for players, experiment in outcome.experiments.items():
+        run = study.about(experiment, outcome.games_of(outcome.winner, players)) | {"seed": experiment.seed}
+        columns = leading(run, settled(experiment, study.settings.rules or {}) | best)
+        found += tidy(columns, _estimates_at(outcome, players), study.chosen)
+    return pd.DataFrame(found, columns=[*columns, "metric", *ESTIMATE])
+
+
+def tables(outcome: Outcome, study: Study) -> dict[str, pd.DataFrame]:
+    run = outcome.confirmed.get(outcome.winner)
+    moves = [
+        row
+        for players, effect in (run.effects.items() if run and outcome.winner.changes else ())
+        for row in effect.rows({"players": players}, effect.changes(), study.chosen)
+    ]
+    metrics = tidy({}, _estimates_at(outcome, outcome.tightest), study.chosen)
+    return {
+        "metrics": pd.DataFrame(metrics, columns=["metric", *ESTIMATE]),
+        "targets": pd.DataFrame(_targets(outcome)),
+        "candidates": pd.DataFrame(_candidates(outcome)),
+        "moves": pd.DataFrame(moves, columns=["players", "before", "after", "metric", *ESTIMATE]),
+        "summary": _target_lines(outcome, study.metrics),
+        "summary_candidates": _candidate_lines(outcome, study.metrics),
+    }
+
+
+def _targets(outcome: Outcome) -> Iterator[dict[str, Any]]:
+    def row(players: int, text: str, metric: str, bounds: tuple[float, float], met: bool) -> dict[str, Any]:
+        before = outcome.before.estimates[players, metric] if outcome.before else UNKNOWN
+        least, most = (bound if math.isfinite(bound) else math.nan for bound in bounds)
+        return (
+            {"players": players, "target": text, "metric": metric, "least": least, "most": most}
+            | dict(zip(("before", "before_low", "before_high"), before, strict=True))
+            | outcome.readings[players, metric]._asdict()
+            | {"met": met and bool(outcome.confirmed)}
+        )
+
+    if objective := outcome.goals.objective:
+        for players in outcome.goals.counts:
+            yield row(players, str(objective), objective.metric, (math.nan, math.nan), outcome.met)
+    for each in outcome.goals.targets:
+        met = each.holds(outcome.readings[each.players, each.metric])
+        yield row(each.players, str(each), each.metric, (each.least, each.most), met)
+
+
+def _candidates(outcome: Outcome) -> Iterator[dict[str, Any]]:
+    for rank, each in enumerate(outcome.ranked(), 1):
+        changes, distance, _ = each.cost
+        columns = {"rank": rank, "candidate": outcome.label(each), "changes": changes, "distance": distance}
+        columns["status"] = outcome.status(each)
+        for players, metric in outcome.goals.needed:
+            where = {"games": outcome.games_of(each, players), "players": players, "metric": metric}
+            yield columns | where | outcome.readings_of(each)[players, metric]._asdict()
+
+
+def _target_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.DataFrame:
+    lines = []
+    for row in _targets(outcome) if outcome.confirmed else ():
+        unit, after = metrics[row["metric"]].unit, Estimate(*(row[part] for part in ESTIMATE))
+        line = {"target": row["target"], "players": str(row["players"])}
+        if outcome.winner.changes:
+            line["before"] = wording.number(
+                Estimate(row["before"], row["before_low"], row["before_high"]), unit
+            )
+        line["after" if outcome.winner.changes else "estimate"] = wording.number(after, unit)
+        is_target = not (math.isnan(row["least"]) and math.isnan(row["most"]))
+        lines.append(
+            line | {"interval": wording.span(after, unit), "met": ("no", "yes")[row["met"]] * is_target}
+        )
+    if len(lines) > MOST_LINES:
+        lines.sort(key=lambda line: line["met"] == "yes")
+        lines[MOST_LINES:] = [{"target": f"({len(lines) - MOST_LINES:,} more: see --format json)"}]
+    frame = pd.DataFrame(lines).fillna("")
+    return frame if outcome.goals.targets else frame.drop(columns="met", errors="ignore")
+
+
+def _candidate_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.DataFrame:
+    goals = outcome.goals
+
+    def title(players: int, metric: str) -> str:
+        return f"{metric}@{players}" if len(goals.counts) > 1 else metric
+
+    def figures(candidate: Candidate) -> dict[str, str]:
+        readings = outcome.readings_of(candidate)
+        told = {title(*key): wording.figure(readings[key], metrics[key[1]].unit) for key in goals.needed}
+        if len(told) <= MOST_COLUMNS or not goals.targets:
+            return told
+        worst = max(goals.targets, key=lambda each: each.miss(readings[each.players, each.metric].value))
+        name, aimed = (
+            title(worst.players, worst.metric),
+            list(told)[: len(goals.counts) * bool(goals.objective)],
+        )
+        return {each: told[each] for each in aimed} | {"worst target": f"{name}: {told[name]}"}
+
+    return pd.DataFrame(
+        {
+            "candidate": outcome.label(each),
+            **figures(each),
+            "games": f"{outcome.games_of(each, outcome.tightest):,}",
+        }
+        | {"status": outcome.status(each)}
+        for each in [outcome.winner, *outcome.runners_up()[:MOST_RUNNERS_UP]]
+    )

@@ -1,0 +1,1 @@
+"""Which cards are too strong, too weak or never played?"""

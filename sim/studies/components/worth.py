@@ -1,0 +1,109 @@
+"""From the sums of a `CardJob` to each card's worth and use.
+
+Worth comes from the opening deal, which nothing that a player does can affect. It is the slope of a hand's
+win on its copies of the card, among hands of the same seat, role and size. That is one copy against one of
+the other cards. The card itself is part of the average card, so the slope is scaled by the others' share.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from sim.engine.cards import CardJob, Followed, hands_of, played_table
+from sim.engine.experiment import Experiment
+from sim.engine.rules import card_names, read_settings
+from sim.stats import intervals
+from sim.stats.intervals import ALPHA, Estimate
+from sim.stats.metrics import Metric
+from sim.tally import WIN
+
+WORTH = Metric("worth", "Win chance that one copy adds to an opening hand", "share")
+DRAWN = Metric("drawn.per_game", "Copies drawn per game", "number")
+PLAYED = Metric("played.per_game", "Copies played per game", "number")
+USED = Metric("played.per_draw", "Copies played for each drawn", "number")
+METRICS = (WORTH, DRAWN, PLAYED, USED)
+ROUNDING = 1e-12  # A sum of squares below this share of its terms is nothing but their rounding.
+
+
+class Cards:
+    """The estimates that some followed games give, for each row of the job's table."""
+
+    def __init__(self, job: CardJob, followed: Followed) -> None:
+        self.job, self.followed, self.games = job, followed, followed.games
+        self._used = followed.endings.sum(axis=1) > 0  # The groups that have games.
+        self._groups = int(self._used.sum())
+        self.drawn, self.played = followed.uses.sum(axis=0).T
+        self.dealt = followed.by_card[..., 0].sum(axis=(0, 1))
+
+    def estimates(self, metric: Metric, alpha: float = ALPHA) -> list[Estimate]:
+        return self._worths(alpha) if metric is WORTH else self._rates(metric, alpha)
+
+    def _rates(self, metric: Metric, alpha: float) -> list[Estimate]:
+        drawn, played = np.moveaxis(self.followed.uses[self._used].astype(float), 2, 0)
+        games = self.followed.endings[self._used].sum(axis=1, keepdims=True).astype(float)
+        tops, bottoms = drawn if metric is DRAWN else played, drawn if metric is USED else games
+        total = np.where(bottoms.sum(axis=0) > 0, bottoms.sum(axis=0), math.nan)
+        variance = np.square(intervals.jackknife(tops, bottoms)).sum(axis=0)
+        return [each.clipped(0.0) for each in self._around(tops.sum(axis=0) / total, variance, total, alpha)]
+
+    def _worths(self, alpha: float) -> list[Estimate]:
+        worth, variance, evidence = self._fit
+        return [each.clipped(-1.0, 1.0) for each in self._around(worth, variance, evidence, alpha)]
+
+    def _around(
+        self, values: np.ndarray, variance: np.ndarray, evidence: np.ndarray, alpha: float
+    ) -> Iterator[Estimate]:
+        unseen = intervals.could_hide(alpha) / evidence
+        halves = intervals.half_width(variance, self._groups, alpha, unseen)
+        for value, half in zip(values.tolist(), halves.tolist(), strict=True):
+            yield Estimate(value, value - half, value + half)
+
+    @cached_property
+    def _fit(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's worth, the jackknife's variance of it, and about how many hands it rests on."""
+        by_hand, by_card = self.followed.by_hand[self._used], self.followed.by_card[self._used]
+        all_hands, all_cards = by_hand.sum(axis=0, dtype=float), by_card.sum(axis=0, dtype=float)
+        worth, evidence = _worth(all_hands, all_cards)
+        left_out = np.array(
+            [
+                _worth(all_hands - one, all_cards - other)[0]
+                for one, other in zip(by_hand, by_card, strict=True)
+            ]
+        )
+        variance = np.square(left_out - left_out.mean(axis=0)).sum(axis=0) * (1 - 1 / self._groups)
+        return worth, variance, evidence
+
+
+def _worth(by_hand: np.ndarray, by_card: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row whose copies in a hand never vary by chance has no worth to measure, and gets NaN."""
+    hands, size, size_size, win, size_win = by_hand.T[:, :, None]
+    copies, copies_copies, copies_size, copies_win = np.moveaxis(by_card, 2, 0)
+    hands = np.maximum(hands, 1)
+    # Within each place, take out the means, and then all that goes with the size of the hand.
+    sizes = size_size - size**2 / hands
+    with_size = copies_size - copies * size / hands
+    per_card = with_size / np.where(sizes > ROUNDING * size_size, sizes, math.inf)
+    spread = (copies_copies - copies**2 / hands - per_card * with_size).sum(axis=0)
+    gain = (copies_win - copies * win / hands - per_card * (size_win - size * win / hands)).sum(axis=0)
+    varies = spread > ROUNDING * copies_copies.sum(axis=0)
+    spread, dealt = np.where(varies, spread, math.nan), copies.sum(axis=0) * varies
+    return gain / (spread * WIN) * (1 - dealt / max(dealt.sum(), 1)), spread
+
+
+def measurable(experiment: Experiment, table: str) -> list[Metric]:
+    """Worth and draws need hands, and plays need the game's `card_played`."""
+    sees_plays = table == played_table(experiment.game)
+    if hands_of(experiment.game, table, experiment.players):
+        return list(METRICS) if sees_plays else [WORTH, DRAWN]
+    return [PLAYED] * sees_plays
+
+
+def labels_of(experiment: Experiment, table: str) -> list[str]:
+    """The names by which --set knows the rows. One made of a row's values outlasts a change to them."""
+    option, rows = experiment.game.options[table], experiment.tables[table]
+    if any(key.startswith(f"{table}.") for key in experiment.changed):
+        whole = {name: value for name, value in experiment.changed.items() if name == table}
+        rows = read_settings(experiment.game, whole)[1][table]
+    return card_names(option, rows)
