@@ -6,6 +6,7 @@ import re
 import traceback
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from sim.engine.source import Source
@@ -64,13 +65,9 @@ _TRANSLATIONS = {
 
 def user_error(error: BaseException, sources: Sequence[Source], doing: str) -> str:
     """An exception from plain Python, at the innermost line that is the user's."""
-    own = {str(path) for source in sources for path in source.paths}
-    frames = list(traceback.walk_tb(error.__traceback__))
-    places = [(frame.f_code.co_filename, line) for frame, line in frames]
-    files = own | {file for source in sources if not source.paths for file in _cells(source)}
-    places = [place for place in places if place[0] in files]
-    if places:
-        return _at(*places[-1], _cause(error))
+    frames, files = list(traceback.walk_tb(error.__traceback__)), _files(sources)
+    if found := at_own_line(frames, sources, _cause(error)):
+        return found
     if isinstance(error, TypeError):  # Our own code could not use what one of the user's functions returned.
         for frame, _ in reversed(frames):
             for function in filter(inspect.isfunction, frame.f_locals.values()):
@@ -79,10 +76,20 @@ def user_error(error: BaseException, sources: Sequence[Source], doing: str) -> s
     return f"While {doing}: {_cause(error).rstrip('.')}."
 
 
-def _cells(source: Source) -> set[str]:
-    """What stands for the files of a notebook's functions."""
-    functions = filter(inspect.isfunction, vars(source.module).values())
-    return {each.__code__.co_filename for each in functions if each.__globals__ is vars(source.module)}
+def at_own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Source], cause: str) -> str:
+    """`cause`, at the last of these frames that is the user's. It is empty if none is."""
+    files = _files(sources)
+    places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_filename in files]
+    return _at(*places[-1], cause) if places else ""
+
+
+def _files(sources: Sequence[Source]) -> set[str]:
+    """As their code names them. A notebook has no file, but a name for each cell."""
+    files = {str(path) for source in sources for path in source.paths}
+    for space in (vars(source.module) for source in sources):
+        functions = filter(inspect.isfunction, space.values())
+        files |= {each.__code__.co_filename for each in functions if each.__globals__ is space}
+    return files
 
 
 def _cause(error: BaseException) -> str:
@@ -106,11 +113,10 @@ def _must_return(function: Any) -> str:
 
 def compile_error(error: Exception, function: Any, sources: Sequence[Source]) -> GameError:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    own = {str(path.resolve()) for source in sources for path in source.paths}
-    own |= {str(Path(file).resolve()) for source in sources for file in _cells(source)}
+    own = {Path(file).resolve() for file in _files(sources)}
 
     def is_own(file: str) -> bool:
-        return str(Path(file).resolve()) in own
+        return Path(file).resolve() in own
 
     quoted = re.compile(r"^ {4}.*$", re.MULTILINE)  # The user's own lines, which could say anything.
     reasons = quoted.sub(lambda line: line[0] if re.search(f">>>|{OPEN}|Error", line[0]) else "", text)

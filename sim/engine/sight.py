@@ -1,19 +1,26 @@
 """What one seat can see of a state, by what its fields declare."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
-from sim import kit
+from sim import kit, names
 from sim.engine.game import Game
 from sim.engine.rules import card_names
-from sim.kit import layout
+from sim.kit import layout, views
 from sim.kit.fields import Field
 
 _SHARED = layout.fields_of(kit.State).keys()
 
 
 def seen(state: Any, seat: int | None) -> dict[str, Any]:
-    """Each field as plain lists and numbers, with None for all that `seat` cannot see. Seat None sees all."""
-    return _seen(state, Field(), seat, True)
+    """Each field as plain lists and numbers, with None for all that `seat` cannot see. Seat None sees all.
+
+    Events are the designer's counts, and may tell of a secret such as a bluff, so no seat sees them.
+    """
+    fields = _seen(state, Field(), seat, True)
+    return {name: value for name, value in fields.items() if seat is None or name != "events"}
 
 
 def _seen(value: Any, field: Field, seat: int | None, visible: bool) -> Any:
@@ -31,6 +38,51 @@ def _seen(value: Any, field: Field, seat: int | None, visible: bool) -> Any:
     ]
 
 
+def hidden_places(state: Any, seat: int) -> Iterator[tuple[str, Any, Any]]:
+    """Each value that `seat` cannot see: its field of the state, what holds it, and its name or index."""
+
+    def within(holder: Any, parts: Any) -> Iterator[tuple[Any, Any]]:
+        for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts):
+            if part is None:
+                yield holder, key
+            elif isinstance(part, dict | list):
+                yield from within(value_at(holder, key), part)
+
+    for name, parts in seen(state, seat).items():
+        yield from ((name, *place) for place in within(state, {name: parts}))
+
+
+def value_at(holder: Any, key: Any) -> Any:
+    return getattr(holder, key) if isinstance(key, str) else holder[key]
+
+
+class Disguiser:
+    """Makes states that look alike to one seat, but differ in what it cannot see."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.dice: kit.Dice = views.new(layout.shape_of(kit.Dice))
+        self._met: dict[tuple[str, str], set[Any]] = defaultdict(lambda: {0, 1})
+
+    def redeal(self, state: Any, rules: Any, seat: int) -> None:
+        if self.game.has("redeal"):
+            self.game.part("redeal")(state, rules, seat, self.dice)
+
+    def scramble(self, state: Any, seat: int, spared: Collection[str] = ()) -> None:
+        """Replace hidden values by others met in the same field. No real game may lead to the result."""
+        places = [
+            (self._met[name, key if isinstance(key, str) else ""], holder, key)
+            for name, holder, key in hidden_places(state, seat)
+            if name not in spared and isinstance(value_at(holder, key), int | float)
+        ]
+        for met, holder, key in places:
+            met.add(value_at(holder, key) + 0)
+        for met, holder, key in places:
+            with suppress(ValueError):  # A choice with one word has no 1.
+                put = setattr if isinstance(key, str) else type(holder).__setitem__
+                put(holder, key, self.dice.choice(sorted(met)))
+
+
 def plain_text(game: Game, state: Any, seat: int | None, tables: Any) -> str:
     """A line for each field, for a game with no `show_state` of its own."""
     lines = []
@@ -38,8 +90,17 @@ def plain_text(game: Game, state: Any, seat: int | None, tables: Any) -> str:
         if name not in _SHARED or (name == "role" and game.roles):
             table = game.fields[name].table
             cards = card_names(game.options[table], tables[table]) if table in tables else None
-            lines.append(f"{name}: {_words(value, cards)}")
+            if _is_grid(game.fields[name]):
+                lines += [f"{name}:", *(f"  {_words(row, cards)}" for row in value)]
+            else:
+                lines.append(f"{name}: {_words(value, cards)}")
+    if out := [each + 1 for each in range(state.players) if not state.is_in(each)]:
+        lines.append(f"eliminated: seat{'s' * (len(out) > 1)} {names.listed(out, 'and')}")
     return "\n".join(lines)
+
+
+def _is_grid(field: Field) -> bool:
+    return field.cls is kit.Array and getattr(field.of, "cls", None) is kit.Array
 
 
 def _words(value: Any, cards: list[str] | None) -> str:

@@ -1,0 +1,1 @@
+"""The conformance test of a game. `inspection.Inspection` is the way in."""

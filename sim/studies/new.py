@@ -1,0 +1,127 @@
+"""Starting a game of one's own: one file that runs as it is."""
+
+import ast
+import importlib.util
+import re
+from pathlib import Path
+
+from sim import names
+from sim.engine.game import Game, game_names, load_game
+from sim.engine.source import entry_points
+from sim.errors import BadInput
+
+STARTER = "sim.examples.starter"
+_DROPPED = ("CHECKED", "__all__")  # Without the first, every index is tested, as an author needs.
+
+
+def new(path: str | Path, like: str | None = None) -> list[Path]:
+    """Write a short game, or a copy of the installed game `like`. Gives its path, and those of its tables."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() != ".py":
+        raise BadInput(
+            f"a game file's name ends in .py, as in {target.stem or 'my_game'}.py, not {str(path)!r}."
+        )
+    if like is None:
+        _write_all({target: _source(STARTER).encode()})
+        return [target]
+    game = load_game(names.match(like, game_names(), "there is no game", "simulate describe"))
+    text, tables = _joined(game), {}
+    for option in game.options.values():
+        if option.kind == "table" and not option.builtin:
+            original = game.source.folder / str(option.default)
+            name = re.sub(r"\W", "_", f"{target.stem}_{option.name}") + original.suffix
+            text = text.replace(str(option.default), name)
+            tables[target.with_name(name)] = original.read_bytes()
+    _write_all({target: text.encode(), **tables})
+    return [target, *tables]
+
+
+def _write_all(files: dict[Path, bytes]) -> None:
+    """All of them or none."""
+    written = []
+    for path, content in files.items():
+        try:
+            with path.open("xb") as file:
+                written.append(path)
+                file.write(content)
+        except OSError as error:
+            for each in written:
+                each.unlink()
+            if isinstance(error, FileExistsError):
+                raise BadInput(f"{path} exists already, and is left as it is. Choose another name.") from None
+            raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _source(module: str) -> str:
+    spec = importlib.util.find_spec(module)
+    return importlib.util.decode_source(Path(str(spec and spec.origin)).read_bytes())
+
+
+def _joined(game: Game) -> str:
+    """The game's modules and its strategies' as one file, each after those that it imports."""
+    main = game.module.__name__
+    points = entry_points("strategies").values()
+    joiner = _Joiner(game)
+    for module in (main, *(point.module for point in points if point.name.rpartition(".")[0] == game.name)):
+        joiner.add(module)
+    ours = {line for line in joiner.imports if line.startswith("from sim")}
+    imports = ("\n".join(sorted(group)) for group in (joiner.imports - ours, ours))
+    return "\n\n".join([*filter(None, (joiner.docstring, *imports)), "\n\n\n".join(joiner.sections)]) + "\n"
+
+
+class _Joiner:
+    def __init__(self, game: Game) -> None:
+        self.game, self.main = game, game.module.__name__
+        self.docstring = ""
+        self.imports: set[str] = set()
+        self.sections: list[str] = []
+        self.owners: dict[str, str] = {}
+        self.begun: set[str] = set()
+
+    def add(self, module: str) -> None:
+        if module in self.begun:
+            return
+        self.begun.add(module)
+        text = _source(module)
+        tree, lines, title = ast.parse(text), text.splitlines(), ""
+        dropped: set[int] = set()
+        for node in tree.body:
+            span = range(node.lineno - 1, node.end_lineno or node.lineno)
+            whole = "\n".join(lines[span.start : span.stop])
+            if node is tree.body[0] and (summary := ast.get_docstring(tree)):
+                if module == self.main:
+                    self.docstring = whole
+                else:
+                    title = "\n".join(f"# {line}".rstrip() for line in ("-" * 100, *summary.splitlines()))
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                self._import(node, module, whole)
+            elif not self._declare(node, module):
+                continue
+            dropped.update(span)
+        body = "\n".join(line for number, line in enumerate(lines) if number not in dropped).strip()
+        self.sections.append(f"{title}\n\n{body}".strip())
+
+    def _import(self, node: ast.Import | ast.ImportFrom, module: str, text: str) -> None:
+        package = getattr(importlib.util.find_spec(module), "parent", "")
+        relative = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+        origin = importlib.util.resolve_name(relative, package)
+        if not f"{origin}.".startswith(f"{self.main}."):
+            self.imports.add(text.replace(f"from {relative} ", f"from {origin} ", 1))
+        elif any(each.asname for each in node.names):
+            raise self._refusal(f"{module} imports a name as another")
+        else:
+            self.add(origin)
+
+    def _declare(self, node: ast.stmt, module: str) -> bool:
+        """Note the names that a statement defines. True if it is to be dropped."""
+        targets = [each for target in getattr(node, "targets", ()) for each in ast.walk(target)]
+        defined = [getattr(node, "name", ""), *(each.id for each in targets if isinstance(each, ast.Name))]
+        if set(defined) & set(_DROPPED):
+            return True
+        for name in filter(None, defined):
+            if self.owners.setdefault(name, module) != module:
+                raise self._refusal(f"{self.owners[name]} and {module} both define {name}")
+        return False
+
+    def _refusal(self, cause: str) -> BadInput:
+        return BadInput(f"{self.game.name} cannot be made into one file: {cause}. Copy its folder instead.")
