@@ -6,6 +6,8 @@ from typing import Any
 from sim import kit
 
 CHECKED = False
+# Players who will not give up a point can pass for ever, so late in a game it sometimes ignores the score.
+LATE_TURN, RESTLESSNESS = 200, 0.1
 
 
 @kit.generic(budget=lambda params: params.samples)
@@ -16,10 +18,12 @@ def lookahead(
     """Wins at once if it can, or else makes the move that leaves it furthest ahead on the score."""
     if len(legal) == 1:
         return legal[0]
+    restless = state.turn >= LATE_TURN and dice.chance(RESTLESSNESS)
     luck, own = dice.bits(), dice.position
     best, chosen, ties = (-math.inf, -math.inf), 0, 0
     for move in legal:
-        worth = try_out(state, move, luck, dice, params.samples, search)
+        result, standing = try_out(state, move, luck, dice, params.samples, search)
+        worth = (result, 0.0 if restless else standing)
         dice.position = own
         if worth > best:
             best, ties = worth, 0

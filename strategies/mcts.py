@@ -26,8 +26,8 @@ ROOT = 1
 SEAT_BITS = 4
 SCATTER = kit.signed(0x9E3779B97F4A7C15)
 
-# If this many rollouts all reach the horizon, random play is going nowhere, and the rest are cut short.
-PATIENCE, NEAR_HORIZON = 8, 24
+LONGEST_ROLLOUT = 1000
+PATIENCE = 8  # If this many rollouts all run that long, random play is going nowhere: the rest stop early.
 HASTE = 1e-7  # What a winner loses for each turn taken: it decides only between lines that all win.
 WIDE_LEAD = 10.0  # In an unfinished game, this lead is worth half as much as the largest.
 
@@ -46,7 +46,7 @@ def places(rollouts: int) -> int:
 @kit.strategy(
     rollouts=kit.option(200, "Games that it imagines for each move", low=1, high=MOST_ROLLOUTS),
     explore=kit.option(0.7, "How readily it tries moves that have done badly so far", low=0, high=100),
-    horizon=kit.option(1000, "Random moves after which a rollout is judged by the score", low=0, high=10_000),
+    horizon=kit.option(40, "Random moves after which a rollout is judged by the score", low=1, high=10_000),
 )
 def mcts(
     state: kit.State, rules: kit.Rules, legal: kit.Legal, dice: kit.Dice, params: Any, search: kit.Search
@@ -59,7 +59,7 @@ def mcts(
         ints[node + KEY] = 0
     for seat in range(state.players):
         floats[WORST + seat], floats[BEST + seat] = math.inf, -math.inf
-    horizon, finished, logarithm = params.horizon, False, 0.0
+    longest, telling, logarithm = LONGEST_ROLLOUT, False, 0.0
     for rollout in range(1, params.rollouts + 1):
         # The urge to try a move that was offered so many times. It is worked out once, and by a series,
         # because the last digit of a library's logarithm differs between machines.
@@ -67,14 +67,13 @@ def mcts(
         logarithm += 1 / (rollout + 0.5)
 
         imagined = search.imagine(state, dice)
+        before = search.standing(imagined, state.seat)
         leaf = descend(imagined, rollout, dice, search)
-        search.play_out(imagined, dice, horizon)
+        telling |= roll_out(imagined, state.seat, before, params.horizon, longest, dice, search)
         reward(imagined, state.turn, search)
         back_up(leaf, ints, floats)
-
-        finished |= imagined.ending != 0
-        if rollout == PATIENCE and not finished:
-            horizon = min(horizon, NEAR_HORIZON)
+        if rollout == PATIENCE and not telling:
+            longest = 0
     return most_tried(key_of(ROOT, state.seat), legal, dice, ints, floats)
 
 
@@ -124,6 +123,21 @@ def descend(state: kit.State, rollout: int, dice: kit.Dice, search: kit.Search) 
             return node
         search.play(state, ints[parent + MOVE], dice)
     return parent
+
+
+def roll_out(
+    state: kit.State, seat: int, before: float, horizon: int, longest: int, dice: kit.Dice, search: kit.Search
+) -> bool:
+    """Play at random to the horizon, and on past it until there is something to judge by. Is there?
+
+    A game may have no score, or one that is counted only at the end.
+    """
+    made = 0
+    while True:
+        made += search.play_out(state, dice, horizon)
+        telling = state.ending != 0 or search.standing(state, seat) != before
+        if telling or made >= longest:
+            return telling
 
 
 def reward(state: kit.State, first_turn: int, search: kit.Search) -> None:

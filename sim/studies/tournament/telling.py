@@ -96,11 +96,11 @@ def _unfinished(standings: Standings) -> Iterator[Finding]:
                 for experiment, tally in zip(worst.job.experiments, worst.played.tallies, strict=True)
                 if ending in tally.examples
             )
-            text = (
-                f"{counted(count, 'game')} in {games:,} {unfinished(ending, table.max_turns)}, "
-                f"{worst.total(ending):,} of them with {names.listed(map(str, worst.sides), 'and')}. "
-                "Nobody won them; see one with:"
-            )
+            text = f"{counted(count, 'game')} in {games:,} {unfinished(ending, table.max_turns)}"
+            if len(standings.meetings) > 1:
+                part = "all" if worst.total(ending) == count else f"{worst.total(ending):,}"
+                text += f", {part} of them with {names.listed(map(str, worst.sides), 'and')}"
+            text += ". Nobody won them; see one with:"
             yield Finding(text, "warning", "matrix", table.replay_command(index))
 
 
