@@ -51,9 +51,12 @@ class Cluster:
     def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
         if self._client is None:
             self._connect()
+        if not self._local:
+            self._await_remote_worker()
         # Compiling here first shows a game's errors at once, and fills the cache for local workers.
         interruptibly(partial(prepare_all, jobs, compiling))
-        self._await_workers()
+        if self._local:
+            self._await_local_workers()
         kinds = {tuple(each.code for each in job.experiments): job for job in jobs}
         errand = partial(prepare_all, [job for kind, job in kinds.items() if kind not in self._prepared])
         if kinds.keys() - self._prepared:
@@ -99,9 +102,9 @@ class Cluster:
         import distributed
 
         # Dask logs every lost worker and connection at length. We report those that matter, in a line.
-        logger = logging.getLogger("distributed")
-        self._exits.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL + 1)
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            self._exits.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         address = self._start_here() if self._local else self._address
         try:
             connect = partial(distributed.Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -140,22 +143,21 @@ class Cluster:
             self._exits.callback(child.kill)
         return cluster.scheduler_address
 
-    def _await_workers(self) -> None:
-        start = time.monotonic()
-        if self._local:
-            while self._recount() < sum(child.poll() is None for child in self._children):
-                time.sleep(GLANCE)
-            if not self._threads:
-                raise self._lost("its workers did not start")
-        elif not self._recount():
-            self._note(f"Waiting for a worker to join {self._address}.")
-            while not self._recount():
-                if time.monotonic() > start + FIRST_WORKER_SECONDS:
-                    raise BadInput(
-                        f"the scheduler at {self._address} has no workers. "
-                        f"Start some with: dask worker {self._address}"
-                    )
-                time.sleep(GLANCE)
+    def _await_local_workers(self) -> None:
+        while self._recount() < sum(child.poll() is None for child in self._children):
+            time.sleep(GLANCE)
+        if not self._threads:
+            raise self._lost("its workers have ended")
+
+    def _await_remote_worker(self) -> None:
+        deadline, address = time.monotonic() + FIRST_WORKER_SECONDS, self._address
+        if not self._recount():
+            self._note(f"Waiting for a worker to join {address}.")
+        while not (self._threads or self._recount()):
+            if time.monotonic() > deadline:
+                advice = f"Start some with: dask worker {address}"
+                raise BadInput(f"the scheduler at {address} has no workers. {advice}")
+            time.sleep(GLANCE)
 
     def _recount(self) -> int:
         try:

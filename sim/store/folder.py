@@ -46,6 +46,7 @@ class Folder:
         # The system drops this lock when its process dies, so a kill leaves nothing to clear away.
         self._lock = FileLock(files.root / LOCK, blocking=False, thread_local=False)
         with files.writing():
+            self._made = not files.root.exists()
             files.root.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire()
@@ -79,6 +80,10 @@ class Folder:
             for folder in ("sources", "games", "checkpoints", "replays"):
                 shutil.rmtree(self.files.root / folder, ignore_errors=True)
             self.files.remove(manifest.NAME)
+            if self._made:
+                with suppress(OSError):
+                    (self.files.root / LOCK).unlink()
+                    self.files.root.rmdir()
         self._lock.release()
 
     def save_checkpoint(self, checkpoint: checkpoints.Checkpoint, instead_of: int | None) -> None:
@@ -93,7 +98,9 @@ class Folder:
         """Whether a result of so many games would be a poorer one than the folder has."""
         saved = self.manifest.result
         saved_games = sum(experiment["games"] for experiment in self.manifest.experiments)
-        return saved is not None and saved_games > games and (partial or not saved["partial"])
+        if saved is None or (saved["partial"] and not partial):
+            return False
+        return saved_games > games or (saved_games == games and partial and not saved["partial"])
 
     def save_result(
         self, result: Result, experiments: list[dict[str, Any]], hide: Callable[[str], str]

@@ -75,7 +75,8 @@ class SavedResult(Result):
 def _settings(experiment: SavedExperiment) -> dict[str, Any]:
     lineup = " ".join(experiment.strategies[: experiment.named])
     rules = {name: str(rule) if isinstance(rule, list) else rule for name, rule in experiment.rules.items()}
-    return {"game": experiment.game, "players": experiment.players, "strategies": lineup, **rules}
+    table = {"game": experiment.game, "players": experiment.players, "strategies": lineup}
+    return {**table, "seed": experiment.seed, **rules}
 
 
 def load(folder: str | os.PathLike[str]) -> SavedResult:

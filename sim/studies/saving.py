@@ -96,7 +96,7 @@ class Saver:
         folder = self._claim([])
         experiments = [entry for course in courses if course.done for entry in _entries(course)]
         if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
-            self._note(f"{self._files.root} keeps its earlier result, which has more games than this one.")
+            self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
         else:
             folder.save_result(result, experiments, hider(self._copies.names, result.command))
 

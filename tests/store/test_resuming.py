@@ -48,6 +48,15 @@ def test_fewer_games_give_their_own_result_and_the_folder_keeps_the_larger(out):
     assert same(load(out), larger) and "keeps its earlier result" in watcher.notes[-1]
 
 
+def test_ctrl_c_before_any_new_game_leaves_a_whole_result_whole(out, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    study(100, out=out)
+    monkeypatch.setattr(Job, "prepare", interrupt)
+    assert study(200, out=out).partial and not load(out).partial
+
+
 def test_a_finer_precision_plays_only_the_extra_games(out, blocks):
     assert study(10**6, precision=0.03, out=out, seed=1).rows.games[0] == 1250
     blocks.clear()
@@ -173,4 +182,5 @@ def test_a_command_that_fails_before_saving_anything_leaves_the_folder_free(out,
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(Job, "prepare", lambda *_: 1 / 0)
         study(out=out, seed=1)
+    assert not out.exists()
     assert study(out=out, seed=2).about["seed"] == 2
