@@ -9,6 +9,7 @@ import pandas as pd
 from reports.plots.sheet import Plot
 from reports.source import ESTIMATE, Estimate, Source, spelt
 
+MOST_NAMED = 6
 MOST_LINES = 300  # Of a table on the page. Its CSV has every row.
 
 
@@ -48,7 +49,6 @@ class Section:
     charts: Sequence[Chart] = ()
     tiles: Sequence[Tile] = ()
     figures: Table | None = None  # Everything that was measured, charted or not.
-    commands: Mapping[str, str] = field(default_factory=dict)  # To act on, by what each does.
     intro: str = ""
     each: str = ""  # What `--games` counts the games of, such as "for each pair".
     badges: Mapping[str, str] = field(default_factory=dict)  # Levels that this verb shows under another.
@@ -79,7 +79,7 @@ def estimates_table(
 
     headings = [*columns, *["What"] * named, *map(str.title, sides), "Change" if change else "Estimate"]
     return Table(
-        [*headings, "95% range"], [line(row) for row in rows.head(MOST_LINES).to_dict("records")], rows
+        [*headings, "Likely range"], [line(row) for row in rows.head(MOST_LINES).to_dict("records")], rows
     )
 
 
@@ -90,6 +90,11 @@ def metrics_table(source: Source, found: Mapping[str, Estimate], metrics: Iterab
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """As many names as a tile has room for."""
+    return ", ".join(names[:MOST_NAMED]) + ", and more" * (len(names) > MOST_NAMED)
 
 
 def _side(source: Source, value: float, change: Estimate, unit: str) -> str:

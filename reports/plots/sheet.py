@@ -112,7 +112,8 @@ def titled_figure(plot: Plot, title: str) -> Figure:
 
 def graduate(axis: Axis, unit: str, ticks: int = 5) -> None:
     """Ticks for a `share`, a `change` in one, a `whole` number or any other."""
-    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=unit == "whole", min_n_ticks=1))
+    whole = unit == "whole"
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole))
     axis.set_major_formatter(FuncFormatter(lambda value, _: tick_text(value, unit)))
 
 

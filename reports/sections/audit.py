@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from reports.parts import Chart, Section, Table, Tile, counted, estimates_table
+from reports.parts import Chart, Section, Table, Tile, counted, estimates_table, some_of
 from reports.plots.ranking import Ranking
 from reports.plots.rows import Row
 from reports.source import Estimate, Source, spelt
@@ -61,7 +61,7 @@ def _tiles(readings: list[dict]) -> Iterator[Tile]:
     for verdict, (level, label) in VERDICTS.items():
         names = [row["ruling"] for row in rulings if row["verdict"] == verdict]
         figure = f"{len(names)} of {len(rulings)}"
-        yield Tile(label, figure, ", ".join(names), "effects", level if names else "")
+        yield Tile(label, figure, some_of(names), "effects", level if names else "")
 
 
 def _rows(source: Source, readings: list[dict]) -> Iterator[Row]:

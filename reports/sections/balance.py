@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from reports.parts import Chart, Section, Tile, counted, estimates_table
+from reports.parts import Chart, Section, Tile, counted, estimates_table, some_of
 from reports.plots.ranking import Ranking
 from reports.plots.rows import Row
 from reports.sections import compare
@@ -15,32 +15,39 @@ from reports.source import Estimate, Source, settings_text
 
 TONES = {"best": "fine", "confirmed": "fine", "nearest miss": "warning", "dropped": "quiet"}
 MOST_CANDIDATES = 10
-MOST_TARGETS = 4  # With a chart of candidates each.
+MOST_TARGETS = 8  # With a chart each. One pattern, such as `cards.*.worth`, can make hundreds.
+MOST_RACES = 3  # Targets with a chart of the candidates too.
 
 
 def section(source: Source) -> Section:
-    about, targets = source.about, source.records("targets")
-    by_target: dict[str, list[dict]] = {}
-    for row in targets:
-        by_target.setdefault(row["target"], []).append(row)
-    charts = [_target(source, place, rows) for place, rows in enumerate(by_target.values())]
-    for place, rows in enumerate(list(by_target.values())[:MOST_TARGETS]):
-        charts += _candidates(source, place, rows[0])
+    by_target: dict[tuple[str, str], list[dict]] = {}
+    for row in source.records("targets"):
+        by_target.setdefault((row["target"], row["metric"]), []).append(row)
+    targets = sorted(by_target.values(), key=lambda cases: all(case["met"] for case in cases))
+    charts = [_target(source, place, cases) for place, cases in enumerate(targets[:MOST_TARGETS])]
+    for place, cases in enumerate(targets[:MOST_RACES]):
+        charts += _candidates(source, place, cases[0])
     charts += _moves(source)
-    purpose = "To adopt this change, add:" if about["met"] else "To try the nearest miss, add:"
-    commands = {purpose: about["adopt"]} if about.get("adopt") else {}
-    figures = estimates_table(source, source.rows, ["players"] if "players" in source.rows else [])
-    return Section("Balancing", charts, list(_tiles(source, targets)), figures, commands)
-
-
-def _tiles(source: Source, targets: list[dict]) -> Iterator[Tile]:
-    met, changes, search = source.about["met"], source.about["changes"], source.about["search"]
-    names = ", ".join(dict.fromkeys(row["target"] for row in targets))
-    yield Tile("Targets", "Met" if met else "Not met", names, "targets", "fine" if met else "warning")
-    figure = counted(len(changes), "change") if changes else "No change"
-    yield Tile(
-        "The fix" if met else "Nearest miss", figure, settings_text(changes, changes.values()), "targets"
+    intro = source.explained(source.about["changes"])
+    intro += f" The charts show {MOST_TARGETS} of the {len(targets):,} targets." * (
+        len(targets) > MOST_TARGETS
     )
+    figures = estimates_table(source, source.rows, ["players"])
+    return Section(
+        "Balancing", charts, list(_tiles(source, targets)), figures, intro, "to confirm the result"
+    )
+
+
+def _tiles(source: Source, targets: list[list[dict]]) -> Iterator[Tile]:
+    met, changes, search = source.about["met"], source.about["changes"], source.about["search"]
+    names = [cases[0]["target"] for cases in targets if _band(cases[0])]
+    if names:
+        yield Tile(
+            "Targets", "Met" if met else "Not met", some_of(names), "targets", "fine" if met else "warning"
+        )
+    label = "Best found" if not names else "The fix" if met else "Nearest miss"
+    figure = counted(len(changes), "change") if changes else "No change"
+    yield Tile(label, figure, settings_text(changes, changes.values()), "targets")
     yield Tile(
         "Candidates tried", f"{search['tried']:,}", f"in {counted(search['games'], 'game')}", "candidates"
     )
@@ -69,6 +76,8 @@ def _target(source: Source, place: int, cases: list[dict]) -> Chart:
             )
             heading = ""
     guide = "Checked on fresh games, so that the search's luck does not count."
+    if not source.about["confirming"]["candidates"]:
+        guide = "These are the search's own figures, which may be lucky."
     guide += " The target is met only if the whole line lies in the shaded band." * bool(_band(first))
     plot = Ranking(rows, unit, source.label(first["metric"]), band=_band(first))
     table = estimates_table(source, pd.DataFrame(lines), ["players", "rules"])

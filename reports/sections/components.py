@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from reports.parts import Chart, Section, Tile, estimates_table
+from reports.parts import Chart, Section, Tile, estimates_table, some_of
 from reports.plots.ranking import Ranking
 from reports.plots.rows import Row
 from reports.sections.outcomes import WHISKERS
@@ -13,7 +13,6 @@ from reports.source import ESTIMATE, Estimate, Source
 
 TONES = {"too strong": "warning", "too weak": "warning", "unsure": "unsure", "fine": "fine"}
 MOST_ROWS = 40
-MOST_NAMED = 6
 
 
 def section(source: Source) -> Section:
@@ -33,8 +32,7 @@ def _tiles(cards: list[dict]) -> Iterator[Tile]:
     if any(pd.notna(card["played"]) for card in cards):
         groups.append(("Never played", [card for card in cards if card["never_played"]], "played", ""))
     for label, chosen, topic, level in groups:
-        names = ", ".join(card["component"] for card in chosen[:MOST_NAMED])
-        names += ", and more" * (len(chosen) > MOST_NAMED)
+        names = some_of([card["component"] for card in chosen])
         yield Tile(label, f"{len(chosen):,} of {len(cards):,}", names, topic, level if chosen else "")
 
 

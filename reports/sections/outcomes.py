@@ -55,7 +55,7 @@ def players(source: Source, found: Found) -> Iterator[Chart]:
 
 def roles(source: Source, found: Found) -> Iterator[Chart]:
     names = {metric: metric.removeprefix("win.role.") for metric in found if metric.startswith("win.role.")}
-    if names:
+    if any(found[metric].value for metric in names):
         names = dict(sorted(names.items(), key=lambda pair: -found[pair[0]].value))
         guide = (
             f"Roles are dealt apart from seats and players, so this is the role's own strength. {WHISKERS}"

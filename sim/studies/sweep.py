@@ -131,7 +131,7 @@ def _trends(points: Sequence[Point], metrics: Sequence[Metric]) -> Iterator[Find
         low, high = (
             f"{worded(end.estimates[metric.name], metric)} at {point_text(end.changes)}" for end in ends
         )
-        yield Finding(f"Over the sweep, {subject(metric)} runs from {low} to {high}.", "fine", "sweep")
+        yield Finding(f"Over the sweep, {subject(metric)} runs from {low} to {high}.", "fine", metric.name)
     if flat:
         yield Finding(f"These games show no clear change in {names.listed(flat)}.", "fine", "sweep")
 

@@ -1,0 +1,88 @@
+"""Stepping through recorded games."""
+
+import pytest
+
+import sim
+from tests.reports import doodle
+from tests.reports.conftest import study
+
+LIMIT = 1_500_000
+
+
+def test_buttons_slider_and_keys_step_through_a_game_shown_as_text(page_of, visit):
+    page = visit(page_of("run"))
+    typical, longest = study("run").replays
+
+    def shows(replay, place):
+        frame = replay["frames"][place]
+        assert page.text_content(".caption").startswith(frame["caption"])
+        assert page.inner_text(".state") == frame["text"]
+        assert int(page.input_value("input")) == place % len(replay["frames"])
+
+    for step, place in [("back", 0), ("next", 1), ("next", 2), ("last", -1), ("next", -1), ("first", 0)]:
+        page.click(f"[data-step={step}]")
+        shows(typical, place)
+    page.fill("input", "9")
+    for key, place in [("ArrowRight", 10), ("ArrowLeft", 9), ("End", -1)]:
+        page.keyboard.press(key)
+        shows(typical, place)
+    assert page.text_content(".caption").endswith(typical["ending"])
+
+    page.get_by_role("button", name="The longest game").click()
+    page.click(".replay h3")  # The arrows work without the focus, too.
+    page.keyboard.press("ArrowRight")
+    shows(longest, 1)
+    assert page.text_content(".viewer .command") == longest["command"]
+    assert not page.is_visible(".picture")
+
+
+def test_a_finding_opens_the_game_with_its_rare_ending(page_of, visit):
+    page = visit(page_of("odd names"))
+    page.get_by_role("link", name="Watch it").click()
+    assert page.text_content("[aria-pressed=true]") == "A deadlocked game"
+    assert page.text_content(".ending").startswith("Deadlock")
+
+
+def test_what_a_game_draws_stays_data(page_of, visit):
+    page = visit(page_of("odd names"))
+    assert page.get_attribute(".picture circle", "cx") == "20"
+    page.click("[data-step=next]")
+    assert page.get_attribute(".picture circle", "cx") == "30"
+    assert page.get_attribute(".picture circle", "fill") == "tomato"
+    assert page.text_content(".picture text") == doodle.SCRIPT
+    assert doodle.SCRIPT in page.text_content(".caption")
+    rect = page.eval_on_selector(".picture rect", "rect => rect.outerHTML")
+    assert rect == '<rect x="30" y="80" width="20" height="10" fill="grey" stroke="grey"></rect>'
+    assert page.locator("img, .picture polyline").count() == 0
+
+
+def test_a_page_without_scripts_still_shows_the_set_up(page_of, visit):
+    page = visit(page_of("odd names"), java_script_enabled=False)
+    assert page.is_visible(".picture circle")
+    assert not page.is_visible("[data-step=next]")
+
+
+def test_games_too_large_for_the_page_lose_their_middles(visit, tmp_path):
+    result = sim.run(doodle.__file__, rules={"length": 150, "dots": 300}, games=10, seed=1)
+    result.report(path := tmp_path / "large.html")
+    assert path.stat().st_size < LIMIT
+    page, frames = visit(path), result.replays[0]["frames"]
+    left_out = len(frames) - 1 - int(page.get_attribute("input", "max"))
+    assert 0 < left_out < len(frames) - 20
+    assert page.text_content(".skipped").startswith(f"{left_out} moves")
+    page.click("[data-step=last]")
+    assert page.text_content(".turn") == f"Turn {frames[-1]['turn']} of {frames[-1]['turn']}."
+    assert page.locator(".picture circle").count() == 301
+
+
+@pytest.mark.parametrize(("game", "players"), [("bejeweled", 4), ("forest", 6)])
+def test_the_shipped_games_are_drawn_as_pictures(game, players, visit, tmp_path):
+    result = sim.run(game, players=players, games=2000, seed=7)
+    result.report(path := tmp_path / "run.html")
+    assert path.stat().st_size < LIMIT
+    page = visit(path, viewport={"width": 390, "height": 800})
+    page.click("[data-step=last]")
+    assert page.locator(".picture > *").count() == len(result.replays[0]["frames"][-1]["picture"]["shapes"])
+    assert page.locator('.picture [fill="grey"], .picture g').count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert ("deck is assumed" in page.inner_text(".assumptions")) == (game == "forest")
