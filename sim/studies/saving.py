@@ -58,6 +58,7 @@ class Saver:
         self._folder: Folder | None = None
         self._progress: dict[Course, _Progress] = {}
         self._copies = Copies()
+        self._found: dict[str, set[int]] = {}  # The checkpoints that earlier commands left.
         self._announced = False
         self._began = self._last = time.monotonic()
 
@@ -76,7 +77,7 @@ class Saver:
             if folder.keep_games:
                 course.keep = self._keeper(folder, job)
             self._progress[course] = _Progress(name, aim, course.done)
-        self._announce(folder)
+        self._announce()
         return list(self._progress)
 
     def advanced(self, course: Course | None) -> None:
@@ -115,6 +116,7 @@ class Saver:
                 self._wanted.rules = plain(experiments[0].rules, hider(self._copies.names))
                 self._wanted.strategies = plain(experiments[0].lineup, hider(self._copies.names))
             self._folder = Folder(self._files, self._wanted)
+            self._found = {job: set(counts) for job, counts in self._folder.counts.items()}
         for name, data in self._copies.contents.items():
             if not (self._files.root / name).exists():
                 self._files.write(name, data)
@@ -136,12 +138,12 @@ class Saver:
         ids = [_id(experiment) for experiment in job.experiments]
         return lambda place, lo, rows: folder.kept.add(ids[place], lo, rows)
 
-    def _announce(self, folder: Folder) -> None:
-        root, done = self._files.root, sum(course.done for course in self._progress)
-        behind = any(
-            not course.finished and course.done < max(folder.counts[progress.job], default=0)
-            for course, progress in self._progress.items()
-        )
+    def _announce(self) -> None:
+        root, done, behind = self._files.root, 0, False
+        for course, progress in self._progress.items():
+            found = self._found.get(progress.job, set())
+            done += course.done if course.done in found else 0
+            behind |= not course.finished and course.done < max(found, default=0)
         if not self._announced and behind:
             self._note(f"Some games are played again: {root} did not save them as this command needs them.")
         elif not self._announced and done:

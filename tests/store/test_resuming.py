@@ -73,11 +73,13 @@ def test_a_precision_stops_where_an_unbroken_run_would_though_more_games_are_sav
 
 def test_a_search_that_asks_for_more_and_more_games_is_answered_alike_from_its_folder(out, blocks):
     def search():
-        with Session("balance", "pig", {}, out=out) as session:
+        with Session("balance", "pig", {}, out=out, watcher=watcher) as session:
             jobs = [Job((plan(load_game("pig"), seed=session.seed, rules=rules),)) for rules in POINTS]
             return session.play(jobs, 100), session.play(jobs[1:], 400), session.play(jobs, 900)
 
+    watcher = Watcher()
     first = search()
+    assert not watcher.notes
     assert sum(hi - lo for lo, hi in blocks) == 1800
     blocks.clear()
     assert search() == first and not blocks
