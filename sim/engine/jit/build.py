@@ -35,9 +35,7 @@ def build(function: Any, arguments: Sequence[Argument], checked: bool, gives_mov
         module = library._final_module
         if any(each.name.startswith(".numba.unresolved$") for each in module.global_variables):
             raise plain_words("functions that call each other in a ring cannot be compiled. Join them in one")
-        entry = result.fndesc.llvm_func_name
-        code, imports = assemble(library, entry)
-        return MachineCode(code, entry, tuple(imports), not library.has_dynamic_globals)
+        return assemble(library, result.fndesc.llvm_func_name)
 
 
 def provide_runtime() -> None:

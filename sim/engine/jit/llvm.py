@@ -6,6 +6,10 @@ import llvmlite.binding as llvm
 from llvmlite import ir
 from numba.core.codegen import JITCodeLibrary
 
+from sim.engine.jit.objects import MachineCode
+
+_ADDRESS = "numba.dynamic.globals"
+
 
 class _Uninstalled:
     """Numba's code generator, for code that is never installed in Numba's own linker."""
@@ -42,7 +46,6 @@ class Library(JITCodeLibrary):
         pass
 
     def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
         self._finalized = True
 
 
@@ -56,12 +59,13 @@ def _keep_loops_small(module: ir.Module) -> None:
                 block.terminator.set_metadata("llvm.loop", note)
 
 
-def assemble(library: Library, entry: str) -> tuple[bytes, list[str]]:
-    """An object file that exports only `entry`, and the names that it needs from outside."""
+def assemble(library: Library, entry: str) -> MachineCode:
+    """An object file that exports only `entry`."""
     module = library._final_module.clone()
     for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name != entry and not each.name.startswith("llvm."):
-            each.linkage = "internal"
+            # An address in this process must not be folded into the code, where it could not be noticed.
+            each.linkage = "linkonce_any" if each.name.startswith(_ADDRESS) else "internal"
     codegen = library._codegen
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
         cpu=codegen._get_host_cpu_name(), features=codegen._tm_features, opt=3, jit=True
@@ -73,4 +77,6 @@ def assemble(library: Library, entry: str) -> tuple[bytes, list[str]]:
     passes.add_refprune_pass()
     passes.run(module, builder)
     imports = [each.name for each in (*module.functions, *module.global_variables) if each.is_declaration]
-    return machine.emit_object(module), [name for name in imports if not name.startswith("llvm.")]
+    outside = tuple(name for name in imports if not name.startswith("llvm."))
+    portable = not any(each.name.startswith(_ADDRESS) for each in module.global_variables)
+    return MachineCode(machine.emit_object(module), entry, outside, portable)
