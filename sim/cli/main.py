@@ -2,10 +2,13 @@
 
 import difflib
 import os
+import signal
 import sys
+import time
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from itertools import pairwise
 from typing import Annotated, Any, NoReturn
@@ -34,12 +37,15 @@ VERBS = (
     "play",
 )
 BAD_INPUT, INTERRUPTED = 2, 130
+ECHO_SECONDS = 1
 
 
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     status = simulate(sys.argv[1:])
     try:
         sys.stdout.flush()
@@ -48,6 +54,13 @@ def main() -> NoReturn:
     if status == INTERRUPTED:  # A thread may be stuck in a game's loop or in the compiler.
         os._exit(status)
     sys.exit(status)
+
+
+def _interrupt(number: int, frame: Any, deaf_until: float = 0) -> None:
+    """`timeout` sends Ctrl-C twice at once, and the second would cost the results so far."""
+    if time.monotonic() >= deaf_until:
+        signal.signal(number, partial(_interrupt, deaf_until=time.monotonic() + ECHO_SECONDS))
+        raise KeyboardInterrupt
 
 
 def simulate(arguments: Sequence[str]) -> int:

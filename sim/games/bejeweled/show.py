@@ -20,7 +20,7 @@ FORCED_MOVES = {
 # Each colour has an outline of its own too: its corners, and the angle of the first.
 PAINTS = ("#d1352b", "#e69f00", "#f0e442", "#009e73", "#2b8fd6", "#b565c4", "#f4f4f4")
 OUTLINES = ((4, 45), (6, 0), (4, 0), (5, -90), (3, 90), (3, -90), (0, 0))
-CELL, MARGIN, INK = 30, 22, "#22252b"
+CELL, MARGIN, INK = 30, 32, "#22252b"
 
 
 def from_south(tray: kit.Lanes, state: State, rules: Rules) -> kit.Lanes:
@@ -120,9 +120,10 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
         if gem:
             draw_gem(canvas, MARGIN + CELL * (cell % 8 + 0.5), MARGIN + CELL * (cell // 8 + 0.5), 12, gem)
 
-    chairs = ((middle, far + 12), (MARGIN - 12, middle), (middle, MARGIN - 12), (far + 12, middle))
+    chairs = ((middle, far + 22), (MARGIN - 22, middle), (middle, MARGIN - 14), (far + 14, middle))
     for colour in range(rules.colours):
         draw_gem(canvas, 62 + 22 * colour, width + 14, 7, 1 << colour)
+    canvas.text(width - 2, width + 18, "● winner" if state.winners else "● moves next", 10, "#666", "end")
     for seat, purse in enumerate(state.purse):
         x, y = chairs[rules.side[seat]]
         active = state.has_won(seat) or (seat == state.seat and not state.ending)

@@ -11,7 +11,7 @@ ARROWS = {"left": "↰", "straight": "-", "right": "↱"}
 GLYPHS = {(0, 2): "│", (1, 3): "─", (0, 1): "└", (1, 2): "┌", (2, 3): "┐", (0, 3): "┘"}
 STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 FOREST, TRACK, INK, OPEN = "#cfe5cf", "#a9824f", "#22252b", "#f0e442"
-WIDTH, FIELD, SMALL, MOST_SHOWN = 380, 220, 34, 9
+WIDTH, FIELD, SMALL, MOST_SHOWN = 380, 220, 34, 8
 
 
 def laid_cards(state: State, rules: Rules) -> list[tuple[int, int, int, list[int]]]:
@@ -122,11 +122,12 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
         canvas.text(12, y + 4, seat + 1, 12, "white" if active else INK)
         for column, card in enumerate(sorted(hand)[:MOST_SHOWN]):
             ends = [(edge_of(rules, card, 3, side), symbol_on(rules, card, side), False) for side in (0, 1)]
-            paint_card(canvas, 45 + (SMALL + 2) * column, y, SMALL, ends)
+            paint_card(canvas, 45 + (SMALL + 6) * column, y, SMALL, ends)
         if len(hand) > MOST_SHOWN:
             canvas.text(WIDTH - 2, y + 4, f"+{len(hand) - MOST_SHOWN}", 12, INK, "end")
+    dark = "● won." if state.winners else "● moves next."
     notes = [
-        f"Deck {len(state.deck)}, discards {len(state.discards)}. Open ends are ringed.",
+        f"Deck {len(state.deck)}, discards {len(state.discards)}. Open ends are ringed. {dark}",
         *KEY.split("\n"),
     ]
     for line, note in enumerate(notes):
