@@ -136,7 +136,9 @@ def wrapped(text: str, width: float, most_lines: int = 6) -> str:
     lines = [text]
     while letters > 3 and (widest := max(map(text_width, lines))) > width:
         letters = max(3, min(letters - 1, int(letters * width / widest) + 2))
-        lines = textwrap.wrap(text, letters, max_lines=most_lines, placeholder="…")
+        lines = textwrap.wrap(text, letters)
+        if lines[most_lines:]:  # textwrap's own limit would drop the whole of a long name.
+            lines[most_lines - 1 :] = [f"{lines[most_lines - 1][:-1]}…"]
     return "\n".join(lines)
 
 

@@ -16,7 +16,7 @@ MOST_ROWS = 40
 
 
 def section(source: Source) -> Section:
-    cards = source.records("cards")
+    cards = [card for card in source.records("cards") if card["copies"]]
     several = len({card["table"] for card in cards}) > 1
     columns = ["table", "component"] if several else ["component"]
     charts = [*_worth(source, columns), *_played(source, columns)]
@@ -66,7 +66,8 @@ def _worth(source: Source, columns: list[str]) -> Iterator[Chart]:
 
 def _played(source: Source, columns: list[str]) -> Iterator[Chart]:
     """By the draw if draws are known, since a card with more copies is played more for that alone."""
-    known = source.rows[source.rows["value"].notna()]
+    dealt = source.tables["cards"].query("copies > 0")[["table", "component"]].drop_duplicates()
+    known = source.rows[source.rows["value"].notna()].merge(dealt)
     for metric in ("played.per_draw", "played.per_game", "drawn.per_game"):
         if len(
             rates := known[known["metric"] == metric].sort_values("value", ascending=False, kind="stable")

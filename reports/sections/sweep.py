@@ -23,11 +23,12 @@ def section(source: Source) -> Section:
     varied, rows = source.about["varied"], source.rows
     moving = [name for name in varied if rows[name].nunique() > 1]
     charts = list(_trends(source, moving) if moving else _one_point(source))
+    many = bool(moving) and len(source.about.get("headlines", ())) > MOST_CHARTS
     return Section(
         f"Varying {', '.join(varied)}",
         charts,
         figures=estimates_table(source, rows, varied),
-        intro=source.explained(varied),
+        intro=source.explained(varied) + f" The first {MOST_CHARTS} metrics are charted." * many,
         each="for each setting",
         badges={"fine": "result"} if moving else {},  # A trend is neither good nor bad.
     )
