@@ -136,7 +136,7 @@ class Result(Answer):
         if any(games := values("games")):
             uneven = "games" in self.rows and self.rows["games"].nunique() > 1
             counts = names.listed((f"{count:,}" for count in games), "and")
-            each = " each" * (self.verb != "run" and len(games) == 1)
+            each = " each" * (self.verb not in ("run", "components") and len(games) == 1)
             facts.append(f"{'up to ' * uneven}{counts} game{'s' * (games != [1])}{each}")
         if players := values("players"):
             facts.append(f"{names.listed(players, 'and')} player{'s' * (players != [1])}")

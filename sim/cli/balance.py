@@ -27,8 +27,9 @@ def balance(
 ) -> Any:
     """What is the smallest change that meets my targets?
 
-    The best candidates are confirmed on fresh seeds, with --games games each. The search before that plays at
-    most 40 times --games for each number of players. The exit status is 1 if the targets are not met.
+    The best candidates are confirmed on fresh seeds, with --games games each, and a close call with up to 16
+    times as many. The search before that plays at most 40 times --games for each number of players. The
+    exit status is 1 if the targets are not met.
     """
     aims = {"targets": targets, "maximize": maximize, "minimize": minimize}
     return sim.balance(game, vary=vary, trials=trials, write=write, players=players, **aims, **settings)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sim import names
 from sim.errors import BadInput
@@ -87,7 +88,7 @@ class Goals:
     objective: Objective | None
     counts: tuple[int, ...]
 
-    @property
+    @cached_property
     def needed(self) -> list[tuple[int, str]]:
         aimed = [(players, self.objective.metric) for players in self.counts] if self.objective else []
         return list(dict.fromkeys([*aimed, *((each.players, each.metric) for each in self.targets)]))
@@ -113,6 +114,14 @@ class Goals:
         if math.isnan(value):
             return Estimate(math.inf)
         return Estimate(-value, -high, -low) if self.objective.maximize else Estimate(value, low, high)
+
+
+def narrowed(readings: Readings, factor: float) -> Readings:
+    """The same estimates with shorter intervals, as more games would give."""
+    return {
+        key: Estimate(value, value - (value - low) * factor, value + (high - value) * factor)
+        for key, (value, low, high) in readings.items()
+    }
 
 
 def read_targets(given: Iterable[str] | str | None) -> list[Target]:
@@ -159,6 +168,10 @@ def read_objective(maximize: str | None, minimize: str | None) -> Objective | No
         raise BadInput("give --maximize or --minimize, not both. The other can be a --target.")
     metric = minimize if maximize is None else maximize
     return None if metric is None else Objective(str(metric), maximize is not None)
+
+
+def is_card_metric(name: str) -> bool:
+    return name.count(".") > 1 and not name.startswith("win.") and bool(_CARD_METRIC.search(name))
 
 
 def _refuse_card(table: str, rest: str, cards: Collection[str]) -> None:

@@ -1,13 +1,13 @@
 """What a search and its confirming run came to."""
 
 import shlex
-from collections.abc import Mapping
 from itertools import filterfalse, takewhile
 
 from sim.kit.values import spelt
+from sim.studies.balance.confirming import Confirming
 from sim.studies.balance.goals import Readings, Target
 from sim.studies.balance.race import Candidate, Race
-from sim.studies.balance.trials import Confirmed, Trials
+from sim.studies.balance.trials import Trials
 from sim.studies.findings import point_text
 from sim.studies.vary import player_parameter
 
@@ -19,15 +19,11 @@ class Outcome:
     """
 
     def __init__(
-        self,
-        trials: Trials,
-        race: Race,
-        method: str,
-        before: Confirmed | None,
-        confirmed: Mapping[Candidate, Confirmed],
+        self, trials: Trials, race: Race, method: str, search_games: int, confirming: Confirming | None
     ) -> None:
-        self.trials, self.race, self.goals, self.method = trials, race, race.goals, method
-        self.before, self.confirmed = before, confirmed
+        self.race, self.goals, self.method, self.confirming = race, race.goals, method, confirming
+        self.search_games, self.confirming_games = search_games, trials.games - search_games
+        self.confirmed = confirmed = confirming.runs if confirming else {}
         self.passed = [each for each in confirmed if self.goals.hold(confirmed[each].readings)]
         self.met = bool(self.passed)
         nearest = sorted(confirmed, key=lambda each: self.goals.miss(confirmed[each].readings))
@@ -35,9 +31,8 @@ class Outcome:
         run = confirmed.get(self.winner)
         self.readings = self.readings_of(self.winner)
         self.estimates = run.estimates if run else self.readings
-        self.experiments = trials.experiments(
-            self.winner.changes, trials.fresh_seed if run else trials.study.session.seed
-        )
+        seed = confirming.seed if confirming else trials.study.session.seed
+        self.experiments = trials.experiments(self.winner.changes, seed)
         self.games = self.games_of(self.winner, self.tightest)
 
     @property
@@ -58,7 +53,7 @@ class Outcome:
 
     def games_of(self, candidate: Candidate, players: int) -> int:
         run = self.confirmed.get(candidate)
-        return run.sample(players).games if run else candidate.games
+        return run.samples[players].games if run else candidate.games
 
     def label(self, candidate: Candidate) -> str:
         """An objective is about where the best lies, and a target about what has to change."""
@@ -75,8 +70,11 @@ class Outcome:
         return "met in the search" if candidate.sure and self.goals.targets else "unsure"
 
     def ranked(self) -> list[Candidate]:
-        """Every candidate that was played: the winner, the other finalists, and then the rest by merit."""
-        return list(dict.fromkeys([self.winner, *self.passed, *self.confirmed, *self.race.ranked()]))
+        """Every candidate that was played: the finalists, others that might do, and the rest by merit."""
+        ranked = [self.winner, *self.passed, *self.confirmed]
+        if self.met and not self.goals.objective:
+            ranked += [*self.race.sure(), *sorted(self.undecided(), key=lambda each: each.miss)]
+        return list(dict.fromkeys([*ranked, *self.race.ranked()]))
 
     def runners_up(self) -> list[Candidate]:
         """One that only adds changes to a candidate which will do is left out."""

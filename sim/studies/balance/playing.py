@@ -14,6 +14,7 @@ from sim.result import Finding, Result
 from sim.stats.metrics import metrics_of
 from sim.stats.wording import counted
 from sim.studies.balance import tabulating, telling
+from sim.studies.balance.confirming import OVERTIME_GAMES, Confirming, has_overtime
 from sim.studies.balance.goals import FORMS, read_objective, read_targets, settle_goals
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import MOST_FINALISTS, Race
@@ -89,29 +90,29 @@ def balance(
 
 
 def _find(playing: Trials, race: Race) -> Outcome:
-    session, method = playing.study.session, "interrupted"
-    budget = len(playing.jobs({})) * (race.budget + (1 + MOST_FINALISTS) * race.games[-1])
-    session.watcher = Budgeted(session.watcher, playing, budget)
+    session, method, jobs = playing.study.session, "interrupted", len(playing.jobs({}))
+    confirming = (1 + MOST_FINALISTS + OVERTIME_GAMES * has_overtime(playing)) * race.games[-1]
+    session.watcher = watcher = Budgeted(session.watcher, playing, jobs * (race.budget + confirming))
     tried = "" if race.trials == race.space.size else f"up to {race.trials:,} of "
-    session.watcher.note(
-        f"Searching {tried}{counted(race.space.size, 'candidate')}, in at most {budget:,} games."
+    watcher.note(
+        f"Searching {tried}{counted(race.space.size, 'candidate')}, in at most {jobs * race.budget:,} games."
     )
     try:
-        playing.measure(
-            [{}], race.games[0]
-        )  # A folder knows a study by its first games, whatever --trials is.
+        # A folder knows a study by its first games, so they must not depend on --trials.
+        playing.measure([{}], race.games[0])
         method = search(race, session.seed)
         if not race.candidates:
             reason = next(iter(race.refused.values()))
             raise BadInput(f"the rules forbid every candidate that was tried, as in: {reason}")
-        finalists = race.finalists()
-        session.watcher.note(f"Confirming {counted(len(finalists), 'candidate')} on fresh seeds.")
-        return Outcome(playing, race, method, *playing.confirm(finalists))
+        finalists, searched = race.finalists(), playing.games
+        watcher.note(f"Confirming {counted(len(finalists), 'candidate')} on fresh seeds.")
+        watcher.budget = searched + jobs * (1 + len(finalists)) * race.games[-1]
+        return Outcome(playing, race, method, searched, Confirming(playing, finalists))
     except KeyboardInterrupt:
         if not race.candidates:
             raise
         session.interrupted = True
-        return Outcome(playing, race, method, None, {})
+        return Outcome(playing, race, method, playing.games, None)
 
 
 def _read_counts(given: Any) -> list[int]:

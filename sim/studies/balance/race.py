@@ -6,13 +6,14 @@ Every step waits for a whole batch, whose size is fixed, so threads and clusters
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from more_itertools import interleave_longest, unique_everseen
 
 from sim.kit.values import Value
 from sim.stats.intervals import Estimate
-from sim.studies.balance.goals import Goals, Readings
+from sim.studies.balance.goals import Goals, Readings, narrowed
 from sim.studies.balance.space import Point, Space
 
 # At each rung: the games, as a part of the confirming run's; and how many candidates, as a part of --trials.
@@ -37,6 +38,7 @@ class Candidate:
     readings: Readings = field(default_factory=dict)
     sure: bool = False  # Its intervals meet the targets.
     promising: bool = False  # They would with the confirming run's games, if its estimates held.
+    plausible: bool = False  # Its estimates are on target, or not far off for their intervals.
     failed: bool = False  # One of its intervals is wholly off target.
     miss: float = math.inf
     loss: Estimate = field(default=Estimate(math.inf))
@@ -104,21 +106,31 @@ class Race:
 
     def finalists(self) -> list[Candidate]:
         """Those to confirm, in order of preference. It is settled before any of their fresh games is seen."""
-        ranked, sure = self.ranked(), self.sure()
-        hopeful = [
-            each for each in ranked if each.miss <= 0 and not each.failed and not self._needless(each, sure)
-        ]
+        sure = self.sure()
+        ranked = sorted(self.ranked(), key=lambda each: -each.rung)
+        hopeful = [each for each in ranked if each.plausible and not self._needless(each, sure)]
         if not hopeful:
-            return sorted(ranked, key=lambda each: (-each.rung, each.merit))[:1]
+            return ranked[:1]
         if self.goals.objective:
-            best = sorted(hopeful, key=lambda each: (-each.rung, each.merit))[:ENOUGH]
-            return list(dict.fromkeys([*best, *sure[:1]]))
-        # The simplest are often the closest to a bound, so one with room to spare goes with them.
-        known = [each for each in hopeful if each.sure or each.rung == len(RUNGS) - 1] or hopeful
-        long_shot, safest = min(known, key=lambda each: each.cost), min(known, key=lambda each: each.miss)
-        likely = [each for each in known if each.promising]
-        chosen = list(dict.fromkeys([long_shot, safest, *sure[:1], *likely]))[:MOST_FINALISTS]
-        return sorted(chosen, key=lambda each: each.cost)
+            return list(dict.fromkeys([*hopeful[:ENOUGH], *sure[:1]]))
+        known = [each for each in hopeful if each.sure or each.rung == hopeful[0].rung]
+        known.sort(key=lambda each: each.cost)
+        # The simplest are often the closest to a bound, so safer ones go with them.
+        on_target, likely = (
+            [each for each in known if each.miss <= 0],
+            [each for each in known if each.promising],
+        )
+        safest = min(known, key=lambda each: each.miss)
+        picks = [
+            known[0],
+            *on_target[:1],
+            *likely[:1],
+            *sure[:1],
+            safest,
+            *_best_of_each_size(known),
+            *likely,
+        ]
+        return sorted(list(dict.fromkeys(picks))[:MOST_FINALISTS], key=lambda each: each.cost)
 
     def _needless(self, candidate: Candidate, sure: Sequence[Candidate]) -> bool:
         return not self.goals.objective and any(map(candidate.builds_on, sure))
@@ -136,12 +148,16 @@ class Race:
             orders = [waiting, sorted(waiting, key=lambda each: each.loss.value)]
         else:
             orders = [
-                waiting,
+                [each for each in waiting if each.promising],
                 sorted(waiting, key=lambda each: (each.miss > 0, each.cost)),
-                sorted(waiting, key=lambda each: (each.cost[0], each.miss)),
-                sorted(waiting, key=lambda each: each.miss),
+                sorted(waiting, key=lambda each: (len(each.changes), each.miss)),
+                _best_of_each_size(waiting),
             ]
-        return list(unique_everseen(interleave_longest(*orders)))
+        turns = list(unique_everseen(interleave_longest(*orders)))
+        # One that has played just as a simpler one did has most likely added a change that does nothing.
+        simplest = sorted(waiting, key=lambda each: each.cost)
+        distinct = set(unique_everseen(simplest, key=lambda each: tuple(each.readings.values())))
+        return sorted(turns, key=lambda each: each not in distinct)
 
     def _promote(self, batch: Sequence[Candidate], rung: int) -> None:
         games = self.games[rung]
@@ -155,10 +171,12 @@ class Race:
             each.rung, each.games, each.readings = rung, games, readings
             each.sure, each.failed = self.goals.hold(readings), self.goals.fail(readings)
             each.miss, each.loss = self.goals.miss(readings), self.goals.loss(readings)
-            shrink = math.sqrt(games / self.games[-1])
-            each.promising = self.goals.hold({key: _narrowed(one, shrink) for key, one in readings.items()})
+            each.promising = self.goals.hold(narrowed(readings, math.sqrt(games / self.games[-1])))
+            each.plausible = not (each.failed or self.goals.fail(narrowed(readings, 1 / 2)))
 
 
-def _narrowed(estimate: Estimate, factor: float) -> Estimate:
-    value, low, high = estimate
-    return Estimate(value, value - (value - low) * factor, value + (high - value) * factor)
+def _best_of_each_size(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The safest with one change, with two, and so on; then the next safest of each."""
+    ranked = sorted(candidates, key=lambda each: (len(each.changes), each.miss))
+    sizes = (list(same) for _, same in groupby(ranked, key=lambda each: len(each.changes)))
+    return list(interleave_longest(*sizes))

@@ -4,10 +4,10 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import filterfalse, islice
+from itertools import combinations, filterfalse, islice
 from typing import Any
 
-from more_itertools import chunked, interleave_longest, unique_everseen
+from more_itertools import interleave_longest, unique_everseen
 
 from sim.studies.balance.race import ENOUGH, Candidate, Race
 from sim.studies.balance.space import Knob, Point
@@ -29,7 +29,7 @@ def search(race: Race, seed: int) -> str:
         if not race.sure():  # If one were, nothing simpler would be left untried.
             method = "optuna"
             if not race.goals.objective:
-                race.enter(islice(filterfalse(race.knows, race.space.far_singles()), race.trials // 16))
+                _few_changes(race)
             _optuna(race, seed, int(race.trials * NEIGHBOURS))
             race.settle(1 / 3)
             _neighbours(race)
@@ -41,11 +41,22 @@ def search(race: Race, seed: int) -> str:
 
 
 def _simplest(race: Race, spare: int) -> None:
-    for batch in chunked(islice(race.space.simplest_first(), PATIENCE * race.trials), BATCH):
-        race.enter(batch[: race.places[0] - spare])
+    points = islice(race.space.simplest_first(), PATIENCE * race.trials)
+    while batch := list(islice(points, min(BATCH, race.places[0] - spare))):
+        race.enter(batch)
         sure = [] if race.goals.objective else race.sure()
-        if race.places[0] <= spare or len(sure) >= ENOUGH or (sure and not sure[0].changes):
+        if len(sure) >= ENOUGH or (sure and not sure[0].changes):
             break
+
+
+def _few_changes(race: Race) -> None:
+    """Optuna tends to change everything at once. So try each knob alone, and the most helpful together."""
+    race.enter(islice(filterfalse(race.knows, race.space.far_singles()), race.trials // 16))
+    singles = (each for each in race.ranked() if len(each.changes) == 1)
+    helpful = list(islice(unique_everseen(singles, key=lambda each: tuple(each.changes)), 4))
+    groups = (group for size in (2, 3, 4) for group in combinations(helpful, size))
+    joined = (race.space.joined([each.point for each in group]) for group in groups)
+    race.enter(islice(filterfalse(race.knows, joined), race.trials // 16))
 
 
 def _neighbours(race: Race) -> None:

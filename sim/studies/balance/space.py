@@ -134,6 +134,11 @@ class Space:
         for part, (axis, knob) in product(parts, enumerate(self.knobs)):
             yield _moved(start, axis, round(part * (len(knob.values) - 1)))
 
+    def joined(self, points: Sequence[Point]) -> Point:
+        """The changes of all the points at once."""
+        places = zip(self.knobs, zip(*points, strict=True), strict=True)
+        return tuple(max(own, key=knob.distance) for knob, own in places)
+
     def around(self, point: Point) -> Iterator[Point]:
         """The point with one change undone; then moved along one knob; then along two, as a trade."""
         for axis, knob in enumerate(self.knobs):

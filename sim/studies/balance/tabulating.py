@@ -12,6 +12,7 @@ from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import Candidate
+from sim.studies.balance.telling import is_change
 from sim.studies.study import Study
 from sim.studies.tables import leading, tidy
 from sim.studies.vary import settled
@@ -21,7 +22,7 @@ UNKNOWN = Estimate(math.nan)
 
 
 def about(outcome: Outcome) -> dict[str, Any]:
-    race, trials, counts = outcome.race, outcome.trials, outcome.goals.counts
+    race, counts = outcome.race, outcome.goals.counts
     return {
         "players": list(counts) if len(counts) > 1 else counts[0],
         "best": race.space.values(outcome.winner.point),
@@ -37,12 +38,12 @@ def about(outcome: Outcome) -> dict[str, Any]:
             "method": outcome.method,
             "points": race.space.size,
             "tried": len(race.candidates),
-            "games": trials.search_games,
+            "games": outcome.search_games,
         },
         "confirming": {
-            "seed": trials.fresh_seed,
+            "seed": outcome.confirming and outcome.confirming.seed,
             "candidates": len(outcome.confirmed),
-            "games": trials.confirming_games if outcome.confirmed else 0,
+            "games": outcome.confirming_games,
             "players": outcome.tightest,
         },
         "refused": [
@@ -85,7 +86,7 @@ def tables(outcome: Outcome, study: Study) -> dict[str, pd.DataFrame]:
 
 def _targets(outcome: Outcome) -> Iterator[dict[str, Any]]:
     def row(players: int, text: str, metric: str, bounds: tuple[float, float], met: bool) -> dict[str, Any]:
-        before = outcome.before.estimates[players, metric] if outcome.before else UNKNOWN
+        before = outcome.confirming.before.estimates[players, metric] if outcome.confirming else UNKNOWN
         least, most = (bound if math.isfinite(bound) else math.nan for bound in bounds)
         return (
             {"players": players, "target": text, "metric": metric, "least": least, "most": most}
@@ -115,16 +116,16 @@ def _candidates(outcome: Outcome) -> Iterator[dict[str, Any]]:
 def _target_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.DataFrame:
     lines = []
     for row in _targets(outcome) if outcome.confirmed else ():
-        unit, after = metrics[row["metric"]].unit, Estimate(*(row[part] for part in ESTIMATE))
+        kind = metrics[row["metric"]].unit, is_change(row["metric"])
+        before = Estimate(row["before"], row["before_low"], row["before_high"])
+        after = Estimate(row["value"], row["low"], row["high"])
         line = {"target": row["target"], "players": str(row["players"])}
         if outcome.winner.changes:
-            line["before"] = wording.number(
-                Estimate(row["before"], row["before_low"], row["before_high"]), unit
-            )
-        line["after" if outcome.winner.changes else "estimate"] = wording.number(after, unit)
+            line["before"] = wording.number(before, *kind)
+        line["after" if outcome.winner.changes else "estimate"] = wording.number(after, *kind)
         is_target = not (math.isnan(row["least"]) and math.isnan(row["most"]))
         lines.append(
-            line | {"interval": wording.span(after, unit), "met": ("no", "yes")[row["met"]] * is_target}
+            line | {"interval": wording.span(after, *kind), "met": ("no", "yes")[row["met"]] * is_target}
         )
     if len(lines) > MOST_LINES:
         lines.sort(key=lambda line: line["met"] == "yes")
@@ -141,7 +142,10 @@ def _candidate_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.Data
 
     def figures(candidate: Candidate) -> dict[str, str]:
         readings = outcome.readings_of(candidate)
-        told = {title(*key): wording.figure(readings[key], metrics[key[1]].unit) for key in goals.needed}
+        told = {
+            title(*key): wording.figure(readings[key], metrics[key[1]].unit, is_change(key[1]))
+            for key in goals.needed
+        }
         if len(told) <= MOST_COLUMNS or not goals.targets:
             return told
         worst = max(goals.targets, key=lambda each: each.miss(readings[each.players, each.metric].value))

@@ -10,11 +10,12 @@ from sim.stats import differences
 from sim.stats.intervals import ALPHA
 from sim.stats.metrics import Metric
 from sim.stats.wording import counted, figure
-from sim.studies.balance.goals import Target
+from sim.studies.balance.goals import Target, is_card_metric
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import SEARCH_ALPHA, Candidate
 from sim.studies.compare.telling import movements, stuck
-from sim.studies.effects import Thresholds
+from sim.studies.components.worth import WORTH
+from sim.studies.effects import Thresholds, subject
 from sim.studies.findings import RARE, point_text
 
 MOST_FIGURES = 3  # In one sentence.
@@ -53,7 +54,10 @@ def _success(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Findin
     goals, winner = outcome.goals, outcome.winner
     if goals.objective:
         among = " that meets the targets" * bool(goals.targets)
-        text = f"The best setting found{among}, to {goals.objective}, is {outcome.label(winner)}"
+        aim = (
+            f"{'raise' if goals.objective.maximize else 'lower'} {_subject(metrics[goals.objective.metric])}"
+        )
+        text = f"To {aim}, the best setting found{among} is {outcome.label(winner)}"
         text += ", as it is now" * (not winner.changes)
     elif winner.changes:
         text = f"The simplest change that is confirmed to meet the targets is {outcome.label(winner)}"
@@ -93,10 +97,20 @@ def _figures(outcome: Outcome, keys: Sequence[tuple[int, str]], metrics: Mapping
     parts, last = [], ""
     for players, name in keys:
         where = f" with {counted(players, 'player')}" * (len(outcome.goals.counts) > 1)
-        told = figure(outcome.readings[players, name], metrics[name].unit)
-        parts.append(f"{f'{name} is ' * (name != last)}{told}{where}")
+        told = figure(outcome.readings[players, name], metrics[name].unit, is_change(name))
+        parts.append(f"{f'{_subject(metrics[name])} is ' * (name != last)}{told}{where}")
         last = name
     return _few(parts)
+
+
+def _subject(metric: Metric) -> str:
+    """In plain words. A card's metric has them as its label, which starts with the card's name."""
+    return metric.label if is_card_metric(metric.name) else subject(metric)
+
+
+def is_change(metric: str) -> bool:
+    """A card's worth is a difference between two shares, so it is told in points."""
+    return is_card_metric(metric) and metric.endswith(WORTH.name)
 
 
 def _few(parts: Sequence[str]) -> str:
@@ -126,7 +140,7 @@ def _ties(outcome: Outcome) -> Iterator[Finding]:
     def is_worse(candidate: Candidate, players: int) -> bool:
         run, key = outcome.confirmed[candidate], (players, objective.metric)
         changes = differences.paired(
-            best.sample(players), run.sample(players), ALPHA / len(outcome.confirmed)
+            best.effects[players].after, run.effects[players].after, ALPHA / len(outcome.confirmed)
         )
         if change := changes.get(objective.metric):
             return change.high < 0 if objective.maximize else change.low > 0
@@ -147,7 +161,7 @@ def _moves(outcome: Outcome) -> Iterator[Finding]:
         change = "this change" + f" and {counted(players, 'player')}" * several
         told = list(movements(effect, change, Thresholds()))
         yield from (replace(each, level="fine", topic="moves") for each in (told[:1] if several else told))
-        experiment = run.experiments[players]
+        experiment = outcome.experiments[players]
         findings = stuck(effect, change, experiment.max_turns, experiment)
         for ending, finding in zip(effect.unfinished(), findings, strict=True):
             worse = effect.changes()[ending].low > 0 or effect.new[ending].low > RARE
@@ -155,17 +169,24 @@ def _moves(outcome: Outcome) -> Iterator[Finding]:
 
 
 def method(outcome: Outcome) -> list[str]:
-    race, trials = outcome.race, outcome.trials
+    race = outcome.race
     lines = [
         f"The search {METHODS[outcome.method]}: it played {len(race.candidates):,} of "
-        f"{counted(race.space.size, 'candidate')}, in {counted(trials.search_games, 'game')} on common "
+        f"{counted(race.space.size, 'candidate')}, in {counted(outcome.search_games, 'game')} on common "
         f"seeds. Its own intervals are {1 - SEARCH_ALPHA:.1%}, and its figures may be lucky."
     ]
     if count := len(outcome.confirmed):
         experiment = outcome.experiments[outcome.tightest]
         command = shlex.join(["simulate", "run", *experiment.flags(), "--games", str(outcome.games)])
-        corrected = ", with the targets' intervals corrected for that number" * (count > 1)
-        lines.append(
-            f"It then played {counted(count, 'candidate')} on fresh seeds{corrected}, as in: {command}"
+        played = (
+            f"{counted(count, 'candidate')} on fresh seeds, in {counted(outcome.confirming_games, 'game')}"
         )
+        corrected = "The targets' intervals are corrected for the number of candidates and of looks at them."
+        lines.append(f"It then played {played}. {corrected}")
+        lines.append(f"The {'winner' if outcome.met else 'nearest miss'} played the games of: {command}")
+        first = outcome.confirmed[outcome.winner].effects[outcome.tightest].after.games
+        if first < outcome.games:
+            lines.append(
+                f"The call was close, so it played on. What else moves is from the first {first:,} games."
+            )
     return lines

@@ -146,7 +146,7 @@ def _plays(cards: Cards, own: Sequence[Card]) -> Iterator[Finding]:
         text = f"{_some(unseen)} {_are(unseen)} {never} in {games}."
         yield Finding(text, "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure", "played")
     if cards.job.sees_plays and not idle:
-        yield Finding(f"Every card of {cards.job.table} gets played.", "fine", "played")
+        yield Finding("Every card gets played.", "fine", "played")
 
 
 def _unfinished(cards: Cards) -> Iterator[Finding]:

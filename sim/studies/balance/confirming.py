@@ -1,0 +1,109 @@
+"""Playing the finalists on fresh seeds, so that the search's luck is not taken for a finding."""
+
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sim.engine.job import Job, Playable, Played
+from sim.stats.intervals import ALPHA
+from sim.stats.sample import Sample
+from sim.studies.balance.goals import Readings, narrowed
+from sim.studies.balance.race import Candidate
+from sim.studies.balance.trials import Changes, Trials
+from sim.studies.effects import Effect
+from sim.studies.study import sample_of
+
+# A close call plays on. At each later look: its games, as a multiple of --games, and how many finalists may.
+OVERTIME = ((4, 2), (16, 1))
+OVERTIME_GAMES = sum(times * most for times, most in OVERTIME)
+SHARES = (1 / 2, 1 / 4, 1 / 4)  # Of the chance of error, for each look: every one is a chance to be lucky.
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """One set of rules on the fresh seeds. The mappings are by the number of players."""
+
+    samples: Mapping[int, Sample]
+    effects: Mapping[int, Effect]  # Against the rules as they stand, in the games of the first look.
+    estimates: Readings  # Of every metric.
+    readings: Readings  # The same, with intervals corrected for the number of finalists and looks.
+
+
+def fresh_seed(seed: int) -> int:
+    """Another seed, which follows from the study's so that the confirming run repeats too."""
+    step = int.from_bytes(hashlib.sha256(f"confirm {seed}".encode()).digest()[:8]) % (10**9 - 1)
+    return (seed + 1 + step) % 10**9
+
+
+class Confirming:
+    """`before` is the game as it stands. `runs` has the finalists, in order of preference."""
+
+    def __init__(self, trials: Trials, finalists: Sequence[Candidate]) -> None:
+        self._trials, self._goals, self.seed = trials, trials.goals, fresh_seed(trials.study.session.seed)
+        self.looks = len(SHARES) if has_overtime(trials) else 1
+        self._alphas = [ALPHA / len(finalists) * share for share in (SHARES if self.looks > 1 else [1])]
+        changes: list[Changes] = [{}, *(each.changes for each in finalists if each.changes)]
+        first = self._look(changes, None, self._alphas[0])
+        self.before = first[0]
+        self.runs = {each: first[changes.index(each.changes)] for each in finalists}
+        for (times, most), alpha in zip(OVERTIME, self._alphas[1:], strict=False):
+            for _ in range(most):
+                if each := self._close_call(times * trials.study.games):
+                    (later,) = self._look([each.changes], times * trials.study.games, alpha)
+                    self.runs[each] = replace(later, effects=self.runs[each].effects)
+
+    def _close_call(self, games: int) -> Candidate | None:
+        """The first that could yet pass with more games, if it is preferred to all that have passed."""
+        for each, run in self.runs.items():
+            if self._goals.hold(run.readings):
+                break
+            played = min(sample.games for sample in run.samples.values())
+            if played < games and self._is_hopeful(run.readings, played, games):
+                return each
+        return None
+
+    def _is_hopeful(self, readings: Readings, played: int, games: int) -> bool:
+        if games < OVERTIME[-1][0] * self._trials.study.games:
+            return not self._goals.fail(narrowed(readings, 1 / 4))
+        # The last look is dear, so the estimates must have at least half the room that it will need.
+        return self._goals.hold(narrowed(readings, math.sqrt(played / games) / 2))
+
+    def _look(self, changes: Sequence[Changes], games: int | None, alpha: float) -> list[Confirmed]:
+        trials = self._trials
+        sides = [trials.experiments(each, self.seed) for each in changes]
+        runs = {players: Job(tuple(side[players] for side in sides)) for players in self._goals.counts}
+        cards = [trials.card_jobs(side) for side in sides]
+        totals = trials.play([*runs.values(), *(job for each in cards for job in each)], games)
+        found = []
+        for place, own in enumerate(cards):
+            effects = {players: _effect(job, totals[job.key], place) for players, job in runs.items()}
+            samples = {players: effect.after for players, effect in effects.items()}
+            estimates, readings = (self._read(samples, own, totals, each) for each in (ALPHA, alpha))
+            found.append(Confirmed(samples, effects, estimates, readings))
+        return found
+
+    def _read(
+        self,
+        samples: Mapping[int, Sample],
+        cards: Sequence[Playable],
+        totals: Mapping[str, Any],
+        alpha: float,
+    ) -> Readings:
+        found = {
+            (players, name): estimate
+            for players, sample in samples.items()
+            for name, estimate in sample.estimates(alpha).items()
+        }
+        return found | dict(pair for job in cards for pair in self._trials.read(job, totals[job.key], alpha))
+
+
+def has_overtime(trials: Trials) -> bool:
+    """With --precision, the user has said when to stop."""
+    return bool(trials.goals.targets) and not trials.study.settings.precision
+
+
+def _effect(job: Job, played: Played, place: int) -> Effect:
+    before, after = (sample_of(job.experiments[each], played.tallies[each]) for each in (0, place))
+    return Effect(before, after, True, played.differences[place - 1] if place else None)
