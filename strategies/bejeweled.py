@@ -37,7 +37,11 @@ def outcome(state: State, rules: Rules, swap: int) -> tuple[Purse, int, Tray]:
 
 
 def progress_after(state: State, rules: Rules, paid: Purse, chosen: int) -> int:
-    return min(progress_of(state.purse[state.seat] + paid, rules) + chosen, rules.goal)
+    purse = state.purse[state.seat] + paid
+    progress = progress_of(purse, rules)
+    if chosen:  # Such a coin helps only if the supply still has a colour that does.
+        return min(progress + chosen, progress_of(purse + (state.supply - paid).minimum(chosen), rules))
+    return progress
 
 
 def ranked(worth: int, move: int, dice: kit.Dice) -> int:

@@ -89,7 +89,7 @@ def test_a_deck_on_which_nobody_can_play_is_a_deadlock_once_it_is_drawn(spare):
 
 
 def test_games_that_go_round_for_ever_are_counted_as_timeouts(tmp_path):
-    """Each play is on `clear`, at best, and the mountains put its discard back into a hand."""
+    """No raid card can ever be played, while `clear` sends the few that can round through the deck."""
     path = tmp_path / "deck.csv"
     path.write_text(
         "a,b,road,count\nmountains,clear,straight,1\nclear,clear,straight,10\nraid,raid,left,60\n"
