@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 BUDGET = 1_000_000  # Bytes, for all the games of one result.
 LONGEST_TEXT = 20_000
@@ -56,7 +56,7 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
         for shape in picture["shapes"]:
             number = known.setdefault(repr(shape), len(shapes))
             if number == len(shapes):
-                shapes.append(_markup(shape))
+                shapes.append(Markup(_markup(shape)))
             if runs and runs[-2] + runs[-1] == number:
                 runs[-1] += 1
             else:
@@ -86,30 +86,32 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
     return Viewer(games, shapes)
 
 
-def _markup(shape: Any) -> Markup:
+def _markup(shape: Any) -> str:
     """A shape as SVG. One that makes no sense is left out, rather than costing the whole page."""
     try:
         match shape:
             case ["rect", x, y, width, height, fill, stroke]:
-                box = map(_number, (min(x, x + width), min(y, y + height), abs(width), abs(height)))
-                return Markup('<rect x="{}" y="{}" width="{}" height="{}"{}/>').format(
-                    *box, _paint(fill, stroke)
+                box = _numbers(
+                    x=min(x, x + width), y=min(y, y + height), width=abs(width), height=abs(height)
                 )
+                return f"<rect{box}{_paint(fill, stroke)}/>"
             case ["circle", x, y, radius, fill, stroke]:
-                circle = map(_number, (x, y, abs(radius)))
-                return Markup('<circle cx="{}" cy="{}" r="{}"{}/>').format(*circle, _paint(fill, stroke))
+                return f"<circle{_numbers(cx=x, cy=y, r=abs(radius))}{_paint(fill, stroke)}/>"
             case ["polygon", points, fill, stroke]:
-                return Markup('<polygon points="{}"{}/>').format(_points(points), _paint(fill, stroke))
+                return f'<polygon points="{_points(points)}"{_paint(fill, stroke)}/>'
             case ["line", points, colour, width]:
-                line = _points(points), _number(abs(width)), _paint("", colour)
-                return Markup('<polyline points="{}" stroke-width="{}"{}/>').format(*line)
+                pen = f'stroke-width="{_number(abs(width))}"{_paint("", colour)}'
+                return f'<polyline points="{_points(points)}" {pen}/>'
             case ["text", x, y, text, size, colour, "start" | "middle" | "end" as anchor]:
-                place = map(_number, (x, y, abs(size)))
-                tag = Markup('<text x="{}" y="{}" font-size="{}" text-anchor="{}"{}>{}</text>')
-                return tag.format(*place, anchor, _paint(colour, ""), str(text))
+                font = f'font-size="{_number(abs(size))}" text-anchor="{anchor}"{_paint(colour, "")}'
+                return f"<text{_numbers(x=x, y=y)} {font}>{escape(str(text))}</text>"
     except (TypeError, ValueError, OverflowError):
         pass
-    return Markup("<g/>")
+    return "<g/>"
+
+
+def _numbers(**attributes: float) -> str:
+    return "".join(f' {name}="{_number(value)}"' for name, value in attributes.items())
 
 
 def _number(value: float) -> str:
@@ -126,10 +128,10 @@ def _extent(value: Any) -> float:
     return value if isinstance(value, int | float) and math.isfinite(value) and 0 < value < 1e9 else 100
 
 
-def _paint(fill: str, stroke: str) -> Markup:
+def _paint(fill: str, stroke: str) -> str:
     """Anything but a plain colour is grey: `url(...)` would have the page fetch something."""
-    return Markup().join(
-        Markup(' {}="{}"').format(name, colour if _COLOUR.fullmatch(colour) else "grey")
+    return "".join(
+        f' {name}="{colour if _COLOUR.fullmatch(colour) else "grey"}"'
         for name, colour in (("fill", fill), ("stroke", stroke))
         if colour
     )
