@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.timing import Ratio, simulate
 
-# Neither can be met with one change, so the search has to go past the simplest candidates.
+# Pig's targets take two changes, far from the current rules. Menagerie's take one, on a noisy metric.
 CASES = {
     "pig": "--vary goal=50:170:5 --vary player1.at=10:30 "
     "--target turns.mean=28..31 --target win.player1=0.40..0.44",

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Call = Callable[..., "Answer | None"]
 
 FORMATS = ("table", "json", "csv")
-CAVEATS = ("refused", "precision", "targets", "replays")  # Topics of findings.
+CAVEATS = ("refused", "precision", "targets", "written", "replays")  # Topics of findings.
 
 
 def verb(
@@ -100,7 +100,7 @@ def _note_caveats(answer: Any) -> None:
     for text in getattr(answer, "about", {}).get("assumed", []):
         note(text)
     for finding in getattr(answer, "findings", []):
-        if finding.topic in CAVEATS:
+        if finding.topic in CAVEATS and finding.level != "fine":
             note(finding.text)
 
 

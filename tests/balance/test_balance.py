@@ -208,3 +208,8 @@ def test_bad_input_is_refused_before_any_game(flags, message, capsys, monkeypatc
     assert simulate(["balance", *flags.split()]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_more_trials_carry_on_in_the_same_folder(tmp_path):
+    assert sim.balance("pig", **LONGER, trials=2, out=tmp_path).about["search"]["tried"] == 2
+    assert timeless(sim.balance("pig", **LONGER, out=tmp_path)) == timeless(sim.balance("pig", **LONGER))

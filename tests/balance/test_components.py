@@ -159,3 +159,9 @@ def test_a_wrong_card_played_names_the_game_and_its_replay():
 def test_bad_input_gets_one_line(arguments, message, capsys):
     assert simulate(["components", *arguments]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_open_hands_are_followed_like_private_ones(tmp_path):
+    game = variant(tmp_path, ('kit.hands(40, of="charms")', 'kit.per_seat(kit.pile(40, of="charms"))'))
+    settings = {"games": 30, "seed": 1, "jit": False}
+    assert sim.components(game, **settings).rows.equals(sim.components(CHARMS, **settings).rows)

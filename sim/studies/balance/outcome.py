@@ -5,7 +5,7 @@ from itertools import filterfalse, takewhile
 
 from sim.kit.values import spelt
 from sim.studies.balance.confirming import Confirming
-from sim.studies.balance.goals import Readings, Target
+from sim.studies.balance.goals import Readings, Target, narrowed
 from sim.studies.balance.race import Candidate, Race
 from sim.studies.balance.trials import Trials
 from sim.studies.findings import point_text
@@ -26,14 +26,25 @@ class Outcome:
         self.confirmed = confirmed = confirming.runs if confirming else {}
         self.passed = [each for each in confirmed if self.goals.hold(confirmed[each].readings)]
         self.met = bool(self.passed)
-        nearest = sorted(confirmed, key=lambda each: self.goals.miss(confirmed[each].readings))
-        self.winner = (self.passed or nearest or race.ranked())[0]
+        self.winner = (self.passed or self._nearest() or race.ranked())[0]
         run = confirmed.get(self.winner)
         self.readings = self.readings_of(self.winner)
         self.estimates = run.estimates if run else self.readings
         seed = confirming.seed if confirming else trials.study.session.seed
         self.experiments = trials.experiments(self.winner.changes, seed)
         self.games = self.games_of(self.winner, self.tightest)
+
+    def _nearest(self) -> list[Candidate]:
+        """The finalists that miss by least, or by so little more that luck may be all that parts them."""
+        if not self.confirmed:
+            return []
+        best = min(self.confirmed, key=lambda each: self.goals.miss(self.readings_of(each)))
+        close = narrowed(self.readings_of(best), 1 / 2)
+
+        def is_close(readings: Readings) -> bool:
+            return all(close[key].low <= readings[key].value <= close[key].high for key in self.goals.needed)
+
+        return [each for each in self.confirmed if each is best or is_close(self.readings_of(each))]
 
     @property
     def tightest(self) -> int:

@@ -114,7 +114,7 @@ class Race:
         if self.goals.objective:
             return list(dict.fromkeys([*hopeful[:ENOUGH], *sure[:1]]))
         known = [each for each in hopeful if each.sure or each.rung == hopeful[0].rung]
-        known.sort(key=lambda each: each.cost)
+        known = _distinct(known)
         # The simplest are often the closest to a bound, so safer ones go with them.
         on_target, likely = (
             [each for each in known if each.miss <= 0],
@@ -154,9 +154,7 @@ class Race:
                 _best_of_each_size(waiting),
             ]
         turns = list(unique_everseen(interleave_longest(*orders)))
-        # One that has played just as a simpler one did has most likely added a change that does nothing.
-        simplest = sorted(waiting, key=lambda each: each.cost)
-        distinct = set(unique_everseen(simplest, key=lambda each: tuple(each.readings.values())))
+        distinct = set(_distinct(waiting))
         return sorted(turns, key=lambda each: each not in distinct)
 
     def _promote(self, batch: Sequence[Candidate], rung: int) -> None:
@@ -173,6 +171,12 @@ class Race:
             each.miss, each.loss = self.goals.miss(readings), self.goals.loss(readings)
             each.promising = self.goals.hold(narrowed(readings, math.sqrt(games / self.games[-1])))
             each.plausible = not (each.failed or self.goals.fail(narrowed(readings, 1 / 2)))
+
+
+def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The simplest first. One that played just as a simpler one did has added a change that does nothing."""
+    simplest = sorted(candidates, key=lambda each: each.cost)
+    return list(unique_everseen(simplest, key=lambda each: (each.games, *each.readings.values())))
 
 
 def _best_of_each_size(candidates: Sequence[Candidate]) -> list[Candidate]:

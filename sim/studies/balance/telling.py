@@ -90,7 +90,7 @@ def _miss(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Finding]:
         text += "Not every candidate is ruled out, so more --games may tell."
     yield Finding(text, "warning", "targets")
     if outcome.winner.changes:
-        yield Finding("Try the nearest miss with:", "unsure", "targets", outcome.adopt())
+        yield Finding("Try the nearest miss with:", "unsure", "candidates", outcome.adopt())
 
 
 def _figures(outcome: Outcome, keys: Sequence[tuple[int, str]], metrics: Mapping[str, Metric]) -> str:
