@@ -32,10 +32,12 @@ _TRANSLATIONS = {
     r"attribute '(?:append|pop|remove|extend|insert|clear|sort|add)' of type \w*Tuple": CHANGED_GLOBAL,
     r">>> setitem\((?:\w*Tuple|readonly)|Cannot modify readonly": CHANGED_GLOBAL,
     r"LiteralList|literal list|>>> getitem\(Tuple|list\.append|Cannot unify list|getiter.*Tuple\(": _MIXED,
-    r"imprecise type: list": "there is no telling what this empty list holds. Add to it, or do without it",
+    r"imprecise type: list": (
+        "there is no telling what this empty list holds. Make it once, then use .append() or .clear()"
+    ),
     r">>> \w+\(.*\bnone\b|Unknown attribute '\w+' of type none|with parameters \(none": NOTHING,
     r"Cannot unify .* for '([a-zA-Z]\w*)": "{0} holds different kinds of thing in turn. Use a name for each",
-    r"Cannot unify|Can't unify": "this gives different kinds of thing in different cases. Make them one kind",
+    r"Cannot unify|Can't unify": "this is of different kinds in different cases. Give each its own `if`",
     r"runaway recursion": "a function that calls itself needs an earlier `return` that does not",
     r"Untyped global name '(\w+)'": (
         "{0} cannot be used during play. Use numbers, tuples, lists and functions, or a kit.Record in State"
@@ -63,12 +65,17 @@ _TRANSLATIONS = {
 }
 
 
-def user_error(error: BaseException, sources: Sequence[Source], doing: str) -> str:
-    """An exception from plain Python, at the innermost line that is the user's."""
+def user_error(error: BaseException, sources: Sequence[Source], doing: str, asked: Any = None) -> str:
+    """An exception from plain Python, at the innermost line that is the user's.
+
+    `asked` is the function whose result was wanted, if that is known.
+    """
     frames, files = list(traceback.walk_tb(error.__traceback__)), _files(sources)
     if found := at_own_line(frames, sources, _cause(error)):
         return found
     if isinstance(error, TypeError):  # Our own code could not use what one of the user's functions returned.
+        if asked:
+            return _at(*_start(asked), _must_return(asked))
         for frame, _ in reversed(frames):
             for function in filter(inspect.isfunction, frame.f_locals.values()):
                 if function.__code__.co_filename in files and frame.f_code.co_freevars:
@@ -108,7 +115,7 @@ def _cause(error: BaseException) -> str:
 
 
 def _must_return(function: Any) -> str:
-    return f"{function.__name__} must return a number. End each way through it with `return` and one"
+    return f"{function.__name__} must return one number. End each way through it with `return` and one"
 
 
 def compile_error(error: Exception, function: Any, sources: Sequence[Source]) -> GameError:

@@ -115,5 +115,6 @@ class Playthrough:
             return f"state.seat is {self.state.seat}, but the seats run from 0 to {self.state.players - 1}."
         if isinstance(error, loop.WildScore):
             return f"A score or a measure is not a number within ±{loop.LARGEST_SCORE:,.0f}."
-        cause = user_error(error, self.experiment.sources, "playing")
+        asked = self.player(self.state.seat).strategy.function if who else None
+        cause = user_error(error, self.experiment.sources, "playing", asked)
         return f"{who} raised an error.\n{cause}" if who else cause

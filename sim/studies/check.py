@@ -15,7 +15,7 @@ from sim.kit.values import Domain
 from sim.result import Finding
 from sim.studies.study import GameSource, Study
 
-GAMES, PLAIN_GAMES = 2000, 100  # For each number of players, reading and strategy.
+GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
 SETTINGS = ("games", "players", "strategies", "rules", "seed", "max_turns", "jit", "watcher")
 
 

@@ -25,7 +25,8 @@ from sim.kit.values import Value, spelt
 from sim.tally import Tally
 
 BLOCK = 250  # Few enough that a game which is stuck can be found among them in plain Python.
-GAMES_TO_A_MOVE = 20  # For so many games played in bulk, one move is followed in plain Python.
+GAMES_TO_A_MOVE = 4  # For so many games of a trial, one move in all is followed in plain Python.
+PROBES = 6  # The fewest moments of a followed trial at which secrets are tested.
 PATIENT = 10  # A game that times out is given this many times the turns.
 
 
@@ -73,12 +74,16 @@ class Inspection:
                 return
         options = [each for each in self.game.options.values() if each.kind != "table"]
         changes = [((each.name, value),) for each in options for value in self._readings(each)]
-        for change in [(), *changes]:
-            for players in self.counts:
-                for strategy in self.strategies[: 2 if change else None]:
-                    self._examine(Trial(players, strategy, change))
-            if self.faults and not change:  # Every other reading would only fail in the same way.
-                return
+        trials = [Trial(players, strategy) for players in self.counts for strategy in self.strategies]
+        for trial in trials:
+            self._examine(trial, max(self.games // GAMES_TO_A_MOVE // len(trials), 1))
+        if self.faults:  # Every other reading would only fail in the same way.
+            return
+        # Following is slow, so each other reading is followed at one table, and played in bulk at them all.
+        trials = [trial for trial in trials if trial.strategy in self.strategies[:2]]
+        for number, change in enumerate(changes):
+            for place, trial in enumerate(trials):
+                self._examine(replace(trial, change=change), int(place == number % len(trials)))
         if not self.faults:
             self._seek_idle_parts(options)
 
@@ -120,19 +125,19 @@ class Inspection:
             self._stuck |= fault.topic == "stuck"
             _keep(found, Fault(topic or fault.topic, preface + fault.text, fault.command))
 
-    def _examine(self, trial: Trial) -> None:
+    def _examine(self, trial: Trial, moves: int) -> None:
+        """Follow whole games until so many `moves` are made, and then play in bulk."""
         if self._stuck:  # Each meeting with the loop costs a wait, and perhaps a core.
             return
         with self._noting(self.faults):
-            plain = self._plan(trial, self.guarded, False)
-            compiled = self._plan(trial, self.compiled, True) if self.compiled else None
-            follower = Follower(plain, compiled, self.watch)
-            moves = max(self.games // GAMES_TO_A_MOVE, 10) * (1 if trial.change else 3)
-            follower.follow(range(moves), moves)
-            self.followed += len(follower.moments)
-            if not trial.change:
-                follower.repeat(self.afresh)
-            self._test_secrets(follower, moves // 5)
+            if moves:
+                compiled = self._plan(trial, self.compiled, True) if self.compiled else None
+                follower = Follower(self._plan(trial, self.guarded, False), compiled, self.watch)
+                follower.follow(range(moves), moves)
+                self.followed += len(follower.moments)
+                if trial.players == self.baseline.players and not trial.change:
+                    follower.repeat(self.afresh)
+                self._test_secrets(follower, max(moves // 3, PROBES))
             self._test_ending(trial, *self._play(trial))
 
     def _test_secrets(self, follower: Follower, most: int) -> None:

@@ -88,12 +88,9 @@ def _comparison(function: Any, test: str, *kinds: tuple[Any, Any]) -> None:
         def generic(self, args: Any, keywords: Any) -> Any:
             if not any(all(map(isinstance, args, pair)) for pair in kinds):
                 return None
-            side, words = sides(args)
+            _, words = sides(args)  # `stores` refuses a misspelt one: an error here would pass the job on.
             if not words or not all(isinstance(word, (*WORDS, ChoiceType, types.Integer)) for word in words):
                 return None
-            for word in words:
-                if isinstance(word, types.StringLiteral):
-                    place(word, args[side])
             return signature(types.boolean, *args)
 
     def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:

@@ -97,6 +97,7 @@ class _Rewriter(ast.NodeTransformer):
         for each in ast.walk(node):
             if isinstance(each, ast.Assign) and isinstance(each.value, ast.Lambda):
                 self.unmovable |= _names(each, ast.Store)
+        _settle_lists(node)
         node.body = [self.visit(statement) for statement in node.body]
         self.locals = outer
         return node
@@ -199,6 +200,31 @@ class _Rewriter(ast.NodeTransformer):
         counting.body += main.body
         self.hoisted.append(counting)
         main.body = [_parsed(f"return {name}(0, {given})", main)]
+
+
+def _settle_lists(function: ast.FunctionDef) -> None:
+    """Numba learns what an empty list holds only if something is appended to that very one."""
+    made: dict[str, bool] = {}  # Those that are surely lists by now, and whether each began with items.
+    for statement in function.body:
+        for node in ast.walk(statement):
+            for block in (getattr(node, part, None) for part in ("body", "orelse")):
+                if isinstance(block, list):
+                    block[:] = [_settled(each, made) for each in block]
+        function.body[function.body.index(statement)] = _settled(statement, made)
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.List() | ast.ListComp() as items):
+                made[name] = made.get(name, False) or getattr(items, "elts", None) != []
+            case ast.Assign([ast.Name(name)]):
+                made.pop(name, None)
+
+
+def _settled(statement: ast.stmt, made: dict[str, bool]) -> ast.stmt:
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.List([])) if made.get(name):
+            return _parsed(f"{name} = {name}[:0]", statement)
+        case ast.AugAssign(ast.Name(name), ast.Add(), items) if name in made:
+            return _parsed(f"{name}.extend({ast.unparse(items)})", statement)
+    return statement
 
 
 def _steps(comprehension: Any) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Refusing, once types are known, stores and tests that Numba would let through with a changed meaning."""
 
+import itertools
 import operator
 from typing import Any
 
@@ -7,7 +8,7 @@ from numba.core import errors, ir, types
 from numba.core.compiler_machinery import AnalysisPass, register_pass
 
 from sim.engine.failure import NOT_WHOLE, NOTHING
-from sim.engine.jit import choices, sequences
+from sim.engine.jit import choices, sequences, substitutes
 from sim.engine.jit.refusals import plain_words
 from sim.engine.jit.types import ChoiceType, SeriesType, ViewType
 from sim.kit import views
@@ -47,6 +48,8 @@ class CheckStores(AnalysisPass):
                 try:
                     _check(statement, state.typemap)
                     swaps.follow(statement)
+                    if state.func_id.modname != substitutes.__name__:
+                        _check_order(statement, state.typemap)
                 except errors.TypingError as error:
                     raise errors.TypingError(error.msg, loc=statement.loc) from None
         return False
@@ -104,8 +107,12 @@ def _check_expression(expression: Any, kinds: Any) -> None:
     def among(variables: Any, kind: Any) -> bool:
         return any(isinstance(kinds[each.name], kind) for each in variables)
 
-    if expression.op == "binop" and expression.fn in (operator.eq, operator.ne):
+    if expression.op == "binop" and expression.fn in (operator.eq, operator.ne, operator.contains):
         sides = (expression.lhs, expression.rhs)
+        for choice, words in itertools.permutations(kinds[each.name] for each in sides):
+            for word in words if isinstance(words, types.BaseTuple) else [words]:
+                if isinstance(choice, ChoiceType) and isinstance(word, types.StringLiteral):
+                    choices.place(word, choice)
         if among(sides, types.Number) and among(sides, choices.WORDS):
             raise plain_words("a number never equals a word. Declare the field with kit.choice(...)")
     elif expression.op == "getitem" and among([expression.index], types.Float):
@@ -113,3 +120,11 @@ def _check_expression(expression: Any, kinds: Any) -> None:
     elif expression.op == "call" and getattr(kinds[expression.func.name], "typing_key", None) is range:
         if among(expression.args, types.Float):
             raise plain_words(NOT_WHOLE)
+
+
+def _check_order(statement: Any, kinds: Any) -> None:
+    """Numba and Python walk a set in different orders, so plain mode would play other games."""
+    walked = getattr(statement, "value", None)
+    if isinstance(walked, ir.Expr) and walked.op == "getiter":
+        if isinstance(kinds[walked.value.name], types.Set):
+            raise plain_words("a set has no fixed order. Loop over sorted(set(...)) instead")
