@@ -88,7 +88,7 @@ def plain_text(game: Game, state: Any, seat: int | None, tables: Any) -> str:
     lines = []
     for name, value in seen(state, seat).items():
         if name not in _SHARED or (name == "role" and game.roles):
-            table = game.fields[name].table
+            table = _table_of(game.fields[name])
             cards = card_names(game.options[table], tables[table]) if table in tables else None
             if _is_grid(game.fields[name]):
                 lines += [f"{name}:", *(f"  {_words(row, cards)}" for row in value)]
@@ -97,6 +97,10 @@ def plain_text(game: Game, state: Any, seat: int | None, tables: Any) -> str:
     if out := [each + 1 for each in range(state.players) if not state.is_in(each)]:
         lines.append(f"eliminated: seat{'s' * (len(out) > 1)} {names.listed(out, 'and')}")
     return "\n".join(lines)
+
+
+def _table_of(field: Field) -> str:
+    return field.table or (_table_of(field.of) if isinstance(field.of, Field) else "")
 
 
 def _is_grid(field: Field) -> bool:

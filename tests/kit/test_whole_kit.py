@@ -84,7 +84,10 @@ for word in WORDS:
 state.phase = "buy" if state.total == 0 else "sell"
 state.total = 2 * state.total + (state.phase != "buy")"""
     game = write_game(tmp_path, body, 'WORDS = ["sell", "buy"]')
-    assert totals(game)[0] == totals(game, jit=False)[0] == 0b011
+    for word in ("sell", "café", "продать", "🎲"):
+        game.write_text(text := game.read_text().replace("sell", word))
+        assert totals(game)[0] == totals(game, jit=False)[0] == 0b011
+        game.write_text(text.replace(word, "sell"))
 
 
 def test_piles_do_what_the_reference_says(tmp_path):

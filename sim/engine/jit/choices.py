@@ -5,6 +5,7 @@ from functools import reduce
 from types import MappingProxyType
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, imputils, types
 from numba.core.typing import signature, templates
 from numba.extending import overload
@@ -30,15 +31,26 @@ def _from_literal(context: Any, builder: Any, word: Any, choice: ChoiceType, val
 
 @imputils.lower_cast(types.UnicodeType, ChoiceType)
 def _from_word(context: Any, builder: Any, word: Any, choice: ChoiceType, value: Any) -> Any:
-    among = choice.among
+    """A word that is known only during play. Numba's own comparison is slow, to compile and to run."""
+    text = context.make_helper(builder, word, value)
+    found = cgutils.alloca_once_value(builder, I64(-1))
+    for number, each in enumerate(choice.among):
+        widest = max(map(ord, each), default=0)
+        width = 1 if widest < 2**8 else 2 if widest < 2**16 else 4  # Python keeps a word as narrow as it can.
+        sized = [(text.length, len(each)), (text.kind, width)]
+        with builder.if_then(_all_equal(builder, sized)):
+            letters = builder.bitcast(text.data, ir.IntType(8 * width).as_pointer())
+            spelt = [(builder.load(cgutils.gep(builder, letters, k)), ord(x)) for k, x in enumerate(each)]
+            with builder.if_then(_all_equal(builder, spelt)):
+                builder.store(I64(number), found)
+    with cgutils.if_unlikely(builder, builder.icmp_signed("<", builder.load(found), I64(0))):
+        context.call_conv.return_exc(builder)
+    return builder.load(found)
 
-    def find(text: str) -> int:
-        for number, each in enumerate(among):
-            if each == text:
-                return number
-        raise ValueError
 
-    return context.compile_internal(builder, find, signature(types.int64, word), [value])
+def _all_equal(builder: Any, pairs: list[tuple[Any, int]]) -> Any:
+    tests = (builder.icmp_unsigned("==", value, value.type(wanted)) for value, wanted in pairs)
+    return reduce(builder.and_, tests, cgutils.true_bit)
 
 
 @imputils.lower_cast(ChoiceType, ChoiceType)

@@ -1,6 +1,7 @@
 """Compiled twins of plain functions. The originals are left as they are, for plain mode."""
 
 import enum
+import sys
 import types as python
 from collections.abc import Callable
 from typing import Any
@@ -71,7 +72,9 @@ def twin(function: Any, checked: bool) -> Twin:
     if key not in _twins:
         of_kit = function.__module__.startswith("sim.kit.")
         plain = function if of_kit else rewriting.rewritten(function)
-        names: dict[str, Any] = {"__builtins__": __builtins__, "__name__": function.__module__}
+        # Numba can link a function's call to itself only if its module is one that is imported.
+        home = function.__module__ if function.__module__ in sys.modules else __name__
+        names: dict[str, Any] = {"__builtins__": __builtins__, "__name__": home}
         cells = tuple(python.CellType() for _ in function.__closure__ or ())
         copy = python.FunctionType(plain.__code__, names, function.__name__, function.__defaults__, cells)
         copy.__qualname__, copy.__kwdefaults__ = function.__qualname__, function.__kwdefaults__

@@ -118,7 +118,8 @@ def note(state, numbers):
 def sequence_sums(state, rules, dice):
     deck, seats = state.deck, range(state.players)
     order = sorted(seats, key=lambda seat: state.wagons[seat].town, reverse=True)
-    loaded, cargo = [seat for seat in seats if state.wagons[seat].load], []
+    loaded = [seat for seat in seats if state.wagons[seat].load]
+    cargo = []
     if len(loaded) > 2:
         loaded = []
     for seat in loaded:
