@@ -3,41 +3,41 @@
 from sim import kit
 
 PLAYERS = kit.players(2)
-EMPTY = -1
 MARKS = "XO"
 
-# The squares, which are also the moves, are numbered across and then down.
-LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
+# The squares, which are also the moves, are numbered across and then down. A set of squares is one number,
+# in which square k is worth 2 ** k. For a board kept as a grid, see Connect Four.
+BOARD = 2**9 - 1
+TRIPLES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
+LINES = [2**a + 2**b + 2**c for a, b, c in TRIPLES]
 
 
 class State(kit.State):
-    board: kit.Array = kit.array(9, start=EMPTY)  # The seat that marked each square.
+    marked: kit.PerSeat  # Each seat's squares.
 
 
 def moves(state: State, rules: kit.Rules, legal: kit.Legal) -> None:
-    for square in range(9):
-        if state.board[square] == EMPTY:
-            legal.add(square)
+    legal.add_bits(BOARD - state.marked[0] - state.marked[1], 0)
 
 
 def play(state: State, rules: kit.Rules, move: int, dice: kit.Dice) -> None:
-    state.board[move] = state.seat
-    if has_line(state.board, state.seat):
+    state.marked[state.seat] += 1 << move
+    lines = sum(state.marked[state.seat] & line == line for line in LINES)
+    if lines > 0:
         state.win(state.seat)
-    elif EMPTY not in state.board:
+    elif state.marked[0] + state.marked[1] == BOARD:
         state.end_in_draw()
     state.end_turn()
 
 
-def has_line(board: kit.Array, seat: int) -> bool:
-    for a, b, c in LINES:
-        if board[a] == seat and board[b] == seat and board[c] == seat:
-            return True
-    return False
+def owners(state: State) -> dict[int, int]:
+    """The seat that has each marked square."""
+    return {square: seat for seat, squares in enumerate(state.marked) for square in kit.each_bit(squares)}
 
 
 def show_state(state: State, rules: kit.Rules, seat: int | None) -> str:
-    marks = ["." if owner == EMPTY else MARKS[owner] for owner in state.board]
+    owner = owners(state)
+    marks = [MARKS[owner[square]] if square in owner else "." for square in range(9)]
     return (
         "\n".join(f"{row + 1}  " + " ".join(marks[3 * row : 3 * row + 3]) for row in range(3)) + "\n   a b c"
     )
@@ -52,7 +52,6 @@ def draw_state(state: State, rules: kit.Rules, canvas: kit.Canvas) -> None:
     for at in (40, 80):
         canvas.line([(at, 0), (at, 120)], "grey")
         canvas.line([(0, at), (120, at)], "grey")
-    for square, owner in enumerate(state.board):
-        if owner != EMPTY:
-            colour = ("crimson", "steelblue")[owner]
-            canvas.text(20 + square % 3 * 40, 30 + square // 3 * 40, MARKS[owner], 28, colour)
+    for square, owner in sorted(owners(state).items()):
+        colour = ("crimson", "steelblue")[owner]
+        canvas.text(20 + square % 3 * 40, 30 + square // 3 * 40, MARKS[owner], 28, colour)

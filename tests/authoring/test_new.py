@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import sim
@@ -52,3 +55,15 @@ def test_bad_input_writes_nothing(simulate, tmp_path, line, words):
     assert ran.status == 2
     assert words in ran.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_package_offers_a_game_through_an_entry_point(tmp_path):
+    (info := tmp_path / "my_games-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: my-games\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[playtester.games]\nsprint = my_sprint\n")
+    sim.new(tmp_path / "my_sprint.py")
+    code = (
+        "import sim; print(sim.run('sprint', games=3, jit=False).about['game'], *sim.new('a.py', 'sprint'))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["sprint", "a.py"], done.stderr

@@ -142,7 +142,7 @@ def test_what_was_left_in_the_scratch_space_changes_nothing():
             layout.as_array(chair.search.floats)[:] = np.nan
         clean.finish()
         dirty.finish()
-        assert list(clean.state.board) == list(dirty.state.board)
+        assert list(clean.state.marked) == list(dirty.state.marked)
 
 
 def test_a_search_plays_the_same_games_in_any_blocks():
