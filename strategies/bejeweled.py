@@ -27,7 +27,7 @@ def outcome(state: State, rules: Rules, swap: int) -> tuple[Purse, int, Tray]:
         lines = lined_up(tray)
         owed += pay_for_lines(tray, rules)
         powers += power_gems_in(lines, tray)
-        tray = pushed(tray, lines.union())
+        tray, _ = pushed(tray, lines.union())
         if not has_line(tray):
             break
     if rules.power_coin == "own_colour":

@@ -60,3 +60,9 @@ def wrapping_sum(a: int, b: int) -> int:
 
 def wrapping_product(a: int, b: int) -> int:
     return signed(int(a) * int(b))
+
+
+def folded_product(a: int, b: int) -> int:
+    """The two halves of the unsigned 128-bit product, combined by exclusive or."""
+    product = (int(a) & _ALL) * (int(b) & _ALL)
+    return signed(product ^ product >> 64)

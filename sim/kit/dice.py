@@ -1,13 +1,17 @@
-"""Chance. The generator is SplitMix64, and bounded draws use Lemire's rejection method, so none is biased."""
+"""Chance. Each generator is Wang Yi's wyrand, started by SplitMix64.
+
+Bounded draws use Lemire's rejection method, so none is biased.
+"""
 
 from typing import Any
 
-from sim.kit.bits import shr, signed, wrapping_product, wrapping_sum
+from sim.kit.bits import folded_product, shr, signed, wrapping_product, wrapping_sum
 from sim.kit.primitives import require
 from sim.kit.views import Record
 
 _STEP = signed(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
+_STRIDE, _TWIST = signed(0x2D358DCCAA6C78A5), signed(0x8BB84B93962EACC9)
 _SPAN = 2**32
 _UNIT = 2.0**-53
 
@@ -28,8 +32,8 @@ class Dice(Record):
 
     def bits(self) -> int:
         """64 random bits."""
-        self.position = wrapping_sum(self.position, _STEP)
-        return mix(self.position)
+        self.position = wrapping_sum(self.position, _STRIDE)
+        return folded_product(self.position, self.position ^ _TWIST)
 
     def below(self, bound: int) -> int:
         """A whole number from 0 to `bound` - 1."""

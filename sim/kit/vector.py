@@ -28,7 +28,7 @@ class Lanes:
     __and__, __or__, __xor__ = _lanewise(operator.and_), _lanewise(operator.or_), _lanewise(operator.xor)
     __add__, __sub__, __mul__ = _lanewise(operator.add), _lanewise(operator.sub), _lanewise(operator.mul)
     __lshift__, __rshift__ = _lanewise(bits.shl), _lanewise(bits.shr)
-    rotate, minimum = _lanewise(bits.rotate), _lanewise(min)
+    minimum = _lanewise(min)
 
     def __invert__(self) -> "Lanes":
         return self ^ -1
@@ -41,6 +41,12 @@ class Lanes:
 
     def popcount(self) -> "Lanes":
         return Lanes(map(bits.popcount, self.values))
+
+    def turned(self) -> "Lanes":
+        """Each lane as an 8×8 board with a byte for each row, turned a quarter anticlockwise."""
+        return Lanes(
+            sum(1 << 8 * (7 - cell % 8) + cell // 8 for cell in bits.each_bit(board)) for board in self.values
+        )
 
     def only(self, mask: int) -> "Lanes":
         """These lanes, with zeros in the others."""

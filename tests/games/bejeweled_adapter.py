@@ -5,7 +5,7 @@ from collections import Counter
 from sim import kit
 from sim.engine.experiment import plan
 from sim.games.bejeweled import bag, coins, go, pieces
-from sim.games.bejeweled.tray import DOWN, POWER, POWER_LANE, SUPER
+from sim.games.bejeweled.tray import DOWN, POWER, POWER_LANE, SUPER, has_line
 from sim.kit import views
 from tests.games.bejeweled_model import VIEWS, Bejeweled, Gem
 from tests.games.lockstep import Lockstep
@@ -38,10 +38,11 @@ class Table(Lockstep):
     def load(self):
         """Give the kernel the position that the model has been put in, at the start of a go."""
         model, state = self.model, self.state
-        state.seat, state.passes = model.mover, model.passes
+        state.seat, state.passes, state.facing = model.mover, model.passes, self.rules.side[model.mover]
         state.tray = state.supers = kit.lanes(0)
         for place, cell in enumerate(self.cells(state)):
             bag.place(state, place, NUMBERS[model.tray[cell]])
+        state.line_left = has_line(state.tray)
         state.bag.clear()
         for gem in model.bag:
             state.bag.add(NUMBERS[gem])

@@ -6,6 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, imputils, types
+from numba.core.registry import cpu_target
 from numba.core.typing import signature, templates
 from numba.extending import models, register_model
 
@@ -15,7 +16,8 @@ from sim.engine.jit.types import I8, I32, I64, VECTOR, LanesType, lanes_type
 from sim.kit import bits, vector
 
 INT = types.int64
-FLAGS = ir.VectorType(ir.IntType(1), 8)
+I128 = ir.IntType(128)
+BYTES = ir.VectorType(I8, 64)
 
 
 def _llvm(builder: Any, name: str, *args: Any, gives: Any = None) -> Any:
@@ -53,6 +55,11 @@ def _without_lowest(builder: Any, mask: Any) -> Any:
     return builder.and_(mask, builder.sub(mask, I64(1)))
 
 
+def _folded_product(builder: Any, a: Any, b: Any) -> Any:
+    product = builder.mul(builder.zext(a, I128), builder.zext(b, I128))
+    return builder.xor(builder.trunc(product, I64), builder.trunc(builder.lshr(product, I128(64)), I64))
+
+
 def _pick(builder: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     choice = builder.select(builder.icmp_signed("!=", condition, I64(0)), chosen, otherwise)
     choice.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -64,7 +71,29 @@ def _lanes_where(builder: Any, test: str, lanes: Any, bound: Any) -> Any:
 
 
 def _only(builder: Any, lanes: Any, mask: Any) -> Any:
-    return builder.select(builder.bitcast(builder.trunc(mask, I8), FLAGS), lanes, _every(lanes, 0))
+    """By a table that LLVM may not look into: knowing the mask, it would choose a slower shuffle."""
+    if (table := builder.module.globals.get("lane_masks")) is None:
+        table = ir.GlobalVariable(builder.module, ir.ArrayType(VECTOR, 256), "lane_masks")
+        rows = [VECTOR([-(row >> lane & 1) for lane in range(8)]) for row in range(256)]
+        table.initializer, table.linkage, table.global_constant = table.value_type(rows), "weak", True
+    row = builder.load(builder.gep(table, [I64(0), builder.and_(mask, I64(255))]))
+    row.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return builder.and_(lanes, row)
+
+
+def _turned(builder: Any, boards: Any) -> Any:
+    if {"+gfni", "+avx512bw"} <= set(cpu_target.target_context.codegen()._tm_features.split(",")):
+        # One product of bit matrices does the work of the loop below.
+        kind = ir.FunctionType(BYTES, [BYTES, BYTES, I8])
+        product = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.vgf2p8affineqb.512")
+        columns, rows = BYTES([0x80 >> byte % 8 for byte in range(64)]), _llvm(builder, "bswap", boards)
+        return builder.bitcast(builder.call(product, [columns, builder.bitcast(rows, BYTES), I8(0)]), VECTOR)
+    # Mirror each board about its diagonal, in blocks of 1, 2 and 4, and then put its rows in reverse.
+    for cells, step in ((0x00AA00AA00AA00AA, 7), (0x0000CCCC0000CCCC, 14), (0x00000000F0F0F0F0, 28)):
+        differ = builder.xor(boards, builder.lshr(boards, _every(boards, step)))
+        differ = builder.and_(differ, _every(boards, cells))
+        boards = builder.xor(builder.xor(boards, differ), builder.shl(differ, _every(boards, step)))
+    return _llvm(builder, "bswap", boards)
 
 
 class BitsType(types.SimpleIteratorType):
@@ -109,6 +138,7 @@ _function(bits.each_bit, BitsType("bits", INT), cgutils.alloca_once_value)
 _function(bits.pick, INT, _pick)
 _function(bits.wrapping_sum, INT, lambda builder, a, b: builder.add(a, b))
 _function(bits.wrapping_product, INT, lambda builder, a, b: builder.mul(a, b))
+_function(bits.folded_product, INT, _folded_product)
 _function(vector.lanes, lanes_type, _spread)
 
 # What each of Lanes' operators and methods takes after the lanes, what it gives, and how.
@@ -123,9 +153,9 @@ _OPERATORS: dict[Any, Callable[..., Any]] = {
     "rshift": _shr,
 }
 _METHODS: dict[str, tuple[Any, Any, Callable[..., Any]]] = {
-    "rotate": (lanes_type, lanes_type, _rotate),
     "minimum": (lanes_type, lanes_type, lambda builder, a, b: _llvm(builder, "smin", a, b)),
     "popcount": (None, lanes_type, lambda builder, a: _llvm(builder, "ctpop", a)),
+    "turned": (None, lanes_type, _turned),
     "only": (INT, lanes_type, _only),
     "nonzero": (None, INT, lambda builder, a: _lanes_where(builder, "!=", a, I64(0))),
     "at_least": (INT, INT, lambda builder, a, bound: _lanes_where(builder, ">=", a, bound)),

@@ -63,7 +63,8 @@ def assemble(library: Library, entry: str) -> MachineCode:
     """An object file that exports only `entry`."""
     module = library._final_module.clone()
     for each in (*module.functions, *module.global_variables):
-        if not each.is_declaration and each.name != entry and not each.name.startswith("llvm."):
+        opaque = each.linkage.name == "weak_any"
+        if not (each.is_declaration or opaque or each.name == entry or each.name.startswith("llvm.")):
             # An address in this process must not be folded into the code, where it could not be noticed.
             each.linkage = "linkonce_any" if each.name.startswith(_ADDRESS) else "internal"
     codegen = library._codegen

@@ -82,7 +82,7 @@ def _link(machine: MachineCode) -> tuple[int, Any]:
     target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     # Each function has a linker of its own, since names from different runs of Numba may clash.
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
-    if machine.imports:
+    if not all(map(llvm.address_of_symbol, machine.imports)):
         from sim.engine.jit.build import provide_runtime
 
         provide_runtime()

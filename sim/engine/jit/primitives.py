@@ -31,7 +31,8 @@ def _call(typing: Any, function: Any, *arguments: Any) -> Any:
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         values = cgutils.unpack_tuple(builder, args[1])
-        result = cgutils.alloca_once(builder, ir.ArrayType(I8, RESULT_BYTES))
+        with builder.goto_entry_block():  # Numba's own `alloca_once` would clear it before every call.
+            result = builder.alloca(ir.ArrayType(I8, RESULT_BYTES))
         result.align = 64
         values = [
             builder.bitcast(result, POINTER),

@@ -15,7 +15,11 @@ def fitting_gem(bag: kit.Pile, tray: Tray, cell: int, dice: kit.Dice) -> int:
     index = dice.below(len(bag))
     if not has_line(with_gem(tray, cell, bag[index])):
         return index
-    barred = colours_that_line_up(tray, cell)
+    return redrawn(bag, index, colours_that_line_up(tray, cell), dice)
+
+
+def redrawn(bag: kit.Pile, index: int, barred: int, dice: kit.Dice) -> int:
+    """`index`, drawn again for as long as its gem has a `barred` colour."""
     for gem in bag:
         if not gem & barred:
             while bag[index] & barred:
@@ -27,12 +31,21 @@ def fitting_gem(bag: kit.Pile, tray: Tray, cell: int, dice: kit.Dice) -> int:
 def deal_tray(state: State, rules: Rules, dice: kit.Dice) -> bool:
     """Fill the tray from the plain gems. False if a cell was reached that none fits."""
     state.bag = rules.plain_gems
-    tray = kit.lanes(0)
+    tray, last_eight, eight_before = kit.lanes(0), 0, 0  # A byte for each gem dealt, the latest lowest.
     for cell in range(64):
-        index = fitting_gem(state.bag, tray, cell, dice)
-        if index == NONE_FITS:
-            return False
-        tray = with_gem(tray, cell, state.bag.take(index))
+        # Only the two gems to the left, and the two beyond, are there yet to make a line with.
+        barred = kit.pick(cell & 6, last_eight & last_eight >> 8, 0) | kit.shr(last_eight & eight_before, 56)
+        index = dice.below(len(state.bag))
+        if state.bag[index] & barred:
+            index = redrawn(state.bag, index, barred, dice)
+            if index == NONE_FITS:
+                return False
+        gem = state.bag.take(index)
+        tray = with_gem(tray, cell, gem)
+        last_eight, eight_before = (
+            kit.shl(last_eight, 8) | gem,
+            kit.shl(eight_before, 8) | kit.shr(last_eight, 56),
+        )
     state.tray = tray
     return True
 
@@ -49,22 +62,24 @@ def set_aside(state: State, rules: Rules, cells: int) -> None:
 
 
 def lift_and_push(state: State, rules: Rules, cells: int) -> None:
+    tray, gaps = pushed(state.tray, state.gaps | cells)
     set_aside(state, rules, cells)
-    state.tray = pushed(state.tray, cells)
     if rules.super_gems:
-        state.supers = pushed(state.supers, cells)
+        state.supers, _ = pushed(state.supers, state.gaps | cells)
+    state.tray, state.gaps = tray, gaps
 
 
 def refill(state: State, dice: kit.Dice) -> None:
-    for cell in kit.each_bit(~state.tray.union()):
+    for cell in kit.each_bit(state.gaps):
         index = fitting_gem(state.bag, state.tray, cell, dice)
         if index == NONE_FITS:
             state.events.short_bag += 1
             state.lifted.move_to(state.bag)
             index = fitting_gem(state.bag, state.tray, cell, dice)
             if index == NONE_FITS:
-                index = dice.below(len(state.bag))
+                index, state.line_left = dice.below(len(state.bag)), True
         place(state, cell, state.bag.take(index))
+    state.gaps = 0
     state.lifted.move_to(state.bag)
 
 

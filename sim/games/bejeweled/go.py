@@ -100,15 +100,19 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
 
 
 def look(state: State, rules: Rules, dice: kit.Dice) -> None:
-    """Steps 1 and 2: what the mover finds on the tray."""
-    if has_line(state.tray):
+    """Steps 1 and 2: what the mover finds on the tray, once it is turned to face them."""
+    quarters, state.facing = rules.side[state.seat] - state.facing, rules.side[state.seat]
+    tray = state.tray = turned(state.tray, quarters)
+    if rules.super_gems:
+        state.supers = turned(state.supers, quarters)
+    if state.line_left:
         state.step = "claim"
         if state.claims == MOST_CLAIMS:
             state.end_in_deadlock()
     elif state.passes == state.players:
         state.step = "refresh"
     else:
-        across, down = swaps_by_colour(state.tray)
+        across, down = swaps_by_colour(tray)
         state.noticed_across = noticed(across.union(), rules.sight[state.seat], dice)
         state.noticed_down = noticed(down.union(), rules.sight[state.seat], dice)
         if state.noticed_across | state.noticed_down:
@@ -145,7 +149,8 @@ def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
     """Step 3, again for each cascade that the mover sees."""
     while True:
         collect_lines(state, rules)
-        if not has_line(state.tray) or dice.chance(rules.overlook[state.seat]):
+        state.line_left = has_line(state.tray)
+        if not state.line_left or dice.chance(rules.overlook[state.seat]):
             return
         state.events.cascade += 1
 
@@ -170,7 +175,8 @@ def pay(state: State, seat: int, owed: Purse) -> None:
     paid = owed.minimum(state.supply)
     state.supply -= paid
     state.purse[seat] += paid
-    state.events.unpaid += (owed - paid).total()
+    if (owed - paid).nonzero():
+        state.events.unpaid += (owed - paid).total()
 
 
 def awaits_choice(state: State) -> bool:
@@ -222,14 +228,12 @@ def end_go(state: State, rules: Rules) -> None:
     elif rules.can_deadlock and not anyone_could_win(state, rules):
         state.end_in_deadlock()
     else:
-        quarters = rules.side[seat] - rules.side[state.seat]
-        state.tray = turned(state.tray, quarters)
-        if rules.super_gems:
-            state.supers = turned(state.supers, quarters)
         state.seat, state.claims = seat, 0
 
 
 def anyone_could_win(state: State, rules: Rules) -> bool:
+    if kit.popcount(state.supply.at_least(rules.set_size)) >= rules.sets_to_win:
+        return True
     for purse in state.purse:
         if sets_in(purse + state.supply, rules) >= rules.sets_to_win:
             return True

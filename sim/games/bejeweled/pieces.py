@@ -24,11 +24,14 @@ class State(kit.State):
     events: Events
     tray: kit.Lanes
     supers: kit.Lanes  # The cells of the super gems, alike in every lane.
+    facing: int  # The side that they are turned toward.
     supply: kit.Lanes
     purse: kit.PerSeat = kit.per_seat(kit.Lanes)
     progress: kit.PerSeat  # Each purse's `progress_of`, which is the score.
 
     step: kit.Choice | str = kit.choice("swap", "pass", "refresh", "claim", "coin", "trade")
+    gaps: int
+    line_left: bool  # By an overlooked cascade or a gem drawn blind.
     noticed_across: int
     noticed_down: int
     passes: int  # In a row.

@@ -27,11 +27,11 @@ def with_gem(tray: Tray, cell: int, gem: int) -> Tray:
 
 def triples_across(tray: Tray) -> Tray:
     """For each colour, the cells that start three in a row."""
-    return (tray & tray >> 1 & tray >> 2 & ROOM_AFTER).only(COLOURS)
+    return tray.only(COLOURS) & tray >> 1 & tray >> 2 & ROOM_AFTER
 
 
 def triples_down(tray: Tray) -> Tray:
-    return (tray & tray >> 8 & tray >> 16).only(COLOURS)
+    return tray.only(COLOURS) & tray >> 8 & tray >> 16
 
 
 def covered(triples: Tray, step: int) -> Tray:
@@ -72,8 +72,8 @@ def swapped(tray: Tray, swap: int) -> Tray:
     return tray ^ differ ^ differ << step
 
 
-def pushed(tray: Tray, gaps: int) -> Tray:
-    """Lift the gems at `gaps`, and slide the rest away from the mover.
+def pushed(tray: Tray, gaps: int) -> tuple[Tray, int]:
+    """Lift the gems at `gaps` and slide the rest away from the mover. Returns the tray, and its gaps now.
 
     A gem slides one row for each gap beyond it. Taking the binary digits of that count in turn, all gems
     move at once by 1, 2 and 4 rows, as far as each must.
@@ -84,30 +84,19 @@ def pushed(tray: Tray, gaps: int) -> Tray:
         odd = beyond ^ kit.shl(beyond, 8)
         odd ^= kit.shl(odd, 16)
         odd ^= kit.shl(odd, 32)
-        moving = odd & gems
-        tray = tray & ~moving | (tray & moving) >> distance
-        gems = gems ^ moving | kit.shr(moving, distance)
+        moving = tray & odd
+        tray ^= moving ^ moving >> distance
+        gems = gems & ~odd | kit.shr(gems & odd, distance)
         beyond &= ~odd
-    return tray
-
-
-def quarter_turned(tray: Tray) -> Tray:
-    """The tray from the next side clockwise: its quarters move round, then theirs, then theirs."""
-    tray = quarters_moved(tray, 4, 0x000000000F0F0F0F)
-    tray = quarters_moved(tray, 2, 0x0000333300003333)
-    return quarters_moved(tray, 1, 0x0055005500550055)
-
-
-def quarters_moved(tray: Tray, size: int, far_left: int) -> Tray:
-    far_right, near_left = kit.shl(far_left, size), kit.shl(far_left, 8 * size)
-    near_right = kit.shl(near_left, size)
-    far = tray >> size & far_left | tray >> 8 * size & far_right
-    return far | (tray << 8 * size & near_left | tray << size & near_right)
+        if distance == 16 and not beyond:  # Four gaps in a column are rare.
+            break
+    return tray, ~gems
 
 
 def turned(tray: Tray, quarters: int) -> Tray:
+    """The tray from so many sides further clockwise."""
     for _ in range(quarters & 3):
-        tray = quarter_turned(tray)
+        tray = tray.turned()
     return tray
 
 
