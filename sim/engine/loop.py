@@ -5,7 +5,7 @@ from typing import Any
 from sim import kit
 from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
 from sim.kit import layout
-from sim.kit.dice import mix, stream
+from sim.kit.dice import stream
 from sim.kit.primitives import call, copy, set_word
 from sim.kit.search import Hooks
 from sim.kit.state import MOST_SEATS, TIMED_OUT
@@ -42,6 +42,7 @@ class Chair(kit.Record):
     )  # The loop only passes these two on, so any record will do for their type.
     search: Any = layout.link(RULES)
     mistakes: float
+    errs: bool  # Whether that is above 0, which is quicker to test.
     trusted: bool
     personal: kit.Array = kit.array(MOST_PERSONAL)  # The bits of each option that belongs to the player.
 
@@ -54,7 +55,7 @@ class Match(kit.Record):
     blank: Any = layout.link(STATE)
     rules: Any = layout.link(RULES)
     state_size: int
-    seed: int
+    seed: int  # Mixed, so that neighbouring seeds share no games.
     max_turns: int
     seatings: int
     same_deals: bool
@@ -90,7 +91,7 @@ def begin(match: Match, index: int) -> None:
     if match.seatings > 1:
         take_seats(match, index % match.seatings)
         deal = index // match.seatings if match.same_deals else index
-    start = stream(mix(match.seed), deal)
+    start = stream(match.seed, deal)
     if match.role_cards:
         match.dice.position = stream(start, -1 - MOST_SEATS)
         deal_roles(match)
@@ -128,7 +129,7 @@ def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
 
 def decide(match: Match, state: kit.State, rules: kit.Rules) -> int:
     chair, dice = match.chairs[match.sitting[state.seat]], match.thoughts[state.seat]
-    if chair.mistakes > 0 and dice.chance(chair.mistakes):
+    if kit.rarely(chair.errs) and dice.chance(chair.mistakes):
         return dice.choice(match.legal)
     move = call(chair.decide, state, rules, match.legal, dice, chair.params, chair.search)
     if not chair.trusted:

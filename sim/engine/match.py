@@ -9,6 +9,7 @@ from sim.engine.kernels import Compiling, Kernel
 from sim.engine.strategy import Player
 from sim.engine.sums import follows_lead
 from sim.kit import bits, layout, views
+from sim.kit.dice import mix
 from sim.kit.primitives import resize, word
 from sim.kit.search import COPIES
 
@@ -34,7 +35,7 @@ def new_match(experiment: Experiment) -> loop.Match:
     resize(match.blank.role, seats)
     match.state, match.state_size = views.clone(match.blank), game.state_shape.size
     match.rules = views.clone(experiment.rules_record)
-    match.seed, match.max_turns = bits.signed(experiment.seed), experiment.max_turns
+    match.seed, match.max_turns = mix(bits.signed(experiment.seed)), experiment.max_turns
     match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
     match.has_score, match.follows_lead = game.has("score"), follows_lead(game, seats)
     match.for_score, match.measure_count = game.for_score, len(game.measures)
@@ -59,6 +60,7 @@ def _sit(match: loop.Match, chair: loop.Chair, player: Player, experiment: Exper
     strategy = player.strategy
     chair.decide = kernels.strategy_kernel(strategy, experiment.game).function(experiment.jit)
     chair.mistakes, chair.trusted = player.params.mistakes, experiment.jit and not strategy.source.checked
+    chair.errs = chair.mistakes > 0
     for field, extra in zip(("params", "search"), strategy.extras, strict=False):
         setattr(chair, field, _params(player) if extra == "params" else _search(match, player, experiment))
 

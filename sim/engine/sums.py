@@ -93,7 +93,7 @@ def play_games(match: Match, sums: Sums, lo: int, hi: int) -> int:
             choices += len(match.legal)
             turn = state.turn
             apply(match, state, rules, decide(match, state, rules))
-            if timed:
+            if kit.rarely(timed):
                 time_events(sums, state, turn)
         if stop.raised:
             return index - lo
@@ -111,8 +111,9 @@ def play_games(match: Match, sums: Sums, lo: int, hi: int) -> int:
 def time_events(sums: Sums, state: kit.State, turn: int) -> None:
     for event in range(sums.events):
         count = word(state, FIRST_EVENT + 8 * event)
-        sums.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += count - sums.events_seen[event]
-        sums.events_seen[event] = count
+        if count != sums.events_seen[event]:
+            sums.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += count - sums.events_seen[event]
+            sums.events_seen[event] = count
 
 
 def count_game(match: Match, sums: Sums, group: Group, row: int) -> None:

@@ -78,7 +78,7 @@ def fulfil(order: Order, stop: Stop | None) -> Delivery:
 class Threads:
     """Daemon threads, unlike those of `concurrent.futures`: a game stuck in a loop cannot be joined."""
 
-    block_seconds = 0.1
+    block_seconds = 0.25
 
     def __init__(self, threads: int) -> None:
         self._threads = threads

@@ -21,9 +21,8 @@ def moves(state: State, rules: kit.Rules, legal: kit.Legal) -> None:
 
 
 def play(state: State, rules: kit.Rules, move: int, dice: kit.Dice) -> None:
-    state.marked[state.seat] += 1 << move
-    lines = sum(state.marked[state.seat] & line == line for line in LINES)
-    if lines > 0:
+    mine = state.marked[state.seat] = state.marked[state.seat] + (1 << move)
+    if sum(mine & line == line for line in LINES) > 0:
         state.win(state.seat)
     elif state.marked[0] + state.marked[1] == BOARD:
         state.end_in_draw()

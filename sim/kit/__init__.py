@@ -1,7 +1,7 @@
 """What the author of a game or a strategy imports. docs/kit.md is its reference."""
 
 from sim.errors import BadRules
-from sim.kit.bits import each_bit, lowest, pick, popcount, rotate, shl, shr, signed, without_lowest
+from sim.kit.bits import each_bit, lowest, pick, popcount, rarely, rotate, shl, shr, signed, without_lowest
 from sim.kit.canvas import Canvas
 from sim.kit.dice import Dice
 from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile
@@ -17,5 +17,5 @@ __all__ = [
     "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
     "Row", "Rules", "Search", "State", "Table", "array", "choice", "column", "each_bit", "event", "generic",
     "hands", "hidden", "lanes", "lowest", "measure", "option", "per_seat", "pick", "pile", "players",
-    "popcount", "rotate", "ruling", "shl", "shr", "signed", "strategy", "table", "without_lowest",
+    "popcount", "rarely", "rotate", "ruling", "shl", "shr", "signed", "strategy", "table", "without_lowest",
 ]  # fmt: skip

@@ -54,6 +54,11 @@ def pick(condition: int, chosen: int, otherwise: int) -> int:
     return chosen if condition else otherwise
 
 
+def rarely(condition: int) -> bool:
+    """`condition`, with a hint that it is seldom true, so that what it guards is kept out of the way."""
+    return bool(condition)
+
+
 def wrapping_sum(a: int, b: int) -> int:
     return signed(int(a) + int(b))
 

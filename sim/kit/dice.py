@@ -5,7 +5,7 @@ Bounded draws use Lemire's rejection method, so none is biased.
 
 from typing import Any
 
-from sim.kit.bits import folded_product, shr, signed, wrapping_product, wrapping_sum
+from sim.kit.bits import folded_product, rarely, shr, signed, wrapping_product, wrapping_sum
 from sim.kit.primitives import require
 from sim.kit.views import Record
 
@@ -39,7 +39,7 @@ class Dice(Record):
         """A whole number from 0 to `bound` - 1."""
         require(self, (bound > 0) & (bound < _SPAN // 2), "the dice cannot choose among {} things", bound)
         scaled = shr(self.bits(), 32) * bound
-        if scaled & (_SPAN - 1) < bound:
+        if rarely(scaled & (_SPAN - 1) < bound):
             while scaled & (_SPAN - 1) < _SPAN % bound:
                 scaled = shr(self.bits(), 32) * bound
         return scaled >> 32

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.errors import GameError
-from sim.kit.bits import pick
+from sim.kit.bits import pick, rarely
 from sim.kit.primitives import require
 from sim.kit.views import Record
 
@@ -58,7 +58,7 @@ class State(Record):
 
     def after(self, seat: int) -> int:
         """The next seat clockwise that is still in the game."""
-        if not self.eliminated:
+        if not rarely(self.eliminated):
             return pick(seat + 1 < self.players, seat + 1, 0)
         for _ in range(self.players):
             seat = (seat + 1) % self.players

@@ -60,6 +60,11 @@ def _folded_product(builder: Any, a: Any, b: Any) -> Any:
     return builder.xor(builder.trunc(product, I64), builder.trunc(builder.lshr(product, I128(64)), I64))
 
 
+def _rarely(builder: Any, condition: Any) -> Any:
+    truth = builder.zext(builder.icmp_signed("!=", condition, I64(0)), I64)
+    return builder.icmp_signed("!=", _llvm(builder, "expect", truth, I64(0)), I64(0))
+
+
 def _pick(builder: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     choice = builder.select(builder.icmp_signed("!=", condition, I64(0)), chosen, otherwise)
     choice.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -135,6 +140,7 @@ _function(bits.popcount, INT, lambda builder, mask: _llvm(builder, "ctpop", mask
 _function(bits.lowest, INT, _lowest)
 _function(bits.without_lowest, INT, _without_lowest)
 _function(bits.each_bit, BitsType("bits", INT), cgutils.alloca_once_value)
+_function(bits.rarely, types.boolean, _rarely)
 _function(bits.pick, INT, _pick)
 _function(bits.wrapping_sum, INT, lambda builder, a, b: builder.add(a, b))
 _function(bits.wrapping_product, INT, lambda builder, a, b: builder.mul(a, b))

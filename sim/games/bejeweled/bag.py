@@ -10,12 +10,12 @@ NONE_FITS = -1
 
 def fitting_gem(bag: kit.Pile, tray: Tray, cell: int, dice: kit.Dice) -> int:
     """Where in the bag a gem is, drawn uniformly from those that make no line at `cell`."""
-    if not bag:
+    if kit.rarely(not bag):
         return NONE_FITS
     index = dice.below(len(bag))
-    if not has_line(with_gem(tray, cell, bag[index])):
-        return index
-    return redrawn(bag, index, colours_that_line_up(tray, cell), dice)
+    if kit.rarely(has_line(with_gem(tray, cell, bag[index]))):
+        return redrawn(bag, index, colours_that_line_up(tray, cell), dice)
+    return index
 
 
 def redrawn(bag: kit.Pile, index: int, barred: int, dice: kit.Dice) -> int:
@@ -36,9 +36,9 @@ def deal_tray(state: State, rules: Rules, dice: kit.Dice) -> bool:
         # Only the two gems to the left, and the two beyond, are there yet to make a line with.
         barred = kit.pick(cell & 6, last_eight & last_eight >> 8, 0) | kit.shr(last_eight & eight_before, 56)
         index = dice.below(len(state.bag))
-        if state.bag[index] & barred:
+        if kit.rarely(state.bag[index] & barred):
             index = redrawn(state.bag, index, barred, dice)
-            if index == NONE_FITS:
+            if kit.rarely(index == NONE_FITS):
                 return False
         gem = state.bag.take(index)
         tray = with_gem(tray, cell, gem)
@@ -52,7 +52,7 @@ def deal_tray(state: State, rules: Rules, dice: kit.Dice) -> bool:
 
 def place(state: State, cell: int, gem: int) -> None:
     state.tray = with_gem(state.tray, cell, gem)
-    if gem & SUPER:
+    if kit.rarely(gem & SUPER):
         state.supers |= kit.shl(1, cell)
 
 
@@ -64,7 +64,7 @@ def set_aside(state: State, rules: Rules, cells: int) -> None:
 def lift_and_push(state: State, rules: Rules, cells: int) -> None:
     tray, gaps = pushed(state.tray, state.gaps | cells)
     set_aside(state, rules, cells)
-    if rules.super_gems:
+    if kit.rarely(rules.super_gems):
         state.supers, _ = pushed(state.supers, state.gaps | cells)
     state.tray, state.gaps = tray, gaps
 
@@ -72,11 +72,11 @@ def lift_and_push(state: State, rules: Rules, cells: int) -> None:
 def refill(state: State, dice: kit.Dice) -> None:
     for cell in kit.each_bit(state.gaps):
         index = fitting_gem(state.bag, state.tray, cell, dice)
-        if index == NONE_FITS:
+        if kit.rarely(index == NONE_FITS):
             state.events.short_bag += 1
             state.lifted.move_to(state.bag)
             index = fitting_gem(state.bag, state.tray, cell, dice)
-            if index == NONE_FITS:
+            if kit.rarely(index == NONE_FITS):
                 index, state.line_left = dice.below(len(state.bag)), True
         place(state, cell, state.bag.take(index))
     state.gaps = 0

@@ -41,7 +41,7 @@ def long_starts(triples: Tray, step: int) -> Purse:
 
 
 def pay_for_lines(tray: Tray, rules: Rules) -> Purse:
-    if is_unusual(tray):
+    if kit.rarely(is_unusual(tray)):
         return pay_shape_by_shape(tray, rules)
     # A line of n gems holds n - 2 triples, which is what it pays.
     return triples_across(tray).popcount() + triples_down(tray).popcount()

@@ -75,7 +75,7 @@ def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
 
 
 def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
-    if move == PASS:
+    if kit.rarely(move == PASS):
         state.events.pass_ += 1
         state.passes += 1
         state.not_a_turn()
@@ -84,10 +84,10 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
         state.end_turn(state.seat)
         go_ends = rules.after_refresh == "turn_ends"
     else:
-        if move <= CLAIM:
-            collect(state, rules, dice)
-        else:
+        if kit.rarely(move > CLAIM):
             choose(state, rules, move)
+        else:
+            collect(state, rules, dice)
         state.progress[state.seat] = progress_of(state.purse[state.seat], rules)
         if awaits_choice(state) or turn_ends_in_win(state, rules):
             return
@@ -103,13 +103,13 @@ def look(state: State, rules: Rules, dice: kit.Dice) -> None:
     """Steps 1 and 2: what the mover finds on the tray, once it is turned to face them."""
     quarters, state.facing = rules.side[state.seat] - state.facing, rules.side[state.seat]
     tray = state.tray = turned(state.tray, quarters)
-    if rules.super_gems:
+    if kit.rarely(rules.super_gems):
         state.supers = turned(state.supers, quarters)
-    if state.line_left:
+    if kit.rarely(state.line_left):
         state.step = "claim"
         if state.claims == MOST_CLAIMS:
             state.end_in_deadlock()
-    elif state.passes == state.players:
+    elif kit.rarely(state.passes == state.players):
         state.step = "refresh"
     else:
         across, down = swaps_by_colour(tray)
@@ -122,7 +122,7 @@ def look(state: State, rules: Rules, dice: kit.Dice) -> None:
 
 
 def noticed(swaps: int, sight: float, dice: kit.Dice) -> int:
-    if sight < 1:
+    if kit.rarely(sight < 1):
         for swap in kit.each_bit(swaps):
             swaps ^= kit.shl(not dice.chance(sight), swap)
     return swaps
@@ -133,7 +133,7 @@ def make_lines(state: State, rules: Rules, move: int, dice: kit.Dice) -> bool:
     state.passes, state.claiming = 0, move == CLAIM
     if move < PASS:
         state.tray = swapped(state.tray, move)
-        if rules.super_gems:
+        if kit.rarely(rules.super_gems):
             state.supers = swapped(state.supers, move)
     elif move == REFRESH:
         state.events.stall += 1
@@ -158,14 +158,14 @@ def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
 def collect_lines(state: State, rules: Rules) -> None:
     tray = state.tray
     lines, owed = lined_up(tray), pay_for_lines(tray, rules)
-    if is_unusual(tray):
+    if kit.rarely(is_unusual(tray)):
         state.events.crossing += crossings(tray)
         state.events.long_line += long_lines(tray)
     if rules.power_coin == "own_colour":
         owed += power_gems_in(lines, tray)
     else:
         state.coins_to_choose += power_gems_in(lines, tray).total()
-    if rules.super_gems:
+    if kit.rarely(rules.super_gems):
         state.trades_to_offer += (lines & state.supers).popcount().total()
     pay(state, state.seat, owed)
     lift_and_push(state, rules, lines.union())
@@ -175,19 +175,19 @@ def pay(state: State, seat: int, owed: Purse) -> None:
     paid = owed.minimum(state.supply)
     state.supply -= paid
     state.purse[seat] += paid
-    if (owed - paid).nonzero():
+    if kit.rarely((owed - paid).nonzero()):
         state.events.unpaid += (owed - paid).total()
 
 
 def awaits_choice(state: State) -> bool:
     """Step 4 begins with the mover's choice of power coins, and then of trades."""
-    if state.coins_to_choose:
+    if kit.rarely(state.coins_to_choose):
         if state.supply.nonzero():
             state.step = "coin"
             return True
         state.events.unpaid += state.coins_to_choose
         state.coins_to_choose = 0
-    if state.trades_to_offer:
+    if kit.rarely(state.trades_to_offer):
         state.step = "trade"
     return state.trades_to_offer > 0
 
@@ -213,17 +213,19 @@ def turn_ends_in_win(state: State, rules: Rules) -> bool:
         state.not_a_turn()
     else:
         state.end_turn(seat)
-    for _ in range(state.players if rules.super_gems else 1):  # Only a trade can complete another's sets.
-        if state.progress[seat] == rules.goal and not rules.finish_round:
-            state.win(seat)
-            return True
-        seat = state.after(seat)
+    # Only a trade can complete another's sets.
+    if kit.rarely(state.progress[seat] == rules.goal or rules.super_gems) and not rules.finish_round:
+        for _ in range(state.players):
+            if state.progress[seat] == rules.goal:
+                state.win(seat)
+                return True
+            seat = state.after(seat)
     return False
 
 
 def end_go(state: State, rules: Rules) -> None:
     seat = state.after(state.seat)
-    if rules.finish_round and seat == 0 and max(state.progress) == rules.goal:
+    if kit.rarely(rules.finish_round) and seat == 0 and max(state.progress) == rules.goal:
         best_collections_win(state, rules)
     elif rules.can_deadlock and not anyone_could_win(state, rules):
         state.end_in_deadlock()

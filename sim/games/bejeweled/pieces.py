@@ -55,7 +55,7 @@ def trade_parts(move: int) -> tuple[int, int, int]:
 
 def whole_gem_at(state: State, rules: Rules, cell: int) -> int:
     gem = gem_at(state.tray, cell)
-    return gem | SUPER if rules.super_gems and gem_at(state.supers, cell) else gem
+    return gem | SUPER if kit.rarely(rules.super_gems) and gem_at(state.supers, cell) else gem
 
 
 def invariant(state: State, rules: Rules) -> None:

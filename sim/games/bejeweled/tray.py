@@ -95,9 +95,9 @@ def pushed(tray: Tray, gaps: int) -> tuple[Tray, int]:
 
 def turned(tray: Tray, quarters: int) -> Tray:
     """The tray from so many sides further clockwise."""
-    for _ in range(quarters & 3):
+    if quarters & 1:
         tray = tray.turned()
-    return tray
+    return tray.turned().turned() if quarters & 2 else tray
 
 
 def shape_at(start: int, across: int, down: int) -> int:
