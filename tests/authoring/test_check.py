@@ -143,9 +143,9 @@ def test_a_loop_in_plain_python_is_found_at_its_line(faulty):
 
 def test_the_command_survives_a_rare_loop_in_compiled_code(tmp_path):
     game = write_game(
-        tmp_path, "if dice.below(60) == 0:\n    while dice.roll() < 7: state.total += 1  # here"
+        tmp_path, "if dice.below(200) == 0:\n    while dice.roll() < 7: state.total += 1  # here"
     )
-    line = ["check", str(game), "--games", "100", "--patience", "1.5", "--format", "json"]
+    line = ["check", str(game), "--games", "1000", "--patience", "1.5", "--format", "json"]
     code = "from sim.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", code, *line], capture_output=True, text=True, timeout=300)
     assert done.returncode == 1

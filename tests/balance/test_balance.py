@@ -104,7 +104,7 @@ def test_luck_in_the_search_is_not_reported_as_met():
 
 def test_a_close_call_plays_on_until_it_is_confirmed():
     target = f"turns.mean<{exact_turns(20, 90) + 0.2:.3f}"
-    result = sim.balance("pig", players=1, vary="goal=70,80,90", targets=target, games=2000, seed=1)
+    result = sim.balance("pig", players=1, vary="goal=70,80,90", targets=target, games=2000, seed=5)
     assert result.about["best"] == {"goal": 90} and result.about["met"] and result.about["games"] > 2000
 
 

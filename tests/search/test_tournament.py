@@ -95,7 +95,7 @@ def test_a_solitaire_race_is_ranked_by_speed():
 
 
 def test_the_ladder_says_where_thought_stops_paying():
-    result = play("tic_tac_toe", "mcts:rollouts=64", ladder=True, max_rollouts=5000, games=200)
+    result = play("tic_tac_toe", "mcts:rollouts=64", ladder=True, max_rollouts=5000, games=600)
     ladder = result.tables["ladder"]
     assert list(ladder.rollouts) == [128, 256, 512, 1024, 2048, 4096] == list(2 * ladder.below)
     assert ladder.value.iloc[-1] == 0.5
