@@ -1,5 +1,7 @@
 """Bejeweled's own players. They know the tray and everyone's coins, but not what the bag will give."""
 
+from collections.abc import Callable
+
 from sim import kit
 from sim.games.bejeweled.coins import (
     Purse,
@@ -14,6 +16,7 @@ from sim.games.bejeweled.pieces import COIN, DECLINE, State, trade_parts
 from sim.games.bejeweled.tray import Tray, has_line, lined_up, pushed, swapped, swaps_by_colour
 
 CHECKED = False
+Worth = Callable[[State, Rules, Purse, int, Tray], int]  # Of a swap, from its `outcome`.
 
 # What the blocker thinks things are worth.
 OWN_COIN, OPENING_LEFT, SET_DENIED, WIN_LEFT, OWN_WIN = 8, 3, 2, 40, 1000
@@ -65,43 +68,46 @@ def best_choice(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) ->
     return best & 1023
 
 
-@kit.strategy
-def collector(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
-    """The swap that brings its own sets nearest, cascades included."""
-    if state.step != "swap":
-        return best_choice(state, rules, legal, dice)
-    best = 0
-    for swap in legal:
-        paid, chosen, _ = outcome(state, rules, swap)
-        best = max(best, ranked(progress_after(state, rules, paid, chosen), swap, dice))
-    return best & 1023
-
-
-@kit.strategy
-def greedy(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
-    """The swap that pays the most coins, cascades included."""
-    if state.step != "swap":
-        return best_choice(state, rules, legal, dice)
-    best = 0
-    for swap in legal:
-        paid, chosen, _ = outcome(state, rules, swap)
-        best = max(best, ranked(paid.total() + chosen, swap, dice))
-    return best & 1023
-
-
-@kit.strategy
-def blocker(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
-    """As collector, but it also weighs what it leaves for the next player, and the coins that others need."""
+def best_move(worth_of: Worth, state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
     if state.step != "swap":
         return best_choice(state, rules, legal, dice)
     best = 0
     for swap in legal:
         paid, chosen, tray = outcome(state, rules, swap)
-        progress, supply = progress_after(state, rules, paid, chosen), state.supply - paid
-        worth = OWN_COIN * progress + OWN_WIN * (1 + (progress == rules.goal))
-        worth += SET_DENIED * colours_denied(state, rules, supply) - left_for_next(state, rules, tray, supply)
-        best = max(best, ranked(worth, swap, dice))
+        best = max(best, ranked(worth_of(state, rules, paid, chosen, tray), swap, dice))
     return best & 1023
+
+
+@kit.strategy
+def collector(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
+    """The swap that brings its own sets nearest, cascades included."""
+    return best_move(worth_to_collector, state, rules, legal, dice)
+
+
+@kit.strategy
+def greedy(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
+    """The swap that pays the most coins, cascades included."""
+    return best_move(worth_to_greedy, state, rules, legal, dice)
+
+
+@kit.strategy
+def blocker(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
+    """As collector, but it also weighs what it leaves for the next player, and the coins that others need."""
+    return best_move(worth_to_blocker, state, rules, legal, dice)
+
+
+def worth_to_collector(state: State, rules: Rules, paid: Purse, chosen: int, tray: Tray) -> int:
+    return progress_after(state, rules, paid, chosen)
+
+
+def worth_to_greedy(state: State, rules: Rules, paid: Purse, chosen: int, tray: Tray) -> int:
+    return paid.total() + chosen
+
+
+def worth_to_blocker(state: State, rules: Rules, paid: Purse, chosen: int, tray: Tray) -> int:
+    progress, supply = progress_after(state, rules, paid, chosen), state.supply - paid
+    own = OWN_COIN * progress + OWN_WIN * (1 + (progress == rules.goal))
+    return own + SET_DENIED * colours_denied(state, rules, supply) - left_for_next(state, rules, tray, supply)
 
 
 def left_for_next(state: State, rules: Rules, tray: Tray, supply: Purse) -> int:

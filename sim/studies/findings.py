@@ -208,7 +208,9 @@ def _rare_events(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
     for event in named(sample.tally.columns, "games."):
         count = sample.totals[f"games.{event}"]
         if event != "stall" and 0 < count < RARE * sample.games:
-            text = f"The event {event} is rare: it came up in {counted(count, 'game')} in {sample.games:,}"
+            meaning = experiment.game.events[event].rstrip(".")
+            what = f"“{meaning}” ({event})" if meaning else f"The event {event}"
+            text = f"{what} is rare: it came up in {counted(count, 'game')} in {sample.games:,}"
             yield _with_game(text, "fine", "events", experiment, sample.tally.examples[event])
 
 
