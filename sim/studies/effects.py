@@ -29,7 +29,22 @@ SUBJECTS = {
     "first_player_advantage": "the first player's advantage",
     "seat_gap": "the gap between the best and worst seats",
     "turns.mean": "the mean length",
+    "turns.median": "the median length",
+    "turns.p05": "the length of a short game",
+    "turns.p95": "the length of a long game",
+    "turns.max": "the length of the longest game",
     "stall.games": "the share of games with a stall",
+    "choices.mean": "the number of legal moves",
+    "lead_changes": "the number of changes of leader",
+    "comeback": "the share of winners who were behind at halfway",
+    "margin": "the winner's final lead",
+}
+# For what a game names itself, by how the metric's name ends.
+OWN_SUBJECTS = {
+    "games": "the share of games with “{}”",
+    "per_game": "the count of “{}” in a game",
+    "per_turn": "the count of “{}” in a turn",
+    "mean": "the mean of “{}”",
 }
 
 
@@ -154,7 +169,12 @@ def subject(metric: Metric) -> str:
         return f"{who if metric.name.startswith('win.role.') else who.lower()}'s share of wins"
     if metric.name.startswith("end."):
         return f"the share of {metric.label.lower()}"
-    return SUBJECTS.get(metric.name, metric.name)
+    if metric.name.startswith("score."):
+        return metric.label.lower()
+    if metric.name.startswith("leader_wins."):
+        return f"the share of wins for the {metric.label.lower().removesuffix(' wins')}"
+    own, _, kind = metric.name.rpartition(".")
+    return SUBJECTS.get(metric.name) or OWN_SUBJECTS.get(kind, metric.name).format(own)
 
 
 def beyond(sized: Mapping[str, Estimate]) -> list[str]:

@@ -79,3 +79,12 @@ def test_what_cannot_be_compared(save, tmp_path):
     ]:
         with pytest.raises(sim.BadInput, match=words):
             sim.compare(*arguments, **settings)
+
+
+def test_what_else_changes_is_told_in_a_few_plain_words():
+    assert (
+        "Other things that change: the scores, changes of leader, comebacks, the winning margin "
+        "and the frequency of “bust”."
+    ) in said(sim.compare("pig", changes={"goal": 30}, games=5000, seed=1))
+    longer = sim.compare(LOTTERY, changes="tickets.Gold.turns=2", games=500, seed=1)
+    assert "Other things that change: the mean of “overtime”." in said(longer)

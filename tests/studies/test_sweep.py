@@ -1,6 +1,9 @@
 import pytest
 
 import sim
+from sim.engine.experiment import plan
+from sim.stats.metrics import metrics_of
+from sim.studies.effects import subject
 from sim.studies.vary import grid, read_axes
 from tests.studies.games import LOTTERY, said
 
@@ -79,3 +82,16 @@ def test_a_tables_cell_can_be_varied():
 def test_each_point_stops_at_its_own_precision():
     result = sim.sweep(LOTTERY, vary={"edge": [0, 1]}, precision=0.02, metrics="win.seat1", seed=1)
     assert list(result.rows["games"]) == [2500, 200]
+
+
+@pytest.mark.parametrize("game", ["pig", LOTTERY])
+def test_every_metric_has_plain_words(game):
+    subjects = {name: subject(metric) for name, metric in metrics_of(plan(game, seed=1).columns).items()}
+    assert not [name for name, words in subjects.items() if words == name or "." in words]
+    assert len(set(subjects.values())) == len(subjects)
+
+
+def test_a_trend_is_told_in_plain_words():
+    result = sim.sweep("pig", vary="goal=30,100", metrics=["bust.per_game", "margin"], games=500, seed=1)
+    assert "the count of “bust” in a game runs from" in said(result)
+    assert "the winner's final lead runs from" in said(result)

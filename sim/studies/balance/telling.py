@@ -98,6 +98,7 @@ def _figures(outcome: Outcome, keys: Sequence[tuple[int, str]], metrics: Mapping
     for players, name in keys:
         where = f" with {counted(players, 'player')}" * (len(outcome.goals.counts) > 1)
         told = figure(outcome.readings[players, name], metrics[name].unit, is_change(name))
+        told += " turns" * (metrics[name].unit == "turns")
         parts.append(f"{f'{_subject(metrics[name])} is ' * (name != last)}{told}{where}")
         last = name
     return _few(parts)

@@ -1,6 +1,6 @@
 """A comparison in sentences and tables."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,6 +15,14 @@ from sim.studies.effects import WINNER_CHANGED, Effect, Thresholds
 from sim.studies.findings import how_many, unfinished
 from sim.studies.settings import Settings
 
+SIDE_EFFECTS = {
+    "choices.mean": "the choice of moves",
+    "score.seat": "the scores",
+    "lead_changes": "changes of leader",
+    "comeback": "comebacks",
+    "margin": "the winning margin",
+}
+
 
 def method(paired: bool) -> str:
     if paired:
@@ -26,9 +34,7 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
     others = [
         name
         for name in effect.metrics
-        if name.endswith((".per_game", ".mean"))
-        or name.startswith(("score.seat", "lead_changes", "comeback", "margin"))
-        if name not in effect.judged
+        if (name.endswith((".per_game", ".mean")) or _side_effect(name)) and name not in effect.judged
     ]
     players = [name for name in effect.metrics if name.startswith("win.player") and effect.mixed]
     changes = effect.changes(ALPHA / len([*effect.judged, *others, *players]))
@@ -51,7 +57,21 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
     if moved := [name for name in players if changes[name].excludes_zero]:
         yield Finding(f"Among the players, {effect.movements(moved, shown)}.", "fine", "effects")
     if moved := [name for name in others if changes[name].excludes_zero]:
-        yield Finding(f"Other figures that move: {names.listed(moved, 'and')}.", "fine", "effects")
+        yield Finding(f"Other things that change: {_side_effects(moved)}.", "fine", "effects")
+
+
+def _side_effects(moved: Sequence[str]) -> str:
+    """Some metrics in a few plain words, however many they are. The table has each one's figures."""
+    told = [words for name in moved if (words := _side_effect(name))]
+    own = [name for name in moved if not _side_effect(name)]
+    for ending, what, kind in ((".per_game", "the frequency", "events"), (".mean", "the mean", "measures")):
+        if found := [f"“{name.removesuffix(ending)}”" for name in own if name.endswith(ending)]:
+            told.append(f"{what} of {found[0] if len(found) == 1 else f'{len(found)} {kind}'}")
+    return names.listed(dict.fromkeys(told), "and")
+
+
+def _side_effect(name: str) -> str:
+    return SIDE_EFFECTS.get(name.rstrip("0123456789"), "")
 
 
 def stuck(effect: Effect, change: str, max_turns: int, after: Experiment | None = None) -> Iterator[Finding]:
