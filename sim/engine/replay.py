@@ -13,7 +13,7 @@ from sim.kit import views
 _ENDINGS = {
     "draw": "The game is drawn",
     "loss": "The players lose together",
-    "deadlock": "Deadlock: the game can never finish",
+    "deadlock": "Deadlock: the game became impossible to finish",
     "timeout": "Timeout: the game was cut off",
 }
 

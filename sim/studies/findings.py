@@ -80,7 +80,8 @@ def _seats(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
         text = f"Too few games to say whether going first is an advantage: {first}."
         return Finding(f"{text} Seats could differ by up to {most} points.", "unsure", "seats")
     size = "a slight " if gap.high < SLIGHT else ""
-    advantage = sample.estimates(ALPHA / len(seats))["first_player_advantage"]
+    # Between two seats, the gap is the first seat's advantage, and no second question is being asked.
+    advantage = sample.estimates(ALPHA / len(seats) if len(seats) > 2 else ALPHA)["first_player_advantage"]
     if advantage.low > 0:
         text = f"Going first is {size or 'an '}advantage: {first}."
     elif advantage.high < 0:

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -76,3 +77,10 @@ def test_the_current_reading_is_the_one_that_is_set():
 def test_a_game_without_rulings_says_so():
     result = sim.audit("pig")
     assert result.rows.empty and "declares no rulings" in said(result)
+
+
+def test_both_readings_unfinished_games_are_told_in_one_unit():
+    result = sim.audit(LOTTERY, games=50_000, players=3, seed=1, rules={"jam": 0.05})
+    assert re.search(
+        r"of games could never finish, against 5\.\d% \(±0\.2\) of games as read now", said(result)
+    )

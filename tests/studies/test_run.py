@@ -140,3 +140,9 @@ def test_a_co_operative_game_is_won_together_and_has_no_unfair_seat(tmp_path):
 )
 def test_search_players_get_fewer_games_by_their_budget(strategies, games):
     assert usual_games([Study("run", "pig", {"strategies": strategies}).plan()]) == games
+
+
+def test_an_edge_between_two_seats_is_said_to_be_the_first_or_the_second():
+    result = sim.run("pig", games=200, seed=1)
+    assert 0 < result.metrics.loc["seat_gap", "low"] < 0.01
+    assert said(result, "seats").startswith("Going first is an advantage")

@@ -76,10 +76,12 @@ def _unfinished(trials: Sequence[Trial], ending: str) -> Iterator[Finding]:
         if after.totals[ending] and (
             trial.changes[ending].low > 0 or not current.effect.before.totals[ending]
         ):
+            count = before.totals[ending]
+            was = how_many(count, before.games, trial.effect.old[ending]) if count else "0"
             text = (
                 f"With {reading} and {counted(trial.after.players, 'player')}, "
                 f"{how_many(after.totals[ending], after.games, trial.effect.new[ending])} {happened}, "
-                f"against {before.totals[ending]:,} as read now; see one with:"
+                f"against {was} as read now; see one with:"
             )
             command = trial.after.replay_command(after.tally.examples[ending][0])
             yield Finding(text, "broken" if trial.changes[ending].low > 0 else "warning", "effects", command)

@@ -61,7 +61,9 @@ def _best(standings: Standings) -> Finding:
 def _skill(standings: Standings) -> Iterator[Finding]:
     best, *_, worst = standings.ranked
     if len(standings.ranked) > 2 and standings.beats(best, worst):
-        text = f"Skill matters: against {worst}, the weakest, {best} {_match(standings, best, worst)}."
+        text = (
+            f"Skill matters: {worst} is the weakest, and against it {best} {_match(standings, best, worst)}."
+        )
         yield Finding(text, "fine", "matrix")
 
 
