@@ -24,6 +24,8 @@ def new(path: str | Path, like: str | None = None) -> list[Path]:
     if like is None:
         _write_all({target: _source(STARTER).encode()})
         return [target]
+    if str(like).lower().endswith(".py"):
+        raise BadInput(f"--from takes an installed game. To start from {like}, copy that file.")
     game = load_game(names.match(like, game_names(), "there is no game", "simulate describe"))
     text, tables = _joined(game), {}
     for option in game.options.values():

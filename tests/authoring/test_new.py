@@ -48,6 +48,7 @@ def test_no_file_is_overwritten(simulate, tmp_path, existing):
         ("new mine", "as in mine.py"),
         ("new no/mine.py", "cannot be written"),
         ("new a.py --from pgi", "'pig'"),
+        ("new a.py --from draft.py", "copy that file"),
     ],
 )
 def test_bad_input_writes_nothing(simulate, tmp_path, line, words):
