@@ -18,6 +18,7 @@ from sim.stats.metrics import Unit
 
 Level = Literal["broken", "warning", "unsure", "fine"]
 
+CUT_SHORT = "Lengths are lower bounds wherever games timed out."  # One of a result's assumptions.
 ESTIMATE = ["value", "low", "high"]
 
 

@@ -97,6 +97,10 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
 
 def _note_caveats(answer: Any) -> None:
     """What someone who reads only the numbers must still be told."""
+    from sim.result import CUT_SHORT
+
+    if CUT_SHORT in getattr(answer, "assumptions", []):
+        note(CUT_SHORT)
     for text in getattr(answer, "about", {}).get("assumed", []):
         note(text)
     for finding in getattr(answer, "findings", []):

@@ -26,7 +26,7 @@ from sim.engine.game import Game, load_game
 from sim.engine.job import Job, Playable, Played, T
 from sim.errors import BadInput, BadRules, GameError
 from sim.kit.values import spelt
-from sim.result import Finding, Result, worst_first
+from sim.result import CUT_SHORT, Finding, Result, worst_first
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric, metrics_of
 from sim.stats.sample import Sample
@@ -59,6 +59,7 @@ class Study:
         self.aims: list[str] = []  # What --precision is about with no --metric, if not the win rates.
         self._strategies: list[str] = []  # As -s gave them, in their proper spelling.
         self._short = False  # Whether the games ran out before the precision was reached.
+        self._timed_out = False
 
     def plan(self, changes: Mapping[str, Any] | None = None, **overrides: Any) -> Experiment:
         """The experiment that the settings describe, after `changes` such as --vary and --with make.
@@ -82,6 +83,13 @@ class Study:
                 rules[names.fold(name)] = (name, value)
         arguments |= {"rules": dict(rules.values()), **overrides}
         experiment = plan(**arguments)
+        for name in changes or {}:
+            personal = names.find(name, experiment.game.personal)
+            if all(personal in player.settings for player in experiment.lineup):
+                raise BadInput(
+                    f"-s gives every player its own {name}, so changing it for the table would do nothing. "
+                    f"Leave it out of -s, or change player1.{name}."
+                )
         if not (self._strategies or overrides):
             self._strategies = list(map(str, experiment.lineup[: experiment.named]))
         for number, key, value in parameters:
@@ -128,6 +136,7 @@ class Study:
         given = self.settings
         if not self.metrics:
             self.choose(all_metrics(experiments))
+        self._check_precision()
         self.experiments = experiments
         self.games = given.games or (PRECISION_GAMES if given.precision else usual_games(experiments))
         identity = {**self._common_flags(), **flags}
@@ -165,6 +174,8 @@ class Study:
             played = self.session.play(jobs, self.games)
         if jobs and not any(played):
             raise KeyboardInterrupt
+        tallies = (tally for each in played if isinstance(each, Played) for tally in each.tallies)
+        self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
         return played
 
     def about(self, experiment: Experiment, games: int) -> dict[str, Any]:
@@ -244,6 +255,16 @@ class Study:
             name for name in self.metrics if name.startswith("end.win" if self.game.cooperative else "win.")
         ]
 
+    def _check_precision(self) -> None:
+        """Any share is known to within ±1 before a game is played, so a percentage was meant."""
+        precision = self.settings.precision or 0
+        units = {self.metrics[name].unit for name in self._aims() if name in self.metrics}
+        if precision >= 1 and units == {"share"}:
+            raise BadInput(
+                f"--precision {precision:g} is too wide for a share, which is at most 1. "
+                f"For ±{precision:g} in 100, write {precision:g}%."
+            )
+
     def _common_flags(self) -> dict[str, Any]:
         """The shared flags that decide which games are played, spelt one way however they were typed."""
         given, first = self.settings, self.experiments[0]
@@ -268,6 +289,8 @@ class Study:
         if readings := [f"{name}={first.rules[name]}" for name in rulings if _same(self.experiments, name)]:
             yield f"Unclear rules are read as: {', '.join(readings)}."
         yield from dict.fromkeys(text for each in self.experiments for text in each.assumptions)
+        if self._timed_out:
+            yield CUT_SHORT
 
 
 def _same(experiments: Sequence[Experiment], name: str) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sim import names
 from sim.engine.experiment import Experiment
+from sim.errors import BadInput
 from sim.kit.values import Value, spelt
 from sim.result import Finding, Result
 from sim.stats.intervals import ALPHA, Estimate
@@ -17,9 +18,9 @@ from sim.stats.wording import counted, figure
 from sim.studies import tables
 from sim.studies.effects import subject, worded
 from sim.studies.findings import UNFINISHED, findings_of, how_many, point_text, refusals, unfinished
-from sim.studies.settings import DEFAULT_GAME, Pairs
+from sim.studies.settings import DEFAULT_GAME, Pairs, Settings
 from sim.studies.study import GameSource, Study, estimates_of, sample_of
-from sim.studies.vary import grid, player_parameter, read_axes, settled
+from sim.studies.vary import Axis, grid, player_parameter, read_axes, settled
 
 MOST_COLUMNS = 6  # Of metrics in the terminal's table. More than that get a line each.
 
@@ -41,6 +42,7 @@ def sweep(game: GameSource = DEFAULT_GAME, *, vary: Pairs = None, **settings: An
     axes = read_axes(vary)
     points = grid(axes)
     study = Study("sweep", game, settings)
+    _refuse_overridden(axes, study.settings)
     planned, refused = study.plan_each(points)
     # Two spellings of one value, such as 2 and 2.0, are one point.
     distinct = {tuple(settled(experiment, point).items()): experiment for point, experiment in planned}
@@ -74,6 +76,16 @@ def sweep(game: GameSource = DEFAULT_GAME, *, vary: Pairs = None, **settings: An
             [*_trends(done, shown[:MOST_COLUMNS]), *_unfinished(done), *refusals(refused)],
             {"summary": _summary(done, shown)},
         )
+
+
+def _refuse_overridden(axes: Sequence[Axis], settings: Settings) -> None:
+    """A value that every point replaces would never be played."""
+    fixed = {names.fold(name): f"--set {name}" for name in settings.rules or {}}
+    if settings.players is not None:
+        fixed["players"] = "--players"
+    for axis in axes:
+        if flag := fixed.get(names.fold(axis.name)):
+            raise BadInput(f"{flag} fixes what --vary {axis.name} varies. Leave one of them out.")
 
 
 def _rows(study: Study, point: Point) -> list[dict[str, Any]]:

@@ -31,9 +31,10 @@ def read_axes(given: Pairs) -> list[Axis]:
     """Texts such as `goal=50,100` and `goal=50:100:10`, or a mapping from names to ranges or lists."""
     if given is not None and not isinstance(given, Mapping | str):
         given = list(given)
-        seen = [names.fold(str(text).partition("=")[0]) for text in given]
-        if twice := next((name for name in seen if seen.count(name) > 1), None):
-            raise BadInput(f"--vary names {twice} twice. Give all its values at once: --vary {twice}=A,B,C")
+    written = [] if given is None or isinstance(given, str) else given
+    seen = [names.fold(_usual_form(str(text).partition("=")[0])) for text in written]
+    if twice := next((name for name in seen if seen.count(name) > 1), None):
+        raise BadInput(f"--vary names {twice} twice. Give all its values at once: --vary {twice}=A,B,C")
     axes = [_axis(name, values) for name, values in read_pairs(given, "--vary", FORMS).items()]
     if not axes:
         raise BadInput(f"there is nothing to vary. Add --vary {FORMS}.")
@@ -65,10 +66,13 @@ def settled(experiment: Experiment, changes: Iterable[str]) -> dict[str, Value]:
         known |= {f"player{number}.{key}": value for key, value in player.settings.items()}
     found = {}
     for name in changes:
-        typed = "player{}.{}".format(*whose) if (whose := player_parameter(name)) else name
-        proper = names.match(typed, known, "nothing was changed under the name")
+        proper = names.match(_usual_form(name), known, "nothing was changed under the name")
         found[proper] = known[proper]
     return found
+
+
+def _usual_form(name: str) -> str:
+    return "player{}.{}".format(*whose) if (whose := player_parameter(name)) else name
 
 
 def _axis(name: str, given: object) -> Axis:

@@ -160,3 +160,19 @@ def test_a_narrow_terminal_breaks_no_name_or_number(monkeypatch):
     table = pd.DataFrame({"metric": ["first_player_advantage"], "95% interval": ["4.1 to 16 in a million"]})
     text = as_text([table], like=SimpleNamespace(isatty=lambda: True))
     assert "first_player_advantage" in text and "4.1 to 16 in a million" in text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run pig",
+        "sweep pig --vary goal=90,100",
+        "compare pig --with goal=5",
+        "balance pig --vary goal=99 --target turns.mean<30",
+    ],
+)
+def test_lengths_are_called_lower_bounds_wherever_games_time_out(simulate, line):
+    line += " --games 300 --seed 1"
+    assert "Lengths are lower bounds" in simulate(f"{line} --max-turns 20").out
+    assert "Lengths are lower bounds" in simulate(f"{line} --max-turns 20 --format csv").err
+    assert "lower bounds" not in simulate(line).out
