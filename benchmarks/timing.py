@@ -51,7 +51,9 @@ def seconds(command: Sequence[str], **options: Any) -> float:
 
 def simulate(*arguments: str) -> Any:
     """The JSON that `simulate` prints."""
-    done = subprocess.run([SIMULATE, *arguments, "--format", "json"], check=True, stdout=subprocess.PIPE)
+    done = subprocess.run([SIMULATE, *arguments, "--format", "json"], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
     return json.loads(done.stdout)
 
 
