@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
 
-GAMES = 600_000
+GAMES = 500_000
 RATE = "games/s"
 
 
@@ -38,21 +38,27 @@ def literal_forest(games: int = 1000) -> float:
 
 
 def speed(program: Path) -> Iterator[Ratio]:
-    c, at_random, collector, eager, planner, literal, two_c, two_threads = in_turn(
-        lambda: baseline(program),
+    at_random, c, collector, eager = in_turn(
         lambda: ours("bejeweled", "random"),
+        lambda: baseline(program),
         lambda: ours("bejeweled", "collector"),
         lambda: ours("forest", "eager"),
-        lambda: ours("forest", "planner"),
-        literal_forest,
-        lambda: baseline(program, copies=2),
-        lambda: ours("bejeweled", "random", threads=2),
+        rounds=12,
     )
     yield Ratio("Bejeweled, random / C baseline", at_random, c, RATE, at_least=1.5)
     yield Ratio("Bejeweled, collector / C baseline", collector, c, RATE, at_least=0.75)
     yield Ratio("Forest, eager / C baseline", eager, c, RATE, at_least=1)
+    planner, eager, literal = in_turn(
+        lambda: ours("forest", "planner"), lambda: ours("forest", "eager"), literal_forest, rounds=3
+    )
     yield Ratio("Forest, eager / literal Python model", eager, literal, RATE, at_least=50)
     yield Ratio("Forest, planner / eager", planner, eager, RATE, at_least=0.5)
+    c, two_c, at_random, two_threads = in_turn(
+        lambda: baseline(program),
+        lambda: baseline(program, copies=2),
+        lambda: ours("bejeweled", "random"),
+        lambda: ours("bejeweled", "random", threads=2),
+    )
     yield Ratio("Two copies of the C baseline / one", two_c, c, RATE)
     yield Ratio("Two threads / one", two_threads, at_random, RATE, at_least=min(1.7, two_c / c))
 
@@ -63,6 +69,8 @@ def start_up() -> Iterator[Ratio]:
         lambda: seconds(command), lambda: seconds([sys.executable, "-c", "import numba, pandas"])
     )
     yield Ratio("1,000 games, warm / importing numba and pandas", warm, imports, "s", at_most=2)
+    (million,) = in_turn(lambda: seconds([SIMULATE, "--games", "1e6", "--players", "4"]))
+    yield Ratio("A million games on every core / 1,000 games", million, warm, "s")
     with tempfile.TemporaryDirectory() as empty:
         cold = seconds(command, env={**os.environ, "PLAYTESTER_CACHE": empty})
     yield Ratio("1,000 games, first run / warm", cold, warm, "s")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from benchmarks.timing import Ratio
 
 # How many games we play, for about a second.
-GAMES = {"tic_tac_toe": "3e6", "connect_four": "1e6", "pig": "3e5", "kuhn_poker": "1e7"}
+GAMES = {"tic_tac_toe": "6e6", "connect_four": "1e6", "pig": "3e5", "kuhn_poker": "1e7"}
 CONTESTS = [("OpenSpiel", game, 5) for game in GAMES] + [("pgx", game, 2) for game in list(GAMES)[:2]]
 BATCHES = (256, 1024, 4096)  # pgx is given the best of these.
 SECONDS = 1.0
@@ -31,7 +31,7 @@ def measure() -> "Iterator[Ratio]":
         return
     for peer, game, target in CONTESTS:
         ours = partial(games_a_second, game, "-s", "random", "--threads", "1", "--games", GAMES[game])
-        rates = in_turn(ours, partial(_peer_rate, python, peer, game), rounds=3)
+        rates = in_turn(ours, partial(_peer_rate, python, peer, game), rounds=4)
         yield Ratio(f"{game}, random / {peer}", rates[0], rates[1], "games/s", at_least=target)
 
 

@@ -19,7 +19,9 @@ def measure() -> Iterator[Ratio]:
             """The time of a whole process that would play for `length` seconds on two threads."""
             return seconds([SIMULATE, *RUN, "--games", str(round(rate * length)), *flags])
 
-        saved, unsaved = in_turn(lambda: whole_run(10, "--out", next(folders)), lambda: whole_run(10))
+        saved, unsaved = in_turn(
+            lambda: whole_run(10, "--out", next(folders)), lambda: whole_run(10), rounds=8
+        )
         yield Ratio("a run with --out, against one without", saved, unsaved, "s", at_most=1.05)
 
         more, fewer = (

@@ -37,9 +37,12 @@ class Ratio:
 
 
 def in_turn(*measures: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
-    """The median of each measure. They take turns, so that a slow spell of the machine falls on all alike."""
+    """The mean of each measure. They take turns, so that a slow spell of the machine falls on all alike.
+
+    A shared machine swings between two speeds, and a median would jump from one to the other.
+    """
     results = [[measure() for measure in measures] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*results, strict=True)]
+    return [statistics.fmean(column) for column in zip(*results, strict=True)]
 
 
 def seconds(command: Sequence[str], **options: Any) -> float:

@@ -17,6 +17,8 @@ _TYPES = re.compile(r"bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)|str
 
 def plain(value: Any, text: Callable[[str], str] = str) -> Any:
     """`value` as strict JSON would give it back, with `text` applied to each string."""
+    if type(value) in (int, str):  # Nearly all of a replay, so it is worth a short cut.
+        return text(value) if isinstance(value, str) else value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):

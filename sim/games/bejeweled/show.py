@@ -6,7 +6,7 @@ from sim import kit
 from sim.games.bejeweled.coins import Purse, sets_in
 from sim.games.bejeweled.options import Rules
 from sim.games.bejeweled.pieces import CLAIM, COIN, DECLINE, PASS, REFRESH, TRADE, State, trade_parts
-from sim.games.bejeweled.tray import POWER, SUPER, gem_at, swapped, turned
+from sim.games.bejeweled.tray import POWER, SUPER, swapped
 
 COLOUR_NAMES = ("red", "orange", "yellow", "green", "blue", "purple", "white")
 SIDE_NAMES = ("south", "west", "north", "east")
@@ -23,13 +23,19 @@ OUTLINES = ((4, 45), (6, 0), (4, 0), (5, -90), (3, 90), (3, -90), (0, 0))
 CELL, MARGIN, INK = 30, 32, "#22252b"
 
 
-def from_south(tray: kit.Lanes, state: State, rules: Rules) -> kit.Lanes:
-    return turned(tray, -rules.side[state.seat])
+def from_south(cell: int, state: State) -> int:
+    """Where seat 1 sees one of the tray's cells."""
+    for _ in range(state.facing):
+        cell = 8 * (cell % 8) + 7 - cell // 8
+    return cell
 
 
-def gems_from_south(state: State, rules: Rules) -> list[int]:
-    tray, supers = from_south(state.tray, state, rules), from_south(state.supers, state, rules)
-    return [gem_at(tray, cell) | SUPER * bool(gem_at(supers, cell)) for cell in range(64)]
+def gems_from_south(state: State) -> list[int]:
+    gems, tray = [0] * 64, state.tray
+    for mark, cells in [*((1 << lane, tray[lane]) for lane in range(8)), (SUPER, state.supers[0])]:
+        for cell in kit.each_bit(cells):
+            gems[from_south(cell, state)] |= mark
+    return gems
 
 
 def gem_text(gem: int) -> str:
@@ -51,7 +57,7 @@ def sets_text(state: State, rules: Rules, seat: int) -> str:
 
 
 def show_state(state: State, rules: Rules, seat: int | None) -> str:
-    gems = gems_from_south(state, rules)
+    gems = gems_from_south(state)
     rows = [f"{8 - row}  {' '.join(map(gem_text, gems[8 * row : 8 * row + 8]))}" for row in range(8)]
     notes = [
         f"Seat {each + 1} ({SIDE_NAMES[rules.side[each]]}): "
@@ -79,11 +85,11 @@ def show_move(state: State, rules: Rules, move: int) -> str:
         return f"give {COLOUR_NAMES[given]} to seat {opponent + 1} for {COLOUR_NAMES[taken]}"
     if move >= COIN:
         return f"take one {COLOUR_NAMES[move - COIN]} coin"
-    changed = from_south(state.tray ^ swapped(state.tray, move), state, rules).union()
-    gems = gems_from_south(state, rules)
+    changed = kit.each_bit((state.tray ^ swapped(state.tray, move)).union())
+    gems = gems_from_south(state)
     first, second = (
         f"{COLOUR_NAMES[kit.lowest(gems[cell])]} {'abcdefgh'[cell % 8]}{8 - cell // 8}"
-        for cell in kit.each_bit(changed)
+        for cell in sorted(from_south(cell, state) for cell in changed)
     )
     return f"swap {first} with {second}"
 
@@ -116,7 +122,7 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
     for line in range(8):
         canvas.text(MARGIN + CELL * (line + 0.5), far + 10, "abcdefgh"[line], 8, "#666")
         canvas.text(MARGIN - 6, MARGIN + CELL * (line + 0.6), 8 - line, 8, "#666")
-    for cell, gem in enumerate(gems_from_south(state, rules)):
+    for cell, gem in enumerate(gems_from_south(state)):
         if gem:
             draw_gem(canvas, MARGIN + CELL * (cell % 8 + 0.5), MARGIN + CELL * (cell // 8 + 0.5), 12, gem)
 
