@@ -10,6 +10,7 @@ MARKS = "XO"
 BOARD = 2**9 - 1
 TRIPLES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 LINES = [2**a + 2**b + 2**c for a, b, c in TRIPLES]
+HAS_LINE = [any(squares & line == line for line in LINES) for squares in range(BOARD + 1)]
 
 
 class State(kit.State):
@@ -21,8 +22,8 @@ def moves(state: State, rules: kit.Rules, legal: kit.Legal) -> None:
 
 
 def play(state: State, rules: kit.Rules, move: int, dice: kit.Dice) -> None:
-    mine = state.marked[state.seat] = state.marked[state.seat] + (1 << move)
-    if sum(mine & line == line for line in LINES) > 0:
+    state.marked[state.seat] += 1 << move
+    if HAS_LINE[state.marked[state.seat]]:
         state.win(state.seat)
     elif state.marked[0] + state.marked[1] == BOARD:
         state.end_in_draw()
