@@ -14,7 +14,7 @@ from typing import Any
 
 from sim.engine.block import LARGEST_BLOCK
 from sim.engine.job import Keep, Playable
-from sim.engine.workers import GLANCE, Delivery, Order, Workers
+from sim.engine.workers import GLANCE, Delivery, Order, Threads, Workers
 
 LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
 GROWTH = 64  # A block is at most this many times the last, since a few games say little of the pace.
@@ -174,7 +174,9 @@ class Runner:
 
     def _pace(self, lane: _Lane, order: Order, seconds: float) -> None:
         games, wanted = order.hi - order.lo, self._workers.block_seconds
-        largest = LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / 0.1))
+        largest = (
+            LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
+        )
         fitting = max(1, min(int(games * wanted / max(seconds, 1e-9)), largest))
         # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
         size = min(fitting, games * GROWTH)
