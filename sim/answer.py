@@ -8,7 +8,7 @@ import math
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TextIO
 
@@ -56,7 +56,7 @@ class Answer(ABC):
         """What `--format csv` prints."""
 
     def to_json(self) -> str:
-        return json.dumps(_strict(self.to_dict()), indent=2, allow_nan=False)
+        return json.dumps(plain(self.to_dict()), indent=2, allow_nan=False)
 
     def to_csv(self, header: bool = True) -> str:
         return self.csv_of(self.to_frame(), header)
@@ -134,14 +134,21 @@ def _widths(titles: list[str], columns: list[list[str]], width: int) -> list[int
     return widths
 
 
-def _strict(value: Any) -> Any:
-    """`value` in JSON's own types, with null for NaN."""
+def plain(value: Any, text: Callable[[str], str] = str) -> Any:
+    """`value` as strict JSON would give it back, with `text` applied to each string."""
+    if type(value) in (int, str):  # Nearly all of a replay, so it is worth a short cut.
+        return text(value) if isinstance(value, str) else value
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or value is pd.NA:
+        return None
+    if isinstance(value, int):
+        return value
     if isinstance(value, Mapping):
-        return {str(key): _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+        return {text(str(key)): plain(each, text) for key, each in value.items()}
+    return [plain(each, text) for each in value] if isinstance(value, list | tuple) else text(str(value))
 
 
 def _csv_line(row: Iterable[Any]) -> str:
@@ -152,5 +159,5 @@ def _csv_line(row: Iterable[Any]) -> str:
 
 
 def _cell(value: Any) -> str:
-    value = _strict(value)
+    value = plain(value)
     return "" if value is None else guard(value) if isinstance(value, str) else spelt(value)

@@ -39,9 +39,6 @@ class Stop:
     def set(self) -> None:
         self.flag.raised = True
 
-    def is_set(self) -> bool:
-        return bool(self.flag.raised)
-
 
 @dataclass(frozen=True)
 class Block:
@@ -81,12 +78,7 @@ def play_block(
     found.kept_numbers = layout.scratch("q", rows * count * (len(game.events) + experiment.players))
     found.kept_fractions = layout.scratch("d", rows * count * (experiment.players + len(game.measures)))
     try:
-        if experiment.jit:
-            from sim.engine.jit.machine import invoke
-
-            played = invoke(_PLAY.address(), views.address(match), views.address(found), lo, hi)
-        else:
-            played = sums.play_games(match, found, lo, hi)
+        played = _PLAY.run(experiment.jit, match, found, lo, hi)
     except Exception as error:
         explain_failure(experiment, match.index, error)
     if played < count:

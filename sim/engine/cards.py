@@ -116,12 +116,7 @@ class CardJob:
         match = new_match(self.experiment)
         cards = self._new_cards(match.state, stop or Stop())
         try:
-            if self.experiment.jit:
-                from sim.engine.jit.machine import invoke
-
-                played = invoke(_FOLLOW.address(), views.address(match), views.address(cards), lo, hi)
-            else:
-                played = card_sums.follow_games(match, cards, lo, hi)
+            played = _FOLLOW.run(self.experiment.jit, match, cards, lo, hi)
         except Exception as error:
             self._explain(match.index, error)
         if played < hi - lo:

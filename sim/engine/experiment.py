@@ -46,6 +46,11 @@ class Experiment:
     def sources(self) -> list[Source]:
         return list(dict.fromkeys([self.game.source, *(player.strategy.source for player in self.lineup)]))
 
+    @property
+    def searches(self) -> bool:
+        """Whether any player looks ahead."""
+        return any("search" in player.strategy.extras for player in self.lineup)
+
     @cached_property
     def rules(self) -> dict[str, Value]:
         return {name: option.default for name, option in self.game.options.items()} | dict(self.changed)

@@ -44,7 +44,7 @@ class Game:
         self.source, self.module, self.reference = source, source.module, source.reference
         self.files, self.digest = source.files, source.digest
         self.name = Path(source.reference).stem if source.files else source.reference
-        self.summary = " ".join((self.module.__doc__ or "").strip().split("\n\n")[0].split())
+        self.summary = summary_of(self.module)
         self.cooperative = bool(getattr(self.module, "COOPERATIVE", False))
         self.for_score = bool(getattr(self.module, "FOR_SCORE", False))
         try:
@@ -157,8 +157,8 @@ def marked(module: ModuleType, mark: str) -> dict[str, Any]:
     }
 
 
-def summary_of(function: Callable[..., Any]) -> str:
-    return " ".join((function.__doc__ or "").strip().split("\n\n")[0].split())
+def summary_of(documented: object) -> str:
+    return " ".join((documented.__doc__ or "").strip().split("\n\n")[0].split())
 
 
 def game_names() -> list[str]:

@@ -14,7 +14,7 @@ from sim.engine.strategy import Strategy
 from sim.kit import layout, shapes
 from sim.kit.search import COPIES
 from sim.kit.state import MOST_SEATS
-from sim.kit.views import Function
+from sim.kit.views import Function, View, address
 
 Compiling = Callable[[], None]
 DICE, LEGAL, WHOLE = (layout.shape_of(kit.Dice), False), (layout.LEGAL, False), (shapes.INT, False)
@@ -88,6 +88,15 @@ class Kernel:
                     raise
                 raise compile_error(error, self.python, self.sources) from error
         return self._address
+
+    def run(self, jit: bool, *arguments: Any) -> int:
+        """Call it with views and whole numbers, compiled or as plain Python."""
+        if not jit:
+            return int(self.python(*arguments))
+        from sim.engine.jit.machine import invoke
+
+        words = (address(each) if isinstance(each, View) else each for each in arguments)
+        return invoke(self.address(), *words)
 
     def function(self, jit: bool) -> Function:
         """Callers pass six arguments to every strategy, which machine code, unlike Python, may ignore."""

@@ -68,7 +68,6 @@ class Match(kit.Record):
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
 
     index: int
-    seating: int
     sitting: kit.Array = kit.array(MOST_SEATS)  # The player in each seat.
     dice: kit.Dice
     thoughts: kit.Array = kit.array(
@@ -104,7 +103,6 @@ def begin(match: Match, index: int) -> None:
 
 
 def take_seats(match: Match, seating: int) -> None:
-    match.seating = seating
     for seat in range(match.state.players):
         match.sitting[seat] = match.orders[seating * match.state.players + seat]
         for number, offset in enumerate(match.personal_offsets):

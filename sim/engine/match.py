@@ -1,11 +1,10 @@
 """Laying a table for an experiment: its rules, its players and their functions, ready for the loop."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from sim.engine import kernels, loop
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import Compiling, Kernel
+from sim.engine.kernels import Compiling
 from sim.engine.strategy import Player
 from sim.engine.sums import follows_lead
 from sim.kit import bits, layout, views
@@ -14,21 +13,16 @@ from sim.kit.primitives import resize, word
 from sim.kit.search import COPIES
 
 
-def _hooks(experiment: Experiment) -> Mapping[str, Kernel]:
-    searching = any("search" in player.strategy.extras for player in experiment.lineup)
-    return kernels.hooks_of(experiment.game, searching)
-
-
 def compile_players_and_game(experiment: Experiment, compiling: Compiling) -> None:
     strategies = [kernels.strategy_kernel(player.strategy, experiment.game) for player in experiment.lineup]
-    for kernel in (*_hooks(experiment).values(), *strategies):
+    for kernel in (*kernels.hooks_of(experiment.game, experiment.searches).values(), *strategies):
         kernel.address(compiling)
 
 
 def new_match(experiment: Experiment) -> loop.Match:
     game, seats = experiment.game, experiment.players
     match = views.new(kernels.MATCH)
-    for name, kernel in _hooks(experiment).items():
+    for name, kernel in kernels.hooks_of(game, experiment.searches).items():
         setattr(match.hooks, name, kernel.function(experiment.jit))
     match.blank = layout.blank(game.state_shape, seats)
     match.blank.players = seats

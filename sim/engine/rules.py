@@ -12,7 +12,7 @@ from sim.errors import BadInput, BadRules, GameError
 from sim.kit import layout
 from sim.kit.options import Option
 from sim.kit.primitives import resize
-from sim.kit.sheets import read_table
+from sim.kit.sheets import Column, read_table
 from sim.kit.values import Value, spelt
 
 Rows = list[dict[str, Value]]
@@ -41,9 +41,8 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
     }
     labels = {name: card_names(game.options[name], rows) for name, rows in tables.items()}
     for option, cell, value in cells:
-        if option.kind != "table":
-            raise BadInput(f"{option.name} is not a table, so it has no cell {cell!r}.")
-        key, read = _set_cell(option, tables[option.name], labels[option.name], cell, value)
+        key, row, column = find_cell(option, labels.get(option.name, ()), cell)
+        tables[option.name][row][column.name] = read = column.domain.read(value, key)
         if key in changed:
             raise BadInput(f"{key} is set twice.")
         changed[key] = read
@@ -96,16 +95,17 @@ def card_names(option: Option, rows: Sequence[Mapping[str, Value]]) -> list[str]
     return labels
 
 
-def _set_cell(option: Option, rows: Rows, labels: list[str], cell: str, value: Any) -> tuple[str, Value]:
+def find_cell(option: Option, labels: Sequence[str], cell: str) -> tuple[str, int, Column]:
+    """The proper name, the row and the column of `CARD.COLUMN`, in a table whose rows have these labels."""
+    if option.kind != "table":
+        raise BadInput(f"{option.name} is not a table, so it has no cell {cell!r}.")
     card, dot, name = cell.rpartition(".")
     columns = {column.name: column for column in option.columns}
     if not dot:
         raise BadInput(f"a cell is named TABLE.CARD.COLUMN, as in {option.name}.{labels[0]}.count.")
     card = names.match(card, labels, f"{option.name} has no card")
     name = names.match(name, columns, f"{option.name} has no column")
-    key = f"{option.name}.{card}.{name}"
-    rows[labels.index(card)][name] = read = columns[name].domain.read(value, key)
-    return key, read
+    return f"{option.name}.{card}.{name}", labels.index(card), columns[name]
 
 
 def build_rules(

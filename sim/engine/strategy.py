@@ -63,6 +63,10 @@ class Strategy:
         taken = code.co_varnames[4 : code.co_argcount]
         return ("search",) if taken == ("search",) else ("params", "search")[: len(taken)]
 
+    def settings_in(self, game: Game) -> dict[str, Option]:
+        """All that `-s` can set for it: its parameters, `mistakes`, and the options for each player."""
+        return {**self.params, "mistakes": MISTAKES, **{name: game.options[name] for name in game.personal}}
+
     def lacks(self, game: Game) -> list[str]:
         """The functions that `game` would need for this strategy to play it."""
         needs = [*self.needs, *(["redeal"] if "search" in self.extras and game.has_secrets else [])]
@@ -156,12 +160,11 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
     strategy = _in_file(in_file[1], name.strip()) if in_file else _named(game, name)
     _check(strategy, game)
 
-    personal = {name: game.options[name] for name in game.personal}
-    if clash := strategy.params.keys() & {"mistakes", *personal}:
+    if clash := strategy.params.keys() & {"mistakes", *game.personal}:
         raise GameError(
             f"{strategy.name} cannot have a parameter {clash.pop()!r}: every player has that setting."
         )
-    options = {**strategy.params, "mistakes": MISTAKES, **personal}
+    options = strategy.settings_in(game)
     settings: dict[str, Value] = {}
     for pair in filter(str.strip, pairs.split(",")):
         key, equals, value = pair.partition("=")
@@ -172,7 +175,9 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
         if key in settings:
             raise BadInput(f"{text}: {key} is given twice.")
         settings[key] = options[key].domain.read(value, f"{strategy.name}'s {key}")
-    defaults = {key: rules[key] if key in personal else option.default for key, option in options.items()}
+    defaults = {
+        key: rules[key] if key in game.personal else option.default for key, option in options.items()
+    }
     return Player(strategy, tuple({**defaults, **settings}.items()), settings)
 
 

@@ -6,30 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from sim.answer import plain
 from sim.result import Finding, Result
 
 # Pandas can build a type from its name by importing things, so a folder may name only these.
 _TYPES = re.compile(r"bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)|str|string|category|object")
-
-
-def plain(value: Any, text: Callable[[str], str] = str) -> Any:
-    """`value` as strict JSON would give it back, with `text` applied to each string."""
-    if type(value) in (int, str):  # Nearly all of a replay, so it is worth a short cut.
-        return text(value) if isinstance(value, str) else value
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or value is pd.NA:
-        return None
-    if isinstance(value, int):
-        return value
-    if isinstance(value, Mapping):
-        return {text(str(key)): plain(each, text) for key, each in value.items()}
-    return [plain(each, text) for each in value] if isinstance(value, list | tuple) else text(str(value))
 
 
 def to_json(result: Result, text: Callable[[str], str]) -> dict[str, Any]:

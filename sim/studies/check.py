@@ -13,6 +13,7 @@ from sim.engine.check.inspection import Inspection
 from sim.errors import BadInput
 from sim.kit.values import Domain
 from sim.result import Finding
+from sim.stats.wording import counted
 from sim.studies.study import GameSource, Study
 
 GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
@@ -55,8 +56,8 @@ class Checked(Answer):
 
     def parts(self) -> Iterator[Part]:
         about = self.about
-        verdict = "passes" if self.ok else f"has {_counted(len(self.faults), 'fault')}"
-        warned = f", with {_counted(len(self.warnings), 'warning')}" * bool(self.warnings)
+        verdict = "passes" if self.ok else f"has {counted(len(self.faults), 'fault')}"
+        warned = f", with {counted(len(self.warnings), 'warning')}" * bool(self.warnings)
         yield Line(f"{about['game']} {verdict}{warned}.", "heading")
         for finding in self.findings:
             label = "Fault" if finding.level == "broken" else "Warning"
@@ -72,10 +73,6 @@ class Checked(Answer):
                 f"{names.listed(about['strategies'], 'and')}, seed {about['seed']}.",
                 "aside",
             )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def check(game: GameSource, *, patience: float | str | None = None, **settings: Any) -> Checked:

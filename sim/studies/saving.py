@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from sim.answer import plain
 from sim.engine.experiment import STREAMS, Experiment
 from sim.engine.job import Playable, Rows, digest, name_job
 from sim.engine.runner import Course, Until
@@ -17,7 +18,6 @@ from sim.store.files import Files
 from sim.store.folder import Folder, peek
 from sim.store.manifest import Manifest
 from sim.store.privacy import hider, without_folders
-from sim.store.results import plain
 from sim.studies.copies import Copies
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0  # Seconds between checkpoints: a twentieth of the time so far.

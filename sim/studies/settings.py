@@ -12,6 +12,7 @@ from typing import Any
 
 from sim import names
 from sim.engine.block import MOST_GAMES
+from sim.engine.experiment import USUAL_TURNS
 from sim.errors import BadInput
 from sim.studies.session import Watcher
 
@@ -33,7 +34,7 @@ class Settings:
     fixed_seats: bool = False
     same_deals: bool = False
     precision: float | None = None
-    max_turns: int | str = 10_000
+    max_turns: int | str = USUAL_TURNS
     metrics: tuple[str, ...] = ()
     threads: int | str | None = None
     scheduler: str | None = None

@@ -37,15 +37,11 @@ class Moment:
     state: np.ndarray
 
 
-def searches(experiment: Experiment) -> bool:
-    return any("search" in player.strategy.extras for player in experiment.lineup)
-
-
 class Follower:
     """Plays `plain`, and holds `compiled` to it. A search is too slow for that, so then they are one."""
 
     def __init__(self, plain: Experiment, compiled: Experiment | None, watch: Watch) -> None:
-        self.plain, self.compiled = (compiled, None) if compiled and searches(compiled) else (plain, compiled)
+        self.plain, self.compiled = (compiled, None) if compiled and compiled.searches else (plain, compiled)
         self.watch, self.index = watch, 0
         self.moments: list[Moment] = []
 

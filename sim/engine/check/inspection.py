@@ -11,7 +11,7 @@ from typing import Any
 from sim.engine import kernels, sight
 from sim.engine.block import Stop, Stopped, play_block, prepare
 from sim.engine.check.faults import Fault, Guarded
-from sim.engine.check.following import Follower, searches
+from sim.engine.check.following import Follower
 from sim.engine.check.secrets import Secrets
 from sim.engine.check.watch import Stuck, Watch
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
@@ -152,9 +152,7 @@ class Inspection:
         experiment = self._plan(trial, self.compiled or self.guarded, bool(self.compiled))
         if trial not in self.tallies:
             self.tallies[trial] = tallies = []
-            games = max(
-                self.games // (max(experiment.lineup[0].budget, 10) if searches(experiment) else 1), 1
-            )
+            games = max(self.games // (max(experiment.lineup[0].budget, 10) if experiment.searches else 1), 1)
             edges = sorted({0, min(games, 2), min(games, 20), *range(BLOCK, games, BLOCK), games})
             for lo, hi in pairwise(edges):
                 if (tally := self._block(experiment, lo, hi)) is None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.engine import sight
 from sim.engine.check.faults import Fault, holds
-from sim.engine.check.following import Follower, Moment, searches
+from sim.engine.check.following import Follower, Moment
 from sim.engine.failure import user_error
 from sim.engine.playthrough import Playthrough
 from sim.engine.replay import show_move, show_state
@@ -98,7 +98,7 @@ class Secrets:
             thoughts.position = position
             return _succeeds(game.choose)
 
-        if not searches(game.experiment):
+        if not game.experiment.searches:
             self._disguise(game, seat)
         elif not self._forgets(game, seat):
             return
@@ -106,7 +106,7 @@ class Secrets:
         if (honest := choice(moment.state)) == choice(disguised):
             return
         read = []
-        for name in () if searches(game.experiment) else sorted(self.hidden):
+        for name in () if game.experiment.searches else sorted(self.hidden):
             start, shape = self.game.state_shape.members[name]
             mixed, part = moment.state.copy(), slice(start, start + shape.size)
             mixed[part] = disguised[part]

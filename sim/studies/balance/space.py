@@ -9,7 +9,7 @@ from itertools import pairwise, permutations, product
 
 from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import MISTAKES
+from sim.engine.rules import find_cell
 from sim.errors import BadInput
 from sim.kit.values import Domain, Value
 from sim.studies.components.worth import labels_of
@@ -76,24 +76,16 @@ def _find(name: str, baseline: Experiment) -> tuple[str, Domain, Value]:
                 f"there is no player{number} at a table of {baseline.players}. Count from player1."
             )
         player = baseline.lineup[number - 1]
-        options = {**player.strategy.params, "mistakes": MISTAKES}
-        options |= {each: game.options[each] for each in game.personal}
+        options = player.strategy.settings_in(game)
         key = names.match(key, options, f"{player.strategy.name} has no parameter", game.see)
         return f"player{number}.{key}", options[key].domain, dict(player.values)[key]
     first, dot, cell = name.partition(".")
     option = game.options[names.match(first, game.options, f"{game.name} has no option", game.see)]
     if not dot:
         return option.name, option.domain, baseline.rules[option.name]
-    if option.kind != "table":
-        raise BadInput(f"{option.name} is not a table, so it has no cell {cell!r}.")
-    labels, columns = labels_of(baseline, option.name), {each.name: each for each in option.columns}
-    card, dot, column = cell.rpartition(".")
-    if not dot:
-        raise BadInput(f"a cell is named TABLE.CARD.COLUMN, as in {option.name}.{labels[0]}.count.")
-    card = names.match(card, labels, f"{option.name} has no card")
-    column = names.match(column, columns, f"{option.name} has no column")
-    current = baseline.tables[option.name][labels.index(card)][column]
-    return f"{option.name}.{card}.{column}", columns[column].domain, current
+    labels = labels_of(baseline, option.name) if option.kind == "table" else ()
+    key, row, column = find_cell(option, labels, cell)
+    return key, column.domain, baseline.tables[option.name][row][column.name]
 
 
 class Space:
