@@ -11,7 +11,7 @@ import sim
 from sim.cli.main import BAD_INPUT, INTERRUPTED
 from sim.cli.progress import Progress
 from sim.engine.game import load_game
-from sim.result import Result, check_report
+from sim.results.result import Result, check_report
 from sim.studies.settings import DEFAULT_GAME, read_games
 from sim.terminal import note
 

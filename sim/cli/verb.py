@@ -16,7 +16,7 @@ from sim.errors import BadInput
 from sim.terminal import note
 
 if TYPE_CHECKING:
-    from sim.answer import Answer, Part
+    from sim.results.answer import Answer, Part
 
 Call = Callable[..., "Answer | None"]
 
@@ -97,7 +97,7 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
 
 def _note_caveats(answer: Any) -> None:
     """What someone who reads only the numbers must still be told."""
-    from sim.result import CUT_SHORT
+    from sim.results.result import CUT_SHORT
 
     if CUT_SHORT in getattr(answer, "assumptions", []):
         note(CUT_SHORT)
@@ -115,7 +115,7 @@ def _read_heading(path: str | None, heading: dict[str, Any]) -> dict[str, Any]:
         for name in given:
             raise BadInput(f"--{name.replace('_', '-')} is for a report. Add --report FILE.html.")
         return given
-    from sim.result import check_report
+    from sim.results.result import check_report
 
     return check_report(path, given)
 
@@ -128,7 +128,7 @@ def _show(answer: "Answer", form: str, header: bool) -> None:
 
 
 def _write_parts(parts: Iterable["Part"], header: bool) -> None:
-    from sim.answer import as_text
+    from sim.results.answer import as_text
 
     _write(as_text(parts, sys.stdout, header))
 

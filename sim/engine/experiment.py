@@ -15,7 +15,7 @@ from sim.engine.source import Source
 from sim.engine.strategy import Player, read_player
 from sim.engine.sums import columns_of
 from sim.errors import BadInput, BadRules
-from sim.kit.values import Domain, Value, spelt
+from sim.values import Domain, Value, spelt
 
 STREAMS = 1  # Raise it when a seed no longer gives the games that it gave. Saved runs are then not extended.
 USUAL_TURNS, MOST_TURNS = 10_000, 1_000_000

@@ -9,14 +9,10 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from sim.compiler.advice import CHANGED_GLOBAL, CLOSE, NOT_WHOLE, NOTHING, OPEN, UNCALLED
 from sim.engine.source import Source
 from sim.errors import GameError
 
-OPEN, CLOSE = "⟦", "⟧"  # Around our own words, within the compiler's text.
-CHANGED_GLOBAL = "a global or a tuple cannot be changed during play. Keep what changes in State"
-NOTHING = "a function gave back nothing here. End each way through it with `return` and a value"
-NOT_WHOLE = "this needs a whole number. To divide and get one, use // and not /"
-UNCALLED = "a method does nothing until it is called. Put brackets after its name"
 _MIXED = (
     "a list or a tuple holds one kind of thing, such as only whole numbers or only fractions (1.0, 2.5). "
     "Use one for each kind"

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Any
 
 from sim import kit
+from sim.compiler.objects import Argument
 from sim.engine import loop
 from sim.engine.failure import compile_error
 from sim.engine.game import MOST_MEASURES, Game
-from sim.engine.jit.objects import Argument
 from sim.engine.source import Source
 from sim.engine.strategy import Strategy
 from sim.kit import layout, shapes
@@ -72,7 +72,7 @@ class Kernel:
 
     def address(self, compiling: Compiling = lambda: None) -> int:
         if not self._address:
-            from sim.engine.jit.machine import address_of
+            from sim.compiler.machine import address_of
 
             checked = bool(self.sources) and self.sources[0].checked
             try:
@@ -93,7 +93,7 @@ class Kernel:
         """Call it with views and whole numbers, compiled or as plain Python."""
         if not jit:
             return int(self.python(*arguments))
-        from sim.engine.jit.machine import invoke
+        from sim.compiler.machine import invoke
 
         words = (address(each) if isinstance(each, View) else each for each in arguments)
         return invoke(self.address(), *words)

@@ -77,7 +77,7 @@ class Playthrough:
     def _step(self, what: int, argument: int = 0) -> int:
         if not self.experiment.jit:
             return self._plain_step(what, argument)
-        from sim.engine.jit import machine
+        from sim.compiler import machine
 
         kept = [(views.raw(view), views.raw(view).copy()) for view in (self.match, self.state)]
         try:

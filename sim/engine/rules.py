@@ -12,8 +12,8 @@ from sim.errors import BadInput, BadRules, GameError
 from sim.kit import layout
 from sim.kit.options import Option
 from sim.kit.primitives import resize
-from sim.kit.sheets import Column, read_table
-from sim.kit.values import Value, spelt
+from sim.sheets import Column, read_table
+from sim.values import Value, spelt
 
 Rows = list[dict[str, Value]]
 

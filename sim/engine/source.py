@@ -43,7 +43,7 @@ class Source:
     def digest(self) -> str:
         texts: list[Any] = list(self.files.values()) or [_text(path) for path in self.paths]
         if not texts:  # A notebook has no file.
-            from sim.engine.jit.reach import fingerprint
+            from sim.compiler.reach import fingerprint
 
             texts = [fingerprint([each for each in vars(self.module).values() if callable(each)])]
         return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]

@@ -16,7 +16,7 @@ from sim.errors import BadInput, GameError
 from sim.kit import layout
 from sim.kit.marks import StrategyMark
 from sim.kit.options import Option
-from sim.kit.values import Value, spelt
+from sim.values import Value, spelt
 
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
 _WHAT_TO_ADD = {

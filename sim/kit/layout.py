@@ -14,11 +14,11 @@ from sim.kit.options import Option
 from sim.kit.primitives import resize
 from sim.kit.sequences import MOST_MOVES, Array, Legal, PerSeat, Table
 from sim.kit.shapes import Shape, Struct
-from sim.kit.sheets import Column
 from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
-from sim.kit.values import Domain
 from sim.kit.vector import Lanes
 from sim.kit.views import Record, View
+from sim.sheets import Column
+from sim.values import Domain
 
 LEGAL = shapes.series(Legal, shapes.INT, MOST_MOVES, True)
 LARGEST_RECORD = 2**26

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sim.errors import GameError
-from sim.kit.sheets import Column
-from sim.kit.values import Domain, Value
+from sim.sheets import Column
+from sim.values import Domain, Value
 
 Rows = Sequence[Mapping[str, Value]]
 

@@ -1,4 +1,4 @@
-"""What the kit and the engine need that Python cannot say. `sim.engine.jit` has their compiled forms."""
+"""What the kit and the engine need that Python cannot say. `sim.compiler` has their compiled forms."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Reading and writing shaped memory from plain Python. `sim.engine.jit` does the same for compiled code."""
+"""Reading and writing shaped memory from plain Python. `sim.compiler` does the same for compiled code."""
 
 import operator
 from collections.abc import Callable

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from sim.errors import BadInput
-from sim.result import Result
+from sim.results.result import Result
 from sim.store import checkpoints, manifest, results
 from sim.store.files import SCRATCH, Files, checksum, compact
 from sim.store.kept import KeptGames

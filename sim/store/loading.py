@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from sim.errors import BadInput
-from sim.result import Result
+from sim.results.result import Result
 from sim.store import checkpoints, manifest, results
 from sim.store.files import Files, checksum
 from sim.store.kept import KeptGames

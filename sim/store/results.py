@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from sim.answer import plain
-from sim.result import Finding, Result
+from sim.results.answer import plain
+from sim.results.result import Finding, Result
 
 # Pandas can build a type from its name by importing things, so a folder may name only these.
 _TYPES = re.compile(r"bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)|str|string|category|object")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sim.engine.experiment import Experiment
 from sim.engine.source import Source
-from sim.kit.sheets import table_text
+from sim.sheets import table_text
 
 
 class Copies:

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.job import Difference, Job, Played
-from sim.result import Level
+from sim.results.result import Level
+from sim.runner.job import Difference, Job, Played
 from sim.stats import differences
 from sim.stats.intervals import ALPHA, Estimate, wilson
 from sim.stats.metrics import Metric, metrics_of

@@ -5,12 +5,12 @@ from typing import Any
 
 from sim import names
 from sim.engine.experiment import Experiment
-from sim.kit.values import spelt
-from sim.result import Finding, Level
+from sim.results.result import Finding, Level
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import named
 from sim.stats.sample import Sample
 from sim.stats.wording import at_most, counted, figure, number, points, rarity
+from sim.values import spelt
 
 SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.

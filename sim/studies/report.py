@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import BadInput
-from sim.result import Result, write_report
+from sim.results.result import Result, write_report
 from sim.store import load
 
 Source = Result | str | Path

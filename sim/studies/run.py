@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.result import ESTIMATE, Result
+from sim.results.result import ESTIMATE, Result
 from sim.stats import wording
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from sim.answer import plain
 from sim.engine.experiment import STREAMS, Experiment
-from sim.engine.job import Playable, Rows, digest, name_job
-from sim.engine.runner import Course, Until
 from sim.errors import BadInput
-from sim.result import Result
+from sim.results.answer import plain
+from sim.results.result import Result
+from sim.runner.job import Playable, Rows, digest, name_job
+from sim.runner.scheduling import Course, Until
 from sim.store.checkpoints import Checkpoint, name_of
 from sim.store.files import Files
 from sim.store.folder import Folder, peek

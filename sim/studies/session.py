@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 from sim.engine.block import MOST_GAMES
-from sim.engine.job import Playable, T, name_job
-from sim.engine.runner import Course, Runner, Until
-from sim.engine.workers import Threads, Workers, usable_cores
 from sim.errors import BadInput
-from sim.kit.values import LARGEST, Domain
-from sim.result import Result
+from sim.results.result import Result
+from sim.runner.job import Playable, T, name_job
+from sim.runner.scheduling import Course, Runner, Until
+from sim.runner.workers import Threads, Workers, usable_cores
+from sim.values import LARGEST, Domain
 
 MOST_THREADS = 1024
 
@@ -57,7 +57,7 @@ class Session:
         self._courses: dict[str, Course] = {}
         self._workers: Workers = Threads(self.threads)
         if scheduler is not None:
-            from sim.engine.cluster import Cluster
+            from sim.runner.cluster import Cluster
 
             self._workers = Cluster(scheduler, self.threads, self.watcher.note)
         self._saver = None

@@ -23,10 +23,9 @@ import sim
 from sim import names
 from sim.engine.experiment import Experiment, plan
 from sim.engine.game import Game, load_game
-from sim.engine.job import Job, Playable, Played, T
 from sim.errors import BadInput, BadRules, GameError
-from sim.kit.values import spelt
-from sim.result import CUT_SHORT, Finding, Result, worst_first
+from sim.results.result import CUT_SHORT, Finding, Result, worst_first
+from sim.runner.job import Job, Playable, Played, T
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric, metrics_of
 from sim.stats.sample import Sample
@@ -36,6 +35,7 @@ from sim.studies.settings import Settings, choose_metrics
 from sim.studies.tables import glossary, meanings
 from sim.studies.vary import player_parameter, settled
 from sim.tally import Tally
+from sim.values import spelt
 
 GameSource = str | Path | ModuleType | Game
 Point = Mapping[str, Any]  # Changes, by the names that --vary takes.

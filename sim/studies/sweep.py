@@ -9,8 +9,7 @@ import pandas as pd
 from sim import names
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
-from sim.kit.values import Value, spelt
-from sim.result import Finding, Result
+from sim.results.result import Finding, Result
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import Metric
 from sim.stats.sample import Sample
@@ -21,6 +20,7 @@ from sim.studies.findings import UNFINISHED, findings_of, how_many, point_text, 
 from sim.studies.settings import DEFAULT_GAME, Pairs, Settings
 from sim.studies.study import GameSource, Study, estimates_of, sample_of
 from sim.studies.vary import Axis, grid, player_parameter, read_axes, settled
+from sim.values import Value, spelt
 
 MOST_COLUMNS = 6  # Of metrics in the terminal's table. More than that get a line each.
 

@@ -11,8 +11,8 @@ from typing import Any
 from sim import names
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
-from sim.kit.values import Value, spelt
 from sim.studies.settings import Pairs, read_decimal, read_pairs
+from sim.values import Value, spelt
 
 MOST_POINTS = 10_000
 FORMS = "NAME=A,B,C or NAME=LOW:HIGH:STEP"

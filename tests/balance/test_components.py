@@ -8,9 +8,9 @@ import pytest
 
 import sim
 from sim.cli.main import simulate
-from sim.engine.cards import CardJob
 from sim.engine.experiment import plan
 from sim.engine.playthrough import Playthrough
+from sim.runner.cards import CardJob
 from sim.studies.components.worth import WORTH, Cards
 
 CHARMS = Path(__file__).with_name("charms.py")

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from sim.engine import job
+from sim.runner import job
 
 
 @pytest.mark.parametrize(

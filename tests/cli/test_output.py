@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from sim.answer import Answer, as_text
 from sim.cli.main import VERBS
+from sim.results.answer import Answer, as_text
 from tests.studies import games
 
 LOTTERY = shlex.quote(games.LOTTERY)

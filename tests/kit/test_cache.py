@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.engine.jit import machine, objects
+from sim.compiler import machine, objects
 from tests.kit.writing import totals, write_game
 
 PACKAGES = Path(sim.__file__).parents[1]
 # One kernel in a process of its own, which says if it had to compile.
 FIRST_RUN = """
-from sim.engine.jit import machine
+from sim.compiler import machine
 from sim.kit.shapes import INT
 from sim.kit.dice import mix
 address = machine.address_of(mix, [(INT, False)], checked=True, compiling=lambda: print("new"))
@@ -104,7 +104,7 @@ def test_ctrl_c_ends_a_run_whose_game_is_stuck_in_a_loop(tmp_path):
     run = f"""
 import signal, sys, threading
 from sim.cli.main import main
-from sim.engine.jit import machine
+from sim.compiler import machine
 
 def invoke(*arguments, invoke=machine.invoke):
     threading.Timer(0.3, lambda: print("stuck", flush=True)).start()

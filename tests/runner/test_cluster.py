@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 import sim
-from sim.engine import cluster
 from sim.errors import BadInput
+from sim.runner import cluster
 from sim.store import load
 from sim.studies.session import Session
 from tests.runner.fakes import Watcher

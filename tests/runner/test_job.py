@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from sim.engine import job as job_module
 from sim.engine.block import play_block
 from sim.engine.experiment import plan
 from sim.engine.game import load_game
-from sim.engine.job import Difference, Job
 from sim.errors import GameError
+from sim.runner import job as job_module
+from sim.runner.job import Difference, Job
 from sim.studies.session import Session
 
 

@@ -4,9 +4,9 @@ import signal
 import pytest
 
 from sim.engine.block import LARGEST_BLOCK
-from sim.engine.runner import next_check
-from sim.engine.workers import usable_cores
 from sim.errors import BadInput, GameError
+from sim.runner.scheduling import next_check
+from sim.runner.workers import usable_cores
 from sim.studies.session import Session
 from tests.runner.fakes import FakeJob, Span, Watcher
 

@@ -3,8 +3,8 @@
 import pytest
 
 from sim.errors import BadInput
-from sim.kit.sheets import Column, read_table
-from sim.kit.values import Domain
+from sim.sheets import Column, read_table
+from sim.values import Domain
 
 DECK = (
     Column("a", Domain(str)),

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sim.errors import BadInput
-from sim.kit.sheets import read_table
+from sim.sheets import read_table
 from tests.sheets.samples import CARDS, DECK, GRID, ITEMS, read, refusal
 
 HEAD = "a,b,road,count\n"
@@ -158,5 +158,5 @@ def test_a_path_that_is_no_file(path, message):
 
 
 def test_the_import_is_light():
-    code = "import sys, sim.kit.sheets; assert 'openpyxl' not in sys.modules and 'pandas' not in sys.modules"
+    code = "import sys, sim.sheets; assert 'openpyxl' not in sys.modules and 'pandas' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from sim.errors import BadInput
-from sim.kit.sheets import guard, read_table, table_text, unguard, write_table
+from sim.sheets import guard, read_table, table_text, unguard, write_table
 from tests.sheets.samples import CARDS, DECK, ITEMS
 
 NAMES = [

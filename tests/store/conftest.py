@@ -1,6 +1,6 @@
 import pytest
 
-from sim.engine.job import Job
+from sim.runner.job import Job
 
 
 @pytest.fixture

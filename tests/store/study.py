@@ -7,8 +7,8 @@ import pandas as pd
 
 from sim.engine.experiment import plan
 from sim.engine.game import load_game
-from sim.engine.job import Job, digest
-from sim.result import Finding, Result
+from sim.results.result import Finding, Result
+from sim.runner.job import Job, digest
 from sim.studies.session import Session
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from sim.errors import BadInput
-from sim.result import Finding, Result
+from sim.results.result import Finding, Result
 from sim.store import load
 from sim.store.files import Files
 from sim.store.manifest import Manifest

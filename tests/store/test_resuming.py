@@ -7,8 +7,8 @@ import pytest
 
 from sim.engine.experiment import plan
 from sim.engine.game import load_game
-from sim.engine.job import Job
 from sim.errors import BadInput
+from sim.runner.job import Job
 from sim.store import kept, load
 from sim.studies import saving
 from sim.studies.session import Session

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.engine.job import Job, Played
-from sim.result import ESTIMATE, Result
+from sim.results.result import ESTIMATE, Result
+from sim.runner.job import Job, Played
 from sim.stats.intervals import ALPHA
 from sim.studies import effects
 from sim.studies.audit import telling

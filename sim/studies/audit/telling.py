@@ -8,7 +8,7 @@ import pandas as pd
 
 from sim import names
 from sim.engine.game import Game
-from sim.result import Finding
+from sim.results.result import Finding
 from sim.stats.intervals import Estimate
 from sim.stats.wording import counted, figure, number
 from sim.studies import effects

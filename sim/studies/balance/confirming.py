@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.engine.job import Job, Playable, Played
+from sim.runner.job import Job, Playable, Played
 from sim.stats.intervals import ALPHA
 from sim.stats.sample import Sample
 from sim.studies.balance.goals import Readings, narrowed

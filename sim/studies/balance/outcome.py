@@ -3,13 +3,13 @@
 import shlex
 from itertools import filterfalse, takewhile
 
-from sim.kit.values import spelt
 from sim.studies.balance.confirming import Confirming
 from sim.studies.balance.goals import Readings, Target, narrowed
 from sim.studies.balance.race import Candidate, Race
 from sim.studies.balance.trials import Trials
 from sim.studies.findings import point_text
 from sim.studies.vary import player_parameter
+from sim.values import spelt
 
 
 class Outcome:

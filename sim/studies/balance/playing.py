@@ -8,9 +8,8 @@ from typing import Any
 from sim import names
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
-from sim.kit.sheets import write_table
-from sim.kit.values import Domain
-from sim.result import Finding, Result
+from sim.results.result import Finding, Result
+from sim.sheets import write_table
 from sim.stats.metrics import metrics_of
 from sim.stats.wording import counted
 from sim.studies.balance import tabulating, telling
@@ -25,6 +24,7 @@ from sim.studies.examples import Example
 from sim.studies.settings import DEFAULT_GAME, Pairs
 from sim.studies.study import GameSource, Study, all_metrics, usual_games
 from sim.studies.vary import read_axes
+from sim.values import Domain
 
 USUAL_TRIALS, MOST_TRIALS = 256, 10_000
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from more_itertools import interleave_longest, unique_everseen
 
-from sim.kit.values import Value
 from sim.stats.intervals import Estimate
 from sim.studies.balance.goals import Goals, Readings, narrowed
 from sim.studies.balance.space import Point, Space
+from sim.values import Value
 
 # At each rung: the games, as a part of the confirming run's; and how many candidates, as a part of --trials.
 RUNGS = ((64, 1), (16, 1), (4, 4), (1, 16))

@@ -11,9 +11,9 @@ from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.rules import find_cell
 from sim.errors import BadInput
-from sim.kit.values import Domain, Value
 from sim.studies.components.worth import labels_of
 from sim.studies.vary import Axis, player_parameter
+from sim.values import Domain, Value
 
 Point = tuple[int, ...]  # For each knob, the place of its value.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from sim.result import ESTIMATE
+from sim.results.result import ESTIMATE
 from sim.stats import wording
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric

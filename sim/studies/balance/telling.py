@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sim import names
-from sim.result import Finding
+from sim.results.result import Finding
 from sim.stats import differences
 from sim.stats.intervals import ALPHA
 from sim.stats.metrics import Metric

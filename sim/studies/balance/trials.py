@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.engine.cards import CardJob, Followed
 from sim.engine.experiment import Experiment
-from sim.engine.job import Job, Playable
 from sim.errors import BadRules
-from sim.kit.values import Value
+from sim.runner.cards import CardJob, Followed
+from sim.runner.job import Job, Playable
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import Metric
 from sim.studies.balance.goals import Goals, Readings
@@ -16,6 +15,7 @@ from sim.studies.balance.race import SEARCH_ALPHA
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, Cards, labels_of, measurable
 from sim.studies.session import Watcher
 from sim.studies.study import Study, sample_of
+from sim.values import Value
 
 OWNED = {WORTH: "worth", DRAWN: "draws per game", PLAYED: "plays per game", USED: "plays per draw"}
 

@@ -7,10 +7,9 @@ from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.engine.game import game_names, load_game
-from sim.engine.job import Played
 from sim.errors import BadInput
-from sim.kit.values import spelt
-from sim.result import Result
+from sim.results.result import Result
+from sim.runner.job import Played
 from sim.studies import tables
 from sim.studies.compare import telling
 from sim.studies.compare.saved import compare_saved
@@ -19,6 +18,7 @@ from sim.studies.examples import Example
 from sim.studies.settings import DEFAULT_GAME, Pairs, read_pairs
 from sim.studies.study import GameSource, Study, all_metrics, sample_of
 from sim.studies.vary import settled
+from sim.values import spelt
 
 
 def compare(

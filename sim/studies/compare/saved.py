@@ -8,9 +8,9 @@ from typing import Any
 
 import sim
 from sim import names
-from sim.engine.job import Difference
 from sim.errors import BadInput
-from sim.result import Finding, Result, worst_first
+from sim.results.result import Finding, Result, worst_first
+from sim.runner.job import Difference
 from sim.stats.sample import Sample
 from sim.store import SavedExperiment, SavedResult, load
 from sim.studies import tables

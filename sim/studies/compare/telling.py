@@ -7,7 +7,7 @@ import pandas as pd
 
 from sim import names
 from sim.engine.experiment import Experiment
-from sim.result import Finding
+from sim.results.result import Finding
 from sim.stats import wording
 from sim.stats.intervals import ALPHA, Estimate
 from sim.studies import effects

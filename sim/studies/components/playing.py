@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from sim import names
-from sim.engine.cards import CardJob, Followed, tables_of
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
-from sim.result import Result
+from sim.results.result import Result
+from sim.runner.cards import CardJob, Followed, tables_of
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric
 from sim.studies import tables

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from sim import names
-from sim.engine.cards import hands_of, tables_of
 from sim.engine.experiment import Experiment
 from sim.engine.game import PARTS, Game
-from sim.result import Finding
+from sim.results.result import Finding
+from sim.runner.cards import hands_of, tables_of
 from sim.stats import wording
 from sim.stats.intervals import ALPHA, Estimate, wilson
 from sim.stats.metrics import Metric

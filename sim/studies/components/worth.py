@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from sim.engine.cards import CardJob, Followed, hands_of, played_table
 from sim.engine.experiment import Experiment
 from sim.engine.rules import card_names, read_settings
+from sim.runner.cards import CardJob, Followed, hands_of, played_table
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import Metric

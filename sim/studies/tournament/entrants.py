@@ -6,8 +6,8 @@ from typing import Any
 from sim.engine.experiment import Experiment
 from sim.engine.strategy import Player, strategies_of
 from sim.errors import BadInput
-from sim.kit.values import Domain
 from sim.studies.study import Study
+from sim.values import Domain
 
 CLIMBER, BUDGET = "mcts", "rollouts"
 USUAL_TOP, FEWEST_DOUBLINGS = 1024, 4

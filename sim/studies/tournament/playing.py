@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.engine.job import Job, Played
 from sim.errors import BadInput
-from sim.result import ESTIMATE, Result
+from sim.results.result import ESTIMATE, Result
+from sim.runner.job import Job, Played
 from sim.stats.intervals import Estimate
 from sim.studies.settings import DEFAULT_GAME
 from sim.studies.study import USUAL_GAMES, USUAL_ROLLOUTS, GameSource, Study

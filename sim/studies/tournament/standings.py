@@ -8,8 +8,8 @@ from itertools import permutations
 import numpy as np
 
 from sim.engine.game import Game
-from sim.engine.job import Job, Played
 from sim.engine.strategy import Player
+from sim.runner.job import Job, Played
 from sim.stats.deals import Mean
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import Metric

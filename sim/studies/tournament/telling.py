@@ -7,7 +7,7 @@ import pandas as pd
 
 from sim import names
 from sim.engine.strategy import Player
-from sim.result import ESTIMATE, Finding, Level
+from sim.results.result import ESTIMATE, Finding, Level
 from sim.stats.deals import Mean
 from sim.stats.intervals import Estimate
 from sim.stats.ratings import AVERAGE

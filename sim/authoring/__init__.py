@@ -1,0 +1,1 @@
+"""The tools for writing a game: `new`, `check`, `describe`, `play` and `replay`."""

@@ -1,0 +1,128 @@
+"""Following games move by move as plain Python, which tests every index, beside their compiled selves."""
+
+import math
+import pickle
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sim import kit
+from sim.authoring.check.faults import Fault
+from sim.authoring.check.watch import Stuck, Watch
+from sim.engine import sight
+from sim.engine.experiment import Experiment
+from sim.engine.failure import at_own_line
+from sim.engine.playthrough import Playthrough
+from sim.engine.replay import show_move, show_state
+from sim.kit import views
+
+LONGEST = 1000  # The moves of one game that are followed.
+SHOWN_EVERY = 5  # Moves between drawings, which are slow.
+_UNSEEDED = (
+    "the seed does not fix this game: it went another way when it was played again. "
+    "Take all chance from the dice, and keep all that changes in State."
+)
+_UNLIKE = (
+    "compiled and plain play differ in {}. Look for a number that outgrows 64 bits, "
+    "a loop over a set, or a global that changes."
+)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A state in which someone is to move."""
+
+    index: int
+    state: np.ndarray
+
+
+class Follower:
+    """Plays `plain`, and holds `compiled` to it. A search is too slow for that, so then they are one."""
+
+    def __init__(self, plain: Experiment, compiled: Experiment | None, watch: Watch) -> None:
+        self.plain, self.compiled = (compiled, None) if compiled and compiled.searches else (plain, compiled)
+        self.watch, self.index = watch, 0
+        self.moments: list[Moment] = []
+
+    def follow(self, indices: range, moves: float = math.inf, longest: float = LONGEST) -> None:
+        """Follow these games, or as many as take so many moves."""
+
+        def each_game() -> None:
+            for index in indices:
+                if len(self.moments) >= moves:
+                    break
+                self.index = index
+                self._follow(longest)
+
+        self.watched(each_game)
+
+    def watched(self, task: Any) -> None:
+        try:
+            self.watch.run(task)
+        except Stuck as stuck:
+            cause = f"this was still running after {self.watch.patience:g} s"
+            where = at_own_line(stuck.frames, self.plain.sources, cause)
+            text = f"Game {self.index:,} is stuck in a loop. {where}".strip()
+            raise Fault("stuck", text, self.plain.replay_command(self.index)) from None
+
+    def _follow(self, longest: float) -> None:
+        game = Playthrough(self.plain, self.index)
+        twin = Playthrough(self.compiled, self.index) if self.compiled else None
+        made = 0
+        while not game.state.ending and made < longest:
+            self.watch.alive()
+            legal = game.legal()
+            self.moments.append(Moment(self.index, before := views.raw(game.state).copy()))
+            move = game.choose()
+            if not np.array_equal(before, views.raw(game.state)):
+                text = f"the strategy {game.player(game.state.seat)} changes the state. It may only read it."
+                raise Fault.at(game, "strategy", text)
+            if twin and (twin.legal(), twin.choose()) != (legal, move):
+                raise Fault.at(game, "seed", _UNLIKE.format("the legal moves, or the one chosen"))
+            show_move(game, move)
+            if made % SHOWN_EVERY == 0:
+                _show(game)
+            for each in filter(None, (game, twin)):
+                each.make(move)
+            if twin and (field := _first_difference(game.state, twin.state)):
+                raise Fault.at(game, "seed", _UNLIKE.format(f"state.{field}"))
+            made += 1
+        if game.state.ending:
+            game.finish()
+            _show(game)
+
+    def repeat(self, afresh: bool) -> None:
+        """Play the first games again: as they are loaded, and from a fresh reading of the user's files."""
+        experiment = replace(self.plain)  # This prepares its rules anew.
+        again = [experiment, *([pickle.loads(pickle.dumps(experiment))] if afresh else [])]
+        for other in again:
+            follower = Follower(other, None, self.watch)
+            follower.follow(range(self.moments[-1].index + 1) if self.moments else range(0))
+            for first, second in zip(self.moments, follower.moments, strict=False):
+                if first.index != second.index or not np.array_equal(first.state, second.state):
+                    text = f"In game {first.index:,}: {_UNSEEDED}"
+                    raise Fault("seed", text, self.plain.replay_command(first.index))
+
+
+def _show(game: Playthrough) -> None:
+    show_state(game)
+    show_state(game, game.state.seat)
+    if game.experiment.game.has("draw_state"):
+        game.ask("draw_state", kit.Canvas())
+
+
+def _first_difference(state: Any, other: Any) -> str:
+    if np.array_equal(views.raw(state), views.raw(other)):
+        return ""
+    ours, theirs = sight.seen(state, None), sight.seen(other, None)
+    return next((name for name in ours if not _close(ours[name], theirs[name])), "")
+
+
+def _close(ours: Any, theirs: Any) -> bool:
+    """The compiler's `pow` and `exp` may round the last bit otherwise than Python's."""
+    if isinstance(ours, dict):
+        return all(map(_close, ours.values(), theirs.values()))
+    if isinstance(ours, list):
+        return len(ours) == len(theirs) and all(map(_close, ours, theirs))
+    return math.isclose(ours, theirs) if isinstance(ours, float) else bool(ours == theirs)

@@ -1,0 +1,272 @@
+"""The conformance test: every number of players, every reading and each of the game's own strategies."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from sim.authoring.check.faults import Fault, Guarded
+from sim.authoring.check.following import Follower
+from sim.authoring.check.secrets import Secrets
+from sim.authoring.check.watch import Stuck, Watch
+from sim.engine import kernels, sight
+from sim.engine.block import Stop, Stopped, play_block, prepare
+from sim.engine.experiment import MOST_TURNS, Experiment, plan
+from sim.engine.game import Game
+from sim.engine.loop import MOST_MOVES_IN_A_TURN
+from sim.engine.strategy import strategies_of
+from sim.errors import BadRules, GameError
+from sim.kit.options import Option
+from sim.runner.workers import interruptibly
+from sim.tally import Tally
+from sim.values import Value, spelt
+
+BLOCK = 250  # Few enough that a game which is stuck can be found among them in plain Python.
+GAMES_TO_A_MOVE = 4  # For so many games of a trial, one move in all is followed in plain Python.
+PROBES = 6  # The fewest moments of a followed trial at which secrets are tested.
+PATIENT = 10  # A game that times out is given this many times the turns.
+
+
+@dataclass(frozen=True)
+class Trial:
+    players: int
+    strategy: str
+    change: tuple[tuple[str, Value], ...] = ()
+
+
+class Inspection:
+    """`run` fills `faults` and `warnings`. Each is kept once, from the first trial that met it."""
+
+    def __init__(
+        self,
+        baseline: Experiment,
+        counts: Sequence[int],
+        strategies: Sequence[str],
+        games: int,
+        patience: float,
+        afresh: bool,
+    ) -> None:
+        """`afresh` says whether the game's files may be read again, to see if they give the same game."""
+        self.baseline, self.counts, self.games, self.afresh = baseline, counts, games, afresh
+        game = self.game = baseline.game
+        own = [
+            name for name, each in strategies_of(game).items() if not (each.mark.generic or each.lacks(game))
+        ]
+        self.strategies = list(dict.fromkeys(["random", *own, *strategies]))
+        self.guarded = Guarded(game.source) if game.has("invariant") else game
+        self.compiled: Game | None = None  # The game as it is played in bulk, once it has compiled.
+        self.watch, self.secrets = Watch(patience), Secrets(sight.Disguiser(game))
+        self.faults: dict[Any, Fault] = {}
+        self.warnings: dict[Any, Fault] = {}
+        self.events: Counter[str] = Counter()
+        self.played = self.followed = 0
+        self.tallies: dict[Trial, list[Tally]] = {}
+        self._stuck = False
+
+    def run(self, compiling: Callable[[], None]) -> None:
+        if self.baseline.jit:
+            with self._noting(self.faults, "compile"):
+                interruptibly(lambda: self._compile(compiling))
+            if not self.compiled:
+                return
+        options = [each for each in self.game.options.values() if each.kind != "table"]
+        changes = [((each.name, value),) for each in options for value in self._readings(each)]
+        trials = [Trial(players, strategy) for players in self.counts for strategy in self.strategies]
+        for trial in trials:
+            self._examine(trial, max(self.games // GAMES_TO_A_MOVE // len(trials), 1))
+        if self.faults:  # Every other reading would only fail in the same way.
+            return
+        # Following is slow, so each other reading is followed at one table, and played in bulk at them all.
+        trials = [trial for trial in trials if trial.strategy in self.strategies[:2]]
+        for number, change in enumerate(changes):
+            for place, trial in enumerate(trials):
+                self._examine(replace(trial, change=change), int(place == number % len(trials)))
+        if not self.faults:
+            self._seek_idle_parts(options)
+
+    def _compile(self, compiling: Callable[[], None]) -> None:
+        """The invariant too, if it will compile, so that it is tested in every game and not in a few."""
+        for game in dict.fromkeys([self.guarded if self.game.source.checked else self.game, self.game]):
+            try:
+                for strategy in self.strategies:
+                    prepare(self._plan(Trial(self.baseline.players, strategy), game, True), compiling)
+                for kernel in kernels.hooks_of(game, True).values():
+                    kernel.address(compiling)
+            except GameError:
+                if game is self.game:
+                    raise
+            else:
+                self.compiled = game
+                return
+
+    def _plan(self, trial: Trial, game: Game, jit: bool) -> Experiment:
+        given = self.baseline
+        return plan(
+            game,
+            seed=given.seed,
+            players=trial.players,
+            rules={**given.changed, **dict(trial.change)},
+            strategies=[trial.strategy],
+            max_turns=given.max_turns,
+            jit=jit,
+        )
+
+    @contextmanager
+    def _noting(self, found: dict[Any, Fault], topic: str = "", preface: str = "") -> Iterator[None]:
+        try:
+            yield
+        except BadRules:
+            pass  # The game refuses these rules, as it may.
+        except (Fault, GameError) as error:
+            fault = error if isinstance(error, Fault) else Fault.of(error)
+            self._stuck |= fault.topic == "stuck"
+            _keep(found, Fault(topic or fault.topic, preface + fault.text, fault.command))
+
+    def _examine(self, trial: Trial, moves: int) -> None:
+        """Follow whole games until so many `moves` are made, and then play in bulk."""
+        if self._stuck:  # Each meeting with the loop costs a wait, and perhaps a core.
+            return
+        with self._noting(self.faults):
+            if moves:
+                compiled = self._plan(trial, self.compiled, True) if self.compiled else None
+                follower = Follower(self._plan(trial, self.guarded, False), compiled, self.watch)
+                follower.follow(range(moves), moves)
+                self.followed += len(follower.moments)
+                if trial.players == self.baseline.players and not trial.change:
+                    follower.repeat(self.afresh)
+                self._test_secrets(follower, max(moves // 3, PROBES))
+            self._test_ending(trial, *self._play(trial))
+
+    def _test_secrets(self, follower: Follower, most: int) -> None:
+        if self.game.has_secrets or self.game.has("redeal"):
+            self.secrets.test_redeal(follower, most)
+            for test in (self.secrets.test_view, self.secrets.test_strategy):
+                with self._noting(self.faults):
+                    test(follower, most)
+
+    def _play(self, trial: Trial) -> tuple[Experiment, list[Tally]]:
+        """Play in bulk, until a game times out. If the players are slow, it plays fewer."""
+        experiment = self._plan(trial, self.compiled or self.guarded, bool(self.compiled))
+        if trial not in self.tallies:
+            self.tallies[trial] = tallies = []
+            games = max(self.games // (max(experiment.lineup[0].budget, 10) if experiment.searches else 1), 1)
+            edges = sorted({0, min(games, 2), min(games, 20), *range(BLOCK, games, BLOCK), games})
+            for lo, hi in pairwise(edges):
+                if (tally := self._block(experiment, lo, hi)) is None:
+                    break
+                tallies.append(tally)
+                if tally.total("end.timeout"):
+                    break
+        return experiment, self.tallies[trial]
+
+    def _block(self, experiment: Experiment, lo: int, hi: int) -> Tally | None:
+        stop = Stop()
+        try:
+            tally = self.watch.run(lambda: play_block(experiment, lo, hi, stop=stop), stop.set).tally
+        except Stopped:
+            return None
+        except Stuck:
+            Follower(replace(experiment, jit=False), None, self.watch).follow(range(lo, hi), longest=1e9)
+            text = f"One of games {lo:,} to {hi - 1:,} is stuck in a loop, but only when it is compiled."
+            raise Fault("stuck", f"{text} Look for a number that outgrows 64 bits.") from None
+        self.events.update({event: tally.total(f"games.{event}") for event in self.game.events})
+        self.played += hi - lo
+        return tally
+
+    def _test_ending(self, trial: Trial, experiment: Experiment, tallies: list[Tally]) -> None:
+        """Only random play, which tries everything, shows that a game cannot end."""
+        if not (tallies and (late := tallies[-1].examples.get("end.timeout"))):
+            return
+        index, turns = late[0], min(experiment.max_turns * PATIENT, MOST_TURNS)
+        command = experiment.replay_command(index)
+        longer = self._block(replace(experiment, max_turns=turns), index, index + 1)
+        if longer and longer.total("end.timeout") and longer.longest[0] < turns:
+            text = f"Game {index:,} has a turn that never ends: it took {MOST_MOVES_IN_A_TURN:,} moves."
+            advice = "Call state.end_turn() when a turn is over."
+        elif longer and longer.total("end.timeout"):
+            text = f"Game {index:,} never ends: it was still going after {turns:,} turns."
+            advice = "If nobody can finish, call state.end_in_deadlock()."
+        else:
+            text = (
+                f"Game {index:,} took over {experiment.max_turns:,} turns, so a run counts it as a timeout."
+            )
+            _keep(self.warnings, Fault("ending", f"{text} --max-turns raises the limit.", command))
+            return
+        if trial.strategy != "random" or self._needs_purpose(trial, tallies):
+            _keep(
+                self.warnings,
+                Fault("ending", f"{text} Every seat played {trial.strategy}.", command),
+            )
+        else:
+            raise Fault("ending", f"{text} {advice}", command)
+
+    def _needs_purpose(self, trial: Trial, tallies: list[Tally]) -> bool:
+        """Whether random play hardly ever ends the game, but the game's own strategy always does."""
+        if len(self.strategies) == 1 or tallies[-1].total("end.timeout") < tallies[-1].games:
+            return False
+        _, own = self._play(replace(trial, strategy=self.strategies[1]))
+        return not any(tally.total("end.timeout") for tally in own)
+
+    def _readings(self, option: Option) -> list[Value]:
+        values = option.domain.choices or ((False, True) if option.domain.kind is bool else ())
+        return [value for value in values if value != self.baseline.rules[option.name]]
+
+    def _seek_idle_parts(self, options: Sequence[Option]) -> None:
+        for option in options:
+            values = self._readings(option) or _nearby(option, self.baseline.rules)
+            effects = (self._has_effect(option.name, value) for value in values)
+            if not any(effects) and not self._stuck:
+                text = f"The {option.kind} {option.name} never had an effect. Does the game read it?"
+                self._warn(
+                    "idle_option", f"{text} It may matter only rarely, or with other options.", option.name
+                )
+        for event in self.game.events:
+            if not self.events[event]:
+                text = f"The event {event} never happened. Does the game count it?"
+                self._warn("idle_event", f"{text} It may be rare, or need other options.", event)
+        for name in self.secrets.never_redealt:
+            text = f"redeal never changed state.{name}, which is hidden, so a search can see it."
+            self._warn("redeal", text, name)
+
+    def _warn(self, topic: str, text: str, name: str) -> None:
+        self.warnings[topic, name] = Fault(topic, text)
+
+    def _has_effect(self, name: str, value: Value) -> bool:
+        """A failure is an effect too. It is only a warning, since nobody has asked for this value."""
+        for players in sorted(self.counts, key=lambda count: count != self.baseline.players):
+            for strategy in self.strategies:
+                trial, differs = Trial(players, strategy), True
+                with self._noting(
+                    self.warnings, "limits", f"With {name}={spelt(value)}, which its limits allow: "
+                ):
+                    try:
+                        changed = self._play(replace(trial, change=((name, value),)))[1]
+                    except BadRules:
+                        changed = []
+                    differs = any(a != b for a, b in zip(self.tallies.get(trial, ()), changed, strict=False))
+                if differs:
+                    return True
+        return False
+
+
+def _nearby(option: Option, rules: Mapping[str, Value]) -> list[Value]:
+    """Other numbers that an option allows, the nearest first."""
+    now: Any = rules[option.name]
+    domain, step = option.domain, 1 if option.domain.kind is int else 0.25
+    low, high = (now if limit is None else limit for limit in (domain.low, domain.high))
+    tried = [now + step, now - step, 2 * now, now / 2, low, min(high, 10 * abs(now) + 10)]
+    allowed = (domain.kind(value) for value in tried)
+    return [
+        value
+        for value in dict.fromkeys(allowed)
+        if value != now and (domain.low is None or value >= low) and (domain.high is None or value <= high)
+    ]
+
+
+def _keep(found: dict[Any, Fault], fault: Fault) -> None:
+    """Faults are the same if they are at one line, or else differ only in their numbers."""
+    line = re.search(r"\S+, line \d+", fault.text)
+    found.setdefault((fault.topic, line[0] if line else re.sub(r"[\d,]+", "", fault.text)), fault)

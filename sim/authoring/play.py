@@ -1,0 +1,107 @@
+"""Is this file really my game? A person takes one seat, and bots take the rest."""
+
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from sim import names
+from sim.authoring.seat import Seat
+from sim.engine.block import prepare
+from sim.engine.playthrough import Playthrough
+from sim.engine.replay import show_ending, show_move
+from sim.errors import BadInput
+from sim.runner.workers import interruptibly
+from sim.studies.settings import DEFAULT_GAME
+from sim.studies.study import GameSource, Study
+from sim.terminal import printable
+from sim.values import Domain
+
+LEAVE = ("q", "quit", "exit")
+LEAK = "show_state shows this seat something hidden, so the fields are listed instead. See: simulate check"
+
+
+def play(
+    game: GameSource = DEFAULT_GAME,
+    *,
+    seat: int | str | None = None,
+    ask: Callable[[str], str] | None = None,
+    **settings: Any,
+) -> None:
+    """Play one game by hand from `seat`, counted from 1. `strategies` are the bots', in seat order."""
+    study = Study("play", game, settings)
+    bots, table = study.settings.strategies, study.plan(strategies=None)
+    yours = int(Domain(int, 1, table.players).read(1 if seat is None else seat, "--seat")) - 1
+    if len(bots) >= table.players:
+        raise BadInput(f"a table of {table.players} has room for you and {table.players - 1}. Give fewer -s.")
+    lineup = [*bots, *[bots[-1] if bots else str(table.lineup[0])] * table.players][: table.players - 1]
+    lineup.insert(yours, "random")  # It only keeps the seat, and is never asked.
+    experiment = study.plan(strategies=lineup, fixed_seats=True)
+    with study.open([experiment], {}):
+        experiment = study.seeded(experiment)
+    watcher = study.settings.watcher
+    interruptibly(lambda: prepare(experiment, watcher.compiling if watcher else lambda: None))
+
+    played = Playthrough(experiment, 0)
+    lineup[yours] = "you"
+    _say(f"{study.game.name}, seed {experiment.seed}. Type a move's number or its words, or q to leave.")
+    _say(", ".join(f"Seat {number}: {who}" for number, who in enumerate(lineup, 1)))
+    for assumption in experiment.assumptions:
+        _say(assumption)
+    if _play_out(played, Seat(played, yours), ask or input):
+        _say(show_ending(played) + " You win!" * (yours in played.winners))
+        if study.game.has("score"):
+            scores = list(played.match.scores)[: experiment.players]
+            _say("Scores: " + ", ".join(f"seat {number} {score:g}" for number, score in enumerate(scores, 1)))
+    else:
+        _say("You left the game unfinished.")
+
+
+def _play_out(game: Playthrough, seat: Seat, ask: Callable[[str], str]) -> bool:
+    """False if the person leaves."""
+    while not game.state.ending:
+        legal = game.legal()
+        if game.state.seat != seat.seat:
+            move = game.choose()
+        else:
+            _show(seat, f"Turn {game.state.turn + 1}. Your move, seat {seat.seat + 1}.")
+            if (chosen := _choose({move: show_move(game, move) for move in legal}, ask)) is None:
+                return False
+            move = chosen
+        _say(seat.make(move, legal))
+    game.finish()
+    _show(seat, "The game is over.")
+    return True
+
+
+def _show(seat: Seat, heading: str) -> None:
+    known, text = seat.leaks, seat.state()
+    _say("\n".join(["", *[LEAK] * (seat.leaks and not known), heading, text]))
+
+
+def _choose(moves: dict[int, str], ask: Callable[[str], str]) -> int | None:
+    numbered = {str(number): move for number, move in enumerate(moves, 1)}
+    entries = [f"{number:>3}) {moves[move]}" for number, move in numbered.items()]
+    width = max(map(len, entries)) + 2
+    across = max(shutil.get_terminal_size().columns // width, 1)
+    for start in range(0, len(entries), across):
+        _say("".join(entry.ljust(width) for entry in entries[start : start + across]).rstrip())
+    while True:
+        try:
+            answer = ask("Enter to go on> " if len(moves) == 1 else "> ").strip()
+        except EOFError:
+            _say("")
+            return None
+        except UnicodeDecodeError:
+            answer = "?"
+        if answer in numbered or (not answer and len(moves) == 1):
+            return numbered[answer or "1"]
+        named = [move for move, words in moves.items() if names.fold(words) == names.fold(answer)]
+        if len(named) == 1:
+            return named[0]
+        if answer.lower() in LEAVE:
+            return None
+        _say(f"Type a number from 1 to {len(moves)}, or q to leave.")
+
+
+def _say(text: str) -> None:
+    print(printable(text), flush=True)

@@ -1,0 +1,1 @@
+"""What a study found, as typed data. It needs no engine."""

@@ -1,0 +1,1 @@
+"""Blocks of games, on threads or on a Dask cluster."""

@@ -1,0 +1,239 @@
+"""Workers on a Dask cluster. A block travels as one pickle, with the user's game, strategies and tables."""
+
+import logging
+import math
+import os
+import pickle
+import re
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, suppress
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sim.errors import BadInput
+from sim.runner.job import Playable, digest
+from sim.runner.workers import GLANCE, Deliver, Delivery, Order, fulfil, interruptibly, prepare_all
+
+CONNECT_SECONDS = 5
+FIRST_WORKER_SECONDS = 10
+NEXT_WORKER_SECONDS = 60  # Once a cluster has had workers, it is worth waiting for them to be restarted.
+LOOPBACK = "127.0.0.1"
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})/?")
+
+
+class Cluster:
+    """`address` is a scheduler's, or `local` to start one here with `processes` workers."""
+
+    block_seconds = 0.5  # Longer than on threads, to cover the journey.
+
+    def __init__(self, address: str, processes: int, note: Callable[[str], None]) -> None:
+        self._address, self._processes, self._note = address.strip(), processes, note
+        self._local = self._address.lower() == "local"
+        found = _ADDRESS.fullmatch(self._address)
+        if not (self._local or (found and 0 < int(found["port"]) < 2**16)):
+            raise BadInput(f"--scheduler must be local, or an address like tcp://host:8786, not {address!r}.")
+        if find_spec("distributed") is None:
+            raise BadInput("--scheduler needs Dask. Install it with: pip install 'playtester[cluster]'")
+        self._client: Any = None
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._futures: set[Any] = set()
+        self._prepared: set[tuple[str, ...]] = set()
+        self._threads: dict[str, int] = {}  # By worker.
+        self._exits = ExitStack()
+
+    def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
+        if self._client is None:
+            self._connect()
+        if not self._local:
+            self._await_remote_worker()
+        # Compiling here first shows a game's errors at once, and fills the cache for local workers.
+        interruptibly(partial(prepare_all, jobs, compiling))
+        if self._local:
+            self._await_local_workers()
+        kinds = {tuple(each.code for each in job.experiments): job for job in jobs}
+        errand = partial(prepare_all, [job for kind, job in kinds.items() if kind not in self._prepared])
+        if kinds.keys() - self._prepared:
+            futures = [self._send(errand, workers=[each], allow_other_workers=True) for each in self._threads]
+            while not all(future.done() for future in futures):
+                time.sleep(GLANCE / 4)
+                self.count()
+            for future in futures:
+                self._collect(future)
+        self._prepared.update(kinds)
+
+    def count(self) -> int:
+        if time.monotonic() > self._counted + 1:
+            had_some = bool(self._threads)
+            if not self._recount():
+                if self._local or time.monotonic() > self._manned + NEXT_WORKER_SECONDS:
+                    raise self._lost("all its workers have gone")
+                if had_some:
+                    self._note(f"The cluster has lost its workers. Waiting {NEXT_WORKER_SECONDS} s for more.")
+        return sum(self._threads.values())
+
+    def submit(self, order: Order, deliver: Deliver) -> None:
+        def arrived(future: Any) -> None:
+            try:
+                deliver(self._collect(future))
+            except Exception as error:
+                deliver(Delivery(error=error))
+
+        # Fetching waits if the worker has just died, and must not hold up Dask's one thread for callbacks.
+        self._send(partial(_play, order)).add_done_callback(
+            lambda future: threading.Thread(target=arrived, args=[future], daemon=True).start()
+        )
+
+    def cancel(self) -> None:
+        futures, self._futures = self._futures, set()
+        for future in list(futures):
+            future.release()
+
+    def close(self) -> None:
+        self._exits.close()
+
+    def _connect(self) -> None:
+        import distributed
+
+        # Dask logs every lost worker and connection at length. We report those that matter, in a line.
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            self._exits.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        address = self._start_here() if self._local else self._address
+        try:
+            connect = partial(distributed.Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+            # Dask's own timeout does not cover a server that accepts the connection and then says nothing.
+            self._client = interruptibly(connect, math.inf if self._local else CONNECT_SECONDS + 1)
+        except Exception as error:  # Which one depends on what, if anything, is listening there.
+            raise BadInput(
+                f"cannot reach a Dask scheduler at {address}. "
+                "Check the address that `dask scheduler` printed, or use --scheduler local."
+            ) from error
+        self._exits.callback(_quietly, partial(self._client.close, timeout=1))
+        self._counted = self._manned = time.monotonic()
+
+    def _start_here(self) -> str:
+        """Our own processes, since Dask's would rerun the user's script and each answer a Ctrl-C."""
+        import distributed
+
+        private = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+        cluster = distributed.LocalCluster(
+            n_workers=0, host=LOOPBACK, dashboard_address=None, silence_logs=False, scheduler_kwargs=private
+        )
+        self._exits.callback(_quietly, partial(cluster.close, timeout=1))
+        command = [
+            *(sys.executable, "-P", "-m", "distributed.cli.dask_worker", cluster.scheduler_address),
+            *("--host", LOOPBACK, "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"),
+            *("--nthreads", "1", "--no-nanny", "--memory-limit", "0", "--death-timeout", "20"),
+        ]
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+        mute = subprocess.DEVNULL
+        for _ in range(self._processes):
+            child = subprocess.Popen(
+                command, env=environment, stdin=mute, stdout=mute, stderr=mute, start_new_session=True
+            )
+            self._children.append(child)
+            self._exits.callback(child.wait)
+            self._exits.callback(child.kill)
+        return cluster.scheduler_address
+
+    def _await_local_workers(self) -> None:
+        while self._recount() < sum(child.poll() is None for child in self._children):
+            time.sleep(GLANCE)
+        if not self._threads:
+            raise self._lost("its workers have ended")
+
+    def _await_remote_worker(self) -> None:
+        deadline, address = time.monotonic() + FIRST_WORKER_SECONDS, self._address
+        if not self._recount():
+            self._note(f"Waiting for a worker to join {address}.")
+        while not (self._threads or self._recount()):
+            if time.monotonic() > deadline:
+                advice = f"Start some with: dask worker {address}"
+                raise BadInput(f"the scheduler at {address} has no workers. {advice}")
+            time.sleep(GLANCE)
+
+    def _recount(self) -> int:
+        try:
+            self._threads = self._client.nthreads()
+        except Exception as error:
+            raise self._lost("its scheduler has gone") from error
+        self._counted = time.monotonic()
+        if self._threads:
+            self._manned = self._counted
+        return len(self._threads)
+
+    def _send(self, errand: Callable[[], object], **where: Any) -> Any:
+        # Being nested, this function travels whole, so that it can report a worker that lacks our code.
+        def playtester(expected: str, parcel: bytes) -> bytes | str:
+            try:
+                from sim.runner import cluster
+            except ImportError as error:
+                return f"cannot import Playtester ({error})"
+            if cluster.fingerprint() != expected:
+                return "has different Playtester code"
+            return pickle.dumps(pickle.loads(parcel)())
+
+        try:
+            future = self._client.submit(playtester, fingerprint(), pickle.dumps(errand), pure=False, **where)
+        except (OSError, RuntimeError) as error:
+            raise self._lost("its scheduler has gone") from error
+        self._futures.add(future)
+        return future
+
+    def _collect(self, future: Any) -> Any:
+        import distributed
+
+        try:
+            answer = future.result()
+        except distributed.KilledWorker as error:
+            raise self._lost("its workers keep dying on the same games") from error
+        except (CancelledError, OSError) as error:
+            raise self._lost("its scheduler has gone") from error
+        finally:
+            self._futures.discard(future)
+        if isinstance(answer, str):
+            raise BadInput(
+                f"a worker of {self._address} {answer}. "
+                "Install the same Playtester on every machine, and restart the workers."
+            )
+        return pickle.loads(answer)
+
+    def _lost(self, why: str) -> BadInput:
+        return BadInput(
+            f"the cluster ({self._address}) stopped playing: {why}. "
+            "With --out, the same command carries on, on any cluster or none."
+        )
+
+
+def _play(order: Order) -> Delivery:
+    prepare_all([order.job])  # A worker that joined late compiles here, where it does not count as play.
+    return fulfil(order, None)
+
+
+@cache
+def fingerprint() -> str:
+    """A hash of the code that plays. A version number would not do: two checkouts can share one."""
+    root = Path(__file__).parents[2]
+    folders = (
+        "sim/kit",
+        "sim/compiler",
+        "sim/engine",
+        "sim/runner",
+        "sim/games",
+        "sim/examples",
+        "strategies",
+    )
+    sources = [root / "sim/tally.py", *(path for each in folders for path in (root / each).rglob("*.py"))]
+    return digest(path.read_text(encoding="utf-8") for path in sorted(sources, key=Path.as_posix))
+
+
+def _quietly(close: Callable[[], object]) -> None:
+    with suppress(OSError, RuntimeError):  # The other end has gone already.
+        close()

@@ -1,0 +1,191 @@
+"""Cutting jobs into blocks, and adding the blocks up in order.
+
+How the blocks are cut depends on the clock, but nothing else does: totals add exactly, what is done of a
+job is always its first so many games, and a job can stop early only at the counts of `next_check`.
+"""
+
+import itertools
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Hashable, Sequence
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from sim.engine.block import LARGEST_BLOCK
+from sim.runner.job import Keep, Playable
+from sim.runner.workers import GLANCE, Delivery, Order, Threads, Workers
+
+LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
+GROWTH = 64  # A block is at most this many times the last, since a few games say little of the pace.
+CHECKS = (200, 250, 320, 400, 500, 640, 800, 1000, 1250, 1600)  # And ten times these, and so on.
+
+Until = Callable[[Any, Any], bool]  # Whether a job, with this total, has had games enough.
+
+
+def next_check(done: int, stride: int) -> int:
+    """The first count beyond `done` at which a job may stop early. Each seating has had as many games."""
+    counts = (count * 10**power for power in itertools.count() for count in CHECKS)
+    return next(whole for count in counts if (whole := -(-count // stride) * stride) > done)
+
+
+@dataclass(eq=False)
+class Course:
+    """A job on its way to `games` games, or to the first check at which `until` holds."""
+
+    job: Playable
+    games: int
+    until: Until | None = None
+    total: Any = None  # Of the games done.
+    seconds: float = 0.0  # This job's share of the time on the clock.
+    keep: Keep | None = None
+    finished: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._take_stock()
+
+    @property
+    def done(self) -> int:
+        return 0 if self.total is None else self.total.games
+
+    def add(self, block: Delivery) -> None:
+        if self.keep:
+            for rows in block.rows:
+                self.keep(*rows)
+        self.total = block.total if self.total is None else self.total + block.total
+        self._take_stock()
+
+    def limit(self, lo: int) -> int:
+        """Where a block that starts at `lo` must end, at the latest."""
+        return min(self.games, next_check(lo, self.job.stride)) if self.until else self.games
+
+    def _take_stock(self) -> None:
+        at_check = self.done > 0 and self.limit(self.done - 1) == self.done
+        self.finished = self.done >= self.games
+        if self.until and at_check and not self.finished:
+            self.finished = self.until(self.job, self.total)
+
+
+@dataclass(eq=False)
+class _Lane:
+    """The blocks of one course that are under way."""
+
+    course: Course
+    issued: int
+    kind: Hashable  # Equal for jobs whose games probably take about as long.
+    size: int
+    paced: bool = False  # Whether a block has been long enough to show how fast the games go.
+    blocks: dict[int, Delivery | None] = field(default_factory=dict)  # By first index, until added.
+
+    @property
+    def sure(self) -> bool:
+        """Whether another block would be of the right size, and certainly wanted."""
+        return not self.blocks or (self.paced and self.issued < self.course.limit(self.course.done))
+
+
+class Runner:
+    """Plays courses side by side, earlier ones first, so that no thread waits for a job to end."""
+
+    def __init__(self, courses: Sequence[Course], workers: Workers) -> None:
+        self._workers = workers
+        self._waiting = deque(course for course in courses if not course.finished)
+        self._lanes: list[_Lane] = []
+        self._inbox: SimpleQueue[tuple[_Lane, Order, Delivery]] = SimpleQueue()
+        self._in_flight = 0
+        self._sizes: dict[Hashable, int] = {}
+        self._failure: BaseException | None = None
+
+    def play(self, compiling: Callable[[], None]) -> Generator[Course | None, None, None]:
+        """Yield each course as it advances, and None now and then while none does. Close it to stop.
+
+        Of the games that fail, the lowest of the earliest course is the one reported.
+        """
+        if not self._waiting:
+            return
+        try:
+            self._workers.prepare([course.job for course in self._waiting], compiling)
+            clock = time.perf_counter()
+            while self._lanes or self._waiting:
+                self._issue()
+                if course := self._receive():
+                    before, clock = clock, time.perf_counter()
+                    course.seconds += clock - before
+                yield course
+        finally:
+            self._workers.cancel()
+        if self._failure:
+            raise self._failure
+
+    def _issue(self) -> None:
+        # Each worker has a block in hand and one to follow. Blocks that wait for a slow one before them
+        # are limited too, which keeps memory constant.
+        workers = max(1, self._workers.count())
+        while self._in_flight < 2 * workers and (lane := self._choose(most_blocks=4 * workers)):
+            self._submit(lane, workers)
+
+    def _choose(self, most_blocks: int) -> _Lane | None:
+        lanes = [
+            lane for lane in self._lanes if lane.issued < lane.course.games and len(lane.blocks) < most_blocks
+        ]
+        if sure := next((lane for lane in lanes if lane.sure), None):
+            return sure
+        if self._waiting and len(self._lanes) < most_blocks:
+            return self._begin(self._waiting.popleft())
+        return lanes[0] if lanes else None
+
+    def _begin(self, course: Course) -> _Lane:
+        """A sweep's points start near the pace of the last, but short of it: an option can slow a game."""
+        experiments = course.job.experiments
+        kind = tuple((each.code, *(player.budget for player in each.lineup)) for each in experiments)
+        self._lanes.append(_Lane(course, course.done, kind, max(1, self._sizes.get(kind, 1) // 8)))
+        return self._lanes[-1]
+
+    def _submit(self, lane: _Lane, workers: int) -> None:
+        course, lo, size = lane.course, lane.issued, lane.size
+        if not self._waiting:  # The last blocks shrink, so that the workers finish together.
+            left = sum(each.course.games - each.issued for each in self._lanes)
+            size = min(size, max(size // 8, left // (2 * workers), 1))
+        order = Order(course.job, lo, min(lo + size, course.limit(lo)), course.keep is not None)
+        lane.issued, lane.blocks[lo] = order.hi, None
+        self._in_flight += 1
+        self._workers.submit(order, lambda block: self._inbox.put((lane, order, block)))
+
+    def _receive(self) -> Course | None:
+        try:
+            lane, order, block = self._inbox.get(timeout=GLANCE)
+        except Empty:
+            return None
+        self._in_flight -= 1
+        if lane not in self._lanes:  # It is past a stop or a failure.
+            return None
+        lane.blocks[order.lo] = block
+        if not block.error:
+            self._pace(lane, order, block.seconds)
+        course = lane.course
+        while not course.finished and (ready := lane.blocks.get(course.done)):
+            if ready.error:
+                self._fail(lane, ready.error)
+                break
+            del lane.blocks[course.done]
+            course.add(ready)
+        if course.finished:
+            self._lanes.remove(lane)
+        return course
+
+    def _pace(self, lane: _Lane, order: Order, seconds: float) -> None:
+        games, wanted = order.hi - order.lo, self._workers.block_seconds
+        largest = (
+            LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
+        )
+        fitting = max(1, min(int(games * wanted / max(seconds, 1e-9)), largest))
+        # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
+        size = min(fitting, games * GROWTH)
+        lane.size = max(size, lane.size) if seconds < wanted / 4 else size
+        lane.paced = lane.paced or size <= 16 * games
+        self._sizes[lane.kind] = lane.size
+
+    def _fail(self, lane: _Lane, error: BaseException) -> None:
+        """Drop this course and the later ones. An earlier one may yet fail, and would take its place."""
+        self._failure = error
+        del self._lanes[self._lanes.index(lane) :]
+        self._waiting.clear()

@@ -1,0 +1,146 @@
+"""Who plays the blocks: the threads of this process, or anything that behaves like them."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol
+
+from sim.engine.block import Stop
+from sim.runner.job import Playable, Rows
+
+GLANCE = 0.1  # Seconds between looks up from any wait, which is when some systems deliver a Ctrl-C.
+
+
+@dataclass(frozen=True)
+class Order:
+    """A block to play."""
+
+    job: Playable
+    lo: int
+    hi: int
+    rows: bool = False
+
+
+@dataclass
+class Delivery:
+    """A block played, or the error that stopped it."""
+
+    total: Any = None
+    seconds: float = 0.0
+    rows: list[tuple[int, int, Rows]] = field(default_factory=list)
+    error: BaseException | None = None
+
+
+Deliver = Callable[[Delivery], None]
+
+
+class Workers(Protocol):
+    block_seconds: float  # How long a block should take.
+
+    def count(self) -> int:
+        """How many blocks can be played at once just now."""
+
+    def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
+        """Return once the jobs are compiled."""
+
+    def submit(self, order: Order, deliver: Deliver) -> None:
+        """Play a block soon, and call `deliver` from any thread."""
+
+    def cancel(self) -> None:
+        """Give up the blocks not yet delivered, without waiting for them."""
+
+    def close(self) -> None: ...
+
+
+def prepare_all(jobs: Sequence[Playable], compiling: Callable[[], None] = lambda: None) -> None:
+    for job in jobs:
+        job.prepare(compiling)
+
+
+def fulfil(order: Order, stop: Stop | None) -> Delivery:
+    delivery, start = Delivery(), time.perf_counter()
+    keep = (lambda *rows: delivery.rows.append(rows)) if order.rows else None
+    try:
+        delivery.total = order.job.play(order.lo, order.hi, stop, keep)
+    except BaseException as error:  # Even a game's `sys.exit` must reach whoever waits for this block.
+        delivery.error = error
+    delivery.seconds = time.perf_counter() - start
+    return delivery
+
+
+class Threads:
+    """Daemon threads, unlike those of `concurrent.futures`: a game stuck in a loop cannot be joined."""
+
+    block_seconds = 0.25
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._open()
+
+    def _open(self) -> None:
+        self._orders: SimpleQueue[tuple[Order, Deliver] | None] = SimpleQueue()
+        self._stop, self._started = Stop(), 0
+
+    def count(self) -> int:
+        return self._threads
+
+    def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
+        interruptibly(lambda: prepare_all(jobs, compiling))
+
+    def submit(self, order: Order, deliver: Deliver) -> None:
+        self._orders.put((order, deliver))
+        if self._started < self._threads:
+            self._started += 1
+            threading.Thread(target=_serve, args=(self._orders, self._stop), daemon=True).start()
+
+    def cancel(self) -> None:
+        self._stop.set()
+        with suppress(Empty):
+            while True:
+                self._orders.get_nowait()
+        for _ in range(self._started):
+            self._orders.put(None)
+        self._open()
+
+    close = cancel
+
+
+def _serve(orders: SimpleQueue[tuple[Order, Deliver] | None], stop: Stop) -> None:
+    for order, deliver in iter(orders.get, None):
+        deliver(fulfil(order, stop))
+
+
+def interruptibly(task: Callable[[], Any], patience: float = math.inf) -> Any:
+    """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(task())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    deadline = time.monotonic() + patience
+    while wait([outcome], GLANCE).not_done:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return outcome.result()
+
+
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores that this process may run on, or its container's quota if that is less."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # No such file, or a quota of "max".
+            quota, period = (int(word) for name in files for word in (cgroup / name).read_text().split())
+            if quota > 0 and period > 0:
+                return min(cores, math.ceil(quota / period))
+    return cores
