@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import Any
 
 from sim.engine.game import Game, load_game
+from sim.engine.observers.standard import columns_of
 from sim.engine.rules import Rows, build_rules, read_settings
 from sim.engine.source import Source
 from sim.engine.strategy import Player, read_player
-from sim.engine.sums import columns_of
 from sim.errors import BadInput, BadRules
 from sim.values import Domain, Value, spelt
 

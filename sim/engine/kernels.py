@@ -9,6 +9,7 @@ from sim.compiler.objects import Argument
 from sim.engine import loop
 from sim.engine.failure import compile_error
 from sim.engine.game import MOST_MEASURES, Game
+from sim.engine.match import RULES, STATE, Match
 from sim.engine.source import Source
 from sim.engine.strategy import Strategy
 from sim.kit import layout, shapes
@@ -18,7 +19,7 @@ from sim.kit.views import Function, View, address
 
 Compiling = Callable[[], None]
 DICE, LEGAL, WHOLE = (layout.shape_of(kit.Dice), False), (layout.LEGAL, False), (shapes.INT, False)
-MATCH = layout.shape_of(loop.Match)
+MATCH = layout.shape_of(Match)
 
 
 def _nothing(state: Any, rules: Any, third: Any) -> None:
@@ -136,11 +137,11 @@ def game_kernel(game: Game, function: Any, *others: Argument) -> Kernel:
 
 
 def _idle(function: Any, *others: Argument) -> Kernel:
-    return Kernel(function, [(loop.STATE, False), (loop.RULES, False), *others], ())
+    return Kernel(function, [(STATE, False), (RULES, False), *others], ())
 
 
 def _seen_by(strategy: Strategy, game: Game) -> tuple[shapes.Struct, shapes.Struct]:
-    return (loop.STATE, loop.RULES) if strategy.mark.generic else (game.state_shape, game.rules_shape)
+    return (STATE, RULES) if strategy.mark.generic else (game.state_shape, game.rules_shape)
 
 
 def search_shape(strategy: Strategy, game: Game) -> shapes.Struct:

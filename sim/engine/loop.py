@@ -1,19 +1,15 @@
-"""Playing one game, move by move. It knows only the start that all states share, so it is compiled once."""
-
-from typing import Any
+"""The one loop, and its steps. They know only the start that all states share, so they serve every game."""
 
 from sim import kit
-from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
-from sim.kit import layout
+from sim.engine.match import Match
+from sim.engine.observers.observer import Observer
 from sim.kit.dice import stream
 from sim.kit.primitives import call, copy, set_word
-from sim.kit.search import Hooks
 from sim.kit.state import MOST_SEATS, TIMED_OUT
-from sim.kit.views import Function
+from sim.tally import GROUPS
 
 MOST_MOVES_IN_A_TURN = 10_000
 LARGEST_SCORE = 1e12
-STATE, RULES = layout.state_shape(), layout.shape_of(kit.Rules)
 BEGIN, OFFER, DECIDE, APPLY, CONCLUDE = range(5)
 
 
@@ -33,54 +29,30 @@ class WildScore(Exception):
     """A score or a measure is too large to add up, or is not a number."""
 
 
-class Chair(kit.Record):
-    """A player, wherever they sit."""
-
-    decide: Function
-    params: Any = layout.link(
-        RULES
-    )  # The loop only passes these two on, so any record will do for their type.
-    search: Any = layout.link(RULES)
-    mistakes: float
-    errs: bool  # Whether that is above 0, which is quicker to test.
-    trusted: bool
-    personal: kit.Array = kit.array(MOST_PERSONAL)  # The bits of each option that belongs to the player.
-
-
-class Match(kit.Record):
-    """One thread's table: what every game of an experiment shares, and then the game in hand."""
-
-    hooks: Hooks
-    state: Any = layout.link(STATE)
-    blank: Any = layout.link(STATE)
-    rules: Any = layout.link(RULES)
-    state_size: int
-    seed: int  # Mixed, so that neighbouring seeds share no games.
-    max_turns: int
-    seatings: int
-    same_deals: bool
-    has_score: bool
-    for_score: bool
-    follows_lead: bool
-    orders: Any = layout.link(layout.scratch_shape("B"))  # The player in each seat, for each seating.
-    personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.
-    role_cards: kit.Pile = kit.pile(MOST_ROLES)
-    chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
-
-    index: int
-    sitting: kit.Array = kit.array(MOST_SEATS)  # The player in each seat.
-    dice: kit.Dice
-    thoughts: kit.Array = kit.array(
-        MOST_SEATS, of=kit.Dice
-    )  # Each seat's own, so that no bot moves the deal.
-    roles: kit.Pile = kit.pile(MOST_ROLES)  # As they were dealt.
-    move: int
-    moves_in_turn: int
-    leaders: Any = layout.link(layout.scratch_shape("h"))  # The seats with the best score after each turn.
-    scores: kit.Array = kit.array(MOST_SEATS, of=float)
-    measures: kit.Array = kit.array(MOST_MEASURES, of=float)
-    measure_count: int
-    legal: kit.Legal
+def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
+    """Returns how many were played, which is fewer only if it was told to stop."""
+    state, rules, stop = match.state, match.rules, match.stop
+    match.group, place = lo // match.stride % GROUPS, lo % match.stride
+    for index in range(lo, hi):
+        begin(match, index)
+        observer.start(match)
+        while not state.ending and not stop.raised:
+            offer(match, state, rules)
+            observer.offered(match)
+            move, turn = decide(match, state, rules), state.turn
+            observer.decided(match, move)
+            apply(match, state, rules, move)
+            observer.moved(match, turn)
+            if state.turn > turn or (state.ending != 0 and state.in_turn):
+                observer.turn_ended(match, turn)
+        if stop.raised:
+            return index - lo
+        conclude(match)
+        observer.end(match, index - lo)
+        place += 1
+        if place == match.stride:
+            match.group, place = (match.group + 1) % GROUPS, 0
+    return hi - lo
 
 
 def begin(match: Match, index: int) -> None:

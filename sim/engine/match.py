@@ -1,79 +1,66 @@
-"""Laying a table for an experiment: its rules, its players and their functions, ready for the loop."""
+"""What the loop plays with: one thread's players and rules, and the game in hand."""
 
 from typing import Any
 
-from sim.engine import kernels, loop
-from sim.engine.experiment import Experiment
-from sim.engine.kernels import Compiling
-from sim.engine.strategy import Player
-from sim.engine.sums import follows_lead
-from sim.kit import bits, layout, views
-from sim.kit.dice import mix
-from sim.kit.primitives import resize, word
-from sim.kit.search import COPIES
+from sim import kit
+from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
+from sim.kit import layout
+from sim.kit.search import Hooks
+from sim.kit.state import MOST_SEATS
+from sim.kit.views import Function
+
+STATE, RULES = layout.state_shape(), layout.shape_of(kit.Rules)
 
 
-def compile_players_and_game(experiment: Experiment, compiling: Compiling) -> None:
-    strategies = [kernels.strategy_kernel(player.strategy, experiment.game) for player in experiment.lineup]
-    for kernel in (*kernels.hooks_of(experiment.game, experiment.searches).values(), *strategies):
-        kernel.address(compiling)
+class Flag(kit.Record):
+    raised: bool
 
 
-def new_match(experiment: Experiment) -> loop.Match:
-    game, seats = experiment.game, experiment.players
-    match = views.new(kernels.MATCH)
-    for name, kernel in kernels.hooks_of(game, experiment.searches).items():
-        setattr(match.hooks, name, kernel.function(experiment.jit))
-    match.blank = layout.blank(game.state_shape, seats)
-    match.blank.players = seats
-    resize(match.blank.role, seats)
-    match.state, match.state_size = views.clone(match.blank), game.state_shape.size
-    match.rules = views.clone(experiment.rules_record)
-    match.seed, match.max_turns = mix(bits.signed(experiment.seed)), experiment.max_turns
-    match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
-    match.has_score, match.follows_lead = game.has("score"), follows_lead(game, seats)
-    match.for_score, match.measure_count = game.for_score, len(game.measures)
-    match.leaders = layout.scratch("h", experiment.max_turns + 1)
-    match.orders = layout.scratch("B", experiment.seatings * seats)
-    layout.as_array(match.orders).reshape(-1, seats)[:] = experiment.orders
-    for role in game.role_cards:
-        match.role_cards.add(game.roles.index(role))
-    for name in game.personal:
-        offset, shape = game.rules_shape.members[name]
-        match.personal_offsets.add(offset + getattr(shape, "start", 0))
-    for seat, place in enumerate(experiment.orders[0]):
-        _sit(match, match.chairs[place], experiment.lineup[place], experiment)
-        for number, offset in enumerate(match.personal_offsets):
-            match.chairs[place].personal[number] = word(match.rules, offset + 8 * seat)
-    loop.take_seats(match, 0)
-    views.freeze(match.rules)
-    return match
+class Chair(kit.Record):
+    """A player, wherever they sit."""
+
+    decide: Function
+    # The loop only passes these two on, so any record will do for their type.
+    params: Any = layout.link(RULES)
+    search: Any = layout.link(RULES)
+    mistakes: float
+    errs: bool  # Whether that is above 0, which is quicker to test.
+    trusted: bool
+    personal: kit.Array = kit.array(MOST_PERSONAL)  # The bits of each option that belongs to the player.
 
 
-def _sit(match: loop.Match, chair: loop.Chair, player: Player, experiment: Experiment) -> None:
-    strategy = player.strategy
-    chair.decide = kernels.strategy_kernel(strategy, experiment.game).function(experiment.jit)
-    chair.mistakes, chair.trusted = player.params.mistakes, experiment.jit and not strategy.source.checked
-    chair.errs = chair.mistakes > 0
-    for field, extra in zip(("params", "search"), strategy.extras, strict=False):
-        setattr(chair, field, _params(player) if extra == "params" else _search(match, player, experiment))
+class Match(kit.Record):
+    """What every game of an experiment shares, and then the game in hand."""
 
+    hooks: Hooks
+    state: Any = layout.link(STATE)
+    blank: Any = layout.link(STATE)
+    rules: Any = layout.link(RULES)
+    state_size: int
+    seed: int  # Mixed, so that neighbouring seeds share no games.
+    max_turns: int
+    seatings: int
+    same_deals: bool
+    has_score: bool
+    for_score: bool
+    follows_lead: bool
+    orders: Any = layout.link(layout.scratch_shape("B"))  # The player in each seat, for each seating.
+    personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.
+    role_cards: kit.Pile = kit.pile(MOST_ROLES)
+    chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
+    stop: Any = layout.link(layout.shape_of(Flag))
+    stride: int  # Game i is counted in group (i // stride) % GROUPS.
 
-def _params(player: Player) -> Any:
-    params = views.new(layout.shape_of(player.strategy.mark.params))
-    for name in player.strategy.params:
-        setattr(params, name, getattr(player.params, name))
-    views.freeze(params)
-    return params
-
-
-def _search(match: loop.Match, player: Player, experiment: Experiment) -> Any:
-    search = views.new(kernels.search_shape(player.strategy, experiment.game))
-    search.hooks, search.rules, search.state_size = match.hooks, match.rules, match.state_size
-    search.max_turns, search.has_score = match.max_turns, match.has_score
-    search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
-    for number in range(COPIES):
-        search.copies[number] = views.clone(match.blank)
-    memory = player.strategy.mark.memory(player.params)
-    search.ints, search.floats = layout.scratch("q", memory), layout.scratch("d", memory)
-    return search
+    index: int
+    group: int
+    sitting: kit.Array = kit.array(MOST_SEATS)  # The player in each seat.
+    dice: kit.Dice
+    thoughts: kit.Array = kit.array(MOST_SEATS, of=kit.Dice)  # Each seat's own, so no bot moves the deal.
+    roles: kit.Pile = kit.pile(MOST_ROLES)  # As they were dealt.
+    move: int
+    moves_in_turn: int
+    leaders: Any = layout.link(layout.scratch_shape("h"))  # The seats with the best score after each turn.
+    scores: kit.Array = kit.array(MOST_SEATS, of=float)
+    measures: kit.Array = kit.array(MOST_MEASURES, of=float)
+    measure_count: int
+    legal: kit.Legal

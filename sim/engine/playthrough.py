@@ -5,7 +5,7 @@ from typing import Any
 from sim.engine import kernels, loop
 from sim.engine.experiment import Experiment
 from sim.engine.failure import user_error
-from sim.engine.match import new_match
+from sim.engine.seating import new_match
 from sim.engine.strategy import Player
 from sim.errors import GameError
 from sim.kit import views

@@ -10,7 +10,7 @@ import sim
 from sim.cli.main import simulate
 from sim.engine.experiment import plan
 from sim.engine.playthrough import Playthrough
-from sim.runner.cards import CardJob
+from sim.runner.summing import CardJob
 from sim.studies.components.worth import WORTH, Cards
 
 CHARMS = Path(__file__).with_name("charms.py")
@@ -82,7 +82,7 @@ def test_draws_and_plays_are_those_of_the_games_that_a_run_plays():
             game.make(move)
         drawn.update({row: card["count"] for row, card in enumerate(experiment.tables["cards"])})
         drawn.subtract(game.state.deck)
-    uses = CardJob(experiment, "cards").play(0, 40).uses.sum(axis=0)
+    uses = CardJob(experiment, "cards").play(0, 40)["uses"].sum(axis=0)
     assert uses.tolist() == [[drawn[row], played[row]] for row in range(len(uses))]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadRules
-from sim.runner.cards import CardJob, Followed
 from sim.runner.job import Job, Playable
+from sim.runner.summing import CardJob, Sums
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import Metric
 from sim.studies.balance.goals import Goals, Readings
@@ -115,7 +115,7 @@ class Trials:
         """What the goals need of one job."""
         players = job.experiments[0].players
         wanted = [name for count, name in self.goals.needed if count == players]
-        if isinstance(job, CardJob) and isinstance(total, Followed):
+        if isinstance(job, CardJob) and isinstance(total, Sums):
             own = {
                 name: card for name in wanted if (card := self._cards.get(name)) and card.table == job.table
             }

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from sim import names
 from sim.engine.experiment import Experiment
+from sim.engine.hands import tables_of
 from sim.errors import BadInput
 from sim.results.result import Result
-from sim.runner.cards import CardJob, Followed, tables_of
+from sim.runner.summing import CardJob, Sums
 from sim.stats.intervals import Estimate
 from sim.stats.metrics import Metric
 from sim.studies import tables
@@ -44,7 +44,7 @@ def components(
     study.choose(metric for metric in METRICS if any(metric in each for each in measured.values()))
     study.aims = list(study.metrics)[:1]
 
-    def estimates(job: CardJob, followed: Followed) -> Iterator[tuple[str, Estimate]]:
+    def estimates(job: CardJob, followed: Sums) -> Iterator[tuple[str, Estimate]]:
         cards = Cards(job, followed)
         for metric in measured[job.table]:
             # What is never dealt by chance, or never drawn, will get no estimate from more games.
@@ -53,7 +53,7 @@ def components(
     judging = {"--threshold": None if least == THRESHOLD else least}
     with study.open([planned], {"--table": table and chosen[0]}, judging):
         experiment = study.seeded(planned)
-        jobs = [replace(job, experiment=experiment) for job in unseeded]
+        jobs = [CardJob(experiment, job.table) for job in unseeded]
         done = [Cards(job, each) for job, each in zip(jobs, study.play(jobs, estimates), strict=True) if each]
         judged = telling.judge(done, labels, measured, least)
         rows = [

@@ -10,8 +10,8 @@ import pandas as pd
 from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.game import PARTS, Game
+from sim.engine.hands import hands_of, tables_of
 from sim.results.result import Finding
-from sim.runner.cards import hands_of, tables_of
 from sim.stats import wording
 from sim.stats.intervals import ALPHA, Estimate, wilson
 from sim.stats.metrics import Metric
@@ -145,12 +145,12 @@ def _plays(cards: Cards, own: Sequence[Card]) -> Iterator[Finding]:
         never = "never drawn, and never played," if DRAWN in unseen[0].rates else "never played"
         text = f"{_some(unseen)} {_are(unseen)} {never} in {games}."
         yield Finding(text, "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure", "played")
-    if cards.job.sees_plays and not idle:
+    if cards.job.counts.sees_plays and not idle:
         yield Finding("Every card gets played.", "fine", "played")
 
 
 def _unfinished(cards: Cards) -> Iterator[Finding]:
-    experiment, totals = cards.job.experiment, cards.followed.endings.sum(axis=0).tolist()
+    experiment, totals = cards.job.experiment, cards.followed["endings"].sum(axis=0).tolist()
     for ending, count in zip(ENDINGS, totals, strict=True):
         if count and f"end.{ending}" in UNFINISHED:
             games = how_many(count, cards.games, wilson(count / cards.games, cards.games))

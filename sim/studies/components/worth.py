@@ -12,8 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from sim.engine.experiment import Experiment
+from sim.engine.hands import hands_of, played_table
 from sim.engine.rules import card_names, read_settings
-from sim.runner.cards import CardJob, Followed, hands_of, played_table
+from sim.runner.summing import CardJob, Sums
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA, Estimate
 from sim.stats.metrics import Metric
@@ -30,19 +31,19 @@ ROUNDING = 1e-12  # A sum of squares below this share of its terms is nothing bu
 class Cards:
     """The estimates that some followed games give, for each row of the job's table."""
 
-    def __init__(self, job: CardJob, followed: Followed) -> None:
+    def __init__(self, job: CardJob, followed: Sums) -> None:
         self.job, self.followed, self.games = job, followed, followed.games
-        self._used = followed.endings.sum(axis=1) > 0  # The groups that have games.
+        self._used = followed["endings"].sum(axis=1) > 0  # The groups that have games.
         self._groups = int(self._used.sum())
-        self.drawn, self.played = followed.uses.sum(axis=0).T
-        self.dealt = followed.by_card[..., 0].sum(axis=(0, 1))
+        self.drawn, self.played = followed["uses"].sum(axis=0).T
+        self.dealt = followed["by_card"][..., 0].sum(axis=(0, 1))
 
     def estimates(self, metric: Metric, alpha: float = ALPHA) -> list[Estimate]:
         return self._worths(alpha) if metric is WORTH else self._rates(metric, alpha)
 
     def _rates(self, metric: Metric, alpha: float) -> list[Estimate]:
-        drawn, played = np.moveaxis(self.followed.uses[self._used].astype(float), 2, 0)
-        games = self.followed.endings[self._used].sum(axis=1, keepdims=True).astype(float)
+        drawn, played = np.moveaxis(self.followed["uses"][self._used].astype(float), 2, 0)
+        games = self.followed["endings"][self._used].sum(axis=1, keepdims=True).astype(float)
         tops, bottoms = drawn if metric is DRAWN else played, drawn if metric is USED else games
         total = np.where(bottoms.sum(axis=0) > 0, bottoms.sum(axis=0), math.nan)
         variance = np.square(intervals.jackknife(tops, bottoms)).sum(axis=0)
@@ -63,7 +64,7 @@ class Cards:
     @cached_property
     def _fit(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's worth, the jackknife's variance of it, and about how many hands it rests on."""
-        by_hand, by_card = self.followed.by_hand[self._used], self.followed.by_card[self._used]
+        by_hand, by_card = self.followed["by_hand"][self._used], self.followed["by_card"][self._used]
         all_hands, all_cards = by_hand.sum(axis=0, dtype=float), by_card.sum(axis=0, dtype=float)
         worth, evidence = _worth(all_hands, all_cards)
         left_out = np.array(

@@ -1,19 +1,18 @@
-"""Playing a range of games and counting what happens in them. `sim.tally` says what each sum means."""
+"""The counts that every run keeps. `sim.tally` says what each column means."""
 
 import math
 from typing import Any
 
 from sim import kit
 from sim.engine.game import MOST_EVENTS, MOST_MEASURES, MOST_ROLES, Game
-from sim.engine.loop import STATE, Match, apply, begin, conclude, decide, length, offer
-from sim.kit import layout
+from sim.engine.loop import length
+from sim.engine.match import STATE, Match
+from sim.engine.observers.observer import FRACTIONS, NUMBERS, SHARES, Observer
 from sim.kit.primitives import word
 from sim.kit.state import MOST_SEATS, WON
-from sim.tally import ENDINGS, EXAMPLES, GROUPS, POINT, STAGES, TIMED_GAMES, TIMED_TURNS, WIN
+from sim.tally import ENDINGS, EXAMPLES, GROUPS, POINT, STAGES, TIMED_GAMES, TIMED_TURNS
 
 FIRST_EVENT = STATE.members["events"][0]
-SHARES = tuple(WIN // max(winners, 1) for winners in range(MOST_SEATS + 1))
-NUMBERS, FRACTIONS = layout.link(layout.scratch_shape("q")), layout.link(layout.scratch_shape("d"))
 
 
 class Points(kit.Record):
@@ -50,19 +49,14 @@ class Group(kit.Record):
     event_counts: kit.Array = kit.array(MOST_EVENTS)
     event_games: kit.Array = kit.array(MOST_EVENTS)
     measures: kit.Array = kit.array(MOST_MEASURES, of=Points)
-    meetings: kit.Array = kit.array(
-        MOST_ROLES, MOST_ROLES, of=Results
-    )  # A role meets itself in all its games.
+    meetings: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)  # A role always meets itself.
 
 
-class Flag(kit.Record):
-    raised: bool
-
-
-class Sums(kit.Record):
-    stop: Any = layout.link(layout.shape_of(Flag))
-    stride: int
+class StandardObserver(Observer):
     events: int
+    timed: bool  # These three are of the game in hand.
+    decisions: int
+    choices: int
     turns: Any = NUMBERS  # For each game, like the next three.
     outcomes: Any = NUMBERS
     kept_numbers: Any = NUMBERS  # Empty, unless a row is wanted for each game.
@@ -73,84 +67,85 @@ class Sums(kit.Record):
     event_turns: kit.Array = kit.array(MOST_EVENTS, TIMED_TURNS)
     groups: kit.Array = kit.array(GROUPS, of=Group)
 
+    def start(self, match: Match) -> None:
+        self.decisions = self.choices = 0
+        self.timed = match.index < TIMED_GAMES and self.events > 0
+        if self.timed:
+            self.events_seen.fill(0)
 
-SUMS, GROUP = layout.shape_of(Sums), layout.shape_of(Group)
+    def offered(self, match: Match) -> None:
+        self.decisions += 1
+        self.choices += len(match.legal)
+
+    def moved(self, match: Match, turn: int) -> None:
+        if kit.rarely(self.timed):
+            for event in range(self.events):
+                count = event_count(match.state, event)
+                self.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += count - self.events_seen[event]
+                self.events_seen[event] = count
+
+    def end(self, match: Match, number: int) -> None:
+        state, turns, group = match.state, length(match), self.groups[match.group]
+        self.turns[number], self.outcomes[number] = turns, state.ending << MOST_SEATS | state.winners
+        group.games += 1
+        group.turns += turns
+        group.decisions += self.decisions
+        group.choices += self.choices
+        group.endings[state.ending - 1] += 1
+        share = SHARES[kit.popcount(state.winners)]
+        for seat in kit.each_bit(state.winners):
+            group.seat_wins[seat] += share
+            group.player_wins[match.sitting[seat]] += share
+        self.count_events(match, group)
+        count_points(match, group)
+        if match.follows_lead:
+            count_lead(match, group, turns, share)
+        if match.role_cards:
+            count_roles(match, group, share)
+        if self.kept_numbers:
+            self.keep_row(match, number)
+
+    def count_events(self, match: Match, group: Group) -> None:
+        state = match.state
+        kinds = 1 << (MOST_EVENTS + state.ending - 1)
+        for event in range(self.events):
+            count = event_count(state, event)
+            group.event_counts[event] += count
+            group.event_games[event] += count > 0
+            kinds |= (count > 0) << event
+        for kind in kit.each_bit(kinds & ~self.full):
+            self.examples[kind].add(match.index)
+            if len(self.examples[kind]) == EXAMPLES:
+                self.full |= 1 << kind
+
+    def keep_row(self, match: Match, number: int) -> None:
+        """Each event's count and each seat's role, and then each seat's score and each measure."""
+        seats = match.state.players
+        first = number * (self.events + seats)
+        for event in range(self.events):
+            self.kept_numbers[first + event] = event_count(match.state, event)
+        for seat in range(min(seats, len(match.roles))):
+            self.kept_numbers[first + self.events + seat] = match.roles[seat]
+        first = number * (seats + match.measure_count)
+        for seat in range(seats):
+            self.kept_fractions[first + seat] = match.scores[seat]
+        for measure in range(match.measure_count):
+            self.kept_fractions[first + seats + measure] = match.measures[measure]
 
 
-def play_games(match: Match, sums: Sums, lo: int, hi: int) -> int:
-    """Returns how many were played, which is fewer only if it was told to stop."""
-    state, rules, stop = match.state, match.rules, sums.stop
-    number, place = lo // sums.stride % GROUPS, lo % sums.stride
-    for index in range(lo, hi):
-        begin(match, index)
-        timed = index < TIMED_GAMES and sums.events > 0
-        if timed:
-            sums.events_seen.fill(0)
-        decisions = choices = 0
-        while not state.ending and not stop.raised:
-            offer(match, state, rules)
-            decisions += 1
-            choices += len(match.legal)
-            turn = state.turn
-            apply(match, state, rules, decide(match, state, rules))
-            if kit.rarely(timed):
-                time_events(sums, state, turn)
-        if stop.raised:
-            return index - lo
-        conclude(match)
-        group = sums.groups[number]
-        group.decisions += decisions
-        group.choices += choices
-        count_game(match, sums, group, index - lo)
-        place += 1
-        if place == sums.stride:
-            number, place = number + 1 if number + 1 < GROUPS else 0, 0
-    return hi - lo
+def event_count(state: kit.State, event: int) -> int:
+    return word(state, FIRST_EVENT + 8 * event)
 
 
-def time_events(sums: Sums, state: kit.State, turn: int) -> None:
-    for event in range(sums.events):
-        count = word(state, FIRST_EVENT + 8 * event)
-        if count != sums.events_seen[event]:
-            sums.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += count - sums.events_seen[event]
-            sums.events_seen[event] = count
-
-
-def count_game(match: Match, sums: Sums, group: Group, row: int) -> None:
-    state, turns = match.state, length(match)
-    sums.turns[row], sums.outcomes[row] = turns, state.ending << MOST_SEATS | state.winners
-    group.games += 1
-    group.turns += turns
-    group.endings[state.ending - 1] += 1
-    share = SHARES[kit.popcount(state.winners)]
-    for seat in kit.each_bit(state.winners):
-        group.seat_wins[seat] += share
-        group.player_wins[match.sitting[seat]] += share
-
-    kinds = 1 << (MOST_EVENTS + state.ending - 1)
-    for event in range(sums.events):
-        count = word(state, FIRST_EVENT + 8 * event)
-        group.event_counts[event] += count
-        group.event_games[event] += count > 0
-        kinds |= (count > 0) << event
-    for kind in kit.each_bit(kinds & ~sums.full):
-        sums.examples[kind].add(match.index)
-        sums.full |= (len(sums.examples[kind]) == EXAMPLES) << kind
-
+def count_points(match: Match, group: Group) -> None:
     for measure in range(match.measure_count):
         group.measures[measure].add(match.measures[measure])
     if match.has_score:
-        for seat in range(state.players):
+        for seat in range(match.state.players):
             group.scores[seat].add(match.scores[seat])
     if match.for_score:
-        for seat in range(state.players):
+        for seat in range(match.state.players):
             group.player_scores[match.sitting[seat]].add(match.scores[seat])
-    if match.follows_lead:
-        count_lead(match, group, turns, share)
-    if match.role_cards:
-        count_roles(match, group, share)
-    if sums.kept_numbers:
-        keep_row(match, sums, row)
 
 
 def is_alone(seats: int) -> bool:
@@ -188,21 +183,6 @@ def count_roles(match: Match, group: Group, share: int) -> None:
             group.meetings[role, other].games += 1
         for seat in kit.each_bit(match.state.winners):
             group.meetings[match.roles[seat], other].wins += share
-
-
-def keep_row(match: Match, sums: Sums, row: int) -> None:
-    """Each event's count and each seat's role, and then each seat's score and each measure."""
-    seats = match.state.players
-    first = row * (sums.events + seats)
-    for event in range(sums.events):
-        sums.kept_numbers[first + event] = word(match.state, FIRST_EVENT + 8 * event)
-    for seat in range(min(seats, len(match.roles))):
-        sums.kept_numbers[first + sums.events + seat] = match.roles[seat]
-    first = row * (seats + match.measure_count)
-    for seat in range(seats):
-        sums.kept_fractions[first + seat] = match.scores[seat]
-    for measure in range(match.measure_count):
-        sums.kept_fractions[first + seats + measure] = match.measures[measure]
 
 
 def follows_lead(game: Game, players: int) -> bool:
