@@ -1,20 +1,21 @@
 """Results as one self-contained HTML page, or as matplotlib figures.
 
 A path is checked before any game is played, so matplotlib and Jinja2 load only once there is a page to draw.
+Modules here import each other relatively: `sim.shipped` says why.
 """
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from reports.destination import ReportError, check_writable, replace_file
+from .destination import check_writable, replace_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from reports.source import Result
+    from sim.results.result import Result
 
-__all__ = ["ReportError", "check_writable", "figures", "write_report"]
+__all__ = ["check_writable", "figures", "write_report"]
 
 
 def write_report(
@@ -27,7 +28,7 @@ def write_report(
     seconds_per_turn: float | None = None,
 ) -> None:
     """Write the results as one page. A file at `path` is replaced only by a complete one."""
-    from reports.page import render
+    from .page import render
 
     check_writable(path)
     replace_file(path, render(results, title, author, notes, seconds_per_turn))
@@ -35,9 +36,9 @@ def write_report(
 
 def figures(result: "Result") -> "dict[str, Figure]":
     """The charts of a result's page, by name."""
-    from reports.plots.sheet import titled_figure
-    from reports.sections import section_of
-    from reports.source import sources_of
+    from .plots.sheet import titled_figure
+    from .sections import section_of
+    from .view import views_of
 
-    (source,) = sources_of([result])
-    return {chart.name: titled_figure(chart.plot, chart.title) for chart in section_of(source).charts}
+    (view,) = views_of([result])
+    return {chart.name: titled_figure(chart.plot, chart.title) for chart in section_of(view).charts}

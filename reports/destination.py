@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from sim.errors import BadInput
+
 SUFFIXES = (".html", ".htm")
-
-
-class ReportError(Exception):
-    """One line for the user: why there can be no report, and the way out."""
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -37,7 +35,7 @@ def _scratch_for(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path]]:
     try:
         target = Path(os.path.realpath(os.path.expanduser(typed)))
         if problem := _problem(typed, target):
-            raise ReportError(f"cannot write the report to {typed!r}: {problem}")
+            raise BadInput(f"cannot write the report to {typed!r}: {problem}")
         scratch = target.with_name(f".{os.urandom(6).hex()}.unfinished")
         try:
             scratch.touch(exist_ok=False)
@@ -45,9 +43,11 @@ def _scratch_for(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path]]:
         finally:
             with suppress(OSError):
                 scratch.unlink()
+    except BadInput:
+        raise
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise ReportError(f"cannot write the report to {typed!r}: {cause}. Choose another path.") from error
+        raise BadInput(f"cannot write the report to {typed!r}: {cause}. Choose another path.") from error
 
 
 def _problem(typed: str, target: Path) -> str:

@@ -13,12 +13,19 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from reports.parts import Chart, Section, Table, counted
-from reports.plots.sheet import NARROW, WIDE, inline_svg
-from reports.replays import Viewer, viewer_of
-from reports.sections import section_of
-from reports.source import Finding, Result, Source, sources_of, spelt
+from sim.results.answer import csv_of
+from sim.results.finding import Finding
+from sim.results.result import Result
+from sim.results.studies import ReplayFacts
+from sim.results.wording import counted
 
+from .parts import Chart, Numbers, Section
+from .plots.sheet import NARROW, WIDE, inline_svg
+from .replays import Viewer, viewer_of
+from .sections import section_of
+from .view import View, setting, views_of
+
+TEMPLATES = resources.files(__package__) / "templates"
 MOST_CHIEF = 3
 MOST_CSV_ROWS = 20_000  # In one download. Only a large sweep has more.
 _FIGURE = re.compile(r"(under |[+-])?\d[\d,.%]*( .{,24})?|n/a|")
@@ -29,38 +36,37 @@ class Chapter:
     """One result on the page."""
 
     id: str
-    source: Source
+    view: View
     section: Section
     title: str = ""
 
     @cached_property
     def viewer(self) -> Viewer | None:
-        return viewer_of(self.source.replays) if self.source.replays else None
+        return viewer_of(self.view.result.replays) if self.view.result.replays else None
 
     @property
     def facts(self) -> str:
-        about, verb = self.source.about, self.source.verb
-        facts = []
-        if about.get("games") and verb != "replay":
-            facts.append(f"{counted(about['games'], 'simulated game')} {self.section.each}".strip())
-        if players := about.get("players"):
-            facts.append(f"{spelt(players)} player{'s' * (players not in (1, [1]))}")
-        return " · ".join([*facts, f"seed {about['seed']}"])
+        facts, parts = self.view.facts, []
+        if facts.games and not isinstance(facts, ReplayFacts):
+            parts.append(f"{counted(facts.games, 'simulated game')} {self.section.each}".strip())
+        if facts.players:
+            parts.append("1 player" if facts.player_counts == [1] else f"{setting(facts.players)} players")
+        return " · ".join([*parts, f"seed {facts.seed}"])
 
     @property
-    def rules(self) -> Table | None:
+    def rules(self) -> Numbers | None:
         """Every option and ruling, and each strategy, with what it means."""
-        meanings = self.source.glossary("option", "ruling", "table")
-        rules = self.source.about.get("rules", {})
-        lines = [[name, spelt(value), meanings.get(name, "")] for name, value in rules.items()]
-        lines += [[name, "a bot", meaning] for name, meaning in self.source.glossary("strategy").items()]
-        return Table(["Name", "Setting", "Meaning"], lines, self.source.rows[:0]) if lines else None
+        meanings = self.view.glossary("option", "ruling", "table")
+        rules = self.view.facts.rules
+        lines = [[name, setting(value), meanings.get(name, "")] for name, value in rules.items()]
+        lines += [[name, "a bot", meaning] for name, meaning in self.view.glossary("strategy").items()]
+        return Numbers(["Name", "Setting", "Meaning"], lines, self.view.rows[:0]) if lines else None
 
     @property
     def chief_findings(self) -> list[Finding]:
         """For the contents: the worst few of those that call for action, or else the first."""
-        grave = [each for each in self.source.findings if each.level in ("broken", "warning")]
-        return grave[:MOST_CHIEF] or self.source.findings[:1]
+        grave = [each for each in self.view.findings if each.level in ("broken", "warning")]
+        return grave[:MOST_CHIEF] or self.view.findings[:1]
 
     def target(self, topic: str) -> tuple[str, str] | None:
         """The id and the title of the chart that shows a topic."""
@@ -71,7 +77,7 @@ class Chapter:
 
     def shown_game(self, finding: Finding) -> int | None:
         """Which game of the viewer a finding points to."""
-        commands = [replay["command"] for replay in self.source.replays]
+        commands = [replay["command"] for replay in self.view.result.replays]
         return commands.index(finding.command) if finding.command in commands else None
 
     def spans(self, chart: Chart) -> bool:
@@ -87,11 +93,11 @@ class Chapter:
             for name, width in widths.items()
         }
 
-    def download(self, table: Table) -> str:
+    def download(self, table: Numbers) -> str:
         """The table as a link's address. The mark at its start tells a spreadsheet that it is UTF-8."""
         if not 0 < len(table.exact) <= MOST_CSV_ROWS:
             return ""
-        text = self.source.csv_of(table.exact)
+        text = csv_of(table.exact)
         text = text if text.isascii() else f"\N{BYTE ORDER MARK}{text}"
         return f"data:text/csv;charset=utf-8,{quote(text, safe=',', errors='replace')}"
 
@@ -99,17 +105,13 @@ class Chapter:
 def render(
     results: Sequence[Result], title: str, author: str, notes: str, seconds_per_turn: float | None
 ) -> str:
-    chapters = _chapters(sources_of(results, seconds_per_turn))
-    games = {each.source.about["game"]: each.source.about.get("summary", "") for each in chapters}
+    chapters = _chapters(views_of(results, seconds_per_turn))
+    games = {each.view.facts.game: each.view.facts.summary for each in chapters}
     (first, summary), *others = games.items()
     # A game's summary often begins with its name, which the title has just said.
-    summary = (
-        re.sub(rf"(?i)^{re.escape(first)}: (.)", lambda found: found[1].upper(), summary)
-        if not title
-        else summary
-    )
-    folder = resources.files("reports") / "templates"
-    style, script = ((folder / name).read_text(encoding="utf-8") for name in ("page.css", "viewer.js"))
+    if not title:
+        summary = re.sub(rf"(?i)^{re.escape(first)}: (.)", lambda found: found[1].upper(), summary)
+    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "viewer.js"))
     template = _environment().get_template("page.html")
     return template.render(
         title=title
@@ -124,10 +126,13 @@ def render(
     )
 
 
-def _chapters(sources: Sequence[Source]) -> list[Chapter]:
-    chapters = [Chapter(f"part{number}", each, section_of(each)) for number, each in enumerate(sources, 1)]
-    several = len({source.about["game"] for source in sources}) > 1
-    titles = [f"{each.source.about['game']}: " * several + each.section.title for each in chapters]
+def _chapters(views: Sequence[View]) -> list[Chapter]:
+    chapters = [Chapter(f"part{number}", each, section_of(each)) for number, each in enumerate(views, 1)]
+    several = len({view.facts.game for view in views}) > 1
+    titles = [
+        f"{each.view.facts.game}: {each.section.title}" if several else each.section.title
+        for each in chapters
+    ]
     seen: Counter[str] = Counter()
     for chapter, title in zip(chapters, titles, strict=True):
         seen[title] += 1
@@ -137,18 +142,23 @@ def _chapters(sources: Sequence[Source]) -> list[Chapter]:
 
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("reports"),
+        loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.globals["figure_columns"] = _figure_columns
+    environment.globals |= {"figure_columns": _figure_columns, "statement": _statement}
     return environment
 
 
-def _figure_columns(table: Table) -> list[bool]:
+def _statement(finding: Finding) -> str:
+    """Its text without the last clause, where that only leads up to the command."""
+    return re.sub(r"[;.] [^;.]*:$", ".", finding.text) if finding.command else finding.text
+
+
+def _figure_columns(table: Numbers) -> list[bool]:
     """Which columns hold numbers, and so are set to the right."""
     columns = range(len(table.headings))
     return [place > 0 and all(_FIGURE.fullmatch(line[place]) for line in table.lines) for place in columns]

@@ -6,15 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from reports.plots.sheet import Plot
-from reports.source import ESTIMATE, Estimate, Source, spelt
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.metrics import Unit
+from sim.results.wording import number, span
+
+from .plots.sheet import Plot
+from .view import View, setting
 
 MOST_NAMED = 6
 MOST_LINES = 300  # Of a table on the page. Its CSV has every row.
 
 
 @dataclass(frozen=True)
-class Table:
+class Numbers:
     """Text to read, and the exact figures behind it to download."""
 
     headings: Sequence[str]
@@ -28,7 +32,7 @@ class Chart:
     title: str
     guide: str  # How to read it.
     plot: Plot
-    table: Table
+    table: Numbers
 
 
 @dataclass(frozen=True)
@@ -48,58 +52,59 @@ class Section:
     title: str
     charts: Sequence[Chart] = ()
     tiles: Sequence[Tile] = ()
-    figures: Table | None = None  # Everything that was measured, charted or not.
+    figures: Numbers | None = None  # Everything that was measured, charted or not.
     intro: str = ""
     each: str = ""  # What `--games` counts the games of, such as "for each pair".
     badges: Mapping[str, str] = field(default_factory=dict)  # Levels that this verb shows under another.
 
 
 def estimates_table(
-    source: Source,
+    view: View,
     rows: pd.DataFrame,
     columns: Sequence[str] = (),
-    unit: str = "",
+    unit: Unit | None = None,
     change: bool = False,
-) -> Table:
+) -> Numbers:
     """Some `columns` of tidy rows, then what each row measures, its estimate and its interval."""
     sides = [side for side in ("before", "after") if side in rows]
     named = "metric" in rows
 
     def line(row: Mapping[Any, Any]) -> list[str]:
         metric, estimate = row.get("metric", ""), Estimate.of(row)
-        kind = unit or source.unit(metric)
+        own_unit = unit or view.metric(metric).unit
         signed = change and metric != "winner_changed"
         return [
-            *("" if pd.isna(row[column]) else spelt(row[column]) for column in columns),
-            *[source.label(metric)] * named,
-            *(_side(source, row[side], estimate, kind) for side in sides),
-            source.number(estimate, kind, signed),
-            source.span(estimate, kind, signed),
+            *("" if pd.isna(row[column]) else setting(row[column]) for column in columns),
+            *([view.metric(metric).label] if named else []),
+            *(_side(row[side], estimate, own_unit) for side in sides),
+            number(estimate, own_unit, signed),
+            span(estimate, own_unit, signed),
         ]
 
-    headings = [*columns, *["What"] * named, *map(str.title, sides), "Change" if change else "Estimate"]
-    return Table(
+    headings = [
+        *columns,
+        *(["What"] if named else []),
+        *map(str.title, sides),
+        "Change" if change else "Estimate",
+    ]
+    return Numbers(
         [*headings, "Likely range"], [line(row) for row in rows.head(MOST_LINES).to_dict("records")], rows
     )
 
 
-def metrics_table(source: Source, found: Mapping[str, Estimate], metrics: Iterable[str]) -> Table:
+def metrics_table(view: View, found: Mapping[str, Estimate], metrics: Iterable[str]) -> Numbers:
     rows = [(metric, *found[metric]) for metric in metrics if metric in found]
-    return estimates_table(source, pd.DataFrame(rows, columns=["metric", *ESTIMATE]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return estimates_table(view, pd.DataFrame(rows, columns=["metric", *ESTIMATE]))
 
 
 def some_of(names: Sequence[str]) -> str:
     """As many names as a tile has room for."""
-    return ", ".join(names[:MOST_NAMED]) + ", and more" * (len(names) > MOST_NAMED)
+    return ", ".join(names[:MOST_NAMED]) + (", and more" if len(names) > MOST_NAMED else "")
 
 
-def _side(source: Source, value: float, change: Estimate, unit: str) -> str:
+def _side(value: float, change: Estimate, unit: Unit) -> str:
     """A figure before or after a change, to as many places as the change has."""
     if pd.isna(value):
         return ""
     reach = (change.high - change.low) / 2 or abs(value) / 100
-    return source.number(Estimate(value, value - reach, value + reach), unit)
+    return number(Estimate(value, value - reach, value + reach), unit)

@@ -12,7 +12,8 @@ from sim.cli.main import BAD_INPUT, INTERRUPTED
 from sim.cli.progress import Progress
 from sim.engine.game import load_game
 from sim.results.result import Result, check_report
-from sim.studies.settings import DEFAULT_GAME, read_games
+from sim.results.wording import counted
+from sim.studies.shared.settings import DEFAULT_GAME, read_games
 from sim.terminal import note
 
 HEADING = ("title", "author", "notes", "seconds_per_turn")
@@ -46,14 +47,14 @@ def parts(given: argparse.Namespace) -> Iterator[Result]:
             result = study(game, **common, **settings, out=out, watcher=watcher)
         if result.partial:
             raise KeyboardInterrupt
-        common["seed"] = result.about["seed"]  # One seed for the whole review.
+        common["seed"] = result.facts.seed  # One seed for the whole review.
         return result
 
     counts = range(min(max(game.fewest, len(given.strategy)), game.most), game.most + 1)
     allowed = []
     for players in counts:
         try:
-            yield play(f"{players} player{'s' * (players > 1)}", sim.run, players=players, **playing)
+            yield play(counted(players, "player"), sim.run, players=players, **playing)
             allowed.append(players)
         except sim.BadRules as error:
             if not allowed and players == counts[-1]:
@@ -79,7 +80,7 @@ def main(words: list[str]) -> int:
         note(f"error: {error}")
         return BAD_INPUT
     except KeyboardInterrupt:
-        note("Interrupted: no report was written." + " The same command carries on." * bool(given.out))
+        note("Interrupted: no report was written." + (" The same command carries on." if given.out else ""))
         os._exit(INTERRUPTED)  # A thread may be stuck in a game's loop or in the compiler.
     note(f"Wrote {path}")
     return 0

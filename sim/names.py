@@ -34,10 +34,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"Use {listed(folded.values())}." if 0 < len(folded) <= 14 else ""
 
 
-def match(name: str, known: Iterable[str], complaint: str, see: str = "") -> str:
+def match(name: str, known: Iterable[str], complaint: str, see: object = "") -> str:
     """Like `find`, but refuse an unknown name with `complaint`, a suggestion, and a command to `see`."""
     known = list(known)
     if (found := find(name, known)) is not None:
         return found
-    parts = (f"{complaint} {name!r}.", suggest(name, known), see and f"See: {see}")
+    parts = (f"{complaint} {name!r}.", suggest(name, known), f"See: {see}" if see else "")
     raise BadInput(" ".join(part for part in parts if part))

@@ -14,7 +14,7 @@ from sim.cli.main import VERBS, _command
 from sim.engine.game import PARTS, game_names, load_game
 from sim.engine.strategy import strategies_of
 from sim.kit import layout
-from sim.studies.settings import Settings
+from sim.studies.shared.settings import Settings
 
 ROWS = re.findall(r"^\| (.+?) \| (`.*`) \|$", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.M)
 LISTED = {what: set(re.findall(r"`(.+?)`", names)) for what, names in ROWS}
@@ -53,7 +53,7 @@ def surface():
     yield "the shared settings", [field.name for field in fields(Settings) if field.name != "watcher"]
 
     result = sim.run("pig", games=100, seed=1)
-    inner = {"recorder", "record_replays", "in_words", "parts", "csv_of"}
+    inner = {"recorder", "record_replays", "parts", "facts", "meanings", "metric_kinds"}
     yield "`sim.Result`", sorted({name for name in dir(result) if name[0] != "_"} - inner)
     yield "`sim.Finding`", [field.name for field in fields(sim.Finding)]
     yield "a run's JSON", list(json.loads(result.to_json()))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 
-from reports.plots import sheet as style
-from reports.plots.sheet import LINE, Sheet, graduate, lines_in, text_width, tick_text, wrapped
-from reports.source import Estimate
+from sim.results.estimate import Estimate
+
+from . import sheet as style
+from .sheet import LINE, Sheet, graduate, lines_in, text_width, tick_text, wrapped
 
 COLOURS = (style.BLUE, style.RED, style.GREEN, style.PINK, style.AMBER, style.SKY)
 MARKERS = "osD^vPX"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
-from reports.plots import sheet as style
-from reports.plots.sheet import LINE, NARROW, Sheet, graduate, lines_in, text_width, tick_text, wrapped
+from . import sheet as style
+from .sheet import LINE, NARROW, Sheet, graduate, lines_in, text_width, tick_text, wrapped
 
 # Darker is more, so this reads in grey too. The two-sided one relies on the figures in its cells for that.
 RISING = LinearSegmentedColormap.from_list("rising", ["#f1f6fb", "#6bb0da", "#08406e"])

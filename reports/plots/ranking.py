@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from reports.plots import sheet as style
-from reports.plots.rows import GAP, TRACK, Layout, Row
-from reports.plots.sheet import LINE, Sheet, graduate, lines_in, text_width, wrapped
+from . import sheet as style
+from .rows import GAP, TRACK, Layout, Row
+from .sheet import LINE, Sheet, graduate, lines_in, text_width, wrapped
 
 # A colour is never the only cue: each has its own marker, and a row's words say the same.
 TONES = {
@@ -40,7 +40,8 @@ class Ranking:
             f"{row.heading} {row.label}: {row.figure}".strip().replace("\n", ", ")
             for row in self.rows[:MOST_DESCRIBED]
         ]
-        return f"{self.axis}. {'; '.join(told)}{'; and more' * (len(self.rows) > MOST_DESCRIBED)}."
+        more = "; and more" if len(self.rows) > MOST_DESCRIBED else ""
+        return f"{self.axis}. {'; '.join(told)}{more}."
 
     def draw(self, width: float) -> Sheet:
         layout = Layout(self.rows, width, top=4 + (LINE + 3) * bool(self.line or self.band))
@@ -64,7 +65,7 @@ class Ranking:
 
     def _scale(self, axes: Axes, room: float) -> None:
         marks = [part for row in self.rows for part in row.estimate]
-        marks += [*(self.line or ())[:1], *(self.band or ())[:2], *[0] * self.bars]
+        marks += [*(self.line or ())[:1], *(self.band or ())[:2], *([0] if self.bars else [])]
         finite = [mark for mark in marks if math.isfinite(mark)] or [0]
         low, high = min(finite), max(finite)
         if self.logarithmic:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reports.plots import sheet as style
-from reports.plots.sheet import LINE, lines_in, text_width, wrapped
-from reports.source import Estimate
+from sim.results.estimate import Estimate
+
+from . import sheet as style
+from .sheet import LINE, lines_in, text_width, wrapped
 
 GAP = 10
 TRACK = 7  # Half the height of the strip that holds a mark, under its words.

@@ -120,7 +120,7 @@ def graduate(axis: Axis, unit: str, ticks: int = 5) -> None:
 def tick_text(value: float, unit: str) -> str:
     scaled = round(value * (100 if unit in ("share", "change") else 1), 10) + 0
     sign = "+" if unit == "change" and scaled > 0 else ""
-    return f"{sign}{scaled:z,.8f}".rstrip("0").rstrip(".") + "%" * (unit == "share")
+    return f"{sign}{scaled:z,.8f}".rstrip("0").rstrip(".") + ("%" if unit == "share" else "")
 
 
 def text_width(text: str) -> float:

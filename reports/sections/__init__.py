@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from reports.parts import Section
-from reports.sections import audit, balance, compare, components, run, sweep, tournament
-from reports.source import Source
+from ..parts import Section
+from ..view import View
+from . import audit, balance, compare, components, run, sweep, tournament
 
-SECTIONS: dict[str, Callable[[Source], Section]] = {
+SECTIONS: dict[str, Callable[[View], Section]] = {
     "run": run.section,
     "sweep": sweep.section,
     "compare": compare.section,
@@ -17,7 +17,7 @@ SECTIONS: dict[str, Callable[[Source], Section]] = {
 }
 
 
-def section_of(source: Source) -> Section:
+def section_of(view: View) -> Section:
     """A verb with nothing to chart, such as `replay`, still has its findings and its games."""
-    build = SECTIONS.get(source.verb)
-    return build(source) if build else Section(source.verb.title())
+    build = SECTIONS.get(view.result.verb)
+    return build(view) if build else Section(view.result.verb.title())

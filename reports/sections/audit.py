@@ -5,10 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from reports.parts import Chart, Section, Table, Tile, counted, estimates_table, some_of
-from reports.plots.ranking import Ranking
-from reports.plots.rows import Row
-from reports.source import Estimate, Source, spelt
+from sim.results.estimate import Estimate
+from sim.results.studies import AuditFacts
+from sim.results.wording import counted, number, span, with_unit
+
+from ..parts import Chart, Numbers, Section, Tile, estimates_table, some_of
+from ..plots.ranking import Ranking
+from ..plots.rows import Row
+from ..view import View, setting
 
 INTRO = "Where the rulebook can be read in more than one way, does the reading change the game?"
 # Weightiest first: each verdict's level, and the heading of its tile.
@@ -19,8 +23,8 @@ VERDICTS = {
 }
 
 
-def section(source: Source) -> Section:
-    readings = source.records("readings")
+def section(view: View[AuditFacts]) -> Section:
+    readings = view.records("readings")
     if not readings:
         return Section("Rules audit")
     guide = (
@@ -29,10 +33,10 @@ def section(source: Source) -> Section:
         "whole line lies beyond the shaded band."
     )
     axis = "Largest effect, as a multiple of the least that matters"
-    rows = list(_rows(source, readings))
+    rows = list(_rows(view, readings))
     plot = Ranking(rows, "number", axis, band=(0, 1, "Too small to matter"), logarithmic=True, wide=True)
-    chart = Chart("effects", "Which unclear rules matter", guide, plot, _table(source, readings))
-    figures = estimates_table(source, source.rows, ["players", "ruling", "reading"], change=True)
+    chart = Chart("effects", "Which unclear rules matter", guide, plot, _table(view, readings))
+    figures = estimates_table(view, view.rows, ["players", "ruling", "reading"], change=True)
     return Section(
         "Rules audit",
         [chart],
@@ -64,38 +68,36 @@ def _tiles(readings: list[dict]) -> Iterator[Tile]:
         yield Tile(label, figure, some_of(names), "effects", level if names else "")
 
 
-def _rows(source: Source, readings: list[dict]) -> Iterator[Row]:
+def _rows(view: View[AuditFacts], readings: list[dict]) -> Iterator[Row]:
     ruling = None
     for row in _weightiest(readings, "ruling", "reading"):
         heading = (row["ruling"], row["question"]) if row["ruling"] != ruling else ("", "")
         ruling = row["ruling"]
-        label = (
-            f"{spelt(row['reading'])}, not {spelt(row['current'])}\nwith {counted(row['players'], 'player')}"
-        )
+        label = f"{row['reading']}, not {row['current']}\nwith {counted(row['players'], 'player')}"
         clear = Estimate.of(row, "change").excludes_zero
-        figure = f"{row['verdict'].title()}\n{_change(source, row) if clear else 'no clear change'}"
+        figure = f"{row['verdict'].title()}\n{_change(view, row) if clear else 'no clear change'}"
         yield Row(label, Estimate.of(row, "effect"), figure, VERDICTS[row["verdict"]][0], *heading)
 
 
-def _change(source: Source, row: Mapping[str, Any]) -> str:
+def _change(view: View[AuditFacts], row: Mapping[str, Any]) -> str:
     change, metric = Estimate.of(row, "change"), row["metric"]
     if not change.value:
         return "no change seen"
-    label, unit = source.label(metric), source.unit(metric)
-    label = label if metric.startswith("win.role.") else label.lower()
-    return f"{label} {source.number(change, unit, change=True)}{' turns' * (unit == 'turns')}"
+    label, unit = view.metric(metric).label, view.metric(metric).unit
+    label = label if view.metric(metric).kind == "role wins" else label.lower()
+    return f"{label} {with_unit(number(change, unit, change=True), unit)}"
 
 
-def _table(source: Source, readings: list[dict]) -> Table:
+def _table(view: View[AuditFacts], readings: list[dict]) -> Numbers:
     def share(value: float) -> str:
         return "" if pd.isna(value) else f"{value:.1%}" if value >= 0.001 or not value else "under 0.1%"
 
     headings = ["Ruling", "Reading", "Players", "Verdict", "Largest change", "Its range"]
     lines = [
         [
-            *(spelt(row[name]) for name in ("ruling", "reading", "players", "verdict")),
-            _change(source, row),
-            source.span(Estimate.of(row, "change"), source.unit(row["metric"]), change=True),
+            *(setting(row[name]) for name in ("ruling", "reading", "players", "verdict")),
+            _change(view, row),
+            span(Estimate.of(row, "change"), view.metric(row["metric"]).unit, change=True),
             share(row["arises"]),
             share(row["winner_changed"]),
             f"{row['unfinished']:,}",
@@ -103,4 +105,4 @@ def _table(source: Source, readings: list[dict]) -> Table:
         for row in readings
     ]
     headings += ["Games where it arises", "Winner changed", "Unfinished games"]
-    return Table(headings, lines, source.tables["readings"])
+    return Numbers(headings, lines, view.tables["readings"])

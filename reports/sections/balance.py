@@ -7,11 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from reports.parts import Chart, Section, Tile, counted, estimates_table, some_of
-from reports.plots.ranking import Ranking
-from reports.plots.rows import Row
-from reports.sections import compare
-from reports.source import Estimate, Source, settings_text
+from sim.results.estimate import Estimate
+from sim.results.studies import BalanceFacts
+from sim.results.wording import changes_text, counted, number
+
+from ..parts import Chart, Section, Tile, estimates_table, some_of
+from ..plots.ranking import Ranking
+from ..plots.rows import Row
+from ..view import View, setting
+from . import compare
 
 TONES = {"best": "fine", "confirmed": "fine", "nearest miss": "warning", "dropped": "quiet"}
 MOST_CANDIDATES = 10
@@ -19,27 +23,24 @@ MOST_TARGETS = 8  # With a chart each. One pattern, such as `cards.*.worth`, can
 MOST_RACES = 3  # Targets with a chart of the candidates too.
 
 
-def section(source: Source) -> Section:
+def section(view: View[BalanceFacts]) -> Section:
     by_target: dict[tuple[str, str], list[dict]] = {}
-    for row in source.records("targets"):
+    for row in view.records("targets"):
         by_target.setdefault((row["target"], row["metric"]), []).append(row)
     targets = sorted(by_target.values(), key=lambda cases: all(case["met"] for case in cases))
-    charts = [_target(source, place, cases) for place, cases in enumerate(targets[:MOST_TARGETS])]
+    charts = [_target(view, place, cases) for place, cases in enumerate(targets[:MOST_TARGETS])]
     for place, cases in enumerate(targets[:MOST_RACES]):
-        charts += _candidates(source, place, cases[0])
-    charts += _moves(source)
-    intro = source.explained(source.about["changes"])
-    intro += f" The charts show {MOST_TARGETS} of the {len(targets):,} targets." * (
-        len(targets) > MOST_TARGETS
-    )
-    figures = estimates_table(source, source.rows, ["players"])
-    return Section(
-        "Balancing", charts, list(_tiles(source, targets)), figures, intro, "to confirm the result"
-    )
+        charts += _candidates(view, place, cases[0])
+    charts += _moves(view)
+    intro = view.explained(view.facts.changes)
+    if len(targets) > MOST_TARGETS:
+        intro += f" The charts show {MOST_TARGETS} of the {len(targets):,} targets."
+    figures = estimates_table(view, view.rows, ["players"])
+    return Section("Balancing", charts, list(_tiles(view, targets)), figures, intro, "to confirm the result")
 
 
-def _tiles(source: Source, targets: list[list[dict]]) -> Iterator[Tile]:
-    met, changes, search = source.about["met"], source.about["changes"], source.about["search"]
+def _tiles(view: View[BalanceFacts], targets: list[list[dict]]) -> Iterator[Tile]:
+    met, changes, search = view.facts.met, view.facts.changes, view.facts.search
     names = [cases[0]["target"] for cases in targets if _band(cases[0])]
     if names:
         yield Tile(
@@ -47,10 +48,8 @@ def _tiles(source: Source, targets: list[list[dict]]) -> Iterator[Tile]:
         )
     label = "Best found" if not names else "The fix" if met else "Nearest miss"
     figure = counted(len(changes), "change") if changes else "No change"
-    yield Tile(label, figure, settings_text(changes, changes.values()), "targets")
-    yield Tile(
-        "Candidates tried", f"{search['tried']:,}", f"in {counted(search['games'], 'game')}", "candidates"
-    )
+    yield Tile(label, figure, changes_text(changes, setting), "targets")
+    yield Tile("Candidates tried", f"{search.tried:,}", f"in {counted(search.games, 'game')}", "candidates")
 
 
 def _numbered(name: str, place: int) -> str:
@@ -58,29 +57,31 @@ def _numbered(name: str, place: int) -> str:
     return f"{name}{place + 1}" if place else name
 
 
-def _target(source: Source, place: int, cases: list[dict]) -> Chart:
+def _target(view: View[BalanceFacts], place: int, cases: list[dict]) -> Chart:
     first = cases[0]
-    unit, rows, lines = source.unit(first["metric"]), [], []
+    unit, rows, lines = view.metric(first["metric"]).unit, [], []
     for case in cases:
-        heading = counted(case["players"], "player") * (len(cases) > 1)
+        heading = counted(case["players"], "player") if len(cases) > 1 else ""
         sides = {"As it is": Estimate.of(case, "before"), "With the change": Estimate.of(case)}
-        if not source.about["changes"]:
+        if not view.facts.changes:
             sides = {"As it is": Estimate.of(case)}
         for label, found in sides.items():
             judged = label == list(sides)[-1] and _band(case) is not None
-            verdict = (", met" if case["met"] else ", not met") * judged
-            tone = ("fine" if case["met"] else "warning") if judged else "quiet" * (label == "As it is")
-            rows.append(Row(label, found, source.number(found, unit) + verdict, tone, heading))
+            verdict, tone = "", "quiet" if label == "As it is" else ""
+            if judged:
+                verdict, tone = (", met", "fine") if case["met"] else (", not met", "warning")
+            rows.append(Row(label, found, number(found, unit) + verdict, tone, heading))
             lines.append(
                 {"players": case["players"], "rules": label, "metric": case["metric"], **found._asdict()}
             )
             heading = ""
     guide = "Checked on fresh games, so that the search's luck does not count."
-    if not source.about["confirming"]["candidates"]:
+    if not view.facts.confirming.candidates:
         guide = "These are the search's own figures, which may be lucky."
-    guide += " The target is met only if the whole line lies in the shaded band." * bool(_band(first))
-    plot = Ranking(rows, unit, source.label(first["metric"]), band=_band(first))
-    table = estimates_table(source, pd.DataFrame(lines), ["players", "rules"])
+    if _band(first):
+        guide += " The target is met only if the whole line lies in the shaded band."
+    plot = Ranking(rows, unit, view.metric(first["metric"]).label, band=_band(first))
+    table = estimates_table(view, pd.DataFrame(lines), ["players", "rules"])
     return Chart(_numbered("targets", place), f"Target: {first['target']}", guide, plot, table)
 
 
@@ -91,8 +92,8 @@ def _band(target: Mapping[str, Any]) -> tuple[float, float, str] | None:
     return -math.inf if pd.isna(least) else least, math.inf if pd.isna(most) else most, "Target"
 
 
-def _candidates(source: Source, place: int, target: Mapping[str, Any]) -> Iterator[Chart]:
-    metric, band, everyone = target["metric"], _band(target), source.tables["candidates"]
+def _candidates(view: View[BalanceFacts], place: int, target: Mapping[str, Any]) -> Iterator[Chart]:
+    metric, band, everyone = target["metric"], _band(target), view.tables["candidates"]
     tried = everyone[(everyone["metric"] == metric) & everyone["value"].notna()]
 
     def miss(case: Mapping[Any, Any]) -> float:
@@ -100,30 +101,29 @@ def _candidates(source: Source, place: int, target: Mapping[str, Any]) -> Iterat
             return max(band[0] - case["value"], case["value"] - band[1])
         return -case["value"] if target["target"].startswith("max") else case["value"]
 
-    rows, unit = [], source.unit(metric)
+    rows, unit = [], view.metric(metric).unit
     for _, cases in tried[tried["rank"] <= MOST_CANDIDATES].groupby("rank"):
         worst = max(cases.to_dict("records"), key=miss)
-        figure = f"{source.number(Estimate.of(worst), unit)}, {worst['status']}"
+        figure = f"{number(Estimate.of(worst), unit)}, {worst['status']}"
         rows.append(Row(worst["candidate"], Estimate.of(worst), figure, TONES.get(worst["status"], "")))
     if len(rows) > 1:
         guide = (
             "The best candidates, in order of preference. Each line is a range; hopeless ones got few games."
         )
-        guide += " Each is shown at the number of players where it does worst." * (
-            tried["players"].nunique() > 1
-        )
-        plot = Ranking(rows, unit, source.label(metric), band=band, wide=True)
-        table = estimates_table(source, tried, ["rank", "candidate", "status", "games", "players"])
+        if tried["players"].nunique() > 1:
+            guide += " Each is shown at the number of players where it does worst."
+        plot = Ranking(rows, unit, view.metric(metric).label, band=band, wide=True)
+        table = estimates_table(view, tried, ["rank", "candidate", "status", "games", "players"])
         yield Chart(
             _numbered("candidates", place), f"Candidates against {target['target']}", guide, plot, table
         )
 
 
-def _moves(source: Source) -> Iterator[Chart]:
-    moves = source.tables.get("moves")
+def _moves(view: View[BalanceFacts]) -> Iterator[Chart]:
+    moves = view.tables.get("moves")
     if moves is not None and len(moves):
         for place, (players, rows) in enumerate(moves.groupby("players")):
-            at = f", with {players} players" * (moves["players"].nunique() > 1)
-            for number, chart in enumerate(compare.effects(source, rows)):
-                name = _numbered("moves", place) + f"-{chart.name}" * bool(number)
+            at = f", with {players} players" if moves["players"].nunique() > 1 else ""
+            for later, chart in enumerate(compare.effects(view, rows)):
+                name = _numbered("moves", place) + (f"-{chart.name}" if later else "")
                 yield replace(chart, name=name, title=chart.title + at)

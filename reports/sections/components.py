@@ -5,22 +5,27 @@ from typing import Any
 
 import pandas as pd
 
-from reports.parts import Chart, Section, Tile, estimates_table, some_of
-from reports.plots.ranking import Ranking
-from reports.plots.rows import Row
-from reports.sections.outcomes import WHISKERS
-from reports.source import ESTIMATE, Estimate, Source
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.studies import ComponentsFacts
+from sim.results.wording import number
+
+from ..parts import Chart, Section, Tile, estimates_table, some_of
+from ..plots.ranking import Ranking
+from ..plots.rows import Row
+from ..view import View
+from .outcomes import WHISKERS
 
 TONES = {"too strong": "warning", "too weak": "warning", "unsure": "unsure", "fine": "fine"}
+USES = {"played.per_draw": "played", "played.per_game": "played", "drawn.per_game": "drawn"}
 MOST_ROWS = 40
 
 
-def section(source: Source) -> Section:
-    cards = [card for card in source.records("cards") if card["copies"]]
+def section(view: View[ComponentsFacts]) -> Section:
+    cards = [card for card in view.records("cards") if card["copies"]]
     several = len({card["table"] for card in cards}) > 1
     columns = ["table", "component"] if several else ["component"]
-    charts = [*_worth(source, columns), *_played(source, columns)]
-    return Section("Card by card", charts, list(_tiles(cards)), estimates_table(source, source.rows, columns))
+    charts = [*_worth(view, columns), *_played(view, columns)]
+    return Section("Card by card", charts, list(_tiles(cards)), estimates_table(view, view.rows, columns))
 
 
 def _tiles(cards: list[dict]) -> Iterator[Tile]:
@@ -36,52 +41,45 @@ def _tiles(cards: list[dict]) -> Iterator[Tile]:
         yield Tile(label, f"{len(chosen):,} of {len(cards):,}", names, topic, level if chosen else "")
 
 
-def _worth(source: Source, columns: list[str]) -> Iterator[Chart]:
-    cards = source.tables["cards"]
+def _worth(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
+    cards = view.tables["cards"]
     if len(cards := cards[cards["value"].notna()]):
         drawn, left_off = _extremes(cards)
-        rows = [
-            Row(
-                _name(card, columns),
-                worth,
-                f"{source.number(worth, change=True)}{flag}",
-                TONES[card["verdict"]],
-            )
-            for card in drawn
-            for worth in [Estimate.of(card)]
-            for flag in [f", {card['verdict']}" * (card["verdict"] != "fine")]
-        ]
+        rows = []
+        for card in drawn:
+            worth, verdict = Estimate.of(card), card["verdict"]
+            figure = number(worth, change=True) + ("" if verdict == "fine" else f", {verdict}")
+            rows.append(Row(_name(card, columns), worth, figure, TONES[verdict]))
         guide = (
             "What one copy in an opening hand adds to the chance of winning, against an average card. "
             f"A card is flagged only if its whole line lies outside the shaded band.{left_off}"
         )
-        least = source.about["threshold"]
+        least = view.facts.threshold
         band = (-least, least, "Close enough") if least else None
         axis = "Change in the chance of winning, in percentage points"
         plot = Ranking(rows, "change", axis, line=(0, "Average card"), band=band, wide=True)
         shown = [*columns, "copies", "verdict"]
-        table = estimates_table(source, cards[[*shown, *ESTIMATE]], shown, "share", change=True)
+        table = estimates_table(view, cards[[*shown, *ESTIMATE]], shown, "share", change=True)
         yield Chart("worth", "What each card is worth", guide, plot, table)
 
 
-def _played(source: Source, columns: list[str]) -> Iterator[Chart]:
+def _played(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
     """By the draw if draws are known, since a card with more copies is played more for that alone."""
-    dealt = source.tables["cards"].query("copies > 0")[["table", "component"]].drop_duplicates()
-    known = source.rows[source.rows["value"].notna()].merge(dealt)
-    for metric in ("played.per_draw", "played.per_game", "drawn.per_game"):
-        if len(
-            rates := known[known["metric"] == metric].sort_values("value", ascending=False, kind="stable")
-        ):
+    dealt = view.tables["cards"].query("copies > 0")[["table", "component"]].drop_duplicates()
+    known = view.rows[view.rows["value"].notna()].merge(dealt)
+    for metric, done in USES.items():
+        rates = known[known["metric"] == metric].sort_values("value", ascending=False, kind="stable")
+        if len(rates):
             drawn, left_off = _extremes(rates)
-            unit = source.unit(metric)
+            unit = view.metric(metric).unit
             rows = [
-                Row(_name(card, columns), rate, source.number(rate, unit) if rate.value else "never")
+                Row(_name(card, columns), rate, number(rate, unit) if rate.value else "never")
                 for card in drawn
                 for rate in [Estimate.of(card)]
             ]
-            plot = Ranking(rows, unit, source.label(metric), bars=True, wide=True)
-            table = estimates_table(source, known[known["metric"] != "worth"], columns)
-            title = f"How often each card is {metric.partition('.')[0]}"
+            plot = Ranking(rows, unit, view.metric(metric).label, bars=True, wide=True)
+            table = estimates_table(view, known[known["metric"] != "worth"], columns)
+            title = f"How often each card is {done}"
             yield Chart("played", title, WHISKERS + left_off, plot, table)
             return
 

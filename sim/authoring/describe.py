@@ -1,6 +1,5 @@
 """What a game declares: its options, rulings, events and strategies. Nothing is compiled."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +8,15 @@ from typing import Any
 import pandas as pd
 
 from sim import names
+from sim.commands import Command
 from sim.engine.game import Game, game_names, load_game
 from sim.engine.strategy import MISTAKES, strategies_of
 from sim.errors import BadInput, PlaytesterError
 from sim.kit.options import Option
 from sim.results.answer import Answer, Line, Part
 from sim.sheets import Column, table_text, write_table
-from sim.studies.settings import Pairs
-from sim.studies.study import GameSource, Study, all_metrics
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics
+from sim.studies.shared.settings import Pairs, Settings
 from sim.values import Value, spelt
 
 FIELDS = ["kind", "name", "default", "values", "meaning"]
@@ -94,7 +94,7 @@ class Listing(Answer):
 
 
 def describe(
-    game: GameSource | None = None,
+    game: AnyGame | None = None,
     *,
     table: str | None = None,
     rules: Pairs = None,
@@ -110,11 +110,11 @@ def describe(
         )
     if game is None:
         if table is not None:
-            raise BadInput(f"--table needs a game: simulate describe GAME --table {shlex.quote(table)}")
+            raise BadInput(f"--table needs a game: {Command.simulate('describe', 'GAME', '--table', table)}")
         hint = "See one with: simulate describe GAME. A GAME may also be your own .py file."
         return Description({}, _frame(map(_game, game_names())), "Games", [hint])
-    study = Study("describe", game, {"rules": rules})
-    return _description(study) if table is None else _listing(study, table, output)
+    planner = Planner(game, Settings.read({"rules": rules}))
+    return _description(planner) if table is None else _listing(planner, table, output)
 
 
 def _frame(rows: Any) -> pd.DataFrame:
@@ -133,8 +133,8 @@ def _players(game: Game) -> str:
     return str(game.most) if game.fewest == game.most else f"{game.fewest} to {game.most}"
 
 
-def _description(study: Study) -> Description:
-    game = study.game
+def _description(planner: Planner) -> Description:
+    game = planner.game
     strategies = strategies_of(game)
     rows = [_option(option.kind, name, option) for name, option in game.options.items()]
     rows += [("event", name, "", "", meaning) for name, meaning in game.events.items()]
@@ -142,16 +142,18 @@ def _description(study: Study) -> Description:
     rows += [("role", name, "", "", "") for name in game.roles]
     for name, strategy in strategies.items():
         lacks = strategy.lacks(game)
-        summary = strategy.summary + f" (This game lacks its {names.listed(lacks, 'and')}.)" * bool(lacks)
+        summary = strategy.summary + (
+            f" (This game lacks its {names.listed(lacks, 'and')}.)" if lacks else ""
+        )
         rows.append(("strategy", name, name == next(iter(strategies)), ", ".join(strategy.params), summary))
     parameters = [pair for strategy in strategies.values() for pair in strategy.params.items()]
     parameters.append(("mistakes", MISTAKES))
     rows += dict.fromkeys(_option("parameter", *pair) for pair in parameters)
-    rows += [("metric", each.name, "", each.unit, each.label) for each in all_metrics([study.plan()])]
+    rows += [("metric", each.name, "", each.unit, each.label) for each in all_metrics([planner.plan()])]
     about = {"game": game.name, "summary": game.summary, "cooperative": game.cooperative}
     about["players"] = {"fewest": game.fewest, "most": game.most, "usual": game.usual}
-    usually = f", usually {game.usual}" * (game.fewest < game.most)
-    heading = f"{game.name}, for {_players(game)} player{'s' * (game.most > 1)}{usually}"
+    usually = f", usually {game.usual}" if game.fewest < game.most else ""
+    heading = f"{game.name}, for {_players(game)} {'players' if game.most > 1 else 'player'}{usually}"
     return Description(about, _frame(rows), heading, list(_hints(game, next(iter(strategies)))))
 
 
@@ -159,12 +161,9 @@ def _option(kind: str, name: str, option: Option) -> tuple[Any, ...]:
     values, meaning = str(option.domain), option.meaning
     if kind == "table":
         values = names.listed([*option.builtin, "a file"])
-        meaning = (
-            f"{meaning.rstrip('.')}. Columns: {', '.join(column.name for column in option.columns)}".lstrip(
-                ". "
-            )
-        )
-    return kind, name, option.default, values, meaning + " (for each player)" * option.per_player
+        columns = ", ".join(column.name for column in option.columns)
+        meaning = f"{meaning.rstrip('.')}. Columns: {columns}".lstrip(". ")
+    return kind, name, option.default, values, meaning + (" (for each player)" if option.per_player else "")
 
 
 def _hints(game: Game, default: str) -> Iterator[str]:
@@ -173,20 +172,18 @@ def _hints(game: Game, default: str) -> Iterator[str]:
         yield "Change an option or a ruling with --set NAME=VALUE."
     for name, option in game.options.items():
         if option.kind == "table":
-            command = shlex.join(
-                ["simulate", "describe", game.reference, "--table", name, "-o", f"my-{name}.csv"]
-            )
+            command = Command.simulate("describe", game.reference, "--table", name, "-o", f"my-{name}.csv")
             yield (
                 option.assumed
                 or f"To change {name}, write it out with `{command}`, and --set it to that file."
             )
 
 
-def _listing(study: Study, table: str, output: str | Path | None) -> Listing:
-    game = study.game
+def _listing(planner: Planner, table: str, output: str | Path | None) -> Listing:
+    game = planner.game
     known = [name for name, option in game.options.items() if option.kind == "table"]
     name = names.match(table, known, f"{game.name} has no component table", game.see)
-    listing = Listing(game.options[name].columns, study.plan().tables[name])
+    listing = Listing(game.options[name].columns, planner.plan().tables[name])
     if output is not None:
         write_table(output, listing.columns, listing.cards)
     return listing

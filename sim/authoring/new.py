@@ -5,7 +5,7 @@ import importlib.util
 import re
 from pathlib import Path
 
-from sim import names
+from sim import names, shipped
 from sim.engine.game import Game, game_names, load_game
 from sim.engine.source import entry_points
 from sim.errors import BadInput
@@ -55,8 +55,7 @@ def _write_all(files: dict[Path, bytes]) -> None:
 
 
 def _source(module: str) -> str:
-    spec = importlib.util.find_spec(module)
-    return importlib.util.decode_source(Path(str(spec and spec.origin)).read_bytes())
+    return importlib.util.decode_source(Path(str(shipped.import_module(module).__file__)).read_bytes())
 
 
 def _joined(game: Game) -> str:
@@ -104,8 +103,8 @@ class _Joiner:
         self.sections.append(f"{title}\n\n{body}".strip())
 
     def _import(self, node: ast.Import | ast.ImportFrom, module: str, text: str) -> None:
-        package = getattr(importlib.util.find_spec(module), "parent", "")
-        relative = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+        package = shipped.import_module(module).__package__
+        relative = ("." if getattr(node, "level", 0) else "") + (getattr(node, "module", None) or "")
         origin = importlib.util.resolve_name(relative, package)
         if not f"{origin}.".startswith(f"{self.main}."):
             self.imports.add(text.replace(f"from {relative} ", f"from {origin} ", 1))

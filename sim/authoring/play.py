@@ -11,8 +11,9 @@ from sim.engine.playthrough import Playthrough
 from sim.engine.replay import show_ending, show_move
 from sim.errors import BadInput
 from sim.runner.workers import interruptibly
-from sim.studies.settings import DEFAULT_GAME
-from sim.studies.study import GameSource, Study
+from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.study import Study
 from sim.terminal import printable
 from sim.values import Domain
 
@@ -21,7 +22,7 @@ LEAK = "show_state shows this seat something hidden, so the fields are listed in
 
 
 def play(
-    game: GameSource = DEFAULT_GAME,
+    game: AnyGame = DEFAULT_GAME,
     *,
     seat: int | str | None = None,
     ask: Callable[[str], str] | None = None,
@@ -29,17 +30,16 @@ def play(
 ) -> None:
     """Play one game by hand from `seat`, counted from 1. `strategies` are the bots', in seat order."""
     study = Study("play", game, settings)
-    bots, table = study.settings.strategies, study.plan(strategies=None)
-    yours = int(Domain(int, 1, table.players).read(1 if seat is None else seat, "--seat")) - 1
-    if len(bots) >= table.players:
-        raise BadInput(f"a table of {table.players} has room for you and {table.players - 1}. Give fewer -s.")
-    lineup = [*bots, *[bots[-1] if bots else str(table.lineup[0])] * table.players][: table.players - 1]
+    bots, usual = study.settings.strategies, study.planner.plan(strategies=None)
+    yours = int(Domain(int, 1, usual.players).read(1 if seat is None else seat, "--seat")) - 1
+    if len(bots) >= usual.players:
+        raise BadInput(f"a table of {usual.players} has room for you and {usual.players - 1}. Give fewer -s.")
+    lineup = [*bots, *[bots[-1] if bots else str(usual.lineup[0])] * usual.players][: usual.players - 1]
     lineup.insert(yours, "random")  # It only keeps the seat, and is never asked.
-    experiment = study.plan(strategies=lineup, fixed_seats=True)
-    with study.open([experiment], {}):
+    experiment = study.planner.plan(strategies=lineup, fixed_seats=True)
+    with study.open([experiment]):
         experiment = study.seeded(experiment)
-    watcher = study.settings.watcher
-    interruptibly(lambda: prepare(experiment, watcher.compiling if watcher else lambda: None))
+    interruptibly(lambda: prepare(experiment, study.settings.watcher.compiling))
 
     played = Playthrough(experiment, 0)
     lineup[yours] = "you"
@@ -48,7 +48,7 @@ def play(
     for assumption in experiment.assumptions:
         _say(assumption)
     if _play_out(played, Seat(played, yours), ask or input):
-        _say(show_ending(played) + " You win!" * (yours in played.winners))
+        _say(show_ending(played) + (" You win!" if yours in played.winners else ""))
         if study.game.has("score"):
             scores = list(played.match.scores)[: experiment.players]
             _say("Scores: " + ", ".join(f"seat {number} {score:g}" for number, score in enumerate(scores, 1)))
@@ -75,7 +75,8 @@ def _play_out(game: Playthrough, seat: Seat, ask: Callable[[str], str]) -> bool:
 
 def _show(seat: Seat, heading: str) -> None:
     known, text = seat.leaks, seat.state()
-    _say("\n".join(["", *[LEAK] * (seat.leaks and not known), heading, text]))
+    leak = f"{LEAK}\n" if seat.leaks and not known else ""
+    _say(f"\n{leak}{heading}\n{text}")
 
 
 def _choose(moves: dict[int, str], ask: Callable[[str], str]) -> int | None:

@@ -36,7 +36,7 @@ LengthThreshold = Annotated[
 ]
 
 # The groups that `verb` adds. Keys are the public API's keywords, but for those of PRINTING and PAGE.
-TABLE = {
+SETUP = {
     "players": Annotated[Text, flag("--players", "N", "Default: the game's usual number.")],
     "strategies": Annotated[
         Texts,
@@ -92,4 +92,4 @@ PRINTING = {
 }
 DEBUG = {"debug": switch("--debug", "Show an error's traceback, and the compiler's own text.")}
 
-STUDY = PLAYING | TABLE | PRINTING | SAVING | PAGE
+STUDY = PLAYING | SETUP | PRINTING | SAVING | PAGE

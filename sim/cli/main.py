@@ -9,7 +9,6 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from itertools import pairwise
 from typing import Annotated, Any, NoReturn
 
@@ -17,25 +16,12 @@ import typer
 
 import sim
 from sim import names
+from sim.cli import authoring, studies
 from sim.errors import BadInput, PlaytesterError
 from sim.terminal import note
 
-# Each is the function of that name in the module of that name, here in sim/cli. The first is the default.
-VERBS = (
-    "run",
-    "describe",
-    "replay",
-    "tournament",
-    "sweep",
-    "compare",
-    "audit",
-    "balance",
-    "components",
-    "report",
-    "new",
-    "check",
-    "play",
-)
+_DECLARED = vars(studies) | vars(authoring)
+VERBS = [name for name in sim.__all__ if name in _DECLARED]  # The first is the default.
 BAD_INPUT, INTERRUPTED = 2, 130
 ECHO_SECONDS = 1
 
@@ -116,7 +102,7 @@ def _command(verbs: Sequence[str]) -> Any:
     )
     app.callback(subcommand_metavar="[VERB] [GAME] [FLAGS]")(_program)
     for verb in verbs:
-        app.command(verb, options_metavar="[FLAGS]")(getattr(import_module(f"sim.cli.{verb}"), verb))
+        app.command(verb, options_metavar="[FLAGS]")(_DECLARED[verb])
     return typer.main.get_command(app)
 
 

@@ -25,9 +25,8 @@ class Progress:
             self._bar.stop()
 
     def compiling(self) -> None:
-        if self._compiled.acquire(
-            blocking=False
-        ):  # Threads and experiments each call; only the first is heard.
+        # Threads and experiments each call; only the first is heard.
+        if self._compiled.acquire(blocking=False):
             note(COMPILING)
 
     def note(self, text: str) -> None:

@@ -89,7 +89,8 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
         _note_caveats(answer)
     if cut_short:
         carry_on = " The same command carries on from here." if given.get("out") else ""
-        note(f"Interrupted: the results are partial{', and no report was written' * bool(path)}.{carry_on}")
+        no_report = ", and no report was written" if path else ""
+        note(f"Interrupted: the results are partial{no_report}.{carry_on}")
         raise typer.Exit(130)
     if not ok:
         raise typer.Exit(1)
@@ -97,15 +98,13 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
 
 def _note_caveats(answer: Any) -> None:
     """What someone who reads only the numbers must still be told."""
-    from sim.results.result import CUT_SHORT
+    from sim.results.result import CUT_SHORT, Result
 
-    if CUT_SHORT in getattr(answer, "assumptions", []):
-        note(CUT_SHORT)
-    for text in getattr(answer, "about", {}).get("assumed", []):
-        note(text)
-    for finding in getattr(answer, "findings", []):
-        if finding.topic in CAVEATS and finding.level != "fine":
-            note(finding.text)
+    if isinstance(answer, Result):
+        cut_short = [CUT_SHORT] if CUT_SHORT in answer.assumptions else []
+        grave = [each.text for each in answer.findings if each.topic in CAVEATS and each.level != "fine"]
+        for text in (*cut_short, *answer.facts.assumed, *grave):
+            note(text)
 
 
 def _read_heading(path: str | None, heading: dict[str, Any]) -> dict[str, Any]:

@@ -2,13 +2,13 @@
 
 import hashlib
 import math
-import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
+from sim.commands import Command
 from sim.engine.game import Game, load_game
 from sim.engine.observers.standard import columns_of
 from sim.engine.rules import Rows, build_rules, read_settings
@@ -120,8 +120,8 @@ class Experiment:
         words += ["--max-turns", str(self.max_turns)] * (self.max_turns != USUAL_TURNS)
         return [*words, *["--no-jit"] * (not self.jit), "--seed", str(self.seed)]
 
-    def replay_command(self, index: int) -> str:
-        return shlex.join(["simulate", "replay", *self.flags(), "--index", str(index)])
+    def replay_command(self, index: int) -> Command:
+        return Command.simulate("replay", *self.flags(), "--index", str(index))
 
 
 def _digest(*parts: Any) -> str:

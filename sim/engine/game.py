@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import shlex
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from sim import kit, names
+from sim.commands import Command
 from sim.engine import source as sources
 from sim.engine.source import Source
 from sim.errors import BadInput, GameError
@@ -67,9 +67,9 @@ class Game:
         return getattr(function, "py_func", function)
 
     @property
-    def see(self) -> str:
+    def see(self) -> Command:
         """The command that lists what this game declares."""
-        return f"simulate describe {shlex.quote(self.reference)}"
+        return Command.simulate("describe", self.reference)
 
     def _class(self, base: type, required: bool = False) -> type:
         found = getattr(self.module, base.__name__, None if required else base)

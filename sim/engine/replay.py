@@ -97,7 +97,7 @@ def record(
     about = {
         "title": title,
         "index": index,
-        "command": experiment.replay_command(index),
+        "command": str(experiment.replay_command(index)),
         "players": [str(game.player(seat)) for seat in range(experiment.players)],
         "ending": show_ending(game),
         "turns": game.turns,

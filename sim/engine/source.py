@@ -2,7 +2,6 @@
 
 import atexit
 import hashlib
-import importlib
 import importlib.util
 import os
 import shutil
@@ -18,6 +17,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from sim import shipped
 from sim.errors import BadInput, GameError, PlaytesterError
 
 _lock = threading.RLock()
@@ -71,7 +71,7 @@ _all_entry_points = cache(metadata.entry_points)
 @cache
 def installed(module_name: str, reference: str) -> Source:
     try:
-        module = importlib.import_module(module_name)
+        module = shipped.import_module(module_name)
     except Exception as error:
         raise GameError(f"{reference} is installed, but cannot be imported: {error}") from error
     return Source(module, reference, {}, Path(str(module.__file__)).parent)

@@ -59,13 +59,7 @@ class Answer(ABC):
         return json.dumps(plain(self.to_dict()), indent=2, allow_nan=False)
 
     def to_csv(self, header: bool = True) -> str:
-        return self.csv_of(self.to_frame(), header)
-
-    @staticmethod
-    def csv_of(frame: pd.DataFrame, header: bool = True) -> str:
-        """Any table as CSV in which text that a spreadsheet would run as a formula stays text."""
-        rows: list[Any] = [*[frame.columns] * header, *frame.itertuples(index=False)]
-        return "".join(map(_csv_line, rows))
+        return csv_of(self.to_frame(), header)
 
     def to_text(self) -> str:
         return as_text(self.parts())
@@ -149,6 +143,12 @@ def plain(value: Any, text: Callable[[str], str] = str) -> Any:
     if isinstance(value, Mapping):
         return {text(str(key)): plain(each, text) for key, each in value.items()}
     return [plain(each, text) for each in value] if isinstance(value, list | tuple) else text(str(value))
+
+
+def csv_of(frame: pd.DataFrame, header: bool = True) -> str:
+    """Any table as CSV in which text that a spreadsheet would run as a formula stays text."""
+    lines = [_csv_line(frame.columns)] if header else []
+    return "".join([*lines, *map(_csv_line, frame.itertuples(index=False))])
 
 
 def _csv_line(row: Iterable[Any]) -> str:

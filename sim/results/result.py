@@ -1,43 +1,28 @@
 """What every study returns. It is plain data, so one piece of code prints, saves or reports any of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Generic, TypeVar, cast
 
 import pandas as pd
 
-from sim import names
-from sim.errors import BadInput
+from sim import shipped
 from sim.results.answer import Answer, Line, Part
-from sim.stats import wording
-from sim.stats.intervals import Estimate
-from sim.stats.metrics import Unit
+from sim.results.estimate import ESTIMATE
+from sim.results.facts import Facts, read
+from sim.results.finding import Finding
+from sim.results.metrics import Kind, Metric, kind_by_name
+from sim.results.studies import FACTS
 from sim.values import Domain
 
-Level = Literal["broken", "warning", "unsure", "fine"]
-
 CUT_SHORT = "Lengths are lower bounds wherever games timed out."  # One of a result's assumptions.
-ESTIMATE = ["value", "low", "high"]
 
-
-@dataclass(frozen=True)
-class Finding:
-    """One sentence that the intervals support. `topic` names the chart that shows it."""
-
-    text: str
-    level: Level
-    topic: str
-    command: str = ""
-
-
-def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: get_args(Level).index(finding.level))
+F = TypeVar("F", bound=Facts)
 
 
 @dataclass(eq=False, repr=False)
-class Result(Answer):
+class Result(Answer, Generic[F]):
     """A study's findings in words, and its estimates as DataFrames: `rows`, `metrics` and `tables`."""
 
     verb: str
@@ -55,24 +40,27 @@ class Result(Answer):
     partial: bool = False  # True if it was interrupted.
     # Gives the replays, which are slow to record and wanted only by a report or a folder.
     recorder: Callable[[], list[dict[str, Any]]] | None = field(default=None, kw_only=True)
+    metric_kinds: Mapping[str, tuple[Kind, str]] = field(default_factory=dict, kw_only=True)  # With `of`.
+
+    @property
+    def facts(self) -> F:
+        """`about`, with the types that this study gives it."""
+        return cast(F, read(FACTS.get(self.verb, Facts), self.about))
+
+    @property
+    def meanings(self) -> dict[str, Metric]:
+        """The metrics that this study can report, by name."""
+        found = {}
+        for row in self.tables.get("meanings", pd.DataFrame()).to_dict("records"):
+            kind, of = self.metric_kinds.get(row["metric"]) or kind_by_name(row["metric"])
+            found[row["metric"]] = Metric(row["metric"], row["label"], row["unit"], kind, of=of)
+        return found
 
     @property
     def metrics(self) -> pd.DataFrame:
         """`value`, `low` and `high` by metric, and by whatever else tells this study's rows apart."""
         sides = [column for column in ("before", "after") if column in self.rows]
-        if self.verb in ("run", "compare", "balance"):
-            keys: list[Any] = ["players"] * isinstance(self.about.get("players"), list)
-        elif "varied" in self.about:
-            keys = self.about["varied"]
-        else:
-            keys = [key for key in self.rows if key not in (*sides, *ESTIMATE, "metric", "verdict")]
-        return self.rows.set_index([*keys, "metric"])[[*sides, *ESTIMATE]]
-
-    @staticmethod
-    def in_words(estimate: Sequence[float], unit: Unit, change: bool = False) -> tuple[str, str]:
-        """A value and its interval, rounded as the terminal rounds them."""
-        known = Estimate(*estimate)
-        return wording.number(known, unit, change), wording.span(known, unit, change)
+        return self.rows.set_index([*self.facts.keys(self.rows), "metric"])[[*sides, *ESTIMATE]]
 
     def record_replays(self) -> None:
         if self.recorder:
@@ -92,16 +80,10 @@ class Result(Answer):
 
     def figures(self) -> Any:
         """The report's charts as matplotlib figures, by name."""
-        with _reports() as reports:
-            return reports.figures(self)
+        return _reports().figures(self)
 
     def to_dict(self) -> dict[str, Any]:
-        found = dict(self.about)
-        if "metrics" in self.tables:
-            metrics = self.rows if self.verb == "run" else self.tables["metrics"]
-            found["metrics"] = metrics.set_index("metric")[ESTIMATE].to_dict("index")
-        if self.verb != "run":
-            found["rows"] = self.rows.to_dict("records")
+        found = self.about | self.facts.estimates(self.rows, self.tables)
         found["findings"] = [vars(finding) for finding in self.findings]
         for name in ("assumptions", "command", "version", "ok", "partial", "timing"):
             found[name] = getattr(self, name)
@@ -111,7 +93,7 @@ class Result(Answer):
         return self.rows
 
     def parts(self) -> Iterator[Part]:
-        yield Line(self._heading(), "heading")
+        yield Line(self.facts.heading(self.verb, self.rows), "heading")
         if self.partial:
             yield Line("Partial results: this was interrupted.", "warning")
         yield Line()
@@ -126,26 +108,6 @@ class Result(Answer):
         yield from (Line(assumption, "aside") for assumption in self.assumptions)
         yield from (Line("To repeat this:", "aside"), Line(f"  {self.command}", "command"))
 
-    def _heading(self) -> str:
-        about, facts = self.about, []
-
-        def values(key: str) -> list[Any]:
-            """A comparison's two sides may differ in it, and a sweep or an audit may have several."""
-            found = [side.get(key) for side in (about, about.get("after", {})) if side.get(key) is not None]
-            return found[0] if found and isinstance(found[0], list) else list(dict.fromkeys(found))
-
-        if any(games := values("games")):
-            uneven = "games" in self.rows and self.rows["games"].nunique() > 1
-            counts = names.listed((f"{count:,}" for count in games), "and")
-            each = " each" * (self.verb not in ("run", "components") and len(games) == 1)
-            facts.append(f"{'up to ' * uneven}{counts} game{'s' * (games != [1])}{each}")
-        if players := values("players"):
-            facts.append(f"{names.listed(players, 'and')} player{'s' * (players != [1])}")
-        if seeds := values("seed"):
-            facts.append(f"seed{'s' * (len(seeds) > 1)} {names.listed(seeds, 'and')}")
-        verb = "" if self.verb == "run" else f" {self.verb}"
-        return f"{about['game']}{verb}: {', '.join(facts)}"
-
 
 def check_report(path: str | Path, heading: Mapping[str, Any]) -> dict[str, Any]:
     """Refuse a page that cannot be written. Gives the parts of its heading that are set, as it takes them."""
@@ -154,8 +116,7 @@ def check_report(path: str | Path, heading: Mapping[str, Any]) -> dict[str, Any]
         given["seconds_per_turn"] = Domain(float, 0.01, 86_400).read(
             given["seconds_per_turn"], "--seconds-per-turn"
         )
-    with _reports() as reports:
-        reports.check_writable(path)
+    _reports().check_writable(path)
     return given
 
 
@@ -164,15 +125,9 @@ def write_report(results: Sequence[Result], path: str | Path, **heading: Any) ->
     heading = check_report(path, heading)
     for result in results:
         result.record_replays()
-    with _reports() as reports:
-        reports.write_report(results, path, **heading)
+    _reports().write_report(results, path, **heading)
 
 
-@contextmanager
-def _reports() -> Iterator[Any]:
-    import reports
-
-    try:
-        yield reports
-    except reports.ReportError as error:
-        raise BadInput(str(error)) from error
+def _reports() -> Any:
+    """It imports results, so it is found when it is needed, as a strategy is."""
+    return shipped.import_module("reports")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sim.results.estimate import Estimate
 from sim.stats import intervals
-from sim.stats.intervals import ALPHA, Estimate
+from sim.stats.intervals import ALPHA
 
 
 @dataclass(frozen=True)

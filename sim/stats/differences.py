@@ -5,8 +5,9 @@ from itertools import permutations
 
 import numpy as np
 
+from sim.results.estimate import Estimate
 from sim.stats import intervals
-from sim.stats.intervals import ALPHA, Estimate
+from sim.stats.intervals import ALPHA
 from sim.stats.sample import Sample
 
 

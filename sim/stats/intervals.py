@@ -4,37 +4,13 @@ import math
 from collections.abc import Mapping
 from functools import cache
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim.results.estimate import Estimate
+
 ALPHA = 0.05
-
-
-class Estimate(NamedTuple):
-    """A figure and its interval. Whatever the games cannot tell is NaN, which fails every comparison."""
-
-    value: float
-    low: float = math.nan
-    high: float = math.nan
-
-    @property
-    def reach(self) -> float:
-        """How far the truth may lie from the value: the ± of the interval's longer side."""
-        return max(self.value - self.low, self.high - self.value)
-
-    @property
-    def excludes_zero(self) -> bool:
-        return self.low > 0 or self.high < 0
-
-    def times(self, factor: float) -> "Estimate":
-        """This estimate scaled by a positive factor."""
-        return Estimate(self.value * factor, self.low * factor, self.high * factor)
-
-    def clipped(self, least: float, most: float = math.inf) -> "Estimate":
-        """This estimate, with its interval cut to what is possible."""
-        return Estimate(self.value, max(self.low, least), min(self.high, most))
 
 
 @cache

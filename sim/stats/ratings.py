@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from sim.results.estimate import Estimate
+from sim.results.studies import AVERAGE_RATING
 from sim.stats import intervals
 from sim.stats.deals import Mean
-from sim.stats.intervals import ALPHA, Estimate
+from sim.stats.intervals import ALPHA
 
-AVERAGE = 1500
 SCALE = 400 / math.log(10)  # A gap of 400 stands for odds of ten to one.
 # Each side of each meeting is granted this much of a deal, or one that never won would be rated at -inf.
 GRANTED = 0.5
@@ -44,5 +45,5 @@ def ratings(points: Mapping[tuple[int, int], Mean], alpha: float = ALPHA) -> lis
     groups = min(mean.groups for mean in points.values())
     halves = intervals.student(alpha, groups - 1) * np.sqrt(variances)
     # Rounded, since the last digits of linear algebra differ between machines.
-    ends = np.round(AVERAGE + SCALE * np.array([strengths, strengths - halves, strengths + halves]), 4)
+    ends = np.round(AVERAGE_RATING + SCALE * np.array([strengths, strengths - halves, strengths + halves]), 4)
     return [Estimate(*each) for each in ends.T.tolist()]

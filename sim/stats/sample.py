@@ -7,9 +7,10 @@ from itertools import permutations
 
 import numpy as np
 
+from sim.results.estimate import Estimate
+from sim.results.metrics import PERCENTILES, Metric, metrics_of, named
 from sim.stats import intervals
-from sim.stats.intervals import ALPHA, Estimate
-from sim.stats.metrics import PERCENTILES, Metric, metrics_of, named
+from sim.stats.intervals import ALPHA
 from sim.tally import WIN, Tally
 
 
@@ -32,9 +33,7 @@ class Sample:
         self.games = self.totals["games"]
         self.seats = [f"win.seat{seat}" for seat in named(tally.columns, "win.seat")]
         self.contested = len(self.seats) > 1 and not cooperative  # Whether one seat can outdo another.
-        self.mixed = (
-            self.contested and len(set(kinds)) > 1
-        )  # Whether players differ, and take turns in the seats.
+        self.mixed = self.contested and len(set(kinds)) > 1  # Whether unlike players take turns in the seats.
         players = [seat.replace("seat", "player") for seat in self.seats]
         kind = dict(zip(players, kinds or players, strict=True))
         self._alike = {one: [other for other in players if kind[other] == kind[one]] for one in players}
@@ -67,7 +66,9 @@ class Sample:
         for pair in named(self.tally.columns, "meet.games."):
             role, opponent = (roles[int(number)] for number in pair.split("."))
             if role != opponent and self.totals[f"meet.games.{pair}"]:
-                metric = Metric(pair, "", "share", f"meet.wins.{pair}", f"meet.games.{pair}", WIN)
+                metric = Metric(
+                    pair, "", "share", top=f"meet.wins.{pair}", bottom=f"meet.games.{pair}", scale=WIN
+                )
                 found[role, opponent] = self.ratio(metric, alpha)
         return found
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from sim.results.answer import plain
-from sim.results.result import Finding, Result
+from sim.results.answer import csv_of, plain
+from sim.results.finding import Finding
+from sim.results.result import Result
 
 # Pandas can build a type from its name by importing things, so a folder may name only these.
 _TYPES = re.compile(r"bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)|str|string|category|object")
@@ -26,6 +27,7 @@ def to_json(result: Result, text: Callable[[str], str]) -> dict[str, Any]:
         "assumptions": result.assumptions,
         "rows": _columns(result.rows),
         "tables": {name: _columns(table) for name, table in result.tables.items()},
+        "metric_kinds": result.metric_kinds,
     }
     return plain(data, text)
 
@@ -41,6 +43,7 @@ def from_json(data: Mapping[str, Any]) -> dict[str, Any]:
         "assumptions": list(data["assumptions"]),
         "rows": _table(data["rows"]),
         "tables": {name: _table(columns) for name, columns in data["tables"].items()},
+        "metric_kinds": {name: (kind, of) for name, (kind, of) in data.get("metric_kinds", {}).items()},
     }
 
 
@@ -49,7 +52,7 @@ def csv_files(data: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     tables = {f"tables/{name}.csv": each for name, each in data["tables"].items() if "summary" not in name}
     for name, columns in {"results.csv": data["rows"], **tables}.items():
         table = pd.DataFrame({each["name"]: _series(each["type"], each["values"]) for each in columns})
-        yield name, Result.csv_of(table).encode(errors="replace")
+        yield name, csv_of(table).encode(errors="replace")
 
 
 def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ import sim
 from sim.cli.main import simulate
 from sim.examples import menagerie
 from sim.stats.intervals import normal
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
 
 LONGER = {"vary": "goal=100:160:10", "targets": "turns.mean=25..35", "games": 4000, "seed": 1}
 

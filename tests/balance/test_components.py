@@ -11,14 +11,14 @@ from sim.cli.main import simulate
 from sim.engine.experiment import plan
 from sim.engine.playthrough import Playthrough
 from sim.runner.summing import CardJob
-from sim.studies.components.worth import WORTH, Cards
+from sim.studies.components.worth import WORTH, CardEstimates
 
 CHARMS = Path(__file__).with_name("charms.py")
 
 
 def followed(games, seed=1, players=2, **rules):
     job = CardJob(plan(CHARMS, seed=seed, players=players, rules=rules), "charms")
-    return Cards(job, job.play(0, games))
+    return CardEstimates(job, job.play(0, games))
 
 
 def variant(folder, *swaps):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from sim.errors import BadInput
-from sim.stats.intervals import Estimate
+from sim.results.estimate import Estimate
 from sim.studies.balance.goals import Objective, read_targets, settle_goals
 from sim.studies.balance.race import Race
 from sim.studies.balance.search import search

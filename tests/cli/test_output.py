@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from sim.cli.main import VERBS
-from sim.results.answer import Answer, as_text
+from sim.results.answer import as_text, csv_of
 from tests.studies import games
 
 LOTTERY = shlex.quote(games.LOTTERY)
@@ -152,7 +152,7 @@ def test_a_fault_in_a_games_drawing_does_not_cost_its_saved_results(simulate):
 
 
 def test_a_line_break_in_a_cell_is_quoted():
-    assert Answer.csv_of(pd.DataFrame({"name": ["a\rb", "c\nd"]}), header=False) == '"a\rb"\n"c\nd"\n'
+    assert csv_of(pd.DataFrame({"name": ["a\rb", "c\nd"]}), header=False) == '"a\rb"\n"c\nd"\n'
 
 
 def test_a_narrow_terminal_breaks_no_name_or_number(monkeypatch):

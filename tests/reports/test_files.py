@@ -10,8 +10,9 @@ import matplotlib
 import pytest
 
 import reports
-from reports.privacy import path_hider
 from sim.cli.main import simulate
+from sim.errors import BadInput
+from sim.results.privacy import path_hider
 from tests.reports import doodle
 from tests.reports.conftest import study
 
@@ -47,7 +48,7 @@ def test_a_file_is_replaced_only_by_a_complete_page(tmp_path, monkeypatch):
     path.write_text("old")
     path.chmod(0o640)
     link.symlink_to(path)
-    with monkeypatch.context() as patch, pytest.raises(reports.ReportError, match="No space left"):
+    with monkeypatch.context() as patch, pytest.raises(BadInput, match="No space left"):
         patch.setattr(os, "fsync", full_disk)
         reports.write_report([study("no rulings")], link)
     assert path.read_text() == "old"
@@ -74,7 +75,7 @@ def test_absolute_paths_are_cut_to_names(command, shown):
 def test_reports_imports_little():
     code = (
         "import sys, reports; assert not {'pandas', 'matplotlib', 'jinja2'} & set(sys.modules);"
-        "import reports.page; assert not {'sim', 'numba', 'matplotlib.pyplot'} & set(sys.modules)"
+        "import reports.page; assert not {'sim.engine', 'numba', 'matplotlib.pyplot'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

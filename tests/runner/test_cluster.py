@@ -13,7 +13,8 @@ import sim
 from sim.errors import BadInput
 from sim.runner import cluster
 from sim.store import load
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings
 from tests.runner.fakes import Watcher
 from tests.store.own_files import own_files
 from tests.store.study import same, study
@@ -93,13 +94,13 @@ def test_an_address_where_no_scheduler_answers_is_an_error(monkeypatch, listens)
 @pytest.mark.parametrize("address", ["", "nowhere", "tcp://", "127.0.0.1:99999", "http://127.0.0.1:1"])
 def test_a_malformed_address_is_refused(address):
     with pytest.raises(BadInput, match="must be local, or an address"):
-        Session("run", "pig", {}, scheduler=address)
+        Session("run", "pig", {}, Settings(scheduler=address))
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(BadInput, match=r"playtester\[cluster\]"):
-        Session("run", "pig", {}, scheduler="local")
+        Session("run", "pig", {}, Settings(scheduler="local"))
 
 
 def test_a_users_files_travel_and_their_errors_come_back(scheduler, worker, tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ from sim.engine.game import load_game
 from sim.errors import GameError
 from sim.runner import job as job_module
 from sim.runner.job import Difference, Job
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings
 
 
 def pig(goal=30, **settings):
@@ -16,7 +17,7 @@ def pig(goal=30, **settings):
 
 
 def play(job, games, **settings):
-    with Session("run", "pig", {}, **settings) as session:
+    with Session("run", "pig", {}, Settings.read(settings)) as session:
         return session.play([job], games)[0]
 
 

@@ -7,14 +7,15 @@ from sim.engine.block import LARGEST_BLOCK
 from sim.errors import BadInput, GameError
 from sim.runner.scheduling import next_check
 from sim.runner.workers import usable_cores
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings
 from tests.runner.fakes import FakeJob, Span, Watcher
 
 THREADS = pytest.mark.parametrize("threads", [1, 2, 7])
 
 
 def session(**settings):
-    return Session("run", "pig", {}, **settings)
+    return Session("run", "pig", {}, Settings.read(settings))
 
 
 @THREADS

@@ -84,6 +84,6 @@ def test_a_package_offers_strategies_through_entry_points(tmp_path):
 
 
 def test_the_default_size_follows_from_the_budget(monkeypatch):
-    monkeypatch.setattr("sim.studies.study.USUAL_ROLLOUTS", 40_000)
+    monkeypatch.setattr("sim.studies.shared.planning.USUAL_ROLLOUTS", 40_000)
     sizes = [sim.run("kuhn_poker", strategies=[f"mcts:rollouts={each}"]).about["games"] for each in (20, 200)]
     assert sizes[0] == 10 * sizes[1]

@@ -4,7 +4,7 @@ import re
 import pytest
 
 import sim
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
 from tests.search.conftest import SIGNS, near
 
 
@@ -112,7 +112,7 @@ def test_the_ladder_finds_nothing_in_a_game_of_luck():
 
 
 def test_the_default_size_follows_from_the_budgets(monkeypatch):
-    monkeypatch.setattr("sim.studies.tournament.playing.USUAL_ROLLOUTS", 60_000)
+    monkeypatch.setattr("sim.studies.tournament.study.USUAL_ROLLOUTS", 60_000)
     sizes = [
         play("kuhn_poker", f"mcts:rollouts={each}", "random", games=None).about["games"] for each in (20, 200)
     ]

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sim.stats import intervals, wording
-from sim.stats.intervals import Estimate
+from sim.results import wording
+from sim.results.estimate import Estimate
+from sim.stats import intervals
 from sim.stats.sample import Sample
 from sim.tally import Tally
 from tests.stats.tallies import sample

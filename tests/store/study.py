@@ -7,15 +7,17 @@ import pandas as pd
 
 from sim.engine.experiment import plan
 from sim.engine.game import load_game
-from sim.results.result import Finding, Result
+from sim.results.finding import Finding
+from sim.results.result import Result
 from sim.runner.job import Job, digest
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings
 
 
 def study(games=3000, *, game="pig", points=({"goal": 30},), precision=None, strategies=None, **settings):
     loaded = load_game(game)
     identity = {"--set": list(points), "--strategy": strategies}
-    with Session("run", loaded.name, identity, **settings) as session:
+    with Session("run", loaded.name, identity, Settings.read(settings)) as session:
         plans = [plan(loaded, seed=session.seed, rules=rules, strategies=strategies) for rules in points]
         until = precision and (lambda job, played: played.games**-0.5 <= precision)
         played = session.play([Job((each,)) for each in plans], games, until, ("wins", precision))

@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 from sim.errors import BadInput
-from sim.results.result import Finding, Result
+from sim.results.finding import Finding
+from sim.results.privacy import path_hider
+from sim.results.result import Result
 from sim.store import load
 from sim.store.files import Files
 from sim.store.manifest import Manifest
-from sim.store.privacy import hider
-from sim.studies.session import Session
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings
 from tests.store.study import contents, same, study
 
 TEXTS = ["=1+1", "-2", "NA", "", "007", 'Дракон, "the"\rred', "@x"]
@@ -26,7 +28,7 @@ def awkward(out):
     result = Result("audit", {"games": np.int64(3), "best": {"a": [1.5, None]}}, rows, "simulate", "0.1.0")
     result.findings, result.assumptions = [Finding("<b>", "broken", "seats", "simulate replay")], ["Дракон"]
     result.tables, result.replays, result.ok = tables, [{"index": 4, "frames": [{"text": "é"}]}], False
-    with Session("audit", "pig", {}, out=out) as session:
+    with Session("audit", "pig", {}, Settings(out=out)) as session:
         return session.finish(result)
 
 
@@ -153,7 +155,7 @@ def test_no_name_or_link_leads_out_of_the_folder(out, tmp_path):
 def test_a_folder_without_a_result_says_what_it_is(out):
     with pytest.raises(BadInput, match="does not exist"):
         load(out)
-    with Session("run", "pig", {}, out=out) as session:
+    with Session("run", "pig", {}, Settings(out=out)) as session:
         session.play([], 1)
         with pytest.raises(BadInput, match="no result yet"):
             load(out)
@@ -163,6 +165,6 @@ def test_absolute_paths_are_hidden_in_text_and_in_quoted_commands():
     command = (
         "simulate compare '/home/o'\"'\"'neil/a b.py' /home/ann/runs/ --set deck=/tmp/x.csv -s bots/b.py:c"
     )
-    hide = hider({"/home/o'neil/a b.py": "sources/a b.py", "bots/b.py": "sources/b.py"}, command)
-    assert hide(command) == "simulate compare 'sources/a b.py' runs --set deck=x.csv -s bots/b.py:c"
+    hide = path_hider([command], {"/home/o'neil/a b.py": "sources/a b.py", "bots/b.py": "sources/b.py"})
+    assert hide(command) == "simulate compare 'sources/a b.py' runs/ --set deck=x.csv -s bots/b.py:c"
     assert hide("/home/o'neil/a b.py wins 1/2") == "sources/a b.py wins 1/2"

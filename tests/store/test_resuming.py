@@ -10,8 +10,9 @@ from sim.engine.game import load_game
 from sim.errors import BadInput
 from sim.runner.job import Job
 from sim.store import kept, load
-from sim.studies import saving
-from sim.studies.session import Session
+from sim.studies.shared import saving
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings
 from tests.runner.fakes import Watcher
 from tests.store.study import contents, same, study
 
@@ -73,7 +74,7 @@ def test_a_precision_stops_where_an_unbroken_run_would_though_more_games_are_sav
 
 def test_a_search_that_asks_for_more_and_more_games_is_answered_alike_from_its_folder(out, blocks):
     def search():
-        with Session("balance", "pig", {}, out=out, watcher=watcher) as session:
+        with Session("balance", "pig", {}, Settings(out=out, watcher=watcher)) as session:
             jobs = [Job((plan(load_game("pig"), seed=session.seed, rules=rules),)) for rules in POINTS]
             return session.play(jobs, 100), session.play(jobs[1:], 400), session.play(jobs, 900)
 

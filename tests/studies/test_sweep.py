@@ -2,9 +2,8 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
-from sim.stats.metrics import metrics_of
-from sim.studies.effects import subject
-from sim.studies.vary import grid, read_axes
+from sim.results.metrics import metrics_of
+from sim.studies.shared.vary import grid, read_axes
 from tests.studies.games import LOTTERY, said
 
 
@@ -86,7 +85,7 @@ def test_each_point_stops_at_its_own_precision():
 
 @pytest.mark.parametrize("game", ["pig", LOTTERY])
 def test_every_metric_has_plain_words(game):
-    subjects = {name: subject(metric) for name, metric in metrics_of(plan(game, seed=1).columns).items()}
+    subjects = {name: metric.subject for name, metric in metrics_of(plan(game, seed=1).columns).items()}
     assert not [name for name, words in subjects.items() if words == name or "." in words]
     assert len(set(subjects.values())) == len(subjects)
 

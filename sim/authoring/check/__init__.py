@@ -1,1 +1,1 @@
-"""The conformance test of a game. `inspection.Inspection` is the way in."""
+"""Is this file a sound game? `checking.py` is the way in."""

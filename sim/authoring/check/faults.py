@@ -3,6 +3,7 @@
 import traceback
 from typing import Any
 
+from sim.commands import Command
 from sim.engine import loop
 from sim.engine.game import Game
 from sim.engine.playthrough import Playthrough
@@ -14,7 +15,7 @@ REPLAY = "\nReplay it with: "
 class Fault(Exception):
     """`topic` says which test failed."""
 
-    def __init__(self, topic: str, text: str, command: str = "") -> None:
+    def __init__(self, topic: str, text: str, command: Command | str = "") -> None:
         super().__init__(topic, text, command)
         self.topic, self.text, self.command = topic, text, command
 
@@ -57,6 +58,4 @@ class Guarded(Game):
 
 def holds(result: Any) -> bool:
     """An invariant either asserts, or returns whether all is well."""
-    if result is None:
-        return True
-    return bool(result)
+    return result is None or bool(result)

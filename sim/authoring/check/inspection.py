@@ -25,20 +25,20 @@ from sim.tally import Tally
 from sim.values import Value, spelt
 
 BLOCK = 250  # Few enough that a game which is stuck can be found among them in plain Python.
-GAMES_TO_A_MOVE = 4  # For so many games of a trial, one move in all is followed in plain Python.
-PROBES = 6  # The fewest moments of a followed trial at which secrets are tested.
+GAMES_TO_A_MOVE = 4  # For so many games of a case, one move in all is followed in plain Python.
+PROBES = 6  # The fewest moments of a followed case at which secrets are tested.
 PATIENT = 10  # A game that times out is given this many times the turns.
 
 
 @dataclass(frozen=True)
-class Trial:
+class Case:
     players: int
     strategy: str
     change: tuple[tuple[str, Value], ...] = ()
 
 
 class Inspection:
-    """`run` fills `faults` and `warnings`. Each is kept once, from the first trial that met it."""
+    """`run` fills `faults` and `warnings`. Each is kept once, from the first case that met it."""
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Inspection:
         self.warnings: dict[Any, Fault] = {}
         self.events: Counter[str] = Counter()
         self.played = self.followed = 0
-        self.tallies: dict[Trial, list[Tally]] = {}
+        self.tallies: dict[Case, list[Tally]] = {}
         self._stuck = False
 
     def run(self, compiling: Callable[[], None]) -> None:
@@ -74,16 +74,16 @@ class Inspection:
                 return
         options = [each for each in self.game.options.values() if each.kind != "table"]
         changes = [((each.name, value),) for each in options for value in self._readings(each)]
-        trials = [Trial(players, strategy) for players in self.counts for strategy in self.strategies]
-        for trial in trials:
-            self._examine(trial, max(self.games // GAMES_TO_A_MOVE // len(trials), 1))
+        cases = [Case(players, strategy) for players in self.counts for strategy in self.strategies]
+        for case in cases:
+            self._examine(case, max(self.games // GAMES_TO_A_MOVE // len(cases), 1))
         if self.faults:  # Every other reading would only fail in the same way.
             return
         # Following is slow, so each other reading is followed at one table, and played in bulk at them all.
-        trials = [trial for trial in trials if trial.strategy in self.strategies[:2]]
+        cases = [case for case in cases if case.strategy in self.strategies[:2]]
         for number, change in enumerate(changes):
-            for place, trial in enumerate(trials):
-                self._examine(replace(trial, change=change), int(place == number % len(trials)))
+            for place, case in enumerate(cases):
+                self._examine(replace(case, change=change), int(place == number % len(cases)))
         if not self.faults:
             self._seek_idle_parts(options)
 
@@ -92,7 +92,7 @@ class Inspection:
         for game in dict.fromkeys([self.guarded if self.game.source.checked else self.game, self.game]):
             try:
                 for strategy in self.strategies:
-                    prepare(self._plan(Trial(self.baseline.players, strategy), game, True), compiling)
+                    prepare(self._plan(Case(self.baseline.players, strategy), game, True), compiling)
                 for kernel in kernels.hooks_of(game, True).values():
                     kernel.address(compiling)
             except GameError:
@@ -102,14 +102,14 @@ class Inspection:
                 self.compiled = game
                 return
 
-    def _plan(self, trial: Trial, game: Game, jit: bool) -> Experiment:
+    def _plan(self, case: Case, game: Game, jit: bool) -> Experiment:
         given = self.baseline
         return plan(
             game,
             seed=given.seed,
-            players=trial.players,
-            rules={**given.changed, **dict(trial.change)},
-            strategies=[trial.strategy],
+            players=case.players,
+            rules={**given.changed, **dict(case.change)},
+            strategies=[case.strategy],
             max_turns=given.max_turns,
             jit=jit,
         )
@@ -125,20 +125,20 @@ class Inspection:
             self._stuck |= fault.topic == "stuck"
             _keep(found, Fault(topic or fault.topic, preface + fault.text, fault.command))
 
-    def _examine(self, trial: Trial, moves: int) -> None:
+    def _examine(self, case: Case, moves: int) -> None:
         """Follow whole games until so many `moves` are made, and then play in bulk."""
         if self._stuck:  # Each meeting with the loop costs a wait, and perhaps a core.
             return
         with self._noting(self.faults):
             if moves:
-                compiled = self._plan(trial, self.compiled, True) if self.compiled else None
-                follower = Follower(self._plan(trial, self.guarded, False), compiled, self.watch)
+                compiled = self._plan(case, self.compiled, True) if self.compiled else None
+                follower = Follower(self._plan(case, self.guarded, False), compiled, self.watch)
                 follower.follow(range(moves), moves)
                 self.followed += len(follower.moments)
-                if trial.players == self.baseline.players and not trial.change:
+                if case.players == self.baseline.players and not case.change:
                     follower.repeat(self.afresh)
                 self._test_secrets(follower, max(moves // 3, PROBES))
-            self._test_ending(trial, *self._play(trial))
+            self._test_ending(case, *self._play(case))
 
     def _test_secrets(self, follower: Follower, most: int) -> None:
         if self.game.has_secrets or self.game.has("redeal"):
@@ -147,11 +147,11 @@ class Inspection:
                 with self._noting(self.faults):
                     test(follower, most)
 
-    def _play(self, trial: Trial) -> tuple[Experiment, list[Tally]]:
+    def _play(self, case: Case) -> tuple[Experiment, list[Tally]]:
         """Play in bulk, until a game times out. If the players are slow, it plays fewer."""
-        experiment = self._plan(trial, self.compiled or self.guarded, bool(self.compiled))
-        if trial not in self.tallies:
-            self.tallies[trial] = tallies = []
+        experiment = self._plan(case, self.compiled or self.guarded, bool(self.compiled))
+        if case not in self.tallies:
+            self.tallies[case] = tallies = []
             games = max(self.games // (max(experiment.lineup[0].budget, 10) if experiment.searches else 1), 1)
             edges = sorted({0, min(games, 2), min(games, 20), *range(BLOCK, games, BLOCK), games})
             for lo, hi in pairwise(edges):
@@ -160,7 +160,7 @@ class Inspection:
                 tallies.append(tally)
                 if tally.total("end.timeout"):
                     break
-        return experiment, self.tallies[trial]
+        return experiment, self.tallies[case]
 
     def _block(self, experiment: Experiment, lo: int, hi: int) -> Tally | None:
         stop = Stop()
@@ -176,7 +176,7 @@ class Inspection:
         self.played += hi - lo
         return tally
 
-    def _test_ending(self, trial: Trial, experiment: Experiment, tallies: list[Tally]) -> None:
+    def _test_ending(self, case: Case, experiment: Experiment, tallies: list[Tally]) -> None:
         """Only random play, which tries everything, shows that a game cannot end."""
         if not (tallies and (late := tallies[-1].examples.get("end.timeout"))):
             return
@@ -195,19 +195,19 @@ class Inspection:
             )
             _keep(self.warnings, Fault("ending", f"{text} --max-turns raises the limit.", command))
             return
-        if trial.strategy != "random" or self._needs_purpose(trial, tallies):
+        if case.strategy != "random" or self._needs_purpose(case, tallies):
             _keep(
                 self.warnings,
-                Fault("ending", f"{text} Every seat played {trial.strategy}.", command),
+                Fault("ending", f"{text} Every seat played {case.strategy}.", command),
             )
         else:
             raise Fault("ending", f"{text} {advice}", command)
 
-    def _needs_purpose(self, trial: Trial, tallies: list[Tally]) -> bool:
+    def _needs_purpose(self, case: Case, tallies: list[Tally]) -> bool:
         """Whether random play hardly ever ends the game, but the game's own strategy always does."""
         if len(self.strategies) == 1 or tallies[-1].total("end.timeout") < tallies[-1].games:
             return False
-        _, own = self._play(replace(trial, strategy=self.strategies[1]))
+        _, own = self._play(replace(case, strategy=self.strategies[1]))
         return not any(tally.total("end.timeout") for tally in own)
 
     def _readings(self, option: Option) -> list[Value]:
@@ -238,15 +238,15 @@ class Inspection:
         """A failure is an effect too. It is only a warning, since nobody has asked for this value."""
         for players in sorted(self.counts, key=lambda count: count != self.baseline.players):
             for strategy in self.strategies:
-                trial, differs = Trial(players, strategy), True
+                case, differs = Case(players, strategy), True
                 with self._noting(
                     self.warnings, "limits", f"With {name}={spelt(value)}, which its limits allow: "
                 ):
                     try:
-                        changed = self._play(replace(trial, change=((name, value),)))[1]
+                        changed = self._play(replace(case, change=((name, value),)))[1]
                     except BadRules:
                         changed = []
-                    differs = any(a != b for a, b in zip(self.tallies.get(trial, ()), changed, strict=False))
+                    differs = any(a != b for a, b in zip(self.tallies.get(case, ()), changed, strict=False))
                 if differs:
                     return True
         return False

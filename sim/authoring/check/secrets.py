@@ -110,7 +110,8 @@ class Secrets:
             start, shape = self.game.state_shape.members[name]
             mixed, part = moment.state.copy(), slice(start, start + shape.size)
             mixed[part] = disguised[part]
-            read += [f"state.{name}"] * (choice(mixed) != honest)
+            if choice(mixed) != honest:
+                read.append(f"state.{name}")
         _restore(game, moment.state)
         what = read[0] if read else "the state"
         raise Fault.at(

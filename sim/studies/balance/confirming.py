@@ -11,9 +11,10 @@ from sim.stats.intervals import ALPHA
 from sim.stats.sample import Sample
 from sim.studies.balance.goals import Readings, narrowed
 from sim.studies.balance.race import Candidate
-from sim.studies.balance.trials import Changes, Trials
-from sim.studies.effects import Effect
-from sim.studies.study import sample_of
+from sim.studies.balance.trials import Trials
+from sim.studies.shared.effects import Effect
+from sim.studies.shared.planning import Changes
+from sim.studies.shared.study import sample_of
 
 # A close call plays on. At each later look: its games, as a multiple of --games, and how many finalists may.
 OVERTIME = ((4, 2), (16, 1))

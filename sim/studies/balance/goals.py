@@ -8,8 +8,8 @@ from functools import cached_property
 
 from sim import names
 from sim.errors import BadInput
-from sim.stats.intervals import Estimate
-from sim.studies.settings import choose_metrics, read_decimal
+from sim.results.estimate import Estimate
+from sim.studies.shared.settings import choose_metrics, read_decimal, texts_of
 
 FORMS = "METRIC<NUMBER, METRIC>NUMBER or METRIC=LOW..HIGH, as in 'seat_gap<0.02'"
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?\s*%?)\s*"
@@ -113,7 +113,7 @@ class Goals:
         value, low, high = (sum(part) / len(part) for part in parts)
         if math.isnan(value):
             return Estimate(math.inf)
-        return Estimate(-value, -high, -low) if self.objective.maximize else Estimate(value, low, high)
+        return -Estimate(value, low, high) if self.objective.maximize else Estimate(value, low, high)
 
 
 def narrowed(readings: Readings, factor: float) -> Readings:
@@ -125,10 +125,7 @@ def narrowed(readings: Readings, factor: float) -> Readings:
 
 
 def read_targets(given: Iterable[str] | str | None) -> list[Target]:
-    texts = (
-        given if isinstance(given, Iterable) and not isinstance(given, str) else [given] * (given is not None)
-    )
-    return [_read_target(str(text)) for text in texts]
+    return [_read_target(text) for text in texts_of(given)]
 
 
 def _read_target(whole: str) -> Target:
@@ -168,10 +165,6 @@ def read_objective(maximize: str | None, minimize: str | None) -> Objective | No
         raise BadInput("give --maximize or --minimize, not both. The other can be a --target.")
     metric = minimize if maximize is None else maximize
     return None if metric is None else Objective(str(metric), maximize is not None)
-
-
-def is_card_metric(name: str) -> bool:
-    return name.count(".") > 1 and not name.startswith("win.") and bool(_CARD_METRIC.search(name))
 
 
 def _refuse_card(table: str, rest: str, cards: Collection[str]) -> None:

@@ -1,15 +1,14 @@
 """What a search and its confirming run came to."""
 
-import shlex
 from itertools import filterfalse, takewhile
 
+from sim.commands import Command, typed
+from sim.results.wording import changes_text
 from sim.studies.balance.confirming import Confirming
 from sim.studies.balance.goals import Readings, Target, narrowed
 from sim.studies.balance.race import Candidate, Race
 from sim.studies.balance.trials import Trials
-from sim.studies.findings import point_text
-from sim.studies.vary import player_parameter
-from sim.values import spelt
+from sim.studies.shared.vary import player_parameter
 
 
 class Outcome:
@@ -69,7 +68,7 @@ class Outcome:
     def label(self, candidate: Candidate) -> str:
         """An objective is about where the best lies, and a target about what has to change."""
         shown = self.race.space.values(candidate.point) if self.goals.objective else candidate.changes
-        return point_text(shown) or "no change"
+        return changes_text(shown) or "no change"
 
     def status(self, candidate: Candidate) -> str:
         if candidate is self.winner and self.confirmed:
@@ -104,18 +103,12 @@ class Outcome:
         simpler = takewhile(lambda point: point != self.winner.point, self.race.space.simplest_first())
         return all(map(self.race.knows, simpler))
 
-    def adopt(self) -> str:
+    def adopt(self) -> Command:
         """The flags that make the winner's changes."""
         changes, experiment = self.winner.changes, self.experiments[self.goals.counts[0]]
-        words = [
-            word for name in changes if not player_parameter(name) for word in ("--set", self._pair(name))
-        ]
-        if any(map(player_parameter, changes)):
+        rules, lineup = {name: value for name, value in changes.items() if not player_parameter(name)}, []
+        if len(rules) < len(changes):
             lineup = [str(player) for player in self.experiments[self.goals.counts[-1]].lineup]
             while len(lineup) > experiment.players or lineup[-2:-1] == lineup[-1:]:
                 lineup.pop()  # The last -s fills the other seats.
-            words += [word for player in lineup for word in ("-s", player)]
-        return shlex.join(words)
-
-    def _pair(self, name: str) -> str:
-        return f"{name}={spelt(self.winner.changes[name])}"
+        return Command(tuple(typed({"--set": rules, "-s": lineup})))

@@ -11,7 +11,7 @@ from typing import Any
 
 from more_itertools import interleave_longest, unique_everseen
 
-from sim.stats.intervals import Estimate
+from sim.results.estimate import Estimate
 from sim.studies.balance.goals import Goals, Readings, narrowed
 from sim.studies.balance.space import Point, Space
 from sim.values import Value

@@ -12,7 +12,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.rules import find_cell
 from sim.errors import BadInput
 from sim.studies.components.worth import labels_of
-from sim.studies.vary import Axis, player_parameter
+from sim.studies.shared.vary import Axis, player_parameter
 from sim.values import Domain, Value
 
 Point = tuple[int, ...]  # For each knob, the place of its value.
@@ -49,7 +49,7 @@ def read_knobs(axes: Sequence[Axis], baseline: Experiment, may_stay: bool) -> li
             values = [names.find(str(value), builtin) or value for value in values]
         numeric = domain.kind in (int, float)
         span = max(map(float, values)) - min(map(float, values)) if numeric else 0.0
-        values = list(dict.fromkeys([current] * may_stay + values))
+        values = list(dict.fromkeys([current, *values] if may_stay else values))
         knobs.append(Knob(name, tuple(sorted(values) if numeric else values), current, span, axis.text))
     varied = [knob.name for knob in knobs]
     for name in varied:

@@ -6,20 +6,19 @@ from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadRules
+from sim.results.estimate import Estimate
+from sim.results.metrics import Metric
 from sim.runner.job import Job, Playable
 from sim.runner.summing import CardJob, Sums
-from sim.stats.intervals import ALPHA, Estimate
-from sim.stats.metrics import Metric
+from sim.stats.intervals import ALPHA
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
-from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, Cards, labels_of, measurable
-from sim.studies.session import Watcher
-from sim.studies.study import Study, sample_of
-from sim.values import Value
+from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, labels_of, measurable
+from sim.studies.shared.planning import Changes
+from sim.studies.shared.settings import Watcher
+from sim.studies.shared.study import Study, sample_of
 
 OWNED = {WORTH: "worth", DRAWN: "draws per game", PLAYED: "plays per game", USED: "plays per draw"}
-
-Changes = Mapping[str, Value]
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,9 @@ def card_metrics(experiment: Experiment) -> dict[str, CardMetric]:
         measures = measurable(experiment, table)
         for row, label in enumerate(labels_of(experiment, table)):
             for each in measures:
-                name = f"{table}.{label}.{each.name}"
+                name, words = f"{table}.{label}.{each.name}", f"{label}'s {OWNED[each]}"
                 found[name] = CardMetric(
-                    table, row, each, Metric(name, f"{label}'s {OWNED[each]}", each.unit)
+                    table, row, each, Metric(name, words, each.unit, each.kind, words, of=label)
                 )
     return found
 
@@ -63,7 +62,7 @@ class Trials:
             try:
                 counts = self.goals.counts
                 self._planned[key] = {
-                    count: self.study.plan({"players": count, **changes}) for count in counts
+                    count: self.study.planner.plan({"players": count, **changes}) for count in counts
                 }
             except BadRules as error:
                 self._planned[key] = str(error)
@@ -119,7 +118,7 @@ class Trials:
             own = {
                 name: card for name in wanted if (card := self._cards.get(name)) and card.table == job.table
             }
-            cards = Cards(job, total)
+            cards = CardEstimates(job, total)
             found = {
                 measure: cards.estimates(measure, alpha)
                 for measure in {each.measure for each in own.values()}
@@ -134,7 +133,7 @@ class Trials:
         return ((name, estimate) for (_, name), estimate in self.read(job, total, ALPHA))
 
 
-class Budgeted:
+class Budgeted(Watcher):
     """A watcher for a study that plays in many batches: one bar runs through the whole budget."""
 
     def __init__(self, watcher: Watcher, trials: Trials, budget: int) -> None:

@@ -1,24 +1,26 @@
 """Comparing two saved runs, from their tallies alone."""
 
-import shlex
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import sim
 from sim import names
+from sim.commands import Command, typed
 from sim.errors import BadInput
-from sim.results.result import Finding, Result, worst_first
+from sim.results.finding import Finding, worst_first
+from sim.results.metrics import kinds_of
+from sim.results.result import Result
+from sim.results.studies import Thresholds
 from sim.runner.job import Difference
 from sim.stats.sample import Sample
 from sim.store import SavedExperiment, SavedResult, load
-from sim.studies import tables
-from sim.studies.compare import telling
-from sim.studies.effects import WINNER_CHANGED, Effect, Thresholds
-from sim.studies.session import Session
-from sim.studies.settings import Settings, choose_metrics
-from sim.studies.study import typed
+from sim.studies.compare.findings import method, movements, stuck
+from sim.studies.compare.tables import compared, tabulate
+from sim.studies.shared import tables
+from sim.studies.shared.effects import WINNER_CHANGED, Effect, threshold_flags
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings, choose_metrics
 
 FOR_SAVED_RUNS = ("metrics", "out", "watcher", "threads", "jit")  # The settings that mean no games to play.
 PAIRING = {
@@ -43,35 +45,33 @@ def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mappin
     unlike = [word for name, word in PAIRING.items() if getattr(before, name) != getattr(after, name)]
     parted = _kept_difference(before, after) if not unlike and all(run.keeps_games for run in runs) else None
     effect = Effect(_saved_sample(runs[0]), _saved_sample(runs[1]), not unlike, parted)
-    metrics = [*effect.metrics.values(), *[WINNER_CHANGED] * bool(parted)]
+    metrics = [*effect.metrics.values(), WINNER_CHANGED] if parted else [*effect.metrics.values()]
     chosen = choose_metrics(settings.metrics, (metric.name for metric in metrics), before.game)
-    old, new = (
-        {key: run.about[key] for key in run.about if key not in ("examples", "matchups")} for run in runs
-    )
-    about = old | {"with": {}, "thresholds": asdict(thresholds), "after": new, "paired": not unlike}
-    rows, shown = telling.tabulate(effect, tables.leading(about, before.changed), chosen, settings)
+    facts = compared(runs[0].facts, runs[1].facts, {}, thresholds, not unlike)
+    rows, shown = tabulate(effect, tables.leading(facts, before.changed), chosen, settings)
     change = f"{Path(second).resolve().name} in place of {Path(first).resolve().name}"
     findings = [
-        *telling.movements(effect, change, thresholds),
-        *telling.stuck(effect, change, after.max_turns),
+        *movements(effect, change, thresholds),
+        *stuck(effect, change, after.max_turns),
     ]
     if unlike:
         text = f"The runs are unpaired, because they differ in {names.listed(dict.fromkeys(unlike), 'and')}."
         findings.append(Finding(text, "fine", "effects"))
-    flags = {**thresholds.flags(), "--metric": list(settings.metrics)}
-    result = Result(
+    flags = {**threshold_flags(thresholds), "--metric": list(settings.metrics)}
+    result: Result = Result(
         "compare",
-        about,
+        facts.about(),
         rows,
-        shlex.join(["simulate", "compare", first, second, *typed(flags)]),
+        str(Command.simulate("compare", first, second, *typed(flags))),
         sim.__version__,
         worst_first(findings),
-        [*dict.fromkeys(runs[0].assumptions + runs[1].assumptions), telling.method(not unlike)],
+        [*dict.fromkeys(runs[0].assumptions + runs[1].assumptions), method(not unlike)],
         shown | {"meanings": tables.meanings(metrics), "glossary": runs[0].tables["glossary"]},
         partial=any(run.partial for run in runs),
+        metric_kinds=kinds_of(metrics),
     )
     identity = {"runs": [before.id, after.id]}
-    with Session("compare", before.game, identity, seed=before.seed, out=settings.out) as session:
+    with Session("compare", before.game, identity, Settings(seed=before.seed, out=settings.out)) as session:
         return session.finish(result)
 
 
@@ -86,9 +86,9 @@ def _saved_run(folder: str) -> SavedResult:
 
 def _saved_sample(run: SavedResult) -> Sample:
     (saved,) = run.experiments
-    kinds = () if saved.fixed_seats else run.about.get("kinds", saved.strategies)
+    kinds = () if saved.fixed_seats else run.facts.kinds or saved.strategies
     repeats = saved.seatings if saved.same_deals else 1
-    return Sample(saved.tally, kinds, repeats, bool(run.about.get("cooperative")))
+    return Sample(saved.tally, kinds, repeats, run.facts.cooperative)
 
 
 def _kept_difference(before: SavedExperiment, after: SavedExperiment) -> Difference:

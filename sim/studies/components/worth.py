@@ -14,21 +14,22 @@ import numpy as np
 from sim.engine.experiment import Experiment
 from sim.engine.hands import hands_of, played_table
 from sim.engine.rules import card_names, read_settings
+from sim.results.estimate import Estimate
+from sim.results.metrics import Metric
 from sim.runner.summing import CardJob, Sums
 from sim.stats import intervals
-from sim.stats.intervals import ALPHA, Estimate
-from sim.stats.metrics import Metric
+from sim.stats.intervals import ALPHA
 from sim.tally import WIN
 
-WORTH = Metric("worth", "Win chance that one copy adds to an opening hand", "share")
-DRAWN = Metric("drawn.per_game", "Copies drawn per game", "number")
-PLAYED = Metric("played.per_game", "Copies played per game", "number")
-USED = Metric("played.per_draw", "Copies played for each drawn", "number")
+WORTH = Metric("worth", "Win chance that one copy adds to an opening hand", "share", "card worth")
+DRAWN = Metric("drawn.per_game", "Copies drawn per game", "number", "card use")
+PLAYED = Metric("played.per_game", "Copies played per game", "number", "card use")
+USED = Metric("played.per_draw", "Copies played for each drawn", "number", "card use")
 METRICS = (WORTH, DRAWN, PLAYED, USED)
 ROUNDING = 1e-12  # A sum of squares below this share of its terms is nothing but their rounding.
 
 
-class Cards:
+class CardEstimates:
     """The estimates that some followed games give, for each row of the job's table."""
 
     def __init__(self, job: CardJob, followed: Sums) -> None:
@@ -98,7 +99,7 @@ def measurable(experiment: Experiment, table: str) -> list[Metric]:
     sees_plays = table == played_table(experiment.game)
     if hands_of(experiment.game, table, experiment.players):
         return list(METRICS) if sees_plays else [WORTH, DRAWN]
-    return [PLAYED] * sees_plays
+    return [PLAYED] if sees_plays else []
 
 
 def labels_of(experiment: Experiment, table: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Who takes part in a tournament, and at which tables."""
+"""Who takes part in a tournament, and in which seats."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from sim.engine.experiment import Experiment
 from sim.engine.strategy import Player, strategies_of
 from sim.errors import BadInput
-from sim.studies.study import Study
+from sim.studies.shared.study import Study
 from sim.values import Domain
 
 CLIMBER, BUDGET = "mcts", "rollouts"
@@ -14,7 +14,7 @@ USUAL_TOP, FEWEST_DOUBLINGS = 1024, 4
 
 
 def player(study: Study, text: str) -> Player:
-    return study.plan(strategies=[text]).lineup[0]
+    return study.planner.plan(strategies=[text]).lineup[0]
 
 
 def field(study: Study) -> tuple[list[Player], list[str]]:
@@ -60,11 +60,15 @@ def rungs(study: Study, top: Any) -> list[Player]:
     return [player(study, first.changed(BUDGET, foot << step)) for step in range((top // foot).bit_length())]
 
 
-def tables_for(study: Study, sides: Sequence[Player], seats: int) -> list[Experiment]:
+def experiments_for(study: Study, sides: Sequence[Player], seats: int) -> list[Experiment]:
     """Two strategies share the seats evenly: at an odd table, each has the spare seat in turn.
 
     One strategy has the table to itself.
     """
     first, last = str(sides[0]), str(sides[-1])
     splits = sorted({seats // 2, seats - seats // 2}) if len(sides) > 1 else [0]
-    return [study.plan(strategies=[first] * split + [last], same_deals=True) for split in splits]
+    return [study.planner.plan(strategies=[first] * split + [last], same_deals=True) for split in splits]
+
+
+def rollouts_of(player: Player) -> int:
+    return int(dict(player.values)[BUDGET])

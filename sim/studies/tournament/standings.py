@@ -9,10 +9,11 @@ import numpy as np
 
 from sim.engine.game import Game
 from sim.engine.strategy import Player
+from sim.results.estimate import Estimate
+from sim.results.metrics import Metric
 from sim.runner.job import Job, Played
 from sim.stats.deals import Mean
-from sim.stats.intervals import ALPHA, Estimate
-from sim.stats.metrics import Metric
+from sim.stats.intervals import ALPHA
 from sim.stats.ratings import ratings
 from sim.tally import POINT, WIN
 
@@ -26,7 +27,8 @@ Pair = tuple[Player, Player]
 
 
 def metrics_for(game: Game, contested: bool) -> list[Metric]:
-    return [*[SCORE] * game.for_score, WINS, *([RATING] if contested else [TURNS, GAIN])]
+    metrics = [WINS, RATING] if contested else [WINS, TURNS, GAIN]
+    return [SCORE, *metrics] if game.for_score else metrics
 
 
 @dataclass(frozen=True)
@@ -49,19 +51,19 @@ class Meeting:
 
     def mean(self, metric: Metric, side: Player) -> Mean:
         """A side's share of the wins, its mean score for a seat, or the games' mean length."""
-        tables = list(zip(self.job.experiments, self.played.tallies, strict=True))
+        tallies = list(zip(self.job.experiments, self.played.tallies, strict=True))
         kind, scale = ("win", WIN) if metric is WINS else ("score", POINT)
         columns = [
             tally[f"{kind}.player{place + 1}"]
-            for experiment, tally in tables
+            for experiment, tally in tallies
             for place, player in enumerate(experiment.lineup)
             if player == side and metric is not TURNS
         ]
-        games = np.sum([tally["games"] for _, tally in tables], axis=0)
+        games = np.sum([tally["games"] for _, tally in tallies], axis=0)
         if metric is TURNS:
-            columns, scale = [tally["turns"] for _, tally in tables], 1
+            columns, scale = [tally["turns"] for _, tally in tallies], 1
         elif metric is SCORE:
-            games = games // len(tables) * len(columns)
+            games = games // len(tallies) * len(columns)
         return Mean.of(np.sum(columns, axis=0), games, self.deals, scale)
 
 

@@ -1,0 +1,112 @@
+"""`check`: its settings, and how its findings are told."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from sim import names
+from sim.authoring.check.inspection import Inspection
+from sim.errors import BadInput
+from sim.results.answer import Answer, Line, Part
+from sim.results.finding import Finding
+from sim.results.wording import counted
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.settings import Settings
+from sim.values import Domain
+
+GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
+SETTINGS = ("games", "players", "strategies", "rules", "seed", "max_turns", "jit", "watcher")
+
+
+@dataclass(eq=False, repr=False)
+class Checked(Answer):
+    """It is true if the game has no fault. A fault is a `broken` finding, and the rest are warnings."""
+
+    about: dict[str, Any]
+    findings: list[Finding]
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level == "broken"]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level == "warning"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def assert_ok(self) -> None:
+        """For a test: fail with the whole account, if there is a fault."""
+        __tracebackhide__ = True
+        if not self.ok:
+            raise AssertionError(self.to_text())
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.about | {"ok": self.ok, "findings": [vars(finding) for finding in self.findings]}
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(map(vars, self.findings), columns=["level", "topic", "text", "command"])
+
+    def parts(self) -> Iterator[Part]:
+        about = self.about
+        verdict = "passes" if self.ok else f"has {counted(len(self.faults), 'fault')}"
+        warned = f", with {counted(len(self.warnings), 'warning')}" if self.warnings else ""
+        yield Line(f"{about['game']} {verdict}{warned}.", "heading")
+        for finding in self.findings:
+            label = "Fault" if finding.level == "broken" else "Warning"
+            yield from (Line(), Line(f"{label}: {finding.text}", finding.level))
+            if finding.command:
+                yield Line(f"  {finding.command}", "command")
+        if self.ok:
+            counts = names.listed(about["players"], "and")
+            yield Line()
+            yield Line(
+                f"Played {about['games']:,} games, and followed {about['moves_followed']:,} moves closely: "
+                f"{counts} {'player' if counts == '1' else 'players'}, every reading, "
+                f"{names.listed(about['strategies'], 'and')}, seed {about['seed']}.",
+                "aside",
+            )
+
+
+def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any) -> Checked:
+    """Look for a game's bugs. In a test, `sim.check("my_game.py").assert_ok()` is all that is needed.
+
+    `games` is for each number of players, reading and strategy. `strategies` are tested beside the game's
+    own. A move that takes `patience` seconds is stuck. The seed is 0 unless given, so that a test repeats.
+    """
+    for name in settings.keys() - SETTINGS:
+        raise BadInput(f"check has no setting {name!r}. {names.suggest(name, SETTINGS[:-1])}")
+    seconds = float(Domain(float, 0.1).read(10 if patience is None else patience, "--patience"))
+    given = Settings.read(settings)
+    planner = Planner(game, replace(given, strategies=()))
+    loaded, seed = planner.game, given.seed or 0
+    counts = [given.players] if given.players else range(loaded.fewest, loaded.most + 1)
+    planned = [each for _, each in planner.plan_each({"players": count} for count in counts)[0]]
+    baseline = next((each for each in planned if each.players == loaded.usual), planned[0])
+    inspection = Inspection(
+        replace(baseline, seed=seed),
+        [each.players for each in planned],
+        [
+            str(planner.plan(strategies=[text], players=baseline.players).lineup[0])
+            for text in given.strategies
+        ],
+        given.games or (GAMES if given.jit else PLAIN_GAMES),
+        seconds,
+        afresh=bool(loaded.files) and not isinstance(game, ModuleType),
+    )
+    inspection.run(given.watcher.compiling)
+    about = {"game": loaded.name, "players": inspection.counts, "seed": seed}
+    about |= {"strategies": inspection.strategies, "games": inspection.played}
+    findings = [Finding(each.text, "broken", each.topic, each.command) for each in inspection.faults.values()]
+    findings += [
+        Finding(each.text, "warning", each.topic, each.command) for each in inspection.warnings.values()
+    ]
+    return Checked(about | {"moves_followed": inspection.followed}, findings)

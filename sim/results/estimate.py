@@ -1,0 +1,50 @@
+"""A figure and its interval."""
+
+import math
+from typing import Any, NamedTuple
+
+ESTIMATE = ["value", "low", "high"]  # Its columns in a table.
+
+
+class Estimate(NamedTuple):
+    """A figure and its interval. Whatever the games cannot tell is NaN, which fails every comparison."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @classmethod
+    def of(cls, row: Any, prefix: str = "") -> "Estimate":
+        """From a row with `value`, `low` and `high`, or with `effect`, `effect_low` and `effect_high`."""
+        columns = [prefix, f"{prefix}_low", f"{prefix}_high"] if prefix else ESTIMATE
+        return cls(*(math.nan if row[column] is None else float(row[column]) for column in columns))
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
+
+    def __abs__(self) -> "Estimate":
+        return self if self.value > 0 else -self
+
+    @property
+    def known(self) -> bool:
+        return math.isfinite(self.value)
+
+    @property
+    def reach(self) -> float:
+        """How far the truth may lie from the value: the ± of the interval's longer side."""
+        return max(self.value - self.low, self.high - self.value)
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def times(self, factor: float) -> "Estimate":
+        """This estimate scaled by a positive factor."""
+        return Estimate(self.value * factor, self.low * factor, self.high * factor)
+
+    def clipped(self, least: float, most: float = math.inf) -> "Estimate":
+        """This estimate, with its interval cut to what is possible."""
+        return Estimate(self.value, max(self.low, least), min(self.high, most))
+
+
+UNKNOWN = Estimate(math.nan)

@@ -1,0 +1,153 @@
+"""The facts of each study, in the order of its JSON. docs/commands.md says what they mean."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from sim.results.facts import Facts, Records, by_metric
+from sim.values import Value
+
+AVERAGE_RATING = 1500
+
+
+@dataclass
+class Timed:
+    games: int  # The first so many, in which the turns of events were noted.
+    turns: int  # This one stands for all later ones too.
+
+
+@dataclass
+class RunFacts(Facts):
+    each = False
+
+    examples: dict[str, list[int]] | None = None
+    kinds: list[int] | None = None  # For each player, the first who is the same.
+    timed: Timed | None = None
+    matchups: Records | None = None
+
+    def keys(self, rows: pd.DataFrame) -> list[Any]:
+        return []
+
+    def estimates(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+        return {"metrics": by_metric(rows)} if "metrics" in tables else {}
+
+    def heading(self, verb: str, rows: pd.DataFrame) -> str:
+        return super().heading("", rows)
+
+
+@dataclass
+class ReplayFacts(Facts):
+    index: int
+    frames: Records
+    seats: list[str]
+    turns: int = 0
+    ending: str = ""
+
+
+@dataclass
+class SweepFacts(Facts):
+    varied: list[str]
+    refused: Records
+    headlines: list[str]
+
+    def keys(self, rows: pd.DataFrame) -> list[Any]:
+        return self.varied
+
+
+@dataclass
+class Thresholds:
+    """The least changes that matter: in a share, and in the mean length as a fraction of itself."""
+
+    share: float = 0.01
+    length: float = 0.02
+
+
+@dataclass
+class CompareFacts(Facts):
+    kinds: list[int] | None  # This and the next come only from saved runs.
+    timed: Timed | None
+    with_: dict[str, Value]
+    thresholds: Thresholds
+    after: RunFacts
+    paired: bool
+
+    @property
+    def sides(self) -> Sequence[Facts]:
+        return [self, self.after]
+
+    def keys(self, rows: pd.DataFrame) -> list[Any]:
+        return []
+
+
+@dataclass
+class AuditFacts(Facts):
+    thresholds: Thresholds
+    refused: Records
+    readings: Records
+
+
+@dataclass
+class TournamentFacts(Facts):
+    deals: int
+    ladder: bool
+    contested: bool
+    stake: str  # The metric that ranks the strategies.
+
+
+@dataclass
+class Searched:
+    method: str
+    points: int
+    tried: int
+    games: int
+
+
+@dataclass
+class Confirmation:
+    seed: int | None
+    candidates: int
+    games: int
+    players: int
+
+
+@dataclass
+class BalanceFacts(Facts):
+    best: dict[str, Value]
+    met: bool
+    changes: dict[str, Value]
+    adopt: str
+    targets: Records
+    runners_up: Records
+    search: Searched
+    confirming: Confirmation
+    refused: Records
+
+    def keys(self, rows: pd.DataFrame) -> list[Any]:
+        return ["players"] if isinstance(self.players, list) else []
+
+    def estimates(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+        metrics = {"metrics": by_metric(tables["metrics"])} if "metrics" in tables else {}
+        return metrics | super().estimates(rows, tables)
+
+
+@dataclass
+class ComponentsFacts(Facts):
+    each = False
+
+    method: str
+    threshold: float
+    flagged: Records
+
+
+FACTS: dict[str, type[Facts]] = {
+    "run": RunFacts,
+    "replay": ReplayFacts,
+    "sweep": SweepFacts,
+    "compare": CompareFacts,
+    "audit": AuditFacts,
+    "tournament": TournamentFacts,
+    "balance": BalanceFacts,
+    "components": ComponentsFacts,
+}

@@ -1,0 +1,65 @@
+"""Another reading of a ruling, and its verdict."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from sim.engine.experiment import Experiment
+from sim.kit.options import Option
+from sim.results.estimate import Estimate
+from sim.studies.shared import effects
+from sim.studies.shared.effects import Effect, Verdict
+
+
+@dataclass
+class Alternative:
+    """One reading against the current one, at one number of players."""
+
+    ruling: Option
+    before: Experiment
+    after: Experiment
+    effect: Effect
+    changes: Mapping[str, Estimate]  # With intervals that hold for all the audit's alternatives at once.
+    sized: Mapping[str, Estimate]  # Those that the verdict rests on, in thresholds.
+
+    @property
+    def reading(self) -> str:
+        return str(self.after.rules[self.ruling.name])
+
+    @property
+    def verdict(self) -> Verdict:
+        return effects.verdict_of(self.sized)
+
+    @property
+    def largest(self) -> str:
+        """The metric that moves most. One whose move is sure goes before any that may be noise."""
+        sure = {name: size for name, size in self.sized.items() if size.excludes_zero}
+        return (effects.beyond(self.sized) or effects.largest_first(sure or self.sized))[0]
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        return get_args(Verdict).index(self.verdict), -self.size.value
+
+    @property
+    def size(self) -> Estimate:
+        """The largest change in thresholds, between the least and the most that the intervals allow."""
+        lows = [max(size.low, -size.high, 0) for size in self.sized.values()]
+        highs = [max(size.high, -size.low) for size in self.sized.values()]
+        return Estimate(abs(self.sized[self.largest].value), float(np.max(lows)), float(np.max(highs)))
+
+    @property
+    def arises(self) -> Estimate:
+        """The share of games in which the ruling's situation comes up, if the game counts it."""
+        return self.effect.old.get(f"{self.ruling.event}.games", Estimate(math.nan))
+
+    @property
+    def index(self) -> int | None:
+        """A game in which the readings part."""
+        return self.effect.parted.examples[0] if self.effect.parted and self.effect.parted.examples else None
+
+    @property
+    def command(self) -> str:
+        return "" if self.index is None else str(self.after.replay_command(self.index))

@@ -1,0 +1,106 @@
+"""An audit in sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from sim import names
+from sim.engine.game import Game
+from sim.results.finding import Finding
+from sim.results.metrics import UNFINISHED
+from sim.results.studies import Thresholds
+from sim.results.wording import counted
+from sim.studies.audit.alternative import Alternative
+from sim.studies.shared import effects
+from sim.studies.shared.findings import how_many, unfinished
+
+
+def by_reading(alternatives: Sequence[Alternative]) -> list[list[Alternative]]:
+    return [list(same) for _, same in groupby(alternatives, lambda other: (other.ruling.name, other.reading))]
+
+
+def weightiest(alternatives: Sequence[Alternative]) -> list[Alternative]:
+    """For each reading, its alternative at the number of players where it does most."""
+    return [min(same, key=lambda other: other.rank) for same in by_reading(alternatives)]
+
+
+def findings(alternatives: Sequence[Alternative], game: Game) -> Iterator[Finding]:
+    if not any(option.kind == "ruling" for option in game.options.values()):
+        text = f"{game.name} declares no rulings, so there is nothing to audit. Declare one with kit.ruling."
+        yield Finding(text, "fine", "effects")
+    for same, other in zip(by_reading(alternatives), weightiest(alternatives), strict=True):
+        yield _verdict(other, same)
+    for ending in UNFINISHED:
+        yield from _unfinished(alternatives, ending)
+
+
+def _verdict(other: Alternative, same: Sequence[Alternative]) -> Finding:
+    effect, name = other.effect, other.ruling.name
+    counts = [each.after.players for each in same if each.verdict == other.verdict]
+    where = "" if len(counts) == len(same) else f" with {names.listed(counts, 'or')} players"
+    seated = f"with {counted(other.after.players, 'player')} " if len(same) > 1 else ""
+    verdict = {"matters": "matters", "unsure": "may matter", "negligible": "is negligible"}[other.verdict]
+    text = f"{name} {verdict}{where}. {other.ruling.meaning} "
+    text += f"Read as {other.reading}, not {other.before.rules[name]}, "
+    if all(each.effect.identical for each in same):
+        text += "no game differed" + (
+            ", but they are too few to rule it out" if other.verdict == "unsure" else ""
+        )
+    elif other.verdict == "matters":
+        text += seated + effect.movements(effects.beyond(other.sized), other.changes)
+    elif other.sized[other.largest].excludes_zero:
+        text += seated + effect.movement(other.largest, other.changes[other.largest])
+        text += (
+            ", which is too small to matter" if other.verdict == "negligible" else "; more games would tell"
+        )
+    elif other.verdict == "unsure":
+        text += "no change shows, but it takes more games to rule one out"
+    else:
+        text += f"nothing moves enough to matter in {effect.aspects()}"
+    command = other.command or next((each.command for each in same if each.command), "")
+    text += ". See where the readings part:" if command else "."
+    return Finding(text, effects.LEVELS[other.verdict], "effects", command)
+
+
+def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Finding]:
+    """Every reading under which a game failed to finish, however rarely, and whatever its verdict."""
+    if not alternatives:
+        return
+    happened = unfinished(ending, alternatives[0].after.max_turns)
+    current = max(alternatives, key=lambda other: other.effect.old[ending].value)
+    alike = []
+    for same in by_reading(alternatives):
+        other = max(same, key=lambda each: (each.changes[ending].low > 0, each.effect.new[ending].value))
+        before, after = other.effect.before, other.effect.after
+        reading = f"{other.ruling.name}={other.reading}"
+        if after.totals[ending] and (
+            other.changes[ending].low > 0 or not current.effect.before.totals[ending]
+        ):
+            count = before.totals[ending]
+            was = how_many(count, before.games, other.effect.old[ending]) if count else "0"
+            text = (
+                f"With {reading} and {counted(other.after.players, 'player')}, "
+                f"{how_many(after.totals[ending], after.games, other.effect.new[ending])} {happened}, "
+                f"against {was} as read now; see one with:"
+            )
+            command = other.after.replay_command(after.tally.examples[ending][0])
+            yield Finding(text, "broken" if other.changes[ending].low > 0 else "warning", "effects", command)
+        elif after.totals[ending]:
+            alike.append(reading)
+    sample = current.effect.before
+    if count := sample.totals[ending]:
+        text = f"As the rules are read now, with {counted(current.before.players, 'player')}, "
+        text += f"{how_many(count, sample.games, current.effect.old[ending])} {happened}"
+        if alike:
+            text += f". So did some games, though not clearly more, with {names.listed(alike, 'and')}"
+        command = current.before.replay_command(sample.tally.examples[ending][0])
+        yield Finding(f"{text}. See one with:", "warning", "effects", command)
+
+
+def method(alternatives: Sequence[Alternative], thresholds: Thresholds, comparisons: int) -> Iterator[str]:
+    if alternatives:
+        yield (
+            f"A reading matters if it surely moves a share by over {thresholds.share * 100:g} in 100, "
+            f"or the mean length by over {thresholds.length * 100:g}%. "
+            f"The intervals hold for all {comparisons:,} comparisons at once."
+        )
+        yield "A winner changes whenever a reading shifts the later dice, so that alone decides no verdict."

@@ -1,0 +1,121 @@
+"""Playing each other reading of each ruling against the current one."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from sim.engine.experiment import Experiment
+from sim.results.result import Result
+from sim.results.studies import AuditFacts, Thresholds
+from sim.runner.job import Job, Played
+from sim.stats.intervals import ALPHA
+from sim.studies.audit.alternative import Alternative
+from sim.studies.audit.findings import findings, method, weightiest
+from sim.studies.audit.tables import READING, ROW, rows_of, summary, verdict_row
+from sim.studies.shared import effects
+from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
+from sim.studies.shared.examples import Example
+from sim.studies.shared.findings import refusals
+from sim.studies.shared.planning import AnyGame, all_metrics
+from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.study import Study
+
+MOST_EXAMPLES = 3
+
+
+def audit(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    threshold: float | str | None = None,
+    length_threshold: float | str | None = None,
+    **settings: Any,
+) -> Result[AuditFacts]:
+    """Rank the game's rulings by their effect. `tables["readings"]` has a row for each verdict.
+
+    A change matters from `threshold` in a share (0.01), or `length_threshold` of the mean length (0.02).
+    The settings are those of `run`. Without `players`, every number of players is tried.
+    """
+    thresholds = read_thresholds(threshold, length_threshold)
+    study = Study("audit", game, settings)
+    groups, refused = _plan(study)
+    experiments = [experiment for group in groups for experiment in group]
+    study.choose([*all_metrics(experiments), WINNER_CHANGED])
+    readings = len(experiments) - len(groups)
+    given = {} if study.settings.players is not None else {"--players": None}
+    with study.open(experiments, given, threshold_flags(thresholds)):
+        jobs = [study.job(*group) for group in groups if len(group) > 1]
+        comparisons = sum(len(effects.judged_of(each)) for group in groups for each in group[1:])
+
+        def alternatives_of(job: Job, played: Played | None) -> list[Alternative]:
+            return list(_alternatives(job, played, thresholds, readings, comparisons)) if played else []
+
+        played = study.play(
+            jobs, lambda *done: (pair for each in alternatives_of(*done) for pair in each.changes.items())
+        )
+        alternatives = _ranked([other for each in map(alternatives_of, jobs, played) for other in each])
+        games = max((other.effect.before.games for other in alternatives), default=0)
+        verdicts = pd.DataFrame(map(verdict_row, alternatives), columns=READING)
+        facts = study.facts(experiments[0], games)
+        facts.players = [group[0].players for group in groups]
+        records = verdicts.to_dict("records")
+        return study.finish(
+            AuditFacts(**vars(facts), thresholds=thresholds, refused=refused, readings=records),
+            pd.DataFrame([row for other in alternatives for row in rows_of(other, study)], columns=ROW),
+            [*findings(alternatives, study.game), *refusals(refused)],
+            {"readings": verdicts, "summary": summary(alternatives)},
+            assumptions=method(alternatives, thresholds, comparisons),
+            examples=list(_examples(alternatives)),
+        )
+
+
+def _plan(study: Study) -> tuple[list[list[Experiment]], list[dict[str, Any]]]:
+    """For each number of players, the current rules and then each other reading; and what is forbidden."""
+    game, given = study.game, study.settings
+    fewest = min(max(game.fewest, len(given.strategies)), game.most)
+    counts = range(fewest, game.most + 1) if given.players is None else [given.players]
+    baselines, refused = study.planner.plan_each({"players": count} for count in counts)
+    groups = []
+    for _, current in baselines:
+        others = [
+            {"players": current.players, name: reading}
+            for name, option in game.options.items()
+            if option.kind == "ruling"
+            for reading in option.domain.choices
+            if reading != current.rules[name]
+        ]
+        planned, forbidden = study.planner.plan_each(others, none_is_fine=True)
+        groups.append([current, *(experiment for _, experiment in planned)])
+        refused += forbidden
+    return groups, refused
+
+
+def _alternatives(
+    job: Job, played: Played, thresholds: Thresholds, readings: int, comparisons: int
+) -> Iterator[Alternative]:
+    before, *others = job.experiments
+    for after, effect in zip(others, Effect.each_in(job, played), strict=True):
+        (ruling,) = (
+            each for name, each in before.game.options.items() if before.rules[name] != after.rules[name]
+        )
+        # Where no game differed, one bound on how often a game could differ covers all the metrics.
+        changes = effect.changes(ALPHA / (readings if effect.identical else comparisons))
+        yield Alternative(ruling, before, after, effect, changes, effect.in_thresholds(changes, thresholds))
+
+
+def _ranked(alternatives: Sequence[Alternative]) -> list[Alternative]:
+    """The weightiest ruling first, and its weightiest reading. Each reading's alternatives stay together."""
+    best: dict[object, int] = {}
+    for place, other in enumerate(sorted(alternatives, key=lambda other: other.rank)):
+        best.setdefault(other.ruling.name, place)
+        best.setdefault((other.ruling.name, other.reading), place)
+    return sorted(
+        alternatives, key=lambda other: (best[other.ruling.name], best[other.ruling.name, other.reading])
+    )
+
+
+def _examples(alternatives: Sequence[Alternative]) -> Iterator[Example]:
+    for other in [each for each in weightiest(alternatives) if each.index is not None][:MOST_EXAMPLES]:
+        for experiment in (other.before, other.after):
+            name = other.ruling.name
+            yield Example(experiment, other.index, f"Game {other.index} with {name}={experiment.rules[name]}")

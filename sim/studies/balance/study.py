@@ -1,0 +1,178 @@
+"""Reading what the user asked for, then the search, and then the confirming run."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from sim import names
+from sim.engine.experiment import Experiment
+from sim.errors import BadInput
+from sim.results.finding import Finding
+from sim.results.metrics import metrics_of
+from sim.results.result import Result
+from sim.results.studies import BalanceFacts
+from sim.results.wording import counted
+from sim.sheets import write_table
+from sim.studies.balance.confirming import OVERTIME_GAMES, Confirming, has_overtime
+from sim.studies.balance.findings import findings, method
+from sim.studies.balance.goals import FORMS, read_objective, read_targets, settle_goals
+from sim.studies.balance.outcome import Outcome
+from sim.studies.balance.race import MOST_FINALISTS, Race
+from sim.studies.balance.search import search
+from sim.studies.balance.space import Knob, Space, read_knobs
+from sim.studies.balance.tables import facts_of, rows_of, tables_of
+from sim.studies.balance.trials import Budgeted, Trials, card_metrics
+from sim.studies.shared.examples import Example, typical
+from sim.studies.shared.planning import AnyGame, all_metrics, usual_games
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, texts_of
+from sim.studies.shared.study import Study
+from sim.studies.shared.vary import read_axes
+from sim.values import Domain
+
+USUAL_TRIALS, MOST_TRIALS = 256, 10_000
+
+
+def balance(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    vary: Pairs = None,
+    targets: Iterable[str] | str | None = None,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    trials: int | str | None = None,
+    write: str | Path | None = None,
+    **settings: Any,
+) -> Result[BalanceFacts]:
+    """The simplest change among `vary` that meets `targets`, such as `"seat_gap<0.02"`, on fresh seeds.
+
+    With `maximize` or `minimize`, the one among those that is best by that metric. `vary` is as for `sweep`,
+    and the settings are those of `run`, but `players` may be a list. At most `trials` candidates are played.
+    `write` names a new file for the mended component table. `.about` has `best`, `met` and `adopt`.
+    """
+    axes, wanted, objective = read_axes(vary), read_targets(targets), read_objective(maximize, minimize)
+    if not (wanted or objective):
+        raise BadInput(
+            f"there is nothing to aim for. Add --target {FORMS}, or --maximize or --minimize METRIC."
+        )
+    most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
+    counts = _read_counts(settings.pop("players", None))
+    study = Study("balance", game, settings)
+    baselines = [study.planner.plan({"players": count}) for count in counts or [study.game.usual]]
+    space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
+    cards = (
+        {} if any(knob.name in baselines[0].tables for knob in space.knobs) else card_metrics(baselines[0])
+    )
+    known = {each.players: [*metrics_of(each.columns), *cards] for each in baselines}
+    goals = settle_goals(wanted, objective, known, cards.keys(), study.game.reference)
+    aims = list(dict.fromkeys(name for _, name in goals.needed))
+    study.choose([*all_metrics(baselines), *(cards[name].metric for name in aims if name in cards)], aims)
+    table = _table_to_write(write, space.knobs, baselines[0])
+    playing = Trials(study, goals, cards)
+    _try_tables(space.knobs, playing)
+    flags = {
+        "--players": ",".join(map(str, goals.counts)),
+        "--vary": {knob.name: knob.text for knob in space.knobs},
+        "--target": [target.typed for target in wanted],
+        "--maximize" if maximize else "--minimize": goals.objective and goals.objective.metric,
+    }
+    with study.open(baselines, flags, {"--trials": None if most == USUAL_TRIALS else most}):
+        games = min(study.games, usual_games(baselines)) if study.settings.precision else study.games
+        outcome = _find(playing, Race(space, goals, playing.measure, games, most))
+        written = [] if write is None else [_write(write, table, outcome)]
+        study.experiments = [*outcome.experiments.values()]
+        return study.finish(
+            facts_of(outcome, study),
+            rows_of(outcome, study),
+            [*findings(outcome, study.metrics), *written],
+            tables_of(outcome, study),
+            assumptions=method(outcome),
+            examples=_examples(outcome),
+            ok=outcome.met and all(each.level == "fine" for each in written),
+        )
+
+
+def _find(playing: Trials, race: Race) -> Outcome:
+    session, method, jobs = playing.study.session, "interrupted", len(playing.jobs({}))
+    confirming = (1 + MOST_FINALISTS + OVERTIME_GAMES * has_overtime(playing)) * race.games[-1]
+    session.watcher = watcher = Budgeted(session.watcher, playing, jobs * (race.budget + confirming))
+    tried = "" if race.trials == race.space.size else f"up to {race.trials:,} of "
+    watcher.note(
+        f"Searching {tried}{counted(race.space.size, 'candidate')}, in at most {jobs * race.budget:,} games."
+    )
+    try:
+        # A folder knows a study by its first games, so they must not depend on --trials.
+        playing.measure([{}], race.games[0])
+        method = search(race, session.seed)
+        if not race.candidates:
+            reason = next(iter(race.refused.values()))
+            raise BadInput(f"the rules forbid every candidate that was tried, as in: {reason}")
+        finalists, searched = race.finalists(), playing.games
+        watcher.note(f"Confirming {counted(len(finalists), 'candidate')} on fresh seeds.")
+        watcher.budget = searched + jobs * (1 + len(finalists)) * race.games[-1]
+        return Outcome(playing, race, method, searched, Confirming(playing, finalists))
+    except KeyboardInterrupt:
+        if not race.candidates:
+            raise
+        session.interrupted = True
+        return Outcome(playing, race, method, playing.games, None)
+
+
+def _read_counts(given: Any) -> list[int]:
+    """`4`, `2,3,4`, `2:4`, or a list of those."""
+    counts: set[int] = set()
+    for item in (item for part in texts_of(given) for item in part.split(",")):
+        ends = [int(Domain(int, 1, 100).read(end, "--players")) for end in item.split(":", 1)]
+        if ends[0] > ends[-1]:
+            raise BadInput(f"--players {item} runs backward. Write the lower end first.")
+        counts.update(range(ends[0], ends[-1] + 1))
+    return sorted(counts)
+
+
+def _try_tables(knobs: Sequence[Knob], playing: Trials) -> None:
+    """Read every file that --vary names now, so that a bad one is not found halfway through."""
+    for knob in knobs:
+        option = playing.study.game.options.get(knob.name)
+        for value in knob.values if option and option.kind == "table" else ():
+            playing.plan({knob.name: value})
+
+
+def _table_to_write(path: str | Path | None, knobs: Sequence[Knob], baseline: Experiment) -> str:
+    if path is None:
+        return ""
+    varied = list(
+        dict.fromkeys(name for knob in knobs if (name := knob.name.partition(".")[0]) in baseline.tables)
+    )
+    if not varied:
+        raise BadInput("--write saves a mended component table. Add --vary TABLE.CARD.COLUMN=VALUES.")
+    if len(varied) > 1:
+        raise BadInput(
+            f"--write saves one table, and --vary changes {names.listed(varied, 'and')}. Leave it out."
+        )
+    # Only writing shows whether a file can be written. It fails on one that exists, so this removes our own.
+    write_table(path, baseline.game.options[varied[0]].columns, baseline.tables[varied[0]])
+    os.unlink(os.path.expanduser(path))
+    return varied[0]
+
+
+def _write(path: str | Path, table: str, outcome: Outcome) -> Finding:
+    if not outcome.met:
+        return Finding(
+            f"{Path(path).name} was not written, since no change was confirmed.", "unsure", "written"
+        )
+    experiment = outcome.experiments[outcome.tightest]
+    try:
+        write_table(path, experiment.game.options[table].columns, experiment.tables[table])
+    except BadInput as error:  # The search must not be lost with it.
+        return Finding(f"The mended table was not saved: {error}", "warning", "written")
+    return Finding(
+        f"The mended table is in {Path(path).name}. Give it to --set {table}=FILE.", "fine", "written"
+    )
+
+
+def _examples(outcome: Outcome) -> list[Example]:
+    if not outcome.confirmed:
+        return []
+    players = outcome.tightest
+    experiment, turns = outcome.experiments[players], outcome.estimates[players, "turns.median"].value
+    return [typical(experiment, "A typical game under these rules", turns, outcome.games)]

@@ -1,0 +1,96 @@
+"""Comparing by playing both sides: a change of options, or two drafts of a game."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from sim.engine.experiment import Experiment
+from sim.engine.game import game_names, load_game
+from sim.errors import BadInput
+from sim.results.result import Result
+from sim.results.studies import CompareFacts, RunFacts
+from sim.results.wording import changes_text
+from sim.runner.job import Played
+from sim.studies.compare.findings import method, movements, parting, stuck
+from sim.studies.compare.saved import compare_saved
+from sim.studies.compare.tables import compared, tabulate
+from sim.studies.shared import tables
+from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
+from sim.studies.shared.examples import Example
+from sim.studies.shared.planning import AnyGame, all_metrics
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, read_pairs
+from sim.studies.shared.study import Study, sample_of
+from sim.studies.shared.vary import settled
+
+
+def compare(
+    game: AnyGame = DEFAULT_GAME,
+    other: AnyGame | None = None,
+    *,
+    changes: Pairs = None,
+    threshold: float | str | None = None,
+    length_threshold: float | str | None = None,
+    **settings: Any,
+) -> Result[CompareFacts]:
+    """Each metric after a change, less before. The settings are those of `run`.
+
+    `changes` is --with: a dict of options, rulings, `players` or `playerK.PARAMETER`. Or give two drafts of
+    a game, or two folders that `run` saved, as `game` and `other`.
+    """
+    thresholds, wanted = read_thresholds(threshold, length_threshold), read_pairs(changes, "--with")
+    if other is not None and (_is_folder(game) or _is_folder(other)):
+        if wanted:
+            raise BadInput("--with needs games to play, and saved runs are played already. Leave it out.")
+        return compare_saved(str(game), str(other), thresholds, settings)
+    if other is None and not wanted:
+        raise BadInput(
+            "there is nothing to compare. Add --with NAME=VALUE, or give two drafts or two saved runs."
+        )
+    study = Study("compare", game, settings)
+    before = study.planner.plan()
+    draft = study.game if other is None else load_game(other)
+    after = study.planner.plan({"players": before.players, **wanted}, game=draft)
+    wanted = settled(after, wanted)
+    study.arguments += [] if other is None else [draft.reference]
+    paired = before.players == after.players
+    shared = {metric.name for metric in all_metrics([after])}
+    metrics = [each for each in all_metrics([before]) if each.name in shared]
+    study.choose([*metrics, WINNER_CHANGED] if paired else metrics)
+    with study.open([before, after], {"--with": wanted}, threshold_flags(thresholds)):
+        before, after = study.seeded(before), study.seeded(after)
+        effect = _play(study, before, after, paired)
+        change = ", ".join(filter(None, [*study.arguments[1:], changes_text(wanted)]))
+        old, new = study.facts(before, effect.before.games), study.facts(after, effect.after.games)
+        facts = compared(RunFacts(**vars(old)), RunFacts(**vars(new)), wanted, thresholds, paired)
+        findings = [
+            *movements(effect, change, thresholds),
+            *stuck(effect, change, after.max_turns, after),
+        ]
+        examples = []
+        if effect.parted and effect.parted.examples:
+            index = effect.parted.examples[0]
+            findings.append(parting(effect, after.replay_command(index)))
+            examples = [
+                Example(before, index, "Before the change"),
+                Example(after, index, "The same seed, after"),
+            ]
+        rows, shown = tabulate(effect, tables.leading(facts, before.changed), study.chosen, study.settings)
+        return study.finish(facts, rows, findings, shown, assumptions=[method(paired)], examples=examples)
+
+
+def _is_folder(given: object) -> bool:
+    if not (isinstance(given, str | Path) and os.path.isdir(os.path.expanduser(given))):
+        return False
+    return str(given) not in game_names() or Path(given, "run.json").exists()
+
+
+def _play(study: Study, before: Experiment, after: Experiment, paired: bool) -> Effect:
+    job = study.job(before, after)
+
+    def effect_of(played: Played) -> Effect:
+        first, second = map(sample_of, job.experiments, played.tallies)
+        return Effect(first, second, paired, played.differences[0] if paired else None)
+
+    (played,) = study.play([job], lambda _, played: effect_of(played).changes().items())
+    assert played
+    return effect_of(played)

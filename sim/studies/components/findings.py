@@ -1,0 +1,132 @@
+"""The cards' verdicts, in sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from sim import names
+from sim.engine.experiment import Experiment
+from sim.engine.game import PARTS, Game
+from sim.engine.hands import hands_of, tables_of
+from sim.results import wording
+from sim.results.finding import Finding
+from sim.results.metrics import UNFINISHED
+from sim.results.wording import counted
+from sim.stats.intervals import wilson
+from sim.studies.components.verdicts import Card, furthest_first
+from sim.studies.components.worth import DRAWN, CardEstimates
+from sim.studies.shared.findings import how_many, lineup_text, unfinished
+from sim.tally import ENDINGS
+
+MOST_NAMED = 8  # Cards in the findings of one kind.
+ENOUGH_DRAWS = 100  # To call a card that was never played a fault, and not chance.
+
+
+def findings(judged: Sequence[Card], done: Sequence[CardEstimates], least: float) -> Iterator[Finding]:
+    yield from _worths(judged, least)
+    for cards in done:
+        own = [card for card in judged if card.table == cards.job.table and card.copies]
+        yield from _gaps(cards, own)
+        yield from _plays(cards, own)
+    yield from _unfinished(done[0])
+
+
+def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
+    limit = "1 point" if least == 0.01 else f"{least * 100:g} points"
+    faulty = furthest_first(card for card in judged if card.flagged)
+    for card in faulty[:MOST_NAMED]:
+        size = wording.points(abs(card.worth))
+        text = (
+            f"{card.name} is {card.verdict}: one copy in an opening hand, in place of an average card, "
+            f"{'raises' if card.worth.value > 0 else 'lowers'} the chance of winning by {size}."
+        )
+        yield Finding(text, "warning", "worth")
+    if rest := faulty[MOST_NAMED:]:
+        yield Finding(f"Also beyond ±{limit}: {_some(rest)}.", "warning", "worth")
+    if unsure := furthest_first(card for card in judged if card.verdict == "unsure"):
+        question = f"within {limit} of" if least else "any different from"
+        text = f"Too few games to say whether {_some(unsure)} {_are(unsure)} {question} the average card."
+        yield Finding(text, "unsure", "worth")
+    if fine := [card for card in judged if card.verdict == "fine"]:
+        who = (
+            f"{counted(len(fine), 'card')} {_are(fine)}"
+            if faulty or unsure
+            else "Every card that is dealt is"
+        )
+        yield Finding(f"{who} within {limit} of the average card's worth.", "fine", "worth")
+
+
+def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
+    """What could not be measured, and what the game would need."""
+    experiment, table = cards.job.experiment, cards.job.table
+    if not hands_of(experiment.game, table, experiment.players):
+        yield Finding(no_hands(experiment.game, table), "unsure", "worth")
+    elif not cards.dealt.any():
+        text = f"No hand holds any of {table} after set-up, so worth cannot be measured. Deal in setup()."
+        yield Finding(text, "unsure", "worth")
+    elif missing := [card for card in own if card.verdict == "not measured"]:
+        text = f"The worth of {_some(missing)} is not measured: chance put none in these opening hands."
+        yield Finding(text, "unsure", "worth")
+    if not experiment.game.has("card_played"):
+        yield Finding(no_plays(experiment.game, table), "unsure", "played")
+
+
+def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
+    idle, games = [card for card in own if card.never_played], counted(cards.games, "game")
+    kinds = names.listed(dict.fromkeys(player.strategy.name for player in cards.job.experiment.lineup))
+    if drawn := [card for card in idle if card.draws]:
+        draws = sum(card.draws for card in drawn)
+        text = f"{_some(drawn)} {_are(drawn)} never played by {kinds}, though drawn {counted(draws, 'time')}"
+        sure = min(card.draws for card in drawn) >= ENOUGH_DRAWS
+        yield Finding(f"{text} in {games}.", "warning" if sure else "unsure", "played")
+    if unseen := [card for card in idle if not card.draws]:
+        never = "never drawn, and never played," if DRAWN in unseen[0].rates else "never played"
+        text = f"{_some(unseen)} {_are(unseen)} {never} in {games}."
+        yield Finding(text, "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure", "played")
+    if cards.job.counts.sees_plays and not idle:
+        yield Finding("Every card gets played.", "fine", "played")
+
+
+def _unfinished(cards: CardEstimates) -> Iterator[Finding]:
+    experiment, totals = cards.job.experiment, cards.followed["endings"].sum(axis=0).tolist()
+    for ending, count in zip(ENDINGS, totals, strict=True):
+        if count and f"end.{ending}" in UNFINISHED:
+            games = how_many(count, cards.games, wilson(count / cards.games, cards.games))
+            text = (
+                f"{games} {unfinished(f'end.{ending}', experiment.max_turns)}, so nobody won; see one with:"
+            )
+            command = experiment.replay_command(cards.followed.examples[ending])
+            yield Finding(text, "warning", "endings", command)
+
+
+def no_hands(game: Game, table: str) -> str:
+    return (
+        f"{game.name} has no hands of {table}, so draws and worth cannot be measured. "
+        f'Declare them in its State, as `hands = kit.hands(MOST, of="{table}")`, and deal them in setup().'
+    )
+
+
+def no_plays(game: Game, table: str) -> str:
+    if game.has("card_played"):
+        return f"Its card_played is about another table than {table}."
+    return (
+        f"To count the cards played, add `def card_played({PARTS['card_played']}):` to {game.name}. "
+        f"It returns the row of {table} that the move plays, or -1."
+    )
+
+
+def method(experiment: Experiment, judged: Sequence[Card]) -> Iterator[str]:
+    if count := sum(card.verdict != "not measured" for card in judged):
+        yield (
+            "Worth is measured by the opening deal: one copy against the average card, among hands of the "
+            f"same seat, role and size, as {lineup_text(map(str, experiment.lineup))} play them. "
+            f"Its intervals and verdicts are corrected for {counted(count, 'card')}."
+        )
+    if left := [table for table in tables_of(experiment.game) if all(card.table != table for card in judged)]:
+        yield f"Not followed: {names.listed(left, 'and')}."
+
+
+def _some(cards: Sequence[Card]) -> str:
+    return wording.some([card.name for card in cards], MOST_NAMED)
+
+
+def _are(cards: Sequence[Card]) -> str:
+    return "is" if len(cards) == 1 else "are"

@@ -1,0 +1,1 @@
+"""Is it fair, how long is it, how often does it stall?"""

@@ -1,0 +1,82 @@
+"""A run's tables: for its charts, and for the terminal."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from sim.engine.experiment import Experiment
+from sim.results import wording
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.metrics import UNFINISHED, Metric
+from sim.stats.sample import Sample
+from sim.studies.run.findings import player_labels
+from sim.studies.shared import tables
+
+
+def charts(sample: Sample, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
+    tally = sample.tally
+    timed = [
+        (event, *pair) for event, turns in sorted(tally.event_turns.items()) for pair in sorted(turns.items())
+    ]
+    matchups = [(*pair, *estimate) for pair, estimate in sample.matchups().items()]
+    return {
+        "metrics": pd.DataFrame(tables.tidy({}, found, found)),
+        "lengths": pd.DataFrame(sorted(tally.lengths.items()), columns=["turns", "games"]),
+        "event_turns": pd.DataFrame(timed, columns=["event", "turn", "count"]),
+        "matchups": pd.DataFrame(matchups, columns=["role", "opponent", *ESTIMATE]),
+    }
+
+
+def summaries(
+    experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
+) -> dict[str, pd.DataFrame]:
+    events = [
+        (event, _share(found[f"{event}.games"]), _rate(found[f"{event}.per_game"]), meaning)
+        for event, meaning in experiment.game.events.items()
+    ]
+    shown = {
+        "summary": tables.summary(_headlines(experiment, sample), found),
+        "summary_events": pd.DataFrame(events, columns=["event", "games with one", "per game", "meaning"]),
+    }
+    if pairs := sample.matchups():
+        roles = experiment.game.roles
+        rows = [[role, *(_share(pairs.get((role, other))) for other in roles)] for role in roles]
+        shown["summary_matchups"] = pd.DataFrame(
+            rows, columns=["wins of", *(f"against {role}" for role in roles)]
+        )
+    return shown
+
+
+def _share(estimate: Estimate | None) -> str:
+    return wording.figure(estimate, "share") if estimate else ""
+
+
+def _rate(estimate: Estimate) -> str:
+    if not estimate.value:
+        return "never seen"
+    # A rare event's interval would only repeat, at length, the one beside it.
+    return (wording.number if estimate.value < wording.PER_MILLION else wording.figure)(estimate, "number")
+
+
+def _headlines(experiment: Experiment, sample: Sample) -> Iterator[Metric]:
+    """The metrics of the small table. The rest are in the JSON and the CSV, and --metric shows any."""
+    game, players = experiment.game, player_labels(experiment)
+    always = {"turns.mean", "turns.median", "turns.max", "choices.mean", *UNFINISHED}
+    if sample.totals.get("leader.games.50"):
+        always |= {"comeback", "margin"}
+    if game.for_score or not sample.contested:
+        always |= {f"score.seat{seat + 1}" for seat in range(experiment.players if sample.contested else 1)}
+    always |= {f"{measure}.mean" for measure in game.measures}
+    for name, metric in sample.metrics.items():
+        if name in players:
+            if sample.contested and len(players) > 1:
+                yield replace(metric, label=f"{metric.label} ({players[name]})")
+        elif metric.kind == "ending" and name not in always:
+            if 0 < sample.totals[name] and (name != "end.win" or not sample.contested):
+                yield metric
+        elif metric.kind == "seat wins" or name == "seat_gap":
+            if sample.contested:
+                yield metric
+        elif name in always or metric.kind == "role wins":
+            yield metric

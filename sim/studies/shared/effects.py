@@ -1,0 +1,157 @@
+"""What a change does to a game, and whether that matters. `compare` and `audit` both ask."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+from sim import names
+from sim.commands import Flags
+from sim.engine.experiment import Experiment
+from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.finding import Level
+from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, metrics_of
+from sim.results.studies import Thresholds
+from sim.results.wording import figure, number, points, with_unit
+from sim.runner.job import Difference, Job, Played
+from sim.stats import differences
+from sim.stats.intervals import ALPHA, wilson
+from sim.stats.sample import Sample
+from sim.studies.shared.settings import read_share
+from sim.studies.shared.study import sample_of
+
+Verdict = Literal["matters", "unsure", "negligible"]
+
+LEVELS: dict[Verdict, Level] = {"matters": "warning", "unsure": "unsure", "negligible": "fine"}
+WINNER_CHANGED = Metric("winner_changed", "Same-seed games with another result", "share")
+# What a verdict rests on: these metrics, the endings, and where seats compete, these kinds of metric.
+COURSE = ("turns.mean", "stall.games")
+FAIRNESS = ("seat wins", "role wins", "seat gap")
+
+
+def read_thresholds(share: object, length: object) -> Thresholds:
+    return Thresholds(
+        Thresholds.share if share is None else read_share(share, "--threshold", below=1),
+        Thresholds.length if length is None else read_share(length, "--length-threshold", below=1),
+    )
+
+
+def threshold_flags(given: Thresholds) -> Flags:
+    return {
+        "--threshold": None if given.share == Thresholds.share else given.share,
+        "--length-threshold": None if given.length == Thresholds.length else given.length,
+    }
+
+
+class Effect:
+    """Two samples, before and after a change. `parted` says how their games differ, one by one."""
+
+    def __init__(self, before: Sample, after: Sample, paired: bool, parted: Difference | None = None) -> None:
+        self.before, self.after, self.paired, self.parted = before, after, paired, parted
+        self.old, self.new = before.estimates(), after.estimates()
+        self.metrics = {name: metric for name, metric in before.metrics.items() if name in after.metrics}
+        self.judged = _judged(self.metrics, before.contested or after.contested)
+        if len(before.seats) != len(after.seats):  # Fewer seats each win more, which is no news.
+            self.judged = [name for name in self.judged if self.metrics[name].kind not in WIN_KINDS]
+
+    @classmethod
+    def each_in(cls, job: Job, played: Played) -> list["Effect"]:
+        """Each later experiment of a job against its first."""
+        first, *later = map(sample_of, job.experiments, played.tallies)
+        return [
+            cls(first, each, True, parted) for each, parted in zip(later, played.differences, strict=True)
+        ]
+
+    @property
+    def mixed(self) -> bool:
+        """Whether the players are of different kinds, on either side."""
+        return self.before.mixed or self.after.mixed
+
+    @property
+    def identical(self) -> bool:
+        """Whether the two sides played the very same games, as far as anything counted can tell."""
+        return bool(self.parted and not self.parted.differed) and self.before.tally == self.after.tally
+
+    def changes(self, alpha: float = ALPHA) -> dict[str, Estimate]:
+        found = (differences.paired if self.paired else differences.unpaired)(self.before, self.after, alpha)
+        if self.parted:
+            games = self.before.games
+            found[WINNER_CHANGED.name] = wilson(
+                self.parted.winner_changed / games, games / self.before.repeats
+            )
+        return found
+
+    def rows(
+        self, leading: Mapping[str, Any], changes: Mapping[str, Estimate], chosen: Iterable[str]
+    ) -> Iterator[dict]:
+        for name in chosen:
+            if name in changes:
+                before, after = (side.get(name, UNKNOWN).value for side in (self.old, self.new))
+                # Rounding drops the noise that subtraction leaves in the last digits.
+                change = {part: float(f"{each:.12g}") for part, each in changes[name]._asdict().items()}
+                yield {**leading, "before": before, "after": after, "metric": name, **change}
+
+    def in_thresholds(self, changes: Mapping[str, Estimate], thresholds: Thresholds) -> dict[str, Estimate]:
+        """The changes that a verdict rests on, each as a multiple of the least that matters."""
+        length = thresholds.length * (self.old["turns.mean"].value or 1)
+        return {
+            name: changes[name].times(1 / (length if name == "turns.mean" else thresholds.share))
+            for name in self.judged
+        }
+
+    def unfinished(self) -> list[str]:
+        """The ways in which games failed to finish after the change."""
+        return [ending for ending in UNFINISHED if self.after.totals[ending]]
+
+    def movement(self, name: str, change: Estimate) -> str:
+        """`the mean length rises by 2.9 (±0.1) turns, from 32.1 to 35.0`."""
+        metric = self.metrics[name]
+        size = abs(change)
+        amount = points(size) if metric.unit == "share" else worded(size, metric)
+        old, new = (number(side[name], metric.unit) for side in (self.old, self.new))
+        levels = "" if old == new else f", from {old} to {new}"
+        return f"{metric.subject} {'rises' if change.value > 0 else 'falls'} by {amount}{levels}"
+
+    def movements(self, moved: Iterable[str], changes: Mapping[str, Estimate]) -> str:
+        """The first of `moved` of each kind, so that one shift between seats is not told five times."""
+        told: dict[str, str] = {}
+        for name in moved:
+            kind = self.metrics[name].kind
+            told.setdefault("seat wins" if kind == "seat gap" else kind, name)
+        return "; ".join(self.movement(name, changes[name]) for name in told.values())
+
+    def aspects(self) -> str:
+        """What the verdict is about: `fairness, length or endings`."""
+        words = {"length": "length", "event games": "stalls", "ending": "endings"}
+        return names.listed(
+            dict.fromkeys(words.get(self.metrics[name].kind, "fairness") for name in self.judged)
+        )
+
+
+def judged_of(experiment: Experiment) -> list[str]:
+    """The metrics that a verdict on this experiment will rest on."""
+    return _judged(metrics_of(experiment.columns), experiment.players > 1 and not experiment.game.cooperative)
+
+
+def _judged(metrics: Mapping[str, Metric], contested: bool) -> list[str]:
+    kinds = ("ending", *FAIRNESS) if contested else ("ending",)
+    return [name for name, metric in metrics.items() if name in COURSE or metric.kind in kinds]
+
+
+def worded(estimate: Estimate, metric: Metric) -> str:
+    return with_unit(figure(estimate, metric.unit), metric.unit)
+
+
+def beyond(sized: Mapping[str, Estimate]) -> list[str]:
+    """The changes, in thresholds, whose whole interval matters. The largest is first."""
+    return largest_first({name: size for name, size in sized.items() if size.low > 1 or size.high < -1})
+
+
+def largest_first(sized: Mapping[str, Estimate]) -> list[str]:
+    return sorted(
+        (name for name in sized if abs(sized[name].value) >= 0), key=lambda name: -abs(sized[name].value)
+    )
+
+
+def verdict_of(sized: Mapping[str, Estimate]) -> Verdict:
+    if beyond(sized):
+        return "matters"
+    return "negligible" if all(-1 <= size.low and size.high <= 1 for size in sized.values()) else "unsure"

@@ -1,0 +1,55 @@
+"""Sentences, and parts of them, that several studies say."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from sim import names
+from sim.engine.experiment import Experiment
+from sim.results.estimate import Estimate
+from sim.results.finding import Finding
+from sim.results.wording import changes_text, counted, figure
+
+RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
+MOST_REFUSALS = 8
+
+
+def how_many(count: int, games: int, estimate: Estimate) -> str:
+    """`18.7% (±0.1) of games`, or, where they are few or all, `6 games in 1,000,000`."""
+    if estimate.value < RARE or games < 100 or count == games:
+        return f"{counted(count, 'game')} in {games:,}"
+    return f"{figure(estimate)} of games"
+
+
+def unfinished(ending: str, max_turns: int) -> str:
+    return (
+        "could never finish" if ending == "end.deadlock" else f"hit the limit of {counted(max_turns, 'turn')}"
+    )
+
+
+def refusals(refused: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
+    """The points of a study that the rules forbid."""
+    for each in refused[:MOST_REFUSALS]:
+        yield Finding(f"Not played: {changes_text(each['point'])}: {each['reason']}", "warning", "refused")
+    if rest := len(refused[MOST_REFUSALS:]):
+        yield Finding(f"Not played: {rest:,} more, which --format json lists.", "warning", "refused")
+
+
+def assumptions_of(experiments: Sequence[Experiment]) -> Iterator[str]:
+    first = experiments[0]
+    lineups = {lineup_text(map(str, each.lineup)) for each in experiments}
+    kinds = dict.fromkeys(player.strategy.name for each in experiments for player in each.lineup)
+    who = lineups.pop() if len(lineups) == 1 else names.listed(kinds, "and")
+    moving = ", taking every seating in turn" if first.seatings > 1 else ""
+    yield f"The players are bots, and people may play otherwise: {who}{moving}."
+    rulings = [name for name, option in first.game.options.items() if option.kind == "ruling"]
+    fixed = [name for name in rulings if len({each.rules.get(name) for each in experiments}) == 1]
+    if fixed:
+        yield f"Unclear rules are read as: {changes_text({name: first.rules[name] for name in fixed})}."
+    yield from dict.fromkeys(text for each in experiments for text in each.assumptions)
+
+
+def lineup_text(strategies: Iterable[str]) -> str:
+    """`planner and 3 × eager`."""
+    runs = [(name, len(list(same))) for name, same in groupby(strategies)]
+    return names.listed((name if count == 1 else f"{count} × {name}" for name, count in runs), "and")

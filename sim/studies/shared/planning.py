@@ -1,0 +1,96 @@
+"""From a game and the settings to experiments. All bad input about them is refused here."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sim import names
+from sim.engine.experiment import Experiment, plan
+from sim.engine.game import Game, load_game
+from sim.errors import BadInput, BadRules
+from sim.results.metrics import Metric, metrics_of
+from sim.studies.shared.settings import Settings
+from sim.studies.shared.vary import player_parameter
+
+AnyGame = str | Path | ModuleType | Game
+Changes = Mapping[str, Any]  # By the names that --vary takes.
+
+USUAL_GAMES = 100_000
+# About a minute on two cores, if a rollout takes 3 µs and a player makes 10 moves in a game.
+USUAL_ROLLOUTS = 4_000_000
+
+
+class Planner:
+    def __init__(self, game: AnyGame, settings: Settings) -> None:
+        self.settings, self.game = settings, load_game(game)
+        self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
+
+    def plan(self, changes: Changes | None = None, **overrides: Any) -> Experiment:
+        """The experiment that the settings describe, after `changes` such as --vary and --with make.
+
+        `overrides` replace arguments of the engine's `plan`. The seed is 0 until a study sets it.
+        """
+        given = self.settings
+        arguments: dict[str, Any] = {"game": self.game, "seed": 0, "strategies": given.strategies or None}
+        arguments |= {
+            name: getattr(given, name)
+            for name in ("players", "max_turns", "fixed_seats", "same_deals", "jit")
+        }
+        rules = {names.fold(name): (name, value) for name, value in (given.rules or {}).items()}
+        parameters = []
+        for name, value in (changes or {}).items():
+            if names.fold(name) == "players":
+                arguments["players"] = value
+            elif whose := player_parameter(name):
+                parameters.append((*whose, value))
+            else:
+                rules[names.fold(name)] = (name, value)
+        arguments |= {"rules": dict(rules.values()), **overrides}
+        experiment = plan(**arguments)
+        for name in changes or {}:
+            personal = names.find(name, experiment.game.personal)
+            if all(personal in player.settings for player in experiment.lineup):
+                raise BadInput(
+                    f"-s gives every player its own {name}, so changing it for the table would do nothing. "
+                    f"Leave it out of -s, or change player1.{name}."
+                )
+        if not (self.strategies or overrides):
+            self.strategies = list(map(str, experiment.lineup[: experiment.named]))
+        for number, key, value in parameters:
+            if not 1 <= number <= experiment.players:
+                last = f"player{experiment.players}"
+                raise BadInput(f"there is no player{number} at this table. Use player1 to {last}.")
+            lineup = [str(player) for player in experiment.lineup]
+            lineup[number - 1] = experiment.lineup[number - 1].changed(key, value)
+            arguments["strategies"] = lineup
+            experiment = plan(**arguments)
+        return experiment
+
+    def plan_each(
+        self, points: Iterable[Changes], none_is_fine: bool = False
+    ) -> tuple[list[tuple[Changes, Experiment]], list[dict[str, Any]]]:
+        """Plan each set of changes. Those that the rules forbid are listed apart, each with the reason."""
+        planned, refused, errors = [], [], []
+        for point in points:
+            try:
+                planned.append((point, self.plan(point)))
+            except BadRules as error:
+                refused.append({"point": dict(point), "reason": str(error)})
+                errors.append(error)
+        if errors and not (planned or none_is_fine):
+            raise errors[0]
+        return planned, refused
+
+
+def all_metrics(experiments: Iterable[Experiment]) -> list[Metric]:
+    """The metrics that any of the experiments has."""
+    columns = sorted(dict.fromkeys(each.columns for each in experiments), key=len, reverse=True)
+    return list({name: metric for each in columns for name, metric in metrics_of(each).items()}.values())
+
+
+def usual_games(experiments: Iterable[Experiment]) -> int:
+    """The default for --games. It follows from the players' budgets, so that a seed gives one result."""
+    rollouts = max(sum(player.budget for player in each.lineup) for each in experiments)
+    games = max(10, min(USUAL_GAMES, USUAL_ROLLOUTS // max(rollouts, 1)))
+    return round(games, 1 - len(str(games)))

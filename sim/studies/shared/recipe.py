@@ -1,0 +1,43 @@
+"""How to repeat a study: its command, and the flags by which a folder knows it."""
+
+from collections.abc import Sequence
+
+from sim.commands import Command, Flags, typed
+from sim.engine.experiment import Experiment
+from sim.studies.shared.planning import Planner
+from sim.studies.shared.settings import Settings
+from sim.studies.shared.vary import settled
+
+
+class Recipe:
+    """A verb's own `flags` mark its folder. Those for `judging` change no game, so they may differ later."""
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        planner: Planner,
+        played: Sequence[Experiment],
+        flags: Flags,
+        judging: Flags,
+    ) -> None:
+        given, first = planner.settings, played[0]
+        one_count = given.players is not None or len({each.players for each in played}) == 1
+        # The shared flags are spelt one way, however they were typed.
+        self.identity = {
+            "--players": first.players if one_count else None,
+            "-s": planner.strategies,
+            "--set": settled(first, given.rules or {}),
+            "--fixed-seats": given.fixed_seats,
+            "--same-deals": given.same_deals,
+            "--max-turns": None if first.max_turns == Settings.max_turns else first.max_turns,
+            **flags,
+        }
+        self._words, self._given, self._flags = words, given, {**self.identity, **judging}
+        if not given.strategies:
+            self._flags["-s"] = flags.get("-s")
+
+    def command(self, seed: int, games: int, precision: float | None) -> Command:
+        """It gives the same result on any threads or cluster."""
+        flags = self._flags | {"--games": games, "--precision": precision}
+        flags |= {"--metric": list(self._given.metrics), "--no-jit": not self._given.jit, "--seed": seed}
+        return Command.simulate(*self._words, *typed(flags))

@@ -1,0 +1,176 @@
+"""`--out`: where each job carries on from, when it is checkpointed, and what is saved with a result."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from sim.engine.experiment import STREAMS, Experiment
+from sim.errors import BadInput
+from sim.results.answer import plain
+from sim.results.privacy import path_hider, without_folders
+from sim.results.result import Result
+from sim.results.wording import counted
+from sim.runner.job import Playable, Rows, digest, name_job
+from sim.runner.scheduling import Course, Until
+from sim.store.checkpoints import Checkpoint, name_of
+from sim.store.files import Files
+from sim.store.folder import Folder, peek
+from sim.store.manifest import Manifest
+from sim.studies.shared.copies import Copies
+from sim.studies.shared.settings import Settings
+
+FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0  # Seconds between checkpoints: a twentieth of the time so far.
+
+Aim = tuple[str, float]
+
+
+@dataclass
+class _Progress:
+    """How much of a course is on disk."""
+
+    job: str
+    aim: Aim | None
+    saved: int
+    passing: int | None = None  # A checkpoint on the way, which the next one replaces.
+
+
+class Saver:
+    def __init__(
+        self, verb: str, game: str, identity: Mapping[str, Any], settings: Settings, seed: int
+    ) -> None:
+        if not str(settings.out).strip():
+            raise BadInput("--out needs the name of a folder.")
+        self._files, self._note = Files(Path(str(settings.out)).expanduser()), settings.watcher.note
+        saved = peek(self._files)
+        self.seed = saved.seed if saved and settings.seed is None else seed
+        identity = plain(identity, without_folders)
+        self._wanted = Manifest(version("playtester"), STREAMS, verb, game, self.seed, identity)
+        self._wanted.keep_games = settings.keep_games
+        self._folder: Folder | None = None
+        self._progress: dict[Course, _Progress] = {}
+        self._copies = Copies()
+        self._found: dict[str, set[int]] = {}  # The checkpoints that earlier commands left.
+        self._announced = False
+        self._began = self._last = time.monotonic()
+
+    def resume(
+        self, jobs: Sequence[Playable], games: int, until: Until | None, aim: Aim | None
+    ) -> list[Course]:
+        """A course for each job, from the last checkpoint that an unbroken run would have passed."""
+        folder = self._claim([experiment for job in jobs for experiment in job.experiments])
+        self._progress = {}
+        for job in jobs:
+            name, course = name_job(job), Course(job, games, until)
+            if start := self._start(folder, job, games, aim):
+                with self._files.reading(start.name):
+                    total = job.from_json(start.total)
+                course = Course(job, games, until, total, start.seconds)
+            if folder.keep_games:
+                course.keep = self._keeper(folder, job)
+            self._progress[course] = _Progress(name, aim, course.done)
+        self._announce()
+        return list(self._progress)
+
+    def advanced(self, course: Course | None) -> None:
+        """Call this whenever the runner yields."""
+        if course and course.finished:
+            self._save(course, passing=False)
+        now = time.monotonic()
+        if now - self._last >= min(max(FIRST_PAUSE, (now - self._began) / 20), LONGEST_PAUSE):
+            self.save_all(passing=True)
+
+    def save_all(self, passing: bool = False) -> None:
+        for course in self._progress:
+            self._save(course, passing)
+        self._last = time.monotonic()
+
+    def save_result(self, result: Result, courses: Sequence[Course]) -> None:
+        folder = self._claim([])
+        experiments = [entry for course in courses if course.done for entry in _entries(course)]
+        if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
+            self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
+        else:
+            folder.save_result(result, experiments, path_hider([result.command], self._copies.names))
+
+    def close(self, failed: bool) -> None:
+        if self._folder:
+            self._folder.close(failed)
+
+    def _claim(self, experiments: Sequence[Experiment]) -> Folder:
+        """The first experiments of a study stand for it: what comes later follows from them."""
+        for experiment in experiments:
+            self._copies.add(experiment)
+        if self._folder is None:
+            self._wanted.settings = digest(each.key for each in experiments)
+            self._wanted.code = digest(each.code for each in experiments)
+            if experiments:
+                self._wanted.rules = plain(experiments[0].rules, path_hider([], self._copies.names))
+                self._wanted.strategies = plain(experiments[0].lineup, path_hider([], self._copies.names))
+            self._folder = Folder(self._files, self._wanted)
+            self._found = {job: set(counts) for job, counts in self._folder.counts.items()}
+        for name, data in self._copies.contents.items():
+            if not (self._files.root / name).exists():
+                self._files.write(name, data)
+        return self._folder
+
+    def _start(self, folder: Folder, job: Playable, games: int, aim: Aim | None) -> Checkpoint | None:
+        name = name_job(job)
+        if folder.keep_games:
+            games = min(games, *(folder.kept.count(_id(each)) for each in job.experiments))
+        for count in sorted((count for count in folder.counts[name] if count <= games), reverse=True):
+            saved = Checkpoint.read(self._files, name_of(name, count))
+            # With a precision, an unbroken run gets this far only if no earlier check would have stopped it.
+            if aim is None or (saved.aim and saved.aim[0] == aim[0] and saved.aim[1] >= aim[1]):
+                return saved
+        return None
+
+    @staticmethod
+    def _keeper(folder: Folder, job: Playable) -> Callable[[int, int, Rows], None]:
+        ids = [_id(experiment) for experiment in job.experiments]
+        return lambda place, lo, rows: folder.kept.add(ids[place], lo, rows)
+
+    def _announce(self) -> None:
+        root, done, behind = self._files.root, 0, False
+        for course, progress in self._progress.items():
+            found = self._found.get(progress.job, set())
+            done += course.done if course.done in found else 0
+            behind |= not course.finished and course.done < max(found, default=0)
+        if not self._announced and behind:
+            self._note(f"Some games are played again: {root} did not save them as this command needs them.")
+        elif not self._announced and done:
+            self._note(f"Carrying on from {counted(done, 'game')} saved in {root}.")
+        self._announced = self._announced or behind or done > 0
+
+    def _save(self, course: Course, passing: bool) -> None:
+        progress = self._progress[course]
+        if self._folder and course.total is not None and course.total.games > progress.saved:
+            games, aim = course.total.games, progress.aim and list(progress.aim)
+            # A count that was saved before may be behind a result, so it is never one to replace.
+            passing = passing and games not in self._folder.counts[progress.job]
+            checkpoint = Checkpoint(progress.job, games, course.seconds, aim, course.total.to_json())
+            self._folder.save_checkpoint(checkpoint, instead_of=progress.passing)
+            progress.saved, progress.passing = games, games if passing else None
+
+
+def _id(experiment: Experiment) -> str:
+    return digest((experiment.key, experiment.code))
+
+
+def _entries(course: Course) -> Iterator[dict[str, Any]]:
+    """The fields of a `SavedExperiment`, for each experiment of a course."""
+    for place, each in enumerate(course.job.experiments):
+        same = "players rules changed named seed seatings fixed_seats same_deals max_turns".split()
+        yield {
+            "id": _id(each),
+            "game": each.game.name,
+            **{name: getattr(each, name) for name in same},
+            "strategies": each.lineup,
+            "streams": STREAMS,
+            "games": course.done,
+            "stride": course.job.stride,
+            "job": name_job(course.job),
+            "place": place,
+        }

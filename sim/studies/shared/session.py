@@ -1,0 +1,104 @@
+"""The one way in which every study plays its games: on threads or a cluster, saved or not."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from typing import Any, Self
+
+from sim.engine.block import MOST_GAMES
+from sim.errors import BadInput
+from sim.results.result import Result
+from sim.runner.job import Playable, T, name_job
+from sim.runner.scheduling import Course, Runner, Until
+from sim.runner.workers import Threads, Workers, usable_cores
+from sim.studies.shared.settings import Settings
+from sim.values import Domain
+
+
+class Session:
+    """A study's seed, workers and folder. `identity` is what makes two studies the same one, to a folder."""
+
+    def __init__(self, verb: str, game: str, identity: Mapping[str, Any], settings: Settings) -> None:
+        if settings.keep_games and settings.out is None:
+            raise BadInput("--keep-games needs a folder to keep them in. Add --out DIR.")
+        self.seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
+        self.threads = settings.threads or usable_cores()
+        self.watcher = settings.watcher
+        self.interrupted = False
+        self._courses: dict[str, Course] = {}
+        self._workers: Workers = Threads(self.threads)
+        if settings.scheduler is not None:
+            from sim.runner.cluster import Cluster
+
+            self._workers = Cluster(settings.scheduler, self.threads, self.watcher.note)
+        self._saver = None
+        if settings.out is not None:
+            from sim.studies.shared.saving import Saver
+
+            self._saver = Saver(verb, game, identity, settings, self.seed)
+            self.seed = self._saver.seed
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        with ExitStack() as exits:
+            exits.callback(self._workers.close)
+            if self._saver:
+                self._saver.close(failed=isinstance(error, Exception))
+
+    def play(
+        self,
+        jobs: Sequence[Playable[T]],
+        games: int,
+        until: Callable[[Any, T], bool] | None = None,
+        aim: tuple[str, float] = ("", 0.0),
+    ) -> list[T | None]:
+        """Play each job's first `games` games, or stop it at the first fixed count where `until(job, total)`.
+
+        `aim` describes `until` to a folder: what it measures, and the precision that satisfies it.
+        After Ctrl-C, `interrupted` is set and each job gives what is done of it: None, if nothing is.
+        """
+        games = int(Domain(int, 1, MOST_GAMES).read(games, "--games"))
+        names = [name_job(job) for job in jobs]
+        distinct = dict(zip(names, jobs, strict=True))
+        if self._saver:
+            courses = self._saver.resume(list(distinct.values()), games, until, aim if until else None)
+        else:
+            courses = [self._carry_on(name, job, games, until) for name, job in distinct.items()]
+        self._courses.update(zip(distinct, courses, strict=True))
+        try:
+            if not self.interrupted:
+                self._run(courses)
+        except KeyboardInterrupt:
+            self.interrupted = True
+        finally:
+            if self._saver:
+                self._saver.save_all()
+        return [self._courses[name].total for name in names]
+
+    def finish(self, result: Result) -> Result:
+        """Mark the result with its time and whether it is partial, and save it if there is a folder."""
+        result.timing["play_seconds"] = sum(course.seconds for course in self._courses.values())
+        result.partial = result.partial or self.interrupted
+        if self._saver:
+            self._saver.save_result(result, list(self._courses.values()))
+        return result
+
+    def _carry_on(self, name: str, job: Playable, games: int, until: Until | None) -> Course:
+        earlier = self._courses.get(name) or Course(job, games)
+        total = earlier.total if earlier.done <= games and not until else None
+        return Course(job, games, until, total, earlier.seconds)
+
+    def _run(self, courses: Sequence[Course]) -> None:
+        # A course that has stopped early counts as whole, so that the progress ends at its total.
+        counted = {course: course.games if course.finished else course.done for course in courses}
+        done, total = sum(counted.values()), sum(course.games for course in courses)
+        with closing(Runner(courses, self._workers).play(self.watcher.compiling)) as steps:
+            for course in steps:
+                if course:
+                    now = course.games if course.finished else course.done
+                    done, counted[course] = done + now - counted[course], now
+                if self._saver:
+                    self._saver.advanced(course)
+                self.watcher.progress(done, total)

@@ -1,0 +1,146 @@
+"""Reading the settings that studies share. The command line and Python give them in the same forms."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from decimal import Decimal, InvalidOperation
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from sim import names
+from sim.commands import Command
+from sim.engine.block import MOST_GAMES
+from sim.engine.experiment import USUAL_TURNS
+from sim.errors import BadInput
+from sim.values import LARGEST, Domain
+
+DEFAULT_GAME = "bejeweled"
+SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9}
+
+MOST_THREADS = 1024
+
+Pairs = Mapping[str, Any] | Iterable[str] | str | None
+
+
+class Watcher:
+    """Whoever shows a user how a study is getting on. `compiling` is called from another thread."""
+
+    def compiling(self) -> None: ...
+    def progress(self, done: int, total: int) -> None: ...
+    def note(self, text: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each is named after its flag, and docs/commands.md says what it means. `rules` is --set."""
+
+    games: int | None = None
+    players: int | str | None = None
+    strategies: tuple[str, ...] = ()
+    rules: Mapping[str, Any] | None = None
+    seed: int | None = None
+    fixed_seats: bool = False
+    same_deals: bool = False
+    precision: float | None = None
+    max_turns: int | str = USUAL_TURNS
+    metrics: tuple[str, ...] = ()
+    threads: int | None = None
+    scheduler: str | None = None
+    out: str | Path | None = None
+    keep_games: bool = False
+    jit: bool = True
+    watcher: Watcher = Watcher()  # noqa: RUF009 (it holds nothing)
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> "Settings":
+        """Settings from keyword arguments. None stands for the default."""
+        known = [field.name for field in fields(cls)]
+        for name in given.keys() - known:
+            raise BadInput(f"there is no setting {name!r}. {names.suggest(name, known[:-1])}")
+        readers: dict[str, Any] = {
+            "games": read_games,
+            "precision": lambda precision: read_share(precision, "--precision"),
+            "seed": lambda seed: Domain(int, 0, LARGEST).read(seed, "--seed"),
+            "threads": lambda threads: Domain(int, 1, MOST_THREADS).read(threads, "--threads"),
+            "strategies": texts_of,
+            "metrics": texts_of,
+            "rules": lambda rules: read_pairs(rules, "--set"),
+        }
+        values = {name: value for name, value in given.items() if value is not None}
+        return cls(**values | {name: readers[name](values[name]) for name in readers if name in values})
+
+
+def read_games(given: object, flag: str = "--games") -> int:
+    """A number of games, written as people write one: 1e6, 1_000_000, 1,000,000, 250k or 2M."""
+    text = str(given).strip()
+    digits, scale = text, SUFFIXES.get(text[-1:].lower(), 1)
+    if scale > 1:
+        digits = text[:-1]
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", digits):
+        digits = digits.replace(",", "")
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", text):  # A thousand times more to half the world.
+        raise BadInput(
+            f"{flag} {text} could be {text[:-4]} or {text.replace('.', '')}. Write it without the dot."
+        )
+    number = read_decimal(digits)
+    if number is None or not 0 < number <= MOST_GAMES or (number * scale) % 1 or number * scale > MOST_GAMES:
+        raise BadInput(
+            f"{flag} must be a whole number from 1 to {MOST_GAMES:,}, "
+            f"such as 5000, 250k or 1e6, not {text!r}."
+        )
+    return int(number * scale)
+
+
+def read_decimal(text: str) -> Decimal | None:
+    """The number that `text` is, unless it is none, or is too vast or tiny to calculate with."""
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and abs(number.adjusted()) < 100 else None
+
+
+def read_share(given: object, flag: str, below: float = math.inf) -> float:
+    """A positive number, which may be written as a percentage."""
+    text = str(given).strip()
+    number = read_decimal(text.removesuffix("%"))
+    if number is None or number <= 0:
+        raise BadInput(f"{flag} must be a number above 0, such as 0.01 or 1%, not {text!r}.")
+    share = float(number / 100 if text.endswith("%") else number)
+    if share >= below:
+        raise BadInput(f"{flag} must be a fraction below {below:g}, such as 0.01 or 1%, not {text!r}.")
+    return share
+
+
+def read_pairs(given: Pairs, flag: str, example: str = "NAME=VALUE") -> dict[str, Any]:
+    """A mapping, or texts of the form `name=value`. Of two with one name, the later wins."""
+    pairs = list(given.items()) if isinstance(given, Mapping) else []
+    for text in () if isinstance(given, Mapping) else texts_of(given):
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise BadInput(f"{flag} takes {example}, not {text!r}.")
+        pairs.append((name, value))
+    return dict({names.fold(str(name)): (str(name), value) for name, value in pairs}.values())
+
+
+def choose_metrics(patterns: Iterable[str], known: Iterable[str], game: str) -> list[str]:
+    """The metrics that names or shell-style patterns pick, in the order asked. With no pattern, all."""
+    folded, chosen = {names.fold(name): name for name in known}, []
+    for pattern in patterns:
+        found = [name for key, name in folded.items() if fnmatchcase(key, names.fold(pattern))]
+        if not found:
+            family = any(key.startswith(f"{names.fold(pattern)}.") for key in folded)
+            hint = f"Did you mean '{pattern}.*'?" if family else names.suggest(pattern, folded.values())
+            parts = (f"{game} has no metric {pattern!r}.", hint, f"See: {Command.simulate('describe', game)}")
+            raise BadInput(" ".join(filter(None, parts)))
+        chosen += found
+    return list(dict.fromkeys(chosen or folded.values()))
+
+
+def texts_of(given: object) -> tuple[str, ...]:
+    """The values of a flag that repeats, which Python may give as a list, as one, or as None."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(str, given))
+    return () if given is None else (str(given),)

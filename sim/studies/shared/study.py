@@ -1,0 +1,164 @@
+"""The steps that every study takes, from its settings to its result.
+
+study = Study("sweep", game, settings)
+experiments = [study.planner.plan(changes), ...]    # all bad input is refused by now
+with study.open(experiments, own_flags):            # the seed is known from here on
+    played = study.play([study.job(each) for each in experiments], estimates_of)
+    return study.finish(facts, rows, findings, tables)
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+import sim
+from sim.commands import Command, Flags
+from sim.engine.experiment import Experiment
+from sim.errors import GameError
+from sim.results.estimate import Estimate
+from sim.results.facts import Facts
+from sim.results.finding import Finding, worst_first
+from sim.results.metrics import WIN_KINDS, Metric, kinds_of
+from sim.results.result import CUT_SHORT, F, Result
+from sim.runner.job import Job, Playable, Played, T
+from sim.stats.sample import Sample
+from sim.studies.shared.examples import Example, record_all
+from sim.studies.shared.findings import assumptions_of
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
+from sim.studies.shared.precision import MOST_GAMES_BY_DEFAULT, Precision
+from sim.studies.shared.recipe import Recipe
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import Settings, choose_metrics
+from sim.studies.shared.tables import glossary, meanings
+from sim.tally import Tally
+
+
+class Study:
+    def __init__(self, verb: str, game: AnyGame, settings: Mapping[str, Any]) -> None:
+        self.verb, self.settings = verb, Settings.read(settings)
+        self.planner = Planner(game, self.settings)
+        self.game = self.planner.game
+        self.arguments = [self.game.reference]  # What follows the verb in the command.
+        self.metrics: dict[str, Metric] = {}  # All that its experiments have.
+        self.chosen: list[str] = []  # Those that --metric picks.
+        self.precision: Precision | None = None
+        self._short = False  # Whether the games ran out before the precision was reached.
+        self._timed_out = False
+
+    def choose(self, metrics: Iterable[Metric], aims: Sequence[str] = ()) -> None:
+        """Say what this study can report, and what --precision is about with no --metric, if not the wins."""
+        self.metrics = {metric.name: metric for metric in metrics}
+        self.chosen = choose_metrics(self.settings.metrics, self.metrics, self.game.reference)
+        if self.settings.metrics:
+            aims = self.chosen
+        elif not aims:
+            wins = [name for name, metric in self.metrics.items() if metric.kind in WIN_KINDS]
+            aims = ["end.win"] if self.game.cooperative else wins
+        if self.settings.precision:
+            self.precision = Precision(self.settings.precision, [self.metrics[name] for name in aims])
+
+    @contextmanager
+    def open(
+        self, experiments: Sequence[Experiment], flags: Flags | None = None, judging: Flags | None = None
+    ) -> Iterator[None]:
+        """Start the session. The first experiment is the baseline, and the flags are as for a `Recipe`."""
+        if not self.metrics:
+            self.choose(all_metrics(experiments))
+        self.experiments = experiments
+        self.games = self.settings.games or (
+            MOST_GAMES_BY_DEFAULT if self.precision else usual_games(experiments)
+        )
+        words = [self.verb, *self.arguments]
+        self.recipe = Recipe(words, self.planner, experiments, flags or {}, judging or {})
+        with Session(self.verb, self.game.name, self.recipe.identity, self.settings) as self.session:
+            yield
+
+    def seeded(self, experiment: Experiment) -> Experiment:
+        return replace(experiment, seed=self.session.seed)
+
+    def job(self, *experiments: Experiment) -> Job:
+        """The experiments, on the study's seed and the same games."""
+        return Job(tuple(map(self.seeded, experiments)))
+
+    def play(
+        self, jobs: Sequence[Playable[T]], estimates: Callable[[Any, T], Iterable[tuple[str, Estimate]]]
+    ) -> list[T | None]:
+        """Play the jobs to --games or --precision. `estimates` gives the figures that a precision is about.
+
+        After Ctrl-C, a job that had not begun gives None. If none had, there is nothing to show.
+        """
+        if precision := self.precision:
+
+            def precise(job: Playable[T], played: T) -> bool:
+                return precision.is_reached(estimates(job, played))
+
+            aim = " ".join(sorted(precision.aims)), precision.within
+            played = self.session.play(jobs, self.games, precise, aim)
+            reached = (each and precise(job, each) for job, each in zip(jobs, played, strict=True))
+            self._short = not self.session.interrupted and not all(reached)
+        else:
+            played = self.session.play(jobs, self.games)
+        if jobs and not any(played):
+            raise KeyboardInterrupt
+        tallies = (tally for each in played if isinstance(each, Played) for tally in each.tallies)
+        self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
+        return played
+
+    def facts(self, experiment: Experiment, games: int) -> Facts:
+        game = experiment.game
+        return Facts(
+            game.name, game.summary, game.cooperative, experiment.players, games, self.session.seed,
+            dict(experiment.rules), [str(player) for player in experiment.lineup], experiment.assumptions,
+        )  # fmt: skip
+
+    def finish(
+        self,
+        facts: F,
+        rows: pd.DataFrame,
+        findings: Iterable[Finding],
+        tables: Mapping[str, pd.DataFrame],
+        *,
+        assumptions: Iterable[str] = (),
+        examples: Sequence[Example] = (),
+        ok: bool = True,
+        command: Command | None = None,
+    ) -> Result[F]:
+        """The Result, saved if there is a folder. `tables` named `summary...` are what a terminal shows."""
+        missed = [self.precision.missed(self.games)] if self.precision and self._short else []
+        cut_short = [CUT_SHORT] if self._timed_out else []
+        result: Result[F] = Result(
+            self.verb,
+            facts.about(),
+            rows,
+            str(command or self.recipe.command(self.session.seed, self.games, self.settings.precision)),
+            sim.__version__,
+            [*missed, *worst_first(findings)],
+            [*assumptions_of(self.experiments), *cut_short, *assumptions],
+            {**tables, "meanings": meanings(self.metrics.values()), "glossary": glossary(self.experiments)},
+            ok=ok and not self._short,
+            recorder=None if self.session.interrupted else partial(record_all, examples),
+            metric_kinds=kinds_of(self.metrics.values()),
+        )
+        if self.settings.out is not None:
+            try:
+                result.record_replays()
+            except GameError as error:  # A fault in a game's drawing must not cost the results.
+                result.recorder = None
+                lost = Finding(f"No replays could be saved: {error}", "warning", "replays")
+                result.findings.insert(0, lost)
+        return self.session.finish(result)
+
+
+def sample_of(experiment: Experiment, tally: Tally) -> Sample:
+    kinds = () if experiment.fixed_seats else experiment.lineup
+    repeats = experiment.seatings if experiment.same_deals else 1
+    return Sample(tally, kinds, repeats, experiment.game.cooperative)
+
+
+def estimates_of(job: Job, played: Played) -> Iterable[tuple[str, Estimate]]:
+    """Every metric of a job's first experiment."""
+    return sample_of(job.experiments[0], played.tallies[0]).estimates().items()

@@ -1,0 +1,49 @@
+"""The tables that studies share: tidy rows for programs, and summaries for people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from sim.engine.experiment import Experiment
+from sim.results import wording
+from sim.results.estimate import Estimate
+from sim.results.facts import Facts
+from sim.results.metrics import Metric
+
+
+def leading(facts: Facts, changed: Mapping[str, Any]) -> dict[str, Any]:
+    """The columns that say which run a row is about."""
+    return {"game": facts.game, "players": facts.players, "games": facts.games, "seed": facts.seed, **changed}
+
+
+def tidy(
+    columns: Mapping[str, Any], estimates: Mapping[str, Estimate], chosen: Iterable[str]
+) -> list[dict[str, Any]]:
+    """A row for each chosen metric that has an estimate."""
+    return [{**columns, "metric": name, **estimates[name]._asdict()} for name in chosen if name in estimates]
+
+
+def meanings(metrics: Iterable[Metric]) -> pd.DataFrame:
+    rows = [(metric.name, metric.label, metric.unit) for metric in metrics]
+    return pd.DataFrame(rows, columns=["metric", "label", "unit"])
+
+
+def glossary(experiments: Sequence[Experiment]) -> pd.DataFrame:
+    """What the game's own words mean, for a reader who has not seen its file."""
+    game = experiments[0].game
+    rows = [("event", name, meaning) for name, meaning in game.events.items()]
+    rows += [(option.kind, name, option.meaning) for name, option in game.options.items()]
+    strategies = dict.fromkeys(player.strategy for each in experiments for player in each.lineup)
+    rows += [("strategy", strategy.name, strategy.summary) for strategy in strategies]
+    return pd.DataFrame(rows, columns=["kind", "name", "meaning"])
+
+
+def summary(metrics: Iterable[Metric], estimates: Mapping[str, Estimate]) -> pd.DataFrame:
+    """A line of text for each metric."""
+    rows = [
+        (each.label, wording.number(found, each.unit), wording.span(found, each.unit), each.name)
+        for each in metrics
+        for found in [estimates[each.name]]
+    ]
+    return pd.DataFrame(rows, columns=["what", "estimate", "95% interval", "metric"])

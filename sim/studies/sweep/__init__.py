@@ -1,0 +1,1 @@
+"""How do the results move with these options?"""

@@ -1,0 +1,72 @@
+"""Playing each point of a grid as a run of its own, on one seed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from sim import names
+from sim.errors import BadInput
+from sim.results.result import Result
+from sim.results.studies import SweepFacts
+from sim.studies.shared.findings import refusals
+from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings
+from sim.studies.shared.study import Study, estimates_of, sample_of
+from sim.studies.shared.vary import Axis, grid, read_axes, settled
+from sim.studies.sweep.findings import stuck_points, trends
+from sim.studies.sweep.point import Point
+from sim.studies.sweep.tables import MOST_COLUMNS, headlines, rows_of, summary
+
+
+def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) -> Result[SweepFacts]:
+    """Run `game` at every combination of the values in `vary`. The settings are those of `run`.
+
+    `vary` maps options, rulings, `players`, `playerK.PARAMETER` or `TABLE.ROW.COLUMN` to lists of values,
+    or to texts such as `"0:1:0.1"`.
+    """
+    axes = read_axes(vary)
+    points = grid(axes)
+    study = Study("sweep", game, settings)
+    _refuse_overridden(axes, study.settings)
+    planned, refused = study.planner.plan_each(points)
+    # Two spellings of one value, such as 2 and 2.0, are one point.
+    distinct = {tuple(settled(experiment, point).items()): experiment for point, experiment in planned}
+    experiments = list(distinct.values())
+    varied = [name for name, _ in next(iter(distinct))]
+    flags: dict[str, Any] = {"--vary": {name: axis.text for name, axis in zip(varied, axes, strict=True)}}
+    if "players" in varied:
+        flags["--players"] = None
+    with study.open(experiments, flags):
+        jobs = [study.job(experiment) for experiment in experiments]
+        played = study.play(jobs, estimates_of)
+        done = []
+        for changes, job, each in zip(distinct, jobs, played, strict=True):
+            if each:
+                sample = sample_of(job.experiments[0], each.tallies[0])
+                done.append(Point(dict(changes), job.experiments[0], sample, sample.estimates()))
+        values: dict[str, Any] = {
+            name: list(dict.fromkeys(each.changes[name] for each in done)) for name in varied
+        }
+        facts = study.facts(experiments[0], max(point.sample.games for point in done))
+        facts.rules |= {name: each for name, each in values.items() if name in facts.rules}
+        facts.players = values.get("players", facts.players)
+        facts.assumed = list(dict.fromkeys(text for each in experiments for text in each.assumptions))
+        chosen = study.chosen if study.settings.metrics else headlines(done)
+        shown = [study.metrics[name] for name in chosen]
+        return study.finish(
+            SweepFacts(**vars(facts), varied=varied, refused=refused, headlines=chosen),
+            pd.DataFrame([row for point in done for row in rows_of(study, point)]),
+            [*trends(done, shown[:MOST_COLUMNS]), *stuck_points(done), *refusals(refused)],
+            {"summary": summary(done, shown)},
+        )
+
+
+def _refuse_overridden(axes: Sequence[Axis], settings: Settings) -> None:
+    """A value that every point replaces would never be played."""
+    fixed = {names.fold(name): f"--set {name}" for name in settings.rules or {}}
+    if settings.players is not None:
+        fixed["players"] = "--players"
+    for axis in axes:
+        if flag := fixed.get(names.fold(axis.name)):
+            raise BadInput(f"{flag} fixes what --vary {axis.name} varies. Leave one of them out.")

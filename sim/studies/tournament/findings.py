@@ -1,0 +1,161 @@
+"""A tournament in sentences."""
+
+from collections.abc import Iterator
+from itertools import pairwise, permutations
+
+from sim import names
+from sim.engine.strategy import Player
+from sim.results.estimate import Estimate
+from sim.results.finding import Finding, Level
+from sim.results.metrics import UNFINISHED
+from sim.results.studies import AVERAGE_RATING
+from sim.results.wording import counted, figure, points
+from sim.stats.deals import Mean
+from sim.studies.shared.findings import unfinished
+from sim.studies.tournament.entrants import rollouts_of
+from sim.studies.tournament.standings import SCORE, TURNS, WINS, Standings, told
+
+SMALL_EDGE = 0.1  # Winning 55 games to 45. A gain that could be larger than this is not called absent.
+
+
+def findings(standings: Standings) -> Iterator[Finding]:
+    if standings.whole and standings.ladder:
+        yield from _climb(standings)
+    elif standings.whole:
+        yield _best(standings)
+        yield from _skill(standings)
+        yield from _circle(standings)
+    yield from _shut_out(standings)
+    yield from _unfinished(standings)
+
+
+def _match(standings: Standings, one: Player, other: Player) -> str:
+    """How `one` does against `other`: `wins 71% (±2) of games to 29% (±2)`."""
+    stake = standings.stake
+    ours, theirs = (
+        figure(told(standings.against(stake, *pair), stake), stake.unit)
+        for pair in permutations((one, other))
+    )
+    if stake is WINS:
+        return f"wins {ours} of games to {theirs}"
+    return f"scores {ours} a game to {theirs}" if stake is SCORE else f"takes {ours} turns to {theirs}"
+
+
+def _best(standings: Standings) -> Finding:
+    best, *others = standings.ranked
+    if level := [other for other in others if not standings.beats(best, other)]:
+        if upsets := [other for other in level if standings.beats(other, best)]:
+            upset = f"{upsets[0]} beats it, and {_match(standings, upsets[0], best)}"
+            return Finding(f"{best} does best overall, but {upset}.", "fine", "matrix")
+        text = (
+            f"These games do not tell {best} from {names.listed(map(str, level))}. "
+            f"Against {level[0]}, it {_match(standings, best, level[0])}."
+        )
+        return Finding(text, "unsure", "matrix")
+    rival = f"the runner-up, {others[0]}" if len(others) > 1 else others[0]
+    text = f"{best} is the strongest. Against {rival}, it {_match(standings, best, others[0])}."
+    return Finding(text, "fine", "ratings" if standings.ratings else "matrix")
+
+
+def _skill(standings: Standings) -> Iterator[Finding]:
+    best, *_, worst = standings.ranked
+    if len(standings.ranked) > 2 and standings.beats(best, worst):
+        text = (
+            f"Skill matters: {worst} is the weakest, and against it {best} {_match(standings, best, worst)}."
+        )
+        yield Finding(text, "fine", "matrix")
+
+
+def _circle(standings: Standings) -> Iterator[Finding]:
+    wins = {pair for pair in standings.pairs if standings.beats(*pair)}
+    for first, second, third in permutations(standings.ranked, 3):
+        if {(first, second), (second, third), (third, first)} <= wins:
+            text = (
+                f"{first} beats {second}, which beats {third}, which beats {first}. "
+                "No rating can show that, so read the head-to-head table."
+            )
+            yield Finding(text, "warning", "matrix")
+            return
+
+
+def _shut_out(standings: Standings) -> Iterator[Finding]:
+    """Ratings rest on odds, and a clean sweep puts no upper limit on them."""
+    swept = [pair for pair in standings.pairs if standings.ratings and standings.edge(*pair, WINS).value == 1]
+    if swept:
+        more = f", and {counted(len(swept) - 1, 'other meeting')} went the same way" if len(swept) > 1 else ""
+        text = f"{swept[0][0]} won every game against {swept[0][1]}{more}"
+        yield Finding(f"{text}, so the ratings may understate the gap.", "fine", "ratings")
+
+
+def _unfinished(standings: Standings) -> Iterator[Finding]:
+    games = sum(meeting.total("games") for meeting in standings.meetings)
+    for ending in UNFINISHED:
+        if count := sum(meeting.total(ending) for meeting in standings.meetings):
+            worst = max(standings.meetings, key=lambda meeting: meeting.total(ending))
+            experiment, index = next(
+                (experiment, tally.examples[ending][0])
+                for experiment, tally in zip(worst.job.experiments, worst.played.tallies, strict=True)
+                if ending in tally.examples
+            )
+            text = f"{counted(count, 'game')} in {games:,} {unfinished(ending, experiment.max_turns)}"
+            if len(standings.meetings) > 1:
+                part = "all" if worst.total(ending) == count else f"{worst.total(ending):,}"
+                text += f", {part} of them with {names.listed(map(str, worst.sides), 'and')}"
+            text += ". Nobody won them; see one with:"
+            yield Finding(text, "warning", "matrix", experiment.replay_command(index))
+
+
+def _gain(standings: Standings, edge: Estimate) -> str:
+    if standings.stake is WINS:
+        return points(edge)
+    return f"{figure(edge, 'number')} {'turns' if standings.stake is TURNS else 'in score'}"
+
+
+def _climb(standings: Standings) -> Iterator[Finding]:
+    """How far thought keeps paying."""
+    steps = [(upper, lower) for lower, upper in pairwise(standings.ranked)]
+    foot, top = (rollouts_of(standings.ranked[end]) for end in (0, -1))
+    paying = [place for place, step in enumerate(steps) if standings.beats(*step)]
+    rest = steps[paying[-1] + 1 :] if paying else steps
+    if paying:
+        upper, lower = steps[paying[-1]]
+        match = f"against {rollouts_of(lower):,}, that budget {_match(standings, upper, lower)}"
+        if not rest:
+            text = f"Thought still pays at {top:,} rollouts, the top of the ladder: {match}."
+            yield Finding(f"{text} Raise --max-rollouts to see where it stops.", "fine", "ladder")
+            return
+        foot = rollouts_of(upper)
+        yield Finding(f"Thought clearly pays up to {foot:,} rollouts: {match}.", "fine", "ladder")
+
+    # Doublings that are each too slight to see may yet add up.
+    edge = Mean.average([standings.edge(*step) for step in rest])
+    sure, gain = edge.estimate(standings.alpha), _gain(standings, edge.estimate())
+    level: Level = "fine"
+    if sure.low > 0:
+        verdict = "more thought pays a little"
+    elif sure.high < 0:
+        verdict, level = "more thought does harm", "warning"
+    elif standings.stake is WINS and not edge.estimate().high < SMALL_EDGE:
+        verdict, level = "there are too few games to say whether more thought pays", "unsure"
+    else:
+        verdict = "more thought shows no clear gain"
+    text = f"From {foot:,} to {top:,} rollouts, {verdict}: a rung's mean edge over the one below is {gain}."
+    yield Finding(text + (" Raise --games." if level == "unsure" else ""), level, "ladder")
+
+
+def method(standings: Standings) -> Iterator[str]:
+    """How to read the figures."""
+    seats = standings.meetings[0].job.experiments[0].players
+    if not standings.contested:
+        yield "Nobody is an opponent in this game, so each strategy plays the same deals by itself."
+    else:
+        sharing = ", sharing the seats evenly," if seats > 2 else ""
+        yield f"Strategies meet two at a time{sharing} and play each deal in every seating."
+        yield (
+            f"Ratings average {AVERAGE_RATING}, and a gap of 400 stands for odds of 10 to 1. "
+            "They count a game that nobody won as half to each side."
+        )
+    if standings.stake is SCORE:
+        yield "This game is played for the score, so that ranks the strategies, and not their wins."
+    elif standings.stake is TURNS:
+        yield "Every game was won, so the strategies are ranked by how soon they win."

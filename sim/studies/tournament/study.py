@@ -1,0 +1,107 @@
+"""Playing a tournament: each pair of strategies meets in every seating, on the same deals."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+from typing import Any
+
+import pandas as pd
+
+from sim.engine.experiment import Experiment
+from sim.errors import BadInput
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.result import Result
+from sim.results.studies import TournamentFacts
+from sim.runner.job import Job, Played
+from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame
+from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.study import Study
+from sim.studies.tournament import entrants
+from sim.studies.tournament.findings import findings, method
+from sim.studies.tournament.standings import SCORE, WINS, Meeting, Standings, metrics_for, told
+from sim.studies.tournament.tables import tables_of
+
+FEWEST_DEALS = 10
+
+
+def tournament(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    ladder: bool = False,
+    max_rollouts: int | str | None = None,
+    **settings: Any,
+) -> Result[TournamentFacts]:
+    """Play `strategies`, or else all of the game's, against each other. The settings are those of `run`.
+
+    `games` is for each pair. With `ladder`, the players are `mcts` at budgets that double up to
+    `max_rollouts`. In a solitaire or co-operative game, each strategy plays the same deals by itself.
+    """
+    study = Study("tournament", game, settings)
+    if study.settings.fixed_seats:
+        raise BadInput("a tournament plays every seating. For fixed seats, use: simulate run --fixed-seats")
+    if max_rollouts is not None and not ladder:
+        raise BadInput("--max-rollouts is the top of a ladder. Add --ladder.")
+    field, notes = (entrants.rungs(study, max_rollouts), []) if ladder else entrants.field(study)
+    seats = study.planner.plan(strategies=[str(field[0])]).players
+    contested = seats > 1 and not study.game.cooperative
+    pairings = pairwise(field) if ladder and contested else combinations(field, 2 if contested else 1)
+    matches = [entrants.experiments_for(study, sides, seats) for sides in pairings]
+    study.choose(metrics_for(study.game, contested), aims=[WINS.name])
+    if study.settings.precision and not {WINS.name, SCORE.name} & {*study.chosen}:
+        raise BadInput(f"a tournament's --precision is about {WINS.name}. Add --metric {WINS.name}.")
+
+    flags = {
+        "-s": [str(player) for player in (field[:1] if ladder else field)],
+        "--ladder": bool(ladder),
+        "--max-rollouts": entrants.rollouts_of(field[-1]) if ladder else None,
+        "--same-deals": None,
+    }
+    with study.open([experiment for each in matches for experiment in each], flags):
+        jobs = [study.job(*each) for each in matches]
+        per_deal = jobs[0].stride * len(matches[0])
+        if not (study.settings.games or study.settings.precision):
+            study.games = max(_usual_games(matches), FEWEST_DEALS * per_deal)
+        deals = -(-study.games // per_deal)  # A deal cut short would favour whoever sat first.
+        study.games = deals * jobs[0].stride
+        played = study.play(jobs, _shares)
+        study.games = deals * per_deal
+
+        meetings = [
+            Meeting(job, each)
+            for job, each in zip(jobs, played, strict=True)
+            if each and each.games >= job.stride
+        ]
+        if not meetings:
+            raise KeyboardInterrupt
+        standings = Standings(field, meetings, len(meetings) == len(jobs), bool(ladder))
+        facts = study.facts(matches[0][0], max(meeting.total("games") for meeting in meetings))
+        facts.strategies, deals = [str(player) for player in field], facts.games // per_deal
+        stake = standings.stake.name
+        everything = pd.DataFrame(
+            [
+                (str(one), str(other or ""), metric.name, *found)
+                for one, other, metric, found in standings.estimates()
+            ],
+            columns=["strategy", "opponent", "metric", *ESTIMATE],
+        )
+        return study.finish(
+            TournamentFacts(
+                **vars(facts), deals=deals, ladder=bool(ladder), contested=contested, stake=stake
+            ),
+            everything[everything["metric"].isin(study.chosen)].reset_index(drop=True),
+            findings(standings),
+            {"standings": everything, **tables_of(standings, study.chosen)},
+            assumptions=[*notes, *method(standings)],
+        )
+
+
+def _usual_games(matches: Sequence[Sequence[Experiment]]) -> int:
+    """The default for --games: all the meetings together get the rollouts that one run would."""
+    rollouts = sum(player.budget / len(each) for each in matches for one in each for player in one.lineup)
+    games = int(min(USUAL_GAMES, USUAL_ROLLOUTS / max(rollouts, 1)))
+    return round(games, 2 - len(str(games)))
+
+
+def _shares(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+    meeting = Meeting(job, played)
+    for metric in [WINS, SCORE] if job.experiments[0].game.for_score else [WINS]:
+        yield from ((metric.name, told(meeting.mean(metric, side), metric)) for side in meeting.sides)

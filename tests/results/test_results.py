@@ -1,0 +1,59 @@
+"""Typed facts, kinds of metric, and commands."""
+
+import copy
+import pickle
+from dataclasses import replace
+
+import pytest
+
+import sim
+from sim.commands import Command
+from sim.results.studies import FACTS
+from tests.reports.conftest import study
+
+ONE_OF_EACH = [
+    "odd names",
+    "replay",
+    "two options",
+    "compare",
+    "audit",
+    "tournament",
+    "balance",
+    "components",
+]
+
+
+def test_every_study_is_tried():
+    assert {study(name).verb for name in ONE_OF_EACH} == set(FACTS)
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH)
+def test_the_facts_hold_all_of_about(name):
+    result = study(name)
+    assert type(result.facts) is FACTS[result.verb]
+    assert repr(result.facts.about()) == repr(result.about)
+
+
+def test_a_result_made_by_the_released_constructor_prints_and_reports_alike(tmp_path):
+    ours = study("odd names")
+    ours.report(tmp_path / "ours.html")
+    given = "verb about rows command version findings assumptions tables replays timing ok partial".split()
+    theirs = sim.Result(*(getattr(ours, name) for name in given))
+    theirs.report(tmp_path / "theirs.html")
+    assert (theirs.to_text(), theirs.to_json()) == (ours.to_text(), ours.to_json())
+    assert (tmp_path / "theirs.html").read_text() == (tmp_path / "ours.html").read_text()
+    assert theirs.meanings == ours.meanings
+    assert replace(theirs, about={"game": "mine"}).to_text().startswith("mine:")
+
+
+def test_a_saved_metric_keeps_its_kind_whatever_its_name(tmp_path):
+    sim.components("menagerie", games=50, seed=1, out=tmp_path)
+    assert sim.load(tmp_path).meanings["drawn.per_game"].kind == "card use"
+
+
+def test_a_command_is_quoted_once_and_is_text_in_a_finding():
+    command = Command.simulate("run", "o'neil's game.py", "--target", "seat_gap<0.02")
+    assert Command.parse(str(command)) == command
+    finding = sim.Finding("Look:", "fine", "seats", command)
+    assert type(finding.command) is str and finding.command.endswith(" 'seat_gap<0.02'")
+    assert pickle.loads(pickle.dumps(finding)) == copy.copy(finding) == replace(finding)

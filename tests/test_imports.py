@@ -1,0 +1,12 @@
+"""What the import rules in pyproject.toml cannot say."""
+
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_no_files_import_each_other_in_a_ring():
+    graph = grimp.build_graph("sim", "strategies", "reports", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    order = list(TopologicalSorter(imports).static_order())  # A ring is an error that names its files.
+    assert order.index("sim.engine.observers.observer") < order.index("sim.engine.loop")
