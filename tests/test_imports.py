@@ -7,6 +7,6 @@ import grimp
 
 def test_no_files_import_each_other_in_a_ring():
     graph = grimp.build_graph("sim", "strategies", "reports", cache_dir=None)
-    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    imports = {module: graph.find_modules_directly_imported_by(module) - {module} for module in graph.modules}
     order = list(TopologicalSorter(imports).static_order())  # A ring is an error that names its files.
     assert order.index("sim.engine.observers.observer") < order.index("sim.engine.loop")
