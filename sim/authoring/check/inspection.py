@@ -196,10 +196,7 @@ class Inspection:
             _keep(self.warnings, Fault("ending", f"{text} --max-turns raises the limit.", command))
             return
         if case.strategy != "random" or self._needs_purpose(case, tallies):
-            _keep(
-                self.warnings,
-                Fault("ending", f"{text} Every seat played {case.strategy}.", command),
-            )
+            _keep(self.warnings, Fault("ending", f"{text} Every seat played {case.strategy}.", command))
         else:
             raise Fault("ending", f"{text} {advice}", command)
 

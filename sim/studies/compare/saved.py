@@ -50,10 +50,7 @@ def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mappin
     facts = compared(runs[0].facts, runs[1].facts, {}, thresholds, not unlike)
     rows, shown = tabulate(effect, tables.leading(facts, before.changed), chosen, settings)
     change = f"{Path(second).resolve().name} in place of {Path(first).resolve().name}"
-    findings = [
-        *movements(effect, change, thresholds),
-        *stuck(effect, change, after.max_turns),
-    ]
+    findings = [*movements(effect, change, thresholds), *stuck(effect, change, after.max_turns)]
     if unlike:
         text = f"The runs are unpaired, because they differ in {names.listed(dict.fromkeys(unlike), 'and')}."
         findings.append(Finding(text, "fine", "effects"))

@@ -62,10 +62,7 @@ def compare(
         change = ", ".join(filter(None, [*study.arguments[1:], changes_text(wanted)]))
         old, new = study.facts(before, effect.before.games), study.facts(after, effect.after.games)
         facts = compared(RunFacts(**vars(old)), RunFacts(**vars(new)), wanted, thresholds, paired)
-        findings = [
-            *movements(effect, change, thresholds),
-            *stuck(effect, change, after.max_turns, after),
-        ]
+        findings = [*movements(effect, change, thresholds), *stuck(effect, change, after.max_turns, after)]
         examples = []
         if effect.parted and effect.parted.examples:
             index = effect.parted.examples[0]
