@@ -52,6 +52,10 @@ def ranked(worth: int, move: int, dice: kit.Dice) -> int:
     return worth << 42 | kit.shr(dice.bits(), 32) << 10 | move
 
 
+def move_of(rank: int) -> int:
+    return rank & 1023
+
+
 def best_choice(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
     """The power coin or the trade that brings the mover's sets nearest, without handing another the game."""
     best = 0
@@ -65,7 +69,7 @@ def best_choice(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) ->
             loses = progress_of(state.purse[opponent] - change, rules) == rules.goal
         progress = progress_after(state, rules, change, 0)
         best = max(best, ranked(0 if loses and progress < rules.goal else 1 + progress, move, dice))
-    return best & 1023
+    return move_of(best)
 
 
 def best_move(worth_of: Worth, state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
@@ -75,7 +79,7 @@ def best_move(worth_of: Worth, state: State, rules: Rules, legal: kit.Legal, dic
     for swap in legal:
         paid, chosen, tray = outcome(state, rules, swap)
         best = max(best, ranked(worth_of(state, rules, paid, chosen, tray), swap, dice))
-    return best & 1023
+    return move_of(best)
 
 
 @kit.strategy
@@ -106,7 +110,7 @@ def worth_to_greedy(state: State, rules: Rules, paid: Purse, chosen: int, tray: 
 
 def worth_to_blocker(state: State, rules: Rules, paid: Purse, chosen: int, tray: Tray) -> int:
     progress, supply = progress_after(state, rules, paid, chosen), state.supply - paid
-    own = OWN_COIN * progress + OWN_WIN * (1 + (progress == rules.goal))
+    own = OWN_COIN * progress + (2 * OWN_WIN if progress == rules.goal else OWN_WIN)  # No worth is below 0.
     return own + SET_DENIED * colours_denied(state, rules, supply) - left_for_next(state, rules, tray, supply)
 
 
@@ -117,9 +121,8 @@ def left_for_next(state: State, rules: Rules, tray: Tray, supply: Purse) -> int:
     danger = 0
     for colour in kit.each_bit((across | down).nonzero() & supply.nonzero()):
         progress = progress_of(state.purse[rival] + one_coin(colour), rules)
-        danger = max(
-            danger, WIN_LEFT if progress == rules.goal else OPENING_LEFT * (progress - state.progress[rival])
-        )
+        gain = progress - state.progress[rival]
+        danger = max(danger, WIN_LEFT if progress == rules.goal else OPENING_LEFT * gain)
     return danger
 
 

@@ -2,14 +2,15 @@
 
 from sim import kit
 from sim.games.forest.options import AGAIN, GIVE_TWO, MOUNTAINS, RAID, Rules
-from sim.games.forest.pieces import State, card_move
+from sim.games.forest.pieces import State, card_and_use, card_move, end_and_side
 from sim.games.forest.road import symbol_on, would_block
 from sim.games.forest.turn import mountains_threaten
 
 CHECKED = False
 
 # What the planner thinks things are worth, in tenths of a card shed. The tables go by symbol.
-CARD, WINNING = 10, 1000
+CARD, PENALTY, WINNING = 10, 20, 1000
+FOLLOWING = 2  # Leaving an end on which it could play again.
 SHEDS = (0, 0, 0, 2, 0, 1, 0, 1)  # The cards that playing on it lets the mover be rid of.
 BURDEN = (0, 0, 0, 4, 7, 2, 0, 0)  # What playing on it costs the others.
 LEFT_OPEN = (6, 2, 1, -6, -2, -3, -2, -2)  # Leaving it at an end for the next player.
@@ -19,7 +20,7 @@ KEEPING = (9, 3, 2, 9, 5, 6, 6, 6)  # Holding a card that bears it.
 @kit.strategy
 def eager(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
     """Plays at random if it can, and else draws. Gives and discards at random."""
-    first = (state.step == "play") & (len(legal) > 1)  # The draw is always offered first.
+    first = 1 if state.step == "play" and len(legal) > 1 else 0  # The draw is always offered first.
     return legal[first + dice.below(len(legal) - first)]
 
 
@@ -35,15 +36,23 @@ def planner(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int
         once, twice = once | symbols_of(rules, card), twice | once & symbols_of(rules, card)
     best = 0
     for index in range(1, len(legal)):
-        move = legal[index]
-        held = twice | once & ~symbols_of(rules, move >> 3)
-        best = max(best, ranked(WINNING + worth_of_play(state, rules, move, held), move, dice))
-    return best & 0xFFFF
+        card, way = card_and_use(legal[index])
+        held = twice | once & ~symbols_of(rules, card)
+        best = max(best, ranked(WINNING + worth_of_play(state, rules, card, way, held), legal[index], dice))
+    return move_of(best)
 
 
 def ranked(worth: int, move: int, dice: kit.Dice) -> int:
     """A number that sorts by `worth`, with ties broken at random, and whose low bits are the move."""
     return worth << 44 | kit.shr(dice.bits(), 36) << 16 | move
+
+
+def move_of(rank: int) -> int:
+    return rank & 0xFFFF
+
+
+def bears(symbols: int, symbol: int) -> bool:
+    return symbols >> symbol & 1 == 1
 
 
 def symbols_of(rules: Rules, card: int) -> int:
@@ -52,33 +61,34 @@ def symbols_of(rules: Rules, card: int) -> int:
 
 def keeping(rules: Rules, card: int) -> int:
     a, b = rules.deck[card].a, rules.deck[card].b
-    return KEEPING[a] + KEEPING[b] * (a != b)
+    return KEEPING[a] + kit.pick(a == b, 0, KEEPING[b])
 
 
-def worth_of_play(state: State, rules: Rules, move: int, held: int) -> int:
+def worth_of_play(state: State, rules: Rules, card: int, way: int, held: int) -> int:
     """`held` has a bit for each symbol that the rest of the hand bears."""
-    card, end, side = move >> 3, move >> 1 & 1, move & 1
+    end, side = end_and_side(way)
     joint, opened = state.ends[end].symbol, symbol_on(rules, card, 1 - side)
     left = len(state.hands[state.seat]) - 1
     shed = raid_sheds(state, left) if joint == RAID else SHEDS[joint]
     if shed >= left:
         return WINNING
     worth = CARD * shed + BURDEN[joint] - keeping(rules, card) // 4
-    worth -= 2 * CARD * (mountains_threaten(state, rules) & (joint != MOUNTAINS))
-    if state.owed_turns or joint == AGAIN or would_block(state, rules, card, end, side):
-        if held >> opened & 1:
-            return worth + CARD * (1 + SHEDS[opened]) + BURDEN[opened]
-        return (
-            worth + CARD * (held >> state.ends[1 - end].symbol & 1 or -1) - 2 * CARD * (opened == MOUNTAINS)
-        )
-    return worth + LEFT_OPEN[opened] + 2 * (held >> opened & 1) * (opened != GIVE_TWO)
+    worth -= kit.pick(mountains_threaten(state, rules) & (joint != MOUNTAINS), PENALTY, 0)
+    goes_again = state.owed_turns > 0 or joint == AGAIN or would_block(state, rules, card, end, side)
+    if not goes_again:
+        return worth + LEFT_OPEN[opened] + kit.pick(bears(held, opened) & (opened != GIVE_TWO), FOLLOWING, 0)
+    if bears(held, opened):
+        return worth + CARD * (1 + SHEDS[opened]) + BURDEN[opened]
+    worth += CARD if bears(held, state.ends[1 - end].symbol) else -CARD
+    return worth - PENALTY if opened == MOUNTAINS else worth
 
 
 def raid_sheds(state: State, left: int) -> int:
     """The mover loses a card to everyone if raided, and gains one if not."""
     most = 0
     for seat, hand in enumerate(state.hands):
-        most = max(most, len(hand) * (seat != state.seat))
+        if seat != state.seat:
+            most = max(most, len(hand))
     return state.players - 1 if left > most else -1
 
 
@@ -86,8 +96,8 @@ def best_gift(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> i
     """The least useful card, to whoever is nearest to winning. `legal` has the hand for each taker."""
     hand, taker, card = state.hands[state.seat], 0, 0
     for index in range(0, len(legal), len(hand)):
-        seat = legal[index] & 7
+        _, seat = card_and_use(legal[index])
         taker = max(taker, ranked(WINNING - len(state.hands[seat]), seat, dice))
     for each in hand:
         card = max(card, ranked(WINNING - keeping(rules, each), each, dice))
-    return card_move(card & 0xFFFF, taker & 0xFFFF)
+    return card_move(move_of(card), move_of(taker))

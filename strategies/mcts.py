@@ -20,8 +20,8 @@ MOST_ROLLOUTS = 100_000
 FIELDS = 4
 KEY, MOVE, OFFERS, VISITS = range(FIELDS)  # A node's whole numbers. Its key is 0 while the place is free.
 MEAN, DOUBT, CURIOSITY = range(3)  # Its fractions. The last is no node's: see `mcts`.
-# Before the table come each seat's worst and best reward so far, and its latest.
-WORST, BEST, REWARD, TABLE = (MOST_SEATS * part for part in range(4))
+# Before the tree come each seat's worst and best reward so far, and its latest.
+WORST, BEST, REWARD, TREE = (MOST_SEATS * part for part in range(4))
 ROOT = 1
 SEAT_BITS = 4
 SCATTER = kit.signed(0x9E3779B97F4A7C15)
@@ -41,7 +41,7 @@ def places(rollouts: int) -> int:
 
 
 @kit.generic(
-    budget=lambda params: params.rollouts, memory=lambda params: TABLE + FIELDS * places(params.rollouts)
+    budget=lambda params: params.rollouts, memory=lambda params: TREE + FIELDS * places(params.rollouts)
 )
 @kit.strategy(
     rollouts=kit.option(200, "Games that it imagines for each move", low=1, high=MOST_ROLLOUTS),
@@ -55,7 +55,7 @@ def mcts(
     if len(legal) == 1:
         return legal[0]
     ints, floats = search.ints, search.floats
-    for node in range(TABLE, len(ints), FIELDS):
+    for node in range(TREE, len(ints), FIELDS):
         ints[node + KEY] = 0
     for seat in range(state.players):
         floats[WORST + seat], floats[BEST + seat] = math.inf, -math.inf
@@ -63,7 +63,7 @@ def mcts(
     for rollout in range(1, params.rollouts + 1):
         # The urge to try a move that was offered so many times. It is worked out once, and by a series,
         # because the last digit of a library's logarithm differs between machines.
-        floats[TABLE + FIELDS * rollout + CURIOSITY] = params.explore * math.sqrt(logarithm)
+        floats[TREE + FIELDS * rollout + CURIOSITY] = params.explore * math.sqrt(logarithm)
         logarithm += 1 / (rollout + 0.5)
 
         imagined = search.imagine(state, dice)
@@ -81,15 +81,17 @@ def key_of(parent: int, seat: int) -> int:
     return parent << SEAT_BITS | seat
 
 
+def parent_and_seat(key: int) -> tuple[int, int]:
+    return key >> SEAT_BITS, key & (1 << SEAT_BITS) - 1
+
+
 def find(key: int, move: int, ints: kit.Array) -> int:
     """The node for this move, or else the free place where it belongs."""
-    last = len(ints) - TABLE - FIELDS
+    last = len(ints) - TREE - FIELDS
     place = kit.shr(wrapping_product(kit.rotate(move, 24) ^ key, SCATTER), 36) & last
-    while ints[TABLE + place + KEY] and (
-        ints[TABLE + place + KEY] != key or ints[TABLE + place + MOVE] != move
-    ):
+    while ints[TREE + place + KEY] and (ints[TREE + place + KEY] != key or ints[TREE + place + MOVE] != move):
         place = (place + FIELDS) & last
-    return TABLE + place
+    return TREE + place
 
 
 def descend(state: kit.State, rollout: int, dice: kit.Dice, search: kit.Search) -> int:
@@ -107,10 +109,9 @@ def descend(state: kit.State, rollout: int, dice: kit.Dice, search: kit.Search) 
                 legal[untried] = move
                 untried += 1
                 continue
-            offers = ints[node + OFFERS] = min(
-                ints[node + OFFERS] + 1, rollout
-            )  # A move may be listed twice.
-            curiosity = floats[TABLE + FIELDS * offers + CURIOSITY]
+            # No more than once a rollout, though a move may be listed twice.
+            offers = ints[node + OFFERS] = min(ints[node + OFFERS] + 1, rollout)
+            curiosity = floats[TREE + FIELDS * offers + CURIOSITY]
             promise = floats[node + MEAN] + scale * curiosity * floats[node + DOUBT]
             parent = kit.pick(promise > best, node, parent)
             best = max(best, promise)
@@ -160,12 +161,12 @@ def reward(state: kit.State, first_turn: int, search: kit.Search) -> None:
 def back_up(node: int, ints: kit.Array, floats: kit.Array) -> None:
     """Credit each move on the way to `node` with the reward of the seat that made it."""
     while node != ROOT:
-        key = ints[node + KEY]
+        parent, seat = parent_and_seat(ints[node + KEY])
         ints[node + VISITS] += 1
         weight = 1 / ints[node + VISITS]
-        floats[node + MEAN] += weight * (floats[REWARD + (key & (1 << SEAT_BITS) - 1)] - floats[node + MEAN])
+        floats[node + MEAN] += weight * (floats[REWARD + seat] - floats[node + MEAN])
         floats[node + DOUBT] = math.sqrt(weight)
-        node = key >> SEAT_BITS
+        node = parent
 
 
 def most_tried(key: int, legal: kit.Legal, dice: kit.Dice, ints: kit.Array, floats: kit.Array) -> int:

@@ -5,6 +5,7 @@ from sim import kit
 PLAYERS = kit.players(2)
 FOR_SCORE = True  # Chips are the stake, so a search will give up a hand to save one.
 CARDS = ("jack", "queen", "king")
+JACK = 0
 PASS, BET = 0, 1  # Facing a bet, these are to fold and to call.
 
 
@@ -38,7 +39,7 @@ def play(state: State, rules: kit.Rules, move: int, dice: kit.Dice) -> None:
     if move == BET:
         state.staked[seat] += 1
     if state.staked[seat] < state.staked[other]:
-        state.events.bluff += state.hands[other][0] == 0
+        state.events.bluff += state.hands[other][0] == JACK
         take_pot(state, other)
     elif state.staked[seat] == state.staked[other] and state.turn > 0:
         state.events.showdown += 1
@@ -72,4 +73,6 @@ def show_state(state: State, rules: kit.Rules, seat: int | None) -> str:
 
 def show_move(state: State, rules: kit.Rules, move: int) -> str:
     facing_bet = state.staked[state.seat] < state.staked[1 - state.seat]
-    return (("check", "bet"), ("fold", "call"))[facing_bet][move]
+    if facing_bet:
+        return "call" if move == BET else "fold"
+    return "bet" if move == BET else "check"

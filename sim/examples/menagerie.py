@@ -90,9 +90,7 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
 
 
 def award(state: State, rules: Rules) -> None:
-    most_fame = most_coins = 0
-    for fame in state.fame:
-        most_fame = max(most_fame, fame)
+    most_fame, most_coins = max(state.fame), 0
     state.events.tie += state.fame.count(most_fame) > 1
     for seat in range(state.players):
         if state.fame[seat] == most_fame and rules.tie == "coins":

@@ -38,9 +38,8 @@ def owners(state: State) -> dict[int, int]:
 def show_state(state: State, rules: kit.Rules, seat: int | None) -> str:
     owner = owners(state)
     marks = [MARKS[owner[square]] if square in owner else "." for square in range(9)]
-    return (
-        "\n".join(f"{row + 1}  " + " ".join(marks[3 * row : 3 * row + 3]) for row in range(3)) + "\n   a b c"
-    )
+    rows = [f"{row + 1}  " + " ".join(marks[3 * row : 3 * row + 3]) for row in range(3)]
+    return "\n".join([*rows, "   a b c"])
 
 
 def show_move(state: State, rules: kit.Rules, move: int) -> str:

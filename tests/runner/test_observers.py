@@ -51,10 +51,8 @@ class CallCounts(Statistic):
 @pytest.mark.parametrize(("game", "jit"), [("pig", True), ("orchard", True), ("orchard", False)])
 def test_an_observer_is_told_of_every_game_move_and_turn(game, jit):
     experiment = plan(game, seed=1, jit=jit)
-    calls, tally = (
-        SumsJob(CallCounts(experiment)).play(30, 160)["calls"],
-        play_block(experiment, 30, 160).tally,
-    )
+    calls = SumsJob(CallCounts(experiment)).play(30, 160)["calls"]
+    tally = play_block(experiment, 30, 160).tally
     columns = ("games", "decisions", "decisions", "decisions", "turns", "games")
     assert calls.T.tolist() == [tally[column].tolist() for column in columns]
 

@@ -1,9 +1,20 @@
-"""Moving gems between the bag and the tray."""
+"""Moving gems on the tray, and between it and the bag."""
 
 from sim import kit
 from sim.games.bejeweled.options import Rules
 from sim.games.bejeweled.pieces import State, whole_gem_at
-from sim.games.bejeweled.tray import CENTRE, SUPER, Tray, colours_that_line_up, has_line, pushed, with_gem
+from sim.games.bejeweled.tray import (
+    CENTRE,
+    POWER,
+    SUPER,
+    Tray,
+    colours_that_line_up,
+    has_line,
+    pushed,
+    swapped,
+    turned,
+    with_gem,
+)
 
 NONE_FITS = -1
 
@@ -42,12 +53,32 @@ def deal_tray(state: State, rules: Rules, dice: kit.Dice) -> bool:
                 return False
         gem = state.bag.take(index)
         tray = with_gem(tray, cell, gem)
-        last_eight, eight_before = (
-            kit.shl(last_eight, 8) | gem,
-            kit.shl(eight_before, 8) | kit.shr(last_eight, 56),
-        )
+        eight_before = kit.shl(eight_before, 8) | kit.shr(last_eight, 56)
+        last_eight = kit.shl(last_eight, 8) | gem
     state.tray = tray
     return True
+
+
+def add_special_gems(state: State, rules: Rules) -> None:
+    for colour in range(rules.colours):
+        for _ in range(rules.power_gems):
+            state.bag.add(1 << colour | POWER)
+        for _ in range(rules.super_gems):
+            state.bag.add(1 << colour | SUPER)
+
+
+def turn_to_mover(state: State, rules: Rules) -> Tray:
+    quarters, state.facing = rules.side[state.seat] - state.facing, rules.side[state.seat]
+    tray = state.tray = turned(state.tray, quarters)
+    if kit.rarely(rules.super_gems):
+        state.supers = turned(state.supers, quarters)
+    return tray
+
+
+def swap_gems(state: State, rules: Rules, swap: int) -> None:
+    state.tray = swapped(state.tray, swap)
+    if kit.rarely(rules.super_gems):
+        state.supers = swapped(state.supers, swap)
 
 
 def place(state: State, cell: int, gem: int) -> None:

@@ -1,7 +1,7 @@
 """What lines pay, and what coins are worth. A purse is `kit.Lanes`, with a count for each colour."""
 
 from sim import kit
-from sim.games.bejeweled.options import Rules
+from sim.games.bejeweled.options import BOTTOMLESS, Rules
 from sim.games.bejeweled.tray import (
     POWER_LANE,
     Tray,
@@ -18,6 +18,23 @@ TOP_PAY = 3
 
 def one_coin(colour: int) -> Purse:
     return kit.lanes(1).only(1 << colour)
+
+
+def full_supply(rules: Rules) -> Purse:
+    coins = rules.coins_per_colour if rules.empty_supply == "nothing" else BOTTOMLESS
+    return kit.lanes(coins).only((1 << rules.colours) - 1)
+
+
+def blind_coin(supply: Purse, dice: kit.Dice) -> int:
+    colour, index = 0, dice.below(supply.total())
+    while index >= supply[colour]:
+        colour, index = colour + 1, index - supply[colour]
+    return colour
+
+
+def colours_with(purse: Purse, coins: int) -> int:
+    """How many colours have at least so many coins."""
+    return kit.popcount(purse.at_least(coins))
 
 
 def is_unusual(tray: Tray) -> bool:
@@ -92,5 +109,5 @@ def progress_of(purse: Purse, rules: Rules) -> int:
     wanted = max(rules.sets_to_win - sets.total(), 0)
     coins = rules.goal - wanted * rules.set_size
     for held in range(1, rules.set_size):
-        coins += min(wanted, kit.popcount(loose.at_least(held)))
+        coins += min(wanted, colours_with(loose, held))
     return coins

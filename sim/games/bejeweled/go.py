@@ -4,10 +4,21 @@ A claim, a pass and a refresh are moves with no alternative, so that a replay sh
 """
 
 from sim import kit
-from sim.games.bejeweled.bag import deal_tray, lift_and_push, refill, refresh_centre
+from sim.games.bejeweled.bag import (
+    add_special_gems,
+    deal_tray,
+    lift_and_push,
+    refill,
+    refresh_centre,
+    swap_gems,
+    turn_to_mover,
+)
 from sim.games.bejeweled.coins import (
     Purse,
+    blind_coin,
+    colours_with,
     crossings,
+    full_supply,
     is_unusual,
     long_lines,
     one_coin,
@@ -16,6 +27,7 @@ from sim.games.bejeweled.coins import (
     progress_of,
     sets_in,
 )
+from sim.games.bejeweled.offers import any_swap_noticed, noticed, offer_coins, offer_swaps, offer_trades
 from sim.games.bejeweled.options import BOTTOMLESS, Rules
 from sim.games.bejeweled.pieces import (
     CLAIM,
@@ -23,12 +35,12 @@ from sim.games.bejeweled.pieces import (
     DECLINE,
     PASS,
     REFRESH,
-    TRADE,
     State,
-    trade_number,
+    is_choice,
+    is_swap,
     trade_parts,
 )
-from sim.games.bejeweled.tray import DOWN, POWER, SUPER, has_line, lined_up, swapped, swaps_by_colour, turned
+from sim.games.bejeweled.tray import gems_among, has_line, lined_up, swaps_by_colour
 
 MOST_CLAIMS = 100
 
@@ -36,13 +48,8 @@ MOST_CLAIMS = 100
 def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     while not deal_tray(state, rules, dice):
         pass
-    for colour in range(rules.colours):
-        for _ in range(rules.power_gems):
-            state.bag.add(1 << colour | POWER)
-        for _ in range(rules.super_gems):
-            state.bag.add(1 << colour | SUPER)
-    coins = rules.coins_per_colour if rules.empty_supply == "nothing" else BOTTOMLESS
-    state.supply = kit.lanes(coins).only((1 << rules.colours) - 1)
+    add_special_gems(state, rules)
+    state.supply = full_supply(rules)
     for seat in range(state.players):
         for _ in range(rules.opening_coins[seat]):
             pay(state, seat, one_coin(blind_coin(state.supply, dice)))
@@ -50,41 +57,33 @@ def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     look(state, rules, dice)
 
 
-def blind_coin(supply: Purse, dice: kit.Dice) -> int:
-    colour, index = 0, dice.below(supply.total())
-    while index >= supply[colour]:
-        colour, index = colour + 1, index - supply[colour]
-    return colour
-
-
 def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
     if state.step == "swap":
-        legal.add_bits(state.noticed_across, 0)
-        legal.add_bits(state.noticed_down, DOWN)
+        offer_swaps(state, legal)
     elif state.step == "coin":
-        legal.add_bits(state.supply.nonzero(), COIN)
+        offer_coins(state, legal)
     elif state.step == "trade":
         legal.add(DECLINE)
         for opponent in range(state.players):
             if opponent != state.seat:
-                for given in kit.each_bit(state.purse[state.seat].nonzero()):
-                    takable = state.purse[opponent].nonzero() & ~(1 << given)
-                    legal.add_bits(takable, TRADE + trade_number(given, opponent, 0))
+                offer_trades(state, opponent, legal)
     else:
         legal.add(PASS if state.step == "pass" else REFRESH if state.step == "refresh" else CLAIM)
 
 
 def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
     if kit.rarely(move == PASS):
-        state.events.pass_ += 1
-        state.passes += 1
-        state.not_a_turn()
+        pass_go(state)
         go_ends = True
-    elif move <= CLAIM and not make_lines(state, rules, move, dice):
+    elif kit.rarely(move == REFRESH) and not refresh_makes_line(state, rules, dice):
         state.end_turn(state.seat)
         go_ends = rules.after_refresh == "turn_ends"
     else:
-        if kit.rarely(move > CLAIM):
+        if is_swap(move):
+            make_swap(state, rules, move)
+        elif move == CLAIM:
+            claim(state)
+        if kit.rarely(is_choice(move)):
             choose(state, rules, move)
         else:
             collect(state, rules, dice)
@@ -95,16 +94,13 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
         go_ends = not state.claiming
     if go_ends:
         end_go(state, rules)
-    if not state.ending:
+    if not state.is_over():
         look(state, rules, dice)
 
 
 def look(state: State, rules: Rules, dice: kit.Dice) -> None:
     """Steps 1 and 2: what the mover finds on the tray, once it is turned to face them."""
-    quarters, state.facing = rules.side[state.seat] - state.facing, rules.side[state.seat]
-    tray = state.tray = turned(state.tray, quarters)
-    if kit.rarely(rules.super_gems):
-        state.supers = turned(state.supers, quarters)
+    tray = turn_to_mover(state, rules)
     if kit.rarely(state.line_left):
         state.step = "claim"
         if state.claims == MOST_CLAIMS:
@@ -115,34 +111,34 @@ def look(state: State, rules: Rules, dice: kit.Dice) -> None:
         across, down = swaps_by_colour(tray)
         state.noticed_across = noticed(across.union(), rules.sight[state.seat], dice)
         state.noticed_down = noticed(down.union(), rules.sight[state.seat], dice)
-        if state.noticed_across | state.noticed_down:
+        if any_swap_noticed(state):
             state.step = "swap"
         else:
             state.step = "pass"
 
 
-def noticed(swaps: int, sight: float, dice: kit.Dice) -> int:
-    if kit.rarely(sight < 1):
-        for swap in kit.each_bit(swaps):
-            swaps ^= kit.shl(not dice.chance(sight), swap)
-    return swaps
+def pass_go(state: State) -> None:
+    state.events.pass_ += 1
+    state.passes += 1
+    state.not_a_turn()
 
 
-def make_lines(state: State, rules: Rules, move: int, dice: kit.Dice) -> bool:
-    """A swap, a refresh or a claim. Returns whether there are lines to collect, as only a refresh may not."""
-    state.passes, state.claiming = 0, move == CLAIM
-    if move < PASS:
-        state.tray = swapped(state.tray, move)
-        if kit.rarely(rules.super_gems):
-            state.supers = swapped(state.supers, move)
-    elif move == REFRESH:
-        state.events.stall += 1
-        refresh_centre(state, rules, dice)
-        return has_line(state.tray)
-    else:
-        state.events.claim += 1
-        state.claims += 1
-    return True
+def refresh_makes_line(state: State, rules: Rules, dice: kit.Dice) -> bool:
+    state.events.stall += 1
+    state.passes, state.claiming = 0, False
+    refresh_centre(state, rules, dice)
+    return has_line(state.tray)
+
+
+def make_swap(state: State, rules: Rules, swap: int) -> None:
+    state.passes, state.claiming = 0, False
+    swap_gems(state, rules, swap)
+
+
+def claim(state: State) -> None:
+    state.events.claim += 1
+    state.passes, state.claiming = 0, True
+    state.claims += 1
 
 
 def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
@@ -166,7 +162,7 @@ def collect_lines(state: State, rules: Rules) -> None:
     else:
         state.coins_to_choose += power_gems_in(lines, tray).total()
     if kit.rarely(rules.super_gems):
-        state.trades_to_offer += (lines & state.supers).popcount().total()
+        state.trades_to_offer += gems_among(lines, state.supers)
     pay(state, state.seat, owed)
     lift_and_push(state, rules, lines.union())
 
@@ -234,7 +230,7 @@ def end_go(state: State, rules: Rules) -> None:
 
 
 def anyone_could_win(state: State, rules: Rules) -> bool:
-    if kit.popcount(state.supply.at_least(rules.set_size)) >= rules.sets_to_win:
+    if colours_with(state.supply, rules.set_size) >= rules.sets_to_win:
         return True
     for purse in state.purse:
         if sets_in(purse + state.supply, rules) >= rules.sets_to_win:

@@ -1,4 +1,4 @@
-"""Bejeweled's state, its events and its moves."""
+"""Bejeweled's moves, its events and its state."""
 
 from sim import kit
 from sim.games.bejeweled.options import MOST_GEMS, Rules
@@ -6,6 +6,24 @@ from sim.games.bejeweled.tray import COLOURS, POWER, SUPER, gem_at
 
 # Moves below PASS are swaps. A coin is COIN + its colour, and a trade is TRADE + `trade_number`.
 PASS, REFRESH, CLAIM, DECLINE, COIN, TRADE = 128, 129, 130, 131, 136, 256
+
+
+def is_swap(move: int) -> bool:
+    return move < PASS
+
+
+def is_choice(move: int) -> bool:
+    """Of a coin, or of a trade."""
+    return move >= DECLINE
+
+
+def trade_number(given: int, opponent: int, taken: int) -> int:
+    return opponent << 6 | given << 3 | taken
+
+
+def trade_parts(move: int) -> tuple[int, int, int]:
+    """The colour given, the opponent and the colour taken."""
+    return move >> 3 & 7, move >> 6 & 3, move & 7
 
 
 class Events(kit.Events):
@@ -42,15 +60,6 @@ class State(kit.State):
 
     lifted: kit.Pile = kit.pile(64, bits=16)
     bag: kit.Pile = kit.pile(MOST_GEMS, bits=16)
-
-
-def trade_number(given: int, opponent: int, taken: int) -> int:
-    return opponent << 6 | given << 3 | taken
-
-
-def trade_parts(move: int) -> tuple[int, int, int]:
-    """The colour given, the opponent and the colour taken."""
-    return move >> 3 & 7, move >> 6 & 3, move & 7
 
 
 def whole_gem_at(state: State, rules: Rules, cell: int) -> int:

@@ -1,6 +1,7 @@
 """Bejeweled in words and pictures. The tray is always shown from the south, where seat 1 sits."""
 
 import math
+from itertools import zip_longest
 
 from sim import kit
 from sim.games.bejeweled.coins import Purse, sets_in
@@ -64,17 +65,11 @@ def show_state(state: State, rules: Rules, seat: int | None) -> str:
         f"{purse_text(purse, rules)}; {sets_text(state, rules, each)}"
         for each, purse in enumerate(state.purse)
     ]
-    notes += [
-        "",
-        "Supply: " + (purse_text(state.supply, rules) if rules.empty_supply == "nothing" else "unlimited"),
-    ]
-    notes += ["* power gem" + "  ! super gem" * (rules.super_gems > 0), *[""] * 3]
-    return "\n".join(
-        [
-            *(f"{row}  {note}".rstrip() for row, note in zip(rows, notes, strict=False)),
-            "   " + "  ".join("abcdefgh"),
-        ]
-    )
+    supply = purse_text(state.supply, rules) if rules.empty_supply == "nothing" else "unlimited"
+    key = "* power gem  ! super gem" if rules.super_gems else "* power gem"
+    notes += ["", f"Supply: {supply}", key]
+    lines = [f"{row}  {note}".rstrip() for row, note in zip_longest(rows, notes, fillvalue="")]
+    return "\n".join([*lines, "   " + "  ".join("abcdefgh")])
 
 
 def show_move(state: State, rules: Rules, move: int) -> str:
@@ -100,11 +95,8 @@ def draw_gem(canvas: kit.Canvas, x: float, y: float, radius: float, gem: int) ->
     if corners:
         angles = [math.radians(first + 360 * corner / corners) for corner in range(corners)]
         reach = radius * (1.15 if corners < 5 else 1)
-        canvas.polygon(
-            [(round(x + reach * math.cos(a), 1), round(y + reach * math.sin(a), 1)) for a in angles],
-            PAINTS[colour],
-            INK,
-        )
+        points = [(round(x + reach * math.cos(a), 1), round(y + reach * math.sin(a), 1)) for a in angles]
+        canvas.polygon(points, PAINTS[colour], INK)
     else:
         canvas.circle(x, y, radius * 0.9, PAINTS[colour], INK)
     if gem & POWER:

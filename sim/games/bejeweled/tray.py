@@ -25,6 +25,10 @@ def with_gem(tray: Tray, cell: int, gem: int) -> Tray:
     return tray | kit.lanes(kit.shl(1, cell)).only(gem)
 
 
+def gems_among(lines: Tray, marked: Tray) -> int:
+    return (lines & marked).popcount().total()
+
+
 def triples_across(tray: Tray) -> Tray:
     """For each colour, the cells that start three in a row."""
     return tray.only(COLOURS) & tray >> 1 & tray >> 2 & ROOM_AFTER

@@ -1,21 +1,29 @@
-"""Enchanted Forest's state, its events and its moves."""
+"""Enchanted Forest's moves, its events and its state."""
 
 from collections import Counter
 
 from sim import kit
 from sim.games.forest.options import MOST_CARDS, Rules
 
-# A move is DRAW, or a card with three bits that say how it is used: `way` in a play, and the taker in a gift.
+NO_JOINT = -1
+
+
+# A move is DRAW, or a card with three bits that say its use: the way of a play, or the taker of a gift.
 DRAW = -1
+WAYS = 4
 
 
 def card_move(card: int, use: int) -> int:
     return card << 3 | use
 
 
-def way(end: int, side: int) -> int:
+def card_and_use(move: int) -> tuple[int, int]:
+    return move >> 3, move & 7
+
+
+def end_and_side(way: int) -> tuple[int, int]:
     """Which end of the road a card is laid at, and which of its sides, a or b, is at the joint."""
-    return end << 1 | side
+    return way >> 1, way & 1
 
 
 class Events(kit.Events):
@@ -44,7 +52,7 @@ class State(kit.State):
     footprint: int  # The road's cells, folded onto an 8×8 grid: a quick first test of whether one is taken.
 
     # What the rest of this turn must remember.
-    joint: int  # The symbol that was played on.
+    joint: int  # The symbol that was played on, or NO_JOINT after a draw.
     joined: End  # The end that was played on, as it was.
     blocked: bool
     ring: bool

@@ -4,13 +4,18 @@ from sim import kit
 from sim.games.forest.options import Rules
 from sim.games.forest.pieces import End, State
 
-ROW = 4096
+ROW, WEST = 4096, 3
 MIDDLE = ROW // 2 * (ROW + 1)  # A road starts here, and is moved back here when it is trimmed.
 
 
 def ahead(cell: int, heading: int) -> int:
     stride = kit.pick(heading & 1, 1, -ROW)
     return cell + kit.pick(heading & 2, -stride, stride)
+
+
+def cell_of(place: int) -> int:
+    """A place is 4 × a card's cell + the edge that its a is on."""
+    return place >> 2
 
 
 def bend(rules: Rules, card: int) -> int:
@@ -39,7 +44,7 @@ def footprint_of(cell: int) -> int:
 def is_taken(state: State, cell: int) -> bool:
     if state.footprint & footprint_of(cell):
         for place in state.places:
-            if place >> 2 == cell:
+            if cell_of(place) == cell:
                 return True
     return False
 
@@ -59,24 +64,24 @@ def would_ring(state: State, rules: Rules, card: int, end: int, side: int) -> bo
     other = state.ends[1 - end]
     if other.faces != state.ends[end].faces:
         return False
-    return would_face(state, rules, card, end, side) == state.places[other.tile] >> 2
+    return would_face(state, rules, card, end, side) == cell_of(state.places[other.tile])
 
 
 def put_down(state: State, card: int, place: int) -> None:
     state.road.add(card)
     state.places.add(place)
-    state.footprint |= footprint_of(place >> 2)
+    state.footprint |= footprint_of(cell_of(place))
 
 
 def open_end(state: State, rules: Rules, end: End, tile: int, side: int) -> None:
     card, place = state.road[tile], state.places[tile]
     end.tile, end.side, end.symbol = tile, side, symbol_on(rules, card, side)
     end.heading = edge_of(rules, card, place, side)
-    end.faces = ahead(place >> 2, end.heading)
+    end.faces = ahead(cell_of(place), end.heading)
 
 
 def start_road(state: State, rules: Rules, card: int) -> None:
-    put_down(state, card, MIDDLE << 2 | 3)
+    put_down(state, card, 4 * MIDDLE + WEST)
     for side in range(2):
         open_end(state, rules, state.ends[side], 0, side)
 
@@ -95,7 +100,7 @@ def trim_road(state: State, rules: Rules) -> None:
     old_card = state.road.take(state.joined.tile)
     state.road.move_to(state.discards)
     state.places.clear()
-    state.footprint, shift = 0, MIDDLE - (old_place >> 2) << 2
+    state.footprint, shift = 0, 4 * (MIDDLE - cell_of(old_place))
     put_down(state, old_card, old_place + shift)
     put_down(state, new_card, new_place + shift)
     open_end(state, rules, state.ends[end], 1, state.ends[end].side)

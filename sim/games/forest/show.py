@@ -2,8 +2,8 @@
 
 from sim import kit
 from sim.games.forest.options import SYMBOLS, Rules
-from sim.games.forest.pieces import DRAW, State
-from sim.games.forest.road import ROW, edge_of, symbol_on
+from sim.games.forest.pieces import DRAW, State, card_and_use, end_and_side
+from sim.games.forest.road import ROW, WEST, cell_of, edge_of, symbol_on
 
 LETTERS = "MCRTOGAD"
 KEY = "M mountains, C clear, R raid, T give two,\nO others draw, G give right, A again, D discard"
@@ -16,7 +16,7 @@ WIDTH, FIELD, SMALL, MOST_SHOWN = 380, 220, 34, 8
 
 def laid_cards(state: State, rules: Rules) -> list[tuple[int, int, int, list[int]]]:
     """Each card of the road: its column and row from the top left, the card, and the edges of its a and b."""
-    cells = [divmod(place >> 2, ROW) for place in state.places]
+    cells = [divmod(cell_of(place), ROW) for place in state.places]
     top, left = min(y for y, _ in cells), min(x for _, x in cells)
     return [
         (x - left, y - top, card, [edge_of(rules, card, place, side) for side in (0, 1)])
@@ -49,14 +49,16 @@ def show_state(state: State, rules: Rules, seat: int | None) -> str:
     for each, hand in enumerate(state.hands):
         cards = " ".join(card_text(rules, card) for card in sorted(hand)) if seat in (None, each) else ""
         lines.append(f"Seat {each + 1} ({len(hand)}): {cards}".rstrip(": "))
-    return "\n".join(lines + [KEY] * (seat is not None or state.turn + state.in_turn == 0))
+    if seat is not None or state.turn + state.in_turn == 0:
+        lines.append(KEY)
+    return "\n".join(lines)
 
 
 def end_text(state: State, end: int) -> str:
     """An end of the road, by where it lies from the other."""
     tips = []
     for each in (state.ends[end], state.ends[1 - end]):
-        y, x = divmod(state.places[each.tile] >> 2, ROW)
+        y, x = divmod(cell_of(state.places[each.tile]), ROW)
         tips.append((2 * x + STEPS[each.heading][0], 2 * y + STEPS[each.heading][1]))
     (x, y), (other_x, other_y) = tips
     if x != other_x:
@@ -67,18 +69,16 @@ def end_text(state: State, end: int) -> str:
 def show_move(state: State, rules: Rules, move: int) -> str:
     if move == DRAW:
         return "draw"
-    card, use = move >> 3, move & 7
+    card, use = card_and_use(move)
     if state.step == "discard":
         return f"discard {card_text(rules, card)}"
     if state.step != "play":
         return f"give {card_text(rules, card)} to seat {use + 1}"
-    end, side = state.ends[use >> 1], use & 1
-    road = ("turning left", "straight", "turning right")[
-        (int(rules.deck[card].road) - 1) * (1 - 2 * side) + 1
-    ]
-    where = end_text(state, use >> 1)
-    opened = SYMBOLS[symbol_on(rules, card, 1 - side)]
-    return f"play {card_text(rules, card)} on {SYMBOLS[end.symbol]} at {where}, {road} to {opened}"
+    end, side = end_and_side(use)
+    from_a_to_b = ("turning left", "straight", "turning right")
+    road = (from_a_to_b[::-1] if side else from_a_to_b)[rules.deck[card].road]
+    joint, opened = SYMBOLS[state.ends[end].symbol], SYMBOLS[symbol_on(rules, card, 1 - side)]
+    return f"play {card_text(rules, card)} on {joint} at {end_text(state, end)}, {road} to {opened}"
 
 
 def paint_card(
@@ -107,13 +107,8 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
     open_ends = {(end.tile, end.side) for end in state.ends}
     for tile, (column, row, card, edges) in enumerate(laid):
         ends = [(edges[side], symbol_on(rules, card, side), (tile, side) in open_ends) for side in (0, 1)]
-        paint_card(
-            canvas,
-            WIDTH / 2 + size * (column - (columns - 1) / 2),
-            FIELD / 2 + size * (row - (rows - 1) / 2),
-            size,
-            ends,
-        )
+        x, y = WIDTH / 2 + size * (column - (columns - 1) / 2), FIELD / 2 + size * (row - (rows - 1) / 2)
+        paint_card(canvas, x, y, size, ends)
 
     for seat, hand in enumerate(state.hands):
         y = FIELD + 8 + (SMALL + 6) * seat + SMALL / 2
@@ -121,7 +116,9 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
         canvas.circle(12, y, 10, INK if active else "white", INK)
         canvas.text(12, y + 4, seat + 1, 12, "white" if active else INK)
         for column, card in enumerate(sorted(hand)[:MOST_SHOWN]):
-            ends = [(edge_of(rules, card, 3, side), symbol_on(rules, card, side), False) for side in (0, 1)]
+            ends = [
+                (edge_of(rules, card, WEST, side), symbol_on(rules, card, side), False) for side in (0, 1)
+            ]
             paint_card(canvas, 45 + (SMALL + 6) * column, y, SMALL, ends)
         if len(hand) > MOST_SHOWN:
             canvas.text(WIDTH - 2, y + 4, f"+{len(hand) - MOST_SHOWN}", 12, INK, "end")

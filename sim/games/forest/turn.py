@@ -1,6 +1,7 @@
 """Enchanted Forest's set-up, and a turn as docs/forest.md gives it."""
 
 from sim import kit
+from sim.games.forest.offers import can_play, offer_plays
 from sim.games.forest.options import (
     AGAIN,
     CLEAR,
@@ -12,8 +13,11 @@ from sim.games.forest.options import (
     RAID,
     Rules,
 )
-from sim.games.forest.pieces import DRAW, State, card_move, way
-from sim.games.forest.road import extend_road, start_road, symbol_on, trim_road, would_block, would_ring
+from sim.games.forest.pieces import DRAW, NO_JOINT, State, card_and_use, card_move, end_and_side
+from sim.games.forest.road import extend_road, start_road, trim_road, would_block, would_ring
+from sim.games.forest.seats import any_of, everyone, first_after, just, on_the_right, with_most_cards, without
+
+NOBODY, NO_CARD = -1, -1
 
 
 def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
@@ -45,34 +49,13 @@ def can_start(deck: kit.Pile, rules: Rules) -> bool:
     return False
 
 
-def ways_to_play(state: State, rules: Rules, card: int) -> int:
-    """A bit for each `way` in which a card can be laid."""
-    joins = rules.joins[card]
-    ways = joins >> 2 * state.ends[0].symbol & 3 | (joins >> 2 * state.ends[1].symbol & 3) << 2
-    if rules.ring_symbols == "match" and state.ends[0].faces == state.ends[1].faces:
-        for use in kit.each_bit(ways):
-            end, side = use >> 1, use & 1
-            if would_ring(state, rules, card, end, side):
-                ways ^= (symbol_on(rules, card, 1 - side) != state.ends[1 - end].symbol) << use
-    return ways
-
-
-def can_play(state: State, rules: Rules, seat: int) -> bool:
-    ways = 0
-    for card in state.hands[seat]:
-        ways |= ways_to_play(state, rules, card)
-    return ways != 0
-
-
 def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
     """Two copies of a card in one hand give each of its moves twice, as the rules count them."""
     hand = state.hands[state.seat]
     if state.step == "play":
         legal.add(DRAW)
         for card in hand:
-            ways = ways_to_play(state, rules, card)
-            for use in range(way(1, 1) + 1):
-                legal.add_if(ways >> use & 1, card_move(card, use))
+            offer_plays(state, rules, card, legal)
     else:
         for taker in kit.each_bit(takers(state, rules)):
             for card in hand:
@@ -80,28 +63,26 @@ def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
 
 
 def takers(state: State, rules: Rules) -> int:
-    """A bit for each seat that may be given the card. A discard names the mover."""
+    """The seats that may be given the card. A discard names the mover."""
     if state.step == "discard":
-        return 1 << state.seat
+        return just(state.seat)
     if state.step == "give_right":
-        return 1 << (state.seat or state.players) - 1
-    others = (1 << state.players) - 1 ^ 1 << state.seat
+        return just(on_the_right(state))
+    others = without(everyone(state), state.seat)
     if state.step == "give_second" and rules.give_two == "different" and state.players > 2:
-        return others ^ 1 << state.first_taker
+        return without(others, state.first_taker)
     return others
 
 
 def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
     if move == DRAW:
-        state.events.stall += not can_play(state, rules, state.seat)
-        state.joint, state.blocked, state.penalised = -1, False, mountains_threaten(state, rules)
-        if rules.mountains_draw == "added" or not state.penalised:
-            draw_card(state, rules, state.seat, dice)
+        draw_instead(state, rules, dice)
     else:
-        card, use, hand = move >> 3, move & 7, state.hands[state.seat]
+        card, use = card_and_use(move)
+        hand = state.hands[state.seat]
         hand.take(hand.index(card))
         if state.step == "play":
-            lay(state, rules, card, use >> 1, use & 1)
+            lay(state, rules, card, use)
         else:
             give(state, card, use)
         if not hand:
@@ -112,8 +93,15 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
             state.step, state.first_taker = "give_second", use
         else:
             state.step = "play"
-    if state.step == "play" and not state.ending:
+    if state.step == "play" and not state.is_over():
         finish_turn(state, rules, dice)
+
+
+def draw_instead(state: State, rules: Rules, dice: kit.Dice) -> None:
+    state.events.stall += not can_play(state, rules, state.seat)
+    state.joint, state.blocked, state.penalised = NO_JOINT, False, mountains_threaten(state, rules)
+    if rules.mountains_draw == "added" or not state.penalised:
+        draw_card(state, rules, state.seat, dice)
 
 
 def mountains_threaten(state: State, rules: Rules) -> bool:
@@ -121,8 +109,9 @@ def mountains_threaten(state: State, rules: Rules) -> bool:
     return showing & (rules.mountains == "exposed")
 
 
-def lay(state: State, rules: Rules, card: int, end: int, side: int) -> None:
+def lay(state: State, rules: Rules, card: int, way: int) -> None:
     """Step 1."""
+    end, side = end_and_side(way)
     state.joint = state.ends[end].symbol
     state.penalised = mountains_threaten(state, rules) & (state.joint != MOUNTAINS)
     state.blocked = would_block(state, rules, card, end, side)
@@ -156,7 +145,7 @@ def give(state: State, card: int, taker: int) -> None:
 
 def raid(state: State, rules: Rules, dice: kit.Dice) -> None:
     victim = raided(state, rules, dice)
-    if victim < 0:
+    if victim == NOBODY:
         return
     seat = state.seat
     for _ in range(state.players):
@@ -169,20 +158,13 @@ def raid(state: State, rules: Rules, dice: kit.Dice) -> None:
 
 
 def raided(state: State, rules: Rules, dice: kit.Dice) -> int:
-    """The seat with the most cards, or -1 if a tie spares everyone."""
-    most = tied = 0
-    for seat, hand in enumerate(state.hands):
-        tied = kit.pick(len(hand) > most, 0, tied) | (len(hand) >= most) << seat
-        most = max(most, len(hand))
-    if kit.popcount(tied) > 1:
-        state.events.raid_tie += 1
-        if rules.raid_tie == "nobody":
-            return -1
-        if rules.raid_tie == "next":
-            return kit.lowest(tied & -2 << state.seat or tied)
-        for _ in range(dice.below(kit.popcount(tied))):
-            tied = kit.without_lowest(tied)
-    return kit.lowest(tied)
+    tied = with_most_cards(state)
+    if kit.popcount(tied) == 1:
+        return kit.lowest(tied)
+    state.events.raid_tie += 1
+    if rules.raid_tie == "nobody":
+        return NOBODY
+    return first_after(state.seat, tied) if rules.raid_tie == "next" else any_of(tied, dice)
 
 
 def finish_turn(state: State, rules: Rules, dice: kit.Dice) -> None:
@@ -236,4 +218,5 @@ def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
 
 
 def card_played(state: State, rules: Rules, move: int) -> int:
-    return move >> 3 if state.step == "play" and move != DRAW else -1
+    card, _ = card_and_use(move)
+    return card if state.step == "play" and move != DRAW else NO_CARD
