@@ -144,7 +144,7 @@ def plan(
     seats = game.usual if players is None else int(Domain(int).read(players, "--players"))
     if not game.fewest <= seats <= game.most:
         span = f"{game.fewest} to {game.most}" if game.fewest < game.most else str(game.most)
-        raise BadRules(f"{game.name} is for {span} player{'s' * (game.most > 1)}, not {seats}.")
+        raise BadRules(f"{game.name} is for {span} {'players' if game.most > 1 else 'player'}, not {seats}.")
     changed, tables = read_settings(game, rules or {})
     values = {name: option.default for name, option in game.options.items()} | changed
     texts: list[Any] = [strategies] if isinstance(strategies, str) else [*(strategies or ())] or [None]

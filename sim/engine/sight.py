@@ -95,7 +95,7 @@ def plain_text(game: Game, state: Any, seat: int | None, tables: Any) -> str:
             else:
                 lines.append(f"{name}: {_words(value, cards)}")
     if out := [each + 1 for each in range(state.players) if not state.is_in(each)]:
-        lines.append(f"eliminated: seat{'s' * (len(out) > 1)} {names.listed(out, 'and')}")
+        lines.append(f"eliminated: {'seats' if len(out) > 1 else 'seat'} {names.listed(out, 'and')}")
     return "\n".join(lines)
 
 

@@ -116,9 +116,8 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
         canvas.circle(12, y, 10, INK if active else "white", INK)
         canvas.text(12, y + 4, seat + 1, 12, "white" if active else INK)
         for column, card in enumerate(sorted(hand)[:MOST_SHOWN]):
-            ends = [
-                (edge_of(rules, card, WEST, side), symbol_on(rules, card, side), False) for side in (0, 1)
-            ]
+            edges = [edge_of(rules, card, WEST, side) for side in (0, 1)]
+            ends = [(edge, symbol_on(rules, card, side), False) for side, edge in enumerate(edges)]
             paint_card(canvas, 45 + (SMALL + 6) * column, y, SMALL, ends)
         if len(hand) > MOST_SHOWN:
             canvas.text(WIDTH - 2, y + 4, f"+{len(hand) - MOST_SHOWN}", 12, INK, "end")
