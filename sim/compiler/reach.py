@@ -1,23 +1,55 @@
-"""All that a function's compiled code depends on: its code, and all that the code reaches."""
+"""All that a function's behaviour depends on: its code, and every value that the code can reach."""
 
+import copyreg
+import dis
+import enum
 import hashlib
+import inspect
+import os
 import sys
 import types
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from sim.kit.shapes import LANES, TEXT, Link, Scalar, Series, Shape, Struct
+from sim.kit import views
 
-_LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
+# What comes from these is known by its name, and is not looked into.
+LIBRARIES = sys.stdlib_module_names | set("numpy numba llvmlite pandas scipy pyarrow matplotlib".split())
+
+_SCALARS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes, range})
+_DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_GLOBAL, _NAME, _IMPORT = (dis.opmap[name] for name in ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME"))
+_MANNER = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS | inspect.CO_GENERATOR | inspect.CO_COROUTINE
+_UFUNC_HOMES = ("numpy", "scipy.special")
+_BY_COMPUTED_NAME = frozenset({"getattr", "vars", "__dict__", "attrgetter", "getmembers"})
+# What Python notes on a class: where it was written, or what it has been asked so far.
+_BOOKKEEPING = frozenset(
+    "__module__ __doc__ __dict__ __weakref__ __firstlineno__ __slotnames__ __annotations__ __annotate_func__ "
+    "__annotations_cache__ _abc_impl _value2member_map_".split()
+)
+
+
+class Opaque(Exception):
+    """Something can be reached whose contents cannot be seen, so there is no telling whether it changed."""
 
 
 def is_ours(thing: Any) -> bool:
-    """False for the functions and modules that Numba either knows already or cannot compile."""
-    module = thing.__name__ if isinstance(thing, types.ModuleType) else thing.__module__ or ""
-    return module == "__main__" or module.partition(".")[0] not in _LIBRARIES
+    """False for the functions, classes and modules of the `LIBRARIES`."""
+    return not _is_library(thing.__name__ if isinstance(thing, types.ModuleType) else thing.__module__ or "")
+
+
+def _is_library(module: str) -> bool:
+    return module != "__main__" and module.partition(".")[0] in LIBRARIES
+
+
+def _is_known(module: str) -> bool:
+    """The kit's source is part of every cache key, and a change to its games raises `STREAMS`."""
+    return _is_library(module) or module.startswith("sim.kit.")
 
 
 @cache
@@ -34,57 +66,214 @@ def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
 
 
 def globals_of(function: Any) -> dict[str, Any]:
-    return {
-        name: function.__globals__[name]
-        for name in sorted(names_in(function.__code__) & function.__globals__.keys())
-    }
+    names = _global_names(function.__code__) & function.__globals__.keys()
+    return {name: function.__globals__[name] for name in sorted(names)}
 
 
-def fingerprint(*things: Any) -> bytes:
-    """A hash that changes whenever code compiled from these functions, for these shapes, could."""
-    parts: list[Any] = []
-    _describe(things, frozenset(), parts, {})
-    return hashlib.sha256(repr(parts).encode()).digest()
+@cache
+def _global_names(code: types.CodeType) -> frozenset[str]:
+    """Not those of attributes: `state.seat` does not read a notebook's `seat`. `dis` would be far slower."""
+    names = set()
+    for each in codes_in(code):
+        high = 0
+        for operation, low in zip(each.co_code[::2], each.co_code[1::2], strict=True):
+            if operation in (_GLOBAL, _NAME):
+                names.add(each.co_names[(high | low) >> 1 if operation == _GLOBAL else high | low])
+            high = (high | low) << 8 if operation == dis.EXTENDED_ARG else 0
+    return frozenset(names)
 
 
-def _describe(thing: Any, used: frozenset[str], parts: list[Any], seen: dict[Any, int]) -> None:
-    def also(*others: Any, used: frozenset[str] = used) -> None:
-        for other in others:
-            _describe(other, used, parts, seen)
+def _imports_of(function: Any) -> Iterator[types.ModuleType | None]:
+    """What each import statement inside a function gives."""
+    for code in codes_in(function.__code__):
+        if _IMPORT not in code.co_code[::2]:
+            continue
+        steps = [each for each in dis.get_instructions(code) if each.opcode != dis.EXTENDED_ARG]
+        for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opcode == _IMPORT:
+                importer = function.__builtins__["__import__"]
+                try:
+                    yield importer(step.argval, function.__globals__, None, names.argval, level.argval)
+                except Exception:  # The function fails in the same way, if it gets that far.
+                    yield None
 
-    thing = getattr(thing, "py_func", thing) if callable(thing) else thing
-    if isinstance(thing, types.FunctionType | types.ModuleType | Shape | type):
-        key = (thing, used if isinstance(thing, types.ModuleType) else None)
-        if key in seen:
-            parts.append(("again", seen[key]))
+
+def fingerprint(*things: Any, anywhere: bool = False) -> bytes:
+    """A hash that changes whenever what these things do could. It is the same in every process.
+
+    With `anywhere`, it does not change when files that they name are moved to another folder.
+    """
+    walk = _Walk(anywhere, {})
+    walk.visit(things)
+    while attributes := walk.unread_attributes():
+        walk.visit(attributes)
+    return walk.digest()
+
+
+class _Walk:
+    """Notes a few facts about each thing, and goes on to its parts."""
+
+    def __init__(self, anywhere: bool, seen: dict[int, tuple[int, Any]]) -> None:
+        self.anywhere = anywhere
+        self.seen = seen  # By id: when each thing was met, and the thing, so that no other takes its id.
+        self.facts: list[Any] = []
+        self.names: set[str] = set()  # All that the code met so far could ask of a module.
+        self.modules: dict[types.ModuleType, set[str]] = {}  # With the attributes that have been visited.
+
+    def digest(self) -> bytes:
+        return hashlib.sha256(repr(self.facts).encode()).digest()
+
+    def visit(self, start: Any) -> None:
+        waiting = [start]
+        while waiting:
+            thing = waiting.pop()
+            try:
+                parts = list(self._parts(thing))
+            except Opaque:
+                raise
+            except Exception as error:
+                raise Opaque(f"a {type(thing).__name__}") from error
+            self.facts.append(len(parts))
+            waiting += reversed(parts)
+
+    def unread_attributes(self) -> list[tuple[int, str, Any]]:
+        """A module can be passed from one function to another, so any name in any of them may be read."""
+        unread = []
+        for number, (module, read) in enumerate(self.modules.items()):
+            names = self.names & vars(module).keys()
+            if self.names & _BY_COMPUTED_NAME and not module.__name__.startswith("sim.kit"):
+                names |= _own_names(vars(module))
+            names |= {"__getattr__"} & vars(module).keys()
+            unread += [(number, name, vars(module)[name]) for name in sorted(names - read)]
+            read |= names
+        return unread
+
+    def _note(self, *facts: Any) -> None:
+        self.facts.append(facts)
+
+    def _parts(self, thing: Any) -> Iterable[Any]:
+        kind = type(thing)
+        if self.anywhere and isinstance(thing, str | PurePath) and os.path.isabs(thing):
+            if os.path.exists(thing) and PurePath(thing).name:
+                self._note("path", PurePath(thing).name if os.path.isfile(thing) else "")
+                return ()
+        if kind in _SCALARS:
+            self._note(hex(thing) if kind is int else thing, kind.__name__)
+            return ()
+        if kind is tuple:  # Whether equal tuples are one object depends on how their file was loaded.
+            return self._items(thing)
+        if kind is types.CodeType:
+            return self._code(thing)
+        if kind is not frozenset:
+            if id(thing) in self.seen:
+                self._note("again", self.seen[id(thing)][0])
+                return ()
+            self.seen[id(thing)] = (len(self.seen), thing)
+        if kind is list or kind in _DICT_VIEWS:
+            return self._items(thing)
+        if kind in (dict, types.MappingProxyType):
+            return self._items(thing.items())
+        if kind in (set, frozenset):
+            return self._items(self._in_order(thing), kind)
+        if kind is types.FunctionType:
+            return self._function(thing)
+        if isinstance(thing, type):
+            return self._class(thing)
+        if isinstance(thing, types.ModuleType):
+            self._note("module", "" if is_ours(thing) else thing.__name__)
+            if is_ours(thing):
+                self.modules[thing] = set()
+            return ()
+        return self._instance(thing)
+
+    def _items(self, items: Any, kind: type | None = None) -> Iterable[Any]:
+        self._note((kind or type(items)).__name__)
+        if all(type(item) is float or (type(item) is int and item.bit_length() < 999) for item in items):
+            self._note(*items)
+            return ()
+        return items
+
+    def _in_order(self, items: set[Any] | frozenset[Any]) -> list[Any]:
+        """Numbers come out of a set in an order that play could depend on. Others' order is by chance."""
+
+        def alone(item: Any) -> bytes:
+            walk = _Walk(self.anywhere, {} if type(item) is str else dict(self.seen))
+            walk.visit(item)
+            return walk.digest()
+
+        return list(items) if all(type(item) in (int, float) for item in items) else sorted(items, key=alone)
+
+    def _code(self, code: types.CodeType) -> Iterable[Any]:
+        self._note(code.co_code, code.co_names, code.co_varnames, code.co_freevars, code.co_exceptiontable)
+        self._note(code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags & _MANNER)
+        self.names.update(code.co_names)
+        return code.co_consts
+
+    def _function(self, function: Any) -> Iterator[Any]:
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # It has not been given a value.
+                yield cell.cell_contents
+        module = function.__globals__.get("__name__", "")
+        if _is_known(module):
+            self._note(module, function.__code__.co_qualname)
             return
-        seen[key] = len(seen)
-    if isinstance(thing, Shape):
-        parts.append((type(thing).__name__, thing.size, thing is LANES, thing is TEXT))
-        if isinstance(thing, Scalar | Series | Struct | Link):
-            also(*vars(thing).values())
-    elif isinstance(thing, types.FunctionType | types.ModuleType | type) and not is_ours(thing):
-        parts.append((getattr(thing, "__module__", ""), thing.__name__))
-    elif isinstance(thing, types.FunctionType | type) and thing.__module__.startswith("sim.kit."):
-        parts.append(thing.__qualname__)  # The kit's source is part of every cache key.
-    elif isinstance(thing, types.FunctionType):
-        cells = [cell.cell_contents for cell in thing.__closure__ or ()]
-        also(thing.__code__, thing.__defaults__, thing.__kwdefaults__)
-        also(globals_of(thing), cells, used=names_in(thing.__code__))
-    elif isinstance(thing, types.ModuleType):
-        also({name: vars(thing)[name] for name in sorted(used & vars(thing).keys())})
-    elif isinstance(thing, type):
-        methods = {name: each for name, each in vars(thing).items() if isinstance(each, types.FunctionType)}
-        also(thing.__name__, methods, thing.__bases__, getattr(thing, "_member_map_", None))
-    elif isinstance(thing, types.CodeType):
-        parts.append(
-            (thing.co_code, thing.co_names, thing.co_varnames, thing.co_argcount, thing.co_exceptiontable)
-        )
-        also(thing.co_consts)
-    elif isinstance(thing, np.ndarray):
-        parts.append((thing.shape, str(thing.dtype), hashlib.sha256(thing.tobytes()).digest()))
-    elif isinstance(thing, tuple | list | dict):
-        parts.append((type(thing).__name__, len(thing), getattr(thing, "_fields", ())))
-        also(*(thing.items() if isinstance(thing, dict) else thing))
-    else:
-        parts.append(sorted(map(repr, thing)) if isinstance(thing, frozenset | set) else repr(thing))
+        yield from (function.__code__, function.__defaults__, function.__kwdefaults__, vars(function))
+        yield from (globals_of(function), *_imports_of(function))
+        if _global_names(function.__code__) & {"globals", "eval", "exec"}:
+            yield {name: function.__globals__[name] for name in sorted(_own_names(function.__globals__))}
+
+    def _class(self, cls: type) -> Iterator[Any]:
+        module = sys.modules.get(cls.__module__)
+        is_native = not cls.__flags__ & 1 << 9  # Made by neither a class statement nor `type(...)`.
+        if _is_known(cls.__module__) and (is_native or getattr(module, cls.__name__, None) is cls):
+            self._note(cls.__module__.partition(".")[0], cls.__qualname__)
+            return
+        self._note("class", cls.__name__)
+        yield from (type(cls), cls.__bases__)
+        yield {name: value for name, value in vars(cls).items() if name not in _BOOKKEEPING}
+        try:
+            yield inspect.get_annotations(cls, eval_str=True)
+        except Exception:
+            yield inspect.get_annotations(cls)
+
+    def _instance(self, thing: Any) -> Iterable[Any]:
+        kind = type(thing)
+        if isinstance(thing, enum.Enum):
+            added = {name: value for name, value in vars(thing).items() if not name.endswith("_")}
+            return kind, thing.name, thing.value, added
+        if isinstance(thing, views.View):
+            return thing._shape, views.raw(thing)
+        if kind is np.ndarray:
+            contents = thing.tolist() if thing.dtype.hasobject else hashlib.sha256(thing.tobytes()).digest()
+            return kind, thing.shape, str(thing.dtype), contents
+        if isinstance(thing, property):
+            return kind, thing.fget, thing.fset, thing.fdel
+        if isinstance(thing, cached_property):
+            return kind, thing.func
+        if isinstance(thing, types.MethodType):
+            return kind, thing.__func__, thing.__self__
+        if not is_ours(kind) and hasattr(thing, "__wrapped__"):
+            # A static method, a cached function, or one of Numba's, which may be held to stated types.
+            stated = getattr(thing, "types", None) if getattr(thing, "_frozen", False) else None
+            return kind.__name__, thing.__wrapped__, stated, getattr(thing, "otypes", None)
+        if isinstance(thing, np.ufunc):
+            if not any(getattr(sys.modules.get(home), thing.__name__, 0) is thing for home in _UFUNC_HOMES):
+                raise Opaque(f"the ufunc {thing.__name__}")
+            return kind, thing.__name__
+        return self._as_pickled(thing)
+
+    def _as_pickled(self, thing: Any) -> Iterable[Any]:
+        """All that it would take to make it again, and what a class's own way of pickling may leave out."""
+        reducer = copyreg.dispatch_table.get(type(thing))
+        recipe = reducer(thing) if reducer else thing.__reduce_ex__(4)
+        if isinstance(recipe, str):  # It is known only by its name.
+            module = getattr(thing, "__module__", None) or type(thing).__module__
+            if not _is_library(module):
+                raise Opaque(f"{module}.{recipe}, which is not Python")
+            return module, recipe
+        parts = [list(part) if isinstance(part, Iterator) else part for part in recipe]
+        return type(thing), *parts, getattr(thing, "__dict__", None) if is_ours(type(thing)) else None
+
+
+def _own_names(space: dict[str, Any]) -> set[str]:
+    return {name for name in space if not name.startswith("__")}
