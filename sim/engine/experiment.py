@@ -1,6 +1,5 @@
 """An experiment: what decides how each numbered game goes. Planning one compiles nothing."""
 
-import hashlib
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,11 +9,13 @@ from typing import Any
 
 from sim.commands import Command
 from sim.engine.game import Game, load_game
+from sim.engine.identity import digest
 from sim.engine.observers.standard import columns_of
 from sim.engine.rules import Rows, build_rules, read_settings
 from sim.engine.source import Source
 from sim.engine.strategy import Player, read_player
 from sim.errors import BadInput, BadRules
+from sim.kit import views
 from sim.values import Domain, Value, spelt
 
 STREAMS = 1  # Raise it when a seed no longer gives the games that it gave. Saved runs are then not extended.
@@ -98,16 +99,18 @@ class Experiment:
     @cached_property
     def key(self) -> str:
         """Equal for experiments that, given the same code, play the same games."""
-        rules = [self.tables.get(name) or self.rules[name] for name in self.game.options]
+        rules: list[Any] = [self.tables.get(name) or self.rules[name] for name in self.game.options]
         lineup = [
             (player.strategy.attribute, list(player.strategy.files)[:1], player.values)
             for player in self.lineup
         ]
-        return _digest(self.game.name, rules, lineup, self.orders, self.seed, self.max_turns, self.same_deals)
+        if self.game.has("prepare") and not self.game.source.stands_alone:  # It may have read anything.
+            rules.append(digest(views.raw(self.rules_record).tobytes()))
+        return digest(self.game.name, rules, lineup, self.orders, self.seed, self.max_turns, self.same_deals)
 
     @cached_property
     def code(self) -> str:
-        return _digest(STREAMS, self.game.digest, [player.strategy.source.digest for player in self.lineup])
+        return digest(STREAMS, self.game.digest, [player.strategy.digest for player in self.lineup])
 
     def flags(self) -> list[str]:
         """The arguments, after a verb, that give this experiment."""
@@ -122,10 +125,6 @@ class Experiment:
 
     def replay_command(self, index: int) -> Command:
         return Command.simulate("replay", *self.flags(), "--index", str(index))
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def plan(

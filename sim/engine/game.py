@@ -34,6 +34,8 @@ PARTS = {
     "show_move": "state, rules, move",
     "draw_state": "state, rules, canvas",
 }
+_NOT_IN_PLAY = ("prepare", "invariant", "show_state", "show_move", "draw_state")
+_DECLARATIONS = ("State", "Rules", "Events", "PLAYERS", "ROLES", "COOPERATIVE", "FOR_SCORE", "CHECKED")
 # Options become columns of a result, and events and measures become metrics, beside these.
 _TAKEN_COLUMNS = ("game", "games", "seed", "metric", "value", "low", "high", "before", "after", "mistakes")
 _TAKEN_METRICS = ("win", "end", "turns", "choices", "score", "leader_wins")
@@ -42,7 +44,7 @@ _TAKEN_METRICS = ("win", "end", "turns", "choices", "score", "leader_wins")
 class Game:
     def __init__(self, source: Source) -> None:
         self.source, self.module, self.reference = source, source.module, source.reference
-        self.files, self.digest = source.files, source.digest
+        self.files = source.files
         self.name = Path(source.reference).stem if source.files else source.reference
         self.summary = summary_of(self.module)
         self.cooperative = bool(getattr(self.module, "COOPERATIVE", False))
@@ -65,6 +67,12 @@ class Game:
     def part(self, name: str) -> Any:
         function = getattr(self.module, name, None)
         return getattr(function, "py_func", function)
+
+    @property
+    def digest(self) -> str:
+        """Of all that decides play, but for `prepare`, whose work is in each experiment's rules."""
+        parts = (part for part in PARTS if part not in _NOT_IN_PLAY)
+        return self.source.digest(*_DECLARATIONS, *parts, *self.measurers)
 
     @property
     def see(self) -> Command:
@@ -172,7 +180,7 @@ def load_game(game: "str | os.PathLike[str] | ModuleType | Game") -> Game:
     points = sources.entry_points("games")
     if isinstance(game, ModuleType):
         name = next((name for name, point in points.items() if point.module == game.__name__), None)
-        return load_game(name) if name else Game(sources.of_module(game))
+        return load_game(name) if name else _game(sources.of_module(game))
     if not isinstance(game, str | os.PathLike):
         raise BadInput(f"a game is a name, a path or a module, not {game!r}.")
     text = os.fspath(game)

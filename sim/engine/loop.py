@@ -34,6 +34,7 @@ def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
     state, rules, stop = match.state, match.rules, match.stop
     match.group, place = lo // match.stride % GROUPS, lo % match.stride
     for index in range(lo, hi):
+        forget(match)
         begin(match, index)
         observer.start(match)
         while not state.ending and not stop.raised:
@@ -53,6 +54,13 @@ def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
         if place == match.stride:
             match.group, place = (match.group + 1) % GROUPS, 0
     return hi - lo
+
+
+def forget(match: Match) -> None:
+    """If a strategy remembered earlier games, its play would depend on how they were shared among threads."""
+    for number in range(match.scratch_count):
+        scratch = match.scratches[number]
+        copy(scratch.blank, scratch.memory, scratch.size)
 
 
 def begin(match: Match, index: int) -> None:

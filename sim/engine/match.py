@@ -5,7 +5,7 @@ from typing import Any
 from sim import kit
 from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
 from sim.kit import layout
-from sim.kit.search import Hooks
+from sim.kit.search import COPIES, Hooks
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function
 
@@ -14,6 +14,14 @@ STATE, RULES = layout.state_shape(), layout.shape_of(kit.Rules)
 
 class Flag(kit.Record):
     raised: bool
+
+
+class Scratch(kit.Record):
+    """Memory that a strategy may write to, and what it holds when a game begins."""
+
+    memory: Any = layout.link(RULES)
+    blank: Any = layout.link(RULES)
+    size: int
 
 
 class Chair(kit.Record):
@@ -48,6 +56,8 @@ class Match(kit.Record):
     personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.
     role_cards: kit.Pile = kit.pile(MOST_ROLES)
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
+    scratches: kit.Array = kit.array(MOST_SEATS * (COPIES + 3), of=Scratch)  # Each search's, and its parts.
+    scratch_count: int
     stop: Any = layout.link(layout.shape_of(Flag))
     stride: int  # Game i is counted in group (i // stride) % GROUPS.
 

@@ -128,7 +128,8 @@ def build_rules(
             setattr(rules, name, values[name])
     if game.has("prepare"):
         try:
-            game.part("prepare")(rules)
+            with game.source.reading():
+                game.part("prepare")(rules)
         except BadRules:
             raise
         except Exception as error:

@@ -77,4 +77,16 @@ def _search(match: Match, player: Player, experiment: Experiment) -> Any:
         search.copies[number] = views.clone(match.blank)
     memory = player.strategy.mark.memory(player.params)
     search.ints, search.floats = layout.scratch("q", memory), layout.scratch("d", memory)
+    _add_scratch(match, search, views.clone(search))
+    for copy in search.copies:
+        _add_scratch(match, copy, match.blank)
+    zeros = layout.scratch("q", memory)
+    for row in (search.ints, search.floats):
+        _add_scratch(match, row, zeros)
     return search
+
+
+def _add_scratch(match: Match, memory: Any, blank: Any) -> None:
+    scratch = match.scratches[match.scratch_count]
+    scratch.memory, scratch.blank, scratch.size = memory, blank, len(views.raw(blank))
+    match.scratch_count += 1

@@ -1,63 +1,95 @@
 """The Python behind a game or a strategy: an installed module, or a user's own files."""
 
 import atexit
-import hashlib
-import importlib.util
 import os
 import shutil
-import sys
 import tempfile
-import threading
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import machinery, metadata
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from sim import shipped
+from sim.compiler.reach import Opaque, fingerprint
+from sim.engine import identity
+from sim.engine.own_files import LOCK, PREFIX, OwnFiles, text_of
+from sim.engine.reads import real_place
 from sim.errors import BadInput, GameError, PlaytesterError
 
-_lock = threading.RLock()
-_read: dict[tuple[str, Path], "Source"] = {}
+_loaded: dict[tuple[str, Path], "Source"] = {}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Source:
     module: ModuleType
     reference: str  # As it is typed on a command line.
-    files: Mapping[str, str]  # The user's own, by their paths within `folder`, the main one first.
     folder: Path
+    texts: Mapping[str, str]  # Of its code, by path within `folder`. A notebook has none.
+    stands_alone: bool  # Whether they are all that it depends on.
+    own: OwnFiles | None = None
+    opaque: str = ""  # Something that it was found to reach, and whose contents cannot be seen.
+    _prints: dict[tuple[str, ...], bytes] = field(default_factory=dict)
 
-    @cached_property
+    @property
+    def files(self) -> Mapping[str, str]:
+        """The user's own code, the main file first."""
+        return self.texts if self.own else {}
+
+    @property
+    def data(self) -> Mapping[Path, bytes]:
+        """The other files that it has read, on import or in `prepare`."""
+        return self.own.reads.files if self.own else {}
+
+    @property
     def paths(self) -> list[Path]:
-        """Where its code is."""
-        if self.files or not getattr(self.module, "__file__", None):
-            return [self.folder / name for name in self.files]
-        main = Path(str(self.module.__file__))
-        return sorted(self.folder.rglob("*.py")) if main.name == "__init__.py" else [main]
-
-    @cached_property
-    def digest(self) -> str:
-        texts: list[Any] = list(self.files.values()) or [_text(path) for path in self.paths]
-        if not texts:  # A notebook has no file.
-            from sim.compiler.reach import fingerprint
-
-            texts = [fingerprint([each for each in vars(self.module).values() if callable(each)])]
-        return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
+        return [self.folder / name for name in self.texts]
 
     @property
     def checked(self) -> bool:
         return bool(getattr(self.module, "CHECKED", True))
 
+    def reading(self) -> AbstractContextManager[None]:
+        """For calling a function of it that may read files."""
+        return self.own.reading() if self.own and not self.stands_alone else nullcontext()
+
+    def digest(self, *names: str) -> str:
+        """It changes whenever what these names of the module do could, unless the source is `opaque`."""
+        if self.stands_alone:
+            return identity.as_released(identity.digest_of_texts(self.texts.values()))
+        if names not in self._prints:
+            self._prints[names] = self._fingerprint(names)
+        return identity.digest(sorted(self.texts.values()), self._prints[names])
+
+    def has_changed(self) -> bool:
+        if self.own and self.own.any_changed():
+            return True
+        return any(self._fingerprint(names) != known for names, known in self._prints.items())
+
+    def _fingerprint(self, names: tuple[str, ...]) -> bytes:
+        space = vars(self.module)
+        try:
+            return fingerprint({name: space[name] for name in names if name in space}, anywhere=True)
+        except Opaque as error:
+            self.opaque = str(error)
+            return self.reference.encode()
+
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.files:
-            return _unpack, (self.reference, tuple(self.files.items()))
-        if not self.paths:
+        if not self.texts:
             raise BadInput(f"{self.reference} has no file to send to a cluster. Save it as a .py file.")
-        return installed, (self.module.__name__, self.reference)
+        if not self.own:
+            return installed, (self.module.__name__, self.reference)
+        data = dict(self.data)
+        if not (self.stands_alone or self.module.__name__.startswith(PREFIX)):
+            # The user imported it, so nothing noted what it read then.
+            data |= of_file(self.reference, self.own.main).data
+        files = tuple((_rootless(path), contents) for path, contents in data.items())
+        folders = _rootless(self.folder), _rootless(Path.cwd())
+        return _unpack, (self.reference, *folders, tuple(self.texts.items()), files, self.stands_alone)
 
 
 @cache
@@ -74,101 +106,60 @@ def installed(module_name: str, reference: str) -> Source:
         module = shipped.import_module(module_name)
     except Exception as error:
         raise GameError(f"{reference} is installed, but cannot be imported: {error}") from error
-    return Source(module, reference, {}, Path(str(module.__file__)).parent)
+    main = Path(str(module.__file__))
+    paths = identity.paths_of(main)
+    texts = {
+        path.relative_to(main.parent).as_posix(): text_of(path) for path in paths if path.suffix == ".py"
+    }
+
+    def is_own(name: str) -> bool:
+        within = name.startswith(".") and not name.startswith("..") and main.name == "__init__.py"
+        return within or name.startswith(f"{module_name}.")
+
+    ours = module_name.removeprefix(shipped.PREFIX).startswith(identity.SHIPPED)
+    alone = ours or (bool(texts) and all(identity.stands_alone(text, is_own) for text in texts.values()))
+    return Source(module, reference, main.parent, texts, alone)
 
 
 def of_module(module: ModuleType) -> Source:
     """A module that the user has imported already. It is played as it stands in memory."""
     if not (file := getattr(module, "__file__", None)) or not Path(file).is_file():
-        return Source(module, module.__name__, {}, Path.cwd())
-    path = Path(file).resolve()
-    neighbours = {
-        Path(str(each.__file__)).resolve()
-        for value in vars(module).values()
-        if getattr(each := value if isinstance(value, ModuleType) else _home(value), "__file__", None)
-    }
-    own = [path, *sorted(each for each in neighbours - {path} if each.parent == path.parent)]
-    return Source(module, os.path.relpath(path), {each.name: _text(each) for each in own}, path.parent)
+        return Source(module, module.__name__, Path.cwd(), {}, False)
+    own = OwnFiles(Path(file).resolve())
+    own.note_imports(have_run=set())
+    reference = os.path.relpath(own.main)
+    imported = not getattr(module.__spec__, "_initializing", False)
+    if own.stand_alone and imported and not module.__name__.startswith(("__main__", PREFIX)):
+        with suppress(GameError, Opaque):  # If nothing has been changed since, it is the same as its file.
+            source = of_file(reference, own.main)
+            if fingerprint(_declared(source.module)) == fingerprint(_declared(module)):
+                return source
+    return Source(module, reference, own.folder, own.texts, False, own)
 
 
-def _home(value: Any) -> Any:
-    return sys.modules.get(getattr(value, "__module__", None) or "") if callable(value) else None
+def _declared(module: ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if not name.startswith("__")}
 
 
 def of_file(reference: str, path: Path | None = None) -> Source:
-    """Run a user's file, unless it has been run already and neither it nor its imports have changed."""
+    """Run a user's file, unless it has been run already and nothing that it depends on has changed."""
     path = (path or Path(reference).expanduser()).absolute()
     if not path.is_file():
         raise BadInput(f"there is no file {reference}.")
-    with _lock:
-        known = _read.get((reference, path))
-        if known is None or not all(
-            _unchanged(known.folder / name, text) for name, text in known.files.items()
-        ):
-            _read[reference, path] = _run(reference, path)
-        return _read[reference, path]
+    with LOCK:
+        known = _loaded.pop((reference, path), None)
+        if known is None or known.has_changed():
+            known = _run(reference, OwnFiles(path))
+        _loaded[reference, path] = known
+        return known
 
 
-def _unchanged(path: Path, text: str) -> bool:
-    return path.is_file() and _text(path) == text
-
-
-def _text(path: Path) -> str:
+def _run(reference: str, own: OwnFiles) -> Source:
     try:
-        return importlib.util.decode_source(path.read_bytes())
-    except OSError as error:
-        raise BadInput(f"{path.name} cannot be read: {error.strerror}.") from None
-    except (SyntaxError, UnicodeError):
-        raise BadInput(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-
-
-class _Neighbours:
-    """Imports the files beside a user's own from their text, never from stale bytecode, and notes them."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.files: dict[str, str] = {}
-        self.modules: list[str] = []
-
-    def loader(self, name: str, path: Path) -> machinery.SourceFileLoader:
-        self.files[path.relative_to(self.folder).as_posix()] = text = _text(path)
-        self.modules.append(name)
-
-        class Loader(machinery.SourceFileLoader):
-            def get_code(self, fullname: str) -> CodeType:
-                return compile(text, str(path), "exec", dont_inherit=True, optimize=0)
-
-        return Loader(name, str(path))
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> machinery.ModuleSpec | None:
-        top = name.partition(".")[0]
-        if top in sys.stdlib_module_names or (path is not None and top not in self.modules):
-            return None
-        stem = self.folder.joinpath(*name.split("."))
-        for file in (stem / "__init__.py", stem.with_suffix(".py")):
-            if file.is_file():
-                return importlib.util.spec_from_file_location(name, file, loader=self.loader(name, file))
-        return None
-
-
-def _run(reference: str, path: Path) -> Source:
-    neighbours = _Neighbours(path.parent)
-    name = f"playtester_file_{path.stem}"
-    spec = importlib.util.spec_from_file_location(name, path, loader=neighbours.loader(name, path))
-    assert spec and spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    sys.meta_path.insert(0, neighbours)
-    try:
-        spec.loader.exec_module(module)
+        module = own.run()
     except (Exception, SystemExit) as error:
-        raise GameError(
-            _why_not(error, reference, [path.parent / each for each in neighbours.files])
-        ) from error
-    finally:
-        sys.meta_path.remove(neighbours)
-        for each in neighbours.modules[1:]:  # Two drafts may each have their own file of one name.
-            sys.modules.pop(each, None)
-    return Source(module, reference, neighbours.files, path.parent)
+        raise GameError(_why_not(error, reference, [own.folder / name for name in own.texts])) from error
+    return Source(module, reference, own.folder, own.texts, own.stand_alone and not own.reads.data, own)
 
 
 def _why_not(error: BaseException, reference: str, paths: list[Path]) -> str:
@@ -180,12 +171,26 @@ def _why_not(error: BaseException, reference: str, paths: list[Path]) -> str:
     return f"{where}: {cause.rstrip('.')}."
 
 
+def _rootless(path: Path) -> str:
+    return "/".join(real_place(path).parts[1:])
+
+
 @cache
-def _unpack(reference: str, files: tuple[tuple[str, str], ...]) -> Source:
-    """A source that has travelled to a worker, which has none of the user's files."""
-    folder = Path(tempfile.mkdtemp(prefix="playtester-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for name, text in files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-    return of_file(reference, folder / files[0][0])
+def _unpack(
+    reference: str,
+    folder: str,
+    workplace: str,
+    texts: tuple[tuple[str, str], ...],
+    data: tuple[tuple[str, bytes], ...],
+    stands_alone: bool,
+) -> Source:
+    """A source that has travelled to a worker. Its files lie around each other there as they did at home."""
+    root = Path(tempfile.mkdtemp(prefix="playtester-"))
+    atexit.register(shutil.rmtree, root, ignore_errors=True)
+    for name, contents in (*data, *((f"./{folder}/{name}", text.encode()) for name, text in texts)):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(contents)
+    (root / workplace).mkdir(parents=True, exist_ok=True)
+    source = _run(reference, OwnFiles(root / folder / texts[0][0], root / workplace if data else None))
+    source.texts, source.stands_alone = dict(texts), stands_alone
+    return source

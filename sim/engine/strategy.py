@@ -57,6 +57,10 @@ class Strategy:
         return self.source.files
 
     @property
+    def digest(self) -> str:
+        return self.source.digest(self.attribute)
+
+    @property
     def extras(self) -> tuple[str, ...]:
         """What it takes after the dice: `params`, `search`, both or neither."""
         code = self.function.__code__

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import BadInput
-from sim.runner.job import Playable, digest
+from sim.runner.job import Playable, digest, name_job
 from sim.runner.workers import GLANCE, Deliver, Delivery, Order, fulfil, interruptibly, prepare_all
 
 CONNECT_SECONDS = 5
@@ -86,7 +86,7 @@ class Cluster:
                 deliver(Delivery(error=error))
 
         # Fetching waits if the worker has just died, and must not hold up Dask's one thread for callbacks.
-        self._send(partial(_play, order)).add_done_callback(
+        self._send(partial(_play, order, name_job(order.job))).add_done_callback(
             lambda future: threading.Thread(target=arrived, args=[future], daemon=True).start()
         )
 
@@ -212,7 +212,12 @@ class Cluster:
         )
 
 
-def _play(order: Order) -> Delivery:
+def _play(order: Order, name: str) -> Delivery:
+    if name_job(order.job) != name:
+        raise BadInput(
+            "the game or a strategy is not the same on a worker as it is here. Look for an environment "
+            "variable, an installed module, a file read by its absolute path, or a change made after import."
+        )
     prepare_all([order.job])  # A worker that joined late compiles here, where it does not count as play.
     return fulfil(order, None)
 

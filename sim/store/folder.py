@@ -142,9 +142,11 @@ def _refuse_another(root: Path, saved: Manifest, wanted: Manifest) -> None:
     if saved.streams != wanted.streams:
         raise BadInput(f"{root} was played with other random streams than this Playtester's, {frozen}")
     if saved.code != wanted.code:
-        raise BadInput(f"the source of the game or a strategy has changed since {root} was saved, {frozen}")
+        what = "the source of the game or a strategy, or a value that it takes from elsewhere,"
+        raise BadInput(f"{what} has changed since {root} was saved, {frozen}")
     if saved.settings != wanted.settings:
-        raise BadInput(f"a component table or a default has changed since {root} was saved, {frozen}")
+        what = "a component table or data file, or a default,"
+        raise BadInput(f"{what} has changed since {root} was saved, {frozen}")
 
 
 def _shown(value: Any) -> str:

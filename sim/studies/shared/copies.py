@@ -19,7 +19,9 @@ class Copies:
         for source in experiment.sources:
             if source.files and source.reference not in self.names:
                 files = {name: text.encode() for name, text in source.files.items()}
-                self._place(source.reference, files | dict(_tables_beside(source, experiment)))
+                self._place(
+                    source.reference, files | _data_beside(source) | dict(_tables_beside(source, experiment))
+                )
         for name in sorted(experiment.tables.keys() & experiment.changed.keys()):
             option, given = experiment.game.options[name], str(experiment.changed[name])
             if given in option.builtin or given in self.names:
@@ -38,6 +40,13 @@ class Copies:
                 self.contents |= placed
                 self.names[given] = next(iter(placed))
                 return
+
+
+def _data_beside(source: Source) -> dict[str, bytes]:
+    """What it read from further off may be private, and could not be found from a copy."""
+    folder = source.folder.resolve()
+    beside = {path: data for path, data in source.data.items() if path.is_relative_to(folder)}
+    return {path.relative_to(folder).as_posix(): data for path, data in beside.items()}
 
 
 def _tables_beside(source: Source, experiment: Experiment) -> Iterator[tuple[str, bytes]]:

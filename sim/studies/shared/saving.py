@@ -45,6 +45,7 @@ class Saver:
             raise BadInput("--out needs the name of a folder.")
         self._files, self._note = Files(Path(str(settings.out)).expanduser()), settings.watcher.note
         saved = peek(self._files)
+        self._extends = saved is not None
         self.seed = saved.seed if saved and settings.seed is None else seed
         identity = plain(identity, without_folders)
         self._wanted = Manifest(version("playtester"), STREAMS, verb, game, self.seed, identity)
@@ -103,6 +104,8 @@ class Saver:
         """The first experiments of a study stand for it: what comes later follows from them."""
         for experiment in experiments:
             self._copies.add(experiment)
+            if self._extends:
+                _refuse_the_opaque(experiment, self._files.root)
         if self._folder is None:
             self._wanted.settings = digest(each.key for each in experiments)
             self._wanted.code = digest(each.code for each in experiments)
@@ -153,6 +156,16 @@ class Saver:
             checkpoint = Checkpoint(progress.job, games, course.seconds, aim, course.total.to_json())
             self._folder.save_checkpoint(checkpoint, instead_of=progress.passing)
             progress.saved, progress.passing = games, games if passing else None
+
+
+def _refuse_the_opaque(experiment: Experiment, root: Path) -> None:
+    experiment.code  # noqa: B018  (working it out is what finds them)
+    for source in experiment.sources:
+        if source.opaque:
+            raise BadInput(
+                f"{source.reference} depends on {source.opaque}, which could have changed unseen since "
+                f"{root} was saved, so it still opens but cannot be extended. Choose another --out."
+            )
 
 
 def _id(experiment: Experiment) -> str:

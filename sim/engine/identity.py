@@ -1,0 +1,98 @@
+"""Telling whether two sources are the same game, so that a saved folder never mixes two.
+
+Code that depends on nothing but its own text is known by that text. Any other is also known by a fingerprint
+of the values that its functions reach, wherever those came from.
+"""
+
+import ast
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[2]
+SHIPPED = ("sim.games.", "sim.examples.", "strategies.")
+# Modules that give the same answers in every process, and calls by which code can reach beyond its text.
+_PURE = frozenset(
+    "__future__ abc array bisect cmath collections contextlib copy dataclasses decimal enum fractions "
+    "functools heapq itertools math numba numbers numpy operator re sim statistics string struct textwrap "
+    "types typing".split()
+)
+_IMPURE_CALLS = frozenset("open input eval exec hash id __import__".split())
+_IMPURE_NUMPY = frozenset("random load loadtxt genfromtxt fromfile fromregex memmap".split())
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def digest_of_texts(texts: Iterable[str]) -> str:
+    return hashlib.sha256(repr(list(texts)).encode()).hexdigest()[:16]
+
+
+def paths_of(main: Path) -> list[Path]:
+    """The files of an installed module or package."""
+    return sorted(main.parent.rglob("*.py")) if main.name == "__init__.py" else [main]
+
+
+def shipped_digest(module: str) -> str:
+    """Of the text of one of our own games or strategies, as it is now."""
+    stem = CHECKOUT.joinpath(*module.split("."))
+    paths = paths_of(stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py"))
+    return digest_of_texts(path.read_text(encoding="utf-8") for path in paths)
+
+
+@cache
+def released() -> dict[str, tuple[str, str]]:
+    """Each of ours that plays as it did in the first release, with the digest of its text now, and then."""
+    lines = Path(__file__).with_name("released.txt").read_text(encoding="utf-8").splitlines()
+    return {module: (now, then) for module, now, then in map(str.split, lines)}
+
+
+def as_released(digest: str) -> str:
+    """The name under which folders were saved with this code, however its text has been rearranged since."""
+    return dict(released().values()).get(digest, digest)
+
+
+def stands_alone(text: str, is_own: Callable[[str], bool]) -> bool:
+    """Whether this file depends only on its text, and on the modules that are its own."""
+    imported = [name for each in import_statements(text, False) for name in _imported(each)]
+    nodes = list(ast.walk(_tree(text)))
+    calls = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
+    if calls & _IMPURE_CALLS:
+        return False
+    if any(name.startswith("numpy") for name in imported):
+        attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        if _IMPURE_NUMPY & attributes.union(*(name.split(".") for name in imported)):
+            return False
+    return all(is_own(name) or _is_pure(name) for name in imported)
+
+
+def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
+    start = ""
+    if isinstance(statement, ast.ImportFrom):
+        start = "." * statement.level + (f"{statement.module}." if statement.module else "")
+    return (start + each.name for each in statement.names)
+
+
+def _is_pure(name: str) -> bool:
+    if f"{name}.".startswith(SHIPPED):
+        module = next((module for module in released() if f"{name}.".startswith(f"{module}.")), None)
+        return module is not None and shipped_digest(module) == released()[module][0]
+    return name.partition(".")[0] in _PURE
+
+
+def import_statements(text: str, only_in_functions: bool) -> Iterator[ast.Import | ast.ImportFrom]:
+    scopes: list[ast.AST] = [_tree(text)]
+    if only_in_functions:
+        scopes = [node for node in ast.walk(scopes[0]) if isinstance(node, ast.FunctionDef)]
+    for scope in scopes:
+        yield from (node for node in ast.walk(scope) if isinstance(node, ast.Import | ast.ImportFrom))
+
+
+@lru_cache(maxsize=32)
+def _tree(text: str) -> ast.Module:
+    with suppress(SyntaxError, ValueError):  # It is reported when the file is run.
+        return ast.parse(text)
+    return ast.Module([], [])

@@ -1,0 +1,84 @@
+"""A folder that was saved with a shipped game can be extended for as long as the game plays the same.
+
+`sim/engine/released.txt` vouches for that. After an edit to a shipped game or strategy, run
+`python -m tests.games.test_released`: it renews the lines of those that still play as released, and drops
+the rest.
+"""
+
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from sim.engine import identity
+from sim.engine.block import play_block
+from sim.engine.experiment import plan
+
+FRENZY = {"super_gems": 2, "power_coin": "chosen", "head_start": 1, "finish_round": True}
+SCARCE = {"colours": 4, "gems_per_colour": 17, "coins_per_colour": 6, "after_refresh": "move_again"}
+STRICT = {"raid_tie": "next", "give_two": "different", "ring_symbols": "match", "extra_turns": "single"}
+BARE = {"raid_tie": "nobody", "empty_deck": "no_draw", "mountains_draw": "instead", "deck": "bends"}
+BEJEWELED = [
+    ("bejeweled", ["collector", "greedy", "blocker", "random"], {}),
+    ("bejeweled", ["collector", "blocker"], FRENZY | {"crossing": "longest_line", "sets": "distinct"}),
+    ("bejeweled", ["greedy:sight=0.2,overlook=0.7"], SCARCE | {"crossing": "whole_shape"}),
+]
+FOREST = [("forest", ["planner", "eager", "random"], rules) for rules in ({}, STRICT, BARE)]
+TABLES = {
+    "sim.games.bejeweled": BEJEWELED,
+    "sim.games.forest": FOREST,
+    "sim.examples.chutes": [("chutes", ["random"], {})],
+    "sim.examples.connect_four": [("connect_four", ["wary", "random"], {})],
+    "sim.examples.kuhn_poker": [("kuhn_poker", ["random"], {})],
+    "sim.examples.menagerie": [("menagerie", ["thrifty", "random"], {"tie": "coins"})],
+    "sim.examples.orchard": [("orchard", ["fullest", "emptiest"], {})],
+    "sim.examples.pig": [("pig", ["hold", "random"], {})],
+    "sim.examples.tic_tac_toe": [("tic_tac_toe", ["random"], {})],
+    "strategies.bejeweled": BEJEWELED,
+    "strategies.forest": FOREST,
+    "strategies.mcts": [(game, ["mcts:rollouts=20"], {}) for game in ("kuhn_poker", "tic_tac_toe")],
+    "strategies.random": [("pig", ["random"], {})],
+}
+# What `games_of` gave in the first release. These are never recorded again.
+AS_RELEASED = {
+    "sim.games.bejeweled": "f5f320eaf308701d",
+    "sim.games.forest": "c3662de323047945",
+    "sim.examples.chutes": "5f0ebe80a0ea2cea",
+    "sim.examples.connect_four": "261693630102ef1a",
+    "sim.examples.kuhn_poker": "ca6b424d65e3c9e4",
+    "sim.examples.menagerie": "1ffcd20a8b5cf480",
+    "sim.examples.orchard": "48d0b9c88b76997f",
+    "sim.examples.pig": "c4ec7087d9d1d2be",
+    "sim.examples.tic_tac_toe": "50ae02a2c92d10c2",
+    "strategies.bejeweled": "f5f320eaf308701d",
+    "strategies.forest": "c3662de323047945",
+    "strategies.mcts": "7864a447d73d6f88",
+    "strategies.random": "f7392a66bbb79d81",
+}
+
+
+def games_of(module):
+    tallies = [
+        play_block(plan(game, seed=3, strategies=strategies, rules=rules), 0, 2000).tally
+        for game, strategies, rules in TABLES[module]
+    ]
+    sums = [(tally.columns, tally.groups.tolist()) for tally in tallies]
+    return hashlib.sha256(repr(sums).encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("module", identity.released())
+def test_what_is_vouched_for_is_this_text_and_plays_as_released(module):
+    assert identity.shipped_digest(module) == identity.released()[module][0], __doc__
+    assert games_of(module) == AS_RELEASED[module]
+
+
+if __name__ == "__main__":
+    lines = [
+        f"{module} {identity.shipped_digest(module)} {then}\n"
+        for module, (_, then) in identity.released().items()
+        if games_of(module) == AS_RELEASED[module]
+    ]
+    print(f"{len(lines)} of {len(identity.released())} still play as released.")
+    Path(identity.__file__).with_name("released.txt").write_text(
+        "".join(lines), encoding="utf-8", newline="\n"
+    )
