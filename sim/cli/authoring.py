@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 import sim
-from sim.cli.flags import DEFAULT_GAME, PAGE, PRINTING, SAVING, SETUP, Game, Text, Texts, flag
+from sim.cli.flags import DEFAULT_GAME, PAGE, PRINTING, SAVING, SETUP, STUDY, Game, Text, Texts, flag
 from sim.cli.progress import Progress
 from sim.cli.verb import verb
 from sim.commands import Command
@@ -62,7 +62,7 @@ def new(
         note(f"  {Command.simulate(each, str(paths[0]))}")
 
 
-@verb(PRINTING | {name: SETUP[name] for name in ("rules", "max_turns", "no_jit")})
+@verb(PRINTING | {name: STUDY[name] for name in ("rules", "max_turns", "threads", "no_jit")})
 def check(
     game: Game = DEFAULT_GAME,
     games: Annotated[
@@ -84,8 +84,7 @@ def check(
     invariant, leaks of hidden state, and options or events with no effect. A fault gives exit status 1.
     """
     settings |= {"games": games, "players": players, "strategies": strategies, "seed": seed}
-    with Progress() as watcher:
-        return sim.check(game, patience=patience, watcher=watcher, **settings)
+    return sim.check(game, patience=patience, **settings)
 
 
 @verb(SETUP, without=("strategies", "fixed_seats", "same_deals"))

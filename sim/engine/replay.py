@@ -32,6 +32,9 @@ def show_move(game: Playthrough, move: int) -> str:
 
 def show_ending(game: Playthrough) -> str:
     seats = [seat + 1 for seat in game.winners]
+    if game.ending == "timeout" and game.state.turn < game.experiment.max_turns:
+        moves = game.match.moves_in_turn
+        return f"Timeout: turn {game.state.turn + 1:,} never ended, and was cut off after {moves:,} moves."
     if game.ending != "win":
         words = _ENDINGS[game.ending]
     elif game.experiment.game.cooperative:

@@ -13,12 +13,13 @@ from sim.errors import BadInput
 from sim.results.answer import Answer, Line, Part
 from sim.results.finding import Finding
 from sim.results.wording import counted
+from sim.runner.workers import usable_cores
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import Settings
 from sim.values import Domain
 
 GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
-SETTINGS = ("games", "players", "strategies", "rules", "seed", "max_turns", "jit", "watcher")
+SETTINGS = ("games", "players", "strategies", "rules", "seed", "max_turns", "threads", "jit", "watcher")
 
 
 @dataclass(eq=False, repr=False)
@@ -101,10 +102,11 @@ def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any
         given.games or (GAMES if given.jit else PLAIN_GAMES),
         seconds,
         afresh=bool(loaded.files) and not isinstance(game, ModuleType),
+        threads=given.threads or usable_cores(),
     )
     inspection.run(given.watcher.compiling)
     about = {"game": loaded.name, "players": inspection.counts, "seed": seed}
-    about |= {"strategies": inspection.strategies, "games": inspection.played}
+    about |= {"strategies": inspection.strategies, "games": inspection.bulk.played}
     findings = [Finding(each.text, "broken", each.topic, each.command) for each in inspection.faults.values()]
     findings += [
         Finding(each.text, "warning", each.topic, each.command) for each in inspection.warnings.values()

@@ -1,19 +1,17 @@
 """The conformance test: every number of players, every reading and each of the game's own strategies."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
+from sim.authoring.check.bulk import Bulk
 from sim.authoring.check.faults import Fault, Guarded
 from sim.authoring.check.following import Follower
 from sim.authoring.check.secrets import Secrets
-from sim.authoring.check.watch import Stuck, Watch
+from sim.authoring.check.watch import Watch
 from sim.engine import kernels, sight
-from sim.engine.block import Stop, Stopped, play_block, prepare
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
 from sim.engine.game import Game
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
@@ -24,7 +22,6 @@ from sim.runner.workers import interruptibly
 from sim.tally import Tally
 from sim.values import Value, spelt
 
-BLOCK = 250  # Few enough that a game which is stuck can be found among them in plain Python.
 GAMES_TO_A_MOVE = 4  # For so many games of a case, one move in all is followed in plain Python.
 PROBES = 6  # The fewest moments of a followed case at which secrets are tested.
 PATIENT = 10  # A game that times out is given this many times the turns.
@@ -48,6 +45,7 @@ class Inspection:
         games: int,
         patience: float,
         afresh: bool,
+        threads: int,
     ) -> None:
         """`afresh` says whether the game's files may be read again, to see if they give the same game."""
         self.baseline, self.counts, self.games, self.afresh = baseline, counts, games, afresh
@@ -61,8 +59,8 @@ class Inspection:
         self.watch, self.secrets = Watch(patience), Secrets(sight.Disguiser(game))
         self.faults: dict[Any, Fault] = {}
         self.warnings: dict[Any, Fault] = {}
-        self.events: Counter[str] = Counter()
-        self.played = self.followed = 0
+        self.bulk = Bulk(self.watch, threads if baseline.jit else 1)  # Plain Python runs one at a time.
+        self.followed = 0
         self.tallies: dict[Case, list[Tally]] = {}
         self._stuck = False
 
@@ -77,6 +75,12 @@ class Inspection:
         cases = [Case(players, strategy) for players in self.counts for strategy in self.strategies]
         for case in cases:
             self._examine(case, max(self.games // GAMES_TO_A_MOVE // len(cases), 1))
+        if self.bulk.score.is_backward:
+            text = (
+                "score runs the wrong way: those who win usually score less than those who lose. Searches "
+                "and the lead metrics take higher to be better, so negate it."
+            )
+            self._warn("score", text, "score")
         if self.faults:  # Every other reading would only fail in the same way.
             return
         # Following is slow, so each other reading is followed at one table, and played in bulk at them all.
@@ -92,7 +96,7 @@ class Inspection:
         for game in dict.fromkeys([self.guarded if self.game.source.checked else self.game, self.game]):
             try:
                 for strategy in self.strategies:
-                    prepare(self._plan(Case(self.baseline.players, strategy), game, True), compiling)
+                    Bulk.prepare(self._plan(Case(self.baseline.players, strategy), game, True), compiling)
                 for kernel in kernels.hooks_of(game, True).values():
                     kernel.address(compiling)
             except GameError:
@@ -151,30 +155,10 @@ class Inspection:
         """Play in bulk, until a game times out. If the players are slow, it plays fewer."""
         experiment = self._plan(case, self.compiled or self.guarded, bool(self.compiled))
         if case not in self.tallies:
-            self.tallies[case] = tallies = []
+            self.tallies[case] = []
             games = max(self.games // (max(experiment.lineup[0].budget, 10) if experiment.searches else 1), 1)
-            edges = sorted({0, min(games, 2), min(games, 20), *range(BLOCK, games, BLOCK), games})
-            for lo, hi in pairwise(edges):
-                if (tally := self._block(experiment, lo, hi)) is None:
-                    break
-                tallies.append(tally)
-                if tally.total("end.timeout"):
-                    break
+            self.tallies[case].extend(self.bulk.play(experiment, games, judges_score=not case.change))
         return experiment, self.tallies[case]
-
-    def _block(self, experiment: Experiment, lo: int, hi: int) -> Tally | None:
-        stop = Stop()
-        try:
-            tally = self.watch.run(lambda: play_block(experiment, lo, hi, stop=stop), stop.set).tally
-        except Stopped:
-            return None
-        except Stuck:
-            Follower(replace(experiment, jit=False), None, self.watch).follow(range(lo, hi), longest=1e9)
-            text = f"One of games {lo:,} to {hi - 1:,} is stuck in a loop, but only when it is compiled."
-            raise Fault("stuck", f"{text} Look for a number that outgrows 64 bits.") from None
-        self.events.update({event: tally.total(f"games.{event}") for event in self.game.events})
-        self.played += hi - lo
-        return tally
 
     def _test_ending(self, case: Case, experiment: Experiment, tallies: list[Tally]) -> None:
         """Only random play, which tries everything, shows that a game cannot end."""
@@ -182,7 +166,7 @@ class Inspection:
             return
         index, turns = late[0], min(experiment.max_turns * PATIENT, MOST_TURNS)
         command = experiment.replay_command(index)
-        longer = self._block(replace(experiment, max_turns=turns), index, index + 1)
+        longer = self.bulk.play_one(replace(experiment, max_turns=turns), index)
         if longer and longer.total("end.timeout") and longer.longest[0] < turns:
             text = f"Game {index:,} has a turn that never ends: it took {MOST_MOVES_IN_A_TURN:,} moves."
             advice = "Call state.end_turn() when a turn is over."
@@ -221,7 +205,7 @@ class Inspection:
                     "idle_option", f"{text} It may matter only rarely, or with other options.", option.name
                 )
         for event in self.game.events:
-            if not self.events[event]:
+            if not self.bulk.events[event]:
                 text = f"The event {event} never happened. Does the game count it?"
                 self._warn("idle_event", f"{text} It may be rare, or need other options.", event)
         for name in self.secrets.never_redealt:

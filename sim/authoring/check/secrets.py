@@ -9,6 +9,7 @@ from sim.authoring.check.faults import Fault, holds
 from sim.authoring.check.following import Follower, Moment
 from sim.engine import sight
 from sim.engine.failure import user_error
+from sim.engine.loop import forget
 from sim.engine.playthrough import Playthrough
 from sim.engine.replay import show_move, show_state
 from sim.errors import GameError
@@ -96,6 +97,7 @@ class Secrets:
             game.legal()
             _restore(game, state)
             thoughts.position = position
+            forget(game.match)  # Or a strategy that remembers its last choice would seem to peek.
             return _succeeds(game.choose)
 
         if not game.experiment.searches:

@@ -5,7 +5,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -25,6 +26,33 @@ class _Abandoned(BaseException):
     """Ends a thread that is stuck in Python. One that is stuck in compiled code spins until we exit."""
 
 
+class _Attempt(threading.Thread):
+    def __init__(self, task: Callable[[], Any]) -> None:
+        super().__init__(daemon=True)
+        self.task = task
+        self.outcome: dict[str, Any] = {}
+        self.start()
+
+    def run(self) -> None:
+        with suppress(_Abandoned):
+            try:
+                self.outcome["value"] = self.task()
+            except BaseException as error:
+                self.outcome["error"] = error
+
+    def result(self) -> Any:
+        if (frame := sys._current_frames().get(self.ident or 0)) and not self.outcome:
+            raise Stuck(list(traceback.walk_stack(frame))[::-1])
+        if "error" in self.outcome:
+            raise self.outcome["error"]
+        return self.outcome["value"]
+
+    def abandon(self) -> None:
+        if not self.outcome:
+            ident = ctypes.c_ulong(self.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Abandoned))
+
+
 class Watch:
     def __init__(self, patience: float) -> None:
         self.patience, self._heard = patience, 0.0
@@ -32,32 +60,28 @@ class Watch:
     def alive(self) -> None:
         self._heard = time.monotonic()
 
-    def run(self, task: Callable[[], T], nudge: Callable[[], None] | None = None) -> T:
-        """Do a task that calls `alive` now and then. If it falls silent, `nudge` it and wait once more."""
-        outcome: dict[str, Any] = {}
+    def run(self, task: Callable[[], T]) -> T:
+        """Do a task that calls `alive` now and then."""
+        [result] = self.run_each([task])
+        return result
 
-        def attempt() -> None:
-            try:
-                outcome["value"] = task()
-            except BaseException as error:
-                outcome["error"] = error
-
-        thread = threading.Thread(target=attempt, daemon=True)
-        thread.start()
+    def run_each(
+        self, tasks: Sequence[Callable[[], T]], nudge: Callable[[], None] | None = None
+    ) -> Generator[T, None, None]:
+        """Do tasks side by side. If one falls silent, `nudge` them and wait once more."""
+        attempts = [_Attempt(task) for task in tasks]
         try:
-            self._wait(thread)
-            if nudge and not outcome:
-                nudge()
-                self._wait(thread)
-            if (frame := sys._current_frames().get(thread.ident or 0)) and not outcome:
-                raise Stuck(list(traceback.walk_stack(frame))[::-1])
+            for attempt in attempts:
+                self._wait(attempt)
+                if nudge and not attempt.outcome:
+                    nudge()
+                    self._wait(attempt)
+                yield attempt.result()
         finally:
-            if not outcome:
-                ident = ctypes.c_ulong(thread.ident or 0)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Abandoned))
-        if "error" in outcome:
-            raise outcome["error"]
-        return outcome["value"]
+            if nudge:
+                nudge()
+            for attempt in attempts:
+                attempt.abandon()
 
     def _wait(self, thread: threading.Thread) -> None:
         self.alive()

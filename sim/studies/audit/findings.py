@@ -65,7 +65,8 @@ def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Fi
     """Every reading under which a game failed to finish, however rarely, and whatever its verdict."""
     if not alternatives:
         return
-    happened = unfinished(ending, alternatives[0].after.max_turns)
+    tallies = [side.tally for other in alternatives for side in (other.effect.before, other.effect.after)]
+    happened = unfinished(ending, alternatives[0].after.max_turns, *tallies)
     current = max(alternatives, key=lambda other: other.effect.old[ending].value)
     alike = []
     for same in by_reading(alternatives):

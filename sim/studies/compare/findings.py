@@ -73,7 +73,8 @@ def stuck(effect: Effect, change: str, max_turns: int, after: Experiment | None 
     for ending in effect.unfinished():
         now = how_many(effect.after.totals[ending], effect.after.games, effect.new[ending])
         was = how_many(effect.before.totals[ending], effect.before.games, effect.old[ending])
-        text = f"With {change}, {now} {unfinished(ending, max_turns)}, against {was} before"
+        happened = unfinished(ending, max_turns, effect.after.tally)
+        text = f"With {change}, {now} {happened}, against {was} before"
         command = after.replay_command(effect.after.tally.examples[ending][0]) if after else ""
         yield Finding(text + ("; see one with:" if command else "."), "warning", "effects", command)
 

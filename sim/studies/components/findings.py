@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sim import names
+from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
 from sim.engine.game import PARTS, Game
 from sim.engine.hands import hands_of, tables_of
@@ -90,10 +91,11 @@ def _unfinished(cards: CardEstimates) -> Iterator[Finding]:
     for ending, count in zip(ENDINGS, totals, strict=True):
         if count and f"end.{ending}" in UNFINISHED:
             games = how_many(count, cards.games, wilson(count / cards.games, cards.games))
-            text = (
-                f"{games} {unfinished(f'end.{ending}', experiment.max_turns)}, so nobody won; see one with:"
-            )
-            command = experiment.replay_command(cards.followed.examples[ending])
+            index = cards.followed.examples[ending]
+            example = play_block(experiment, index, index + 1).tally
+            happened = unfinished(f"end.{ending}", experiment.max_turns, example)
+            text = f"{games} {happened}, so nobody won; see one with:"
+            command = experiment.replay_command(index)
             yield Finding(text, "warning", "endings", command)
 
 

@@ -145,7 +145,7 @@ def _wins(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate])
 
 def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
     totals, examples = sample.totals, sample.tally.examples
-    happenings = {ending: unfinished(ending, experiment.max_turns) for ending in UNFINISHED}
+    happenings = {ending: unfinished(ending, experiment.max_turns, sample.tally) for ending in UNFINISHED}
     happenings["end.draw"] = "ended in a draw"
     if sample.contested:
         happenings["end.loss"] = "ended with everyone losing"

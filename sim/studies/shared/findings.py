@@ -6,9 +6,11 @@ from typing import Any
 
 from sim import names
 from sim.engine.experiment import Experiment
+from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.wording import changes_text, counted, figure
+from sim.tally import Tally
 
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
 MOST_REFUSALS = 8
@@ -21,10 +23,17 @@ def how_many(count: int, games: int, estimate: Estimate) -> str:
     return f"{figure(estimate)} of games"
 
 
-def unfinished(ending: str, max_turns: int) -> str:
-    return (
-        "could never finish" if ending == "end.deadlock" else f"hit the limit of {counted(max_turns, 'turn')}"
-    )
+def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
+    """What became of the games with this ending. A timeout short of the limit is an endless turn."""
+    if ending == "end.deadlock":
+        return "could never finish"
+    timeouts = sum(tally.total(ending) for tally in tallies)
+    at_limit = sum(tally.lengths.get(max_turns, 0) for tally in tallies)
+    limit = f"hit the limit of {counted(max_turns, 'turn')}"
+    if timeouts <= at_limit:
+        return limit
+    endless = f"had a turn that never ended (it was stopped after {MOST_MOVES_IN_A_TURN:,} moves)"
+    return f"{limit} or {endless}" if at_limit else endless
 
 
 def refusals(refused: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:

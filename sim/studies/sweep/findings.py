@@ -43,7 +43,8 @@ def stuck_points(points: Sequence[Point]) -> Iterator[Finding]:
             worst = max(stuck, key=lambda point: point.estimates[ending].value)
             sample, experiment = worst.sample, worst.experiment
             games = how_many(sample.totals[ending], sample.games, worst.estimates[ending])
-            text = f"At {changes_text(worst.changes)}, {games} {unfinished(ending, experiment.max_turns)}"
+            happened = unfinished(ending, experiment.max_turns, sample.tally)
+            text = f"At {changes_text(worst.changes)}, {games} {happened}"
             if len(stuck) > 1:
                 text += f", as did some at {counted(len(stuck) - 1, 'other point')}"
             if ending == "end.timeout":

@@ -97,7 +97,9 @@ def _unfinished(standings: Standings) -> Iterator[Finding]:
                 for experiment, tally in zip(worst.job.experiments, worst.played.tallies, strict=True)
                 if ending in tally.examples
             )
-            text = f"{counted(count, 'game')} in {games:,} {unfinished(ending, experiment.max_turns)}"
+            tallies = [tally for meeting in standings.meetings for tally in meeting.played.tallies]
+            happened = unfinished(ending, experiment.max_turns, *tallies)
+            text = f"{counted(count, 'game')} in {games:,} {happened}"
             if len(standings.meetings) > 1:
                 part = "all" if worst.total(ending) == count else f"{worst.total(ending):,}"
                 text += f", {part} of them with {names.listed(map(str, worst.sides), 'and')}"
