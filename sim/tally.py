@@ -38,6 +38,7 @@ POINT = 2**30
 ENDINGS = ("win", "draw", "loss", "deadlock", "timeout")
 STAGES = (10, 20, 30, 40, 50, 60, 70, 80, 90)
 EXAMPLES = 3
+ENDLESS_TURN = "endless turn"  # Among the examples: games that timed out short of the limit of turns.
 TIMED_GAMES = 20_000  # The turns on which events happen are noted only for games below this index.
 TIMED_TURNS = 1_000  # Those turns count from 1, and this one stands for all later ones too.
 

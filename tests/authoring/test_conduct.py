@@ -86,3 +86,9 @@ def test_a_turn_that_never_ends_is_named(game):
     assert "turn 1 never ended" in sim.replay(path, index=0, **settings).to_dict()["ending"]
     text = " ".join(finding.text for finding in sim.run(path, games=5, seed=1, max_turns=3).findings)
     assert "hit the limit of 3 turns" in text and "never ended" not in text
+
+
+def test_it_is_named_though_other_games_end_on_the_last_turn_allowed(game):
+    path = game("    if state.points[0] == 7:\n        return" + GOLF)
+    findings = sim.run(path, games=100, seed=1, max_turns=6).findings
+    assert any("had a turn that never ended" in finding.text for finding in findings)

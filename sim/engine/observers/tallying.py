@@ -12,8 +12,8 @@ from sim.engine.observers.standard import Group, StandardObserver, columns_of
 from sim.engine.observers.statistic import Statistic
 from sim.kit import layout, views
 from sim.kit.shapes import Struct
-from sim.kit.state import MOST_SEATS
-from sim.tally import ENDINGS, GROUPS, POINT, TIMED_GAMES, Tally
+from sim.kit.state import MOST_SEATS, TIMED_OUT
+from sim.tally import ENDINGS, ENDLESS_TURN, EXAMPLES, GROUPS, POINT, TIMED_GAMES, Tally
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,17 @@ class StandardCounts(Statistic):
             if games.start < TIMED_GAMES
         }
         kinds |= {MOST_EVENTS + place: f"end.{ending}" for place, ending in enumerate(ENDINGS)}
+        examples = {name: tuple(observer.examples[kind]) for kind, name in kinds.items()}
+        if examples["end.timeout"]:
+            timed_out = layout.as_array(observer.outcomes) >> MOST_SEATS == TIMED_OUT
+            endless = np.flatnonzero(timed_out & (turns < self.experiment.max_turns))
+            examples[ENDLESS_TURN] = tuple(games[number] for number in endless[:EXAMPLES])
         return Tally(
             self.experiment.columns,
             self._groups(observer),
             _counts(np.bincount(turns), 0),
             (int(turns[longest]), games[longest]),
-            {name: tuple(observer.examples[kind]) for kind, name in kinds.items() if observer.examples[kind]},
+            {name: indices for name, indices in examples.items() if indices},
             {name: counts for name, counts in timed.items() if counts},
         )
 

@@ -10,7 +10,7 @@ from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.wording import changes_text, counted, figure
-from sim.tally import Tally
+from sim.tally import ENDLESS_TURN, Tally
 
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
 MOST_REFUSALS = 8
@@ -30,7 +30,7 @@ def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
     timeouts = sum(tally.total(ending) for tally in tallies)
     at_limit = sum(tally.lengths.get(max_turns, 0) for tally in tallies)
     limit = f"hit the limit of {counted(max_turns, 'turn')}"
-    if timeouts <= at_limit:
+    if timeouts <= at_limit and not any(ENDLESS_TURN in tally.examples for tally in tallies):
         return limit
     endless = f"had a turn that never ended (it was stopped after {MOST_MOVES_IN_A_TURN:,} moves)"
     return f"{limit} or {endless}" if at_limit else endless
