@@ -15,6 +15,7 @@ from sim.kit.bits import wrapping_product
 from sim.kit.state import MOST_SEATS, TIMED_OUT
 
 CHECKED = False
+CLEARS_ITS_MEMORY = True  # At every move, so the engine need not before each game.
 MOST_ROLLOUTS = 100_000
 
 FIELDS = 4

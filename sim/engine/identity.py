@@ -19,7 +19,7 @@ _PURE = frozenset(
     "functools heapq itertools math numba numbers numpy operator re sim statistics string struct textwrap "
     "types typing".split()
 )
-_IMPURE_CALLS = frozenset("open input eval exec hash id __import__".split())
+_IMPURE_CALLS = frozenset("input eval exec hash id __import__".split())
 _IMPURE_NUMPY = frozenset("random load loadtxt genfromtxt fromfile fromregex memmap".split())
 
 
@@ -60,7 +60,7 @@ def stands_alone(text: str, is_own: Callable[[str], bool]) -> bool:
     imported = [name for each in import_statements(text, False) for name in _imported(each)]
     nodes = list(ast.walk(_tree(text)))
     calls = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
-    if calls & _IMPURE_CALLS:
+    if calls & _IMPURE_CALLS or any(isinstance(node, ast.Name) and node.id == "open" for node in nodes):
         return False
     if any(name.startswith("numpy") for name in imported):
         attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}

@@ -19,7 +19,7 @@ from typing import Any
 
 from sim.compiler.reach import LIBRARIES
 from sim.engine.identity import CHECKOUT, import_statements, stands_alone
-from sim.engine.reads import Reads
+from sim.engine.reads import Reads, listen
 from sim.errors import BadInput
 from sim.shipped import PACKAGES
 
@@ -127,6 +127,8 @@ class OwnFiles:
             self.texts[name] = text_of(path)
             self._code.add(str(path))
             self.stand_alone &= stands_alone(self.texts[name], self._has)
+            if not self.stand_alone:
+                listen()
         return self.texts[name]
 
     def _has(self, module: str) -> bool:

@@ -28,7 +28,6 @@ class Reads:
     @contextmanager
     def noting(self, code: Collection[str]) -> Iterator[None]:
         """Note what is read in this thread on behalf of the `code` files."""
-        _listen()
         outer = getattr(_thread, "noting", None)
         _thread.noting = (self, code)
         try:
@@ -79,7 +78,8 @@ def _unheard() -> Iterator[None]:
 
 
 @cache
-def _listen() -> None:
+def listen() -> None:
+    """Nothing is noted until this is called. It cannot be undone, and slows all of Python a little."""
     sys.addaudithook(_hear)
 
 

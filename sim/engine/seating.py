@@ -77,16 +77,22 @@ def _search(match: Match, player: Player, experiment: Experiment) -> Any:
         search.copies[number] = views.clone(match.blank)
     memory = player.strategy.mark.memory(player.params)
     search.ints, search.floats = layout.scratch("q", memory), layout.scratch("d", memory)
-    _add_scratch(match, search, views.clone(search))
-    for copy in search.copies:
-        _add_scratch(match, copy, match.blank)
-    zeros = layout.scratch("q", memory)
-    for row in (search.ints, search.floats):
-        _add_scratch(match, row, zeros)
+    if not getattr(player.strategy.source.module, "CLEARS_ITS_MEMORY", False):
+        _clear_between_games(match, search)
     return search
 
 
-def _add_scratch(match: Match, memory: Any, blank: Any) -> None:
+def _clear_between_games(match: Match, search: Any) -> None:
+    # Of the legal moves, which come last and have much room, only the count need be cleared.
+    _add_scratch(match, search, views.clone(search), views.address(search.legal) - views.address(search) + 8)
+    for copy in search.copies:
+        _add_scratch(match, copy, match.blank, match.state_size)
+    zeros = layout.scratch("q", len(search.ints))
+    for row in (search.ints, search.floats):
+        _add_scratch(match, row, zeros, len(views.raw(zeros)))
+
+
+def _add_scratch(match: Match, memory: Any, blank: Any, size: int) -> None:
     scratch = match.scratches[match.scratch_count]
-    scratch.memory, scratch.blank, scratch.size = memory, blank, len(views.raw(blank))
+    scratch.memory, scratch.blank, scratch.size = memory, blank, size
     match.scratch_count += 1

@@ -159,7 +159,7 @@ def _run(reference: str, own: OwnFiles) -> Source:
         module = own.run()
     except (Exception, SystemExit) as error:
         raise GameError(_why_not(error, reference, [own.folder / name for name in own.texts])) from error
-    return Source(module, reference, own.folder, own.texts, own.stand_alone and not own.reads.data, own)
+    return Source(module, reference, own.folder, own.texts, own.stand_alone, own)
 
 
 def _why_not(error: BaseException, reference: str, paths: list[Path]) -> str:
