@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import sim
-from sim.cli.main import BAD_INPUT, INTERRUPTED
+from sim.cli.dispatch import BAD_INPUT
+from sim.cli.main import INTERRUPTED
 from sim.cli.progress import Progress
 from sim.engine.game import load_game
 from sim.results.result import Result, check_report

@@ -10,7 +10,7 @@ import pytest
 
 import sim
 from sim import kit
-from sim.cli.main import VERBS, _command
+from sim.cli.dispatch import VERBS, _command
 from sim.engine.game import PARTS, game_names, load_game
 from sim.engine.strategy import strategies_of
 from sim.kit import layout

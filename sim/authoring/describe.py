@@ -16,7 +16,7 @@ from sim.kit.options import Option
 from sim.results.answer import Answer, Line, Part
 from sim.sheets import Column, table_text, write_table
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
-from sim.studies.shared.settings import Pairs, Settings
+from sim.studies.shared.settings import Pairs
 from sim.values import Value, spelt
 
 FIELDS = ["kind", "name", "default", "values", "meaning"]
@@ -113,7 +113,7 @@ def describe(
             raise BadInput(f"--table needs a game: {Command.simulate('describe', 'GAME', '--table', table)}")
         hint = "See one with: simulate describe GAME. A GAME may also be your own .py file."
         return Description({}, _frame(map(_game, game_names())), "Games", [hint])
-    planner = Planner(game, Settings.read({"rules": rules}))
+    planner = Planner(game, {"rules": rules})
     return _description(planner) if table is None else _listing(planner, table, output)
 
 

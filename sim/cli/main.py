@@ -1,39 +1,27 @@
-"""The entry point: choose the verb, and turn every way of ending into a line and an exit status."""
+"""The entry point, and Ctrl-C. It imports next to nothing, so as to be in charge of that from the start."""
 
-import difflib
 import os
 import signal
 import sys
+import threading
 import time
-import traceback
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import pairwise
-from typing import Annotated, Any, NoReturn
+from types import FrameType
 
-import typer
-
-import sim
-from sim import names
-from sim.cli import authoring, studies
-from sim.errors import BadInput, PlaytesterError
-from sim.terminal import note
-
-_DECLARED = vars(studies) | vars(authoring)
-VERBS = [name for name in sim.__all__ if name in _DECLARED]  # The first is the default.
-BAD_INPUT, INTERRUPTED = 2, 130
-ECHO_SECONDS = 1
+INTERRUPTED = 130
+ECHO_SECONDS = 1  # `timeout` sends Ctrl-C twice at once, and the second would cost the results so far.
+IMPORT_SECONDS = 2  # The longest that Ctrl-C waits for an import, since a user's may never end.
 
 
-def main() -> NoReturn:
+def main() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _Interrupter())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin beside ours.
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, _interrupt)
     status = simulate(sys.argv[1:])
+    signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))  # Nothing is left to save.
     try:
         sys.stdout.flush()
     except OSError:  # What could not be written would be complained of again at exit.
@@ -43,96 +31,36 @@ def main() -> NoReturn:
     sys.exit(status)
 
 
-def _interrupt(number: int, frame: Any, deaf_until: float = 0) -> None:
-    """`timeout` sends Ctrl-C twice at once, and the second would cost the results so far."""
-    if time.monotonic() >= deaf_until:
-        signal.signal(number, partial(_interrupt, deaf_until=time.monotonic() + ECHO_SECONDS))
+def simulate(arguments: list[str]) -> int:
+    """Carry out a command line, and give its exit status."""
+    try:
+        from sim.cli.dispatch import dispatch
+
+        return dispatch(arguments)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr, flush=True)
+        return INTERRUPTED
+
+
+class _Interrupter:
+    """Raises KeyboardInterrupt, but not within an import, which might swallow it or turn it into an error."""
+
+    def __init__(self) -> None:
+        self._deaf_until = self._wait_until = 0.0
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        now = time.monotonic()
+        if now < self._deaf_until:
+            return
+        self._wait_until = self._wait_until or now + IMPORT_SECONDS
+        if _is_importing(frame) and now < self._wait_until:
+            threading.Timer(0.02, signal.raise_signal, [number]).start()
+            return
+        self._deaf_until, self._wait_until = now + ECHO_SECONDS, 0.0
         raise KeyboardInterrupt
 
 
-def simulate(arguments: Sequence[str]) -> int:
-    """Carry out a command line, and give its exit status."""
-    verb = ""
-    try:
-        verb, arguments = _with_verb(list(arguments))
-        command = _command([verb] if verb else VERBS)
-        with command.make_context("simulate", arguments) as context:
-            command.invoke(context)
-    except typer.Exit as stop:
-        return stop.exit_code
-    except BrokenPipeError:
-        return 0
-    except (KeyboardInterrupt, typer.Abort):
-        note("Interrupted.")
-        return INTERRUPTED
-    except (PlaytesterError, typer.TyperException, OSError) as error:
-        if "--debug" in arguments:
-            traceback.print_exc()
-        note(f"error: {_message(error, verb)}")
-        return BAD_INPUT
-    return 0
-
-
-def _with_verb(arguments: list[str]) -> tuple[str, list[str]]:
-    """The verb, which is empty for the program's own help and version, and the arguments with it first."""
-    first = arguments[0] if arguments else ""
-    if first in ("--help", "-h", "--version"):
-        return "", arguments
-    if first == "help":
-        return _with_verb([*arguments[1:2], "--help"])
-    if verb := names.find(first, VERBS):
-        return verb, [verb, *arguments[1:]]
-    if first.isalpha() and (near := difflib.get_close_matches(first.lower(), VERBS, n=1, cutoff=0.75)):
-        from sim.engine.game import game_names
-
-        if not names.find(first, game_names()):
-            raise BadInput(
-                f"there is no verb or game {first!r}. Did you mean {near[0]!r}? See: simulate --help"
-            )
-    for before, word in pairwise(arguments):
-        if word in VERBS and not before.startswith("-"):
-            raise BadInput(f"the verb comes first, as in: simulate {word} [GAME] [FLAGS]")
-    return VERBS[0], [VERBS[0], *arguments]
-
-
-def _command(verbs: Sequence[str]) -> Any:
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
-    app = typer.Typer(
-        options_metavar="", add_completion=False, rich_markup_mode=None, context_settings=settings
-    )
-    app.callback(subcommand_metavar="[VERB] [GAME] [FLAGS]")(_program)
-    for verb in verbs:
-        app.command(verb, options_metavar="[FLAGS]")(_DECLARED[verb])
-    return typer.main.get_command(app)
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        print(f"playtester {sim.__version__}")
-        raise typer.Exit
-
-
-def _program(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Play a tabletop game a great many times, to learn whether it is fair, how long it lasts and which
-    of its rules matter. The verb defaults to run, and the game to bejeweled.
-
-    \b
-      simulate --games 1e6 --players 4
-      simulate forest -s planner -s eager --seed 7 --report forest.html
-      simulate sweep pig --vary goal=50:150:25 --format csv
-      simulate run --help
-    """
-
-
-def _message(error: Exception, verb: str) -> str:
-    if isinstance(error, OSError):
-        return f"{error.filename or 'the output'} cannot be used: {error.strerror or error}."
-    if not hasattr(error, "format_message"):
-        return str(error)
-    text = " ".join(error.format_message().split())
-    see = " ".join(filter(None, ("simulate", verb, "--help")))
-    return f"{text[:1].lower()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'} See: {see}"
+def _is_importing(frame: FrameType | None) -> bool:
+    while frame and frame.f_code.co_name != "_find_and_load":
+        frame = frame.f_back
+    return frame is not None

@@ -44,7 +44,11 @@ class Estimate(NamedTuple):
 
     def clipped(self, least: float, most: float = math.inf) -> "Estimate":
         """This estimate, with its interval cut to what is possible."""
-        return Estimate(self.value, max(self.low, least), min(self.high, most))
+        return self._replace(low=max(self.low, least), high=min(self.high, most))
+
+
+class Skewed(Estimate):
+    """A mean that rests on a few games unlike the rest. Its interval allows for more of them, roughly."""
 
 
 UNKNOWN = Estimate(math.nan)

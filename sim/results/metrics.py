@@ -34,6 +34,11 @@ class Metric:
     scale: int = 1
     of: str = ""  # Which seat, player, role, event, measure or stage of the game it is about.
 
+    @property
+    def is_mean(self) -> bool:
+        """Whether one freak game could move it any distance, as it cannot move a share or a percentile."""
+        return self.unit != "share" and self.name not in (*PERCENTILES, "turns.max")
+
     def about(self, of: str) -> "Metric":
         """One of a family, whose texts have `{}` for what it is about."""
         texts = {

@@ -49,9 +49,7 @@ class Mean:
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
         """As a number. Deals that all agree leave a doubt still, since an odd one may not have come up."""
-        unseen = intervals.could_hide(alpha) / self.deals
-        half = float(intervals.half_width(self.variance, self.groups, alpha, unseen))
-        return Estimate(self.value, self.value - half, self.value + half)
+        return intervals.mean(self.value, self.deviations, self.groups, alpha, self.deals)
 
     def share(self, alpha: float = ALPHA) -> Estimate:
         """As a share: Wilson's interval, for as many lone games as would tell as much as these deals do."""

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Skewed
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 from sim.stats.sample import Sample
@@ -18,6 +18,9 @@ def unpaired(before: Sample, after: Sample, alpha: float = ALPHA) -> dict[str, E
     # A gap's interval is no bell curve, so the two doubts add in full.
     first, second = old["seat_gap"], new["seat_gap"]
     found["seat_gap"] = Estimate(second.value - first.value, second.low - first.high, second.high - first.low)
+    for name, change in found.items():
+        if isinstance(old[name], Skewed) or isinstance(new[name], Skewed):
+            found[name] = Skewed(*change)
     return found
 
 
@@ -41,7 +44,11 @@ def paired(before: Sample, after: Sample, alpha: float = ALPHA) -> dict[str, Est
         if bottom := min(before.totals[metric.bottom], after.totals[metric.bottom]):
             # One game that went another way moves a mean by about the difference between two games.
             typical = math.sqrt((np.square(old).sum() + np.square(new).sum()) / before.games) * bottom
-            found[name] = around(name, new - old, hidden * max(1, typical) / bottom)
+            odd = before.repeats * max(1, typical)
+            if metric.is_mean:
+                found[name] = _mean_change(found[name], old, new, alpha, bottom, odd)
+            else:
+                found[name] = around(name, new - old, hidden * max(1, typical) / bottom)
     if before.contested or after.contested:
         moved = np.array([after.deviations[seat] - before.deviations[seat] for seat in before.seats])
         name = "first_player_advantage"
@@ -50,9 +57,21 @@ def paired(before: Sample, after: Sample, alpha: float = ALPHA) -> dict[str, Est
             before, after, found["seat_gap"].value, alpha, 2 * hidden / before.games
         )
     for name, estimate in found.items():
-        if before.metrics[name].unit == "share" and name != "first_player_advantage":
+        true_or_false = all(side.is_true_or_false(side.metrics[name]) for side in (before, after))
+        if true_or_false or (before.metrics[name].unit == "share" and name != "first_player_advantage"):
             found[name] = estimate.clipped(-1.0, 1.0)
     return found
+
+
+def _mean_change(
+    unpaired: Estimate, old: np.ndarray, new: np.ndarray, alpha: float, games: int, odd: float
+) -> Estimate:
+    """A freak game that both sides had cancels, but the next may come to only one of them."""
+    freak = max(abs(intervals.freak_step(side, odd / games)) for side in (old, new))
+    change = intervals.mean(unpaired.value, new - old, len(old), alpha, games, max(odd, freak * games))
+    if math.isnan(change.reach):
+        return unpaired
+    return Skewed(*change) if freak else change
 
 
 def _seat_gap(before: Sample, after: Sample, value: float, alpha: float, unseen: float) -> Estimate:

@@ -8,9 +8,10 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Skewed
 
 ALPHA = 0.05
+MOST_SKEW = 0.2  # Of a mean, for Student's interval to hold: Cochran's rule.
 
 
 @cache
@@ -68,6 +69,35 @@ def half_width(variance: ArrayLike, groups: int, alpha: float, unseen: ArrayLike
     """Student's half-width, widened as Wilson's is, so that no variance leaves `unseen` and not zero."""
     half = np.asarray(unseen) / 2
     return half + np.sqrt(student(alpha, groups - 1) ** 2 * np.asarray(variance) + half**2)
+
+
+def mean(
+    value: float, deviations: np.ndarray, groups: int, alpha: float, games: float, odd: float = 1
+) -> Estimate:
+    """A mean over `games`, from its jackknife. A kind of game not seen is taken to differ by `odd`.
+
+    Where a few games sway it, the side that more of them would move it toward is widened by their own step.
+    """
+    variance = np.square(deviations).sum()
+    half = float(half_width(variance, groups, alpha, could_hide(alpha) * odd / games))
+    if not (freak := freak_step(deviations, odd / games)):
+        return Estimate(value, value - half, value + half)
+    long = float(half_width(variance, groups, alpha, could_hide(alpha) * abs(freak)))
+    return (
+        Skewed(value, value - half, value + long) if freak > 0 else Skewed(value, value - long, value + half)
+    )
+
+
+def freak_step(deviations: np.ndarray, step: float) -> float:
+    """How far one of the games that skew a mean moves it, or 0 if none do, or not by much more than `step`.
+
+    For a sum of rare jumps, the third cumulant over the second is the size of a jump.
+    """
+    second = float(np.square(deviations).sum())
+    if not second > 0:
+        return 0.0
+    freak = -float((np.square(deviations) * deviations).sum()) / second  # A high game's deviation is low.
+    return freak if abs(freak) > max(MOST_SKEW * math.sqrt(second), 2 * step) else 0.0
 
 
 def could_hide(alpha: float) -> float:

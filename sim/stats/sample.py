@@ -84,11 +84,21 @@ class Sample:
                 *(part / len(tops) for part in intervals.wilson(value, self._trials(metric), alpha))
             )
         value /= len(tops)
-        variance = np.square(self.deviations[metric.name]).sum()
-        unseen = intervals.could_hide(alpha) * self.repeats / bottom
-        half = float(intervals.half_width(variance, self.groups, alpha, unseen))
+        found = intervals.mean(value, self.deviations[metric.name], self.groups, alpha, bottom, self.repeats)
+        if self.is_true_or_false(metric):
+            return found.clipped(0.0, 1.0)
         counted = metric.scale == 1
-        return Estimate(value, value - half, value + half).clipped(0.0 if counted else -math.inf)
+        return found.clipped(0.0) if counted else found
+
+    def is_true_or_false(self, metric: Metric) -> bool:
+        """Whether a measure's sum in every group is a count of some of its games.
+
+        That says little of a mean well inside 0 to 1, but then its interval needs no cutting either.
+        """
+        if metric.kind != "measure":
+            return False
+        sums, games = self.tally[metric.top], self.tally["games"]
+        return bool(np.all((sums % metric.scale == 0) & (sums >= 0) & (sums <= games * metric.scale)))
 
     def _tops(self, metric: Metric) -> list[str]:
         return self._alike.get(metric.top, [metric.top])
@@ -115,9 +125,8 @@ class Sample:
         share = found[f"{event}.games"]
         for name in (f"{event}.per_game", f"{event}.per_turn"):
             if bottom := self.totals[self.metrics[name].bottom]:
-                value, low, high = found[name]
-                least = share.times(self.games / bottom)
-                found[name] = Estimate(value, max(low, least.low), max(high, least.high))
+                rate, least = found[name], share.times(self.games / bottom)
+                found[name] = rate._replace(low=max(rate.low, least.low), high=max(rate.high, least.high))
 
     @cached_property
     def _seat_shares(self) -> tuple[list[float], float]:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from sim.cli.main import VERBS
+from sim.cli.dispatch import VERBS
 from sim.results.answer import as_text, csv_of
 from tests.studies import games
 

@@ -50,6 +50,31 @@ def test_ctrl_c_on_a_terminal_ends_the_bar_and_prints_partial_results():
     assert json.loads(whole.to_json())["metrics"] == found["metrics"]
 
 
+# Ctrl-C comes as a module starts to load, within code that turns whatever it catches into an ImportError.
+CTRL_C_ON_IMPORT = """
+import signal, sys
+class Finder:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                raise ImportError("the module failed to start")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Finder())
+from sim.cli.main import main
+main()
+"""
+
+
+@pytest.mark.parametrize("module", ["typer", "sim.errors", "numpy", "pandas"])
+def test_ctrl_c_during_start_up_prints_no_traceback(module):
+    command = [sys.executable, "-c", CTRL_C_ON_IMPORT.format(module=module), "pig", "--games", "1e11"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr.splitlines()[-1][:11]) == (130, "Interrupted")
+    assert "Traceback" not in done.stderr
+
+
 def test_a_closed_pipe_ends_quietly():
     reader, writer = os.pipe()
     os.close(reader)

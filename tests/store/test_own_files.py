@@ -1,10 +1,12 @@
 import gzip
+import re
 import shlex
 import shutil
 
 import pytest
 
 import sim
+from sim.cli.main import simulate
 from tests.store.own_files import FILES, own_files
 from tests.store.study import contents
 
@@ -69,3 +71,34 @@ def test_two_drafts_of_one_name_are_both_kept(out, home, settings, tmp_path):
     ]
     assert shlex.split(sim.load(out).command)[2:4] == ["sources/race.py", "sources/2/race.py"]
     assert sim.load(out).games.groupby("experiment").size().tolist() == [20, 20]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run @race.py --set deck=@mine.csv -s @bots.py:keen -s random --max-turns 9 --games 20",
+        "replay @race.py --set deck=@mine.csv --index 3",
+        "audit @race.py --games 20",
+        "compare @race.py --with deck=@mine.csv --games 20",
+        "sweep @race.py --vary deck=@mine.csv,@usual.csv --games 20",
+        "tournament @race.py -s @bots.py:keen -s random --games 20",
+        "balance @race.py --vary deck=@mine.csv,@usual.csv --target turns.mean<12 --trials 2 --games 20",
+    ],
+)
+@pytest.mark.parametrize("typed", ["", "../o'neil's games/", "{home}/"], ids=["bare", "relative", "absolute"])
+def test_saved_commands_work_from_inside_their_folder(line, typed, out, home, settings, monkeypatch, capsys):
+    def printed(words):
+        assert simulate([*words, "--format", "csv"]) in (0, 1)
+        return re.sub(r"(?m)[^,\n]*/", "", capsys.readouterr().out)
+
+    monkeypatch.chdir(home)
+    words = [word.replace("@", typed.format(home=home)) for word in line.split()]
+    first = printed([*words, "--no-jit", "--seed", "1", "--out", str(out)])
+    monkeypatch.chdir(out)
+    shutil.rmtree(home)
+    saved = sim.load(".")
+    assert printed(shlex.split(saved.command)[1:]) == first
+    assert printed([*shlex.split(saved.command)[1:], "--out", "."]) == first
+    for command in [each.command for each in saved.findings] + [each["command"] for each in saved.replays]:
+        if command.startswith("simulate"):
+            assert printed(shlex.split(command)[1:])

@@ -15,7 +15,7 @@ from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.runner.workers import usable_cores
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import Settings
+from sim.studies.shared.settings import texts_of
 from sim.values import Domain
 
 GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
@@ -86,9 +86,8 @@ def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any
     for name in settings.keys() - SETTINGS:
         raise BadInput(f"check has no setting {name!r}. {names.suggest(name, SETTINGS[:-1])}")
     seconds = float(Domain(float, 0.1).read(10 if patience is None else patience, "--patience"))
-    given = Settings.read(settings)
-    planner = Planner(game, replace(given, strategies=()))
-    loaded, seed = planner.game, given.seed or 0
+    planner = Planner(game, settings | {"strategies": None})
+    loaded, given, seed = planner.game, planner.settings, planner.settings.seed or 0
     counts = [given.players] if given.players else range(loaded.fewest, loaded.most + 1)
     planned = [each for _, each in planner.plan_each({"players": count} for count in counts)[0]]
     baseline = next((each for each in planned if each.players == loaded.usual), planned[0])
@@ -97,7 +96,7 @@ def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any
         [each.players for each in planned],
         [
             str(planner.plan(strategies=[text], players=baseline.players).lineup[0])
-            for text in given.strategies
+            for text in texts_of(settings.get("strategies"))
         ],
         given.games or (GAMES if given.jit else PLAIN_GAMES),
         seconds,

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from sim.engine.experiment import Experiment
+from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.results.studies import AuditFacts, Thresholds
 from sim.runner.job import Job, Played
@@ -50,9 +51,14 @@ def audit(
         def alternatives_of(job: Job, played: Played | None) -> list[Alternative]:
             return list(_alternatives(job, played, thresholds, readings, comparisons)) if played else []
 
-        played = study.play(
-            jobs, lambda *done: (pair for each in alternatives_of(*done) for pair in each.changes.items())
-        )
+        def changes_of(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+            for other in alternatives_of(job, played):
+                shown = study.chosen if study.settings.metrics else other.effect.judged
+                for name, change in other.changes.items():
+                    if name in shown or not study.metrics[name].is_mean:
+                        yield name, change
+
+        played = study.play(jobs, changes_of)
         alternatives = _ranked([other for each in map(alternatives_of, jobs, played) for other in each])
         games = max((other.effect.before.games for other in alternatives), default=0)
         verdicts = pd.DataFrame(map(verdict_row, alternatives), columns=READING)

@@ -50,14 +50,15 @@ def balance(
     and the settings are those of `run`, but `players` may be a list. At most `trials` candidates are played.
     `write` names a new file for the mended component table. `.about` has `best`, `met` and `adopt`.
     """
-    axes, wanted, objective = read_axes(vary), read_targets(targets), read_objective(maximize, minimize)
+    counts = _read_counts(settings.pop("players", None))
+    study = Study("balance", game, settings)
+    axes, wanted = read_axes(vary, study.game), read_targets(targets)
+    objective = read_objective(maximize, minimize)
     if not (wanted or objective):
         raise BadInput(
             f"there is nothing to aim for. Add --target {FORMS}, or --maximize or --minimize METRIC."
         )
     most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
-    counts = _read_counts(settings.pop("players", None))
-    study = Study("balance", game, settings)
     baselines = [study.planner.plan({"players": count}) for count in counts or [study.game.usual]]
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
     cards = (

@@ -37,18 +37,19 @@ def compare(
     `changes` is --with: a dict of options, rulings, `players` or `playerK.PARAMETER`. Or give two drafts of
     a game, or two folders that `run` saved, as `game` and `other`.
     """
-    thresholds, wanted = read_thresholds(threshold, length_threshold), read_pairs(changes, "--with")
+    thresholds = read_thresholds(threshold, length_threshold)
     if other is not None and (_is_folder(game) or _is_folder(other)):
-        if wanted:
+        if changes:
             raise BadInput("--with needs games to play, and saved runs are played already. Leave it out.")
         return compare_saved(str(game), str(other), thresholds, settings)
-    if other is None and not wanted:
+    if other is None and not changes:
         raise BadInput(
             "there is nothing to compare. Add --with NAME=VALUE, or give two drafts or two saved runs."
         )
     study = Study("compare", game, settings)
     before = study.planner.plan()
     draft = study.game if other is None else load_game(other)
+    wanted = read_pairs(changes, "--with", draft)
     after = study.planner.plan({"players": before.players, **wanted}, game=draft)
     wanted = settled(after, wanted)
     study.arguments += [] if other is None else [draft.reference]

@@ -6,7 +6,6 @@ the other cards. The card itself is part of the average card, so the slope is sc
 """
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -22,9 +21,13 @@ from sim.stats.intervals import ALPHA
 from sim.tally import WIN
 
 WORTH = Metric("worth", "Win chance that one copy adds to an opening hand", "share", "card worth")
-DRAWN = Metric("drawn.per_game", "Copies drawn per game", "number", "card use")
-PLAYED = Metric("played.per_game", "Copies played per game", "number", "card use")
-USED = Metric("played.per_draw", "Copies played for each drawn", "number", "card use")
+DRAWN = Metric("drawn.per_game", "Copies drawn per game", "number", "card use", "some cards' draws per game")
+PLAYED = Metric(
+    "played.per_game", "Copies played per game", "number", "card use", "some cards' plays per game"
+)
+USED = Metric(
+    "played.per_draw", "Copies played for each drawn", "number", "card use", "some cards' plays per draw"
+)
 METRICS = (WORTH, DRAWN, PLAYED, USED)
 ROUNDING = 1e-12  # A sum of squares below this share of its terms is nothing but their rounding.
 
@@ -47,20 +50,20 @@ class CardEstimates:
         games = self.followed["endings"][self._used].sum(axis=1, keepdims=True).astype(float)
         tops, bottoms = drawn if metric is DRAWN else played, drawn if metric is USED else games
         total = np.where(bottoms.sum(axis=0) > 0, bottoms.sum(axis=0), math.nan)
-        variance = np.square(intervals.jackknife(tops, bottoms)).sum(axis=0)
-        return [each.clipped(0.0) for each in self._around(tops.sum(axis=0) / total, variance, total, alpha)]
+        values, deviations = tops.sum(axis=0) / total, intervals.jackknife(tops, bottoms)
+        totals = np.broadcast_to(total, values.shape)
+        return [
+            intervals.mean(value, own, self._groups, alpha, count).clipped(0.0)
+            for value, own, count in zip(values.tolist(), deviations.T, totals.tolist(), strict=True)
+        ]
 
     def _worths(self, alpha: float) -> list[Estimate]:
-        worth, variance, evidence = self._fit
-        return [each.clipped(-1.0, 1.0) for each in self._around(worth, variance, evidence, alpha)]
-
-    def _around(
-        self, values: np.ndarray, variance: np.ndarray, evidence: np.ndarray, alpha: float
-    ) -> Iterator[Estimate]:
-        unseen = intervals.could_hide(alpha) / evidence
-        halves = intervals.half_width(variance, self._groups, alpha, unseen)
-        for value, half in zip(values.tolist(), halves.tolist(), strict=True):
-            yield Estimate(value, value - half, value + half)
+        worths, variance, evidence = self._fit
+        halves = intervals.half_width(variance, self._groups, alpha, intervals.could_hide(alpha) / evidence)
+        return [
+            Estimate(worth, worth - half, worth + half).clipped(-1.0, 1.0)
+            for worth, half in zip(worths.tolist(), halves.tolist(), strict=True)
+        ]
 
     @cached_property
     def _fit(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -2,12 +2,17 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from sim.commands import Command
 from sim.engine.experiment import Experiment
 from sim.engine.source import Source
+from sim.kit.options import Option
 from sim.sheets import table_text
+
+_COMMAND = re.compile(r"(?:^|(?<=: ))(?:simulate|--set|-s) .*", re.DOTALL)  # Or only some flags for one.
 
 
 class Copies:
@@ -24,13 +29,25 @@ class Copies:
                 )
         for name in sorted(experiment.tables.keys() & experiment.changed.keys()):
             option, given = experiment.game.options[name], str(experiment.changed[name])
-            if given in option.builtin or given in self.names:
-                continue
-            if (path := Path(given).expanduser()).is_file():
-                self._place(given, {path.name: path.read_bytes()})
-            else:  # It came through a pipe, say.
+            self.add_table(option, given)
+            if given not in option.builtin and given not in self.names:  # It came through a pipe, say.
                 text = table_text(option.columns, experiment.tables[name])
                 self._place(given, {f"{name}.csv": text.encode()})
+
+    def add_table(self, option: Option, given: str) -> None:
+        path = Path(given).expanduser()
+        if given not in option.builtin and given not in self.names and path.is_file():
+            self._place(given, {path.name: path.read_bytes()})
+
+    def pointed_at(self, text: str) -> str:
+        """`text`, with any command that ends it made to use the copies, so that it works in the folder."""
+        if not (self.names and (found := _COMMAND.search(text))):
+            return text
+        paths = "|".join(map(re.escape, sorted(self.names, key=len, reverse=True)))
+        pattern = re.compile(rf"(?:^|(?<=[=,]))(?:{paths})(?=$|[:,])")
+        words = Command.parse(found[0]).words
+        changed = tuple(pattern.sub(lambda path: self.names[path[0]], word) for word in words)
+        return text if changed == words else text[: found.start()] + str(Command(changed))
 
     def _place(self, given: str, files: Mapping[str, bytes]) -> None:
         """Keep files side by side, the main one first. Two drafts may both be called `game.py`."""

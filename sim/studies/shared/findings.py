@@ -9,11 +9,13 @@ from sim.engine.experiment import Experiment
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
-from sim.results.wording import changes_text, counted, figure
+from sim.results.metrics import Metric
+from sim.results.wording import changes_text, counted, figure, some
+from sim.stats.intervals import ALPHA, could_hide
 from sim.tally import ENDLESS_TURN, Tally
 
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
-MOST_REFUSALS = 8
+MOST_REFUSALS, MOST_MEANS = 8, 3
 
 
 def how_many(count: int, games: int, estimate: Estimate) -> str:
@@ -42,6 +44,26 @@ def refusals(refused: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
         yield Finding(f"Not played: {changes_text(each['point'])}: {each['reason']}", "warning", "refused")
     if rest := len(refused[MOST_REFUSALS:]):
         yield Finding(f"Not played: {rest:,} more, which --format json lists.", "warning", "refused")
+
+
+def too_skewed(means: Sequence[Metric]) -> Iterator[Finding]:
+    """Of an event's two rates, only the first is named."""
+    events = {each.of for each in means if each.kind == "event per game"}
+    subjects = [each.subject for each in means if not (each.kind == "event per turn" and each.of in events)]
+    if subjects:
+        text = (
+            f"Too few games to trust {some(subjects, MOST_MEANS)}: a few unusual games skew "
+            f"{'it' if len(subjects) == 1 else 'each'}, so even its interval is rough. Raise --games."
+        )
+        yield Finding(text, "warning", "skew")
+
+
+def unseen_games(games: int) -> str:
+    rarity = float(f"{games / could_hide(ALPHA):.2g}")
+    rare = f"rarer than 1 game in {rarity:,.0f}" if rarity >= 2 else "unusual"
+    return (
+        f"Something {rare} may not have come up. If it is extreme, a mean's interval does not allow for it."
+    )
 
 
 def assumptions_of(experiments: Sequence[Experiment]) -> Iterator[str]:

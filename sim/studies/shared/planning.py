@@ -22,8 +22,9 @@ USUAL_ROLLOUTS = 4_000_000
 
 
 class Planner:
-    def __init__(self, game: AnyGame, settings: Settings) -> None:
-        self.settings, self.game = settings, load_game(game)
+    def __init__(self, game: AnyGame, settings: Mapping[str, Any]) -> None:
+        self.game = load_game(game)
+        self.settings = Settings.read(settings, self.game)
         self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
 
     def plan(self, changes: Changes | None = None, **overrides: Any) -> Experiment:

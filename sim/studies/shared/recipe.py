@@ -23,7 +23,7 @@ class Recipe:
         given, first = planner.settings, played[0]
         one_count = given.players is not None or len({each.players for each in played}) == 1
         # The shared flags are spelt one way, however they were typed.
-        self.identity = {
+        self.identity: Flags = {
             "--players": first.players if one_count else None,
             "-s": planner.strategies,
             "--set": settled(first, given.rules or {}),

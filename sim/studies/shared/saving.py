@@ -52,7 +52,7 @@ class Saver:
         self._wanted.keep_games = settings.keep_games
         self._folder: Folder | None = None
         self._progress: dict[Course, _Progress] = {}
-        self._copies = Copies()
+        self.copies = Copies()
         self._found: dict[str, set[int]] = {}  # The checkpoints that earlier commands left.
         self._announced = False
         self._began = self._last = time.monotonic()
@@ -94,7 +94,8 @@ class Saver:
         if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
             self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
         else:
-            folder.save_result(result, experiments, path_hider([result.command], self._copies.names))
+            hide = path_hider([result.command], self.copies.names)
+            folder.save_result(result, experiments, lambda text: hide(self.copies.pointed_at(text)))
 
     def close(self, failed: bool) -> None:
         if self._folder:
@@ -103,18 +104,18 @@ class Saver:
     def _claim(self, experiments: Sequence[Experiment]) -> Folder:
         """The first experiments of a study stand for it: what comes later follows from them."""
         for experiment in experiments:
-            self._copies.add(experiment)
+            self.copies.add(experiment)
             if self._extends:
                 _refuse_the_opaque(experiment, self._files.root)
         if self._folder is None:
             self._wanted.settings = digest(each.key for each in experiments)
             self._wanted.code = digest(each.code for each in experiments)
             if experiments:
-                self._wanted.rules = plain(experiments[0].rules, path_hider([], self._copies.names))
-                self._wanted.strategies = plain(experiments[0].lineup, path_hider([], self._copies.names))
+                self._wanted.rules = plain(experiments[0].rules, path_hider([], self.copies.names))
+                self._wanted.strategies = plain(experiments[0].lineup, path_hider([], self.copies.names))
             self._folder = Folder(self._files, self._wanted)
             self._found = {job: set(counts) for job, counts in self._folder.counts.items()}
-        for name, data in self._copies.contents.items():
+        for name, data in self.copies.contents.items():
             if not (self._files.root / name).exists():
                 self._files.write(name, data)
         return self._folder

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from typing import Any, Self
 
 from sim.engine.block import MOST_GAMES
+from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.runner.job import Playable, T, name_job
@@ -46,6 +47,16 @@ class Session:
             exits.callback(self._workers.close)
             if self._saver:
                 self._saver.close(failed=isinstance(error, Exception))
+
+    def keep_files(self, experiments: Sequence[Experiment], varied: Mapping[str, str]) -> None:
+        """Have the folder copy the user's files, also those that its command names and no game reads."""
+        if self._saver:
+            for experiment in experiments:
+                self._saver.copies.add(experiment)
+            for name, option in experiments[0].game.options.items():
+                if option.kind == "table" and name in varied:
+                    for given in varied[name].split(","):
+                        self._saver.copies.add_table(option, given.strip())
 
     def play(
         self,

@@ -13,6 +13,7 @@ from sim import names
 from sim.commands import Command
 from sim.engine.block import MOST_GAMES
 from sim.engine.experiment import USUAL_TURNS
+from sim.engine.game import Game
 from sim.errors import BadInput
 from sim.values import LARGEST, Domain
 
@@ -54,7 +55,7 @@ class Settings:
     watcher: Watcher = Watcher()  # noqa: RUF009 (it holds nothing)
 
     @classmethod
-    def read(cls, given: Mapping[str, Any]) -> "Settings":
+    def read(cls, given: Mapping[str, Any], game: Game | None = None) -> "Settings":
         """Settings from keyword arguments. None stands for the default."""
         known = [field.name for field in fields(cls)]
         for name in given.keys() - known:
@@ -66,7 +67,7 @@ class Settings:
             "threads": lambda threads: Domain(int, 1, MOST_THREADS).read(threads, "--threads"),
             "strategies": texts_of,
             "metrics": texts_of,
-            "rules": lambda rules: read_pairs(rules, "--set"),
+            "rules": lambda rules: read_pairs(rules, "--set", game),
         }
         values = {name: value for name, value in given.items() if value is not None}
         return cls(**values | {name: readers[name](values[name]) for name in readers if name in values})
@@ -114,15 +115,27 @@ def read_share(given: object, flag: str, below: float = math.inf) -> float:
     return share
 
 
-def read_pairs(given: Pairs, flag: str, example: str = "NAME=VALUE") -> dict[str, Any]:
+def read_pairs(given: Pairs, flag: str, game: Game | None, example: str = "NAME=VALUE") -> dict[str, Any]:
     """A mapping, or texts of the form `name=value`. Of two with one name, the later wins."""
     pairs = list(given.items()) if isinstance(given, Mapping) else []
     for text in () if isinstance(given, Mapping) else texts_of(given):
-        name, equals, value = (part.strip() for part in text.partition("="))
-        if not (name and equals and value):
+        name, value = split_pair(text, game)
+        if not (name and value):
             raise BadInput(f"{flag} takes {example}, not {text!r}.")
         pairs.append((name, value))
     return dict({names.fold(str(name)): (str(name), value) for name, value in pairs}.values())
+
+
+def split_pair(text: str, game: Game | None) -> tuple[str, str]:
+    """The name and the value. Either may hold `=`, so a cell's name ends at one of its table's columns."""
+    splits = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text)]
+    options = game.options if game else {}
+    if table := names.find(text.partition(".")[0], options):
+        columns = [column.name for column in options[table].columns]
+        cells = [(name, value) for name, value in splits if name.count(".") > 1]
+        known = [(name, value) for name, value in cells if names.find(name.rpartition(".")[2], columns)]
+        splits = known or cells or splits
+    return splits[0] if splits else (text.strip(), "")
 
 
 def choose_metrics(patterns: Iterable[str], known: Iterable[str], game: str) -> list[str]:

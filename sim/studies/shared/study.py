@@ -19,7 +19,7 @@ import sim
 from sim.commands import Command, Flags
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Skewed
 from sim.results.facts import Facts
 from sim.results.finding import Finding, worst_first
 from sim.results.metrics import WIN_KINDS, Metric, kinds_of
@@ -27,27 +27,28 @@ from sim.results.result import CUT_SHORT, F, Result
 from sim.runner.job import Job, Playable, Played, T
 from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, record_all
-from sim.studies.shared.findings import assumptions_of
+from sim.studies.shared.findings import assumptions_of, too_skewed, unseen_games
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
-from sim.studies.shared.precision import MOST_GAMES_BY_DEFAULT, Precision
+from sim.studies.shared.precision import GAMES_FOR_A_MEAN, MOST_GAMES_BY_DEFAULT, Precision
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
-from sim.studies.shared.settings import Settings, choose_metrics
+from sim.studies.shared.settings import choose_metrics
 from sim.studies.shared.tables import glossary, meanings
 from sim.tally import Tally
 
 
 class Study:
     def __init__(self, verb: str, game: AnyGame, settings: Mapping[str, Any]) -> None:
-        self.verb, self.settings = verb, Settings.read(settings)
-        self.planner = Planner(game, self.settings)
-        self.game = self.planner.game
+        self.verb, self.planner = verb, Planner(game, settings)
+        self.game, self.settings = self.planner.game, self.planner.settings
         self.arguments = [self.game.reference]  # What follows the verb in the command.
         self.metrics: dict[str, Metric] = {}  # All that its experiments have.
         self.chosen: list[str] = []  # Those that --metric picks.
         self.precision: Precision | None = None
         self._short = False  # Whether the games ran out before the precision was reached.
         self._timed_out = False
+        self._skewed: set[str] = set()  # The means that had too few games for their skew.
+        self._mean_games = 0  # The fewest behind a mean that was asked for, if that needs saying.
 
     def choose(self, metrics: Iterable[Metric], aims: Sequence[str] = ()) -> None:
         """Say what this study can report, and what --precision is about with no --metric, if not the wins."""
@@ -75,6 +76,7 @@ class Study:
         words = [self.verb, *self.arguments]
         self.recipe = Recipe(words, self.planner, experiments, flags or {}, judging or {})
         with Session(self.verb, self.game.name, self.recipe.identity, self.settings) as self.session:
+            self.session.keep_files(experiments, self.recipe.identity.get("--vary", {}))
             yield
 
     def seeded(self, experiment: Experiment) -> Experiment:
@@ -87,26 +89,43 @@ class Study:
     def play(
         self, jobs: Sequence[Playable[T]], estimates: Callable[[Any, T], Iterable[tuple[str, Estimate]]]
     ) -> list[T | None]:
-        """Play the jobs to --games or --precision. `estimates` gives the figures that a precision is about.
+        """Play the jobs to --games or --precision. `estimates` gives a job's figures, by metric.
 
         After Ctrl-C, a job that had not begun gives None. If none had, there is nothing to show.
         """
         if precision := self.precision:
+            usual = usual_games(self.experiments)
 
-            def precise(job: Playable[T], played: T) -> bool:
-                return precision.is_reached(estimates(job, played))
+            def enough(job: Playable[T], played: T) -> bool:
+                return precision.may_stop(estimates(job, played), played.games, usual)
 
             aim = " ".join(sorted(precision.aims)), precision.within
-            played = self.session.play(jobs, self.games, precise, aim)
-            reached = (each and precise(job, each) for job, each in zip(jobs, played, strict=True))
-            self._short = not self.session.interrupted and not all(reached)
+            played = self.session.play(jobs, self.games, enough, aim)
         else:
             played = self.session.play(jobs, self.games)
         if jobs and not any(played):
             raise KeyboardInterrupt
+        for job, each in zip(jobs, played, strict=True):
+            if each:
+                self._take_stock(list(estimates(job, each)), each.games)
         tallies = (tally for each in played if isinstance(each, Played) for tally in each.tallies)
         self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
         return played
+
+    def _take_stock(self, estimates: Sequence[tuple[str, Estimate]], games: int) -> None:
+        """Note what must be said of a job's figures: a precision not reached, and doubts about its means."""
+        precise = self.precision.aims if self.precision else set()
+        if self.precision and not self.precision.is_reached(estimates):
+            self._short, precise = not self.session.interrupted, set()
+        shown = {*self.chosen, *precise}
+        for name, estimate in estimates:
+            if name not in shown or not self.metrics[name].is_mean:
+                continue
+            if isinstance(estimate, Skewed) and name not in precise:
+                self._skewed.add(name)
+            asked_for = self.settings.metrics or self.metrics[name].kind == "measure"
+            if name in precise or (asked_for and games < GAMES_FOR_A_MEAN):
+                self._mean_games = min(self._mean_games or games, games)
 
     def facts(self, experiment: Experiment, games: int) -> Facts:
         game = experiment.game
@@ -129,15 +148,18 @@ class Study:
     ) -> Result[F]:
         """The Result, saved if there is a folder. `tables` named `summary...` are what a terminal shows."""
         missed = [self.precision.missed(self.games)] if self.precision and self._short else []
-        cut_short = [CUT_SHORT] if self._timed_out else []
+        skewed = too_skewed([metric for name, metric in self.metrics.items() if name in self._skewed])
+        caveats = [CUT_SHORT] if self._timed_out else []
+        if self._mean_games:
+            caveats.append(unseen_games(self._mean_games))
         result: Result[F] = Result(
             self.verb,
             facts.about(),
             rows,
             str(command or self.recipe.command(self.session.seed, self.games, self.settings.precision)),
             sim.__version__,
-            [*missed, *worst_first(findings)],
-            [*assumptions_of(self.experiments), *cut_short, *assumptions],
+            [*missed, *worst_first([*findings, *skewed])],
+            [*assumptions_of(self.experiments), *caveats, *assumptions],
             {**tables, "meanings": meanings(self.metrics.values()), "glossary": glossary(self.experiments)},
             ok=ok and not self._short,
             recorder=None if self.session.interrupted else partial(record_all, examples),

@@ -10,8 +10,9 @@ from typing import Any
 
 from sim import names
 from sim.engine.experiment import Experiment
+from sim.engine.game import Game
 from sim.errors import BadInput
-from sim.studies.shared.settings import Pairs, read_decimal, read_pairs
+from sim.studies.shared.settings import Pairs, read_decimal, read_pairs, split_pair, texts_of
 from sim.values import Value, spelt
 
 MOST_POINTS = 10_000
@@ -27,15 +28,15 @@ class Axis:
     text: str  # The values as --vary would take them.
 
 
-def read_axes(given: Pairs) -> list[Axis]:
+def read_axes(given: Pairs, game: Game | None = None) -> list[Axis]:
     """Texts such as `goal=50,100` and `goal=50:100:10`, or a mapping from names to ranges or lists."""
     if given is not None and not isinstance(given, Mapping | str):
         given = list(given)
-    written = [] if given is None or isinstance(given, str) else given
-    seen = [names.fold(_usual_form(str(text).partition("=")[0])) for text in written]
+    written = given if isinstance(given, Mapping) else [split_pair(text, game)[0] for text in texts_of(given)]
+    seen = [names.fold(_usual_form(str(name))) for name in written]
     if twice := next((name for name in seen if seen.count(name) > 1), None):
         raise BadInput(f"--vary names {twice} twice. Give all its values at once: --vary {twice}=A,B,C")
-    axes = [_axis(name, values) for name, values in read_pairs(given, "--vary", FORMS).items()]
+    axes = [_axis(name, values) for name, values in read_pairs(given, "--vary", game, FORMS).items()]
     if not axes:
         raise BadInput(f"there is nothing to vary. Add --vary {FORMS}.")
     return axes

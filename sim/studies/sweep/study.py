@@ -25,9 +25,9 @@ def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) 
     `vary` maps options, rulings, `players`, `playerK.PARAMETER` or `TABLE.ROW.COLUMN` to lists of values,
     or to texts such as `"0:1:0.1"`.
     """
-    axes = read_axes(vary)
-    points = grid(axes)
     study = Study("sweep", game, settings)
+    axes = read_axes(vary, study.game)
+    points = grid(axes)
     _refuse_overridden(axes, study.settings)
     planned, refused = study.planner.plan_each(points)
     # Two spellings of one value, such as 2 and 2.0, are one point.

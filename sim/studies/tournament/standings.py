@@ -19,8 +19,8 @@ from sim.tally import POINT, WIN
 
 WINS = Metric("win.share", "Share of games won", "share")
 RATING = Metric("rating", "Rating", "number")
-SCORE = Metric("score.mean", "Mean score", "number")
-TURNS = Metric("turns.mean", "Mean length", "turns")
+SCORE = Metric("score.mean", "Mean score", "number", subject="the mean score")
+TURNS = Metric("turns.mean", "Mean length", "turns", subject="the mean length")
 GAIN = Metric("win.difference", "Share of games won, less the other's", "share")
 
 Pair = tuple[Player, Player]

@@ -17,7 +17,7 @@ from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study
 from sim.studies.tournament import entrants
 from sim.studies.tournament.findings import findings, method
-from sim.studies.tournament.standings import SCORE, WINS, Meeting, Standings, metrics_for, told
+from sim.studies.tournament.standings import SCORE, TURNS, WINS, Meeting, Standings, metrics_for, told
 from sim.studies.tournament.tables import tables_of
 
 FEWEST_DEALS = 10
@@ -46,7 +46,7 @@ def tournament(
     pairings = pairwise(field) if ladder and contested else combinations(field, 2 if contested else 1)
     matches = [entrants.experiments_for(study, sides, seats) for sides in pairings]
     study.choose(metrics_for(study.game, contested), aims=[WINS.name])
-    if study.settings.precision and not {WINS.name, SCORE.name} & {*study.chosen}:
+    if study.settings.precision and not {WINS.name, SCORE.name, TURNS.name} & {*study.chosen}:
         raise BadInput(f"a tournament's --precision is about {WINS.name}. Add --metric {WINS.name}.")
 
     flags = {
@@ -62,7 +62,7 @@ def tournament(
             study.games = max(_usual_games(matches), FEWEST_DEALS * per_deal)
         deals = -(-study.games // per_deal)  # A deal cut short would favour whoever sat first.
         study.games = deals * jobs[0].stride
-        played = study.play(jobs, _shares)
+        played = study.play(jobs, _means)
         study.games = deals * per_deal
 
         meetings = [
@@ -101,7 +101,8 @@ def _usual_games(matches: Sequence[Sequence[Experiment]]) -> int:
     return round(games, 2 - len(str(games)))
 
 
-def _shares(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+def _means(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
     meeting = Meeting(job, played)
-    for metric in [WINS, SCORE] if job.experiments[0].game.for_score else [WINS]:
-        yield from ((metric.name, told(meeting.mean(metric, side), metric)) for side in meeting.sides)
+    for metric in metrics_for(job.experiments[0].game, contested=len(meeting.sides) > 1):
+        if metric in (WINS, SCORE, TURNS) and played.games >= job.stride:
+            yield from ((metric.name, told(meeting.mean(metric, side), metric)) for side in meeting.sides)
