@@ -1,4 +1,4 @@
-"""Compiling plain functions over the kit's views. Only this package imports Numba or touches its internals.
+"""Python to machine code. A game means what it means in Python, or is refused with its line.
 
-`machine.address_of` is the way in. It needs Numba only when the cache does not have the function.
+`machine.address_of` is the way in, and docs/architecture.md describes the stages.
 """

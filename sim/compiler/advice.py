@@ -1,7 +1,46 @@
-"""What to tell an author whose code cannot be compiled."""
+"""What to tell an author whose code cannot be compiled, or has met a limit of compiled code."""
 
-OPEN, CLOSE = "⟦", "⟧"  # Around our own words, within the compiler's text.
+from dataclasses import dataclass
+
 CHANGED_GLOBAL = "a global or a tuple cannot be changed during play. Keep what changes in State"
 NOTHING = "a function gave back nothing here. End each way through it with `return` and a value"
 NOT_WHOLE = "this needs a whole number. To divide and get one, use // and not /"
 UNCALLED = "a method does nothing until it is called. Put brackets after its name"
+CHANCE = (
+    "chance must come from the dice, or a seed would not fix the game. "
+    "Use dice.roll(6), dice.choice(items), dice.chance(p) or dice.shuffle(items)"
+)
+NO_ORDER = "a set has no fixed order. Loop over sorted(set(...)) instead"
+OUTGROWN = (
+    "a whole number outgrew 64 bits here. Keep it smaller, as with %, "
+    "or use kit.shl and kit.signed for bits that should wrap"
+)
+LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
+
+
+class Refusal(Exception):
+    """This line cannot be played, whatever the values in it."""
+
+
+class Mismatch(Exception):
+    """Python would raise here for values of these kinds. It is a fault unless the line works for others."""
+
+
+class Uncompiled(Exception):
+    """This is sound Python that the compiler does not know, so the game must be played as plain Python."""
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    file: str
+    line: int
+    text: str
+    is_fault: bool = True  # False for what only keeps the game from being compiled.
+
+
+class Problems(Exception):
+    """All that kept a function from being compiled, in the order of its lines."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(*problems)
+        self.problems = problems

@@ -1,61 +1,107 @@
-"""Finding a function's machine code, in memory, the cache or the compiler, and calling it."""
+"""Finding a function's machine code, in memory, the cache or the compiler, and calling it.
+
+There are two keys. A fingerprint of all that the function reaches spares translating it. A hash of its
+translation spares assembling it, and is all there is for a function that cannot be fingerprinted.
+"""
 
 import ctypes
 import hashlib
-import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib import metadata
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import llvmlite.binding as llvm
 
 from sim import kit
-from sim.compiler import objects, reach
-from sim.compiler.objects import Argument, MachineCode
+from sim.compiler import assembly, objects, reach
+from sim.compiler.context import Context
+from sim.compiler.objects import MachineCode
+from sim.compiler.world import Argument, World
+from sim.kit.words import code_of_word
+
+if TYPE_CHECKING:
+    from sim.compiler.translate.kernel import Translation
 
 _lock = threading.RLock()
-_loaded: dict[str, tuple[int, Any]] = {}  # Each address, with the linker that owns its memory.
+_loaded: dict[bytes, tuple[int, Any]] = {}  # Each address, with the linker that owns its memory.
 
 
 class Failed(Exception):
-    """Compiled code raised. It does not say what: repeat the step as plain Python to learn that."""
+    """Compiled code raised. Repeat the step as plain Python to learn why, or else look up `limit`."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit)
+        self.limit = limit
 
 
-def address_of(
-    function: Any,
-    arguments: Sequence[Argument],
-    *,
-    checked: bool,
-    gives_move: bool = False,
-    compiling: Callable[[], None] = lambda: None,
-) -> int:
-    """Numba's errors pass through. `compiling` is called first if the function has to be compiled."""
-    key = hashlib.sha256(
-        _toolchain() + reach.fingerprint(function, arguments, checked, gives_move)
-    ).hexdigest()
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A function to compile. `label` tells the limits that it meets from those of other kernels."""
+
+    function: Any
+    arguments: Sequence[Argument]
+    world: World
+    gives_move: bool = False
+    label: str = ""
+
+    @cached_property
+    def key(self) -> str | None:
+        world = self.world
+        facts = (world.checked, world.state, world.rules, dict(world.tables), dict(world.words), world.turns)
+        with suppress(reach.Opaque):
+            return _key(reach.fingerprint(self.function, self.arguments, facts, self.gives_move, self.label))
+        return None
+
+    def translate(self) -> "Translation":
+        from sim.compiler.translate.kernel import translate
+
+        with _lock:
+            return translate(self.function, self.arguments, self.world, self.gives_move, self.label)
+
+
+def is_cached(task: Task) -> bool:
+    return bool(task.key and objects.read(task.key))
+
+
+def address_of(task: Task, compiling: Callable[[], None] = lambda: None) -> int:
+    """Raises `Problems` if it cannot be compiled. `compiling` is called first if it is not in the cache."""
     with _lock:
-        if key not in _loaded:
-            if (machine := objects.read(key)) is None:
-                compiling()
-                from sim.compiler.build import build
+        if (machine := task.key and objects.read(task.key)) is None:
+            compiling()
+            machine = _assembled(task.translate())
+            if task.key:
+                objects.write(task.key, machine)
+        assert machine
+        for word in machine.words:
+            code_of_word(word)  # So that plain Python can read what compiled code has stored.
+        if machine.code not in _loaded:
+            _loaded[machine.code] = assembly.link(machine.code, machine.needs)
+        return _loaded[machine.code][0]
 
-                machine = build(function, arguments, checked, gives_move)
-                if machine.portable:
-                    objects.write(key, machine)
-            _loaded[key] = _link(machine)
-        return _loaded[key][0]
+
+def _assembled(translation: "Translation") -> MachineCode:
+    translation.refuse_problems()
+    key = _key(translation.text.encode())
+    if (machine := objects.read(key)) is None:
+        objects.write(key, machine := MachineCode(*assembly.assemble(translation.text)))
+    return replace(machine, words=translation.words)
 
 
-def invoke(address: int, *arguments: int) -> int:
-    """Call compiled code with whole numbers and addresses. Other threads run meanwhile."""
-    result, error = (ctypes.c_int64 * 8)(), ctypes.c_void_p()
-    if _prototype(len(arguments))(address)(result, ctypes.byref(error), *arguments) not in (0, -2):
-        raise Failed
-    return int(result[0])
+def invoke(address: int, *arguments: int, context: Context | None = None) -> int:
+    """Call compiled code with whole numbers and addresses. Other threads run meanwhile.
+
+    A game that has paused must go on with the same `context`.
+    """
+    result, context = ctypes.c_int64(), context or Context()
+    context.clear()
+    if _prototype(len(arguments))(address)(ctypes.byref(result), context.address, *arguments):
+        raise Failed(context.limit_met)
+    return result.value
 
 
 @cache
@@ -63,29 +109,16 @@ def _prototype(count: int) -> Any:
     return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * count)
 
 
+def _key(content: bytes) -> str:
+    return hashlib.sha256(_toolchain() + content).hexdigest()
+
+
 @cache
 def _toolchain() -> bytes:
     """All that shapes machine code, apart from the function itself."""
-    settings = sorted((name, value) for name, value in os.environ.items() if name.startswith("NUMBA_"))
-    processor = (llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
-    versions = (sys.version, metadata.version("numba"), llvm.llvm_version_info)
-    digest = hashlib.sha256(repr((settings, processor, versions)).encode())
+    facts = (llvm.get_process_triple(), assembly.processor(), sys.version, llvm.llvm_version_info)
+    digest = hashlib.sha256(repr(facts).encode())
     for folder in (Path(kit.__file__).parent, Path(__file__).parent):
-        for source in sorted(folder.glob("*.py")):
+        for source in sorted(folder.rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.digest()
-
-
-def _link(machine: MachineCode) -> tuple[int, Any]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    # Each function has a linker of its own, since names from different runs of Numba may clash.
-    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
-    if not all(map(llvm.address_of_symbol, machine.imports)):
-        from sim.compiler.build import provide_runtime
-
-        provide_runtime()
-    linker.add_object_file(llvm.ObjectFileRef.from_data(machine.code))
-    linker.finalize_object()
-    return linker.get_function_address(machine.entry), linker

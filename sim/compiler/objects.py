@@ -11,18 +11,14 @@ from pathlib import Path
 
 import platformdirs
 
-from sim.kit.shapes import Shape
-
-Argument = tuple[Shape, bool]  # A shape, and whether it is read-only.
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
 class MachineCode:
     code: bytes
-    entry: str
-    imports: tuple[str, ...]
-    portable: bool = True  # False if it holds addresses that only this process knows.
+    needs: tuple[str, ...]  # The names that it calls.
+    words: tuple[str, ...] = ()  # Those that it may store.
 
 
 def folder() -> Path:
@@ -40,13 +36,13 @@ def read(key: str) -> MachineCode | None:
     with contextlib.suppress(OSError):
         os.utime(path)
     header, _, code = body.partition(b"\n")
-    entry, *imports = json.loads(header)
-    return MachineCode(code, entry, tuple(imports))
+    needs, words = json.loads(header)
+    return MachineCode(code, tuple(needs), tuple(words))
 
 
 def write(key: str, machine: MachineCode) -> None:
     """A cache that cannot be written costs only time, so that is no error."""
-    body = json.dumps([machine.entry, *machine.imports]).encode() + b"\n" + machine.code
+    body = json.dumps([machine.needs, machine.words]).encode() + b"\n" + machine.code
     with contextlib.suppress(OSError):
         folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         with tempfile.NamedTemporaryFile(dir=folder(), suffix=".kernel", delete=False) as file:

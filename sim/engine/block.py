@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from sim.engine import loop
+from sim.engine.compiling import is_compiled
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import MATCH, WHOLE, Compiling, Kernel
 from sim.engine.match import Flag
@@ -15,7 +16,7 @@ from sim.engine.observers.observer import joined, parts_of
 from sim.engine.observers.statistic import Statistic
 from sim.engine.observers.tallying import StandardCounts
 from sim.engine.playthrough import Playthrough
-from sim.engine.seating import compile_players_and_game, new_match
+from sim.engine.seating import new_match
 from sim.errors import GameError
 from sim.kit import layout, views
 from sim.kit.shapes import Struct
@@ -51,21 +52,22 @@ class Block:
 
 @cache
 def _loop_for(observer: Struct) -> Kernel:
-    return Kernel(loop.play_games, [(MATCH, False), (observer, False), WHOLE, WHOLE], ())
+    return Kernel("loop", loop.play_games, [(MATCH, False), (observer, False), WHOLE, WHOLE])
 
 
 def prepare(
     experiment: Experiment, compiling: Compiling = lambda: None, statistics: Sequence[Statistic] = ()
 ) -> None:
     """Load what the experiment needs from the cache, or else call `compiling` and compile it."""
-    if not experiment.jit:
-        return
-    compile_players_and_game(experiment, compiling)
     statistics = statistics or [StandardCounts(experiment)]
-    _loop_for(joined([each.observer for each in statistics])).address(compiling)
-    for statistic in statistics:
-        for kernel in statistic.kernels:
-            kernel.address(compiling)
+    if _is_compiled(experiment, statistics, compiling):
+        _loop_for(joined([each.observer for each in statistics])).address(compiling)
+
+
+def _is_compiled(
+    experiment: Experiment, statistics: Sequence[Statistic], compiling: Compiling = lambda: None
+) -> bool:
+    return is_compiled(experiment, compiling, [kernel for each in statistics for kernel in each.kernels])
 
 
 def observe(
@@ -73,13 +75,14 @@ def observe(
 ) -> list[Any]:
     """Play these games, and give each statistic's observer as it then is."""
     shape = joined([each.observer for each in statistics])
-    match, together = new_match(experiment), views.new(shape)
+    compiled = _is_compiled(experiment, statistics)
+    match, together = new_match(experiment, compiled), views.new(shape)
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
     try:
-        played = _loop_for(shape).run(experiment.jit, match, together, games.start, games.stop)
+        played = _loop_for(shape).run(compiled, match, together, games.start, games.stop)
     except GameError:
         raise
     except Exception as error:

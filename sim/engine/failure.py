@@ -3,62 +3,16 @@
 import inspect
 import linecache
 import re
+import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from sim.compiler.advice import CHANGED_GLOBAL, CLOSE, NOT_WHOLE, NOTHING, OPEN, UNCALLED
+from sim.compiler.advice import NOTHING
 from sim.engine.source import Source
-from sim.errors import GameError
-
-_MIXED = (
-    "a list or a tuple holds one kind of thing, such as only whole numbers or only fractions (1.0, 2.5). "
-    "Use one for each kind"
-)
-_UNKNOWN = (
-    "this cannot be compiled. Play can use numbers, tuples, lists, loops, the kit and your own functions. "
-    "--no-jit runs it as it is, and --debug shows the compiler's text"
-)
-
-# The compiler's text, and what to say instead. The first that matches is used.
-_TRANSLATIONS = {
-    f"{OPEN}(.+?){CLOSE}": "{0}",
-    r"attribute '(?:append|pop|remove|extend|insert|clear|sort|add)' of type \w*Tuple": CHANGED_GLOBAL,
-    r">>> setitem\((?:\w*Tuple|readonly)|Cannot modify readonly": CHANGED_GLOBAL,
-    r"LiteralList|literal list|>>> getitem\(Tuple|list\.append|Cannot unify list|getiter.*Tuple\(": _MIXED,
-    r"imprecise type: list": (
-        "there is no telling what this empty list holds. Make it once, then use .append() or .clear()"
-    ),
-    r">>> \w+\(.*\bnone\b|Unknown attribute '\w+' of type none|with parameters \(none": NOTHING,
-    r"Cannot unify .* for '([a-zA-Z]\w*)": "{0} holds different kinds of thing in turn. Use a name for each",
-    r"Cannot unify|Can't unify": "this is of different kinds in different cases. Give each its own `if`",
-    r"runaway recursion": "a function that calls itself needs an earlier `return` that does not",
-    r"Untyped global name '(\w+)'": (
-        "{0} cannot be used during play. Use numbers, tuples, lists and functions, or a kit.Record in State"
-    ),
-    r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": (
-        "{1}.{0} cannot be used during play. Check its spelling, or write it out with loops"
-    ),
-    r"Unknown attribute '(\w+)' of type (?:int64|Literal\[int\])": (
-        "this is a number, so it has no {0!r}. To read a card's row, write rules.TABLE[card].{0}"
-    ),
-    r"Unknown attribute '(\w+)'": "this has no {0!r} that play can use. Check its spelling",
-    r">>> \w*etitem\((?:int64|float64|bool|Literal)": "a number has no items. Declare it as a kit.array",
-    r">>> \w*etitem\(.*float64": NOT_WHOLE,
-    r"getiter with parameters \((?:int|Literal)": "a loop cannot run over a number. Use range(number)",
-    r">>> \w+\(.*BoundFunction": UNCALLED,
-    r">>> tuple\(": "a tuple's length must be known beforehand. Use list(...)",
-    r">>> \w+\(.*(?:unicode_type|Literal\[str\])": "words can only be compared during play. Use numbers",
-    r">>> (?:i?add|i?sub|eq|ne)\(.*(?:Pile|Array|PerSeat)#": (
-        "this cannot be done to a whole pile or array. Loop over it, or use .add(), .extend() or list(...)"
-    ),
-    r"(index out of range)": "{0}",
-    r"(?s)\A(?!.*>>>).*(missing a required argument: '\w+'|too many pos\w+ \w+|unexpected key.*?'\w+')": (
-        "this call does not fit its function: {0}"
-    ),
-}
 
 
 def user_error(error: BaseException, sources: Sequence[Source], doing: str, asked: Any = None) -> str:
@@ -71,11 +25,11 @@ def user_error(error: BaseException, sources: Sequence[Source], doing: str, aske
         return found
     if isinstance(error, TypeError):  # Our own code could not use what one of the user's functions returned.
         if asked:
-            return _at(*_start(asked), _must_return(asked))
+            return at_line(*_start(asked), _must_return(asked))
         for frame, _ in reversed(frames):
             for function in filter(inspect.isfunction, frame.f_locals.values()):
                 if function.__code__.co_filename in files and frame.f_code.co_freevars:
-                    return _at(*_start(function), _must_return(function))
+                    return at_line(*_start(function), _must_return(function))
     return f"While {doing}: {_cause(error).rstrip('.')}."
 
 
@@ -83,7 +37,7 @@ def at_own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Sourc
     """`cause`, at the last of these frames that is the user's. It is empty if none is."""
     files = _files(sources)
     places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_filename in files]
-    return _at(*places[-1], cause) if places else ""
+    return at_line(*places[-1], cause) if places else ""
 
 
 def _files(sources: Sequence[Source]) -> set[str]:
@@ -114,31 +68,20 @@ def _must_return(function: Any) -> str:
     return f"{function.__name__} must return one number. End each way through it with `return` and one"
 
 
-def compile_error(error: Exception, function: Any, sources: Sequence[Source]) -> GameError:
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    own = {Path(file).resolve() for file in _files(sources)}
+def returning_line(task: Callable[[], Any], sources: Sequence[Source]) -> tuple[str, int] | None:
+    """Do a task that fails, and give the line from which the user's code last returned before it did."""
+    files, lines = _files(sources), []
 
-    def is_own(file: str) -> bool:
-        return Path(file).resolve() in own
+    def watch(frame: FrameType, event: str, argument: Any) -> None:
+        if event == "return" and frame.f_code.co_filename in files:
+            lines.append((frame.f_code.co_filename, frame.f_lineno))
 
-    quoted = re.compile(r"^ {4}.*$", re.MULTILINE)  # The user's own lines, which could say anything.
-    reasons = quoted.sub(lambda line: line[0] if re.search(f">>>|{OPEN}|Error", line[0]) else "", text)
-    matches = ((re.search(pattern, reasons), words) for pattern, words in _TRANSLATIONS.items())
-    cause = next((words.format(*found.groups()) for found, words in matches if found), _UNKNOWN)
-    for file, line in re.findall(r'File "(.+?)", line (\d+)', text):
-        if is_own(file):
-            return GameError(_at(file, int(line), cause))
-    called = [each for each in _wrapped(function) if is_own(each.__code__.co_filename)]
-    if called and called[0] is not function:  # What failed is our own use of its result.
-        return GameError(_at(*_start(called[-1]), _must_return(called[-1])))
-    return GameError(_at(*_start(function), cause))
-
-
-def _wrapped(function: Any) -> Iterator[Any]:
-    yield function
-    for cell in function.__closure__ or ():
-        if inspect.isfunction(cell.cell_contents):
-            yield from _wrapped(cell.cell_contents)
+    outer = sys.getprofile()
+    sys.setprofile(watch)
+    with suppress(Exception):
+        task()
+    sys.setprofile(outer)
+    return lines[-1] if lines else None
 
 
 def _start(function: Any) -> tuple[str, int]:
@@ -149,7 +92,7 @@ def _start(function: Any) -> tuple[str, int]:
     return file, line
 
 
-def _at(file: str, line: int, cause: str) -> str:
+def at_line(file: str, line: int, cause: str) -> str:
     linecache.checkcache(file)
     stop = "" if cause.endswith((".", "?")) else "."
     return (

@@ -20,9 +20,10 @@ from sim.kit.state import Players
 
 MOST_EVENTS, MOST_MEASURES, MOST_ROLES, MOST_PERSONAL = 32, 16, 16, 8
 
-# The functions that a game may have, with their arguments. Only `moves` and `play` are required.
+# The functions that a game may have, with their arguments. It needs `turn`, or else `moves` and `play`.
 PARTS = {
     "setup": "state, rules, dice",
+    "turn": "state, rules, dice",
     "moves": "state, rules, legal",
     "play": "state, rules, move, dice",
     "score": "state, rules, seat",
@@ -49,6 +50,7 @@ class Game:
         self.summary = summary_of(self.module)
         self.cooperative = bool(getattr(self.module, "COOPERATIVE", False))
         self.for_score = bool(getattr(self.module, "FOR_SCORE", False))
+        self.asks = _asks(self.module)
         try:
             self._read_declarations()
             self._check_parts()
@@ -65,13 +67,16 @@ class Game:
         return inspect.isfunction(self.part(part))
 
     def part(self, name: str) -> Any:
+        if name in (("moves", "play") if self.asks else ("turn",)):
+            return None  # The name is the game's to use as it likes.
         function = getattr(self.module, name, None)
         return getattr(function, "py_func", function)
 
     @property
     def digest(self) -> str:
         """Of all that decides play, but for `prepare`, whose work is in each experiment's rules."""
-        parts = (part for part in PARTS if part not in _NOT_IN_PLAY)
+        unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
+        parts = (part for part in PARTS if part not in unused)
         return self.source.digest(*_DECLARATIONS, *parts, *self.measurers)
 
     @property
@@ -146,8 +151,13 @@ class Game:
 
     def _check_parts(self) -> None:
         for name, arguments in PARTS.items():
-            if not self.has(name) and name in ("moves", "play"):
-                raise GameError(f"a game needs `def {name}({arguments}):`")
+            if not self.has(name) and name in (("turn",) if self.asks else ("moves", "play")):
+                other = (
+                    ""
+                    if self.asks or self.has("moves") or self.has("play")
+                    else f", or `def turn({PARTS['turn']}):`"
+                )
+                raise GameError(f"a game needs `def {name}({arguments}):`{other}")
             if self.has(name) and self.part(name).__code__.co_argcount != len(arguments.split()):
                 raise GameError(
                     f"{name} must be `def {name}({arguments}):`. If it has another job, rename it"
@@ -157,6 +167,16 @@ class Game:
         for name, function in self.measurers.items():
             if function.__code__.co_argcount != 2:
                 raise GameError(f"a measure must be `def {name}(state, rules):`")
+
+
+def _asks(module: ModuleType) -> bool:
+    """Whether it is played by its `turn`. A game with `moves` and `play` may have a `turn` of its own."""
+
+    def fits(name: str) -> bool:
+        function = getattr(getattr(module, name, None), "py_func", getattr(module, name, None))
+        return inspect.isfunction(function) and function.__code__.co_argcount == len(PARTS[name].split())
+
+    return hasattr(module, "turn") and not (fits("moves") and (fits("play") or not fits("turn")))
 
 
 def marked(module: ModuleType, mark: str) -> dict[str, Any]:

@@ -1,25 +1,32 @@
 """A game's and its strategies' functions, in the forms that the loop calls."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
 
 from sim import kit
-from sim.compiler.objects import Argument
-from sim.engine import loop
-from sim.engine.failure import compile_error
+from sim.compiler.world import Argument, World
+from sim.engine import asking, loop
+from sim.engine.experiment import Experiment
 from sim.engine.game import MOST_MEASURES, Game
 from sim.engine.match import RULES, STATE, Match
+from sim.engine.rules import words_in
 from sim.engine.source import Source
 from sim.engine.strategy import Strategy
 from sim.kit import layout, shapes
-from sim.kit.search import COPIES
+from sim.kit.search import COPIES, SECRETS
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function, View, address
+
+if TYPE_CHECKING:
+    from sim.compiler.context import Context
+    from sim.compiler.machine import Task
 
 Compiling = Callable[[], None]
 DICE, LEGAL, WHOLE = (layout.shape_of(kit.Dice), False), (layout.LEGAL, False), (shapes.INT, False)
 MATCH = layout.shape_of(Match)
+ENGINE = World(checked=False)  # For our own code, which knows only what all games share.
 
 
 def _nothing(state: Any, rules: Any, third: Any) -> None:
@@ -66,105 +73,174 @@ class Kernel:
     """A function with the shapes of its arguments. It is compiled when its address is first asked for."""
 
     def __init__(
-        self, python: Any, arguments: Sequence[Argument], sources: Sequence[Source], move: bool = False
+        self,
+        label: str,
+        python: Any,
+        arguments: Sequence[Argument],
+        world: World = ENGINE,
+        gives_move: bool = False,
     ) -> None:
-        self.python, self.arguments, self.sources, self.gives_move = python, arguments, sources, move
+        self.label, self.python, self.arguments = label, python, arguments
+        self.world, self.gives_move = world, gives_move
         self._address = 0
 
+    @cached_property
+    def task(self) -> "Task":
+        from sim.compiler.machine import Task
+
+        return Task(self.python, self.arguments, self.world, self.gives_move, self.label)
+
     def address(self, compiling: Compiling = lambda: None) -> int:
+        """Raises the compiler's `Problems`. `sim.engine.compiling` puts them in words."""
         if not self._address:
             from sim.compiler.machine import address_of
 
-            checked = bool(self.sources) and self.sources[0].checked
-            try:
-                self._address = address_of(
-                    self.python,
-                    self.arguments,
-                    checked=checked,
-                    gives_move=self.gives_move,
-                    compiling=compiling,
-                )
-            except Exception as error:
-                if not self.sources:
-                    raise
-                raise compile_error(error, self.python, self.sources) from error
+            self._address = address_of(self.task, compiling)
         return self._address
 
-    def run(self, jit: bool, *arguments: Any) -> int:
+    def run(self, compiled: bool, *arguments: Any, context: "Context | None" = None) -> int:
         """Call it with views and whole numbers, compiled or as plain Python."""
-        if not jit:
+        if not compiled:
             return int(self.python(*arguments))
-        from sim.compiler.machine import invoke
+        from sim.compiler import machine
 
         words = (address(each) if isinstance(each, View) else each for each in arguments)
-        return invoke(self.address(), *words)
+        return machine.invoke(self.address(), *words, context=context)
 
-    def function(self, jit: bool) -> Function:
+    def function(self, compiled: bool) -> Function:
         """Callers pass six arguments to every strategy, which machine code, unlike Python, may ignore."""
         count = len(self.arguments)
-        return Function(lambda *given: self.python(*given[:count]), self.address() if jit else 0)
+        return Function(lambda *given: self.python(*given[:count]), self.address() if compiled else 0)
 
 
-STEP = Kernel(loop.step, [(MATCH, False), WHOLE, WHOLE], ())
+STEP = Kernel("step", loop.step, [(MATCH, False), WHOLE, WHOLE])
 
 
-@lru_cache(maxsize=64)
-def hooks_of(game: Game, searching: bool) -> dict[str, Kernel]:
-    """A kernel for each of `Hooks` that will be called."""
-    if searching:
-        redeal = game.part("redeal") if game.has("redeal") else None
-        hook = game_kernel(game, redeal, WHOLE, DICE) if redeal else _idle(_no_redeal, WHOLE, DICE)
-        return {**hooks_of(game, False), "redeal": hook}
-    hooks = {
-        "setup": game_kernel(game, game.part("setup"), DICE) if game.has("setup") else _idle(_nothing, DICE),
-        "moves": game_kernel(game, game.part("moves"), LEGAL),
-        "play": game_kernel(game, game.part("play"), WHOLE, DICE),
-    }
-    if game.has("score"):
-        hooks["leaders"] = game_kernel(game, _leaders_by(game.part("score")))
-        hooks["scores"] = game_kernel(game, _scores_by(game.part("score")), _floats(MOST_SEATS))
-    if game.measures:
-        measures = _nothing
-        for place, measure in enumerate(game.measurers.values()):
-            measures = _then_measure(measures, measure, place)
-        hooks["measures"] = game_kernel(game, measures, _floats(MOST_MEASURES))
-    return hooks
+class Kernels:
+    """Those of one game, with these words in its tables. Changing a number compiles nothing."""
 
+    def __init__(self, game: Game, words: tuple[Any, ...]) -> None:
+        self.game = game
+        self._own = [(game.state_shape, False), (game.rules_shape, True)]
+        tables = {
+            key: name for name, option in game.options.items() if option.row for key in (option.row, name)
+        }
+        turns = (asking.play_by_asking(game), [*self._own, WHOLE, DICE]) if game.asks else None
+        self.world = World(
+            game.source.checked, game.state_shape, game.rules_shape, tables, dict(words), turns
+        )
+        self._strategies: dict[tuple[Strategy, Source], Kernel] = {}
 
-def game_kernel(game: Game, function: Any, *others: Argument) -> Kernel:
-    """For a function of this game's state and rules, and then `others`."""
-    return Kernel(function, [(game.state_shape, False), (game.rules_shape, True), *others], [game.source])
+    def _kernel(self, label: str, function: Any, *others: Argument, gives_move: bool = False) -> Kernel:
+        """For a function of this game's state and rules, and then `others`."""
+        world = self.world if label == "play" else replace(self.world, turns=None)
+        return Kernel(label, function, [*self._own, *others], world, gives_move)
+
+    @cached_property
+    def _numbered_moves(self) -> Kernel:
+        return self._kernel("moves", self.game.part("moves"), LEGAL)
+
+    @cached_property
+    def naming(self) -> Any:
+        """How to get from moves to their names and back, or None if they are plain whole numbers."""
+        if self.game.asks:
+            return asking.Answers
+        from sim.compiler.machine import is_cached
+
+        task = self._numbered_moves.task
+        named = not is_cached(task) and task.translate().names_moves
+        return asking.named_moves(self.game.part("moves")) if named else None
+
+    @cached_property
+    def hooks(self) -> dict[str, Kernel]:
+        """A kernel for each of `Hooks` that every game of a run calls."""
+        game = self.game
+        hooks = self._playing()
+        if game.has("score"):
+            hooks["leaders"] = self._kernel("leaders", _leaders_by(game.part("score")))
+            hooks["scores"] = self._kernel("scores", _scores_by(game.part("score")), _floats(MOST_SEATS))
+        if game.measures:
+            measures = _nothing
+            for place, measure in enumerate(game.measurers.values()):
+                measures = _then_measure(measures, measure, place)
+            hooks["measures"] = self._kernel("measures", measures, _floats(MOST_MEASURES))
+        return hooks
+
+    def _playing(self) -> dict[str, Kernel]:
+        game = self.game
+        if game.asks:
+            play = self._kernel("play", self.world.turns[0], WHOLE, DICE)
+            return {"play": play, "moves": self._kernel("moves", asking.offer_answers, LEGAL)}
+        setup = (
+            self._kernel("setup", game.part("setup"), DICE) if game.has("setup") else _idle(_nothing, DICE)
+        )
+        if not self.naming:
+            play = self._kernel("play", game.part("play"), WHOLE, DICE)
+            return {"setup": setup, "moves": self._numbered_moves, "play": play}
+        play = self._kernel("play", asking.taking_names(self.naming, game.part("play")), WHOLE, DICE)
+        return {
+            "setup": setup,
+            "moves": self._kernel("moves", asking.offer_named(self.naming), LEGAL),
+            "play": play,
+        }
+
+    @cached_property
+    def redeal(self) -> Kernel:
+        if not self.game.has("redeal"):
+            return _idle(_no_redeal, WHOLE, DICE)
+        return self._kernel("redeal", self.game.part("redeal"), WHOLE, DICE)
+
+    @cached_property
+    def card_played(self) -> Kernel:
+        function = self.game.part("card_played")
+        function = asking.taking_names(self.naming, function) if self.naming else function
+        return Kernel("card_played", function, [*self._own, WHOLE], self.world, gives_move=True)
+
+    def hooks_for(self, searching: bool) -> dict[str, Kernel]:
+        return {**self.hooks, "redeal": self.redeal} if searching else self.hooks
+
+    def search_shape(self, strategy: Strategy) -> shapes.Struct:
+        generic = strategy.mark.generic
+        state, rules = (STATE, RULES) if generic else (self.game.state_shape, self.game.rules_shape)
+        return layout.shape_of(
+            kit.Search if generic or not self.naming else self._named_search,
+            rules=shapes.link(rules),
+            copies=shapes.series(kit.Array, shapes.link(state), COPIES, False),
+            ints=shapes.link(layout.scratch_shape("q")),
+            floats=shapes.link(layout.scratch_shape("d")),
+            secrets=shapes.link(SECRETS),
+        )
+
+    @cached_property
+    def _named_search(self) -> type:
+        return asking.named_search(self.naming)
+
+    def strategy(self, strategy: Strategy) -> Kernel:
+        if (strategy, strategy.source) not in self._strategies:
+            self._strategies[strategy, strategy.source] = self._strategy(strategy)
+        return self._strategies[strategy, strategy.source]
+
+    def _strategy(self, strategy: Strategy) -> Kernel:
+        extras = {
+            "params": (layout.shape_of(strategy.mark.params), True),
+            "search": (self.search_shape(strategy), False),
+        }
+        rest = [LEGAL, DICE, *(extras[name] for name in strategy.extras)]
+        label, checked = f"strategy {strategy.attribute}", strategy.source.checked
+        if strategy.mark.generic:
+            return Kernel(
+                label, strategy.function, [(STATE, False), (RULES, True), *rest], World(checked), True
+            )
+        function = asking.deciding(self.naming, strategy) if self.naming else strategy.function
+        return Kernel(label, function, [*self._own, *rest], replace(self.world, checked=checked), True)
 
 
 def _idle(function: Any, *others: Argument) -> Kernel:
-    return Kernel(function, [(STATE, False), (RULES, False), *others], ())
+    return Kernel("idle", function, [(STATE, False), (RULES, False), *others])
 
 
-def _seen_by(strategy: Strategy, game: Game) -> tuple[shapes.Struct, shapes.Struct]:
-    return (STATE, RULES) if strategy.mark.generic else (game.state_shape, game.rules_shape)
+def kernels_of(experiment: Experiment) -> Kernels:
+    return _kernels(experiment.game, words_in(experiment.game, experiment.tables))
 
 
-def search_shape(strategy: Strategy, game: Game) -> shapes.Struct:
-    state, rules = _seen_by(strategy, game)
-    return layout.shape_of(
-        kit.Search,
-        rules=shapes.link(rules),
-        copies=shapes.series(kit.Array, shapes.link(state), COPIES, False),
-        ints=shapes.link(layout.scratch_shape("q")),
-        floats=shapes.link(layout.scratch_shape("d")),
-    )
-
-
-def strategy_kernel(strategy: Strategy, game: Game) -> Kernel:
-    return _strategy_kernel(strategy, strategy.source, game)
-
-
-@lru_cache(maxsize=256)
-def _strategy_kernel(strategy: Strategy, source: Source, game: Game) -> Kernel:
-    state, rules = _seen_by(strategy, game)
-    extras = {
-        "params": (layout.shape_of(strategy.mark.params), True),
-        "search": (search_shape(strategy, game), False),
-    }
-    arguments = [(state, False), (rules, True), LEGAL, DICE, *(extras[name] for name in strategy.extras)]
-    return Kernel(strategy.function, arguments, [source, game.source], move=True)
+_kernels = lru_cache(maxsize=64)(Kernels)

@@ -5,10 +5,10 @@ from sim.engine.match import Match
 from sim.engine.observers.observer import Observer
 from sim.kit.dice import stream
 from sim.kit.primitives import call, copy, set_word
+from sim.kit.search import MOST_MOVES_IN_A_TURN
 from sim.kit.state import MOST_SEATS, TIMED_OUT
 from sim.tally import GROUPS
 
-MOST_MOVES_IN_A_TURN = 10_000
 LARGEST_SCORE = 1e12
 BEGIN, OFFER, DECIDE, APPLY, CONCLUDE = range(5)
 
@@ -38,10 +38,12 @@ def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
         begin(match, index)
         observer.start(match)
         while not state.ending and not stop.raised:
-            offer(match, state, rules)
-            observer.offered(match)
-            move, turn = decide(match, state, rules), state.turn
-            observer.decided(match, move)
+            move, turn = 0, state.turn
+            if not state._between_turns:  # A game that asks begins each turn by itself.
+                offer(match, state, rules)
+                observer.offered(match)
+                move = decide(match, state, rules)
+                observer.decided(match, move)
             apply(match, state, rules, move)
             observer.moved(match, turn)
             if state.turn > turn or (state.ending != 0 and state.in_turn):
@@ -77,7 +79,11 @@ def begin(match: Match, index: int) -> None:
     match.dice.position = start
     for seat in range(state.players):
         match.thoughts[seat].position = stream(start, -1 - seat)
-    call(match.hooks.setup, state, match.rules, match.dice)
+    if state._between_turns:
+        match.secrets.count = 0
+        call(match.hooks.play, state, match.rules, 0, match.dice)
+    else:
+        call(match.hooks.setup, state, match.rules, match.dice)
     if match.follows_lead:
         match.leaders[0] = call(match.hooks.leaders, state, match.rules)
 
@@ -119,6 +125,8 @@ def decide(match: Match, state: kit.State, rules: kit.Rules) -> int:
 
 def apply(match: Match, state: kit.State, rules: kit.Rules, move: int) -> None:
     turn = state.turn
+    if kit.rarely(match.keeps_secrets):
+        match.secrets.note(state, move, match.dice)
     state.in_turn = True
     call(match.hooks.play, state, rules, move, match.dice)
     match.moves_in_turn = kit.pick(state.turn == turn, match.moves_in_turn + 1, 0)

@@ -5,7 +5,7 @@ from typing import Any
 from sim import kit
 from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
 from sim.kit import layout
-from sim.kit.search import COPIES, Hooks
+from sim.kit.search import COPIES, SECRETS, Hooks
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function
 
@@ -58,6 +58,8 @@ class Match(kit.Record):
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
     scratches: kit.Array = kit.array(MOST_SEATS * (COPIES + 3), of=Scratch)  # Each search's, and its parts.
     scratch_count: int
+    keeps_secrets: bool  # Whether a search plays a game that asks.
+    secrets: Any = layout.link(SECRETS)
     stop: Any = layout.link(layout.shape_of(Flag))
     stride: int  # Game i is counted in group (i // stride) % GROUPS.
 

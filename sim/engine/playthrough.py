@@ -1,25 +1,56 @@
 """Following one game from Python, move by move. It is the very game that a run plays at that index."""
 
+from dataclasses import dataclass
 from typing import Any
 
+from sim.compiler.context import Context
 from sim.engine import kernels, loop
+from sim.engine.compiling import is_compiled, limit_in_words
 from sim.engine.experiment import Experiment
-from sim.engine.failure import user_error
+from sim.engine.failure import at_line, returning_line, user_error
 from sim.engine.seating import new_match
 from sim.engine.strategy import Player
 from sim.errors import GameError
-from sim.kit import views
+from sim.kit import asking, views
+from sim.kit.codes import name_of
+from sim.kit.primitives import copy
 from sim.tally import ENDINGS
+
+ONLY_COMPILED = (
+    "It fails when compiled but not as plain Python. Look for chance that does not come from the dice, "
+    "or a global that changes."
+)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A copy of the state, with the moves that led to it."""
+
+    index: int
+    state: Any
+    moves: tuple[int, ...]
 
 
 class Playthrough:
-    """Until `state.ending` is set: ask for the `legal` moves, let the mover `choose`, and `make` a move."""
+    """Until `state.ending` is set: ask for the `legal` moves, let the mover `choose`, and `make` a move.
+
+    `state` can always be given to the game's plain functions. In a game that asks, those cannot go on from
+    where compiled code has paused, so the game is played both ways at once, and compiled code chooses.
+    """
 
     def __init__(self, experiment: Experiment, index: int) -> None:
         self.experiment, self.index = experiment, index
-        self.match = new_match(experiment)
+        compiled, asks = is_compiled(experiment), experiment.game.asks
+        self.match = new_match(experiment, compiled and not asks)
+        self.compiled = (new_match(experiment, True) if asks else self.match) if compiled else None
         self.state, self.rules = self.match.state, self.match.rules
-        self._step(loop.BEGIN, index)
+        self._naming, self._context = kernels.kernels_of(experiment).naming, Context() if compiled else None
+        self._begin()
+
+    def _begin(self) -> None:
+        self.moves: list[int] = []
+        self._step(loop.BEGIN, self.index)
+        self._reach_decision()
 
     @property
     def turns(self) -> int:
@@ -53,6 +84,12 @@ class Playthrough:
 
     def make(self, move: int) -> None:
         self._step(loop.APPLY, move)
+        self.moves.append(move)
+        self._reach_decision()
+
+    def _reach_decision(self) -> None:
+        while self.state._between_turns and not self.state.ending:
+            self._step(loop.APPLY)
 
     def finish(self) -> None:
         """Play on to the end, and work out `match.scores` and `match.measures`."""
@@ -60,6 +97,32 @@ class Playthrough:
             self._step(loop.OFFER)
             self.make(self.choose())
         self._step(loop.CONCLUDE)
+
+    def moment(self) -> Moment:
+        return Moment(self.index, views.clone(self.state), tuple(self.moves))
+
+    def go_to(self, moment: Moment) -> None:
+        """Put the state back as it was at a moment of this game. Its bytes may have been changed since."""
+        if self.experiment.game.asks and self.moves != list(moment.moves):
+            if self.moves != list(moment.moves[: len(self.moves)]) or self._strayed:
+                self._begin()
+            for move in moment.moves[len(self.moves) :]:
+                self.make(move)
+        copy(moment.state, self.state, self.state._shape.size)
+        self.moves, self._strayed = list(moment.moves), True
+
+    _strayed = False  # Whether the state may no longer be the one that its moves led to.
+
+    def move_as_given(self, move: int, state: Any = None) -> Any:
+        """A move as the game's own functions know it. If the game asks, that is its question and answer."""
+        state = views.clone(state or self.state)
+        if not self._naming:
+            return move
+        return self._naming.given(state, self.rules, lambda options: self._naming.named(state, options, move))
+
+    def name_of(self, move: int, state: Any = None) -> str:
+        """Such as `buy.Witch`. It is empty in a game whose moves are plain whole numbers."""
+        return name_of(self.move_as_given(move, state)) if self._naming else ""
 
     def ask(self, part: str, *arguments: Any) -> Any:
         """Call one of the game's functions as plain Python, on a copy of the state."""
@@ -75,28 +138,44 @@ class Playthrough:
         )
 
     def _step(self, what: int, argument: int = 0) -> int:
-        if not self.experiment.jit:
+        if self.compiled is None:
             return self._plain_step(what, argument)
-        from sim.compiler import machine
+        if self.compiled is self.match:
+            return self._compiled_step(what, argument, [self.match, self.state])
+        if what != loop.DECIDE:
+            self._plain_step(what, argument)
+            return self._compiled_step(what, argument, None)
+        # A test may have changed what is hidden, or the mover's dice, to see if the choice stays the same.
+        paused_bytes = self.compiled.state._paused_bytes
+        views.raw(self.compiled.state)[:] = views.raw(self.state)
+        views.raw(self.compiled.thoughts)[:] = views.raw(self.match.thoughts)
+        self.compiled.state._paused_bytes = paused_bytes
+        move = self._compiled_step(what, argument, [])
+        views.raw(self.match.thoughts)[:] = views.raw(self.compiled.thoughts)
+        return move
 
-        kept = [(views.raw(view), views.raw(view).copy()) for view in (self.match, self.state)]
+    def _compiled_step(self, what: int, argument: int, to_undo: list[Any] | None) -> int:
+        """If it fails, put `to_undo` back and let plain Python say why. With None, that has had its turn."""
+        from sim.compiler.machine import Failed
+
+        kept = [views.raw(view).copy() for view in to_undo or ()]
         try:
-            return machine.invoke(kernels.STEP.address(), views.address(self.match), what, argument)
-        except machine.Failed:
-            for memory, before in kept:
-                memory[:] = before
-        self._plain_step(what, argument)
-        raise self.failure(
-            "It fails when compiled but not as plain Python. Look for a number that outgrows 64 bits, "
-            "or for chance that does not come from the dice."
-        )
+            return kernels.STEP.run(True, self.compiled, what, argument, context=self._context)
+        except Failed as failed:
+            limit = failed.limit
+        for view, before in zip(to_undo or (), kept, strict=True):
+            views.raw(view)[:] = before
+        if to_undo is not None:
+            self._plain_step(what, argument)
+        raise self.failure(limit_in_words(self.experiment, limit) or ONLY_COMPILED)
 
     def _plain_step(self, what: int, argument: int) -> int:
-        seat = self.state.seat
+        seat, thoughts = self.state.seat, views.raw(self.match.thoughts).copy()
         try:
             return loop.step(self.match, what, argument)
         except Exception as error:
             who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
+            views.raw(self.match.thoughts)[:] = thoughts
             raise self.failure(self._cause(error, who)) from error
 
     def _cause(self, error: Exception, who: str) -> str:
@@ -107,7 +186,7 @@ class Playthrough:
             )
         if isinstance(error, loop.IllegalMove):
             legal = list(self.match.legal)
-            offered = ", ".join(map(str, legal[:12])) + ", …" * (len(legal) > 12)
+            offered = ", ".join(map(str, legal[:12])) + (", …" if len(legal) > 12 else "")
             return (
                 f"{who} chose the move {self.match.move}, which is not legal. The legal moves were {offered}."
             )
@@ -115,6 +194,12 @@ class Playthrough:
             return f"state.seat is {self.state.seat}, but the seats run from 0 to {self.state.players - 1}."
         if isinstance(error, loop.WildScore):
             return f"A score or a measure is not a number within ±{loop.LARGEST_SCORE:,.0f}."
-        asked = self.player(self.state.seat).strategy.function if who else None
-        cause = user_error(error, self.experiment.sources, "playing", asked)
+        sources, asked = (
+            self.experiment.sources,
+            self.player(self.state.seat).strategy.function if who else None,
+        )
+        if isinstance(error, asking.NotOffered) and who:
+            if line := returning_line(lambda: loop.step(self.match, loop.DECIDE, 0), sources):
+                return f"{who} chose wrongly.\n{at_line(*line, str(error))}"
+        cause = user_error(error, sources, "playing", asked)
         return f"{who} raised an error.\n{cause}" if who else cause

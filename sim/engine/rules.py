@@ -1,7 +1,9 @@
 """From what the user set, to every option's value and table's rows, to the record that play reads."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,10 @@ from sim import names
 from sim.engine.failure import user_error
 from sim.engine.game import Game
 from sim.errors import BadInput, BadRules, GameError
-from sim.kit import layout
+from sim.kit import layout, views
 from sim.kit.options import Option
 from sim.kit.primitives import resize
+from sim.kit.scalars import Cards, cards_of
 from sim.sheets import Column, read_table
 from sim.values import Value, spelt
 
@@ -126,6 +129,7 @@ def build_rules(
                 getattr(rules, name)[seat] = own[name]
         else:
             setattr(rules, name, values[name])
+    _name_cards(game, rules, tables)
     if game.has("prepare"):
         try:
             with game.source.reading():
@@ -134,4 +138,39 @@ def build_rules(
             raise
         except Exception as error:
             raise GameError(user_error(error, [game.source], "preparing its rules")) from error
+        _name_cards(game, rules, tables)  # It may have changed their rows.
     return rules
+
+
+def _name_cards(game: Game, rules: Any, tables: Mapping[str, Rows]) -> None:
+    """Let the numbers in piles be cards, which know their rows. Those are a copy that cannot be changed."""
+    cards: dict[Any, Cards] = defaultdict(Cards)
+    rules._memory.cards = cards
+    fixed = views.clone(rules) if tables else rules
+    fixed._memory.frozen = bool(tables)
+    for name, rows in reversed(list(tables.items())):
+        table, labels = getattr(fixed, name), card_names(game.options[name], rows)
+        labels += map(str, range(len(labels), len(table)))
+        cards[name] = cards[game.options[name].row] = cards_of(table, labels[: len(table)])
+
+
+def words_in(game: Game, tables: Mapping[str, Rows]) -> tuple[Any, ...]:
+    """Each text column of the game's tables, with the words that play may find there.
+
+    The built-in table's are among them, so a user's own may leave out a card that the code names.
+    """
+    found: dict[tuple[Any, str], set[Any]] = {}
+    for name, rows in tables.items():
+        option = game.options[name]
+        for column in option.columns:
+            if column.domain.kind is str and not column.domain.choices:
+                words = found.setdefault((option.row, column.name), set())
+                words.update(row[column.name] for row in (*rows, *_built_in_rows(game, option)))
+    return tuple((column, tuple(sorted(words))) for column, words in found.items())
+
+
+@lru_cache(maxsize=64)
+def _built_in_rows(game: Game, option: Option) -> Rows:
+    with suppress(BadInput):  # A cluster's worker has only the table that is played.
+        return _rows(game, option, None)
+    return []

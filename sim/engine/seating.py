@@ -1,35 +1,34 @@
 """Making an experiment's `Match`: its rules, its players and their functions, ready for the loop."""
 
+from itertools import accumulate, chain
 from typing import Any
 
-from sim.engine import kernels, loop
+from sim.compiler.context import PAUSE_ROOM
+from sim.engine import kernels, loop, sight
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import Compiling
 from sim.engine.match import Chair, Match
 from sim.engine.observers.standard import follows_lead
 from sim.engine.strategy import Player
-from sim.kit import bits, layout, views
+from sim.kit import asking, bits, layout, secrets, views
 from sim.kit.dice import mix
 from sim.kit.primitives import resize, word
-from sim.kit.search import COPIES
+from sim.kit.search import COPIES, MOST_MOVES_IN_A_TURN, SECRETS
 
 
-def compile_players_and_game(experiment: Experiment, compiling: Compiling) -> None:
-    strategies = [kernels.strategy_kernel(player.strategy, experiment.game) for player in experiment.lineup]
-    for kernel in (*kernels.hooks_of(experiment.game, experiment.searches).values(), *strategies):
-        kernel.address(compiling)
-
-
-def new_match(experiment: Experiment) -> Match:
+def new_match(experiment: Experiment, compiled: bool) -> Match:
     game, seats = experiment.game, experiment.players
     match = views.new(kernels.MATCH)
-    for name, kernel in kernels.hooks_of(game, experiment.searches).items():
-        setattr(match.hooks, name, kernel.function(experiment.jit))
-    match.blank = layout.blank(game.state_shape, seats)
-    match.blank.players = seats
-    resize(match.blank.role, seats)
-    match.state, match.state_size = views.clone(match.blank), game.state_shape.size
+    for name, kernel in kernels.kernels_of(experiment).hooks_for(experiment.searches).items():
+        setattr(match.hooks, name, kernel.function(compiled))
     match.rules = views.clone(experiment.rules_record)
+    match.blank = layout.blank(game.state_shape, seats)
+    match.blank._memory.cards = match.rules._memory.cards
+    match.blank.players, match.blank._between_turns = seats, asking.BEFORE_SETUP if game.asks else 0
+    resize(match.blank.role, seats)
+    match.state, match.state_size = _new_state(match, compiled), game.state_shape.size
+    match.keeps_secrets, match.secrets = game.asks and experiment.searches, views.new(SECRETS)
+    if match.keeps_secrets:
+        _ready_secrets(match, compiled)
     match.seed, match.max_turns = mix(bits.signed(experiment.seed)), experiment.max_turns
     match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
     match.has_score, match.follows_lead = game.has("score"), follows_lead(game, seats)
@@ -43,7 +42,7 @@ def new_match(experiment: Experiment) -> Match:
         offset, shape = game.rules_shape.members[name]
         match.personal_offsets.add(offset + getattr(shape, "start", 0))
     for seat, place in enumerate(experiment.orders[0]):
-        _sit(match, match.chairs[place], experiment.lineup[place], experiment)
+        _sit(match, match.chairs[place], experiment.lineup[place], experiment, compiled)
         for number, offset in enumerate(match.personal_offsets):
             match.chairs[place].personal[number] = word(match.rules, offset + 8 * seat)
     loop.take_seats(match, 0)
@@ -51,13 +50,33 @@ def new_match(experiment: Experiment) -> Match:
     return match
 
 
-def _sit(match: Match, chair: Chair, player: Player, experiment: Experiment) -> None:
+def _new_state(match: Match, compiled: bool) -> Any:
+    """Compiled code keeps a paused turn after the state's own bytes."""
+    return views.clone(match.blank, PAUSE_ROOM if compiled and match.blank._between_turns else 0)
+
+
+def _ready_secrets(match: Match, compiled: bool) -> None:
+    kept = match.secrets
+    kept.state_size, kept.real = match.state_size, match.state
+    kept.start, kept.trial = _new_state(match, compiled), _new_state(match, compiled)
+    kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 1))
+    runs = [list(chain(*sight.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
+    numbers = [*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)]
+    kept.runs = layout.scratch("q", len(numbers))
+    layout.as_array(kept.runs)[:] = numbers
+
+
+def _sit(match: Match, chair: Chair, player: Player, experiment: Experiment, compiled: bool) -> None:
     strategy = player.strategy
-    chair.decide = kernels.strategy_kernel(strategy, experiment.game).function(experiment.jit)
-    chair.mistakes, chair.trusted = player.params.mistakes, experiment.jit and not strategy.source.checked
+    chair.decide = kernels.kernels_of(experiment).strategy(strategy).function(compiled)
+    chair.mistakes, chair.trusted = player.params.mistakes, compiled and not strategy.source.checked
     chair.errs = chair.mistakes > 0
     for field, extra in zip(("params", "search"), strategy.extras, strict=False):
-        setattr(chair, field, _params(player) if extra == "params" else _search(match, player, experiment))
+        setattr(
+            chair,
+            field,
+            _params(player) if extra == "params" else _search(match, player, experiment, compiled),
+        )
 
 
 def _params(player: Player) -> Any:
@@ -68,13 +87,14 @@ def _params(player: Player) -> Any:
     return params
 
 
-def _search(match: Match, player: Player, experiment: Experiment) -> Any:
-    search = views.new(kernels.search_shape(player.strategy, experiment.game))
+def _search(match: Match, player: Player, experiment: Experiment, compiled: bool) -> Any:
+    search = views.new(kernels.kernels_of(experiment).search_shape(player.strategy))
+    search.secrets = match.secrets
     search.hooks, search.rules, search.state_size = match.hooks, match.rules, match.state_size
     search.max_turns, search.has_score = match.max_turns, match.has_score
     search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
     for number in range(COPIES):
-        search.copies[number] = views.clone(match.blank)
+        search.copies[number] = _new_state(match, compiled)
     memory = player.strategy.mark.memory(player.params)
     search.ints, search.floats = layout.scratch("q", memory), layout.scratch("d", memory)
     if not getattr(player.strategy.source.module, "CLEARS_ITS_MEMORY", False):

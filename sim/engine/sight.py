@@ -8,7 +8,7 @@ from typing import Any
 from sim import kit, names
 from sim.engine.game import Game
 from sim.engine.rules import card_names
-from sim.kit import layout, views
+from sim.kit import layout, shapes, views
 from sim.kit.fields import Field
 
 _SHARED = layout.fields_of(kit.State).keys()
@@ -36,6 +36,37 @@ def _seen(value: Any, field: Field, seat: int | None, visible: bool) -> Any:
         _seen(item, inner, seat, visible and (not private or place == seat))
         for place, item in enumerate(value)
     ]
+
+
+def visible_bytes(state: Any, seat: int) -> Iterator[tuple[int, int, int]]:
+    """Each run of bytes that `seat` can see: its offset, its size, and for cards where their count is."""
+    for name in ("_between_turns", "_question"):
+        yield state._shape.members[name][0], 8, 0
+    yield from _visible_bytes(state._shape, Field(), 0, seat, state.players, True, None)
+
+
+def _visible_bytes(
+    shape: Any, field: Field, at: int, seat: int, players: int, visible: bool, owner: int | None
+) -> Iterator[tuple[int, int, int]]:
+    by_seat = field.cls is kit.PerSeat
+    visible = visible and field.seen_by != "nobody" and (field.seen_by == "all" or by_seat or owner == seat)
+    if isinstance(shape, shapes.Struct):
+        for name, member in layout.fields_of(shape.cls).items():
+            if at or name != "events":
+                offset, inner = shape.members[name]
+                yield from _visible_bytes(inner, member, at + offset, seat, players, visible, owner)
+    elif not isinstance(shape, shapes.Series):
+        yield from [(at, shape.size, 0)] if visible else []
+    elif issubclass(shape.cls, kit.Pile):
+        yield from [(at, 8, 0), (at + shape.start, shape.item.size, at)] if visible else [(at, 8, 0)]
+    else:
+        item = field.of if isinstance(field.of, Field) else Field()
+        for place in range(players if shape.cls is kit.PerSeat else shape.capacity):
+            shown = visible and (not by_seat or field.seen_by == "all" or place == seat)
+            start = at + shape.start + place * shape.item.size
+            yield from _visible_bytes(
+                shape.item, item, start, seat, players, shown, place if by_seat else owner
+            )
 
 
 def hidden_places(state: Any, seat: int) -> Iterator[tuple[str, Any, Any]]:

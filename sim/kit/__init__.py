@@ -4,18 +4,20 @@ from sim.errors import BadRules
 from sim.kit.bits import each_bit, lowest, pick, popcount, rarely, rotate, shl, shr, signed, without_lowest
 from sim.kit.canvas import Canvas
 from sim.kit.dice import Dice
-from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile
-from sim.kit.marks import generic, measure, strategy
+from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile, private, room
+from sim.kit.marks import answers, generic, measure, strategy
 from sim.kit.options import column, option, ruling, table
+from sim.kit.scalars import Choice
 from sim.kit.search import Search
 from sim.kit.sequences import Array, Legal, PerSeat, Pile, Table
 from sim.kit.state import Events, Row, Rules, State, players
 from sim.kit.vector import Lanes, lanes
-from sim.kit.views import Choice, Record
+from sim.kit.views import Record
 
 __all__ = [
     "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
-    "Row", "Rules", "Search", "State", "Table", "array", "choice", "column", "each_bit", "event", "generic",
-    "hands", "hidden", "lanes", "lowest", "measure", "option", "per_seat", "pick", "pile", "players",
-    "popcount", "rarely", "rotate", "ruling", "shl", "shr", "signed", "strategy", "table", "without_lowest",
+    "Row", "Rules", "Search", "State", "Table", "answers", "array", "choice", "column", "each_bit", "event",
+    "generic", "hands", "hidden", "lanes", "lowest", "measure", "option", "per_seat", "pick", "pile",
+    "players", "popcount", "private", "rarely", "room", "rotate", "ruling", "shl", "shr", "signed",
+    "strategy", "table", "without_lowest",
 ]  # fmt: skip

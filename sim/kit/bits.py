@@ -51,7 +51,7 @@ def each_bit(mask: int) -> Iterator[int]:
 
 def pick(condition: int, chosen: int, otherwise: int) -> int:
     """`chosen if condition else otherwise`, with no jump for the processor to guess wrongly."""
-    return chosen if condition else otherwise
+    return int(chosen if condition else otherwise)
 
 
 def rarely(condition: int) -> bool:

@@ -3,11 +3,12 @@
 Bounded draws use Lemire's rejection method, so none is biased.
 """
 
+import operator
 from typing import Any
 
 from sim.kit.bits import folded_product, rarely, shr, signed, wrapping_product, wrapping_sum
 from sim.kit.primitives import require
-from sim.kit.views import Record
+from sim.kit.views import Record, View
 
 _STEP = signed(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
@@ -38,6 +39,7 @@ class Dice(Record):
     def below(self, bound: int) -> int:
         """A whole number from 0 to `bound` - 1."""
         require(self, (bound > 0) & (bound < _SPAN // 2), "the dice cannot choose among {} things", bound)
+        bound = operator.index(bound)
         scaled = shr(self.bits(), 32) * bound
         if rarely(scaled & (_SPAN - 1) < bound):
             while scaled & (_SPAN - 1) < _SPAN % bound:
@@ -61,3 +63,19 @@ class Dice(Record):
     def choice(self, items: Any) -> Any:
         """One item of a pile, a list, a tuple or the legal moves."""
         return items[self.below(len(items))]
+
+    def shuffle(self, items: Any) -> None:
+        """Put a pile or a list in a random order."""
+        if isinstance(items, View):
+            items.shuffle(self)  # type: ignore[attr-defined]
+            return
+        for index in range(len(items) - 1, 0, -1):
+            other = self.below(index + 1)
+            items[index], items[other] = items[other], items[index]
+
+    def sample(self, items: Any, count: int) -> list[Any]:
+        """A list of `count` of the items, in a random order, none taken twice."""
+        drawn = list(items)
+        require(self, 0 <= count <= len(drawn), "there are only {} to sample from", len(drawn))
+        self.shuffle(drawn)
+        return drawn[:count]

@@ -1,5 +1,6 @@
 """From the classes that an author writes to shapes in memory."""
 
+import dataclasses
 import inspect
 from dataclasses import replace
 from functools import cache
@@ -9,6 +10,7 @@ import numpy as np
 
 from sim.errors import BadInput, GameError
 from sim.kit import shapes, views
+from sim.kit.annotations import dataclass_default, resolved
 from sim.kit.fields import Field
 from sim.kit.options import Option
 from sim.kit.primitives import resize
@@ -16,7 +18,7 @@ from sim.kit.sequences import MOST_MOVES, Array, Legal, PerSeat, Table
 from sim.kit.shapes import Shape, Struct
 from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
 from sim.kit.vector import Lanes
-from sim.kit.views import Record, View
+from sim.kit.views import Record
 from sim.sheets import Column
 from sim.values import Domain
 
@@ -31,9 +33,11 @@ _SIMPLE = {
     views.Function: shapes.FUNCTION,
 }
 _ADVICE = (
-    "A field is an int, a float or a bool; kit.PerSeat; or is set to kit.array(size), kit.pile(most), "
-    "kit.hands(most) or kit.choice(words)"
+    "A field is an int, a float, a bool, a str, an enum or a dataclass; a list, dict, set or tuple that says "
+    "what it holds, such as list[int]; kit.PerSeat; or is set to kit.array(size) or kit.pile(most)"
 )
+_MAY_BE_OWN = ("events", "ask", "ask_all", "ask_some")  # A game may have fields of its own by these names.
+_NOT_FIELDS = (property, staticmethod, classmethod)
 
 
 @cache
@@ -42,16 +46,22 @@ def declared(cls: Any) -> dict[str, tuple[Any, Any]]:
     found: dict[str, tuple[Any, Any]] = {}
     for owner in reversed(cls.__mro__[: cls.__mro__.index(Record)]):
         annotations = inspect.get_annotations(owner, eval_str=True)
-        values = {name: value for name, value in vars(owner).items() if not inspect.isroutine(value)}
+        values = {
+            name: value
+            for name, value in {**vars(owner), **vars(owner).get("__dataclass_fields__", {})}.items()
+            if not (inspect.isroutine(value) or isinstance(value, _NOT_FIELDS))
+        }
+        base = next((base for base in (State, Rules) if owner is not base and issubclass(owner, base)), None)
         for name in {**annotations, **values}:
-            if name.startswith("_"):
+            if name.startswith("_") or (
+                name in found and name not in annotations and name not in vars(owner)
+            ):
                 continue
-            base = next(
-                (base for base in (State, Rules) if owner is not base and issubclass(owner, base)), None
-            )
-            if base and name != "events" and (hasattr(base, name) or name in declared(base)):
+            if base and name not in _MAY_BE_OWN and (hasattr(base, name) or name in declared(base)):
                 raise GameError(f"{owner.__name__}.{name}: every {base.__name__} has a {name!r} already")
-            found[name] = (annotations.get(name), values.get(name))
+            value = values.get(name)
+            value = dataclass_default(value) if isinstance(value, dataclasses.Field) else value
+            found[name] = (annotations.get(name), value)
     return found
 
 
@@ -93,34 +103,42 @@ def columns_of(row: Any) -> tuple[Column, ...]:
 @cache
 def fields_of(cls: Any) -> dict[str, Field]:
     if Row in cls.__mro__:
-        return {column.name: Field(_of_domain(column.domain)) for column in columns_of(cls)}
+        return {column.name: Field(_of_domain(column.domain, cls, column.name)) for column in columns_of(cls)}
     options = {} if State in cls.__mro__ else options_of(cls)
     fields = {}
     for name, (annotation, value) in declared(cls).items():
         if isinstance(value, Field):
-            fields[name] = value
+            fields[name] = _annotated(value, annotation)
         elif isinstance(value, Option) and name not in options:
             raise GameError(f"{cls.__name__}.{name}: an option belongs in Rules")
         elif isinstance(value, Option):
             fields[name] = _of_option(options[name])
         elif annotation is PerSeat:
-            fields[name] = Field(int, PerSeat, start=value or 0)
-        elif value is None or isinstance(value, int | float):
-            fields[name] = Field(annotation or type(value), start=value or 0)
+            fields[name] = Field(int, PerSeat, start=value)
         else:
-            raise GameError(f"{cls.__name__}.{name} cannot be a {type(value).__name__}. {_ADVICE}")
-    return fields
+            fields[name] = Field(annotation or type(value), start=value)
+    return {name: resolved(field) for name, field in fields.items()}
 
 
-def _of_domain(domain: Domain) -> Shape:
+def _annotated(field: Field, annotation: Any) -> Field:
+    """A field that says only who sees it, or how much room it has, is of its annotation's type."""
+    if field.of is not None:
+        return field
+    says_nothing = annotation in (None, Any) or (
+        isinstance(annotation, type) and issubclass(annotation, Array)
+    )
+    return replace(field, of=int if says_nothing else annotation)
+
+
+def _of_domain(domain: Domain, *column: Any) -> Shape:
     if domain.kind is str:
-        return shapes.scalar("q", domain.choices) if domain.choices else shapes.TEXT
+        return shapes.scalar("q", domain.choices) if domain.choices else shapes.scalar("q", text=column)
     return _SIMPLE[domain.kind]
 
 
 def _of_option(option: Option) -> Field:
     if option.row:
-        return Field(option.row, Table, option.most)
+        return Field(shape_of(option.row), Table, option.most)
     return Field(_of_domain(option.domain), PerSeat if option.per_player else None)
 
 
@@ -130,7 +148,7 @@ def shape_of(cls: type, seats: int = MOST_SEATS, **fixed: Shape) -> Struct:
         (name, fixed.get(name) or _shape(field, seats, f"{cls.__name__}.{name}"))
         for name, field in fields_of(cls).items()
     ]
-    shape = shapes.structure(cls, members)
+    shape = shapes.structure(cls, [*((name, shapes.INT) for name in getattr(cls, "_header", ())), *members])
     if shape.size > LARGEST_RECORD:
         raise GameError(f"{cls.__name__} takes {shape.size:,} bytes, and the limit is {LARGEST_RECORD:,}")
     return shape
@@ -152,8 +170,8 @@ def _shape(of: Any, seats: int, where: str) -> Shape:
         return shapes.series(of.cls, item, seats if of.cls is PerSeat else of.length, of.cls is not Array)
     if isinstance(of, type) and issubclass(of, Record):
         return shape_of(of, seats)
-    if of not in _SIMPLE:
-        raise GameError(f"{where} cannot be a {getattr(of, '__name__', of)}. {_ADVICE}")
+    if not isinstance(of, type) or of not in _SIMPLE:
+        raise GameError(f"{where} cannot be a {of.__name__ if type(of) is type else of}. {_ADVICE}")
     return _SIMPLE[of]
 
 
@@ -167,18 +185,28 @@ def blank(shape: Struct, players: int) -> Any:
 def _begin(view: Any, field: Field, players: int) -> None:
     if isinstance(view, Record):
         for name, member in fields_of(view._shape.cls).items():
-            if isinstance(inner := getattr(view, name), View):
-                _begin(inner, member, players)
-            elif member.start:
-                setattr(view, name, member.start)
-        return
-    if isinstance(view, PerSeat):
-        resize(view, players)
-    if isinstance(view._shape.item, Struct | shapes.Series):
-        for item in view:
-            _begin(item, field.of if isinstance(field.of, Field) else field, players)
-    elif field.start:
-        view.fill(field.start)
+            if shapes.is_place(view._shape.members[name][1]):
+                _begin(getattr(view, name), member, players)
+            elif member.start is not None:
+                _start(f"{view._shape.cls.__name__}.{name}", setattr, view, name, member.start)
+    if view._pythonic:
+        if field.start is not None and not isinstance(field.start, int | float):
+            _start(f"a {view._shape.cls.__name__.lower()}", views.replace, view, field.start)
+    elif isinstance(view, Array):
+        if isinstance(view, PerSeat):
+            resize(view, players)
+        if shapes.is_place(view._shape.item):
+            for item in view:
+                _begin(item, field.of if isinstance(field.of, Field) else field, players)
+        elif field.start is not None:
+            _start("an array", view.fill, field.start)
+
+
+def _start(what: str, put: Any, *arguments: Any) -> None:
+    try:
+        put(*arguments)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise GameError(f"{what} cannot start as {arguments[-1]!r}: {str(error).rstrip('.')}.") from None
 
 
 def is_secret(field: Field) -> bool:

@@ -1,9 +1,11 @@
 """Decorators that mark a function as a strategy or as an end-of-game measure."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from sim.errors import GameError
 from sim.kit.options import Option, option
 from sim.kit.views import Record
 
@@ -17,6 +19,8 @@ class StrategyMark:
     generic: bool = False
     budget: Callable[[Any], int] = lambda params: 0
     memory: Callable[[Any], int] = lambda params: 0
+    questions: tuple[str, ...] | None = None  # If it answers only these,
+    otherwise: Any = None  # this strategy answers the rest, or else chance does.
 
 
 def _params(declared: Mapping[str, Any]) -> type:
@@ -33,7 +37,8 @@ def strategy(function: Any = None, /, **params: Any) -> Any:
     """
 
     def mark(function: F) -> F:
-        vars(function)["strategy"] = StrategyMark(_params(params))
+        known = vars(function).get("strategy") or StrategyMark()
+        vars(function)["strategy"] = replace(known, params=_params(params))
         return function
 
     return mark if function is None else mark(function)
@@ -52,8 +57,25 @@ def generic(
     """
 
     def mark(function: F) -> F:
-        params = vars(function)["strategy"].params
-        vars(function)["strategy"] = StrategyMark(params, tuple(needs), True, budget, memory)
+        known = vars(function)["strategy"]
+        vars(function)["strategy"] = replace(
+            known, needs=tuple(needs), generic=True, budget=budget, memory=memory
+        )
+        return function
+
+    return mark
+
+
+def answers(*questions: str, otherwise: Callable[..., Any] | None = None) -> Callable[[F], F]:
+    """Above `@kit.strategy`: it answers these questions, and leaves the rest to `otherwise` or to chance."""
+    if not questions or not all(isinstance(question, str) for question in questions):
+        raise GameError('name the questions that the strategy answers, as in @kit.answers("buy")')
+    if otherwise is not None and not inspect.isfunction(otherwise):
+        raise GameError("`otherwise` is another strategy's function, with no quotes round its name")
+
+    def mark(function: F) -> F:
+        known = vars(function).get("strategy") or StrategyMark()
+        vars(function)["strategy"] = replace(known, questions=questions, otherwise=otherwise)
         return function
 
     return mark

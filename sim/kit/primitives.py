@@ -3,11 +3,10 @@
 from typing import Any
 
 from sim.kit import views
-from sim.kit.shapes import INT
 
 
 def require(view: Any, holds: Any, complaint: str, value: Any = 0) -> None:
-    """Fail unless `holds`. It is not compiled for the views of a file with `CHECKED = False`."""
+    """Fail unless `holds`. It is not compiled for a file with `CHECKED = False`."""
     if not holds:
         raise ValueError(complaint.format(value))
 
@@ -19,39 +18,76 @@ def call(function: views.Function, *arguments: Any) -> Any:
 
 def copy(source: Any, target: Any, size: int) -> None:
     """Copy `size` bytes, for code that knows only the common start of a game's state."""
-    views.raw(target)[:size] = views.raw(source)[:size]
+    target._memory.bytes[:size] = source._memory.bytes[:size]
+    target._memory.paused = source._memory.paused
+
+
+def same_bytes(first: Any, second: Any, offset: int, size: int) -> bool:
+    ours, theirs = (view._memory.cast["B"][view._offset + offset :][:size] for view in (first, second))
+    return bool(ours == theirs)
+
+
+def is_same(first: Any, second: Any) -> bool:
+    """Whether two views show the very same place."""
+    return views.address(first) == views.address(second)
 
 
 def word(view: Any, offset: int) -> int:
     """The whole number that lies `offset` bytes into `view`."""
-    return int(views.load(INT, view._memory, view._offset + offset))
+    return view._memory.cast["q"][(view._offset + offset) >> 3]
 
 
 def set_word(view: Any, offset: int, value: int) -> None:
-    view._memory.cast["q"][(view._offset + offset) // 8] = value
+    view._memory.cast["q"][(view._offset + offset) >> 3] = value
 
 
 def capacity(sequence: Any) -> int:
-    return int(sequence._shape.capacity)
+    return sequence._shape.capacity
 
 
 def resize(sequence: Any, length: int) -> None:
-    views.store(INT, sequence._memory, sequence._offset, length)
+    if sequence._memory.frozen:
+        raise TypeError(views.READ_ONLY)
+    sequence._memory.cast["q"][sequence._offset >> 3] = length
 
 
 def slot(sequence: Any, index: int) -> Any:
     """An item, whether or not it is in use."""
+    if sequence._read is None:
+        return views.item_of(sequence, index)
     shape = sequence._shape
-    return views.load(shape.item, sequence._memory, sequence._offset + shape.start + index * shape.item.size)
+    return sequence._read(sequence._memory, sequence._offset + shape.start + index * shape.item.size)
 
 
 def set_slot(sequence: Any, index: int, item: Any) -> None:
-    shape = sequence._shape
-    views.store(shape.item, sequence._memory, sequence._offset + shape.start + index * shape.item.size, item)
+    if sequence._write is None:
+        views.assign(sequence, index, item)
+    else:
+        shape = sequence._shape
+        sequence._write(sequence._memory, sequence._offset + shape.start + index * shape.item.size, item)
 
 
 def swap_slots(sequence: Any, first: int, second: int) -> None:
-    held = slot(sequence, first)
-    held = views.clone(held) if isinstance(held, views.View) else held
-    set_slot(sequence, first, slot(sequence, second))
-    set_slot(sequence, second, held)
+    """Exchange the bytes of two items."""
+    if sequence._memory.frozen:
+        raise TypeError(views.READ_ONLY)
+    size, start = sequence._shape.item.size, sequence._offset + sequence._shape.start
+    data, one, other = sequence._memory.cast["B"], start + first * size, start + second * size
+    held = bytes(data[one : one + size])
+    data[one : one + size] = data[other : other + size]
+    data[other : other + size] = held
+
+
+def detached(item: Any) -> Any:
+    """A number as it is, or a copy of a record or a pile that no longer belongs to the state."""
+    return views.clone(item) if isinstance(item, views.View) else item
+
+
+def card_of(row: Any) -> Any:
+    """The card that a row of the rules is."""
+    for cards in row._memory.cards.values():
+        if cards and cards[0]._row._shape is row._shape:
+            number, apart = divmod(row._offset - cards[0]._row._offset, row._shape.size)
+            if not apart and number in cards:
+                return cards[number]
+    raise TypeError("only a row of one of the rules' tables is a card")

@@ -3,15 +3,20 @@
 import math
 from typing import Any
 
+from sim.kit import layout, shapes
 from sim.kit.bits import popcount
 from sim.kit.dice import Dice
 from sim.kit.fields import array
-from sim.kit.primitives import call, copy, require
+from sim.kit.primitives import call, is_same, require
+from sim.kit.secrets import Secrets, copy_state
 from sim.kit.sequences import Array, Legal
 from sim.kit.state import LOST, MOST_SEATS, TIMED_OUT, WON
 from sim.kit.views import Function, Record
 
 COPIES = 4
+MOST_MOVES_IN_A_TURN = 10_000
+_STATE, _NUMBERS = shapes.link(layout.state_shape()), shapes.link(layout.scratch_shape("q"))
+SECRETS = layout.shape_of(Secrets, real=_STATE, start=_STATE, trial=_STATE, answers=_NUMBERS, runs=_NUMBERS)
 
 
 class Hooks(Record):
@@ -36,6 +41,7 @@ class Search(Record):
     for_score: bool  # The game says `FOR_SCORE = True`: points are the stake, whoever wins.
     played: int  # How many moves have been made in copies.
     copies: Any
+    secrets: Any
     ints: Any  # Scratch space, of the length that the strategy asked for. It is not cleared between moves.
     floats: Any
     last_scores: Array = array(MOST_SEATS, of=float)
@@ -44,29 +50,42 @@ class Search(Record):
     def copy(self, state: Any, number: int = 0) -> Any:
         """Make copy `number`, 0 to 3, the same as `state`, hidden cards and all, and return it."""
         target = self.copies[number]
-        copy(state, target, self.state_size)
+        copy_state(state, target, self.state_size)
         return target
 
     def imagine(self, state: Any, dice: Dice, number: int = 0) -> Any:
         """A copy of `state` in which all that the mover cannot see is dealt afresh."""
         target = self.copy(state, number)
+        if self.secrets.count and is_same(state, self.secrets.real):
+            self.secrets.guess(target, self.hooks, self.rules, dice)
         call(self.hooks.redeal, target, self.rules, state.seat, dice)
         return target
 
-    def moves(self, state: Any) -> Legal:
+    def moves(self, state: Any) -> Any:
         """The legal moves in a copy. The next call replaces them."""
+        return self._offer(state)
+
+    def play(self, state: Any, move: Any, dice: Dice) -> None:
+        self._make(state, move, dice)
+
+    def _offer(self, state: Any) -> Legal:
         self.legal.clear()
         call(self.hooks.moves, state, self.rules, self.legal)
         if len(self.legal) == 0:
             raise ValueError("a game that was imagined has no legal move, though it is not over")
         return self.legal
 
-    def play(self, state: Any, move: int, dice: Dice) -> None:
+    def _make(self, state: Any, move: int, dice: Dice) -> None:
+        """In a game that asks, it goes on through any turns in which nobody is asked."""
         self.played += 1
-        state.in_turn = True
-        call(self.hooks.play, state, self.rules, move, dice)
-        if state.turn >= self.max_turns and not state.ending:
-            state.ending = TIMED_OUT
+        for _ in range(self.max_turns + MOST_MOVES_IN_A_TURN):
+            state.in_turn = True
+            call(self.hooks.play, state, self.rules, move, dice)
+            if state.turn >= self.max_turns and not state.ending:
+                state.ending = TIMED_OUT
+            if not state._between_turns or state.ending:
+                return
+        state.ending = TIMED_OUT
 
     def scores(self, state: Any) -> Array:
         """Each seat's score. The next call replaces them."""
@@ -103,6 +122,6 @@ class Search(Record):
         """Make random moves in a copy until the game ends, or `most` are made. Returns how many were."""
         made = 0
         while not state.ending and made < most:
-            self.play(state, dice.choice(self.moves(state)), dice)
+            self._make(state, dice.choice(self._offer(state)), dice)
             made += 1
         return made

@@ -1,25 +1,35 @@
 """Rows of things: arrays, values for each seat, piles of cards and the legal moves.
 
-Indexing, `len` and `for` have compiled forms of their own. The other methods are compiled as they stand.
+`len` and indexing by whole numbers have compiled forms of their own. The rest is compiled as it stands.
 """
 
 import operator
 from collections.abc import Iterator
 from typing import Any
 
+from sim import names
 from sim.kit.bits import each_bit, lowest, popcount, shl, without_lowest
+from sim.kit.codes import code_of
 from sim.kit.dice import Dice
-from sim.kit.primitives import capacity, require, resize, set_slot, slot, swap_slots, word
+from sim.kit.primitives import capacity, detached, require, resize, set_slot, slot, swap_slots
 from sim.kit.views import View
 
 MOST_MOVES = 8192
+TOO_MANY_MOVES = "no room is left among its {} places. Split so wide a choice into two"
+EMPTY = "the pile is empty. Test it first, with `if pile:`"
+FULL = (
+    "no room is left among its {} places. Give it more where it is declared: "
+    "a larger kit.pile(most), or for a list, `name: list[int] = kit.room(1000)`"
+)
 
 
 class Array(View):
     """A fixed number of items. `grid[x, y]` is `grid[x][y]`."""
 
+    __hash__ = None  # type: ignore[assignment]
+
     def __len__(self) -> int:
-        return word(self, 0) if self._shape.start else capacity(self)
+        return self._memory.cast["q"][self._offset >> 3] if self._shape.start else self._shape.capacity
 
     def __iter__(self) -> Iterator[Any]:
         index = 0
@@ -35,17 +45,53 @@ class Array(View):
     def __setitem__(self, index: Any, item: Any) -> None:
         if isinstance(index, tuple):
             (self[index[:-1]] if len(index) > 1 else self)[index[-1]] = item
+        elif isinstance(index, slice):
+            items = [detached(each) for each in self]
+            items[index] = [detached(each) for each in item]
+            self._replace(items)
         else:
             set_slot(self, self._inside(index), item)
 
     def _inside(self, index: Any) -> int:
         index, length = operator.index(index), len(self)
         if not -length <= index < length:
-            raise IndexError(f"index {index} is out of range: it holds {length} item{'s' * (length != 1)}")
-        return int(index % length)
+            held = "1 item" if length == 1 else f"{length} items"
+            raise IndexError(f"index {index} is out of range: it holds {held}")
+        return index % length
+
+    @staticmethod
+    def _takes() -> tuple[type, ...]:
+        return list, tuple, range, Array
+
+    def _replace(self, items: Any) -> None:
+        self._fit(len(items))
+        for index in range(len(items)):
+            set_slot(self, index, items[index])
+
+    def _fit(self, length: int) -> None:
+        require(self, length == len(self), "this holds exactly {} items", len(self))
 
     def __repr__(self) -> str:
         return repr(list(self))
+
+    def __eq__(self, other: Any) -> bool:
+        if not isinstance(other, list | Array) or len(self) != len(other):
+            return False
+        for index in range(len(self)):
+            if slot(self, index) != other[index]:
+                return False
+        return True
+
+    def __add__(self, other: Any) -> list[Any]:
+        return list(self) + (list(other) if isinstance(other, Array) else other)
+
+    def __radd__(self, other: Any) -> list[Any]:
+        if isinstance(other, list):
+            return other + list(self)
+        raise TypeError("only a list or a pile can be added to a pile")
+
+    def __mul__(self, times: int) -> list[Any]:
+        return list(self) * times
 
     def __contains__(self, item: Any) -> bool:
         for each in self:
@@ -53,10 +99,13 @@ class Array(View):
                 return True
         return False
 
+    def copy(self) -> list[Any]:
+        return list(self)
+
     def count(self, item: Any) -> int:
         found = 0
         for each in self:
-            found += each == item
+            found += bool(each == item)
         return found
 
     def index(self, item: Any) -> int:
@@ -91,8 +140,13 @@ class Array(View):
         for index in range(len(self) - 1, 0, -1):
             swap_slots(self, index, dice.below(index + 1))
 
-    def sort(self) -> None:
-        """Put the lowest first."""
+    def sort(self, *, key: Any = None, reverse: bool = False) -> None:
+        """Put the lowest first, as a list's `sort` does."""
+        if len(self) < 2:
+            return
+        if key is not None or not isinstance(slot(self, 0), int):
+            self._replace(sorted([detached(each) for each in self], key=key, reverse=reverse))
+            return
         gap = len(self)
         while gap > 1:
             gap = (gap + 1) // 3
@@ -102,6 +156,8 @@ class Array(View):
                     set_slot(self, index, slot(self, index - gap))
                     index -= gap
                 set_slot(self, index, item)
+        if reverse:
+            self.reverse()
 
 
 class PerSeat(Array):
@@ -111,23 +167,52 @@ class PerSeat(Array):
 class Table(Array):
     """The rows of a component table. A card is the number of its row."""
 
+    def named(self, name: str) -> Any:
+        """The card whose `name` column says this."""
+        for row in self:
+            if row.name == name:
+                return row.card()
+        raise ValueError(f"there is no card {name!r}. {names.suggest(name, [row.name for row in self])}")
+
 
 class Pile(Array):
-    """Cards, tiles or tokens, each a whole number: a deck, a bag, a hand. The top is the last."""
+    """Cards, tiles or tokens: a deck, a bag, a hand. The top is the last. It can do all that a list can."""
 
-    def add(self, card: int) -> None:
+    def _fit(self, length: int) -> None:
+        require(self, length <= capacity(self), FULL, capacity(self))
+        resize(self, length)
+
+    def __iadd__(self, cards: Any) -> Any:
+        self.extend(cards)
+        return self
+
+    def __delitem__(self, index: Any) -> None:
+        if isinstance(index, slice):
+            items = [detached(each) for each in self]
+            del items[index]
+            self._replace(items)
+        else:
+            self.pop(index)
+
+    def add(self, card: Any) -> None:
         length = len(self)
-        require(self, length < capacity(self), "no room is left among its {} places", length)
+        require(self, length < capacity(self), FULL, length)
         set_slot(self, length, card)
         resize(self, length + 1)
 
-    def extend(self, cards: Any) -> None:
-        for index in range(len(cards)):
-            self.add(cards[index])
+    append = add
 
-    def insert(self, index: int, card: int) -> None:
+    def extend(self, cards: Any) -> None:
+        if isinstance(cards, Array):  # It may be this very pile.
+            for index in range(len(cards)):
+                self.add(slot(cards, index))
+        else:
+            for card in cards:
+                self.add(card)
+
+    def insert(self, index: int, card: Any) -> None:
         """Put a card in at `index`. The bottom is 0."""
-        require(self, (index >= 0) & (index <= len(self)), "there is no place {} in the pile", index)
+        index = max(0, index + len(self)) if index < 0 else index
         self.add(card)
         for place in range(len(self) - 1, index, -1):
             swap_slots(self, place, place - 1)
@@ -135,35 +220,46 @@ class Pile(Array):
     def clear(self) -> None:
         resize(self, 0)
 
-    def draw(self) -> int:
+    def draw(self) -> Any:
         """Take the top card."""
         length = len(self)
-        require(self, length > 0, "the pile is empty. Test it first, with `if pile:`")
+        require(self, length > 0, EMPTY)
         resize(self, length - 1)
-        return slot(self, length - 1)
+        return detached(slot(self, length - 1))
 
-    def take(self, index: int) -> int:
+    def pop(self, index: int | None = None) -> Any:
+        """Take the top card, or the one at `index`, and keep the others in order."""
+        if index is None:
+            return self.draw()
+        card = detached(self[index])
+        self._close_gap(index + len(self) if index < 0 else index)
+        return card
+
+    def take(self, index: int) -> Any:
         """Take the card at `index`. The top card fills its place."""
-        card = self[index]
+        card = detached(self[index])
         self[index] = slot(self, len(self) - 1)
         resize(self, len(self) - 1)
         return card
 
-    def draw_blind(self, dice: Dice) -> int:
+    def draw_blind(self, dice: Dice) -> Any:
         """Take a card at random, as from a bag."""
-        require(self, len(self) > 0, "the pile is empty. Test it first, with `if pile:`")
+        require(self, len(self) > 0, EMPTY)
         return self.take(dice.below(len(self)))
 
-    def remove(self, card: int) -> None:
+    def remove(self, card: Any) -> None:
         """Take out one such card, and keep the others in order."""
-        for index in range(self.index(card), len(self) - 1):
+        self._close_gap(self.index(card))
+
+    def _close_gap(self, gap: int) -> None:
+        for index in range(gap, len(self) - 1):
             set_slot(self, index, slot(self, index + 1))
         resize(self, len(self) - 1)
 
-    def move_to(self, other: "Pile") -> None:
+    def move_to(self, other: Any) -> None:
         """Put all the cards on top of `other`, in the same order."""
         for index in range(len(self)):
-            other.add(slot(self, index))
+            other.append(slot(self, index))
         resize(self, 0)
 
     def stock(self, table: Table) -> None:
@@ -172,7 +268,7 @@ class Pile(Array):
             for _ in range(table[card].count):
                 self.add(card)
 
-    def redeal(self, hands: PerSeat, seat: int, dice: Dice) -> None:
+    def redeal(self, hands: Any, seat: int, dice: Dice) -> None:
         """Shuffle this pile together with every hand but `seat`'s, and give each back as many as it had."""
         for other in range(len(hands)):
             if other != seat:
@@ -187,6 +283,11 @@ class Pile(Array):
 
     def forget_order(self) -> None:
         """Sort the cards, so that the next shuffle owes nothing to where they really were."""
+        if not self:
+            return
+        if not isinstance(slot(self, 0), int):
+            self.sort(key=code_of)
+            return
         present = spread = 0
         for card in self:
             present |= shl(1, card)
@@ -198,21 +299,32 @@ class Pile(Array):
             self.sort()
 
 
+class List(Pile):
+    """A field that was declared as a list."""
+
+    _pythonic = True
+
+
 class Legal(Pile):
     """The moves that may be made now."""
 
     def add_if(self, allowed: int, move: int) -> None:
         """`if allowed: legal.add(move)`, with no jump for the processor to guess wrongly."""
         length = len(self)
-        require(self, length < capacity(self), "no room is left among its {} places", length)
+        require(self, length < capacity(self), TOO_MANY_MOVES, length)
         set_slot(self, length, move)
         resize(self, length + (allowed != 0))
+
+    def add(self, card: Any) -> None:
+        self.add_if(True, card)
+
+    append = add
 
     def add_bits(self, mask: int, first: int) -> None:
         """Add the move `first` + k for each bit k that is set in `mask`."""
         index = len(self)
         end = index + popcount(mask)
-        require(self, end + 8 <= capacity(self), "no room is left among its {} places", index)
+        require(self, end + 8 <= capacity(self), TOO_MANY_MOVES, index)
         while True:
             # Writing eight at a time, needed or not, spares the processor a guess at the loop's end.
             for ahead in range(8):

@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +18,28 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Scalar(Shape):
-    """A number or truth value, by its `struct` code. With `choices`, the number of one of those words."""
+    """A number or truth value, by its `struct` code. One of the other fields may say what it stands for."""
 
     code: str
-    choices: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # It is the place of one of these words.
+    enum: Any = None  # It is the place of a member of this enum.
+    table: Any = None  # It is a card of the table with this name, or with this class of row.
+    text: tuple[Any, ...] | None = None  # It is a word's code: of this row class and column, or of any word.
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle(Shape):
+    """A tuple or a frozen dataclass. It is read and written whole, as a number is."""
+
+    cls: type
+    items: tuple[tuple[int, Shape], ...]  # Each item's offset and shape.
+
+
+@dataclass(frozen=True, eq=False)
+class Maybe(Shape):
+    """None, or else the value that follows a word which is 1."""
+
+    inner: Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +65,32 @@ class Link(Shape):
     target: Shape
 
 
-def scalar(code: str, choices: tuple[str, ...] = ()) -> Scalar:
-    return _scalar(code, choices)
+def scalar(
+    code: str, choices: tuple[str, ...] = (), *, enum: Any = None, table: Any = None, text: Any = None
+) -> Scalar:
+    return _scalar(code, choices, enum, table, text)
 
 
 @cache
-def _scalar(code: str, choices: tuple[str, ...]) -> Scalar:
+def _scalar(code: str, *meaning: Any) -> Scalar:
     size = struct.calcsize(code)
-    return Scalar(size, size, code, choices)
+    return Scalar(size, size, code, *meaning)
 
 
-INT, FLOAT, BOOL = scalar("q"), scalar("d"), scalar("?")
+INT, FLOAT, BOOL, TEXT = scalar("q"), scalar("d"), scalar("?"), scalar("q", text=())
 LANES = Shape(64, 64)
 FUNCTION = Shape(8, 8)
-TEXT = Shape(1, 1)  # Only plain Python can read it. It takes a byte so that it has an offset of its own.
+
+
+@cache
+def bundle(cls: type, items: tuple[Shape, ...]) -> Bundle:
+    laid = structure(cls, ((str(place), item) for place, item in enumerate(items)))
+    return Bundle(laid.size, laid.align, cls, tuple(laid.members.values()))
+
+
+@cache
+def maybe(inner: Shape) -> Maybe:
+    return Maybe(8 + _round_up(inner.size, 8), 8, inner)
 
 
 @cache
@@ -90,3 +121,26 @@ def _structure(cls: type, members: tuple[tuple[str, Shape], ...]) -> Struct:
 
 def _round_up(size: int, align: int) -> int:
     return -(-size // align) * align
+
+
+def is_place(shape: Shape) -> bool:
+    """Whether reading it gives a view of the place, as for a pile, and not a value, as for a number."""
+    return isinstance(shape, Struct | Series)
+
+
+def is_pythonic(shape: Shape) -> bool:
+    """Whether it was declared as a list, a dict, a set or a dataclass.
+
+    When such a field is replaced, a variable that named it keeps what it held, as in Python.
+    """
+    return getattr(getattr(shape, "cls", None), "_pythonic", False)
+
+
+@cache
+def places_within(shape: Shape) -> frozenset[Shape]:
+    """This shape, and that of every record and sequence inside it."""
+    if isinstance(shape, Series):
+        return places_within(shape.item) | {shape}
+    if isinstance(shape, Struct):
+        return frozenset({shape}).union(*(places_within(inner) for _, inner in shape.members.values()))
+    return frozenset()

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.errors import GameError
+from sim.kit import asking
 from sim.kit.bits import pick, rarely
-from sim.kit.primitives import require
+from sim.kit.primitives import card_of, require
 from sim.kit.views import Record
 
 MOST_SEATS = 12
@@ -38,6 +39,19 @@ class Row(Record):
 
     count: int
 
+    def card(self) -> Any:
+        """This row as a card, which is what a pile holds."""
+        return card_of(self)
+
+    def __index__(self) -> int:
+        return int(card_of(self))
+
+    def __eq__(self, other: object) -> bool:
+        return card_of(self) == (card_of(other) if isinstance(other, Row) else other)
+
+    def __hash__(self) -> int:
+        return hash(card_of(self))
+
 
 class Events(Record):
     """The things that a game counts, each declared with `kit.event`."""
@@ -45,6 +59,9 @@ class Events(Record):
 
 class State(Record):
     """Everything that changes in a game. Fields start at 0, or at the value that they are given."""
+
+    # For a game that asks. `sim.kit.asking` says what they hold.
+    _header = ("_paused_bytes", "_between_turns", "_question", "_secret")
 
     seat: int  # Who moves next, from 0.
     players: int
@@ -55,6 +72,50 @@ class State(Record):
     eliminated: int
     role: Any
     events: Any
+
+    def ask(
+        self, seat: int, question: str, options: Any, *, optional: bool = False, secret: bool = False
+    ) -> Any:
+        """Stop until `seat` has chosen one of the options, and give its choice.
+
+        If it is `optional`, the seat may answer None. If it is `secret`, no other seat learns the answer.
+        """
+        return asking.ask(self, seat, question, options, optional, secret)
+
+    def ask_all(self, question: str, options: Any, *, seats: Any = None, optional: bool = False) -> list[Any]:
+        """Let several seats choose at once, unseen by each other. Gives their answers, in the same order.
+
+        `seats` are all those still in the game, unless it is given. `options` may be a function of the seat.
+        """
+        answers = []
+        for seat in [each for each in range(self.players) if self.is_in(each)] if seats is None else seats:
+            offered = options(seat) if callable(options) and not isinstance(options, type) else options
+            answers.append(asking.ask(self, seat, question, offered, optional, True))
+        return answers
+
+    def ask_some(
+        self,
+        seat: int,
+        question: str,
+        cards: Any,
+        most: int | None = None,
+        *,
+        least: int = 0,
+        secret: bool = False,
+    ) -> list[Any]:
+        """Let `seat` choose from `least` to `most` of the cards, one at a time, as far as there are any.
+
+        Gives those chosen, and takes none of them out of the pile.
+        """
+        left = list(cards)
+        chosen: list[Any] = []
+        while left and (most is None or len(chosen) < most):
+            card = asking.ask(self, seat, question, left, len(chosen) >= least, secret)
+            if card is None:
+                break
+            left.remove(card)
+            chosen.append(card)
+        return chosen
 
     def after(self, seat: int) -> int:
         """The next seat clockwise that is still in the game."""

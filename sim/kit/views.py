@@ -1,30 +1,31 @@
 """Reading and writing shaped memory from plain Python. `sim.compiler` does the same for compiled code."""
 
+import dataclasses
+import enum
 import operator
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from sim import names
-from sim.kit.shapes import FUNCTION, LANES, TEXT, Link, Scalar, Series, Shape, Struct
+from sim.kit import scalars, shapes
+from sim.kit.shapes import FUNCTION, INT, LANES, Bundle, Link, Maybe, Scalar, Series, Shape, Struct
 from sim.kit.vector import Lanes
+from sim.kit.words import code_of_word, word_of
 
 FRACTION = "{} has a fraction, and this field holds whole numbers. Divide with //, or declare it as a float"
-WHOLE_FIELD = "this field cannot be replaced whole. Set its items, or use .fill(), .clear() or .extend()"
-ONE_NUMBER = (
-    "a field, a card or a move is one number. Pack a pair as 10 * a + b, "
-    "and for words declare the field with kit.choice(...)"
-)
+WHOLE_FIELD = "this field can be replaced only by another of its kind, or by a list of its items"
+ONE_NUMBER = "this holds one number. For a word or a tuple, declare it as a str or as a tuple[int, int]"
 READ_ONLY = "the rules cannot change during a game. Keep what changes in State"
-# What Python's lists and `random` call the things that the kit has under other names.
-_OUR_NAMES = {
-    "Pile": {"append": "add(card)", "pop": "draw(), or .take(index)"},
-    "Legal": {"append": "add(move)"},
-    "Dice": {"randint": "roll(sides)", "randrange": "below(n)", "random": "fraction()"},
-}
+# What `random` calls the things that the dice have under other names.
+_OUR_NAMES = {"Dice": {"randint": "roll(sides)", "randrange": "below(n)", "random": "fraction()"}}
+
+Reader = Callable[["Memory", int], Any]
+Writer = Callable[["Memory", int, Any], None]
 
 
 class Memory:
@@ -33,12 +34,17 @@ class Memory:
     def __init__(self, size: int) -> None:
         padded = -(-size // 64) * 64
         room = np.zeros(padded + 64, np.uint8)
-        skip = -room.ctypes.data % 64
-        self.bytes = room[skip : skip + padded]
-        self.address: int = room.ctypes.data + skip
+        start: int = room.__array_interface__["data"][0]
+        skip = -start % 64
+        self.bytes, self.address = room[skip : skip + padded], start + skip
         self.cast: dict[str, Any] = {code: self.bytes.data.cast(code) for code in "qdhB?"}  # type: ignore[call-overload]
         self.objects: dict[int, Any] = {}
         self.frozen = False
+        self.cards: dict[Any, scalars.Cards] = _NO_CARDS  # By each table's name, and by its class of row.
+        self.paused: Any = None  # In plain play, the turn that has stopped at a question.
+
+
+_NO_CARDS: dict[Any, scalars.Cards] = defaultdict(scalars.Cards)
 
 
 @dataclass(frozen=True)
@@ -49,61 +55,47 @@ class Function:
     address: int = 0
 
 
-class Choice(int):
-    """One of a fixed list of words. It equals its word and prints as it, and is its place in the list."""
-
-    among: tuple[str, ...]
-
-    def __repr__(self) -> str:
-        return self.among[self]
-
-    def __format__(self, spec: str) -> str:
-        return format(repr(self), spec)
-
-    def __hash__(self) -> int:
-        return hash(repr(self))
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, Choice):
-            return repr(self) == repr(other)
-        return int(self) == (place(other, self.among) if isinstance(other, str) else other)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-
-def place(word: Any, among: tuple[str, ...]) -> int:
-    """The number of a choice that is given as a word, or as that number already."""
-    word = repr(word) if isinstance(word, Choice) else word
-    if not isinstance(word, str):
-        return operator.index(word)
-    if word not in among:
-        raise ValueError(f"{word!r} is not one of {names.listed(among)}")
-    return among.index(word)
-
-
-@cache
-def _choice(among: tuple[str, ...], number: int) -> Choice:
-    choice = Choice(number)
-    choice.among = among
-    return choice
-
-
 class View:
     """A window on memory. Assigning one to a field copies its contents."""
 
     _shape: Any
     _memory: Memory
     _offset: int
+    _former: "View | None" = (
+        None  # What it showed before its field was replaced, so that two can be exchanged.
+    )
+    _pythonic = False
 
 
 class Record(View):
     """Named fields. Subclass it for a group of fields that belongs together, such as a player's mat."""
 
+    @classmethod
+    def _takes(cls) -> Any:
+        """The classes of the values that `_replace` can fill it from."""
+        return getattr(cls, "_dataclass", ())
 
-def new(shape: Shape) -> Any:
-    """A view of fresh, zeroed memory."""
-    return load(shape, Memory(shape.size), 0)
+    def _replace(self, value: Any) -> None:
+        for name, (_, shape) in self._shape.members.items():
+            given = getattr(value, name)
+            if isinstance(given, Declaration):
+                given = starting_value(given, shape)
+            setattr(self, name, given)
+
+
+class Declaration:
+    """Says what a field is. A dataclass takes it for the field's default, so it stands for its `start`."""
+
+    start: Any
+
+
+def starting_value(field: Declaration, shape: Shape) -> Any:
+    return new(shape) if field.start is None else field.start
+
+
+def new(shape: Shape, spare: int = 0) -> Any:
+    """A view of fresh, zeroed memory, with `spare` bytes after it."""
+    return load(shape, Memory(shape.size + spare), 0)
 
 
 def address(view: View) -> int:
@@ -119,85 +111,245 @@ def freeze(view: View) -> None:
     view._memory.frozen = True
 
 
-def clone(view: View) -> Any:
-    copy = new(view._shape)
-    store(view._shape, copy._memory, 0, view)
+def clone(view: View, spare: int = 0) -> Any:
+    copy = new(view._shape, spare)
+    _copy_bytes(view, copy)
+    copy._memory.cards, copy._memory.paused = view._memory.cards, view._memory.paused
     return copy
 
 
+def _copy_bytes(source: View, target: View) -> None:
+    raw(target)[:] = raw(source)
+    for at, kept in list(source._memory.objects.items()):
+        if 0 <= at - source._offset < source._shape.size:
+            target._memory.objects[target._offset + at - source._offset] = kept
+
+
 def load(shape: Shape, memory: Memory, offset: int) -> Any:
-    if isinstance(shape, Scalar):
-        value = memory.cast[shape.code][offset // shape.size]
-        return _choice(shape.choices, value) if shape.choices else value
-    if isinstance(shape, Struct | Series):
-        view: View = object.__new__(_view_class(shape))
-        vars(view).update(_memory=memory, _offset=offset)
-        return view
-    if shape is LANES:
-        return Lanes(memory.cast["q"][offset // 8 : offset // 8 + 8])
-    return memory.objects.get(offset)
+    return reader(shape)(memory, offset)
 
 
 def store(shape: Shape, memory: Memory, offset: int, value: Any) -> None:
-    if memory.frozen:
-        raise TypeError(READ_ONLY)
+    writer(shape)(memory, offset, value)
+
+
+@cache
+def members_of(cls: Any) -> tuple[Any, ...]:
+    """An enum's members, in the order in which a field numbers them."""
+    if issubclass(cls, enum.Flag):
+        bits = sorted({1 << bit for each in cls for bit in range(64) if each.value >> bit & 1})
+        sums = (sum(bit for k, bit in enumerate(bits) if mask >> k & 1) for mask in range(2 ** len(bits)))
+        return tuple(map(cls, sums))
+    return tuple(cls)
+
+
+@cache
+def reader(shape: Shape) -> Reader:
+    """The function that reads a value of this shape."""
     if isinstance(shape, Scalar):
-        _store_scalar(shape, memory, offset, value)
-    elif shape is LANES:
-        memory.bytes[offset : offset + 64].view(np.int64)[:] = value.values
-    elif isinstance(shape, Link) or shape in (FUNCTION, TEXT):
-        memory.objects[offset] = value
-        if shape is not TEXT:
-            memory.cast["q"][offset // 8] = value.address if shape is FUNCTION else address(value)
-    elif isinstance(value, View) and value._shape is shape:
-        memory.bytes[offset : offset + shape.size] = raw(value)
-        for at, kept in list(value._memory.objects.items()):
-            if 0 <= at - value._offset < shape.size:
-                memory.objects[offset + at - value._offset] = kept
-    else:
-        raise TypeError(WHOLE_FIELD)
+        return _scalar_reader(shape)
+    if isinstance(shape, Struct | Series):
+        cls = _view_class(shape)
+
+        def view_at(memory: Memory, offset: int) -> View:
+            view: View = object.__new__(cls)
+            vars(view).update(_memory=memory, _offset=offset, _inner={})
+            return view
+
+        return view_at
+    if isinstance(shape, Bundle):
+        make = (lambda *items: items) if shape.cls is tuple else shape.cls
+        return lambda memory, offset: make(*(load(item, memory, offset + at) for at, item in shape.items))
+    if isinstance(shape, Maybe):
+        inner = reader(shape.inner)
+        return lambda memory, offset: inner(memory, offset + 8) if memory.cast["q"][offset // 8] else None
+    if shape is LANES:
+        return lambda memory, offset: Lanes(memory.cast["q"][offset // 8 : offset // 8 + 8])
+    return lambda memory, offset: memory.objects.get(offset)
 
 
-def _store_scalar(shape: Scalar, memory: Memory, offset: int, value: Any) -> None:
+def _scalar_reader(shape: Scalar) -> Reader:
+    code, size, table = shape.code, shape.size, shape.table
+    if table:
+        return lambda memory, offset: memory.cards[table][memory.cast[code][offset // size]]
+    if shape.text is not None:
+        return lambda memory, offset: word_of(memory.cast[code][offset // size])
+    if shape.choices or shape.enum:
+        meanings = members_of(shape.enum) if shape.enum else scalars.choices(shape.choices)
+        return lambda memory, offset: meanings[memory.cast[code][offset // size]]
+    return lambda memory, offset: memory.cast[code][offset // size]
+
+
+@cache
+def writer(shape: Shape) -> Writer:
+    """The function that writes a value of this shape."""
+    if not isinstance(shape, Scalar):
+        return lambda memory, offset, value: _write_whole(shape, memory, offset, value)
+    code, size = shape.code, shape.size
+    takes_ints = not (shape.choices or shape.enum or shape.text is not None)
+
+    def write(memory: Memory, offset: int, value: Any) -> None:
+        if memory.frozen:
+            raise TypeError(READ_ONLY)
+        if not (takes_ints and isinstance(value, int)):
+            value = as_number(shape, value)
+        try:
+            memory.cast[code][offset // size] = value
+        except (ValueError, OverflowError):
+            raise OverflowError(f"{value} does not fit in this field's {8 * size} bits") from None
+
+    return write
+
+
+def as_number(shape: Scalar, value: Any) -> Any:
     if shape.choices:
-        value = place(value, shape.choices)
+        value = scalars.place(value, shape.choices)
         if not 0 <= value < len(shape.choices):
             raise ValueError(f"{value} is not the number of one of {names.listed(shape.choices)}")
-    elif not isinstance(value, int | float | np.number | np.bool_):
+        return value
+    if shape.enum:
+        if not (isinstance(value, shape.enum) or issubclass(shape.enum, int | str)):
+            raise TypeError(f"this holds a {shape.enum.__name__}, not {value!r}")
+        return members_of(shape.enum).index(shape.enum(value))
+    if shape.text is not None:
+        if not isinstance(value, str | scalars.Choice):
+            raise TypeError(f"this holds a word, not {value!r}")
+        return code_of_word(str.__str__(value) if isinstance(value, str) else repr(value))
+    if isinstance(value, float | np.floating | np.bool_) and shape.code in "d?":
+        return value
+    if isinstance(value, float | np.floating):
+        raise TypeError(FRACTION.format(value))
+    if not (isinstance(value, np.bool_) or hasattr(type(value), "__index__")):
         raise TypeError(f"{value!r} cannot be kept here: {ONE_NUMBER}")
-    elif shape.code not in "d?":
-        if isinstance(value, float | np.floating):
-            raise TypeError(FRACTION.format(value))
-        value = int(value)
-    try:
-        memory.cast[shape.code][offset // shape.size] = value
-    except (ValueError, OverflowError):
-        raise OverflowError(f"{value} does not fit in this field's {8 * shape.size} bits") from None
+    return int(value) if isinstance(value, np.bool_) else operator.index(value)
+
+
+def _write_whole(shape: Shape, memory: Memory, offset: int, value: Any) -> None:
+    if memory.frozen:
+        raise TypeError(READ_ONLY)
+    if isinstance(shape, Struct | Series):
+        replace(load(shape, memory, offset), value)
+    elif isinstance(shape, Maybe):
+        store(INT, memory, offset, value is not None)
+        if value is not None:
+            store(shape.inner, memory, offset + 8, value)
+    elif isinstance(shape, Bundle):
+        for (at, inner), item in zip(shape.items, _items_for(shape, value), strict=True):
+            store(inner, memory, offset + at, item)
+    elif shape is LANES:
+        memory.bytes[offset : offset + 64].view(np.int64)[:] = value.values
+    else:
+        assert isinstance(shape, Link) or shape is FUNCTION
+        memory.objects[offset] = value
+        memory.cast["q"][offset // 8] = value.address if shape is FUNCTION else address(value)
+
+
+def _items_for(shape: Bundle, value: Any) -> tuple[Any, ...]:
+    if issubclass(shape.cls, tuple):
+        if isinstance(value, tuple) and len(value) == len(shape.items):
+            return value
+        raise TypeError(f"this holds a tuple of {len(shape.items)}, not {value!r}")
+    if type(value) is not shape.cls:
+        raise TypeError(f"this holds a {shape.cls.__name__}, not {value!r}")
+    return tuple(getattr(value, field.name) for field in dataclasses.fields(shape.cls))
+
+
+def replace(target: Any, value: Any) -> None:
+    """Fill a record or a sequence from another, or from a Python value."""
+    if isinstance(value, View):
+        value = value if value._former is None else value._former
+        if value._shape is target._shape:
+            _copy_bytes(value, target)
+            return
+    if not isinstance(value, target._takes()):
+        raise TypeError(WHOLE_FIELD)
+    target._replace(value)
+
+
+def assign(owner: Any, key: Any, value: Any) -> None:
+    """Replace the record or sequence that `owner` has under `key`, and tell the views that show it now."""
+    if owner._memory.frozen:
+        raise TypeError(READ_ONLY)
+    inner = vars(owner) if isinstance(key, str) else owner._inner
+    old = getattr(owner, key) if isinstance(key, str) else item_of(owner, key)
+    if value is old:
+        return
+    memory, offset, kept = old._memory, old._offset, clone(old)
+    del inner[key]
+    _leave(old, kept._memory, offset)
+    replace(load(old._shape, memory, offset), value)
+
+
+def _leave(view: Any, kept: Memory, start: int) -> None:
+    """The bytes from `start` are about to be replaced, and `kept` has a copy of them."""
+    fields = {name: each for name, each in vars(view).items() if name in getattr(view._shape, "members", ())}
+    for each in (*fields.values(), *view._inner.values()):
+        _leave(each, kept, start)
+    if view._pythonic:
+        vars(view).update(_memory=kept, _offset=view._offset - start)
+    elif view._former is None:
+        vars(view)["_former"] = load(view._shape, kept, view._offset - start)
+    view._inner.clear()
+    for name in fields:
+        del vars(view)[name]
+
+
+def item_of(sequence: Any, index: int) -> Any:
+    """The record or sequence at `index`. It is the same view each time, so that `assign` can find it."""
+    if (found := sequence._inner.get(index)) is None:
+        shape = sequence._shape
+        at = sequence._offset + shape.start + index * shape.item.size
+        found = sequence._inner[index] = load(shape.item, sequence._memory, at)
+    return found
 
 
 def no_such_field(shape: Struct | Series, name: str) -> str:
     if ours := _OUR_NAMES.get(shape.cls.__name__, {}).get(name):
         return f"{shape.cls.__name__} has no {name!r}. Use .{ours}."
-    known = [*getattr(shape, "members", ()), *(each for each in dir(shape.cls) if not each.startswith("_"))]
+    known = (each for each in (*getattr(shape, "members", ()), *dir(shape.cls)) if not each.startswith("_"))
     return f"{shape.cls.__name__} has no {name!r}. {names.suggest(name, known)}".strip()
+
+
+def _member(at: int, shape: Shape) -> Any:
+    if shape is INT:  # Most reads are of these, so they are spared a call.
+        return property(lambda view: view._memory.cast["q"][(view._offset + at) >> 3])
+    read = reader(shape)
+    cached = _Cached if shapes.is_place(shape) else property
+    return cached(lambda view: read(view._memory, view._offset + at))
+
+
+class _Cached(cached_property[Any]):
+    """Without the lock, which one Python version shares among all threads."""
+
+    def __get__(self, view: Any, owner: Any = None) -> Any:
+        return self if view is None else vars(view).setdefault(self.attrname, self.func(view))
 
 
 @cache
 def _view_class(shape: Struct | Series) -> type:
-    def member(offset: int, inner: Shape) -> property:
-        return property(
-            lambda view: load(inner, view._memory, view._offset + offset),
-            lambda view, value: store(inner, view._memory, view._offset + offset, value),
-        )
+    members = getattr(shape, "members", {})
+    writers = {
+        name: (at, writer(inner)) for name, (at, inner) in members.items() if not shapes.is_place(inner)
+    }
 
     def missing(view: View, name: str) -> None:
         raise AttributeError(no_such_field(shape, name))
 
-    def assign(view: View, name: str, value: Any) -> None:
-        if name not in members:
+    def set_member(view: View, name: str, value: Any) -> None:
+        if name in writers:
+            at, write = writers[name]
+            write(view._memory, view._offset + at, value)
+        elif name in members:
+            assign(view, name, value)
+        elif isinstance(getattr(shape.cls, name, None), property):
+            object.__setattr__(view, name, value)
+        else:
             missing(view, name)
-        object.__setattr__(view, name, value)
 
-    members = {name: member(*where) for name, where in getattr(shape, "members", {}).items()}
-    body = {**members, "_shape": shape, "__getattr__": missing, "__setattr__": assign}
+    body = {name: _member(*where) for name, where in members.items()}
+    body |= {"_shape": shape, "__getattr__": missing, "__setattr__": set_member}
+    if isinstance(shape, Series) and not shapes.is_place(shape.item):
+        body |= {"_read": staticmethod(reader(shape.item)), "_write": staticmethod(writer(shape.item))}
+    elif isinstance(shape, Series):
+        body |= {"_read": None, "_write": None}
     return type(shape.cls.__name__, (shape.cls,), body)

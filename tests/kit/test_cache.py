@@ -9,15 +9,17 @@ import pytest
 
 import sim
 from sim.compiler import machine, objects
+from sim.compiler.world import World
 from tests.kit.writing import totals, write_game
 
 PACKAGES = Path(sim.__file__).parents[1]
 # One kernel in a process of its own, which says if it had to compile.
 FIRST_RUN = """
 from sim.compiler import machine
+from sim.compiler.world import World
 from sim.kit.shapes import INT
 from sim.kit.dice import mix
-address = machine.address_of(mix, [(INT, False)], checked=True, compiling=lambda: print("new"))
+address = machine.address_of(machine.Task(mix, [(INT, False)], World()), lambda: print("new"))
 print(machine.invoke(address, 0))
 """
 
@@ -56,7 +58,7 @@ def test_first_runs_at_once_in_an_install_that_is_never_written_and_then_an_edit
     first = [words(each) for each in [python(FIRST_RUN, cache, cwd=install) for _ in range(3)]]
     assert [output[-1] for output in first] == ["0"] * 3
     assert words(python(FIRST_RUN, cache, cwd=install)) == ["0"]
-    assert len(list(cache.iterdir())) == 1
+    assert len(list(cache.iterdir())) == 2  # By its fingerprint, and by its translation.
     assert sorted(install.rglob("*")) == files
 
     dice = install / "sim" / "kit" / "dice.py"
@@ -77,7 +79,7 @@ def compiles(monkeypatch):
         monkeypatch.setenv("PLAYTESTER_CACHE", str(cache))
         monkeypatch.setattr(machine, "_loaded", {})
         calls = []
-        address = machine.address_of(doubled, [(INT, False)], checked=True, compiling=lambda: calls.append(1))
+        address = machine.address_of(machine.Task(doubled, [(INT, False)], World()), lambda: calls.append(1))
         assert machine.invoke(address, 21) == 42
         return bool(calls)
 
@@ -87,8 +89,8 @@ def compiles(monkeypatch):
 @pytest.mark.parametrize("damage", [lambda code: b"", lambda code: code[:-40], lambda code: code[:-1] + b"x"])
 def test_a_damaged_cache_file_is_compiled_again(tmp_path, compiles, damage):
     assert compiles(tmp_path)
-    [file] = objects.folder().iterdir()
-    file.write_bytes(damage(file.read_bytes()))
+    for file in objects.folder().iterdir():
+        file.write_bytes(damage(file.read_bytes()))
     assert compiles(tmp_path)
     assert not compiles(tmp_path)
 
@@ -106,9 +108,9 @@ import signal, sys, threading
 from sim.cli.main import main
 from sim.compiler import machine
 
-def invoke(*arguments, invoke=machine.invoke):
+def invoke(*arguments, invoke=machine.invoke, **more):
     threading.Timer(0.3, lambda: print("stuck", flush=True)).start()
-    return invoke(*arguments)
+    return invoke(*arguments, **more)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 machine.invoke, sys.argv = invoke, ["simulate", {str(game)!r}]

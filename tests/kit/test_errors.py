@@ -8,7 +8,7 @@ from sim.cli.main import simulate
 from tests.kit.writing import block_of, marked_line, write_game
 
 ABOVE = """\
-import random
+import random, time
 import numpy as np
 COSTS = {"farm": 2}
 SEEN = [0, 0]
@@ -19,13 +19,11 @@ def nothing(state):
 """
 
 WILL_NOT_COMPILE = {
-    'state.total = {"farm": 2}["farm"]': "a dict cannot be used",
-    'state.total = COSTS["farm"]': "a dict cannot be used",
-    'state.total = [1, "two"][move]': "one kind of thing",
-    "state.total = MIXED[move]": "one kind of thing",
+    'state.total = COSTS["farm"].real()': "cannot be called",
+    "state.total = MIXED[1]": "a word cannot be kept here",
     "state.totl += 1 << 2 >> 1": "State has no 'totl'. Did you mean 'total'?",
     "state.total = mvoe": "nothing called 'mvoe'. Did you mean 'move'?",
-    "state.pile.append(1)": "Use .add(card)",
+    "state.total = dice.randint(1, 6)": "Use .roll(sides)",
     "state.total = move / 2": "Divide with //",
     "state.total = len(range(move / 2))": "use // and not /",
     "state.total = SEEN[move / 2]": "use // and not /",
@@ -43,10 +41,9 @@ WILL_NOT_COMPILE = {
     'state.total = state.phase == "by"': "'by' is not one of buy or sell",
     'state.total = state.phase in ("buy", "sel")': "'sel' is not one of buy or sell",
     'state.total = state.total == "buy"': "a number never equals a word",
-    "state.pile.add((1, 2))": "is one number",
-    "state.pile = [1, 2]": "cannot be replaced whole",
-    "state.hands[0], state.hands[1] = state.hands[1], state.hands[0]": ".swap(i, j)",
-    "state.total = len(bytes(move))": "--debug",
+    "state.pile.add((1, 2))": "holds one number",
+    "state.pile = 3": "by a list of its items",
+    "state.total = int(time.time())": "time cannot be used during play",
 }
 
 
@@ -57,7 +54,7 @@ def test_a_compile_error_gives_the_line_and_what_to_write(tmp_path, line, advice
         block_of(game)
     cause, shown = str(caught.value).split("\n")
     assert cause.startswith(f"game.py, line {marked_line(game)}: ")
-    assert advice in cause or (advice == "--debug" and "bytes" in cause)
+    assert advice in cause
     assert shown.strip() == f"{line}  # here"
     assert not re.search("numba|nopython|int64", cause, re.IGNORECASE)
 
@@ -83,11 +80,11 @@ def test_a_missing_return_names_its_function(tmp_path, function, jit):
         block_of(game, jit=jit)
 
 
-def test_numbas_text_is_shown_only_under_debug(tmp_path, capsys):
+def test_a_traceback_is_shown_only_under_debug(tmp_path, capsys):
     game = str(write_game(tmp_path, "state.totl = 1"))
     for flags, shown in (([], False), (["--debug"], True)):
         assert simulate([game, "--games", "10", *flags]) == 2
-        assert ("nopython" in capsys.readouterr().err) == shown
+        assert ("Traceback" in capsys.readouterr().err) == shown
 
 
 RARE = """\

@@ -53,7 +53,7 @@ class Guarded(Game):
             function(state, rules, move, dice)
             uphold(state, rules)
 
-        return function and {"setup": setup, "play": play}.get(name, function)
+        return function and {"setup": setup, "turn": setup, "play": play}.get(name, function)
 
 
 def holds(result: Any) -> bool:

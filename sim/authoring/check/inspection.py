@@ -12,6 +12,7 @@ from sim.authoring.check.following import Follower
 from sim.authoring.check.secrets import Secrets
 from sim.authoring.check.watch import Watch
 from sim.engine import kernels, sight
+from sim.engine.compiling import can_compile, is_compiled
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
 from sim.engine.game import Game
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
@@ -96,9 +97,11 @@ class Inspection:
         for game in dict.fromkeys([self.guarded if self.game.source.checked else self.game, self.game]):
             try:
                 for strategy in self.strategies:
-                    Bulk.prepare(self._plan(Case(self.baseline.players, strategy), game, True), compiling)
-                for kernel in kernels.hooks_of(game, True).values():
-                    kernel.address(compiling)
+                    experiment = self._plan(Case(self.baseline.players, strategy), game, True)
+                    if game is not self.game and not can_compile(experiment, compiling):
+                        raise GameError("its invariant can only be plain Python")
+                    Bulk.prepare(experiment, compiling)
+                is_compiled(experiment, compiling, [kernels.kernels_of(experiment).redeal])
             except GameError:
                 if game is self.game:
                     raise

@@ -4,15 +4,13 @@ A *place* is a seat with a role: hands in one place are alike but for the luck o
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from sim import kit
-from sim.engine.game import Game
 from sim.engine.hands import hands_in, hands_of, played_table
-from sim.engine.kernels import WHOLE, Kernel, game_kernel
+from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.match import Match
 from sim.engine.observers.observer import NUMBERS, SHARES, Observer
 from sim.engine.observers.statistic import Statistic
@@ -185,14 +183,14 @@ class CardCounts(Statistic):
 
     @property
     def kernels(self) -> list[Kernel]:
-        return [_card_played(self.experiment.game)] if self.sees_plays else []
+        return [kernels_of(self.experiment).card_played] if self.sees_plays else []
 
     def ready(self, observer: CardObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
         observer.rows, observer.roles = self.rows, self.roles
         observer.cooperative, observer.sees_plays = self.experiment.game.cooperative, self.sees_plays
         if self.sees_plays:
-            observer.card_played = _card_played(self.experiment.game).function(self.experiment.jit)
+            observer.card_played = self.kernels[0].function(bool(match.hooks.play.address))
         room = 0
         for hand, (seat, pile) in enumerate(hands_in(match.state, self.table)):
             observer.hands[hand] = pile
@@ -206,17 +204,10 @@ class CardCounts(Statistic):
         while self.sees_plays and not again.ending:
             again.legal()
             move = again.choose()
-            row = again.ask("card_played", move)
+            row = again.ask("card_played", again.move_as_given(move))
             if not isinstance(row, int | np.integer) or row >= self.rows:
                 raise again.failure(
                     f"card_played gave {row!r} for the move {move}. It must give a row of {self.table}, "
                     f"from 0 to {self.rows - 1}, or -1 if the move plays no card."
                 ) from error
             again.make(move)
-
-
-@lru_cache(maxsize=64)
-def _card_played(game: Game) -> Kernel:
-    kernel = game_kernel(game, game.part("card_played"), WHOLE)
-    kernel.gives_move = True  # A row is a whole number, as a move is.
-    return kernel

@@ -1,0 +1,56 @@
+"""The working memory of compiled code. Every compiled function is given the address of one context.
+
+Lists are cut from the top of an arena, and are freed together when the loop or the call that made them ends.
+"""
+
+import ctypes
+import mmap
+from typing import Any
+
+FIELDS = (
+    "limit_met",  # The number of the limit at which a call failed, or 0.
+    "depth",  # Of functions that call themselves.
+    "top",  # Of the arena in use,
+    "end",  # and where its room ends.
+    "oldest_grown",  # The oldest list that has grown since the arena was last cut back,
+    "grown_to",  # and the top just after the latest growth. Nothing below it is freed while that list lives.
+    "turn_start",  # The arena of a turn that asks. It never moves, so a paused turn can point into it.
+    "turn_end",
+    "state",  # The arguments of the turn under way.
+    "rules",
+    "dice",
+    "move",
+    "frames",  # Where the next paused call is saved, or has been.
+    "keeps_lists",  # Whether a paused call still needs a list.
+    "watched",  # How many variables are to be told if what they name is replaced. They follow.
+)
+OFFSETS = {name: 8 * place for place, name in enumerate(FIELDS)}
+WATCHES, MOST_WATCHED = 8 * len(FIELDS), 2**13
+ARENA_MEGABYTES = 64
+NOTHING_GROWN = 2**63 - 1
+PAUSE_ROOM = 2**18  # The bytes that follow a state which can pause.
+
+
+class Context:
+    """One thread may use it at a time. The system gives it pages only as they are touched."""
+
+    def __init__(self) -> None:
+        arena, start = ARENA_MEGABYTES * 2**20, 2**18
+        self._memory = mmap.mmap(-1, start + 2 * arena)
+        self._words = (ctypes.c_int64 * len(FIELDS)).from_buffer(self._memory)
+        self.address = ctypes.addressof(self._words)
+        start += self.address
+        bounds = {
+            "top": start,
+            "end": start + arena,
+            "turn_start": start + arena,
+            "turn_end": start + 2 * arena,
+        }
+        self._blank: Any = [{**bounds, "oldest_grown": NOTHING_GROWN}.get(name, 0) for name in FIELDS]
+
+    def clear(self) -> None:
+        self._words[:] = self._blank
+
+    @property
+    def limit_met(self) -> int:
+        return int(self._words[0])

@@ -1,0 +1,182 @@
+"""The first stage: from a function to the syntax tree of its source, and the names that it binds."""
+
+import ast
+import inspect
+import linecache
+import os
+import types
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from sim.compiler import reach
+from sim.compiler.advice import Uncompiled
+
+Definition = ast.FunctionDef | ast.Lambda
+Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
+_OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_found: dict[tuple[str, types.CodeType], Definition] = {}
+
+
+def definition_of(function: Any) -> Definition:
+    """The `def` or `lambda` that compiles to just this function's code, so never that of a later edit."""
+    code = function.__code__
+    key = (code.co_filename, code)
+    for afresh in (False, True):
+        if key in _found:
+            break
+        if afresh and os.path.isfile(code.co_filename):
+            linecache.cache.pop(code.co_filename, None)
+        text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+        if node := _matching(code, text):
+            _found[key] = node
+    if key not in _found:
+        raise Uncompiled(
+            f"the source of {function.__name__} cannot be found as it was run. Keep it in a file"
+        )
+    return _found[key]
+
+
+def _matching(code: types.CodeType, text: str) -> Definition | None:
+    try:
+        nodes, codes = _read(text)
+    except (SyntaxError, ValueError):
+        return None
+    place = (code.co_name, code.co_firstlineno)
+    candidates = nodes.get(place, [])
+    if code in codes.get(place, ()):
+        # Lambdas may share a line. Ours is the innermost whose body holds all that its code points to.
+        return next((node for node in reversed(candidates) if _holds(node, code)), None)
+    for node in candidates:  # A notebook compiles each statement alone, which may give other code.
+        statement = node if isinstance(node, ast.stmt) else ast.copy_location(ast.Expr(node), node)
+        if code in reach.codes_in(compile(ast.Module([statement], []), "", "exec", dont_inherit=True)):
+            return node
+    return None
+
+
+def _holds(node: Definition, code: types.CodeType) -> bool:
+    if not isinstance(node, ast.Lambda):
+        return True
+    body = node.body
+    start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    spans = [each for each in code.co_positions() if None not in each and each[3]]
+    inside = [start <= (first, left) and (last, right) <= end for first, last, left, right in spans]
+    return any(inside) and all(
+        holds or span[2] == node.col_offset for holds, span in zip(inside, spans, strict=True)
+    )
+
+
+@lru_cache(maxsize=128)
+def _read(text: str) -> tuple[dict[Any, list[Definition]], dict[Any, list[types.CodeType]]]:
+    """A file's definitions and its compiled functions, each by its name and first line."""
+    tree = ast.parse(text)
+    nodes: dict[Any, list[Definition]] = {}
+    codes: dict[Any, list[types.CodeType]] = {}
+    for node in ast.walk(tree) if "lambda" in text else _statements(tree):
+        if isinstance(node, ast.FunctionDef):
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            nodes.setdefault((node.name, first), []).append(node)
+        elif isinstance(node, ast.Lambda):
+            nodes.setdefault(("<lambda>", node.lineno), []).append(node)
+    for level in {0, -1} if not __debug__ else {0}:
+        for code in reach.codes_in(compile(text, "", "exec", dont_inherit=True, optimize=level)):
+            codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)
+    return nodes, codes
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, part, ()):
+            yield inner
+            yield from _statements(inner)
+
+
+def within(node: ast.AST) -> Iterator[ast.AST]:
+    """All that is inside a node, but not inside the functions that it defines."""
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, _OWN_SCOPE):
+            yield from within(child)
+
+
+@cache
+def names_set_in(node: ast.AST) -> frozenset[str]:
+    """The variables that a function, a loop or a pattern gives a value to."""
+    nodes = list(within(node))
+    loop_names = {
+        id(name) for each in nodes if isinstance(each, ast.comprehension) for name in ast.walk(each.target)
+    }
+    found = set()
+    for each in nodes:
+        if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load) and id(each) not in loop_names:
+            found.add(each.id)
+        elif isinstance(each, ast.arg):
+            found.add(each.arg)
+        elif isinstance(each, ast.alias):
+            found.add(each.asname or each.name.partition(".")[0])
+        elif isinstance(name := getattr(each, "name", None) or getattr(each, "rest", None), str):
+            found.add(name)
+    outer = {name for each in nodes if isinstance(each, ast.Global | ast.Nonlocal) for name in each.names}
+    return frozenset(found - outer)
+
+
+@cache
+def names_read_in(node: ast.AST) -> frozenset[str]:
+    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+
+
+@cache
+def names_stored_whole(node: ast.AST) -> frozenset[str]:
+    """The variables that are assigned to a field or an item, as `spare` is in `state.deck = spare`."""
+    stores = (
+        each for each in within(node) if isinstance(each, ast.Assign) and isinstance(each.value, ast.Name)
+    )
+    return frozenset(each.value.id for each in stores if not isinstance(each.targets[0], ast.Name))  # type: ignore[attr-defined]
+
+
+@cache
+def constant_set(node: ast.Set) -> frozenset[Any]:
+    return frozenset(ast.literal_eval(node))
+
+
+@cache
+def is_generator(node: Definition) -> bool:
+    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in within(node))
+
+
+@cache
+def signature_of(node: Definition) -> inspect.Signature:
+    """Its parameters. Those that have a default have None here."""
+    given, kinds = node.args, inspect.Parameter
+    positional = [*given.posonlyargs, *given.args]
+    found = []
+    for place, each in enumerate(positional):
+        kind = kinds.POSITIONAL_ONLY if each in given.posonlyargs else kinds.POSITIONAL_OR_KEYWORD
+        required = place < len(positional) - len(given.defaults)
+        found.append(kinds(each.arg, kind, default=kinds.empty if required else None))
+    if given.vararg:
+        found.append(kinds(given.vararg.arg, kinds.VAR_POSITIONAL))
+    for each, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
+        found.append(kinds(each.arg, kinds.KEYWORD_ONLY, default=None if default else kinds.empty))
+    if given.kwarg:
+        found.append(kinds(given.kwarg.arg, kinds.VAR_KEYWORD))
+    return inspect.Signature(found)
+
+
+@cache
+def as_generator(node: Comprehension) -> ast.FunctionDef:
+    """A comprehension as Python itself runs it: a function that is given its first sequence, and yields."""
+    item = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+    body: list[ast.stmt] = [ast.Expr(ast.Yield(item))]
+    for loop in reversed(node.generators):
+        for test in reversed(loop.ifs):
+            body = [ast.If(test, body, [])]
+        items = ast.Name("_items", ast.Load()) if loop is node.generators[0] else loop.iter
+        body = [ast.For(loop.target, items, body, [])]
+    if outer := [each.target.id for each in within(node) if isinstance(each, ast.NamedExpr)]:
+        body.insert(0, ast.Nonlocal(outer))
+    function: Any = ast.parse("def comprehension(_items): pass").body[0]
+    function.body = body
+    for each in (function, *function.args.args):
+        ast.copy_location(each, node)
+    return ast.fix_missing_locations(function)

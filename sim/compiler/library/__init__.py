@@ -1,0 +1,121 @@
+"""What is built into the interpreter, written again in the Python that the compiler knows.
+
+None of it is ever run as it stands. A bare `raise` is enough here, as plain Python repeats a move that fails.
+"""
+
+import collections
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from sim.compiler.advice import Uncompiled
+from sim.compiler.library import asking, iterators, keyed, numbers, sequences
+from sim.compiler.library.keyed import Dict
+from sim.compiler.library.sequences import List, Slice, Starred, Tuple
+from sim.kit.codes import code_of
+
+__all__ = ["Dict", "List", "Slice", "Starred", "Tuple", "asking", "numbers", "sequences"]
+
+_OF_C = "exp exp2 expm1 log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()
+_OF_MATH = (
+    "floor ceil trunc sqrt isqrt fabs copysign isnan isinf isfinite isclose log degrees radians gcd".split()
+)
+_OF_ITERTOOLS = "combinations combinations_with_replacement permutations pairwise".split()
+
+SUBSTITUTES: dict[Any, Any] = {
+    range: sequences.new_range,
+    list: sequences.new_list,
+    tuple: sequences.new_tuple,
+    set: keyed.new_set,
+    frozenset: keyed.new_frozenset,
+    dict: keyed.new_dict,
+    dict.fromkeys: keyed.from_keys,
+    collections.defaultdict: keyed.new_defaultdict,
+    collections.Counter: keyed.new_counter,
+    iter: iterators.walk,
+    next: iterators.first,
+    enumerate: iterators.numbered,
+    reversed: iterators.backwards,
+    zip: iterators.side_by_side,
+    map: iterators.mapped,
+    filter: iterators.filtered,
+    any: iterators.some,
+    all: iterators.every,
+    sum: iterators.total,
+    max: iterators.largest,
+    min: iterators.smallest,
+    sorted: iterators.in_order,
+    itertools.chain: iterators.chained,
+    itertools.chain.from_iterable: iterators.flattened,
+    itertools.product: iterators.every_choice,
+    itertools.count: iterators.counting,
+    **{getattr(itertools, name): getattr(iterators, name) for name in _OF_ITERTOOLS},
+    abs: numbers.magnitude,
+    round: numbers.rounded,
+    divmod: numbers.both_parts,
+    pow: numbers.raised,
+    int.bit_length: numbers.bit_length,
+    int.bit_count: numbers.bit_count,
+    float.is_integer: numbers.is_integer,
+    math.prod: iterators.product,
+    math.pow: numbers.real_power,
+    **{getattr(math, name): getattr(numbers, name) for name in _OF_MATH},
+    **{getattr(math, name): numbers.of_c(name) for name in _OF_C},
+}
+
+
+def twin_of(constant: Any, known: dict[Any, Any]) -> Any:
+    """A constant range, dict or set as the library's class for it, or None for anything else."""
+    if isinstance(constant, range):
+        return sequences.Range(constant.start, constant.stop, constant.step)
+    if not isinstance(constant, collections.abc.Mapping | set | frozenset):
+        return None
+    if id(constant) not in known:
+        known[id(constant)] = constant, _keyed_twin(constant)
+    return known[id(constant)][1]
+
+
+def _keyed_twin(constant: Any) -> Any:
+    keys = list(constant)
+    try:
+        if isinstance(constant, set | frozenset) and not all(map(_hashes_alike, keys)):
+            keys.sort(key=code_of)
+        codes = list(map(code_of, keys))
+    except (TypeError, OverflowError):
+        raise Uncompiled(
+            "a key is a number, a word, an enum member or a tuple of those. Use a list of pairs"
+        ) from None
+    if isinstance(constant, set | frozenset):
+        return (keyed.Set if isinstance(constant, set) else keyed.FrozenSet)(
+            codes, keys, all(map(_hashes_alike, keys))
+        )
+    cls = keyed.Counter if isinstance(constant, collections.Counter) else Dict
+    return cls(codes, keys, None, list(constant.values()), getattr(constant, "default_factory", None))
+
+
+def _hashes_alike(key: Any) -> bool:
+    """Whether its place in a set is the same in every process, as a word's is not."""
+    return all(map(_hashes_alike, key)) if isinstance(key, tuple) else type(key) in (int, float, bool)
+
+
+def looked_up(items: Any, key: Any) -> Any:
+    """`items[key]`, but a defaultdict is left as it was."""
+    factory = getattr(items, "default_factory", None)
+    return factory() if factory and key not in items else items[key]
+
+
+def is_foreign(constant: Any) -> bool:
+    return isinstance(constant, np.ndarray | np.generic | complex | bytes | collections.deque)
+
+
+def leave_to_python(kind: Any) -> None:
+    """Give up on a constant whose arithmetic is not Python's own."""
+    if is_foreign(constant := getattr(kind, "value", None)):
+        advice = (
+            "Use .tolist() of it"
+            if isinstance(constant, np.ndarray | np.generic)
+            else "Use numbers and lists"
+        )
+        raise Uncompiled(f"the compiler does not know a {type(constant).__name__}. {advice}")

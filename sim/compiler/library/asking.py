@@ -1,0 +1,116 @@
+"""Asking a question, as `sim.kit.asking` does in plain Python."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import index
+from typing import Any
+
+from sim.compiler.context import PAUSE_ROOM
+from sim.compiler.library import raw, sequences
+from sim.kit import asking
+from sim.kit.bits import shl, wrapping_sum
+from sim.kit.codes import code_of
+from sim.kit.primitives import resize, set_slot
+
+# The offsets of the words that follow the state, and then that of the first option.
+COUNT, KIND, SIZE, FRAMES_END, LISTS, TOP, OLDEST_GROWN, GROWN_TO, FIRST = range(0, 72, 8)
+TOO_MANY = f"the options of this question take over {PAUSE_ROOM // 2048} kB. Split it into two"
+
+
+def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secret: bool) -> Any:
+    if isinstance(options, set | frozenset):
+        raw.refuse(asking.NO_ORDER)
+    if isinstance(options, str):
+        raw.mismatch("the options are a list or a tuple, not one word. Put it in brackets, with a comma")
+    if not 0 <= index(seat) < state.players:
+        raise ValueError
+    kinds, pauses, asked = raw.new_options(), raw.pauses_so_far(), code_of(question)
+    end, seen = FIRST, 0
+    for given in options:
+        option = raw.as_option(given)
+        move = wrapping_sum(asked, code_of(option))
+        # One bit of `seen` for each move spares nearly every search for an equal one.
+        if isinstance(options, range) or not seen & shl(1, move) or _find(state, move, end, kinds) < 0:
+            end, seen = _add(state, end, move, kinds, option), seen | shl(1, move)
+    if optional:
+        if end == FIRST:
+            return None
+        move = wrapping_sum(asked, code_of(None))
+        if not seen & shl(1, move) or _find(state, move, end, kinds) < 0:
+            end = _add(state, end, move, kinds, None)
+    size = raw.option_size(kinds)
+    if not FIRST < end <= FIRST + size * asking.MOST_OPTIONS and not state.ending:
+        raise ValueError
+    if raw.depth() > asking.DEEPEST:
+        raw.limit(asking.TOO_DEEP)
+    raw.set_word_after(state, COUNT, (end - FIRST) // size)
+    raw.set_word_after(state, SIZE, size)
+    mover = state.seat
+    if not state.ending:
+        state.seat, state._question, state._secret = seat, asked, bool(secret)
+    move = raw.wait(state, question, kinds, end, pauses)
+    state.seat, state._secret = mover, False
+    at = _find(state, move, FIRST + size * raw.word_after(state, COUNT), kinds)
+    if at < 0:
+        raise ValueError
+    return raw.option_at(state, at + 8, kinds)
+
+
+def _add(state: Any, end: int, move: int, kinds: Any, option: Any) -> int:
+    if end > PAUSE_ROOM // 2:
+        raw.limit(TOO_MANY)
+    raw.set_word_after(state, end, move)
+    raw.put_option(state, end + 8, kinds, option)
+    return end + raw.option_size(kinds)
+
+
+def _find(state: Any, move: int, end: int, kinds: Any) -> int:
+    at = FIRST
+    while at < end:
+        if raw.word_after(state, at) == move:
+            return at
+        at += raw.option_size(kinds)
+    return -1
+
+
+def offer(state: Any, legal: Any) -> None:
+    count, size = raw.word_after(state, COUNT), raw.word_after(state, SIZE)
+    for place in range(count):
+        set_slot(legal, place, raw.word_after(state, FIRST + place * size))
+    resize(legal, count)
+
+
+def move_for(state: Any, answer: Any) -> int:
+    return wrapping_sum(state._question, code_of(answer))
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    stands_for = asking.Options
+    question: str
+    state: Any
+    length: int
+    kind: Any
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[Any]:
+        for place in range(self.length):
+            yield self._at(place)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return tuple(self)[key]
+        place = index(key) + self.length if key < 0 else index(key)
+        if not 0 <= place < self.length:
+            raise IndexError
+        return self._at(place)
+
+    def _at(self, place: int) -> Any:
+        return raw.option_at(self.state, FIRST + 8 + place * raw.option_size(self.kind), self.kind)
+
+    def __eq__(self, other: Any) -> bool:
+        return tuple(self) == other
+
+    __contains__, index, count = sequences.Tuple.__contains__, sequences.Tuple.index, sequences.Tuple.count

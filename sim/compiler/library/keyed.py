@@ -1,0 +1,415 @@
+"""Dicts and sets. Each key is found by its code, which is equal for equal keys."""
+
+import collections
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from sim.compiler.advice import NO_ORDER
+from sim.compiler.library import raw
+from sim.kit import bits, mappings
+from sim.kit.codes import code_of
+
+SCATTER = bits.signed(0x9E3779B97F4A7C15)
+MAPPINGS, SETS = (dict, mappings.Dict), (set, frozenset, mappings.Set)
+FEW = 12  # Up to so many keys are simply searched.
+
+
+@dataclass(frozen=True, eq=False)
+class Keyed:
+    codes: Any
+    all_keys: Any
+    table: Any  # For more than a few keys: a hash table of 1 more than the place of each.
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __contains__(self, key: Any) -> bool:
+        return self.place(key) >= 0
+
+    def place(self, key: Any) -> int:
+        """Where `key` is, or -1."""
+        if raw.is_constant(self.codes):
+            raw.check_spelling(key, self.all_keys)
+            return raw.place_among(self.codes, code_of(key))
+        return _search(self.codes, self.table, code_of(key))
+
+    def add_key(self, key: Any) -> None:
+        raw.append(self.all_keys, key)
+        _add_code(self.codes, self.table, code_of(key))
+
+    def drop_key(self, place: int) -> None:
+        self.all_keys.pop(place)
+        self.codes.pop(place)
+        _index(self.codes, self.table)
+
+    def in_order(self) -> Iterator[Any]:
+        length = len(self)
+        for key in self.all_keys:
+            yield key
+            if len(self) != length:
+                raise RuntimeError
+
+
+@raw.apart
+def _search(codes: list[int], table: list[int], code: int) -> int:
+    if not table:
+        for place, each in enumerate(codes):
+            if each == code:
+                return place
+        return -1
+    at = _home(code, len(table))
+    while table[at] and codes[table[at] - 1] != code:
+        at = (at + 1) & (len(table) - 1)
+    return table[at] - 1
+
+
+def _home(code: int, size: int) -> int:
+    return bits.shr(bits.wrapping_product(code, SCATTER), 32) & (size - 1)
+
+
+def _enter(table: list[int], code: int, place: int) -> None:
+    at = _home(code, len(table))
+    while table[at]:
+        at = (at + 1) & (len(table) - 1)
+    table[at] = place + 1
+
+
+@raw.apart
+def _add_code(codes: list[int], table: list[int], code: int) -> None:
+    codes.append(code)
+    if 2 * len(codes) <= len(table):
+        _enter(table, code, len(codes) - 1)
+    else:
+        _index(codes, table)
+
+
+@raw.apart
+def _index(codes: list[int], table: list[int]) -> None:
+    table.clear()
+    if len(codes) > FEW:
+        for _ in range(2 << len(codes).bit_length()):
+            table.append(0)
+        for place, code in enumerate(codes):
+            _enter(table, code, place)
+
+
+def _numbers() -> list[int]:
+    """An empty list that is known to be of whole numbers."""
+    found = [0]
+    found.clear()
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Dict(Keyed):
+    stands_for: ClassVar[type] = dict
+    all_values: Any
+    factory: Any  # Of a defaultdict.
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.in_order()
+
+    def __getitem__(self, key: Any) -> Any:
+        place = self.place(key)
+        if place >= 0:
+            return self.all_values[place]
+        return self.missing(key)
+
+    def missing(self, key: Any) -> Any:
+        if self.factory is None:
+            raise KeyError
+        return self.factory() if raw.is_constant(self.codes) else self.setdefault(key, self.factory())
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        place = self.place(key)
+        if place >= 0:
+            self.all_values[place] = value
+        else:
+            raw.append(self.all_values, value)
+            self.add_key(key)
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def __eq__(self, other: Any) -> bool:
+        if not isinstance(other, MAPPINGS):
+            return False
+        return len(self) == len(other) and all(
+            key in other and other[key] == value for key, value in self.items()
+        )
+
+    def __or__(self, other: Any) -> Any:
+        return {**self, **other}
+
+    def __ior__(self, other: Any) -> Any:
+        self.update(other)
+        return self
+
+    def keys(self) -> Any:
+        return Part(self, 0)
+
+    def values(self) -> Any:
+        return Part(self, 1)
+
+    def items(self) -> Any:
+        return Part(self, None)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        place = self.place(key)
+        return self.all_values[place] if place >= 0 else default
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        place = self.place(key)
+        if place >= 0:
+            return self.all_values[place]
+        self[key] = default
+        return default
+
+    def pop(self, key: Any, *default: Any) -> Any:
+        raw.will_change(self.codes)
+        place = self.place(key)
+        if place >= 0:
+            self.drop_key(place)
+            return self.all_values.pop(place)
+        if default:
+            return default[0]
+        raise KeyError
+
+    def update(self, other: Any) -> None:
+        for key, value in other.items() if isinstance(other, MAPPINGS) else other:
+            self[key] = value
+
+    def copy(self) -> Any:
+        return self.empty(self.factory).updated(self)
+
+    def updated(self, other: Any) -> Any:
+        Dict.update(self, other)
+        return self
+
+    def empty(self, factory: Any) -> Any:
+        return Dict(_numbers(), [], _numbers(), [], factory)
+
+    def clear(self) -> None:
+        for each in (self.codes, self.table):
+            each.clear()
+        self.all_keys.clear()
+        self.all_values.clear()
+
+
+@dataclass(frozen=True, eq=False)
+class Counter(Dict):
+    stands_for = collections.Counter
+
+    def missing(self, key: Any) -> int:
+        return 0
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key, None)
+
+    def __eq__(self, other: Any) -> bool:
+        raw.leave_to_python("the compiler cannot compare Counters. Compare their counts")
+        return False
+
+    def __or__(self, other: Any) -> Any:
+        raw.leave_to_python("the compiler cannot join Counters. Loop over their counts")
+
+    __ior__ = __add__ = __sub__ = __and__ = __le__ = __ge__ = __lt__ = __gt__ = __or__
+
+    def empty(self, factory: Any) -> Any:
+        return Counter(_numbers(), [], _numbers(), [], None)
+
+    @raw.may_overflow
+    def update(self, other: Any) -> None:
+        if isinstance(other, MAPPINGS):
+            for key, count in other.items():
+                self[key] += count
+        else:
+            for key in other:
+                self[key] += 1
+
+    def total(self) -> Any:
+        return sum(self.all_values)
+
+    def most_common(self, count: Any = None) -> list[Any]:
+        return sorted(self.items(), key=lambda pair: pair[1], reverse=True)[
+            : None if count is None else max(count, 0)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A dict's keys, its values, or with None both."""
+
+    whole: Any
+    side: Any
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def __iter__(self) -> Iterator[Any]:
+        for place, key in enumerate(self.whole):
+            pair = key, self.whole.all_values[place]
+            yield pair if self.side is None else pair[self.side]
+
+    def __eq__(self, other: Any) -> bool:
+        raw.leave_to_python(
+            "the compiler cannot compare a dict's keys or values whole. Use set(...) or list(...)"
+        )
+        return False
+
+    __and__ = __or__ = __sub__ = __le__ = __ge__ = __eq__
+
+
+@dataclass(frozen=True, eq=False)
+class Set(Keyed):
+    """A constant one has True for its table if Python goes through it in the same order every time."""
+
+    stands_for: ClassVar[type] = set
+
+    def __iter__(self) -> Iterator[Any]:
+        if not raw.is_constant(self.table) or not self.table:
+            raw.refuse(NO_ORDER)
+        return self.in_order()
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, SETS) and len(self) == len(other) and self.issubset(other)
+
+    def __le__(self, other: Any) -> bool:
+        return self.issubset(_a_set(other))
+
+    def __lt__(self, other: Any) -> bool:
+        return len(self) < len(other) and self <= other
+
+    def __or__(self, other: Any) -> Any:
+        return self.union(_a_set(other))
+
+    def __and__(self, other: Any) -> Any:
+        return self.intersection(_a_set(other))
+
+    def __sub__(self, other: Any) -> Any:
+        return self.difference(_a_set(other))
+
+    def __xor__(self, other: Any) -> Any:
+        return (self - other) | (other - self)
+
+    def __ior__(self, other: Any) -> Any:
+        self.update(_a_set(other))
+        return self
+
+    def __iand__(self, other: Any) -> Any:
+        return self.become(self & other)
+
+    def __isub__(self, other: Any) -> Any:
+        return self.become(self - other)
+
+    def __ixor__(self, other: Any) -> Any:
+        return self.become(self ^ other)
+
+    def become(self, other: Any) -> Any:
+        self.clear()
+        self.update(other)
+        return self
+
+    def add(self, key: Any) -> None:
+        if key not in self:
+            self.add_key(key)
+
+    def update(self, keys: Any) -> None:
+        for key in in_any_order(keys):
+            self.add(key)
+
+    def discard(self, key: Any) -> None:
+        raw.will_change(self.codes)
+        if key in self:
+            self.drop_key(self.place(key))
+
+    def remove(self, key: Any) -> None:
+        if key not in self:
+            raise KeyError
+        self.discard(key)
+
+    def pop(self) -> None:
+        raw.refuse(
+            "a set has no fixed order, so pop could take anything. Take min(...) of it, and remove that"
+        )
+
+    def clear(self) -> None:
+        for each in (self.codes, self.table):
+            each.clear()
+        self.all_keys.clear()
+
+    def copy(self) -> Any:
+        return set(self)
+
+    def union(self, other: Any) -> Any:
+        found = set(self)
+        found.update(other)
+        return found
+
+    def intersection(self, other: Any) -> Any:
+        return {key for key in in_any_order(other) if key in self}
+
+    def difference(self, other: Any) -> Any:
+        others = other if isinstance(other, SETS) else set(other)
+        return {key for key in self.all_keys if key not in others}
+
+    def issubset(self, other: Any) -> bool:
+        return not self.difference(other)
+
+    def issuperset(self, other: Any) -> bool:
+        return all(key in self for key in in_any_order(other))
+
+    def isdisjoint(self, other: Any) -> bool:
+        return not any(key in self for key in in_any_order(other))
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenSet(Set):
+    stands_for = frozenset
+
+    def __ior__(self, other: Any) -> Any:
+        return frozenset(self | other)
+
+    def become(self, other: Any) -> Any:
+        return frozenset(other)
+
+
+def _a_set(other: Any) -> Any:
+    if not isinstance(other, set | frozenset):
+        raw.mismatch("this needs a set on both sides")
+    return other
+
+
+def in_any_order(items: Any) -> Any:
+    """For a use of the items that does not depend on their order."""
+    return items.all_keys if isinstance(items, set | frozenset) else items  # type: ignore[union-attr]
+
+
+def new_set(items: Any = ()) -> Any:
+    found = Set(_numbers(), [], _numbers())
+    found.update(items)
+    return found
+
+
+def new_frozenset(items: Any = ()) -> Any:
+    found = set(items)
+    return FrozenSet(found.codes, found.all_keys, found.table)  # type: ignore[attr-defined]
+
+
+def new_dict(items: Any = ()) -> Any:
+    return Dict(_numbers(), [], _numbers(), [], None).updated(items)
+
+
+def new_defaultdict(factory: Any = None, items: Any = ()) -> Any:
+    return Dict(_numbers(), [], _numbers(), [], factory).updated(items)
+
+
+def new_counter(items: Any = ()) -> Any:
+    found = Counter(_numbers(), [], _numbers(), [], None)
+    found.update(items)
+    return found
+
+
+def from_keys(keys: Any, value: Any = None) -> Any:
+    return {key: value for key in keys}  # noqa: C420  (this is what stands for dict.fromkeys)

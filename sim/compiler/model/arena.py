@@ -1,0 +1,117 @@
+"""The code that takes room for lists from the arena, and gives it back."""
+
+from dataclasses import dataclass
+
+from sim.compiler import context
+from sim.compiler.advice import LISTS_TOO_LARGE
+from sim.compiler.model.body import Block, slots_written
+from sim.compiler.model.flow import Flow
+from sim.compiler.model.kinds import Kind, ViewOf, leaves
+
+FULL = LISTS_TOO_LARGE.format(context.ARENA_MEGABYTES)
+DICE = 2  # Stands for the dice's address, which differs from one move to the next.
+
+
+def allocate(flow: Flow, size: object) -> str:
+    body = flow.body
+    flow.allocations += 1
+    start = flow.context("top")
+    top = body.whole("add", start, size)
+    flow.check(body.compare("ule", top, flow.context("end")), FULL)
+    flow.set_context("top", top)
+    return body.emit("ptr", f"inttoptr i64 {start} to ptr")
+
+
+def keep_for(flow: Flow, owner: str) -> None:
+    """All that has been made must last as long as the list at `owner`; or for `null`, the whole call."""
+    flow.allocations += 1
+    address = flow.body.emit("i64", f"ptrtoint ptr {owner} to i64")
+    oldest = flow.llvm("llvm.smin.i64", "i64", ("i64", address), ("i64", flow.context("oldest_grown")))
+    flow.set_context("oldest_grown", oldest)
+    flow.set_context("grown_to", flow.context("top"))
+
+
+def free_to(flow: Flow, mark: str) -> None:
+    """Free what has been made since the top was at `mark`, but not what an older list has grown into."""
+    body, oldest = flow.body, flow.context("oldest_grown")
+    needed = body.compare("slt", oldest, mark)
+    kept = flow.llvm("llvm.smax.i64", "i64", ("i64", mark), ("i64", flow.context("grown_to")))
+    flow.set_context("top", body.select(needed, "i64", kept, mark))
+    flow.set_context("oldest_grown", body.select(needed, "i64", oldest, str(context.NOTHING_GROWN)))
+
+
+@dataclass
+class Round:
+    """A loop that makes lists. `start` and `end` are empty blocks, through which each round passes."""
+
+    start: Block
+    end: Block
+    blocks: list[Block]
+
+
+def free_each_round(flow: Flow) -> None:
+    """In each loop from which no list is carried into the next round, free the lists as it goes round."""
+    body = flow.body
+    live = body.live_at_starts() if flow.rounds else {}
+    for loop in flow.rounds:
+        if not any(body.roles[slot] == "list" for slot in slots_written(loop.blocks) & live[loop.start]):
+            mark = body.slot(loop.start, "i64")
+            body.current = loop.start
+            body.put(mark, flow.context("top"))
+            body.current = loop.end
+            free_to(flow, body.get(mark))
+
+
+def portable(flow: Flow, pointer: str) -> str:
+    """An address as a number that means the same in a copy of the state: an odd one, if it is within it."""
+    body = flow.body
+    address = body.emit("i64", f"ptrtoint ptr {pointer} to i64")
+    offset = body.whole("sub", address, flow.context("state"))
+    outside = body.select(body.compare("eq", address, flow.context("dice")), "i64", str(DICE), address)
+    inside = body.compare("ult", offset, flow.world.state.size)
+    return body.select(inside, "i64", body.whole("or", offset, 1), outside)
+
+
+def address_of(flow: Flow, number: str) -> str:
+    """The address that `portable` made this number of."""
+    body = flow.body
+    inside = body.whole("add", flow.context("state"), body.whole("sub", number, 1))
+    outside = body.select(body.compare("eq", number, DICE), "i64", flow.context("dice"), number)
+    address = body.select(body.emit("i1", f"trunc i64 {number} to i1"), "i64", inside, outside)
+    return body.emit("ptr", f"inttoptr i64 {address} to ptr")
+
+
+def size_of(kind: Kind) -> int:
+    return sum(64 if slot[0] == "<" else 8 for slot in kind.slots)
+
+
+def _moves_with_state(flow: Flow, leaf: Kind) -> bool:
+    return flow.program.may_ask and isinstance(leaf, ViewOf) and not leaf.frozen
+
+
+def load_slots(flow: Flow, kind: Kind, pointer: str, place: str) -> tuple[str, ...]:
+    """A value that lies in memory with eight bytes for each slot."""
+    parts, offset = [], 0
+    for slot, leaf in zip(kind.slots, leaves(kind), strict=True):
+        at = flow.body.offset(pointer, offset)
+        if slot == "i1":
+            parts.append(flow.body.compare("ne", flow.load("i64", at, place), 0))
+        elif _moves_with_state(flow, leaf):
+            parts.append(address_of(flow, flow.load("i64", at, "")))
+        else:
+            parts.append(flow.load(slot, at, place if slot != "ptr" else ""))
+        offset += 64 if slot[0] == "<" else 8
+    return tuple(parts)
+
+
+def store_slots(flow: Flow, kind: Kind, parts: tuple[str, ...], pointer: str, place: str) -> None:
+    offset = 0
+    for slot, leaf, part in zip(kind.slots, leaves(kind), parts, strict=True):
+        at = flow.body.offset(pointer, offset)
+        if slot == "i1":
+            flow.store("i64", flow.body.emit("i64", f"zext i1 {part} to i64"), at, place)
+        elif _moves_with_state(flow, leaf):
+            flow.store("i64", portable(flow, part), at, "")
+        else:
+            flow.store(slot, part, at, place if slot != "ptr" else "")
+        offset += 64 if slot[0] == "<" else 8

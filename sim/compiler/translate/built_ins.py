@@ -1,0 +1,349 @@
+"""Python's own functions and classes. Those that are not here are in `sim.compiler.library`."""
+
+import dataclasses
+import enum
+import functools
+import inspect
+import operator
+import types
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from sim.compiler import library
+from sim.compiler.advice import NOTHING, Mismatch, Refusal, Uncompiled
+from sim.compiler.model import cases
+from sim.compiler.model.flow import Flow
+from sim.compiler.model.kinds import (
+    FALSE,
+    FLOAT,
+    INT,
+    Generator,
+    Member,
+    Value,
+    ViewOf,
+    class_of,
+    described,
+    fixed,
+    tuple_of,
+    whole,
+)
+from sim.compiler.translate import calls, comparing, lists, loops, members, numbers, operators, places
+from sim.compiler.translate.calls import FORMS, OTHERS, form_of
+from sim.kit import views
+
+Keywords = Mapping[str, Value]
+# These give the same for the same constants, so Python itself can work them out before play.
+_PURE = {
+    *(abs, all, any, bin, chr, divmod, format, frozenset, hex, max, min),
+    *(ord, pow, range, repr, round, slice, str, sum, tuple),
+}
+# What else these offer is left to plain Python. Others, such as `time` and `os`, could break the seeds.
+_HARMLESS = {
+    *(
+        "numpy",
+        "numba",
+        "scipy",
+        "math",
+        "cmath",
+        "operator",
+        "itertools",
+        "functools",
+        "collections",
+        "heapq",
+    ),
+    *("bisect", "statistics", "fractions", "decimal", "copy", "string", "re", "dataclasses"),
+}
+
+
+@form_of(len)
+def _length(flow: Flow, items: Value) -> Value:
+    def of_one(items: Value) -> Value:
+        kind = items.kind
+        if places.is_series(kind):
+            return places.length(flow, items)
+        if items.is_fixed or comparing.is_word(kind):
+            return cases.fold(flow, len, items)
+        if lists.is_sequence(kind):
+            return lists.length(flow, items)
+        if method := loops.method_of(items, "__len__"):
+            return calls.call(flow, method, items)
+        advice = ". Make it a list(...) first" if isinstance(kind, Generator) else ""
+        raise Mismatch(f"{described(kind)} has no length{advice}")
+
+    return cases.split(flow, items, of_one)
+
+
+@form_of(bool)
+def _truth(flow: Flow, value: Value = FALSE) -> Value:
+    return comparing.truth(flow, value)
+
+
+@form_of(operator.index)
+def _index(flow: Flow, value: Value) -> Value:
+    return (
+        cases.fold(flow, operator.index, value)
+        if value.is_fixed and numbers.is_whole(value.kind)
+        else whole(numbers.as_whole(flow, value))
+    )
+
+
+@form_of(int)
+def _whole(flow: Flow, value: Value = FALSE, *base: Value) -> Value:
+    def of_one(value: Value) -> Value:
+        if value.is_fixed or comparing.is_word(value.kind) or base:
+            return cases.fold(flow, int, value, *base)
+        return (
+            numbers.to_whole(flow, value.part)
+            if value.kind is FLOAT
+            else whole(numbers.as_whole(flow, value))
+        )
+
+    return cases.split(flow, value, of_one)
+
+
+@form_of(float)
+def _fraction(flow: Flow, value: Value = FALSE) -> Value:
+    if value.is_fixed or comparing.is_word(value.kind):
+        return cases.fold(flow, float, value)
+    return Value(FLOAT, (numbers.as_fraction(flow, value),))
+
+
+@form_of(isinstance)
+def is_instance(flow: Flow, value: Value, classes: Value) -> Value:
+    if not classes.is_fixed:
+        raise Refusal("isinstance needs a class that is known before play")
+
+    def of_one(value: Value) -> Value:
+        if value.is_fixed:
+            return cases.fold(flow, isinstance, value, classes)
+        return cases.fold(flow, issubclass, fixed(class_of(value.kind)), classes)
+
+    return cases.split(flow, value, of_one)
+
+
+@form_of(type)
+def _class(flow: Flow, value: Value) -> Value:
+    return cases.split(
+        flow, value, lambda each: fixed(object if isinstance(each.kind, ViewOf) else class_of(each.kind))
+    )
+
+
+@form_of(callable)
+def _is_callable(flow: Flow, value: Value) -> Value:
+    def of_one(each: Value) -> Value:
+        return fixed(
+            callable(each.kind.value)
+            if each.is_fixed
+            else class_of(each.kind) in (types.FunctionType, types.MethodType)
+        )
+
+    return cases.split(flow, value, of_one)
+
+
+@form_of(getattr)
+def _named(flow: Flow, owner: Value, name: Value, *default: Value) -> Value:
+    def with_name(name: Value) -> Value:
+        try:
+            return members.attribute(flow, owner, name.kind.value)
+        except Mismatch:
+            if default:
+                return default[0]
+            raise
+
+    return cases.each_constant(flow, name, with_name)
+
+
+@form_of(setattr)
+def _set_named(flow: Flow, owner: Value, name: Value, value: Value) -> Any:
+    return cases.each_constant(
+        flow, name, lambda each: members.set_attribute(flow, owner, each.kind.value, value)
+    )
+
+
+@form_of(print)
+def _print(flow: Flow, *values: Value, **keywords: Value) -> None:
+    raise Refusal("print works only in plain Python. Add --no-jit to see what it prints")
+
+
+@form_of(dataclasses.replace)
+def _replaced(flow: Flow, record: Value, /, **changes: Value) -> Value:
+    cls = class_of(record.kind)
+    cls = getattr(cls, "_dataclass", cls)
+    if not members.field_names(cls):
+        raise Mismatch(f"{described(record.kind)} has no fields to replace")
+    return _made(
+        flow,
+        cls,
+        [],
+        {name: members.attribute(flow, record, name) for name in members.field_names(cls)} | changes,
+    )
+
+
+def _extreme(function: Any, instruction: str) -> None:
+    """Two whole numbers need no jump."""
+
+    def form(flow: Flow, *values: Value, **keywords: Value) -> Value:
+        if len(values) == 2 and not keywords and all(class_of(each.kind) is int for each in values):
+            if any(each.kind is INT for each in values) and all(
+                each.kind is INT or abs(each.kind.value) < 2**63 for each in values
+            ):
+                return whole(
+                    flow.llvm(instruction, "i64", *(("i64", numbers.as_whole(flow, each)) for each in values))
+                )
+        return _substituted(flow, function, values, keywords)
+
+    FORMS[function] = form
+
+
+def _operator(name: str) -> None:
+    function = getattr(operator, name)
+    if name in operators.SIGNS:
+        FORMS[function] = lambda flow, first, second: operators.binary(flow, name, first, second)
+    else:
+        FORMS[function] = lambda flow, first, second: comparing.ordered(flow, name, first, second)
+
+
+_extreme(min, "llvm.smin.i64")
+_extreme(max, "llvm.smax.i64")
+for _name in (*operators.SIGNS, "lt", "le", "gt", "ge"):
+    _operator(_name)
+FORMS[operator.eq] = comparing.equal
+FORMS[operator.neg] = lambda flow, value: operators.unary(flow, "neg", value)
+
+
+def _substituted(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+    every = (*values, *keywords.values())
+    pure = function in _PURE or getattr(function, "__module__", "") == "math"
+    of_class = isinstance(function, types.MethodDescriptorType) and function.__objclass__ in (str, int, float)
+    known = all(
+        each.is_fixed and not callable(each.kind.value) and not operators.is_mutable(each.kind.value)
+        for each in every
+    )
+    substitute = library.SUBSTITUTES.get(function)
+    if (pure or of_class) and (known or not substitute) and function not in library.numbers.BY_PYTHON:
+        names = list(keywords)
+
+        def with_keywords(*given: Any) -> Any:
+            return function(*given[: len(values)], **dict(zip(names, given[len(values) :], strict=True)))
+
+        return cases.split_all(flow, every, lambda *each: cases.fold(flow, with_keywords, *each))
+    if substitute:
+        if type(None) in (class_of(each.kind) for each in values[:1]) and function is not filter:
+            raise Mismatch(NOTHING)
+        return calls.call_with(flow, fixed(substitute), values, keywords)
+    return None
+
+
+@OTHERS.append
+def _of_library(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+    if not isinstance(function, Hashable):
+        return None
+    if function in library.numbers.BY_PYTHON and not keywords:
+        return cases.split_all(
+            flow, values, lambda *each: by_python(flow, library.numbers.BY_PYTHON[function], function, *each)
+        )
+    return _substituted(flow, function, values, keywords)
+
+
+def by_python(flow: Flow, gives: type, function: Any, *values: Value) -> Value:
+    """Call back into Python, for a function of numbers whose last digit only Python's own code would give."""
+    if all(each.is_fixed for each in values):
+        return cases.fold(flow, function, *values)
+    wholes = [numbers.is_whole(each.kind) for each in values]
+    parts = [
+        ("i64", numbers.as_whole(flow, each)) if is_whole else ("double", numbers.as_fraction(flow, each))
+        for each, is_whole in zip(values, wholes, strict=True)
+    ]
+    codes = "".join("q" if is_whole else "d" for is_whole in (gives is int, *wholes))
+    name = f"python.{function.__module__}.{function.__name__}.{codes}"
+    slot = flow.body.slot("from python", "i64" if gives is int else "double")
+    flow.body.put(slot, "0" if gives is int else "0.0")
+    flow.check(
+        flow.body.compare("eq", flow.llvm(name, "i32", ("ptr", slot), *parts), 0, "i32"), numbers.OUTGROWN
+    )
+    return Value(INT if gives is int else FLOAT, (flow.body.get(slot),))
+
+
+@OTHERS.append
+def _of_wrapper(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+    if isinstance(function, types.MethodType):
+        return calls.call_with(flow, fixed(function.__func__), [fixed(function.__self__), *values], keywords)
+    if isinstance(function, functools.partial):
+        given = {name: fixed(each) for name, each in function.keywords.items()}
+        return calls.call_with(
+            flow, fixed(function.func), [*map(fixed, function.args), *values], given | dict(keywords)
+        )
+    if isinstance(function, operator.itemgetter | operator.attrgetter) and len(values) == 1:
+        read = operators.index if isinstance(function, operator.itemgetter) else _named
+        found = [read(flow, values[0], fixed(key)) for key in function.__reduce__()[1]]
+        return found[0] if len(found) == 1 else tuple_of(found)
+    if isinstance(function, types.BuiltinMethodType) and not inspect.ismodule(function.__self__):
+        if isinstance(function.__self__, list | tuple | dict | set | frozenset | str):
+            return calls.call_with(
+                flow, members.attribute(flow, fixed(function.__self__), function.__name__), values, keywords
+            )
+    if isinstance(inner := getattr(function, "py_func", None), types.FunctionType):
+        vars(inner)["wraps_numbers"] = True  # As Numba's own compiler does, which plain play would call.
+        return calls.call_with(flow, fixed(inner), values, keywords)
+    if hasattr(function, "cache_info"):
+        return calls.call_with(flow, fixed(function.__wrapped__), values, keywords)
+    return None
+
+
+@OTHERS.append
+def _of_class(flow: Flow, cls: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+    if isinstance(cls, enum.EnumType) and len(values) == 1:
+        return cases.split(flow, values[0], lambda each: _member(flow, cls, each))
+    if isinstance(cls, type) and members.field_names(cls) and not issubclass(cls, views.View):
+        return _made(flow, cls, values, keywords)
+    return None
+
+
+def _member(flow: Flow, cls: Any, value: Value) -> Value:
+    if cases.can_fold(value):
+        return cases.fold(flow, cls, value)
+    codes = tuple(each.value for each in views.members_of(cls))
+    if not all(type(code) is int for code in codes):
+        raise Uncompiled(
+            f"only a whole number can be made a {cls.__name__} during play. Look it up in a dict"
+        )
+    place = lists.place_among(flow, codes, numbers.as_whole(flow, value)).part
+    flow.check(flow.body.compare("sge", place, 0))
+    return Value(Member(cls), (place,))
+
+
+def _made(flow: Flow, cls: Any, values: Sequence[Value], keywords: Keywords) -> Value:
+    """A named tuple or a dataclass."""
+    signature = inspect.signature(cls)
+    if hasattr(cls, "__post_init__") or tuple(signature.parameters) != members.field_names(cls):
+        raise Uncompiled(f"{cls.__name__} runs code of its own when it is made. Give it only fields")
+    try:
+        given = signature.bind(*values, **keywords).arguments
+    except TypeError as error:
+        raise Mismatch(f"this call does not fit {cls.__name__}: {error}") from None
+    fields, case = [], flow.case
+    for place, (name, parameter) in enumerate(signature.parameters.items()):
+        factory = getattr(getattr(cls, "__dataclass_fields__", {}).get(name), "default_factory", None)
+        flow.case = (*case, place)  # Each field's list may hold another kind of thing.
+        if name in given:
+            fields.append(given[name])
+        else:
+            fields.append(calls.call(flow, factory) if callable(factory) else fixed(parameter.default))
+    flow.case = case
+    return tuple_of(fields, cls)
+
+
+@OTHERS.append
+def _unknown(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+    calls.refuse_chance(function)
+    name = getattr(function, "__name__", type(function).__name__)
+    home = (getattr(function, "__module__", None) or type(function).__module__).partition(".")[0].lstrip("_")
+    if (
+        home in _HARMLESS
+        or function in (complex, bytes, bytearray, hasattr)
+        or isinstance(function, types.MethodDescriptorType)
+    ):
+        raise Uncompiled(f"the compiler does not know {name}. Write it out with loops")
+    if isinstance(function, type) and calls.is_authors(function):
+        raise Refusal(f"a {name} cannot be made during play. Make its class a dataclass or a NamedTuple")
+    return None

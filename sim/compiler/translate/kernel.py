@@ -1,0 +1,123 @@
+"""The way in: from a function and the shapes of its arguments to the LLVM code of a kernel."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sim.compiler import definitions
+from sim.compiler.advice import Mismatch, Problem, Problems, Refusal, Uncompiled
+from sim.compiler.assembly import ENTRY, processor
+from sim.compiler.model import pausing
+from sim.compiler.model.flow import Flow, Frame, Scope, Unreachable
+from sim.compiler.model.kinds import INT, Value, ViewOf
+from sim.compiler.model.program import Instance, Notes, Program, used_by
+from sim.compiler.translate import calls, numbers, patterns, questions, statements  # noqa: F401  (they register)
+from sim.compiler.world import Argument, World
+from sim.kit import shapes
+
+_ARENA = ("top", "oldest_grown", "grown_to")
+_DEEPEST = 5000  # Each call in a game is several of ours. Python's calls take none of the thread's stack.
+
+
+@dataclass(frozen=True)
+class Translation:
+    text: str
+    problems: list[Problem]
+    limits: dict[int, Problem]  # Where it may fail though Python would not.
+    words: tuple[str, ...]  # Those that it may store.
+    names_moves: bool  # Whether it offers a move that is not a whole number.
+
+    def refuse_problems(self) -> None:
+        if self.problems:
+            raise Problems(self.problems)
+
+
+def translate(
+    function: Any, arguments: Sequence[Argument], world: World, gives_move: bool, label: str
+) -> Translation:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST))
+    program = Program(world, processor()[1], label, lambda: _questions_of(world))
+    for _ in range(calls.MOST_PASSES):
+        program.begin_again()
+        entry = _entry(program, function, arguments, gives_move)
+        if not program.joiner.outdated:
+            break
+    else:
+        entry.problems.append((Problem(*start_of(function), calls.UNSETTLED, False), None))
+    if world.turns and function is world.turns[0]:
+        world.questions.update(program.questions)
+    instances = used_by(entry)
+    sound = set().union(*(each.sound for each in instances))
+    return Translation(
+        program.module.text([each.text for each in instances]),
+        sorted({problem for each in instances for problem, node in each.problems if node not in sound}),
+        {number: problem for problem, number in program.limits.items()},
+        tuple(sorted(program.module.words)),
+        program.names_moves,
+    )
+
+
+def _questions_of(world: World) -> Any:
+    if not world.questions:
+        function, arguments = world.turns
+        translate(function, arguments, world, False, "play")
+    return world.questions
+
+
+def start_of(function: Any) -> tuple[str, int]:
+    """The line of a function's `def`."""
+    try:
+        return function.__code__.co_filename, definitions.definition_of(function).lineno
+    except Uncompiled:
+        return function.__code__.co_filename, function.__code__.co_firstlineno
+
+
+def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives_move: bool) -> Instance:
+    """The function that the loop calls. It takes where to put its result, the context, and the arguments."""
+    instance = Instance(function, (), f"@{ENTRY}", Notes())
+    flow = Flow(program, instance, start_of(function))
+    flow.frame = Frame(Scope(-2, None, frozenset(), function, None, False, "assume"), 0)
+    body = flow.body
+    kinds = [INT if shape is shapes.INT else ViewOf(shape, frozen) for shape, frozen in arguments]
+    given = [Value(kind, (body.register(kind.slots[0]),)) for kind in kinds]
+    body.current = first = body.block()
+    try:
+        result = calls.call(flow, function, *given)
+        if gives_move or numbers.is_whole(result.kind):
+            flow.store("i64", numbers.as_whole(flow, result), "%result", "")
+    except Unreachable:
+        body.current = body.block()
+    except (Mismatch, Refusal, Uncompiled) as error:
+        author = program.last_called or function
+        text = f"{author.__name__} must return one number. End each way through it with `return` and one"
+        if program.last_called is None or flow.world.turns:
+            text = str(error)
+        problem = Problem(
+            *start_of(author),
+            text if isinstance(error, Mismatch) else str(error),
+            not isinstance(error, Uncompiled),
+        )
+        instance.problems.append((problem, None))
+        return instance
+    last, body.current = body.current, body.entry
+    before = {name: flow.context(name) for name in _ARENA} if flow.allocations else {}
+    if program.reads_cards:
+        flow.set_context(
+            "rules",
+            next(each.part for each in given if getattr(each.kind, "shape", None) is flow.world.rules),
+            "ptr",
+        )
+    body.jump(first)
+    body.current = last
+    for name, part in before.items():
+        flow.set_context(name, part)
+    body.end(f"ret i32 {pausing.DONE}")
+    body.current = flow.failed
+    body.end(f"ret i32 {pausing.FAILED}")
+    calls.close_loose_ends(flow)
+    takes = ", ".join(
+        ["ptr %result", "ptr %context", *(f"{each.kind.slots[0]} {each.part}" for each in given)]
+    )
+    instance.text = f"define i32 @{ENTRY}({takes}) nounwind {{\n{body.text()}\n}}"
+    return instance

@@ -1,0 +1,178 @@
+"""Lists and tuples. A list is the address of its length, its room in bytes, and the address of its items."""
+
+from typing import Any
+
+from sim.compiler.advice import CHANGED_GLOBAL, Mismatch, Uncompiled
+from sim.compiler.model import arena, cases
+from sim.compiler.model.flow import Flow
+from sim.compiler.model.kinds import (
+    FAULTY,
+    NEVER,
+    UNKNOWN,
+    Fixed,
+    ListOf,
+    TupleOf,
+    Value,
+    fixed,
+    is_local,
+    leaves,
+    whole,
+)
+
+ROOM, ITEMS, HEADER = 8, 16, 24
+FIRST_ROOM = 104
+NOT_KEPT = (
+    "a list cannot hold a generator, or a function that was defined inside another. Use list(...) of it"
+)
+
+
+def is_sequence(kind: Any) -> bool:
+    if isinstance(kind, Fixed):
+        return isinstance(kind.value, list | tuple)
+    return isinstance(kind, ListOf) or (isinstance(kind, TupleOf) and issubclass(kind.cls, tuple))
+
+
+def known_items(value: Value) -> list[Value] | None:
+    """The items of a tuple or a constant, whose length is known before play."""
+    if not is_sequence(value.kind) or isinstance(value.kind, ListOf):
+        return None
+    return list(map(fixed, value.kind.value)) if value.is_fixed else value.items
+
+
+def new_list(flow: Flow) -> Value:
+    start = arena.allocate(flow, HEADER + FIRST_ROOM)
+    flow.store("i64", "0", start, "list")
+    flow.store("i64", str(FIRST_ROOM), flow.body.offset(start, ROOM), "list")
+    flow.store("ptr", flow.body.offset(start, HEADER), flow.body.offset(start, ITEMS), "list")
+    return Value(ListOf(flow.cell()), (start,))
+
+
+def length(flow: Flow, items: Value) -> Value:
+    if isinstance(items.kind, ListOf):
+        bounds = flow.module.note(f"!{{i64 0, i64 {2**40}}}")
+        return whole(flow.load("i64", items.part, "list", f", !range {bounds}"))
+    return fixed(len(items.kind.value if items.is_fixed else items.kind.items))
+
+
+def inside(flow: Flow, index: str, count: str) -> str:
+    """An index from either end, as one from the start."""
+    body = flow.body
+    if not index.startswith("%") and int(index) >= 0:
+        found = index
+    else:
+        found = body.select(body.compare("slt", index, 0), "i64", body.whole("add", index, count), index)
+    flow.check(body.compare("ult", found, count))
+    return found
+
+
+def _address(flow: Flow, items: Value, index: str) -> str:
+    items.kind.cell.relied_on = True
+    start = flow.load("ptr", flow.body.offset(items.part, ITEMS), "list")
+    return flow.body.offset(start, index, arena.size_of(items.kind.cell.item))
+
+
+def item_at(flow: Flow, items: Value, index: str) -> Value:
+    """The item at an index that is known to be inside."""
+    if items.is_fixed:
+        items = flow.convert(items, flow.joiner.in_memory(items.kind))
+    if isinstance(items.kind, ListOf):
+        address, kind = _address(flow, items, index), items.kind.cell.item
+        if kind is NEVER:
+            flow.fail()
+        return Value(kind, arena.load_slots(flow, kind, address, "list"))
+    each = items.items
+    if not each or any(item.kind is UNKNOWN for item in each):
+        return FAULTY if each else flow.fail()
+    kind = flow.joiner.all_of(item.kind for item in each)
+    parts = flow.convert(each[0], kind).parts
+    for place, item in enumerate(each[1:], 1):
+        here, others = flow.body.compare("eq", index, place), flow.convert(item, kind).parts
+        parts = tuple(flow.body.select(here, *slot) for slot in zip(kind.slots, others, parts, strict=True))
+    return Value(kind, parts)
+
+
+def must_be_changeable(flow: Flow, items: Value) -> None:
+    if not isinstance(items.kind, ListOf) or items.kind.cls is not list or not items.kind.cell.made:
+        if isinstance(items.kind, ListOf):
+            items.kind.cell.relied_on = True
+        raise Mismatch(CHANGED_GLOBAL)
+    if items.kind.cell.constant:
+        room = flow.load("i64", flow.body.offset(items.part, ROOM), "list")
+        flow.check(flow.body.compare("sge", room, 0), CHANGED_GLOBAL)
+
+
+def _held(flow: Flow, items: Value, item: Value) -> Value:
+    """An item as the list holds it."""
+    if is_local(item.kind):
+        raise Uncompiled(NOT_KEPT)
+    must_be_changeable(flow, items)
+    flow.joiner.widen(items.kind.cell, item.kind)
+    items.kind.cell.relied_on = True
+    if any(isinstance(leaf, ListOf) for leaf in leaves(items.kind.cell.item)):
+        arena.keep_for(flow, items.part)
+    return flow.convert(item, items.kind.cell.item)
+
+
+def set_item(flow: Flow, items: Value, index: str, item: Value) -> None:
+    held = _held(flow, items, item)
+    arena.store_slots(flow, held.kind, held.parts, _address(flow, items, index), "list")
+
+
+def append(flow: Flow, items: Value, item: Value) -> None:
+    held, body = _held(flow, items, item), flow.body
+    count = length(flow, items).part
+    longer = body.whole("add nuw nsw", count, 1)
+    needed = body.whole("mul nuw nsw", longer, arena.size_of(held.kind))
+    grow, ready = body.block(), body.block()
+    body.branch(
+        body.compare("sle", needed, flow.load("i64", body.offset(items.part, ROOM), "list")),
+        ready,
+        grow,
+        True,
+    )
+    body.current = grow
+    _grow(flow, items.part, body.whole("mul", needed, 2))
+    body.jump(ready)
+    body.current = ready
+    arena.store_slots(flow, held.kind, held.parts, _address(flow, items, count), "list")
+    flow.store("i64", longer, items.part, "list")
+
+
+def _grow(flow: Flow, items: str, room: str) -> None:
+    body, start = flow.body, arena.allocate(flow, room)
+    room_at, items_at = body.offset(items, ROOM), body.offset(items, ITEMS)
+    flow.move_bytes(start, flow.load("ptr", items_at, "list"), flow.load("i64", room_at, "list"))
+    flow.store("ptr", start, items_at, "list")
+    flow.store("i64", room, room_at, "list")
+    arena.keep_for(flow, items)
+
+
+def shorten(flow: Flow, items: Value, count: str) -> None:
+    must_be_changeable(flow, items)
+    flow.store("i64", count, items.part, "list")
+
+
+def list_of(flow: Flow, items: list[Value]) -> Value:
+    made = new_list(flow)
+    for item in items:
+        flow.joiner.widen(made.kind.cell, item.kind)
+    for item in items:
+        append(flow, made, item)
+    return made
+
+
+def place_among(flow: Flow, codes: tuple[int, ...], code: str) -> Value:
+    """Where a whole number is among some constants, or -1."""
+    body, meeting = flow.body, flow.body.block()
+    slot, blocks = body.slot(meeting, "i64"), [body.block() for _ in range(len(codes) + 1)]
+    body.switch(code, blocks[-1], zip(codes, blocks, strict=False))
+    for place, block in enumerate(blocks):
+        body.current = block
+        body.put(slot, str(place if place < len(codes) else -1))
+        body.jump(meeting)
+    body.current = meeting
+    return whole(body.get(slot))
+
+
+def constant_at(flow: Flow, items: Value, index: Value) -> Value:
+    return cases.fold(flow, lambda row, place: row[place], items, index)

@@ -1,0 +1,104 @@
+"""Compiling what an experiment needs, and telling its author of all that stands in the way."""
+
+import ast
+import difflib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from sim.compiler.advice import Problem, Problems
+from sim.engine.experiment import Experiment
+from sim.engine.failure import at_line
+from sim.engine.game import marked
+from sim.engine.kernels import Compiling, Kernel, Kernels, kernels_of
+from sim.engine.strategy import Strategy
+from sim.errors import GameError
+from sim.terminal import note
+
+SLOW = "This game is played as plain Python, which is some hundreds of times slower, because of"
+_obstacles: dict[Kernel, list[Problem]] = {}
+_told: set[Problem] = set()
+
+
+def needed_by(experiment: Experiment) -> list[Kernel]:
+    kernels = kernels_of(experiment)
+    strategies = (kernels.strategy(player.strategy) for player in experiment.lineup)
+    return list(dict.fromkeys([*kernels.hooks_for(experiment.searches).values(), *strategies]))
+
+
+def is_compiled(
+    experiment: Experiment, compiling: Compiling = lambda: None, more: Sequence[Kernel] = ()
+) -> bool:
+    """Compile its kernels, if that is wanted and can be done. A fault in any of them raises `GameError`."""
+    if not experiment.jit:
+        _refuse_misspelt_cards(kernels_of(experiment))
+        return False
+    problems = {
+        each for kernel in (*needed_by(experiment), *more) for each in _problems_of(kernel, compiling)
+    }
+    if any(problem.is_fault for problem in problems):
+        raise _in_words(problems | _all_problems(kernels_of(experiment)))
+    if problems - _told:
+        note(f"{SLOW}:\n" + "\n".join(at_line(each.file, each.line, each.text) for each in sorted(problems)))
+        _told.update(problems)
+    return not problems
+
+
+def can_compile(experiment: Experiment, compiling: Compiling) -> bool:
+    return not any(_problems_of(kernel, compiling) for kernel in needed_by(experiment))
+
+
+def _problems_of(kernel: Kernel, compiling: Compiling) -> list[Problem]:
+    if kernel not in _obstacles:
+        try:
+            kernel.address(compiling)
+            return []
+        except Problems as error:
+            _obstacles[kernel] = error.problems
+    return _obstacles[kernel]
+
+
+def _every_kernel(kernels: Kernels) -> list[Kernel]:
+    """Those of the game's file, whether or not this run would call them."""
+    game, found = kernels.game, list(kernels.hooks_for(True).values())
+    if game.has("card_played"):
+        found.append(kernels.card_played)
+    for name, function in marked(game.module, "strategy").items():
+        if 4 <= function.__code__.co_argcount <= 6:
+            with suppress(GameError):  # It is reported when that strategy is chosen.
+                found.append(kernels.strategy(Strategy(name, game.source, name)))
+    return found
+
+
+def _all_problems(kernels: Kernels) -> set[Problem]:
+    return {problem for kernel in _every_kernel(kernels) for problem in kernel.task.translate().problems}
+
+
+def _in_words(problems: Iterable[Problem]) -> GameError:
+    faults = sorted({(each.file, each.line, each.text) for each in problems if each.is_fault})
+    lines = [at_line(*fault) for fault in faults]
+    return GameError(
+        lines[0] if len(lines) == 1 else "\n".join([f"there are {len(lines)} problems.", *lines])
+    )
+
+
+@lru_cache(maxsize=64)
+def _refuse_misspelt_cards(kernels: Kernels) -> None:
+    """Plain play would never match such a name. Translating takes time, so first look for a near miss."""
+    names = [name for (_, column), words in kernels.world.words.items() if column == "name" for name in words]
+    if not names:
+        return
+    nodes = (node for text in kernels.game.source.texts.values() for node in ast.walk(ast.parse(text)))
+    words = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words - set(names) if len(word) < 80):
+        if misspelt := [each for each in _all_problems(kernels) if each.text.startswith("there is no card")]:
+            raise _in_words(misspelt)
+
+
+def limit_in_words(experiment: Experiment, limit: int) -> str:
+    """Where compiled code met a limit that Python does not have, and which."""
+    kernels = [*needed_by(experiment), *_every_kernel(kernels_of(experiment))] if limit else []
+    for kernel in dict.fromkeys(kernels):
+        if problem := kernel.task.translate().limits.get(limit):
+            return at_line(problem.file, problem.line, problem.text)
+    return ""

@@ -1,0 +1,224 @@
+"""Stopping a turn at a question, in plain Python. `sim.compiler.pausing` does the same for compiled code.
+
+The author's own code runs, unchanged, in a greenlet. A greenlet cannot be copied, so a state that has
+stopped keeps the steps that led there: its bytes and the dice each time that it went on, and the answer. A
+copy takes those steps again when it is first played on. Each starts from the recorded bytes, so a redeal in
+between is not undone.
+
+Every state begins with four words for this:
+
+| word | holds |
+|---|---|
+| `_paused_bytes` | How many bytes after the state hold the question and the calls, when it is compiled. |
+| `_between_turns` | `BEFORE_SETUP`; or `BEFORE_TURN`, if one has ended and the next has not begun; or 0. |
+| `_question` | The code of the question that is waiting. A move is this plus the code of its answer. |
+| `_secret` | 1 if its answer is secret. |
+"""
+
+import operator
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from greenlet import getcurrent, greenlet
+
+from sim.kit import views
+from sim.kit.bits import wrapping_sum
+from sim.kit.codes import code_of, name_of
+from sim.kit.scalars import Choice
+
+BEFORE_TURN, BEFORE_SETUP = 1, 2
+DEEPEST = 200  # Calls, from `turn` to a question.
+MOST_OPTIONS = 8192
+MAY_NOT_ASK = "only `turn`, `setup` and the functions that they call may ask, in a game that has a `turn`"
+TOO_DEEP = f"this question is more than {DEEPEST} calls deep. Do two cards play each other without end?"
+NO_ORDER = "a set has no fixed order. Use sorted(...) of it"
+
+
+class Options(tuple[Any, ...]):
+    """What a strategy chooses from, as the game gave it."""
+
+    question: str
+
+
+class NotOffered(ValueError):
+    def __init__(self, answer: Any, options: Any) -> None:
+        shown = ", ".join(map(name_of, options[:12])) + (", …" if len(options) > 12 else "")
+        asked = f" to {options.question!r}" if options.question else ""
+        super().__init__(f"the answer {answer!r} was not offered{asked}. The options were {shown}")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One stretch of a turn, from its start or from an answer."""
+
+    earlier: "Step | None"
+    state: bytes
+    dice: int
+    answer: Any
+
+
+class Paused:
+    """A turn that waits for an answer. Copies of the state share it, and the first to go on takes its run."""
+
+    __slots__ = ("answers", "options", "question", "run", "step")
+
+    def __init__(self, question: str, answers: dict[int, Any]) -> None:
+        self.question, self.answers = question, answers  # The answers are by their moves.
+        self.options = Options(answers.values())
+        self.options.question = question
+        self.step: Step | None = None
+        self.run: _Run | None = None
+
+
+class _Run(greenlet):
+    """A function of the game under way on one state, with dice of its own that follow those of each move."""
+
+    state: Any
+    dice: Any
+    thread: int
+
+
+def waiting(state: Any) -> Paused:
+    return state._memory.paused
+
+
+def ask(state: Any, seat: int, question: str, options: Any, optional: bool, secret: bool) -> Any:
+    run = getcurrent()
+    if not isinstance(run, _Run) or run.state._memory is not state._memory:
+        raise TypeError(MAY_NOT_ASK)
+    if not isinstance(question, str | Choice):
+        raise TypeError(f"a question is a word, such as 'buy', not {question!r}")
+    if not 0 <= operator.index(seat) < state.players:
+        raise ValueError(f"there is no seat {seat} to ask. The seats run from 0 to {state.players - 1}")
+    code, answers = code_of(question), _by_move(code_of(question), options)
+    if optional and not answers:
+        return None
+    if optional:
+        answers.setdefault(wrapping_sum(code, code_of(None)), None)
+    if state.ending:
+        run.parent.switch(None)  # Nobody answers once the game is over, so the turn goes no further.
+    if not answers:
+        raise ValueError(
+            f"the question {question!r} has no options. Test for that first, or add optional=True"
+        )
+    if len(answers) > MOST_OPTIONS:
+        raise ValueError(f"a question has at most {MOST_OPTIONS:,} options. Split it into two")
+    _refuse_depth()
+    mover = state.seat
+    state.seat, state._question, state._secret = seat, code, bool(secret)
+    answer = run.parent.switch(Paused(str(question), answers))
+    state.seat, state._secret = mover, False
+    return answer
+
+
+def _by_move(question: int, options: Any) -> dict[int, Any]:
+    if isinstance(options, set | frozenset):
+        raise TypeError(NO_ORDER)
+    if isinstance(options, str):
+        raise TypeError(f"the options are a list or a tuple, not one word. Write ({options!r},)")
+    answers: dict[int, Any] = {}
+    for option in options:
+        if isinstance(option, views.Record) and hasattr(option, "card"):
+            option = option.card()
+        answers.setdefault(wrapping_sum(question, code_of(option)), option)
+    return answers
+
+
+def _refuse_depth() -> None:
+    try:
+        sys._getframe(DEEPEST + 10)  # A few are our own.
+    except ValueError:
+        return
+    raise ValueError(TOO_DEEP)
+
+
+def offer(state: Any, legal: Any) -> None:
+    """Add the move for each answer to the question that is waiting."""
+    for move in waiting(state).answers:
+        legal.add(move)
+
+
+def with_options(state: Any, function: Callable[[Any], Any]) -> Any:
+    """Call `function` with the options of the question that is waiting."""
+    return function(waiting(state).options)
+
+
+def move_for(state: Any, answer: Any) -> int:
+    try:
+        move = wrapping_sum(state._question, code_of(answer))
+    except TypeError:
+        raise NotOffered(answer, waiting(state).options) from None
+    if move not in waiting(state).answers:
+        raise NotOffered(answer, waiting(state).options)
+    return move
+
+
+def offered_code(options: Any, answer: Any) -> int:
+    """For a game whose `moves` gives them names."""
+    with suppress(TypeError):
+        if (code := code_of(answer)) in map(code_of, options):
+            return code
+    raise NotOffered(answer, options)
+
+
+def must_be_asked(questions: tuple[str, ...], strategy: Any) -> None:
+    """Compiled, it refuses a question that the game never asks. Plain play cannot know them beforehand."""
+
+
+def carry_on(function: Callable[..., None], state: Any, rules: Any, move: int, dice: Any) -> None:
+    """Play `function(state, rules, dice)` up to its next question, or to its end.
+
+    Between turns it is called afresh. Otherwise it goes on with the answer that `move` stands for.
+    """
+    if state._between_turns:
+        _take(Step(None, _bytes_of(state), dice.position, None), _new_run(function, state, rules, dice), dice)
+        return
+    paused = waiting(state)
+    if move not in paused.answers:
+        raise ValueError(f"that answer was not offered to the question {paused.question!r}")
+    step, run = Step(paused.step, _bytes_of(state), dice.position, paused.answers[move]), paused.run
+    if run is not None and run.state._memory is state._memory and run.thread == threading.get_ident():
+        paused.run = None
+    else:
+        run = _new_run(function, state, rules, dice)
+        _retrace(step, run)
+    _take(step, run, dice)
+
+
+def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -> _Run:
+    # Views of its own, since what an abandoned run remembers of a view must not reach the next.
+    own = views.load(state._shape, state._memory, state._offset)
+    own_dice = views.clone(dice)
+    run = _Run(lambda _: function(own, rules, own_dice))
+    run.state, run.dice, run.thread = own, own_dice, threading.get_ident()
+    return run
+
+
+def _retrace(step: Step, run: _Run) -> None:
+    """Take all the steps before this one, and put the state back as it was."""
+    steps, earlier = [], step.earlier
+    while earlier:
+        steps.append(earlier)
+        earlier = earlier.earlier
+    data = run.state._memory.cast["B"]
+    for each in reversed(steps):
+        data[: len(each.state)] = each.state
+        _take(each, run, run.dice)
+    data[: len(step.state)] = step.state
+
+
+def _take(step: Step, run: _Run, dice: Any) -> None:
+    run.dice.position, run.parent = step.dice, getcurrent()
+    paused = run.switch(step.answer)
+    dice.position = run.dice.position
+    if paused is not None:
+        paused.step, paused.run = step, run
+    run.state._memory.paused = paused
+
+
+def _bytes_of(state: Any) -> bytes:
+    return bytes(state._memory.cast["B"][: state._shape.size])

@@ -1,0 +1,76 @@
+"""Any answer as one whole number, so that the loop and the generic strategies need know only numbers.
+
+Equal answers have equal codes. Two that differ share a code about once in 2**64, as two hashes would.
+"""
+
+import dataclasses
+import enum
+import numbers
+import operator
+import struct
+from typing import Any
+
+from sim.kit.bits import signed, wrapping_sum
+from sim.kit.dice import mix
+from sim.kit.scalars import Card, Choice
+from sim.kit.words import code_of_word
+
+NOT_AN_ANSWER = "an option is a number, a card, a word, an enum member, True, False, or a tuple of those"
+NONE, TUPLE = code_of_word("\0none"), code_of_word("\0tuple")
+
+
+def code_of(answer: Any) -> int:
+    kind = type(answer)
+    if kind is Card or kind is int:
+        return int(answer) if -(2**63) <= answer < 2**63 else _too_large(answer)
+    if answer is None:
+        return NONE
+    if isinstance(answer, str | Choice):
+        return code_of_word(str.__str__(answer) if isinstance(answer, str) else repr(answer))
+    if isinstance(answer, tuple) or is_frozen(kind):
+        code = TUPLE
+        for item in _items_of(answer):
+            code = joined(code, code_of(item))
+        return code
+    if hasattr(kind, "__index__"):
+        return code_of(operator.index(answer))
+    if isinstance(answer, enum.Enum):
+        return code_of_word(f"\0{kind.__name__}.{answer.name}")
+    if isinstance(answer, numbers.Real):
+        whole = abs(float(answer)) < 2**62 and float(answer).is_integer()
+        return int(float(answer)) if whole else signed(struct.unpack("q", struct.pack("d", answer))[0])
+    raise TypeError(f"{NOT_AN_ANSWER}, not {answer!r}")
+
+
+def is_frozen(cls: Any) -> bool:
+    return dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[union-attr]
+
+
+def _items_of(answer: Any) -> Any:
+    return (
+        answer
+        if isinstance(answer, tuple)
+        else [getattr(answer, each.name) for each in dataclasses.fields(answer)]
+    )
+
+
+def _too_large(answer: int) -> int:
+    raise OverflowError(f"{answer} does not fit in 64 bits")
+
+
+def joined(code: int, item: int) -> int:
+    """The code of a tuple, from that of all its items but the last, and that of the last."""
+    return mix(wrapping_sum(mix(code), item))
+
+
+def name_of(answer: Any) -> str:
+    """An answer in words: `Witch`, `hold`, `none`, or for a tuple `buy.Witch`."""
+    if isinstance(answer, tuple) or is_frozen(type(answer)):
+        return ".".join(map(name_of, _items_of(answer)))
+    if isinstance(answer, enum.Enum):
+        return str(answer.name)
+    if hasattr(type(answer), "card"):
+        answer = answer.card()
+    if isinstance(answer, Card):
+        return answer._label
+    return str(answer).lower() if answer is None or isinstance(answer, bool) else str(answer)
