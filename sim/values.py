@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
@@ -11,6 +12,7 @@ from sim.errors import BadInput
 Value = int | float | bool | str
 
 LARGEST = 2**62
+JOINER = "+"  # Between the cards of a list. A comma is read too, but --vary and -s split at those.
 YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
@@ -22,8 +24,11 @@ class Domain:
     low: float | None = None
     high: float | None = None
     choices: tuple[str, ...] = ()
+    cards_of: str = ""  # A table. In place of a choice, the value may list several of its cards.
 
     def __str__(self) -> str:
+        if self.cards_of:
+            return names.listed([*self.choices, f"several cards' names joined by {JOINER}"])
         if self.choices:
             return names.listed(self.choices)
         if self.kind in (bool, str):
@@ -38,6 +43,8 @@ class Domain:
     def read(self, given: object, name: str) -> Value:
         """`given`, as typed or as a Python value, in this domain's own type. Errors call it `name`."""
         text = str(given).strip()
+        if self.cards_of and len(parts := _parts(given)) > 1:
+            return JOINER.join(parts)
         if self.choices:
             if (found := names.find(text, self.choices)) is None:
                 hint = names.suggest(text, self.choices)
@@ -66,6 +73,11 @@ class Domain:
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high
         return value if low <= value <= high else None
+
+
+def _parts(given: object) -> list[str]:
+    parts = given if isinstance(given, list | tuple) else re.split(f"[,{JOINER}]", str(given))
+    return [str(part).strip() for part in parts if str(part).strip()]
 
 
 def _truth(text: str) -> bool | None:

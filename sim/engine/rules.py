@@ -16,7 +16,7 @@ from sim.kit.options import Option
 from sim.kit.primitives import resize
 from sim.kit.scalars import Cards, cards_of
 from sim.sheets import Column, read_table
-from sim.values import Value, spelt
+from sim.values import JOINER, Value, spelt
 
 Rows = list[dict[str, Value]]
 
@@ -43,6 +43,9 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
         if option.kind == "table"
     }
     labels = {name: card_names(game.options[name], rows) for name, rows in tables.items()}
+    for name, option in game.options.items():
+        if option.domain.cards_of and name in changed and changed[name] not in option.domain.choices:
+            changed[name] = _listed_cards(game, option, str(changed[name]), labels)
     for option, cell, value in cells:
         key, row, column = find_cell(option, labels.get(option.name, ()), cell)
         tables[option.name][row][column.name] = read = column.domain.read(value, key)
@@ -55,6 +58,18 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
                 f"{changed.get(name, name)} has {cards:,} cards. The limit is {game.options[name].most:,}."
             )
     return changed, tables
+
+
+def _listed_cards(game: Game, option: Option, given: str, labels: Mapping[str, Sequence[str]]) -> str:
+    """A list of cards, each under its proper name."""
+    table = option.domain.cards_of
+    if table not in labels:
+        raise GameError(f"{game.reference}: {option.name} has or_cards_of={table!r}, which is not a table.")
+    complaint = f"{option.name}: there is no card"
+    cards = [names.match(name, labels[table], complaint, game.see) for name in given.split(JOINER)]
+    if twice := next((card for card in cards if cards.count(card) > 1), None):
+        raise BadInput(f"{option.name} names {twice} twice.")
+    return JOINER.join(cards)
 
 
 def _rows(game: Game, option: Option, given: Value | None) -> Rows:

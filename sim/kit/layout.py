@@ -131,6 +131,8 @@ def _annotated(field: Field, annotation: Any) -> Field:
 
 
 def _of_domain(domain: Domain, *column: Any) -> Shape:
+    if domain.cards_of:
+        return shapes.TEXT
     if domain.kind is str:
         return shapes.scalar("q", domain.choices) if domain.choices else shapes.scalar("q", text=column)
     return _SIMPLE[domain.kind]

@@ -37,13 +37,19 @@ def option(
     high: float | None = None,
     choices: Sequence[str] = (),
     per_player: bool = False,
+    or_cards_of: str = "",
 ) -> Any:
-    """A number, a truth value or one of some words. If `per_player`, it is read as `rules.name[seat]`."""
+    """A number, a truth value or one of some words. If `per_player`, it is read as `rules.name[seat]`.
+
+    With `or_cards_of`, a user may list cards of that table in place of a word. `prepare` reads "Moat+Mine".
+    """
+    if or_cards_of and (per_player or not choices):
+        raise GameError("an option with or_cards_of needs its choices too, and cannot be per_player")
     if not isinstance(default, int | float | str):
         raise GameError(f"an option is a number, True, False or a word, not {default!r}")
     if isinstance(default, str) and not choices:
         raise GameError(f"an option that is a word needs its choices: choices=({default!r}, ...)")
-    domain = Domain(type(default), low, high, tuple(choices))
+    domain = Domain(type(default), low, high, tuple(choices), or_cards_of)
     return Option("option", default, meaning, domain, per_player=per_player)
 
 
