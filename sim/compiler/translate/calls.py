@@ -341,7 +341,10 @@ def _emit_call(flow: Flow, instance: Instance, arguments: list[Value], ring: int
         ]
 
     status, *parts = watching(flow, effects.replaces, emit)
-    flow.check(body.compare("ne", status, pausing.FAILED, "i32"))
+    if effects.pauses:
+        flow.check(body.compare("ne", status, pausing.FAILED, "i32"))
+    else:
+        flow.check(body.compare("eq", status, pausing.DONE, "i32"))
     if resuming:
         return truth_value(body.compare("eq", status, pausing.PAUSED, "i32"))
     if effects.pauses:
