@@ -10,7 +10,14 @@ from sim.compiler.model import cases
 from sim.compiler.model.flow import Flow, translates
 from sim.compiler.model.kinds import FAULTY, UNKNOWN, Value, ViewOf, fixed, leaves
 from sim.compiler.model.watching import FORMER
-from sim.compiler.translate import calls, expressions, lists, members, operators
+from sim.compiler.translate import (
+    calls,
+    expressions,
+    frames,
+    lists,
+    members,
+    operators,
+)
 from sim.kit import shapes
 
 
@@ -32,7 +39,7 @@ def assign(flow: Flow, target: Any, value: Value, former: Value | None = None) -
 def set_name(flow: Flow, name: str, value: Value, former: Value | None = None) -> None:
     if (scope := expressions.scope_of(flow, name)) is None:
         raise Refusal(CHANGED_GLOBAL)
-    calls.set_variable(flow, scope, name, value, former)
+    frames.set_variable(flow, scope, name, value, former)
 
 
 def unpacked(flow: Flow, value: Value, count: int, star: int | None) -> list[Value]:

@@ -27,7 +27,17 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import calls, comparing, lists, loops, members, numbers, operators, places
+from sim.compiler.translate import (
+    calls,
+    comparing,
+    frames,
+    lists,
+    loops,
+    members,
+    numbers,
+    operators,
+    places,
+)
 from sim.compiler.translate.calls import FORMS, OTHERS, form_of
 from sim.kit import views
 
@@ -344,6 +354,6 @@ def _unknown(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywo
         or isinstance(function, types.MethodDescriptorType)
     ):
         raise Uncompiled(f"the compiler does not know {name}. Write it out with loops")
-    if isinstance(function, type) and calls.is_authors(function):
+    if isinstance(function, type) and frames.is_authors(function):
         raise Refusal(f"a {name} cannot be made during play. Make its class a dataclass or a NamedTuple")
     return None

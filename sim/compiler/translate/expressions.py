@@ -28,6 +28,7 @@ from sim.compiler.translate import (
     built_ins,
     calls,
     comparing,
+    frames,
     lanes,
     lists,
     loops,
@@ -308,7 +309,7 @@ def narrowing(flow: Flow, subject: ast.expr, test: Any) -> Ways:
 @translates(ast.NamedExpr)
 def _named(flow: Flow, node: ast.NamedExpr) -> Value:
     value = flow.translate(node.value)
-    calls.set_variable(flow, scope_of(flow, node.target.id), node.target.id, value)  # type: ignore[arg-type]
+    frames.set_variable(flow, scope_of(flow, node.target.id), node.target.id, value)  # type: ignore[arg-type]
     return value
 
 

@@ -12,7 +12,16 @@ from sim.compiler.model import pausing
 from sim.compiler.model.flow import Flow, Frame, Scope, Unreachable
 from sim.compiler.model.kinds import INT, Value, ViewOf
 from sim.compiler.model.program import Instance, Notes, Program, used_by
-from sim.compiler.translate import calls, numbers, patterns, questions, statements  # noqa: F401  (they register)
+from sim.compiler.translate import (  # noqa: F401  (they register)
+    calls,
+    convention,
+    frames,
+    instances,
+    numbers,
+    patterns,
+    questions,
+    statements,
+)
 from sim.compiler.world import Argument, World
 from sim.kit import shapes
 
@@ -38,20 +47,20 @@ def translate(
 ) -> Translation:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST))
     program = Program(world, processor()[1], label, lambda: _questions_of(world))
-    for _ in range(calls.MOST_PASSES):
+    for _ in range(instances.MOST_PASSES):
         program.begin_again()
         entry = _entry(program, function, arguments, gives_move)
         if not program.joiner.outdated:
             break
     else:
-        entry.problems.append((Problem(*start_of(function), calls.UNSETTLED, False), None))
+        entry.problems.append((Problem(*start_of(function), instances.UNSETTLED, False), None))
     if world.turns and function is world.turns[0]:
         world.questions.update(program.questions)
-    instances = used_by(entry)
-    sound = set().union(*(each.sound for each in instances))
+    used = used_by(entry)
+    sound = set().union(*(each.sound for each in used))
     return Translation(
-        program.module.text([each.text for each in instances]),
-        sorted({problem for each in instances for problem, node in each.problems if node not in sound}),
+        program.module.text([each.text for each in used]),
+        sorted({problem for each in used for problem, node in each.problems if node not in sound}),
         {number: problem for problem, number in program.limits.items()},
         tuple(sorted(program.module.words)),
         program.names_moves,
@@ -115,7 +124,7 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     body.end(f"ret i32 {pausing.DONE}")
     body.current = flow.failed
     body.end(f"ret i32 {pausing.FAILED}")
-    calls.close_loose_ends(flow)
+    convention.close_loose_ends(flow)
     takes = ", ".join(
         ["ptr %result", "ptr %context", *(f"{each.kind.slots[0]} {each.part}" for each in given)]
     )

@@ -27,7 +27,7 @@ from sim.compiler.model.kinds import (
     fixed,
     tuple_of,
 )
-from sim.compiler.translate import calls, lists, numbers
+from sim.compiler.translate import calls, frames, lists, numbers
 
 USED_UP = "this generator is used a second time, when it may be used up. Make it a list(...) first"
 
@@ -93,7 +93,7 @@ def _each_of(flow: Flow, items: Value, step: Callable[[Value], object]) -> None:
         finally:
             flow.frame, flow.node, flow.where = inner
 
-    calls.in_place(flow, kind.function, dict(zip(kind.names, items.items, strict=True)), on_yield)
+    frames.in_place(flow, kind.function, dict(zip(kind.names, items.items, strict=True)), on_yield)
     return None
 
 

@@ -31,7 +31,7 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import calls, comparing, numbers, places
+from sim.compiler.translate import calls, comparing, instances, numbers, places
 from sim.compiler.translate.calls import IN_PLACE, form_of
 from sim.compiler.translate.primitives import raw
 from sim.kit import asking, codes
@@ -180,7 +180,7 @@ def _carry_on(flow: Flow, function: Value, state: Value, rules: Value, move: Val
     body.current, allocations, program.may_ask = calling, flow.allocations, True
     try:
         given = dict(zip(("state", "rules", "dice"), (state, rules, dice), strict=True))
-        paused = calls.call_instance(flow, function.kind.value, given, resuming)
+        paused = instances.call_instance(flow, function.kind.value, given, resuming)
     finally:
         program.may_ask = False
     with_lists, after = flow.allocations > allocations, body.current
@@ -288,7 +288,7 @@ def _add_move(flow: Flow, legal: Value, allowed: Value, move: Value) -> Value:
         for kind in _kinds_of(move)
     ):
         flow.program.names_moves = True
-    return calls.call_instance(flow, Legal.add_if, {"self": legal, "allowed": allowed, "move": move})
+    return instances.call_instance(flow, Legal.add_if, {"self": legal, "allowed": allowed, "move": move})
 
 
 def _kinds_of(value: Value) -> list[Kind]:

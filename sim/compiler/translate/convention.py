@@ -1,0 +1,138 @@
+"""How compiled functions call each other: each returns a status, and then its result."""
+
+from collections.abc import Callable, Sequence
+
+from sim.compiler.model import arena, pausing
+from sim.compiler.model.body import Block, zero
+from sim.compiler.model.flow import Flow
+from sim.compiler.model.kinds import (
+    NEVER,
+    Closure,
+    Kind,
+    Value,
+    truth_value,
+)
+from sim.compiler.model.program import Instance
+from sim.compiler.model.watching import watching
+from sim.compiler.translate import frames
+
+DEEPEST = 2000  # Calls under way. It is far short of a thread's stack, whose overflow is fatal.
+TOO_DEEP = f"a function calls itself without end, or over {DEEPEST:,} calls deep"
+
+
+def result_type(kind: Kind) -> str:
+    return f"{{{', '.join(('i32', *kind.slots))}}}"
+
+
+def emit_call(flow: Flow, instance: Instance, arguments: list[Value], ring: int, resuming: str) -> Value:
+    body, effects = flow.body, instance.notes.effects
+    gives = result_type(effects.result)
+    operands = ["ptr %context"]
+    flow.allocations += effects.allocates
+    again = body.block()
+    body.jump(again)
+    body.current = again
+    if effects.pauses:
+        flag = body.slot(pausing.RESUMING, "i1")
+        operands.append(f"i1 {resuming or body.get(flag)}")
+        body.put(flag, "0")
+    operands += [
+        f"{slot} {part}" for each in arguments for slot, part in zip(each.kind.slots, each.parts, strict=True)
+    ]
+
+    def emit() -> list[str]:
+        depth = flow.context("depth") if ring else ""
+        if ring:
+            flow.check(body.compare("slt", depth, DEEPEST), TOO_DEEP)
+            flow.set_context("depth", body.whole("add", depth, ring))
+        result = body.emit(gives, f"call fastcc {gives} {instance.name}({', '.join(operands)})")
+        if ring:
+            flow.set_context("depth", depth)
+        slots = ("i32", *effects.result.slots)
+        return [
+            body.emit(slot, f"extractvalue {gives} {result}, {place}") for place, slot in enumerate(slots)
+        ]
+
+    status, *parts = watching(flow, effects.replaces, emit)
+    if effects.pauses:
+        flow.check(body.compare("ne", status, pausing.FAILED, "i32"))
+    else:
+        flow.check(body.compare("eq", status, pausing.DONE, "i32"))
+    if resuming:
+        return truth_value(body.compare("eq", status, pausing.PAUSED, "i32"))
+    if effects.pauses:
+        parts = _pause_if(
+            flow, body.compare("eq", status, pausing.PAUSED, "i32"), again, effects.result, parts
+        )
+    if effects.result is NEVER:
+        flow.fail()
+    return Value(effects.result, tuple(parts))
+
+
+def _pause_if(flow: Flow, paused: str, again: Block, kind: Kind, parts: list[str]) -> list[str]:
+    """The result is set on a way of its own, so that it is not taken for something to save."""
+    body = flow.body
+    stop, done, onward = body.block(), body.block(), body.block()
+    body.branch(paused, stop, done)
+    slots = flow.slots_of(onward, kind)
+    body.current = done
+    for slot, part in zip(slots, parts, strict=True):
+        body.put(slot, part)
+    body.jump(onward)
+    body.current = needs = body.block()
+    for slot in slots:
+        body.put(slot, zero(body.types[slot]))
+    body.jump(onward)
+    flow.pauses.append(pausing.Pause(stop, again, needs, flow.where))
+    body.current = onward
+    return list(map(body.get, slots))
+
+
+def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
+    """Return `result` from here, and write out the instance's text."""
+    instance, body, gives = flow.instance, flow.body, result_type(result.kind)
+
+    def give(status: int, parts: Sequence[str] = ()) -> None:
+        packed = body.emit(gives, f"insertvalue {gives} zeroinitializer, i32 {status}, 0")
+        for place, (slot, part) in enumerate(zip(result.kind.slots, parts, strict=False), 1):
+            packed = body.emit(gives, f"insertvalue {gives} {packed}, {slot} {part}, {place}")
+        body.end(f"ret {gives} {packed}")
+
+    give(pausing.DONE, result.parts)
+    body.current = flow.failed
+    give(pausing.FAILED)
+    arena.free_each_round(flow)
+    takes = [
+        f"{slot} {part}"
+        for each in parameters
+        for slot, part in zip(each.kind.slots, each.parts, strict=True)
+    ]
+    if instance.notes.effects.pauses:
+        takes = _with_pauses(flow, takes, give)
+    close_loose_ends(flow)
+    function = (
+        instance.function.scope.function if isinstance(instance.function, Closure) else instance.function
+    )
+    small = not flow.world.checked or not frames.is_authors(function)
+    inlining = (
+        "alwaysinline" if small and not instance.calls_itself and not hasattr(function, "apart") else ""
+    )
+    listed = ", ".join(["ptr %context", *takes])
+    head = f"define internal fastcc {gives} {instance.name}({listed}) nounwind {inlining}"
+    instance.text = f"{head} {{\n{body.text()}\n}}"
+
+
+def _with_pauses(flow: Flow, takes: list[str], give: Callable[[int], None]) -> list[str]:
+    body = flow.body
+    body.current = stopped = body.block()
+    give(pausing.PAUSED)
+    pausing.make_resumable(flow, stopped)
+    return ["i1 %resuming", *takes]
+
+
+def close_loose_ends(flow: Flow) -> None:
+    """A block is left open only where a fault cut its translation short."""
+    for block in flow.body.reachable():
+        if not block.ending:
+            flow.body.current = block
+            flow.body.jump(flow.failed)
