@@ -7,9 +7,11 @@ from pathlib import Path
 
 from benchmarks.timing import Ratio
 
+NOT_AREAS = {"timing", "asking_pig"}
+
 
 def areas() -> list[str]:
-    return sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py") if path.stem != "timing")
+    return sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - NOT_AREAS)
 
 
 def line(ratio: Ratio) -> str:
