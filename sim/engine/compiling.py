@@ -13,6 +13,7 @@ from sim.engine.game import marked
 from sim.engine.kernels import Compiling, Kernel, Kernels, kernels_of
 from sim.engine.strategy import Strategy
 from sim.errors import GameError
+from sim.kit.options import Option
 from sim.terminal import note
 
 SLOW = "This game is played as plain Python, which is some hundreds of times slower, because of"
@@ -90,9 +91,15 @@ def _refuse_misspelt_cards(kernels: Kernels) -> None:
         return
     nodes = (node for text in kernels.game.source.texts.values() for node in ast.walk(ast.parse(text)))
     words = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words - set(names) if len(word) < 80):
+    words -= {word for column in kernels.world.words.values() for word in column}
+    words -= {word for option in kernels.game.options.values() for word in _choices_of(option)}
+    if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):
         if misspelt := [each for each in _all_problems(kernels) if each.text.startswith("there is no card")]:
             raise _in_words(misspelt)
+
+
+def _choices_of(option: Option) -> list[str]:
+    return [word for each in (option, *option.columns) for word in each.domain.choices or ()]
 
 
 def limit_in_words(experiment: Experiment, limit: int) -> str:

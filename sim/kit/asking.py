@@ -138,8 +138,7 @@ def _refuse_depth() -> None:
 
 def offer(state: Any, legal: Any) -> None:
     """Add the move for each answer to the question that is waiting."""
-    for move in waiting(state).answers:
-        legal.add(move)
+    legal.extend(waiting(state).answers)
 
 
 def with_options(state: Any, function: Callable[[Any], Any]) -> Any:
@@ -190,9 +189,10 @@ def carry_on(function: Callable[..., None], state: Any, rules: Any, move: int, d
 
 
 def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -> _Run:
-    # Views of its own, since what an abandoned run remembers of a view must not reach the next.
-    own = views.load(state._shape, state._memory, state._offset)
-    own_dice = views.clone(dice)
+    # Views of its own, since what a paused run remembers of a view must not reach another.
+    memory = state._memory
+    own, own_dice = memory.idle or (views.load(state._shape, memory, state._offset), views.clone(dice))
+    memory.idle = None
     run = _Run(lambda _: function(own, rules, own_dice))
     run.state, run.dice, run.thread = own, own_dice, threading.get_ident()
     return run
@@ -217,6 +217,8 @@ def _take(step: Step, run: _Run, dice: Any) -> None:
     dice.position = run.dice.position
     if paused is not None:
         paused.step, paused.run = step, run
+    elif run.dead:
+        run.state._memory.idle = run.state, run.dice
     run.state._memory.paused = paused
 
 

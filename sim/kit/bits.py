@@ -60,7 +60,7 @@ def rarely(condition: int) -> bool:
 
 
 def wrapping_sum(a: int, b: int) -> int:
-    return signed(int(a) + int(b))
+    return ((int(a) + int(b) + 2**63) & _ALL) - 2**63
 
 
 def wrapping_product(a: int, b: int) -> int:

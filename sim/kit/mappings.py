@@ -8,6 +8,7 @@ from sim.kit.primitives import detached, require, set_slot, slot
 from sim.kit.views import Record
 
 SMALL_KEYS = 256  # A whole number below this is found at once, and any other key by a search.
+CHANGED = "it changed size while it was looped over. Loop over a list of it"
 
 
 class Keyed(Record):
@@ -23,12 +24,11 @@ class Keyed(Record):
         return len(self.all_keys)
 
     def __iter__(self) -> Iterator[Any]:
-        length = len(self)
+        length = len(self.all_keys)
         for key in self.all_keys:
             yield key
-            require(
-                self, len(self) == length, "it changed size while it was looped over. Loop over a list of it"
-            )
+            if len(self.all_keys) != length:
+                require(self, False, CHANGED)
 
     def __contains__(self, key: Any) -> bool:
         return self._place(key) >= 0

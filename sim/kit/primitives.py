@@ -48,7 +48,7 @@ def capacity(sequence: Any) -> int:
 def resize(sequence: Any, length: int) -> None:
     if sequence._memory.frozen:
         raise TypeError(views.READ_ONLY)
-    sequence._memory.cast["q"][sequence._offset >> 3] = length
+    sequence._memory.words[sequence._offset >> 3] = length
 
 
 def slot(sequence: Any, index: int) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sim import names
-from sim.kit import scalars, shapes
+from sim.kit import scalars, shapes, shortcuts
 from sim.kit.shapes import FUNCTION, INT, LANES, Bundle, Link, Maybe, Scalar, Series, Shape, Struct
 from sim.kit.vector import Lanes
 from sim.kit.words import code_of_word, word_of
@@ -38,10 +38,12 @@ class Memory:
         skip = -start % 64
         self.bytes, self.address = room[skip : skip + padded], start + skip
         self.cast: dict[str, Any] = {code: self.bytes.data.cast(code) for code in "qdhB?"}  # type: ignore[call-overload]
+        self.words = self.cast["q"]
         self.objects: dict[int, Any] = {}
         self.frozen = False
         self.cards: dict[Any, scalars.Cards] = _NO_CARDS  # By each table's name, and by its class of row.
-        self.paused: Any = None  # In plain play, the turn that has stopped at a question.
+        self.paused: Any = None  # In plain play, the turn that has stopped at a question,
+        self.idle: Any = None  # and the views that the last one to end has left.
 
 
 _NO_CARDS: dict[Any, scalars.Cards] = defaultdict(scalars.Cards)
@@ -312,7 +314,9 @@ def no_such_field(shape: Struct | Series, name: str) -> str:
 
 def _member(at: int, shape: Shape) -> Any:
     if shape is INT:  # Most reads are of these, so they are spared a call.
-        return property(lambda view: view._memory.cast["q"][(view._offset + at) >> 3])
+        return property(lambda view: view._memory.words[(view._offset + at) >> 3])
+    if isinstance(shape, Link) or shape is FUNCTION:
+        return property(lambda view: view._memory.objects.get(view._offset + at))
     read = reader(shape)
     cached = _Cached if shapes.is_place(shape) else property
     return cached(lambda view: read(view._memory, view._offset + at))
@@ -332,11 +336,15 @@ def _view_class(shape: Struct | Series) -> type:
         name: (at, writer(inner)) for name, (at, inner) in members.items() if not shapes.is_place(inner)
     }
 
+    wholes = {name: at for name, (at, inner) in members.items() if inner is INT}
+
     def missing(view: View, name: str) -> None:
         raise AttributeError(no_such_field(shape, name))
 
     def set_member(view: View, name: str, value: Any) -> None:
-        if name in writers:
+        if name in wholes and type(value) is int and -(2**63) <= value < 2**63 and not view._memory.frozen:
+            view._memory.words[(view._offset + wholes[name]) >> 3] = value
+        elif name in writers:
             at, write = writers[name]
             write(view._memory, view._offset + at, value)
         elif name in members:
@@ -350,6 +358,7 @@ def _view_class(shape: Struct | Series) -> type:
     body |= {"_shape": shape, "__getattr__": missing, "__setattr__": set_member}
     if isinstance(shape, Series) and not shapes.is_place(shape.item):
         body |= {"_read": staticmethod(reader(shape.item)), "_write": staticmethod(writer(shape.item))}
+        body |= shortcuts.for_series(shape)
     elif isinstance(shape, Series):
         body |= {"_read": None, "_write": None}
     return type(shape.cls.__name__, (shape.cls,), body)
