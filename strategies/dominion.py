@@ -16,41 +16,58 @@ KINGDOM_KEEPING = 6
 LEAST_COINS = 7  # They trash no Copper that would leave their deck with less than it began with.
 
 
+def routine(state: State, rules: Rules, legal: Any, dice: kit.Dice) -> Card | None:
+    """The answer to any question but what to buy or gain."""
+    if legal.question in ("play", "show"):
+        return legal[0]
+    if legal.question == "set_aside":
+        return None if state.actions else legal[0]
+    cards, optional = [card for card in legal if card is not None], None in legal
+    if legal.question == "put_on_deck":
+        best = max(cards, key=keeping)
+        return None if optional and keeping(best) < KEEPING["Silver"] else best
+    if legal.question == "discard":
+        worst = min(cards, key=keeping)
+        return None if optional and worst.kind in ("treasure", "action") else worst
+    if junk := [card for card in cards if is_junk(state, card)]:
+        return min(junk, key=keeping)
+    return None if optional else min(cards, key=lambda card: card.cost)
+
+
+@kit.answers("buy", "gain", otherwise=routine)
 @kit.strategy(
     card=kit.option("Smithy", "The kingdom card that it buys", choices=KINGDOM_CARDS),
     copies=kit.option(2, "How many of it to own", low=0, high=100),
 )
 def money(state: State, rules: Rules, legal: Any, dice: kit.Dice, params: Any) -> Card | None:
     """Buys treasure and a few of one kingdom card, and lesser victory cards as the Provinces run out."""
-    if legal.question not in ("buy", "gain"):
-        return routine(state, legal)
-    provinces, owned = state.supply[rules.province], state.mats[state.seat].owned
-    own = next((card for card in legal if card is not None and card.name == params.card), None)
-    wants_own = own is not None and owned[own] < params.copies
-    if (card := offered(legal, "Province")) is not None:
-        return card
+    if rules.province in legal:
+        return rules.province
+    provinces = state.supply[rules.province]
     if provinces <= 4 and (card := offered(legal, "Duchy")) is not None:
         return card
     if provinces <= 2 and (card := offered(legal, "Estate")) is not None:
         return card
-    if wants_own and (params.card == "Witch" or rules.gold not in legal):
-        return own
+    if params.card == "Witch" or rules.gold not in legal:
+        card = offered(legal, KINGDOM_CARDS[params.card])
+        if card is not None and state.mats[state.seat].owned[card] < params.copies:
+            return card
     return treasure(rules, legal)
 
 
+@kit.answers("buy", "gain", otherwise=routine)
 @kit.strategy
 def big_money(state: State, rules: Rules, legal: Any, dice: kit.Dice) -> Card | None:
     """Buys a Province, a Gold or a Silver, and nothing else."""
-    if legal.question not in ("buy", "gain"):
-        return routine(state, legal)
     return rules.province if rules.province in legal else treasure(rules, legal)
 
 
+@kit.answers("buy", "gain", otherwise=routine)
 @kit.strategy
 def smithy(state: State, rules: Rules, legal: Any, dice: kit.Dice) -> Card | None:
     """Plays as big_money does, but buys a Smithy when it has exactly 4 coins."""
     choice = big_money(state, rules, legal, dice)
-    if legal.question == "buy" and state.coins == 4 and choice != rules.province and choice != rules.gold:
+    if state.coins == 4 and legal.question == "buy" and choice != rules.province and choice != rules.gold:
         if (card := offered(legal, "Smithy")) is not None:
             return card
     return choice
@@ -74,25 +91,6 @@ def treasure(rules: Rules, legal: Any) -> Card | None:
 
 def keeping(card: Card) -> int:
     return KEEPING.get(card.name, KINGDOM_KEEPING)
-
-
-def routine(state: State, legal: Any) -> Card | None:
-    """The answer to any question but what to buy or gain."""
-    cards, optional = [card for card in legal if card is not None], None in legal
-    if legal.question in ("play", "show"):
-        return cards[0]
-    if legal.question == "set_aside":
-        return None if state.actions else cards[0]
-    if legal.question == "put_on_deck":
-        best = max(cards, key=keeping)
-        return None if optional and keeping(best) < KEEPING["Silver"] else best
-    worst = min(cards, key=keeping)
-    if legal.question == "discard":
-        return None if optional and worst.kind in ("treasure", "action") else worst
-    junk = [card for card in cards if is_junk(state, card)]
-    if junk:
-        return min(junk, key=keeping)
-    return None if optional else min(cards, key=lambda card: card.cost)
 
 
 def is_junk(state: State, card: Card) -> bool:

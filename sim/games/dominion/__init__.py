@@ -1,11 +1,98 @@
 """Dominion: Donald X. Vaccarino's deck-building game. Buy cards for your deck, and own the most points."""
 
 from sim import kit
-from sim.games.dominion.options import Rules, prepare
-from sim.games.dominion.pieces import Events, State, invariant, redeal
-from sim.games.dominion.turn import score, setup, turn
+from sim.games.dominion.cards import EFFECTS, of_kind, resolve
+from sim.games.dominion.options import KINGDOMS, Rules, pile_size
+from sim.games.dominion.pieces import Events, State, draw, gain, invariant, move, move_all, on_sale, redeal
+
+__all__ = ["Events", "Rules", "State", "invariant", "prepare", "redeal", "score", "setup", "turn"]
 
 PLAYERS = kit.players(2, 4, usual=2)
 STRATEGY = "money"
+KINGDOM_SIZE, HAND_SIZE, PILES_TO_END = 10, 5, 3
 
-__all__ = ["Events", "Rules", "State", "invariant", "prepare", "redeal", "score", "setup", "turn"]
+
+def prepare(rules: Rules) -> None:
+    named = {card.name: card.card() for card in rules.cards}
+    kingdom = KINGDOMS.get(rules.kingdom, rules.kingdom).split("+") if rules.kingdom != "random" else []
+    # Rules go by name, so a card that is misspelt in the table would lose its rule without a word.
+    for name in ("Copper", "Silver", "Gold", "Province", "Curse", "Moat", "Gardens", *EFFECTS, *kingdom):
+        if name not in named:
+            raise kit.BadRules(f"the table of cards has no {name}. To leave a card out, make its count 0.")
+    rules.silver, rules.gold = named["Silver"], named["Gold"]
+    rules.province, rules.curse = named["Province"], named["Curse"]
+    others = [card for card in named.values() if card.count and not card.basic]
+    rules.candidates = [named[name] for name in kingdom] or others
+    if basic := [card.name for card in rules.candidates if card.basic]:
+        raise kit.BadRules(f"{basic[0]} is in every game, so it cannot be one of the kingdom's piles.")
+    if (found := len(rules.candidates)) < KINGDOM_SIZE or len(kingdom) > KINGDOM_SIZE:
+        raise kit.BadRules(f"a kingdom takes {KINGDOM_SIZE} cards, and {rules.kingdom} has {found}.")
+    if named["Gardens"].amount == 0:
+        raise kit.BadRules("Gardens gives a point for each `amount` cards, so that cannot be 0.")
+    if pile_size(rules, named["Copper"]) < 0:
+        raise kit.BadRules(f"there are too few Coppers to deal {named['Copper'].dealt} to each player.")
+
+
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
+    state.kingdom = sorted(dice.sample(rules.candidates, KINGDOM_SIZE))
+    for card in [card.card() for card in rules.cards if card.basic] + state.kingdom:
+        if card.count:
+            state.supply[card] = pile_size(rules, card)
+            state.empty_piles += state.supply[card] == 0
+    first_deck = [card.card() for card in rules.cards for _ in range(card.dealt)]
+    for mat in state.mats:
+        for card in first_deck:
+            mat.deck.append(card)
+            mat.owned[card] += 1
+        dice.shuffle(mat.deck)
+        draw(state, mat, HAND_SIZE, mat.hand, dice)
+
+
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
+    mat = state.mats[state.seat]
+    state.actions, state.buys, state.coins, state.silver_bonus = 1, 1, 0, 0
+    while state.actions:
+        card = state.ask(state.seat, "play", of_kind("action", mat.hand), optional=True)
+        if card is None:
+            break
+        state.actions -= 1
+        move(card, mat.hand, mat.in_play)
+        resolve(state, rules, mat, card, dice)
+
+    if state.silver_bonus and rules.silver in mat.hand:
+        state.coins += state.silver_bonus
+    for card in of_kind("treasure", mat.hand):
+        move(card, mat.hand, mat.in_play)
+        state.coins += card.coins
+    while state.buys:
+        card = state.ask(state.seat, "buy", on_sale(state, state.coins), optional=True)
+        if card is None:
+            break
+        state.buys -= 1
+        state.coins -= card.cost
+        gain(state, mat, card, mat.discard)
+
+    move_all(mat.in_play, mat.discard)
+    move_all(mat.hand, mat.discard)
+    draw(state, mat, HAND_SIZE, mat.hand, dice)
+    if state.supply[rules.province] == 0 or state.empty_piles >= PILES_TO_END:
+        end_game(state, rules)
+
+
+def score(state: State, rules: Rules, seat: int) -> int:
+    owned, points = state.mats[seat].owned, 0
+    for card, copies in owned.items():
+        points += copies * card.points
+        if card.name == "Gardens":
+            points += copies * (sum(owned.values()) // card.amount)
+    return points
+
+
+def end_game(state: State, rules: Rules) -> None:
+    points = [score(state, rules, seat) for seat in range(state.players)]
+    leaders = [seat for seat in range(state.players) if points[seat] == max(points)]
+    had_fewer_turns = [seat for seat in leaders if seat > state.seat]
+    for seat in had_fewer_turns or leaders:
+        state.win(seat)
+    state.events.tie += len(leaders) > 1
+    state.events.three_piles += state.supply[rules.province] > 0

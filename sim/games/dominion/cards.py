@@ -2,7 +2,7 @@
 
 from sim import kit
 from sim.games.dominion.options import Card, Rules
-from sim.games.dominion.pieces import Mat, State, discard_all, draw, empty_piles, gain, move, on_sale, trash
+from sim.games.dominion.pieces import Mat, State, draw, gain, move, move_all, on_sale, trash
 
 
 def resolve(state: State, rules: Rules, mat: Mat, card: Card, dice: kit.Dice) -> None:
@@ -42,14 +42,6 @@ def gain_one_of(state: State, mat: Mat, cards: list[Card], into: list[Card]) -> 
         gain(state, mat, state.ask(state.seat, "gain", cards), into)
 
 
-def may_trash(state: State, mat: Mat, cards: list[Card]) -> Card | None:
-    """Let the player trash one of these cards of their hand."""
-    card = state.ask(state.seat, "trash", cards, optional=True)
-    if card is not None:
-        trash(state, mat, card, mat.hand)
-    return card
-
-
 def cellar(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
     chosen = state.ask_some(state.seat, "discard", mat.hand)
     for card in chosen:
@@ -58,9 +50,8 @@ def cellar(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) ->
 
 
 def chapel(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    for _ in range(amount):
-        if may_trash(state, mat, mat.hand) is None:
-            break
+    for card in state.ask_some(state.seat, "trash", mat.hand, most=amount):
+        trash(state, mat, card, mat.hand)
 
 
 def harbinger(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
@@ -101,12 +92,14 @@ def militia(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -
 
 
 def moneylender(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    if may_trash(state, mat, [card for card in mat.hand if card.name == "Copper"]) is not None:
+    card = state.ask(state.seat, "trash", [each for each in mat.hand if each.name == "Copper"], optional=True)
+    if card is not None:
+        trash(state, mat, card, mat.hand)
         state.coins += amount
 
 
 def poacher(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    for _ in range(min(empty_piles(state), len(mat.hand))):
+    for _ in range(min(state.empty_piles, len(mat.hand))):
         move(state.ask(state.seat, "discard", mat.hand), mat.hand, mat.discard)
 
 
@@ -132,25 +125,25 @@ def bandit(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) ->
         draw(state, theirs, amount, theirs.aside, dice)
         if loot := [card for card in theirs.aside if card.name in ("Silver", "Gold")]:
             trash(state, theirs, state.ask(rival, "trash", loot), theirs.aside)
-        discard_all(theirs, theirs.aside)
+        move_all(theirs.aside, theirs.discard)
 
 
 def council_room(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
     for rival in rivals(state):
-        theirs = state.mats[rival]
-        draw(state, theirs, amount, theirs.hand, dice)
+        draw(state, state.mats[rival], amount, state.mats[rival].hand, dice)
 
 
 def library(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
     while len(mat.hand) < amount and draw(state, mat, 1, mat.hand, dice):
         if state.ask(state.seat, "set_aside", of_kind("action", mat.hand[-1:]), optional=True) is not None:
             mat.aside.append(mat.hand.pop())
-    discard_all(mat, mat.aside)
+    move_all(mat.aside, mat.discard)
 
 
 def mine(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    card = may_trash(state, mat, of_kind("treasure", mat.hand))
+    card = state.ask(state.seat, "trash", of_kind("treasure", mat.hand), optional=True)
     if card is not None:
+        trash(state, mat, card, mat.hand)
         gain_one_of(state, mat, of_kind("treasure", on_sale(state, card.cost + amount)), mat.hand)
 
 
@@ -162,14 +155,12 @@ def sentry(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) ->
         move(card, mat.aside, mat.discard)
     while len(mat.aside) > 1:
         move(state.ask(state.seat, "put_on_deck", mat.aside, secret=True), mat.aside, mat.on_deck)
-    if mat.aside:
-        mat.on_deck.append(mat.aside.pop())
+    move_all(mat.aside, mat.on_deck)
 
 
 def witch(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
     for rival in attacked(state):
-        theirs = state.mats[rival]
-        gain(state, theirs, rules.curse, theirs.discard)
+        gain(state, state.mats[rival], rules.curse, state.mats[rival].discard)
 
 
 def artisan(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:

@@ -28,6 +28,7 @@ class Mat(kit.Record):
 class State(kit.State):
     kingdom: list[Card]
     supply: Counter[Card]
+    empty_piles: int
     trash: list[Card]
     mats: kit.PerSeat = kit.per_seat(Mat)
 
@@ -41,17 +42,13 @@ class State(kit.State):
 def draw(state: State, mat: Mat, count: int, into: list[Card], dice: kit.Dice) -> int:
     """Take `count` cards from the deck, or as many as there are. Gives the number taken."""
     for drawn in range(count):
-        if mat.on_deck:
-            into.append(mat.on_deck.pop())
-            continue
-        if not mat.deck:
+        if not (mat.deck or mat.on_deck):
             if not mat.discard:
                 return drawn
-            mat.deck += mat.discard
-            mat.discard.clear()
+            move_all(mat.discard, mat.deck)
             dice.shuffle(mat.deck)
             state.events.reshuffle += 1
-        into.append(mat.deck.pop())
+        into.append(mat.on_deck.pop() if mat.on_deck else mat.deck.pop())
     return count
 
 
@@ -60,14 +57,15 @@ def move(card: Card, source: list[Card], target: list[Card]) -> None:
     target.append(card)
 
 
-def discard_all(mat: Mat, pile: list[Card]) -> None:
-    mat.discard += pile
-    pile.clear()
+def move_all(source: list[Card], target: list[Card]) -> None:
+    target += source
+    source.clear()
 
 
 def gain(state: State, mat: Mat, card: Card, into: list[Card]) -> None:
     if state.supply[card]:
         state.supply[card] -= 1
+        state.empty_piles += state.supply[card] == 0
         mat.owned[card] += 1
         into.append(card)
 
@@ -80,10 +78,6 @@ def trash(state: State, mat: Mat, card: Card, source: list[Card]) -> None:
 def on_sale(state: State, most: int) -> list[Card]:
     """The cards in the supply that cost at most this much."""
     return [card for card, left in state.supply.items() if left and card.cost <= most]
-
-
-def empty_piles(state: State) -> int:
-    return sum(left == 0 for left in state.supply.values())
 
 
 def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
@@ -109,4 +103,5 @@ def invariant(state: State, rules: Rules) -> None:
     for card in rules.cards:
         box = card.dealt * rules.players + (pile_size(rules, card) if card.card() in state.supply else 0)
         assert found[card] == box, f"there are {found[card]} of {card.name}, not {box}"
+    assert state.empty_piles == list(state.supply.values()).count(0)
     assert min(state.actions, state.buys, state.coins, *state.supply.values()) >= 0
