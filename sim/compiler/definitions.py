@@ -180,3 +180,24 @@ def as_generator(node: Comprehension) -> ast.FunctionDef:
     for each in (function, *function.args.args):
         ast.copy_location(each, node)
     return ast.fix_missing_locations(function)
+
+
+@cache
+def as_sifting(node: Comprehension) -> ast.ListComp | None:
+    """For `[card for card in hand if card.cost < 3]`, a comprehension of each test's result and its card.
+
+    It is None unless the last test reads only the item's fields, and so says nothing of what kind it is.
+    """
+    loop = node.generators[-1]
+    if not isinstance(node, ast.ListComp) or not isinstance(node.elt, ast.Name) or len(loop.ifs) != 1:
+        return None
+    test = loop.ifs[0]
+    *earlier, last = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+    parts = list(ast.walk(last))
+    uses = [each for each in parts if isinstance(each, ast.Name) and each.id == node.elt.id]
+    owners = [each.value for each in parts if isinstance(each, ast.Attribute)]
+    if not uses or any(each not in owners for each in uses) or not isinstance(last, ast.Compare):
+        return None
+    loops = [*node.generators[:-1], ast.comprehension(loop.target, loop.iter, earlier, 0)]
+    sifting = ast.ListComp(ast.Tuple([last, node.elt], ast.Load()), loops)
+    return ast.fix_missing_locations(ast.copy_location(sifting, node))

@@ -203,9 +203,12 @@ class Pile(Array):
     append = add
 
     def extend(self, cards: Any) -> None:
-        if isinstance(cards, Array):  # It may be this very pile.
-            for index in range(len(cards)):
-                self.add(slot(cards, index))
+        if isinstance(cards, Array):
+            length, more = len(self), len(cards)  # It may be this very pile.
+            require(self, length + more <= capacity(self), FULL, capacity(self))
+            for index in range(more):
+                set_slot(self, length + index, slot(cards, index))
+            resize(self, length + more)
         else:
             for card in cards:
                 self.add(card)

@@ -102,6 +102,15 @@ def new_list(items: Any = ()) -> list[Any]:
     return found
 
 
+def sifted(pairs: Any) -> list[Any]:
+    """Each item whose test holds. Adding all and dropping some leaves the processor no jump to guess."""
+    found: list[Any] = []
+    for holds, item in pairs:
+        raw.append(found, item)
+        raw.shorten(found, len(found) - (not holds))
+    return found
+
+
 def new_tuple(items: Any = ()) -> Any:
     return raw.known_tuple(items) if raw.has_known_length(items) else raw.as_tuple(list(items))
 

@@ -101,6 +101,7 @@ class Flow:
         self.case: tuple[int, ...] = ()  # Which alternative of each split is being followed.
         self.outdated = False  # Whether a loop has proved to change more than its start allowed for.
         self.allocations = 0
+        self.growths = 0  # Those allocations that only give a list more room, which is freed with the list.
         self.replaces: frozenset[Any] = frozenset()
         self.pauses: list[Any] = []
         self.rounds: list[Any] = []  # The loops that may free their lists each time round.
@@ -360,16 +361,18 @@ class Flow:
     def set_context(self, name: str, part: str, kind: str = "i64") -> None:
         self.store(kind, part, self.body.offset("%context", context.OFFSETS[name]), f"context {name}")
 
-    def llvm(self, name: str, gives: str, *arguments: tuple[str, str], attributes: str = "") -> str:
+    def llvm(
+        self, name: str, gives: str, *arguments: tuple[str, str], attributes: str = "", place: str = ""
+    ) -> str:
         """Call one of LLVM's own functions, or one of the C library's."""
         function = self.module.declared(name, gives, *(kind for kind, _ in arguments), attributes=attributes)
         call = f"call {gives} {function}({', '.join(f'{kind} {part}' for kind, part in arguments)})"
         if gives == "void":
-            self.body.do(call)
+            self.body.do(call + self.module.tag(place))
             return ""
         return self.body.emit(gives, call)
 
-    def move_bytes(self, target: str, source: str, size: object) -> None:
+    def move_bytes(self, target: str, source: str, size: object, place: str = "") -> None:
         self.llvm(
             "llvm.memmove.p0.p0.i64",
             "void",
@@ -377,6 +380,7 @@ class Flow:
             ("ptr", source),
             ("i64", str(size)),
             ("i1", "0"),
+            place=place,
         )
 
 

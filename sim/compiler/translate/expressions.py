@@ -374,9 +374,11 @@ def _dict(flow: Flow, node: ast.Dict) -> Value:
 
 @translates(ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 def _comprehension(flow: Flow, node: definitions.Comprehension) -> Value:
-    function = Closure(definitions.as_generator(node), flow.frame.scope)
+    sifting = definitions.as_sifting(node)
+    function = Closure(definitions.as_generator(sifting or node), flow.frame.scope)
     items = calls.generator(flow, function, {"_items": read_only(flow, node.generators[0].iter)})
     gather = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}.get(type(node))
+    gather = library.sequences.sifted if sifting else gather
     return calls.call(flow, gather, items) if gather else items
 
 

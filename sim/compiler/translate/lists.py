@@ -20,7 +20,7 @@ from sim.compiler.model.kinds import (
 )
 
 ROOM, ITEMS, HEADER = 8, 16, 24
-FIRST_ROOM = 104
+FIRST_ROOM = 232
 NOT_KEPT = (
     "a list cannot hold a generator, or a function that was defined inside another. Use list(...) of it"
 )
@@ -139,12 +139,14 @@ def append(flow: Flow, items: Value, item: Value) -> None:
 
 
 def _grow(flow: Flow, items: str, room: str) -> None:
+    allocations = flow.allocations
     body, start = flow.body, arena.allocate(flow, room)
     room_at, items_at = body.offset(items, ROOM), body.offset(items, ITEMS)
-    flow.move_bytes(start, flow.load("ptr", items_at, "list"), flow.load("i64", room_at, "list"))
+    flow.move_bytes(start, flow.load("ptr", items_at, "list"), flow.load("i64", room_at, "list"), "list")
     flow.store("ptr", start, items_at, "list")
     flow.store("i64", room, room_at, "list")
     arena.keep_for(flow, items)
+    flow.growths += flow.allocations - allocations
 
 
 def shorten(flow: Flow, items: Value, count: str) -> None:

@@ -113,7 +113,7 @@ def repeat(flow: Flow, one_round: Callable[[], None]) -> None:
     variables = dict(flow.variables)
     for key, kind in changed.items():
         variables[key] = flow.joiner.join(kind, variables.get(key, UNSET))
-    start, first, allocations = body.block(), body.block(), flow.allocations
+    start, first, allocations = body.block(), body.block(), flow.allocations - flow.growths
     blocks = len(body.blocks) - 1
     flow.go_to(start, variables)
     body.current = start
@@ -133,7 +133,7 @@ def repeat(flow: Flow, one_round: Callable[[], None]) -> None:
     flow.go_to(end, variables)
     body.current = end
     body.jump(start)
-    if flow.allocations > allocations:
+    if flow.allocations - flow.growths > allocations:
         flow.rounds.append(arena.Round(start, end, body.blocks[blocks:]))
 
 

@@ -61,9 +61,10 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
 
     if state.silver_bonus and rules.silver in mat.hand:
         state.coins += state.silver_bonus
-    for card in of_kind("treasure", mat.hand):
-        move(card, mat.hand, mat.in_play)
-        state.coins += card.coins
+    treasures = of_kind("treasure", mat.hand)
+    mat.in_play += treasures
+    mat.hand = [card for card in mat.hand if card.kind != "treasure"]
+    state.coins += sum(card.coins for card in treasures)
     while state.buys:
         card = state.ask(state.seat, "buy", on_sale(state, state.coins), optional=True)
         if card is None:
