@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from sim.engine import sight
+from sim.engine import sight, telling
 from sim.engine.playthrough import Playthrough
 from sim.engine.replay import make_move, show_move, show_state
 from sim.kit import views
@@ -24,8 +24,7 @@ class Seat:
                 with suppress(Exception):  # A disguised state may be one that the game cannot show.
                     shown = self.rulebook.part("show_state")(self._disguised(), self.game.rules, self.seat)
                     self.leaks |= str(shown) != text
-        tables = self.game.experiment.tables
-        return sight.plain_text(self.rulebook, self.game.state, self.seat, tables) if self.leaks else text
+        return telling.plain_text(self.rulebook, self.game.state, self.seat) if self.leaks else text
 
     def make(self, move: int, legal: list[int]) -> str:
         """Make anyone's move, and say as much about it as this seat learns."""

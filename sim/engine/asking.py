@@ -19,7 +19,7 @@ def _no_setup(state: Any, rules: Any, dice: Any) -> None:
 
 def play_by_asking(game: Game) -> Any:
     """The `play` of a game that has a `turn`. Between turns it begins the next, whatever the move."""
-    setup, turn = game.part("setup") if game.has("setup") else _no_setup, game.part("turn")
+    setup, turn = game.setup or _no_setup, game.part("turn")
 
     def setup_or_turn(state: Any, rules: Any, dice: Any) -> None:
         stage, state._between_turns = state._between_turns, 0

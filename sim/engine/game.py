@@ -10,13 +10,15 @@ from typing import Any
 
 from sim import kit, names
 from sim.commands import Command
+from sim.engine import parts
 from sim.engine import source as sources
 from sim.engine.source import Source
 from sim.errors import BadInput, GameError
-from sim.kit import layout
+from sim.kit import layout, secret_roles
 from sim.kit.fields import Field
 from sim.kit.options import Option
-from sim.kit.state import Players
+from sim.kit.roles import Roles, state_with
+from sim.kit.state import MOST_SEATS, Players
 
 MOST_EVENTS, MOST_MEASURES, MOST_ROLES, MOST_PERSONAL = 32, 16, 16, 8
 
@@ -73,11 +75,39 @@ class Game:
         return getattr(function, "py_func", function)
 
     @property
+    def redeal(self) -> Any:
+        """What deals again all that a seat cannot see, the roles first. None if nothing does."""
+        own = self.part("redeal") if self.has("redeal") else None
+        if not self.secret_roles:
+            return own
+
+        def redeal(state: Any, rules: Any, seat: int, dice: Any) -> None:
+            secret_roles.redeal(state, seat, dice)
+            if own is not None:
+                own(state, rules, seat, dice)
+
+        return redeal
+
+    @property
+    def setup(self) -> Any:
+        """The set-up, after the seats have looked at their roles. None if there is nothing to do."""
+        own = self.part("setup") if self.has("setup") else None
+        if not self.secret_roles:
+            return own
+
+        def setup(state: Any, rules: Any, dice: Any) -> None:
+            secret_roles.look(state)
+            if own is not None:
+                own(state, rules, dice)
+
+        return setup
+
+    @property
     def digest(self) -> str:
         """Of all that decides play, but for `prepare`, whose work is in each experiment's rules."""
         unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
-        parts = (part for part in PARTS if part not in unused)
-        return self.source.digest(*_DECLARATIONS, *parts, *self.measurers)
+        used = (part for part in PARTS if part not in unused)
+        return self.source.digest(*_DECLARATIONS, *used, *self.measurers)
 
     @property
     def see(self) -> Command:
@@ -100,14 +130,10 @@ class Game:
             raise GameError("say how many may play, as in `PLAYERS = kit.players(2, 4)`")
         self.fewest, self.most, self.usual = count.fewest, count.most, count.usual
 
-        self.role_cards: tuple[str, ...] = tuple(getattr(self.module, "ROLES", ()))
-        self.roles = tuple(dict.fromkeys(self.role_cards))
-        if self.roles and (
-            len(self.role_cards) < self.most or not all(isinstance(r, str) for r in self.roles)
-        ):
-            raise GameError(
-                f"ROLES must be words, at least one for each of {self.most} players. They may repeat"
-            )
+        self._read_roles()
+        own_fields = layout.fields_of(state)
+        if isinstance(getattr(self.module, "ROLES", None), Roles):
+            state = state_with(state, self.dealt)
 
         self.options: Mapping[str, Option] = layout.options_of(rules)
         self.personal = [name for name, option in self.options.items() if option.per_player]
@@ -123,15 +149,33 @@ class Game:
         self._check_names()
 
         self.fields: Mapping[str, Field] = layout.fields_of(state)
-        self.has_secrets = any(map(layout.is_secret, self.fields.values()))
+        self.needs_redeal = any(map(layout.is_secret, own_fields.values()))  # Roles are redealt for it.
+        self.has_secrets = self.needs_redeal or self.secret_roles
         self.state_shape = layout.state_shape(state, self.most, events, self.roles)
         self.rules_shape = layout.shape_of(rules, self.most)
+        parts.refuse_ownerless(self.state_shape)
+
+    def _read_roles(self) -> None:
+        given = getattr(self.module, "ROLES", ())
+        self.dealt = given if isinstance(given, Roles) else Roles((tuple(given),) * (MOST_SEATS + 1))
+        self.roles, self.secret_roles = self.dealt.names, bool(self.dealt.looks)
+        self.teams = dict(self.dealt.teams)
+        for players in (
+            range(self.most, self.fewest - 1, -1) if self.roles or isinstance(given, Roles) else ()
+        ):
+            if len(self.role_cards(players)) < players or not all(isinstance(r, str) for r in self.roles):
+                raise GameError(
+                    f"ROLES must be words, at least one for each of {players} players. They may repeat"
+                )
+
+    def role_cards(self, players: int) -> tuple[str, ...]:
+        return self.dealt.decks[players]
 
     def _check_names(self) -> None:
         for things, most, what in (
             (self.events, MOST_EVENTS, "events"),
             (self.measures, MOST_MEASURES, "measures"),
-            (self.role_cards, MOST_ROLES, "roles"),
+            (max(self.roles, *self.dealt.decks, key=len), MOST_ROLES, "roles"),
             (self.personal, MOST_PERSONAL, "options for each player"),
         ):
             if len(things) > most:

@@ -171,9 +171,7 @@ class Kernels:
         if game.asks:
             play = self._kernel("play", self.world.turns[0], WHOLE, DICE)
             return {"play": play, "moves": self._kernel("moves", asking.offer_answers, LEGAL)}
-        setup = (
-            self._kernel("setup", game.part("setup"), DICE) if game.has("setup") else _idle(_nothing, DICE)
-        )
+        setup = self._kernel("setup", game.setup, DICE) if game.setup else _idle(_nothing, DICE)
         if not self.naming:
             play = self._kernel("play", game.part("play"), WHOLE, DICE)
             return {"setup": setup, "moves": self._numbered_moves, "play": play}
@@ -186,9 +184,9 @@ class Kernels:
 
     @cached_property
     def redeal(self) -> Kernel:
-        if not self.game.has("redeal"):
+        if not self.game.redeal:
             return _idle(_no_redeal, WHOLE, DICE)
-        return self._kernel("redeal", self.game.part("redeal"), WHOLE, DICE)
+        return self._kernel("redeal", self.game.redeal, WHOLE, DICE)
 
     @cached_property
     def card_played(self) -> Kernel:

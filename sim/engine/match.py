@@ -55,6 +55,7 @@ class Match(kit.Record):
     orders: Any = layout.link(layout.scratch_shape("B"))  # The player in each seat, for each seating.
     personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.
     role_cards: kit.Pile = kit.pile(MOST_ROLES)
+    has_teams: bool  # Then a role's win is counted whole, and not shared with the rest of its team.
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
     scratches: kit.Array = kit.array(MOST_SEATS * (COPIES + 3), of=Scratch)  # Each search's, and its parts.
     scratch_count: int

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sim import kit, names
-from sim.engine import sight
+from sim.engine import telling
 from sim.engine.experiment import Experiment
 from sim.engine.playthrough import Playthrough
 from sim.kit import views
@@ -22,7 +22,7 @@ def show_state(game: Playthrough, seat: int | None = None) -> str:
     """What `seat` sees, or with None everything."""
     if game.experiment.game.has("show_state"):
         return str(game.ask("show_state", seat))
-    return sight.plain_text(game.experiment.game, game.state, seat, game.experiment.tables)
+    return telling.plain_text(game.experiment.game, game.state, seat)
 
 
 def show_move(game: Playthrough, move: int) -> str:

@@ -4,7 +4,7 @@ from itertools import accumulate, chain
 from typing import Any
 
 from sim.compiler.context import PAUSE_ROOM
-from sim.engine import kernels, loop, sight
+from sim.engine import kernels, loop, parts
 from sim.engine.experiment import Experiment
 from sim.engine.match import Chair, Match
 from sim.engine.observers.standard import follows_lead
@@ -36,7 +36,8 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     match.leaders = layout.scratch("h", experiment.max_turns + 1)
     match.orders = layout.scratch("B", experiment.seatings * seats)
     layout.as_array(match.orders).reshape(-1, seats)[:] = experiment.orders
-    for role in game.role_cards:
+    match.has_teams = bool(game.teams)
+    for role in game.role_cards(seats):
         match.role_cards.add(game.roles.index(role))
     for name in game.personal:
         offset, shape = game.rules_shape.members[name]
@@ -60,7 +61,7 @@ def _ready_secrets(match: Match, compiled: bool) -> None:
     kept.state_size, kept.real = match.state_size, match.state
     kept.start, kept.trial = _new_state(match, compiled), _new_state(match, compiled)
     kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 1))
-    runs = [list(chain(*sight.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
+    runs = [list(chain(*parts.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
     numbers = [*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)]
     kept.runs = layout.scratch("q", len(numbers))
     layout.as_array(kept.runs)[:] = numbers

@@ -73,7 +73,7 @@ class Strategy:
 
     def lacks(self, game: Game) -> list[str]:
         """The functions that `game` would need for this strategy to play it."""
-        needs = [*self.needs, *(["redeal"] if "search" in self.extras and game.has_secrets else [])]
+        needs = [*self.needs, *(["redeal"] if "search" in self.extras and game.needs_redeal else [])]
         return [part for part in needs if not game.has(part)]
 
 

@@ -7,6 +7,7 @@ from sim.kit.dice import Dice
 from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile, private, room
 from sim.kit.marks import answers, generic, measure, strategy
 from sim.kit.options import column, option, ruling, table
+from sim.kit.roles import roles
 from sim.kit.scalars import Choice
 from sim.kit.search import Search
 from sim.kit.sequences import Array, Legal, PerSeat, Pile, Table
@@ -18,6 +19,6 @@ __all__ = [
     "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
     "Row", "Rules", "Search", "State", "Table", "answers", "array", "choice", "column", "each_bit", "event",
     "generic", "hands", "hidden", "lanes", "lowest", "measure", "option", "per_seat", "pick", "pile",
-    "players", "popcount", "private", "rarely", "room", "rotate", "ruling", "shl", "shr", "signed",
+    "players", "popcount", "private", "rarely", "roles", "room", "rotate", "ruling", "shl", "shr", "signed",
     "strategy", "table", "without_lowest",
 ]  # fmt: skip

@@ -36,7 +36,8 @@ _ADVICE = (
     "A field is an int, a float, a bool, a str, an enum or a dataclass; a list, dict, set or tuple that says "
     "what it holds, such as list[int]; kit.PerSeat; or is set to kit.array(size) or kit.pile(most)"
 )
-_MAY_BE_OWN = ("events", "ask", "ask_all", "ask_some")  # A game may have fields of its own by these names.
+# A game may have fields of its own by these names.
+_MAY_BE_OWN = ("events", "ask", "ask_all", "ask_some", "is_on", "win_team", "show_role", "redeal_roles")
 _NOT_FIELDS = (property, staticmethod, classmethod)
 
 

@@ -1,10 +1,10 @@
 """The classes that a game file subclasses."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from sim.errors import GameError
-from sim.kit import asking
+from sim.kit import asking, secret_roles
 from sim.kit.bits import pick, rarely
 from sim.kit.primitives import card_of, require
 from sim.kit.views import Record
@@ -62,6 +62,10 @@ class State(Record):
 
     # For a game that asks. `sim.kit.asking` says what they hold.
     _header = ("_paused_bytes", "_between_turns", "_question", "_secret")
+
+    # For a game with `kit.roles`. `sim.kit.roles` fills them in.
+    _sides: ClassVar[Any] = None  # For each role and team, a bit for each role that belongs to it.
+    _secret_roles = False
 
     seat: int  # Who moves next, from 0.
     players: int
@@ -142,6 +146,32 @@ class State(Record):
         require(self, (seat >= 0) & (seat < self.players), "there is no seat {}. Seats count from 0", seat)
         self.ending = WON
         self.winners |= 1 << seat
+
+    def is_on(self, seat: int, team: str) -> bool:
+        """Whether `seat` has this role, or a role of this team."""
+        if self._sides is None:
+            return self.role[seat] == team
+        return self._sides[team] >> self.role[seat] & 1 == 1
+
+    def win_team(self, team: str) -> None:
+        """End the game with a win for every seat of this role or team, even one that is out."""
+        if not self.ending:
+            self.ending = LOST  # If nobody was dealt it.
+        for seat in range(self.players):
+            if self.is_on(seat, team):
+                self.win(seat)
+
+    def show_role(self: Any, seat: int, to: int | None = None) -> None:
+        """Let the seat `to`, or else everyone, see `seat`'s secret role from now on."""
+        if self._secret_roles:
+            for viewer in range(self.players) if to is None else range(to, to + 1):
+                self.roles_shown[viewer] |= 1 << seat
+                self.roles_seen[viewer][seat] = int(self.role[seat])
+
+    def redeal_roles(self, seat: int, dice: Any) -> None:
+        """Deal again the secret roles that `seat` does not know. A search does so before any `redeal`."""
+        if self._secret_roles:
+            secret_roles.redeal(self, seat, dice)
 
     def win_together(self) -> None:
         self.ending, self.winners = WON, (1 << self.players) - 1

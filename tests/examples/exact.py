@@ -1,5 +1,6 @@
 """Exact answers for the classic games, from their rules and with no use of the kit."""
 
+import math
 from fractions import Fraction
 from functools import cache
 from statistics import fmean
@@ -75,3 +76,17 @@ def orchard(strategy, fruit=4, ravens=6, basket=1):
         return fmean([*faces, wins(trees, steps, basket), wins(trees, steps + 1, 0)])
 
     return wins((fruit,) * 4, 0, 0)
+
+
+def spies(players=5, hidden=2, crews=(2, 3, 2, 3, 3), refusals=5):
+    """The rebels' chance at random. Half of the votes pass, and each spy aboard spoils half of the time."""
+
+    def chance(done, spoilt):
+        if 3 in (done, spoilt):
+            return float(done == 3)
+        size = crews[done + spoilt]
+        ways = (math.comb(hidden, n) * math.comb(players - hidden, size - n) / 2**n for n in range(size + 1))
+        safe = sum(ways) / math.comb(players, size)
+        return (1 - 0.5**refusals) * (safe * chance(done + 1, spoilt) + (1 - safe) * chance(done, spoilt + 1))
+
+    return chance(0, 0)

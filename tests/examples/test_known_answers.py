@@ -27,6 +27,8 @@ KNOWN = {
         "turns.mean": 21.315,
     },
     "kuhn_poker -s random": lambda: {"score.seat1": exact.kuhn_poker()},
+    "spies -s random": lambda: {"win.role.rebel": exact.spies()},
+    "spies -s random --players 7": lambda: {"win.role.rebel": exact.spies(7, 3, (2, 3, 3, 4, 4))},
     "orchard -s fullest --set fruit=10 --set ravens=9 --set basket=2": lambda: {
         "end.win": exact.orchard("fullest", 10, 9, 2)
     },

@@ -28,6 +28,7 @@ TABLES = {
     "menagerie": {"players": 3, "strategies": ["thrifty", "lookahead", "random"]},
     "orchard": {"strategies": ["fullest", "emptiest"]},
     "pig": {"strategies": ["hold", "lookahead"], "rules": {"goal": 50}},
+    "spies": {"strategies": ["wary", "random"]},
     "tic_tac_toe": {"strategies": ["mcts", "random"]},
 }
 

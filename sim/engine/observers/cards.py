@@ -192,7 +192,8 @@ class CardCounts(Statistic):
         if self.sees_plays:
             observer.card_played = self.kernels[0].function(bool(match.hooks.play.address))
         room = 0
-        for hand, (seat, pile) in enumerate(hands_in(match.state, self.table)):
+        game, players = self.experiment.game, self.experiment.players
+        for hand, (seat, pile) in enumerate(hands_in(game, match.state, self.table, players)):
             observer.hands[hand] = pile
             observer.owners.add(seat)
             room += capacity(pile)

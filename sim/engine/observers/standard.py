@@ -181,8 +181,14 @@ def count_roles(match: Match, group: Group, share: int) -> None:
     for other in kit.each_bit(present):
         for role in kit.each_bit(present):
             group.meetings[role, other].games += 1
+        counted = 0
         for seat in kit.each_bit(match.state.winners):
-            group.meetings[match.roles[seat], other].wins += share
+            role = match.roles[seat]
+            if not match.has_teams:
+                group.meetings[role, other].wins += share
+            elif not counted >> role & 1:
+                group.meetings[role, other].wins += SHARES[1]
+            counted |= 1 << role
 
 
 def follows_lead(game: Game, players: int) -> bool:

@@ -1,6 +1,7 @@
 """What a run shows, in sentences that a designer can quote. None claims more than its intervals support."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from sim import names
 from sim.engine.experiment import Experiment
@@ -24,9 +25,7 @@ def findings_of(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
         yield from _players(experiment, sample)
     if experiment.game.for_score:
         yield _scores(found, experiment.players)
-    roles = {role: f"win.role.{role}" for role in experiment.game.roles}
-    if sample.contested and len(roles) > 1:
-        yield _contest(sample, roles, "roles", "warning")
+    yield from _roles(experiment, sample)
     yield _length(sample, found)
     yield from _stalls(experiment, sample, found)
     yield from _endings(experiment, sample, found)
@@ -61,6 +60,19 @@ def _seats(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
         best, worst = (seats.index(pick(seats)) + 1 for pick in (max, min))
         text += f" Seat {best} wins {points(gap)} more often than seat {worst}."
     return Finding(text, "fine" if size else "broken" if gap.low > fair else "warning", "seats")
+
+
+def _roles(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
+    """A team wins together, so the role that it has most often speaks for it."""
+    teams = experiment.game.teams
+    alone = [role for role in experiment.game.roles if not any(role in team for team in teams.values())]
+    sides = {
+        side: f"win.role.{max(roles, key=lambda role: sample.totals[f'role.games.{role}'])}"
+        for side, roles in (teams | {role: (role,) for role in alone}).items()
+        if roles
+    }
+    if sample.contested and len(sides) > 1:
+        yield replace(_contest(sample, sides, "teams" if teams else "roles", "warning"), topic="roles")
 
 
 def _scores(found: Mapping[str, Estimate], seats: int) -> Finding:
