@@ -13,7 +13,7 @@ KINGDOM_CARDS = tuple(
 # The order in which they part with cards. Any kingdom card comes between Silver and Gold.
 KEEPING = {"Curse": 0, "Estate": 1, "Duchy": 2, "Province": 3, "Copper": 4, "Silver": 5, "Gold": 7}
 KINGDOM_KEEPING = 6
-LEAST_COINS = 7  # They trash no Copper that would leave their deck with less than it began with.
+LEAST_COINS = 7  # They trash Coppers only while their cards give more coins than a first deck does.
 
 
 def routine(state: State, rules: Rules, legal: Any, dice: kit.Dice) -> Card | None:

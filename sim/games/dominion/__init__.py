@@ -19,15 +19,15 @@ def prepare(rules: Rules) -> None:
     for name in ("Copper", "Silver", "Gold", "Province", "Curse", "Moat", "Gardens", *EFFECTS, *kingdom):
         if name not in named:
             raise kit.BadRules(f"the table of cards has no {name}. To leave a card out, make its count 0.")
-    rules.silver, rules.gold = named["Silver"], named["Gold"]
-    rules.province, rules.curse = named["Province"], named["Curse"]
+    rules.silver, rules.gold, rules.curse = named["Silver"], named["Gold"], named["Curse"]
+    rules.province, rules.gardens = named["Province"], named["Gardens"]
     others = [card for card in named.values() if card.count and not card.basic]
     rules.candidates = [named[name] for name in kingdom] or others
     if basic := [card.name for card in rules.candidates if card.basic]:
         raise kit.BadRules(f"{basic[0]} is in every game, so it cannot be one of the kingdom's piles.")
     if (found := len(rules.candidates)) < KINGDOM_SIZE or len(kingdom) > KINGDOM_SIZE:
         raise kit.BadRules(f"a kingdom takes {KINGDOM_SIZE} cards, and {rules.kingdom} has {found}.")
-    if named["Gardens"].amount == 0:
+    if rules.gardens.amount == 0:
         raise kit.BadRules("Gardens gives a point for each `amount` cards, so that cannot be 0.")
     if pile_size(rules, named["Copper"]) < 0:
         raise kit.BadRules(f"there are too few Coppers to deal {named['Copper'].dealt} to each player.")
@@ -39,10 +39,9 @@ def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
         if card.count:
             state.supply[card] = pile_size(rules, card)
             state.empty_piles += state.supply[card] == 0
-    first_deck = [card.card() for card in rules.cards for _ in range(card.dealt)]
     for mat in state.mats:
-        for card in first_deck:
-            mat.deck.append(card)
+        mat.deck = [card.card() for card in rules.cards for _ in range(card.dealt)]
+        for card in mat.deck:
             mat.owned[card] += 1
         dice.shuffle(mat.deck)
         draw(state, mat, HAND_SIZE, mat.hand, dice)
@@ -52,8 +51,7 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     mat = state.mats[state.seat]
     state.actions, state.buys, state.coins, state.silver_bonus = 1, 1, 0, 0
     while state.actions:
-        card = state.ask(state.seat, "play", of_kind("action", mat.hand), optional=True)
-        if card is None:
+        if (card := state.ask(state.seat, "play", of_kind("action", mat.hand), optional=True)) is None:
             break
         state.actions -= 1
         move(card, mat.hand, mat.in_play)
@@ -66,8 +64,7 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     mat.hand = [card for card in mat.hand if card.kind != "treasure"]
     state.coins += sum(card.coins for card in treasures)
     while state.buys:
-        card = state.ask(state.seat, "buy", on_sale(state, state.coins), optional=True)
-        if card is None:
+        if (card := state.ask(state.seat, "buy", on_sale(state, state.coins), optional=True)) is None:
             break
         state.buys -= 1
         state.coins -= card.cost
@@ -81,12 +78,9 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
 
 
 def score(state: State, rules: Rules, seat: int) -> int:
-    owned, points = state.mats[seat].owned, 0
-    for card, copies in owned.items():
-        points += copies * card.points
-        if card.name == "Gardens":
-            points += copies * (sum(owned.values()) // card.amount)
-    return points
+    owned = state.mats[seat].owned
+    for_gardens = owned[rules.gardens] * (sum(owned.values()) // rules.gardens.amount)
+    return for_gardens + sum(card.points * copies for card, copies in owned.items())
 
 
 def end_game(state: State, rules: Rules) -> None:

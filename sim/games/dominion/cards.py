@@ -50,13 +50,14 @@ def cellar(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) ->
 
 
 def chapel(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    for card in state.ask_some(state.seat, "trash", mat.hand, most=amount):
+    for _ in range(amount):
+        if (card := state.ask(state.seat, "trash", mat.hand, optional=True)) is None:
+            break
         trash(state, mat, card, mat.hand)
 
 
 def harbinger(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    card = state.ask(state.seat, "put_on_deck", mat.discard, optional=True)
-    if card is not None:
+    if (card := state.ask(state.seat, "put_on_deck", mat.discard, optional=True)) is not None:
         move(card, mat.discard, mat.on_deck)
 
 
@@ -92,8 +93,8 @@ def militia(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -
 
 
 def moneylender(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    card = state.ask(state.seat, "trash", [each for each in mat.hand if each.name == "Copper"], optional=True)
-    if card is not None:
+    coppers = [card for card in mat.hand if card.name == "Copper"]
+    if (card := state.ask(state.seat, "trash", coppers, optional=True)) is not None:
         trash(state, mat, card, mat.hand)
         state.coins += amount
 
@@ -111,8 +112,7 @@ def remodel(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -
 
 
 def throne_room(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    card = state.ask(state.seat, "play", of_kind("action", mat.hand), optional=True)
-    if card is not None:
+    if (card := state.ask(state.seat, "play", of_kind("action", mat.hand), optional=True)) is not None:
         move(card, mat.hand, mat.in_play)
         for _ in range(amount):
             resolve(state, rules, mat, card, dice)
@@ -141,8 +141,7 @@ def library(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -
 
 
 def mine(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
-    card = state.ask(state.seat, "trash", of_kind("treasure", mat.hand), optional=True)
-    if card is not None:
+    if (card := state.ask(state.seat, "trash", of_kind("treasure", mat.hand), optional=True)) is not None:
         trash(state, mat, card, mat.hand)
         gain_one_of(state, mat, of_kind("treasure", on_sale(state, card.cost + amount)), mat.hand)
 

@@ -34,6 +34,7 @@ class Rules(kit.Rules):
     silver: Card
     gold: Card
     province: Card
+    gardens: Card
     curse: Card
 
 

@@ -89,19 +89,17 @@ def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
         mat.deck.sort()  # So that the shuffle owes nothing to where the cards really were.
         dice.shuffle(mat.deck)
         for pile in unseen:
-            for place in range(len(pile)):
-                pile[place] = mat.deck.pop()
+            pile[:] = [mat.deck.pop() for _ in pile]
 
 
 def invariant(state: State, rules: Rules) -> None:
     """No card is ever made or lost, even in the middle of another."""
-    found = Counter(state.trash) + Counter(dict(state.supply.items()))
     for mat in state.mats:
         held = Counter([*mat.hand, *mat.deck, *mat.on_deck, *mat.aside, *mat.in_play, *mat.discard])
         assert held == Counter(dict(mat.owned.items())), "a player holds other cards than they own"
-        found += held
-    for card in rules.cards:
-        box = card.dealt * rules.players + (pile_size(rules, card) if card.card() in state.supply else 0)
-        assert found[card] == box, f"there are {found[card]} of {card.name}, not {box}"
+    for card in [row.card() for row in rules.cards]:
+        found = state.supply[card] + state.trash.count(card) + sum(mat.owned[card] for mat in state.mats)
+        box = card.dealt * rules.players + (pile_size(rules, card) if card in state.supply else 0)
+        assert found == box, f"there are {found} of {card.name}, not {box}"
     assert state.empty_piles == list(state.supply.values()).count(0)
     assert min(state.actions, state.buys, state.coins, *state.supply.values()) >= 0
