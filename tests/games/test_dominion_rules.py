@@ -103,7 +103,7 @@ def own_table(folder, change):
 
 @pytest.mark.parametrize("name", ["Witch", "Moat", "Gardens", "Gold", "Smithy"])
 def test_a_card_cannot_lose_its_rule_to_a_slip_in_the_table(tmp_path, name):
-    with pytest.raises(BadInput, match=f"the table of cards has no {name}"):
+    with pytest.raises(BadInput, match=f"need a card named {name}"):
         start(rules={"cards": own_table(tmp_path, lambda text: text.replace(name, f"{name}x"))})
 
 

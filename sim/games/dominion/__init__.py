@@ -18,7 +18,7 @@ def prepare(rules: Rules) -> None:
     # Rules go by name, so a card that is misspelt in the table would lose its rule without a word.
     for name in ("Copper", "Silver", "Gold", "Province", "Curse", "Moat", "Gardens", *EFFECTS, *kingdom):
         if name not in named:
-            raise kit.BadRules(f"the table of cards has no {name}. To leave a card out, make its count 0.")
+            raise kit.BadRules(f"the rules need a card named {name}. To leave one out, make its count 0.")
     rules.silver, rules.gold, rules.curse = named["Silver"], named["Gold"], named["Curse"]
     rules.province, rules.gardens = named["Province"], named["Gardens"]
     others = [card for card in named.values() if card.count and not card.basic]

@@ -27,7 +27,7 @@ class Card(kit.Row):
 class Rules(kit.Rules):
     cards: kit.Table = kit.table(Card, "cards.csv", "The cards")
     kingdom: str = kit.option(
-        "first_game", "The ten piles", choices=(*KINGDOMS, "random"), or_cards_of="cards"
+        "first_game", "The kingdom's ten piles", choices=(*KINGDOMS, "random"), or_cards_of="cards"
     )
 
     candidates: list[Card]  # The kingdom is ten of these.
