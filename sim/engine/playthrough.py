@@ -146,12 +146,13 @@ class Playthrough:
             self._plain_step(what, argument)
             return self._compiled_step(what, argument, None)
         # A test may have changed what is hidden, or the mover's dice, to see if the choice stays the same.
-        paused_bytes = self.compiled.state._paused_bytes
+        paused_bytes, real = self.compiled.state._paused_bytes, views.raw(self.compiled.state).copy()
         views.raw(self.compiled.state)[:] = views.raw(self.state)
         views.raw(self.compiled.thoughts)[:] = views.raw(self.match.thoughts)
         self.compiled.state._paused_bytes = paused_bytes
         move = self._compiled_step(what, argument, [])
         views.raw(self.match.thoughts)[:] = views.raw(self.compiled.thoughts)
+        views.raw(self.compiled.state)[:] = real
         return move
 
     def _compiled_step(self, what: int, argument: int, to_undo: list[Any] | None) -> int:

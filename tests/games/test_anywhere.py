@@ -23,7 +23,9 @@ def test_a_processor_with_no_extensions_plays_the_same_games():
     )
 
 
-@pytest.mark.parametrize(("game", "turns"), [("bejeweled", 19_348), ("forest", 28_283), ("pig", 19_752)])
+@pytest.mark.parametrize(
+    ("game", "turns"), [("bejeweled", 19_348), ("dominion", 35_647), ("forest", 28_283), ("pig", 19_752)]
+)
 def test_a_seed_gives_the_games_that_it_gave(game, turns):
     """If a change to the kit or the engine moves these, raise STREAMS, so that no saved run is extended."""
     lengths = sim.run(game, games=1000, seed=1).tables["lengths"]

@@ -271,3 +271,7 @@ def test_the_figures_of_the_c_program(strategies, figures):
     for (metric, error), figure in zip(errors.items(), figures, strict=True):
         our_error = (found.high[metric] - found.low[metric]) / (2 * 1.96)
         assert abs(found.value[metric] - figure) < 3 * math.hypot(error, our_error), metric
+
+
+def test_check_passes_with_random_kingdoms():
+    sim.check("dominion", games=60, rules=RANDOM, patience=100).assert_ok()

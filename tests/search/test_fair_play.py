@@ -61,7 +61,7 @@ def test_a_cheat_would_be_caught():
     assert choices_changed("kuhn_poker", f"{BOTS}:peeker") > 0
 
 
-@pytest.mark.parametrize("game", ["bejeweled", "forest", "kuhn_poker"])
+@pytest.mark.parametrize("game", ["bejeweled", "dominion", "forest", "kuhn_poker"])
 def test_changing_a_strategy_leaves_the_deal_as_it_was(game):
     lineups = (["random"], ["mcts:rollouts=5", "random"], ["random:mistakes=0.5", "lookahead"])
     deals = set()
