@@ -116,7 +116,9 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
 @cache
 def record_class(cls: type) -> type:
     """A record that has a dataclass's fields and methods."""
-    return type(cls.__name__, (cls, Record), {"_dataclass": cls, "_pythonic": True, "__eq__": _equal_fields})
+    body = {"_dataclass": cls, "_pythonic": True, "__eq__": _equal_fields}
+    # `dataclasses.replace` calls a record's class, and must get a dataclass that is no part of the state.
+    return type(cls.__name__, (cls, Record), body | {"__new__": lambda _, **fields: cls(**fields)})
 
 
 def _equal_fields(record: Any, other: Any) -> bool:

@@ -92,6 +92,15 @@ class Dict(Keyed):
             return False
         return all(key in other and other[key] == value for key, value in self.items())
 
+    def __or__(self, other: Any) -> dict[Any, Any]:
+        joined = self.copy()
+        joined.update(other.items())
+        return joined
+
+    def __ior__(self, other: Any) -> Any:
+        self.update(other)
+        return self
+
     def __repr__(self) -> str:
         return repr(self.copy())
 
@@ -148,6 +157,55 @@ class Set(Keyed):
 
     def __eq__(self, other: Any) -> bool:
         return isinstance(other, set | frozenset | Set) and len(self) == len(other) and self.issubset(other)
+
+    def __le__(self, other: Any) -> bool:
+        return self.issubset(other)
+
+    def __lt__(self, other: Any) -> bool:
+        return len(self) < len(other) and self.issubset(other)
+
+    def __ge__(self, other: Any) -> bool:
+        return set(other) <= self.copy()
+
+    def __gt__(self, other: Any) -> bool:
+        return set(other) < self.copy()
+
+    def __or__(self, other: Any) -> set[Any]:
+        return self.copy().union(other)
+
+    def __and__(self, other: Any) -> set[Any]:
+        return self.copy().intersection(other)
+
+    def __xor__(self, other: Any) -> set[Any]:
+        return self.copy().symmetric_difference(other)
+
+    def __sub__(self, other: Any) -> set[Any]:
+        return self.copy().difference(other)
+
+    def __rsub__(self, other: Any) -> set[Any]:
+        return set(other).difference(self)
+
+    __ror__, __rand__, __rxor__ = union, intersection, symmetric_difference = __or__, __and__, __xor__
+    difference = __sub__
+
+    def __ior__(self, other: Any) -> Any:
+        self.update(other)
+        return self
+
+    def __isub__(self, other: Any) -> Any:
+        return self._keep(self - other)
+
+    def __iand__(self, other: Any) -> Any:
+        return self._keep(self & other)
+
+    def _keep(self, kept: set[Any]) -> Any:
+        for key in list(self):
+            if key not in kept:
+                self.discard(key)
+        return self
+
+    def copy(self) -> set[Any]:
+        return set(self.all_keys)
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self)) + "}"

@@ -93,6 +93,20 @@ class Array(View):
     def __mul__(self, times: int) -> list[Any]:
         return list(self) * times
 
+    __rmul__ = __mul__
+
+    def __lt__(self, other: Any) -> bool:
+        return list(self) < (list(other) if isinstance(other, Array) else other)
+
+    def __le__(self, other: Any) -> bool:
+        return list(self) <= (list(other) if isinstance(other, Array) else other)
+
+    def __gt__(self, other: Any) -> bool:
+        return list(self) > (list(other) if isinstance(other, Array) else other)
+
+    def __ge__(self, other: Any) -> bool:
+        return list(self) >= (list(other) if isinstance(other, Array) else other)
+
     def __contains__(self, item: Any) -> bool:
         for each in self:
             if each == item:
@@ -108,9 +122,9 @@ class Array(View):
             found += bool(each == item)
         return found
 
-    def index(self, item: Any) -> int:
+    def index(self, item: Any, start: int = 0) -> int:
         """Where `item` first is."""
-        for index in range(len(self)):
+        for index in range(max(0, start + len(self)) if start < 0 else start, len(self)):
             if slot(self, index) == item:
                 return index
         require(self, False, "{} is not there", item)

@@ -68,6 +68,11 @@ class View:
     )
     _pythonic = False
 
+    def __copy__(self, *seen: Any) -> Any:
+        return clone(self)
+
+    __deepcopy__ = __copy__
+
 
 class Record(View):
     """Named fields. Subclass it for a group of fields that belongs together, such as a player's mat."""

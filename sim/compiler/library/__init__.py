@@ -3,26 +3,35 @@
 None of it is ever run as it stands. A bare `raise` is enough here, as plain Python repeats a move that fails.
 """
 
+import bisect
 import collections
+import copy
+import functools
+import heapq
 import itertools
 import math
+import operator
 from typing import Any
 
 import numpy as np
 
 from sim.compiler.advice import Uncompiled
-from sim.compiler.library import asking, iterators, keyed, numbers, sequences
+from sim.compiler.library import asking, combining, iterators, keyed, numbers, objects, queues, sequences
 from sim.compiler.library.keyed import Dict
 from sim.compiler.library.sequences import List, Slice, Starred, Tuple
 from sim.kit.codes import code_of
 
-__all__ = ["Dict", "List", "Slice", "Starred", "Tuple", "asking", "numbers", "sequences"]
+__all__ = ["Dict", "List", "Slice", "Starred", "Tuple", "asking", "keyed", "numbers", "sequences"]
 
 _OF_C = "exp exp2 expm1 log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()
 _OF_MATH = (
     "floor ceil trunc sqrt isqrt fabs copysign isnan isinf isfinite isclose log degrees radians gcd".split()
 )
-_OF_ITERTOOLS = "combinations combinations_with_replacement permutations pairwise".split()
+_OF_ITERTOOLS = (
+    "combinations combinations_with_replacement permutations pairwise accumulate islice cycle repeat "
+    "takewhile dropwhile compress starmap"
+).split()
+_OF_OPERATOR = "itemgetter attrgetter getitem contains ne not_ truth".split()
 
 SUBSTITUTES: dict[Any, Any] = {
     range: sequences.new_range,
@@ -47,11 +56,27 @@ SUBSTITUTES: dict[Any, Any] = {
     max: iterators.largest,
     min: iterators.smallest,
     sorted: iterators.in_order,
-    itertools.chain: iterators.chained,
-    itertools.chain.from_iterable: iterators.flattened,
-    itertools.product: iterators.every_choice,
-    itertools.count: iterators.counting,
-    **{getattr(itertools, name): getattr(iterators, name) for name in _OF_ITERTOOLS},
+    itertools.chain: combining.chained,
+    itertools.chain.from_iterable: combining.flattened,
+    itertools.product: combining.every_choice,
+    itertools.count: combining.counting,
+    **{getattr(itertools, name): getattr(combining, name) for name in _OF_ITERTOOLS},
+    **{getattr(operator, name): getattr(objects, name) for name in _OF_OPERATOR},
+    functools.reduce: combining.reduce,
+    functools.partial: objects.partial,
+    copy.copy: objects.shallow_copy,
+    copy.deepcopy: objects.deep_copy,
+    collections.deque: queues.new_deque,
+    **{
+        getattr(heapq, name): getattr(queues, name)
+        for name in "heappush heappop heapify nsmallest nlargest".split()
+    },
+    **{
+        getattr(bisect, name): getattr(queues, name)
+        for name in ("bisect_left", "bisect_right", "insort_right")
+    },
+    operator.abs: numbers.magnitude,
+    math.dist: numbers.distance,
     abs: numbers.magnitude,
     round: numbers.rounded,
     divmod: numbers.both_parts,

@@ -1,4 +1,4 @@
-"""The built-in functions, and those of `itertools`, that go through items."""
+"""The built-in functions that go through items."""
 
 import math
 import sys
@@ -9,14 +9,12 @@ from typing import Any
 
 from sim.compiler.advice import NO_ORDER
 from sim.compiler.library import raw
-from sim.compiler.library.keyed import in_any_order
+from sim.compiler.library.keyed import UNORDERED, in_any_order
 from sim.kit import sequences
+from sim.kit.codes import code_of
 
 NO_DEFAULT = type("NoDefault", (), {})
-COMPENSATES = sys.version_info >= (
-    3,
-    12,
-)  # From then on, `sum` carries the rounding error of fractions along.
+COMPENSATES = sys.version_info >= (3, 12)  # Whether `sum` carries the rounding error of fractions along.
 INDEXED = (list, tuple, range, sequences.Array)
 
 
@@ -77,7 +75,7 @@ def _cursors(sequences: Any) -> Any:
     if reversal is not None:
         return (_Cursor(reversal[0], reversal[1]), *_cursors(sequences[1:]))
     if raw.is_generator(items):
-        raw.leave_to_python("only the first argument of zip can be a generator. Make the others lists")
+        raw.leave_to_python("only one argument of zip can be a generator. Make the others lists")
     return (_Cursor(items if isinstance(items, INDEXED) else list(items), None), *_cursors(sequences[1:]))
 
 
@@ -93,16 +91,42 @@ def _items_at(cursors: Any, place: int) -> Any:
     return (cursors[0].at(place), *_items_at(cursors[1:], place)) if cursors else ()
 
 
-def side_by_side(items: Any, *others: Any, strict: bool = False) -> Iterator[Any]:
-    cursors, place = _cursors(others), 0
-    for item in items:
-        if not _all_have(cursors, place):
-            if strict:
-                raise ValueError
-            return
-        yield (item, *_items_at(cursors, place))
+def side_by_side(*sequences: Any, strict: bool = False) -> Any:
+    if not raw.has_known_length(sequences):
+        return _columns(sequences, strict)
+    if not sequences:
+        return walk(())
+    at = _first_generator(sequences) % len(sequences)
+    return _led(sequences[:at], sequences[at], sequences[at + 1 :], strict)
+
+
+def _first_generator(sequences: Any) -> int:
+    return 0 if not sequences or raw.is_generator(sequences[0]) else 1 + _first_generator(sequences[1:])
+
+
+def _led(earlier: Any, items: Any, later: Any, strict: bool) -> Iterator[Any]:
+    """The loop is that of `items`, which is never asked for an item that Python would not ask it for."""
+    before, after, place = _cursors(earlier), _cursors(later), 0
+    if strict or _all_have(before, 0):
+        for item in items:
+            if not (_all_have(before, place) and _all_have(after, place)):
+                if strict:
+                    raise ValueError
+                return
+            yield (*_items_at(before, place), item, *_items_at(after, place))
+            place += 1
+            if not (strict or _all_have(before, place)):
+                return
+    if strict and _any_has(before + after, place):
+        raise ValueError
+
+
+def _columns(rows: Any, strict: bool) -> Iterator[Any]:
+    place = 0
+    while len(rows) and all(place < len(row) for row in rows):
+        yield tuple([row[place] for row in rows])
         place += 1
-    if strict and _any_has(cursors, place):
+    if strict and any(place < len(row) for row in rows):
         raise ValueError
 
 
@@ -135,9 +159,9 @@ def every(items: Any) -> bool:
 def total(items: Any, start: Any = 0) -> Any:
     found, error = start, 0.0
     for item in in_any_order(items):
-        if isinstance(item, float) and isinstance(items, set | frozenset):
+        if isinstance(item, float) and isinstance(items, UNORDERED):
             raw.refuse(NO_ORDER)
-        if COMPENSATES and isinstance(found, float) and isinstance(item, float):
+        if COMPENSATES and type(found) is float and type(item) is float:
             rounded = found + item
             error += (found - rounded) + item if abs(found) >= abs(item) else (item - rounded) + found
             found = rounded
@@ -156,6 +180,10 @@ def product(items: Any, *, start: Any = 1) -> Any:
 
 
 def _best(largest: bool, given: Any, key: Any, default: Any) -> Any:
+    if not raw.has_known_length(given):
+        if len(given) < 2 or default is not NO_DEFAULT:  # Python would loop over a single one.
+            raw.limit("this needs two values or more. Pass the list itself, with no *")
+        return _best(largest, (given,), key, default)
     if len(given) == 2 and key is None:
         beats = given[1] > given[0] if largest else given[1] < given[0]
         return given[1] if beats else given[0]
@@ -183,7 +211,7 @@ def smallest(*given: Any, key: Any = None, default: Any = NO_DEFAULT) -> Any:
 
 
 def in_order(items: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
-    found = list(in_any_order(items) if key is None else items)
+    found = list(in_any_order(items) if key is None or key is code_of else items)
     keys = found if key is None else [key(item) for item in found]
     return [found[place] for place in _order(keys, bool(reverse))]
 
@@ -208,88 +236,3 @@ def _order(keys: list[Any], reverse: bool) -> list[int]:
                 at -= gap
             places[at] = place
     return places
-
-
-def chained(*sequences: Any) -> Iterator[Any]:
-    if sequences:
-        yield from sequences[0]
-        yield from chained(*sequences[1:])
-
-
-def flattened(sequences: Any) -> Iterator[Any]:
-    for items in sequences:
-        yield from items
-
-
-def every_choice(*sequences: Any, repeat: int = 1) -> Any:
-    if not raw.is_constant(repeat):
-        raw.leave_to_python("product needs a `repeat` that is known before play")
-    return _choices(_as_lists(sequences) * repeat)
-
-
-def _as_lists(sequences: Any) -> Any:
-    if not sequences:
-        return ()
-    items = sequences[0]
-    return (items if isinstance(items, range | tuple) else list(items), *_as_lists(sequences[1:]))
-
-
-def _choices(sequences: Any) -> Iterator[Any]:
-    if not sequences:
-        yield ()
-    else:
-        for item in sequences[0]:
-            for rest in _choices(sequences[1:]):
-                yield (item, *rest)
-
-
-def combinations(items: Any, r: int) -> Any:
-    return _picks(list(items), _known(r), 0, 1)
-
-
-def combinations_with_replacement(items: Any, r: int) -> Any:
-    return _picks(list(items), _known(r), 0, 0)
-
-
-def _known(count: Any) -> Any:
-    if not raw.is_constant(count) or count is None:
-        raw.leave_to_python("this needs to know before play how many items it takes at a time")
-    return count
-
-
-def _picks(items: list[Any], count: int, start: int, gap: int) -> Iterator[Any]:
-    if count == 0:
-        yield ()
-    else:
-        for place in range(start, len(items)):
-            for rest in _picks(items, count - 1, place + gap, gap):
-                yield (items[place], *rest)
-
-
-def permutations(items: Any, r: Any = None) -> Any:
-    return _arrangements(list(items), _known(len(items) if r is None else r), ())
-
-
-def _arrangements(items: list[Any], count: int, taken: Any) -> Iterator[Any]:
-    if count == 0:
-        yield ()
-    else:
-        for place in range(len(items)):
-            if place not in taken:
-                for rest in _arrangements(items, count - 1, (*taken, place)):
-                    yield (items[place], *rest)
-
-
-def pairwise(items: Any) -> Iterator[Any]:
-    started = False
-    for item in items:
-        if started:
-            yield earlier, item  # type: ignore[has-type]  # noqa: F821
-        earlier, started = item, True  # noqa: F841
-
-
-@raw.may_overflow
-def counting(start: Any = 0, step: Any = 1) -> Iterator[Any]:
-    while True:
-        yield start
-        start += step

@@ -29,6 +29,8 @@ class Keyed:
 
     def place(self, key: Any) -> int:
         """Where `key` is, or -1."""
+        if isinstance(key, frozenset):
+            raw.leave_to_python("the compiler cannot take a frozenset as a key. Use tuple(sorted(...))")
         if raw.is_constant(self.codes):
             raw.check_spelling(key, self.all_keys)
             return raw.place_among(self.codes, code_of(key))
@@ -94,8 +96,9 @@ def _index(codes: list[int], table: list[int]) -> None:
             _enter(table, code, place)
 
 
+@raw.apart
 def _numbers() -> list[int]:
-    """An empty list that is known to be of whole numbers."""
+    """An empty list that is known to be of whole numbers. All such are of one kind, and so share their code."""
     found = [0]
     found.clear()
     return found
@@ -140,7 +143,7 @@ class Dict(Keyed):
         )
 
     def __or__(self, other: Any) -> Any:
-        return {**self, **other}
+        return self.copy().updated(other)
 
     def __ior__(self, other: Any) -> Any:
         self.update(other)
@@ -176,9 +179,15 @@ class Dict(Keyed):
             return default[0]
         raise KeyError
 
-    def update(self, other: Any) -> None:
+    def popitem(self) -> Any:
+        key = self.all_keys[-1]
+        return key, self.pop(key)
+
+    def update(self, other: Any = (), /, **named: Any) -> None:
         for key, value in other.items() if isinstance(other, MAPPINGS) else other:
             self[key] = value
+        if named:
+            Dict.update(self, named)
 
     def copy(self) -> Any:
         return self.empty(self.factory).updated(self)
@@ -208,25 +217,77 @@ class Counter(Dict):
         self.pop(key, None)
 
     def __eq__(self, other: Any) -> bool:
-        raw.leave_to_python("the compiler cannot compare Counters. Compare their counts")
-        return False
+        if not isinstance(other, collections.Counter):
+            return Dict.__eq__(self, other)
+        return all(self[key] == other[key] for key in [*self, *other])
+
+    def __le__(self, other: Any) -> bool:
+        return all(self[key] <= _a_counter(other)[key] for key in [*self, *other])
+
+    def __lt__(self, other: Any) -> bool:
+        return self <= other and self != other
 
     def __or__(self, other: Any) -> Any:
-        raw.leave_to_python("the compiler cannot join Counters. Loop over their counts")
+        return self.joined(other, lambda ours, theirs: max(ours, theirs))
 
-    __ior__ = __add__ = __sub__ = __and__ = __le__ = __ge__ = __lt__ = __gt__ = __or__
+    def __and__(self, other: Any) -> Any:
+        return self.joined(other, lambda ours, theirs: ours if ours < theirs else theirs)
+
+    @raw.may_overflow
+    def __add__(self, other: Any) -> Any:
+        return self.joined(other, lambda ours, theirs: ours + theirs)
+
+    @raw.may_overflow
+    def __sub__(self, other: Any) -> Any:
+        return self.joined(other, lambda ours, theirs: ours - theirs)
+
+    def __ior__(self, other: Any) -> Any:
+        return self.become(self | other)
+
+    def __iand__(self, other: Any) -> Any:
+        return self.become(self & other)
+
+    def __iadd__(self, other: Any) -> Any:
+        return self.become(self + other)
+
+    def __isub__(self, other: Any) -> Any:
+        return self.become(self - other)
+
+    def joined(self, other: Any, join: Any) -> Any:
+        found = self.empty(None)
+        for key in [*self, *_a_counter(other)]:
+            if (count := join(self[key], other[key])) > 0:
+                found[key] = count
+        return found
+
+    def become(self, other: Any) -> Any:
+        self.clear()
+        return self.updated(other)
 
     def empty(self, factory: Any) -> Any:
         return Counter(_numbers(), [], _numbers(), [], None)
 
     @raw.may_overflow
-    def update(self, other: Any) -> None:
+    def count_in(self, other: Any, sign: int) -> None:
         if isinstance(other, MAPPINGS):
             for key, count in other.items():
-                self[key] += count
+                self[key] += sign * count
         else:
             for key in other:
-                self[key] += 1
+                self[key] += sign
+
+    def update(self, other: Any = (), /, **named: Any) -> None:
+        self.count_in(other, 1)
+        if named:
+            self.count_in(named, 1)
+
+    def subtract(self, other: Any) -> None:
+        self.count_in(other, -1)
+
+    def elements(self) -> Iterator[Any]:
+        for key, count in self.items():
+            for _ in range(count):
+                yield key
 
     def total(self) -> Any:
         return sum(self.all_values)
@@ -235,6 +296,12 @@ class Counter(Dict):
         return sorted(self.items(), key=lambda pair: pair[1], reverse=True)[
             : None if count is None else max(count, 0)
         ]
+
+
+def _a_counter(other: Any) -> Any:
+    if not isinstance(other, collections.Counter):
+        raw.leave_to_python("the compiler needs a Counter on both sides. Use Counter(...) of each")
+    return other
 
 
 @dataclass(frozen=True, eq=False)
@@ -252,13 +319,28 @@ class Part:
             pair = key, self.whole.all_values[place]
             yield pair if self.side is None else pair[self.side]
 
-    def __eq__(self, other: Any) -> bool:
-        raw.leave_to_python(
-            "the compiler cannot compare a dict's keys or values whole. Use set(...) or list(...)"
-        )
-        return False
+    def as_set(self) -> Any:
+        if self.side == 1:
+            raw.leave_to_python("the compiler cannot compare a dict's values whole. Use list(...) of them")
+        return set(self)
 
-    __and__ = __or__ = __sub__ = __le__ = __ge__ = __eq__
+    def __eq__(self, other: Any) -> bool:
+        return self.as_set() == (other.as_set() if type(other) is Part else other)
+
+    def __le__(self, other: Any) -> bool:
+        return self.as_set() <= _a_set(other)
+
+    def __ge__(self, other: Any) -> bool:
+        return self.as_set() >= _a_set(other)
+
+    def __and__(self, other: Any) -> Any:
+        return self.as_set().intersection(other)
+
+    def __or__(self, other: Any) -> Any:
+        return self.as_set().union(other)
+
+    def __sub__(self, other: Any) -> Any:
+        return self.as_set().difference(other)
 
 
 @dataclass(frozen=True, eq=False)
@@ -273,6 +355,8 @@ class Set(Keyed):
         return self.in_order()
 
     def __eq__(self, other: Any) -> bool:
+        if type(other) is Part:
+            return other == self
         return isinstance(other, SETS) and len(self) == len(other) and self.issubset(other)
 
     def __le__(self, other: Any) -> bool:
@@ -291,7 +375,7 @@ class Set(Keyed):
         return self.difference(_a_set(other))
 
     def __xor__(self, other: Any) -> Any:
-        return (self - other) | (other - self)
+        return self.symmetric_difference(_a_set(other))
 
     def __ior__(self, other: Any) -> Any:
         self.update(_a_set(other))
@@ -315,9 +399,23 @@ class Set(Keyed):
         if key not in self:
             self.add_key(key)
 
-    def update(self, keys: Any) -> None:
-        for key in in_any_order(keys):
-            self.add(key)
+    def update(self, *others: Any) -> None:
+        if not raw.has_known_length(others):
+            self.update(key for keys in others for key in in_any_order(keys))
+        elif others:
+            for key in in_any_order(others[0]):
+                self.add(key)
+            self.update(*others[1:])
+
+    def difference_update(self, other: Any) -> None:
+        self.become(self.difference(other))
+
+    def intersection_update(self, other: Any) -> None:
+        self.become(self.intersection(other))
+
+    def symmetric_difference(self, other: Any) -> Any:
+        others = set(other)
+        return self.difference(others).union(others.difference(self))
 
     def discard(self, key: Any) -> None:
         raw.will_change(self.codes)
@@ -342,9 +440,9 @@ class Set(Keyed):
     def copy(self) -> Any:
         return set(self)
 
-    def union(self, other: Any) -> Any:
+    def union(self, *others: Any) -> Any:
         found = set(self)
-        found.update(other)
+        found.update(*others)
         return found
 
     def intersection(self, other: Any) -> Any:
@@ -376,14 +474,29 @@ class FrozenSet(Set):
 
 
 def _a_set(other: Any) -> Any:
-    if not isinstance(other, set | frozenset):
+    if type(other) is Part:
+        return other.as_set()
+    if not isinstance(other, SETS):
         raw.mismatch("this needs a set on both sides")
     return other
 
 
+@dataclass(frozen=True, eq=False)
+class Unordered:
+    """What a comprehension makes of a set, on its way to a function that does not heed the order."""
+
+    all_keys: Any
+
+    def __len__(self) -> int:
+        return len(self.all_keys)
+
+
+UNORDERED = (set, frozenset, Unordered)
+
+
 def in_any_order(items: Any) -> Any:
     """For a use of the items that does not depend on their order."""
-    return items.all_keys if isinstance(items, set | frozenset) else items  # type: ignore[union-attr]
+    return raw.opened(items).all_keys if isinstance(items, UNORDERED) else items
 
 
 def new_set(items: Any = ()) -> Any:
@@ -397,17 +510,19 @@ def new_frozenset(items: Any = ()) -> Any:
     return FrozenSet(found.codes, found.all_keys, found.table)  # type: ignore[attr-defined]
 
 
-def new_dict(items: Any = ()) -> Any:
-    return Dict(_numbers(), [], _numbers(), [], None).updated(items)
+def new_dict(items: Any = (), /, **named: Any) -> Any:
+    found = Dict(_numbers(), [], _numbers(), [], None)
+    found.update(items, **named)
+    return found
 
 
 def new_defaultdict(factory: Any = None, items: Any = ()) -> Any:
     return Dict(_numbers(), [], _numbers(), [], factory).updated(items)
 
 
-def new_counter(items: Any = ()) -> Any:
+def new_counter(items: Any = (), /, **named: Any) -> Any:
     found = Counter(_numbers(), [], _numbers(), [], None)
-    found.update(items)
+    found.update(items, **named)
     return found
 
 

@@ -177,6 +177,19 @@ def of_c(name: str) -> Any:
     return function
 
 
+def distance(first: Any, second: Any) -> float:
+    if len(first) != len(second):
+        raise ValueError
+    if not raw.has_known_length(first):
+        raw.leave_to_python("the compiler needs each point as a tuple, such as (x, y)")
+    return math.hypot(*_gaps(first, second, len(first)))
+
+
+def _gaps(first: Any, second: Any, count: int) -> Any:
+    last = count - 1
+    return (*_gaps(first, second, last), float(first[last]) - float(second[last])) if count else ()
+
+
 def degrees(angle: Any) -> float:
     return angle * (180.0 / math.pi)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from sim.compiler.library import raw
 from sim.kit import codes
+from sim.kit.bits import wrapping_sum
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,15 @@ class Range:
         number = self.start
         while number < self.stop if self.step > 0 else number > self.stop:
             yield number
-            number += self.step
+            single = raw.is_constant(self.step) and abs(self.step) == 1
+            number = number + self.step if single else self.after(number)
 
+    def after(self, number: int) -> int:
+        """The next number, or `stop` in place of one that would not fit in 64 bits."""
+        following = wrapping_sum(number, self.step)
+        return following if (following > number) == (self.step > 0) else self.stop
+
+    @raw.may_overflow
     def __len__(self) -> int:
         if self.step > 0:
             return max(0, (self.stop - self.start + self.step - 1) // self.step)

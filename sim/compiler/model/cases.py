@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sim.compiler.advice import Mismatch, Uncompiled
+from sim.compiler.advice import NOTHING, Mismatch, Uncompiled
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
     BOOL,
@@ -112,7 +112,7 @@ def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Fixed | str:
     try:
         return Fixed(function(*arguments))
     except (TypeError, AttributeError) as error:
-        return str(error)
+        return NOTHING if "NoneType" in str(error) else str(error)
     except Exception:
         return ""
 

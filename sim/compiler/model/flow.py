@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
-from sim.compiler import context
+from sim.compiler import context, definitions
 from sim.compiler.advice import OUTGROWN, Mismatch, Problem, Refusal, Uncompiled
 from sim.compiler.model.body import Block, Body, zero
 from sim.compiler.model.joining import family
@@ -106,6 +106,7 @@ class Flow:
         self.pauses: list[Any] = []
         self.rounds: list[Any] = []  # The loops that may free their lists each time round.
         self.wrapping: set[Any] = set()  # The nodes of whose results only the low 64 bits are used.
+        self.in_any_order: set[Any] = set()  # The comprehensions whose order is not used.
         self._limits: dict[int, Block] = {}
 
     # Nodes
@@ -127,6 +128,8 @@ class Flow:
                 self.note(error)
                 self.body.jump(self.failure(str(error)))
                 self.body.current = self.body.block()
+                for name in definitions.names_set_in(node) & frame.scope.names:  # It might have set them.
+                    self.variables = {(frame.scope.number, name): UNKNOWN} | self.variables
                 return FAULTY
             if len(self.instance.problems) == problems and (value is None or value.kind is not UNKNOWN):
                 self.instance.sound.add(node)
@@ -389,4 +392,4 @@ def _align(kind: str) -> int:
 
 
 def _unknown(flow: Flow, node: ast.AST) -> NoReturn:
-    raise Refusal("this cannot be compiled. docs/kit.md lists what can, and --no-jit runs it as it is")
+    raise Uncompiled("the compiler does not know this kind of statement. Move it to the top of the file")

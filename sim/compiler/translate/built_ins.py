@@ -17,8 +17,12 @@ from sim.compiler.model.kinds import (
     FALSE,
     FLOAT,
     INT,
+    TRUE,
+    Chosen,
     Generator,
+    ListOf,
     Member,
+    TupleOf,
     Value,
     ViewOf,
     class_of,
@@ -47,22 +51,13 @@ _PURE = {
     *(abs, all, any, bin, chr, divmod, format, frozenset, hex, max, min),
     *(ord, pow, range, repr, round, slice, str, sum, tuple),
 }
+NOT_KNOWN = "the compiler does not know {}. Write it out with loops"
+_MAKE_WORDS = (bin, chr, format, hex, repr, str)
 # What else these offer is left to plain Python. Others, such as `time` and `os`, could break the seeds.
-_HARMLESS = {
-    *(
-        "numpy",
-        "numba",
-        "scipy",
-        "math",
-        "cmath",
-        "operator",
-        "itertools",
-        "functools",
-        "collections",
-        "heapq",
-    ),
-    *("bisect", "statistics", "fractions", "decimal", "copy", "string", "re", "dataclasses"),
-}
+_HARMLESS = set(
+    "numpy numba scipy math cmath operator itertools functools collections heapq bisect statistics fractions "
+    "decimal copy string re dataclasses typing enum".split()
+)
 
 
 @form_of(len)
@@ -138,6 +133,21 @@ def _class(flow: Flow, value: Value) -> Value:
     )
 
 
+@form_of(dataclasses.astuple)
+def _as_tuple(flow: Flow, record: Value) -> Value:
+    def of_one(record: Value) -> Value:
+        fields = [
+            members.attribute(flow, record, name) for name in members.field_names(class_of(record.kind))
+        ]
+        if not fields or not all(
+            numbers.is_number(each.kind) or comparing.is_word(each.kind) for each in fields
+        ):
+            raise Uncompiled("the compiler knows astuple only for numbers and words. Write out the tuple")
+        return tuple_of(fields)
+
+    return cases.split(flow, record, of_one)
+
+
 @form_of(callable)
 def _is_callable(flow: Flow, value: Value) -> Value:
     def of_one(each: Value) -> Value:
@@ -152,7 +162,7 @@ def _is_callable(flow: Flow, value: Value) -> Value:
 
 @form_of(getattr)
 def _named(flow: Flow, owner: Value, name: Value, *default: Value) -> Value:
-    def with_name(name: Value) -> Value:
+    def with_name(owner: Value, name: Value) -> Value:
         try:
             return members.attribute(flow, owner, name.kind.value)
         except Mismatch:
@@ -160,7 +170,47 @@ def _named(flow: Flow, owner: Value, name: Value, *default: Value) -> Value:
                 return default[0]
             raise
 
-    return cases.each_constant(flow, name, with_name)
+    return cases.split(
+        flow, owner, lambda one: cases.each_constant(flow, name, functools.partial(with_name, one))
+    )
+
+
+@form_of(hasattr)
+def _has_named(flow: Flow, owner: Value, name: Value) -> Value:
+    def of_one(owner: Value, name: Value) -> Value:
+        try:
+            members.attribute(flow, owner, name.kind.value)
+        except Mismatch:
+            return FALSE
+        return TRUE
+
+    return cases.split(
+        flow, owner, lambda one: cases.each_constant(flow, name, functools.partial(of_one, one))
+    )
+
+
+@form_of(super)
+def _super(flow: Flow, *given: Value) -> Value:
+    scope = flow.frame.scope
+    code = scope.function.__code__
+    if given or scope.parent or "__class__" not in code.co_freevars:
+        raise Uncompiled("the compiler knows only a plain `super()` in a method. Name the class instead")
+    cls = scope.function.__closure__[code.co_freevars.index("__class__")].cell_contents
+    return tuple_of([fixed(cls), flow.read((scope.number, code.co_varnames[0]))], members.Super)
+
+
+@form_of(hash)
+def _hash(flow: Flow, value: Value) -> Value:
+    def is_steady(kind: Any) -> bool:
+        if isinstance(kind, TupleOf | ListOf):
+            return all(map(is_steady, kind.items if isinstance(kind, TupleOf) else [kind.cell.item]))
+        return numbers.is_number(kind) and not isinstance(kind, Chosen | Member)
+
+    if not is_steady(flow.joiner.general(value.kind)):
+        raise Refusal(
+            "the hash of anything but numbers differs from one run to the next. Use a dict or a set"
+        )
+    raise Uncompiled("the compiler does not know hash. Use a dict or a set")
 
 
 @form_of(setattr)
@@ -236,7 +286,13 @@ def _substituted(flow: Flow, function: Any, values: Sequence[Value], keywords: K
         def with_keywords(*given: Any) -> Any:
             return function(*given[: len(values)], **dict(zip(names, given[len(values) :], strict=True)))
 
-        return cases.split_all(flow, every, lambda *each: cases.fold(flow, with_keywords, *each))
+        def folded(*each: Value) -> Value:
+            if not cases.can_fold(*each) and getattr(function, "__module__", "") in ("math", "builtins"):
+                if function not in _MAKE_WORDS:
+                    raise Uncompiled(NOT_KNOWN.format(function.__name__))
+            return cases.fold(flow, with_keywords, *each)
+
+        return cases.split_all(flow, every, folded)
     if substitute:
         if type(None) in (class_of(each.kind) for each in values[:1]) and function is not filter:
             raise Mismatch(NOTHING)
@@ -350,10 +406,10 @@ def _unknown(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywo
     home = (getattr(function, "__module__", None) or type(function).__module__).partition(".")[0].lstrip("_")
     if (
         home in _HARMLESS
-        or function in (complex, bytes, bytearray, hasattr)
+        or function in (complex, bytes, bytearray, ord, oct, slice, issubclass, object)
         or isinstance(function, types.MethodDescriptorType)
     ):
-        raise Uncompiled(f"the compiler does not know {name}. Write it out with loops")
+        raise Uncompiled(NOT_KNOWN.format(name))
     if isinstance(function, type) and frames.is_authors(function):
-        raise Refusal(f"a {name} cannot be made during play. Make its class a dataclass or a NamedTuple")
+        raise Uncompiled(f"the compiler cannot make a {name}. Make its class a dataclass or a NamedTuple")
     return None

@@ -2,11 +2,13 @@
 
 import ast
 import inspect
+import itertools
 import types
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from sim.compiler import definitions, reach
+from sim.compiler import definitions, library, reach
 from sim.compiler.advice import CHANCE, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.flow import Flow, Scope
@@ -18,6 +20,7 @@ from sim.compiler.model.kinds import (
     Closure,
     Fixed,
     Generator,
+    ListOf,
     TupleOf,
     Value,
     described,
@@ -26,9 +29,15 @@ from sim.compiler.model.kinds import (
     parts_of,
     tuple_of,
 )
-from sim.compiler.translate import frames, instances
+from sim.compiler.translate import frames, instances, lists
+from sim.kit.codes import code_of
 
+_NO_KEYWORDS = fixed({})
+OTHER_ARGUMENTS = "the compiler does not know this function with these arguments. Write it out with loops"
 LIBRARY = "sim.compiler.library"
+UNKNOWN_LENGTH = "* in this call needs a tuple of known length. Give each argument, or pass the list itself"
+_ANY_NUMBER = (max, min, zip, itertools.chain, itertools.product)
+_MOST_OF_A_BUILT_IN: dict[Any, int] = {range: 3, divmod: 2}
 _CHANCY = ("random", "_random", "secrets", "numpy.random")
 FORMS: dict[Any, Callable[..., Value | None]] = {}  # Translators of calls, by the function that is called.
 IN_PLACE: set[Any] = set()  # The kit's functions that need to know their constant arguments.
@@ -89,6 +98,15 @@ def _call_one(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: M
     if any(each.kind is UNKNOWN for each in (*arguments, *keywords.values())):
         return FAULTY
     key = function if isinstance(function, Hashable) else None
+    if any(map(is_starred, arguments)) and not (
+        isinstance(function, types.FunctionType) and reach.is_ours(function) and key not in FORMS
+    ):
+        if key in _ANY_NUMBER:
+            return _call_python(flow, library.SUBSTITUTES[key], arguments, keywords)
+        most = len(getattr(function, "__match_args__", ())) or _MOST_OF_A_BUILT_IN.get(key)
+        if not most:
+            raise Uncompiled(UNKNOWN_LENGTH)
+        return with_each_length(flow, arguments, most, lambda given: _call_one(flow, callee, given, keywords))
     if form := FORMS.get(key):
         try:
             return form(flow, *arguments, **keywords)
@@ -108,7 +126,58 @@ def _call_python(
     flow: Flow, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Value:
     node = frames.node_of(function)
-    given = _bind(flow, function, node, arguments, keywords)
+    if any(map(is_starred, arguments)):
+        return _call_starred(flow, function, node, arguments, keywords)
+    return _call_bound(flow, function, node, _bind(flow, function, node, arguments, keywords))
+
+
+def is_starred(value: Value) -> bool:
+    """Whether it is `*items`, for a list whose length is known only during play."""
+    return getattr(value.kind, "cls", None) is library.Starred
+
+
+def _call_starred(
+    flow: Flow, function: Any, node: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
+) -> Value:
+    place = next(place for place, each in enumerate(arguments) if is_starred(each))
+    named = len(node.args.posonlyargs) + len(node.args.args)
+    if not node.args.vararg:
+        return with_each_length(
+            flow, arguments, named, lambda given: _call_python(flow, function, given, keywords)
+        )
+    if place < named:
+        raise Uncompiled(UNKNOWN_LENGTH)
+    rest = lists.new_list(flow)
+    for each in arguments[named:]:
+        call(
+            flow,
+            library.List.extend if is_starred(each) else library.List.append,
+            rest,
+            *(each.items if is_starred(each) else [each]),
+        )
+    given = _bind(flow, function, node, arguments[:named], keywords)
+    given[node.args.vararg.arg] = Value(ListOf(rest.kind.cell, tuple), rest.parts)
+    return _call_bound(flow, function, node, given)
+
+
+def with_each_length(flow: Flow, arguments: Sequence[Value], most: int, step: Any) -> Value:
+    """Follow each length of the first `*items` that leaves at most so many arguments."""
+    place = next(place for place, each in enumerate(arguments) if is_starred(each))
+    items = arguments[place].items[0]
+
+    def with_length(length: int) -> Value:
+        taken = [lists.item_at(flow, items, str(at)) for at in range(length)]
+        return step([*arguments[:place], *taken, *arguments[place + 1 :]])
+
+    lengths = [([length], partial(with_length, length)) for length in range(most + 1)]
+    return flow.switch(lists.length(flow, items).part, [*lengths, ([], partial(_too_many, most))])
+
+
+def _too_many(most: int) -> Value:
+    raise Mismatch(f"this call does not fit its function, which takes at most {most} arguments")
+
+
+def _call_bound(flow: Flow, function: Any, node: Any, given: Mapping[str, Value]) -> Value:
     if definitions.is_generator(node):
         return generator(flow, function, given)
     if isinstance(function, Closure):
@@ -142,15 +211,15 @@ def _bind(
     try:
         given = signature.bind(*arguments, **keywords).arguments
     except TypeError as error:
+        if (getattr(function, "__module__", None) or "").startswith(LIBRARY):
+            raise Uncompiled(OTHER_ARGUMENTS) from None
         raise Mismatch(f"this call does not fit its function: {error}") from None
     found = {}
     for name, parameter in signature.parameters.items():
         if parameter.kind is parameter.VAR_POSITIONAL:
             found[name] = tuple_of(given.get(name, ()))
         elif parameter.kind is parameter.VAR_KEYWORD:
-            if given.get(name):
-                raise Refusal("a function that plays cannot take **keywords. Name each of its arguments")
-            found[name] = _NO_KEYWORDS
+            found[name] = known_dict(flow, given.get(name, {}))
         elif name in given:
             found[name] = given[name]
         elif isinstance(function, Closure):
@@ -160,7 +229,22 @@ def _bind(
     return found
 
 
-_NO_KEYWORDS = fixed({})
+def known_dict(flow: Flow, entries: Mapping[Any, Value]) -> Value:
+    """A dict whose keys are known before play, and which is only read."""
+    if not entries:
+        return _NO_KEYWORDS
+    keys = tuple(entries)
+    fields = [fixed(tuple(map(code_of, keys))), fixed(keys), NONE, tuple_of(list(entries.values())), NONE]
+    return tuple_of(fields, library.Dict)
+
+
+def entries_of(value: Value) -> dict[Any, Value] | None:
+    """Those of a constant dict, or of one that `known_dict` made."""
+    if value.is_fixed and isinstance(value.kind.value, Mapping):
+        return {key: fixed(each) for key, each in value.kind.value.items()}
+    if getattr(value.kind, "cls", None) is library.Dict and value.items[1].is_fixed:
+        return dict(zip(value.items[1].kind.value, lists.known_items(value.items[3]) or (), strict=True))
+    return None
 
 
 def default_key(function: Closure, name: str) -> tuple[int, str]:

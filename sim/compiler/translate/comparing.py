@@ -285,6 +285,8 @@ def _identical(flow: Flow, first: Value, second: Value) -> Value:
         return truth_value(flow.body.compare("eq", first.part, second.part, "ptr")) if same else FALSE
     if all(isinstance(kind, ListOf) and kind.cls is list for kind in kinds):
         return truth_value(flow.body.compare("eq", first.part, second.part, "ptr"))
+    if Closure in map(type, kinds) and (first.is_fixed or second.is_fixed):
+        return FALSE
     if LANES in kinds or any(isinstance(kind, Generator | Closure) for kind in kinds):
         raise Mismatch(f"{described(kinds[0])} cannot be compared")
     raise Uncompiled("whether two equal values are one and the same is up to Python. Use ==")

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import operator
 from functools import partial
 from typing import Any
 
@@ -11,15 +12,18 @@ from sim.compiler.advice import Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.flow import Exit, Flow, Scope, Unreachable, translates
 from sim.compiler.model.kinds import (
+    BOOL,
     NONE,
     UNKNOWN,
     UNSET,
     Chosen,
     Closure,
     Either,
+    Fixed,
     ListOf,
     Value,
     alternatives,
+    class_of,
     fixed,
     parts_of,
     tuple_of,
@@ -35,6 +39,7 @@ from sim.compiler.translate import (
     members,
     numbers,
     operators,
+    purity,
 )
 
 OPERATIONS = {
@@ -45,6 +50,7 @@ OPERATIONS = {
 _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _ORDERS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _KEEP_LOW_BITS = (ast.Add, ast.Sub, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift)
+_HEEDLESS = {Fixed(each) for each in (any, all, sum, min, max, sorted, len, set, frozenset)}  # Of order.
 Ways = tuple[list[Exit], list[Exit]]  # Where a condition holds, and where it does not.
 
 
@@ -128,6 +134,11 @@ def read_only(flow: Flow, node: ast.expr) -> Value:
         return tuple_of([flow.translate(each) for each in node.elts])
     if isinstance(node, ast.Set) and all(isinstance(each, ast.Constant) for each in node.elts):
         return fixed(definitions.constant_set(node))
+    if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
+        keys = [key.value for key in node.keys]  # type: ignore[union-attr]
+        if all(type(key) in (int, str) for key in keys):
+            values = [flow.translate(each) for each in node.values]
+            return calls.known_dict(flow, dict(zip(keys, values, strict=True)))
     return flow.translate(node)
 
 
@@ -189,14 +200,17 @@ def _unary(flow: Flow, node: ast.UnaryOp) -> Value:
 def _either(flow: Flow, node: ast.BoolOp) -> Value:
     exits: list[Exit] = []
     for operand in node.values[:-1]:
-        if isinstance(operand, ast.Compare):
-            yes, no = condition(flow, operand)
-            yes, no = (
-                [each._replace(value=fixed(holds)) for each in way]
-                for way, holds in ((yes, True), (no, False))
-            )
-        else:
-            yes, no = narrowing(flow, operand, partial(comparing.truth, flow))
+        is_test = isinstance(operand, ast.Compare) and isinstance(operand.ops[0], ast.Is | ast.IsNot)
+        ways = (
+            condition(flow, operand) if is_test else narrowing(flow, operand, partial(comparing.truth, flow))
+        )
+        yes, no = (
+            [
+                each._replace(value=fixed(holds)) if is_test or each.value.kind is BOOL else each
+                for each in way
+            ]
+            for way, holds in zip(ways, (True, False), strict=True)
+        )
         exits += yes if isinstance(node.op, ast.Or) else no
         if not (onward := no if isinstance(node.op, ast.Or) else yes):
             break
@@ -319,15 +333,11 @@ def _spread(flow: Flow, nodes: list[ast.expr]) -> list[Value]:
     for node in nodes:
         if not isinstance(node, ast.Starred):
             values.append(flow.translate(node))
-        elif (items := lists.known_items(starred := flow.translate(node.value))) is not None:
+        elif (items := lists.known_items(starred := read_only(flow, node.value))) is not None:
             values += items
         else:
             values.append(starred if starred.kind is UNKNOWN else tuple_of([starred], library.Starred))
     return values
-
-
-def _is_starred(value: Value) -> bool:
-    return getattr(value.kind, "cls", None) is library.Starred
 
 
 @translates(ast.List, ast.Set)
@@ -350,11 +360,11 @@ def _tuple(flow: Flow, node: ast.Tuple) -> Value:
     items: list[Value] = []
     for each in node.elts:
         for value in _spread(flow, [each]):
-            if made is None and _is_starred(value):
+            if made is None and calls.is_starred(value):
                 made = lists.list_of(flow, items)
             if made is None:
                 items.append(value)
-            elif _is_starred(value):
+            elif calls.is_starred(value):
                 loops.each(flow, value.items[0], partial(lists.append, flow, made))
             else:
                 lists.append(flow, made, value)
@@ -376,9 +386,19 @@ def _dict(flow: Flow, node: ast.Dict) -> Value:
 def _comprehension(flow: Flow, node: definitions.Comprehension) -> Value:
     sifting = definitions.as_sifting(node)
     function = Closure(definitions.as_generator(sifting or node), flow.frame.scope)
-    items = calls.generator(flow, function, {"_items": read_only(flow, node.generators[0].iter)})
-    gather = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}.get(type(node))
+    source, heedless = read_only(flow, node.generators[0].iter), node in flow.in_any_order
+    unordered = (
+        issubclass(class_of(source.kind), set | frozenset)
+        and (heedless or isinstance(node, ast.SetComp))
+        and purity.changes_nothing(node, flow.frame.scope)
+    )
+    if unordered:
+        source = calls.call(flow, library.keyed.in_any_order, source)
+    items = calls.generator(flow, function, {"_items": source})
+    gather: Any = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}.get(type(node))
     gather = library.sequences.sifted if sifting else gather
+    if unordered and heedless:
+        return tuple_of([calls.call(flow, gather or list, items)], library.keyed.Unordered)
     return calls.call(flow, gather, items) if gather else items
 
 
@@ -395,29 +415,46 @@ def closure(flow: Flow, node: definitions.Definition) -> Value:
 
 @translates(ast.Call)
 def _call(flow: Flow, node: ast.Call) -> Value:
+    match node:
+        case ast.Call(
+            ast.Attribute(ast.Call(ast.Name("bin") as name, [number]), "count"), [ast.Constant("1")]
+        ):
+            if flow.translate(name) == fixed(bin):
+                return calls.call(
+                    flow, int.bit_count, calls.call(flow, operator.index, flow.translate(number))
+                )
     callee = flow.translate(node.func)
+    if callee.is_fixed and node.args and isinstance(node.args[0], ast.GeneratorExp | ast.ListComp):
+        if (
+            callee.kind in _HEEDLESS
+            and len(node.args) == 1
+            and all(each.arg != "key" for each in node.keywords)
+        ):
+            flow.in_any_order.add(node.args[0])
     if callee.is_fixed and node.args and any(callee.kind.value is each for each in lanes.WRAPPING):
         keep_low_bits(flow, node.args[0])
-    arguments, keywords = _spread(flow, node.args), {}
+    arguments = _spread(flow, node.args)
+    keywords: dict[str, Value] = {}
     for keyword in node.keywords:
-        value = flow.translate(keyword.value)
         if keyword.arg:
-            keywords[keyword.arg] = value
-        elif value.is_fixed:
-            keywords |= {name: fixed(each) for name, each in value.kind.value.items()}
-        else:
-            raise Refusal("** needs a dict that is known before play. Name each argument")
+            entries = {keyword.arg: flow.translate(keyword.value)}
+        elif (entries := calls.entries_of(read_only(flow, keyword.value))) is None:  # type: ignore[assignment]
+            raise Uncompiled("** needs a dict whose keys are known before play. Name each argument")
+        if twice := keywords.keys() & entries.keys():
+            raise Uncompiled(f"{min(twice)} is given twice. Give each argument once")
+        keywords |= entries
     return _call_spread(flow, callee, arguments, keywords)
 
 
 def _call_spread(flow: Flow, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-    place = next((place for place, each in enumerate(arguments) if _is_starred(each)), None)
+    starred = (place for place, each in enumerate(arguments) if calls.is_starred(each))
+    place = next((place for place in starred if not isinstance(arguments[place].items[0].kind, ListOf)), None)
     if place is None:
         return calls.call_with(flow, callee, arguments, keywords)
 
     def with_items(items: Value) -> Value:
         if (known := lists.known_items(items)) is None:
-            raise Uncompiled("* in a call needs a tuple of known length. Pass the list itself")
+            known = [tuple_of([calls.call(flow, list, items)], library.Starred)]
         return _call_spread(flow, callee, [*arguments[:place], *known, *arguments[place + 1 :]], keywords)
 
     return cases.split(flow, arguments[place].items[0], with_items)

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import inspect
+import operator
 import types
 from typing import Any
 
@@ -25,26 +26,20 @@ from sim.compiler.model.kinds import (
     fixed,
 )
 from sim.compiler.translate import calls, lists, loops, numbers, places
-from sim.kit import views
+from sim.kit import codes, views
 
 _MISSING = object()
-_CHANGERS = {
-    "append",
-    "pop",
-    "remove",
-    "extend",
-    "insert",
-    "clear",
-    "sort",
-    "add",
-    "update",
-    "discard",
-    "reverse",
-}
+_SPECIAL = {"__getitem__": operator.getitem, "__contains__": operator.contains, "__len__": len}
+_PARTS = ("start", "stop", "step", "real", "imag", "numerator", "denominator")
+_CHANGERS = set("append pop remove extend insert clear sort add update discard reverse".split())
 OWN_RECORD = (
     "a dataclass that is made during play cannot be changed. Make a new one with dataclasses.replace, "
     "or store it in State first"
 )
+
+
+class Super:
+    """Marks what `super()` gives: a pair of a class and an object."""
 
 
 def attribute(flow: Flow, value: Value, name: str) -> Value:
@@ -58,6 +53,8 @@ def _is_data(constant: Any, name: str) -> bool:
     found = inspect.getattr_static(constant, name, _MISSING)
     if isinstance(constant, enum.Enum) and name in ("name", "value"):
         return True
+    if not isinstance(constant, type) and name in getattr(constant, "__dict__", ()):
+        return True  # Even a function, which is then no method.
     return found is not _MISSING and (
         not hasattr(found, "__get__") or isinstance(found, types.MemberDescriptorType)
     )
@@ -67,6 +64,11 @@ def _attribute(flow: Flow, value: Value, name: str) -> Value:
     kind = value.kind
     if isinstance(kind, ViewOf) and name in getattr(kind.shape, "members", ()):
         return places.member(flow, value, name)
+    if getattr(kind, "cls", None) is Super:
+        cls, owner = value.items
+        return _of_base(flow, cls, owner, name)
+    if name in _SPECIAL and (places.is_series(kind) or lists.is_sequence(kind)):
+        return calls.bound(_SPECIAL[name], value)
     if isinstance(kind, CardOf) and not hasattr(int, name):
         return _attribute(flow, places.row_of(flow, value), name)
     if isinstance(kind, TupleOf) and name in (fields := field_names(kind.cls)):
@@ -83,6 +85,20 @@ def _attribute(flow: Flow, value: Value, name: str) -> Value:
     return _of_class(flow, value, name)
 
 
+def _of_base(flow: Flow, cls: Value, owner: Value, name: str) -> Value:
+    def of_one(owner: Value) -> Value:
+        bases = class_of(owner.kind).__mro__
+        if cls.kind.value not in bases:
+            raise Mismatch(f"this is a method of {cls.kind.value.__name__}, not of {described(owner.kind)}")
+        later = bases[bases.index(cls.kind.value) + 1 :]
+        found = next((vars(base)[name] for base in later if name in vars(base)), None)
+        if not isinstance(found, types.FunctionType):
+            raise Uncompiled("the compiler knows `super()` only for a method. Name the class instead")
+        return calls.bound(found, owner)
+
+    return cases.split(flow, owner, of_one)
+
+
 def _of_constant(constant: Any, name: str) -> Any:
     if isinstance(constant, types.ModuleType | type):
         if not hasattr(constant, name):
@@ -92,7 +108,7 @@ def _of_constant(constant: Any, name: str) -> Any:
     stored = _is_data(constant, name) or name in getattr(constant, "_fields", ())
     return (
         getattr(constant, name)
-        if stored or (isinstance(constant, range | slice) and name[:2] == "st")
+        if stored or (name in _PARTS and type(constant).__module__ == "builtins" and hasattr(constant, name))
         else _MISSING
     )
 
@@ -118,7 +134,7 @@ def _of_class(flow: Flow, value: Value, name: str) -> Value:
         return calls.bound(dataclasses.replace, value)
     if found is not _MISSING and not hasattr(found, "__get__"):
         return fixed(found)
-    if found is not _MISSING and (cls is str or isinstance(kind, Words | Member) or numbers.is_number(kind)):
+    if callable(found) and (cls is str or isinstance(kind, Words | Member) or numbers.is_number(kind)):
         return calls.bound(found, value)
     raise Mismatch(_no_such(value, name))
 
@@ -133,7 +149,7 @@ def _no_such(value: Value, name: str) -> str:
         return NOTHING
     if isinstance(kind, Chosen):
         return f"a choice has no {name!r}. Compare it with a word"
-    if numbers.is_whole(kind):
+    if numbers.is_whole(kind) and not hasattr(int, name):
         return (
             f"this is a number, so it has no {name!r}. To read a card's row, write rules.TABLE[card].{name}"
         )
@@ -152,6 +168,8 @@ def set_attribute(flow: Flow, owner: Value, name: str, value: Value) -> None:
             raise Refusal(views.READ_ONLY)
         if not isinstance(kind, ViewOf):
             if isinstance(kind, TupleOf) and dataclasses.is_dataclass(kind.cls):
+                if codes.is_frozen(kind.cls):
+                    raise Mismatch(f"{described(kind)} is frozen. Make a new one with dataclasses.replace")
                 raise Uncompiled(OWN_RECORD)
             changeless = owner.is_fixed or isinstance(kind, TupleOf | Member)
             raise Mismatch(CHANGED_GLOBAL if changeless and owner != fixed(None) else _no_such(owner, name))

@@ -1,5 +1,6 @@
 """Operators, indexing and `in`: which translation fits the kinds in hand."""
 
+import enum
 import operator
 from functools import partial
 from typing import Any
@@ -256,7 +257,7 @@ def contains(flow: Flow, items: Value, item: Value) -> Value:
 def _contains(flow: Flow, items: Value, item: Value) -> Value:
     kind = items.kind
     library.leave_to_python(kind)
-    if comparing.is_word(kind):
+    if comparing.is_word(kind) or issubclass(class_of(kind), enum.Flag):
         return cases.split(flow, item, lambda each: cases.fold(flow, operator.contains, items, each))
     if items.is_fixed and isinstance(kind.value, tuple | list | dict | set | frozenset):
         if lists.is_sequence(kind) or not isinstance(item.kind, Chosen):

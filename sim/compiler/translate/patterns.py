@@ -2,13 +2,15 @@
 
 import ast
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from sim.compiler import definitions
 from sim.compiler.advice import Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Exit, Flow, translates
-from sim.compiler.model.kinds import FALSE, TRUE, UNKNOWN, Either, Value, class_of, fixed
+from sim.compiler.model.flow import Exit, Flow, Unreachable, translates
+from sim.compiler.model.kinds import FALSE, TRUE, UNKNOWN, Either, Objects, Value, class_of, fixed
 from sim.compiler.translate import assignments, built_ins, calls, comparing, expressions, members
 
 _WHOLE = (bool, int, float, str, tuple, list)  # `int(x)` as a pattern gives x the whole subject.
@@ -18,6 +20,8 @@ _WHOLE = (bool, int, float, str, tuple, list)  # `int(x)` as a pattern gives x t
 def _match(flow: Flow, node: ast.Match) -> None:
     subject = flow.translate(node.subject)
     if subject.kind is UNKNOWN:
+        for name in definitions.names_set_in(node):
+            assignments.set_name(flow, name, subject)
         return
     cases.split(flow, subject, partial(_try_cases, flow, node.cases))
 
@@ -57,9 +61,11 @@ def _ways(flow: Flow, pattern: Any, subject: Value) -> expressions.Ways:
                     matched, no = _ways(flow, option, subject)
                     yes += matched
             return yes, no
-        case ast.MatchSequence(parts) if not isinstance(subject.kind, Either):
+        case ast.MatchSequence() | ast.MatchClass() if isinstance(subject.kind, Either | Objects):
+            return _each_kind(flow, pattern, subject)
+        case ast.MatchSequence(parts):
             return _sequence(flow, parts, subject)
-        case ast.MatchClass(cls, parts, names, named_parts) if not isinstance(subject.kind, Either):
+        case ast.MatchClass(cls, parts, names, named_parts):
             known = flow.translate(cls)
             if built_ins.is_instance(flow, subject, known) != TRUE:
                 return flow.fork(FALSE)
@@ -71,6 +77,19 @@ def _ways(flow: Flow, pattern: Any, subject: Value) -> expressions.Ways:
             )
             return _each_part(flow, [*parts, *named_parts], values)
     raise Uncompiled("the compiler does not know this pattern. Write it with `if`")
+
+
+def _each_kind(flow: Flow, pattern: Any, subject: Value) -> expressions.Ways:
+    ways: expressions.Ways = [], []
+
+    def of_one(each: Value) -> None:
+        for way, exits in zip(ways, _ways(flow, pattern, each), strict=True):
+            way += exits
+        raise Unreachable
+
+    with suppress(Unreachable):
+        cases.split(flow, subject, of_one)
+    return ways
 
 
 def _all(

@@ -24,7 +24,7 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import built_ins, calls, comparing, lists, numbers, places
+from sim.compiler.translate import built_ins, calls, comparing, lists, loops, numbers, operators, places
 from sim.compiler.translate.calls import form_of
 from sim.kit import codes, primitives, shapes, views
 
@@ -203,6 +203,26 @@ def _has_known_length(flow: Flow, items: Value) -> Value:
 @raw
 def _known_tuple(flow: Flow, items: Value) -> Value:
     return tuple_of(lists.known_items(items))
+
+
+@raw
+def _opened(flow: Flow, value: Value) -> Value:
+    return cases.split(flow, value, lambda each: loops.opened(flow, each))
+
+
+@raw
+def _holds_lists(flow: Flow, value: Value) -> Value:
+    """Whether anything within it could be changed."""
+    if value.is_fixed:
+        items = value.kind.value
+        parts = (
+            items.values() if isinstance(items, dict) else items if isinstance(items, list | tuple) else ()
+        )
+        return fixed(any(map(operators.is_mutable, parts)))
+    if isinstance(value.kind, ListOf):
+        value.kind.cell.relied_on = True
+        return fixed("ptr" in value.kind.cell.item.slots)
+    return fixed(issubclass(class_of(value.kind), tuple) and "ptr" in value.kind.slots)
 
 
 @raw

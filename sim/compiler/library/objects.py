@@ -1,0 +1,79 @@
+"""Copies, and the functions of `operator` and `functools` that make or stand for others."""
+
+import enum
+from typing import Any
+
+from sim.compiler.library import raw
+from sim.kit.primitives import detached
+from sim.kit.state import State
+from sim.kit.views import View
+
+CHANGELESS = (int, float, str, enum.Enum, range, frozenset, type(None))
+
+
+def shallow_copy(thing: Any) -> Any:
+    if isinstance(thing, State):
+        raw.leave_to_python("the compiler cannot copy a whole state. A strategy's `search` has copies")
+    if isinstance(thing, View):
+        return detached(thing)
+    if isinstance(thing, (*CHANGELESS, tuple)):
+        return thing
+    if not isinstance(thing, list | dict | set):
+        raw.leave_to_python("the compiler cannot copy this. Make a new one from its parts")
+    return thing.copy()
+
+
+def deep_copy(thing: Any) -> Any:
+    if type(thing) is not list or not raw.holds_lists(thing):
+        return _copy_of_flat(thing)
+    rows: list[Any] = []
+    for place, row in enumerate(thing):
+        same = place
+        if not raw.is_constant(thing) and isinstance(row, list):  # One that is there twice is copied once.
+            same = next(at for at, other in enumerate(thing) if other is row)
+        rows.append(rows[same] if same < place else _copy_of_flat(row))
+    return rows
+
+
+def _copy_of_flat(thing: Any) -> Any:
+    if raw.holds_lists(thing.all_values if isinstance(thing, dict) and not raw.is_constant(thing) else thing):  # type: ignore[attr-defined]
+        raw.leave_to_python("the compiler cannot copy so deep. Copy each part, as with list(...)")
+    return shallow_copy(thing)
+
+
+def partial(function: Any, /, *first: Any, **named: Any) -> Any:
+    return lambda *later, **more: function(*first, *later, **named, **more)
+
+
+def itemgetter(*keys: Any) -> Any:
+    return lambda items: items[keys[0]] if len(keys) == 1 else _items(items, keys)
+
+
+def _items(items: Any, keys: Any) -> Any:
+    return (items[keys[0]], *_items(items, keys[1:])) if keys else ()
+
+
+def attrgetter(name: str) -> Any:
+    if "." in name:
+        raw.leave_to_python("the compiler cannot follow a dotted name. Use a lambda")
+    return lambda thing: getattr(thing, name)
+
+
+def getitem(items: Any, key: Any) -> Any:
+    return items[key]
+
+
+def contains(items: Any, item: Any) -> bool:
+    return item in items
+
+
+def ne(first: Any, second: Any) -> Any:
+    return first != second
+
+
+def not_(value: Any) -> bool:
+    return not value
+
+
+def truth(value: Any) -> bool:
+    return bool(value)

@@ -1,0 +1,21 @@
+"""Ordinary Python means the same compiled, or is refused with what to write."""
+
+import pytest
+
+from tests.compiler import harness
+
+
+@pytest.mark.parametrize("path", sorted((harness.HERE / "pieces").glob("*.txt")), ids=lambda path: path.stem)
+def test_each_piece_means_what_it_means_in_python(tmp_path, path):
+    complaints = harness.complaints(tmp_path, path.read_text())
+    assert not complaints, "\n".join(complaints)
+
+
+def test_the_harness_notices_a_difference(tmp_path):
+    top, pieces = harness.read(
+        "STEP = 1\n\na + STEP\n1 // (STEP - 1) if a else 0\n1 // (STEP - 2) if a else 0"
+    )
+    bench = harness.Bench(tmp_path, top, pieces)
+    bench.module.STEP = 2
+    value, compiled, plain = bench.complaints()
+    assert "out is" in value and "only compiled play fails" in compiled and "only Python raises" in plain
