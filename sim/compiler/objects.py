@@ -1,4 +1,4 @@
-"""Machine code on disk. A file appears whole or not at all, so several first runs may race."""
+"""The cache folder, and machine code in it. A file appears whole or not at all, so several first runs may race."""
 
 import contextlib
 import hashlib
@@ -26,7 +26,20 @@ def folder() -> Path:
 
 
 def read(key: str) -> MachineCode | None:
-    path = folder() / f"{key}.kernel"
+    if (body := read_file(f"{key}.kernel")) is None:
+        return None
+    header, _, code = body.partition(b"\n")
+    needs, words = json.loads(header)
+    return MachineCode(code, tuple(needs), tuple(words))
+
+
+def write(key: str, machine: MachineCode) -> None:
+    write_file(f"{key}.kernel", json.dumps([machine.needs, machine.words]).encode() + b"\n" + machine.code)
+
+
+def read_file(name: str) -> bytes | None:
+    """None if it is missing or damaged."""
+    path = folder() / name
     try:
         digest, _, body = path.read_bytes().partition(b"\n")
     except OSError:
@@ -35,19 +48,17 @@ def read(key: str) -> MachineCode | None:
         return None
     with contextlib.suppress(OSError):
         os.utime(path)
-    header, _, code = body.partition(b"\n")
-    needs, words = json.loads(header)
-    return MachineCode(code, tuple(needs), tuple(words))
+    return body
 
 
-def write(key: str, machine: MachineCode) -> None:
+def write_file(name: str, body: bytes) -> None:
     """A cache that cannot be written costs only time, so that is no error."""
-    body = json.dumps([machine.needs, machine.words]).encode() + b"\n" + machine.code
+    suffix = Path(name).suffix
     with contextlib.suppress(OSError):
         folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        with tempfile.NamedTemporaryFile(dir=folder(), suffix=".kernel", delete=False) as file:
+        with tempfile.NamedTemporaryFile(dir=folder(), suffix=suffix, delete=False) as file:
             file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-        os.replace(file.name, folder() / f"{key}.kernel")
-        for old in folder().glob("*.kernel"):
+        os.replace(file.name, folder() / name)
+        for old in folder().glob(f"*{suffix}"):
             if old.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                 old.unlink()

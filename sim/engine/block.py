@@ -51,7 +51,7 @@ class Block:
 
 
 @cache
-def _loop_for(observer: Struct) -> Kernel:
+def loop_for(observer: Struct) -> Kernel:
     return Kernel("loop", loop.play_games, [(MATCH, False), (observer, False), WHOLE, WHOLE])
 
 
@@ -61,7 +61,7 @@ def prepare(
     """Load what the experiment needs from the cache, or else call `compiling` and compile it."""
     statistics = statistics or [StandardCounts(experiment)]
     if _is_compiled(experiment, statistics, compiling):
-        _loop_for(joined([each.observer for each in statistics])).address(compiling)
+        loop_for(joined([each.observer for each in statistics])).address(compiling)
 
 
 def _is_compiled(
@@ -82,13 +82,13 @@ def observe(
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
     try:
-        played = _loop_for(shape).run(compiled, match, together, games.start, games.stop)
+        played = loop_for(shape).run(compiled, match, together, games.start, games.stop)
     except GameError:
         raise
     except Exception as error:
         for statistic in statistics:
             statistic.explain(match.index, error)
-        _explain(experiment, match.index, error)
+        explain(experiment, match.index, error)
     if played < len(games):
         raise Stopped
     return observers
@@ -114,7 +114,7 @@ def play_block(
     return Block(counts.tally(observer, games), turns, outcomes, kept)
 
 
-def _explain(experiment: Experiment, index: int, error: Exception) -> NoReturn:
+def explain(experiment: Experiment, index: int, error: Exception) -> NoReturn:
     """Play a game that failed again, slowly, so that it raises an error which says where and why."""
     again = Playthrough(experiment, index)
     again.finish()

@@ -23,7 +23,7 @@ _told: set[Problem] = set()
 
 def needed_by(experiment: Experiment) -> list[Kernel]:
     kernels = kernels_of(experiment)
-    strategies = (kernels.strategy(player.strategy) for player in experiment.lineup)
+    strategies = (kernels.strategy(player.strategy) for player in experiment.everyone)
     return list(dict.fromkeys([*kernels.hooks_for(experiment.searches).values(), *strategies]))
 
 

@@ -44,8 +44,13 @@ class Experiment:
         return len(self.lineup)
 
     @property
+    def everyone(self) -> list[Player]:
+        """The players, and then their guides."""
+        return [*self.lineup, *(player.guide for player in self.lineup if player.guide)]
+
+    @property
     def sources(self) -> list[Source]:
-        return list(dict.fromkeys([self.game.source, *(player.strategy.source for player in self.lineup)]))
+        return list(dict.fromkeys([self.game.source, *(player.strategy.source for player in self.everyone)]))
 
     @property
     def searches(self) -> bool:
@@ -100,24 +105,21 @@ class Experiment:
     def key(self) -> str:
         """Equal for experiments that, given the same code, play the same games."""
         rules: list[Any] = [self.tables.get(name) or self.rules[name] for name in self.game.options]
-        lineup = [
-            (player.strategy.attribute, list(player.strategy.files)[:1], player.values)
-            for player in self.lineup
-        ]
+        lineup = [_identity_of(player) for player in self.lineup]
         if self.game.has("prepare") and not self.game.source.stands_alone:  # It may have read anything.
             rules.append(digest(views.raw(self.rules_record).tobytes()))
         return digest(self.game.name, rules, lineup, self.orders, self.seed, self.max_turns, self.same_deals)
 
     @cached_property
     def code(self) -> str:
-        return digest(STREAMS, self.game.digest, [player.strategy.digest for player in self.lineup])
+        return digest(STREAMS, self.game.digest, [player.strategy.digest for player in self.everyone])
 
     def flags(self) -> list[str]:
         """The arguments, after a verb, that give this experiment."""
         words = [self.game.reference, "--players", str(self.players)]
         given = self.lineup[: self.named]
         if self.named > 1 or given[0].settings or given[0] != read_player(self.game, None, self.rules):
-            words += [word for player in given for word in ("-s", str(player))]
+            words += [word for player in given for word in ("-s", player.in_full)]
         words += [word for key, value in self.changed.items() for word in ("--set", f"{key}={spelt(value)}")]
         words += ["--fixed-seats"] * self.fixed_seats + ["--same-deals"] * self.same_deals
         words += ["--max-turns", str(self.max_turns)] * (self.max_turns != USUAL_TURNS)
@@ -125,6 +127,11 @@ class Experiment:
 
     def replay_command(self, index: int) -> Command:
         return Command.simulate("replay", *self.flags(), "--index", str(index))
+
+
+def _identity_of(player: Player) -> tuple[Any, ...]:
+    more = [player.learnt.digest] if player.learnt else [_identity_of(player.guide)] if player.guide else []
+    return player.strategy.attribute, list(player.strategy.files)[:1], player.values, *more
 
 
 def plan(

@@ -69,6 +69,20 @@ def _floats(length: int) -> Argument:
     return shapes.series(kit.Array, shapes.FLOAT, length, False), False
 
 
+def _search_shape(cls: type, state: shapes.Struct, rules: shapes.Struct) -> shapes.Struct:
+    return layout.shape_of(
+        cls,
+        rules=shapes.link(rules),
+        copies=shapes.series(kit.Array, shapes.link(state), COPIES, False),
+        ints=shapes.link(layout.scratch_shape("q")),
+        floats=shapes.link(layout.scratch_shape("d")),
+        secrets=shapes.link(SECRETS),
+    )
+
+
+GENERIC_SEARCH = _search_shape(kit.Search, STATE, RULES)
+
+
 class Kernel:
     """A function with the shapes of its arguments. It is compiled when its address is first asked for."""
 
@@ -198,16 +212,10 @@ class Kernels:
         return {**self.hooks, "redeal": self.redeal} if searching else self.hooks
 
     def search_shape(self, strategy: Strategy) -> shapes.Struct:
-        generic = strategy.mark.generic
-        state, rules = (STATE, RULES) if generic else (self.game.state_shape, self.game.rules_shape)
-        return layout.shape_of(
-            kit.Search if generic or not self.naming else self._named_search,
-            rules=shapes.link(rules),
-            copies=shapes.series(kit.Array, shapes.link(state), COPIES, False),
-            ints=shapes.link(layout.scratch_shape("q")),
-            floats=shapes.link(layout.scratch_shape("d")),
-            secrets=shapes.link(SECRETS),
-        )
+        if strategy.mark.generic:
+            return GENERIC_SEARCH
+        cls = self._named_search if self.naming else kit.Search
+        return _search_shape(cls, self.game.state_shape, self.game.rules_shape)
 
     @cached_property
     def _named_search(self) -> type:
@@ -220,7 +228,7 @@ class Kernels:
 
     def _strategy(self, strategy: Strategy) -> Kernel:
         extras = {
-            "params": (layout.shape_of(strategy.mark.params), True),
+            "params": (layout.shape_of(strategy.mark.mind or strategy.mark.params), not strategy.learns),
             "search": (self.search_shape(strategy), False),
         }
         rest = [LEGAL, DICE, *(extras[name] for name in strategy.extras)]

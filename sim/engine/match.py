@@ -57,7 +57,9 @@ class Match(kit.Record):
     role_cards: kit.Pile = kit.pile(MOST_ROLES)
     has_teams: bool  # Then a role's win is counted whole, and not shared with the rest of its team.
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
-    scratches: kit.Array = kit.array(MOST_SEATS * (COPIES + 3), of=Scratch)  # Each search's, and its parts.
+    scratches: kit.Array = kit.array(
+        2 * MOST_SEATS * (COPIES + 3), of=Scratch
+    )  # Each search's, and its parts.
     scratch_count: int
     keeps_secrets: bool  # Whether a search plays a game that asks.
     secrets: Any = layout.link(SECRETS)

@@ -72,15 +72,20 @@ def _sit(match: Match, chair: Chair, player: Player, experiment: Experiment, com
     chair.decide = kernels.kernels_of(experiment).strategy(strategy).function(compiled)
     chair.mistakes, chair.trusted = player.params.mistakes, compiled and not strategy.source.checked
     chair.errs = chair.mistakes > 0
-    for field, extra in zip(("params", "search"), strategy.extras, strict=False):
-        setattr(
-            chair,
-            field,
-            _params(player) if extra == "params" else _search(match, player, experiment, compiled),
+    _give_extras(chair, match, player, experiment, compiled)
+
+
+def _give_extras(holder: Any, match: Match, player: Player, experiment: Experiment, compiled: bool) -> None:
+    for field, extra in zip(("params", "search"), player.strategy.extras, strict=False):
+        given = (
+            _params(player, experiment) if extra == "params" else _search(match, player, experiment, compiled)
         )
+        setattr(holder, field, given)
 
 
-def _params(player: Player) -> Any:
+def _params(player: Player, experiment: Experiment) -> Any:
+    if player.strategy.learns:
+        return player.learnt.mind(experiment)
     params = views.new(layout.shape_of(player.strategy.mark.params))
     for name in player.strategy.params:
         setattr(params, name, getattr(player.params, name))
@@ -88,14 +93,25 @@ def _params(player: Player) -> Any:
     return params
 
 
-def _search(match: Match, player: Player, experiment: Experiment, compiled: bool) -> Any:
-    search = views.new(kernels.kernels_of(experiment).search_shape(player.strategy))
+def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool) -> Any:
+    """With no scratch space yet."""
+    search = views.new(shape)
     search.secrets = match.secrets
     search.hooks, search.rules, search.state_size = match.hooks, match.rules, match.state_size
     search.max_turns, search.has_score = match.max_turns, match.has_score
     search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
     for number in range(COPIES):
         search.copies[number] = _new_state(match, compiled)
+    return search
+
+
+def _search(match: Match, player: Player, experiment: Experiment, compiled: bool) -> Any:
+    own = kernels.kernels_of(experiment)
+    search = new_search(match, experiment, own.search_shape(player.strategy), compiled)
+    if guide := player.guide:
+        search.guide.present, search.guide.mistakes = True, guide.params.mistakes
+        search.guide.decide = own.strategy(guide.strategy).function(compiled)
+        _give_extras(search.guide, match, guide, experiment, compiled)
     memory = player.strategy.mark.memory(player.params)
     search.ints, search.floats = layout.scratch("q", memory), layout.scratch("d", memory)
     if not getattr(player.strategy.source.module, "CLEARS_ITS_MEMORY", False):

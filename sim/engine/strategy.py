@@ -16,9 +16,11 @@ from sim.errors import BadInput, GameError
 from sim.kit import layout
 from sim.kit.marks import StrategyMark
 from sim.kit.options import Option
-from sim.values import Value, spelt
+from sim.values import Domain, Value, spelt
 
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
+GUIDE = Option("option", "random", "The strategy that makes the moves of its rollouts", Domain(str))
+LEARNER = "learned"
 _WHAT_TO_ADD = {
     "score": "It returns a number that is higher for a seat that is doing better.",
     "redeal": "It shuffles all that `seat` cannot see, so that a search cannot cheat.",
@@ -30,6 +32,7 @@ class Strategy:
     name: str  # As it is typed after -s.
     source: Source = field(compare=False)
     attribute: str = field(compare=False)
+    file: str = ""  # That of a saved player.
 
     @property
     def function(self) -> Any:
@@ -46,7 +49,11 @@ class Strategy:
 
     @property
     def params(self) -> Mapping[str, Option]:
-        return layout.options_of(self.mark.params)
+        return {} if self.file else layout.options_of(self.mark.params)
+
+    @property
+    def learns(self) -> bool:
+        return self.mark.mind is not None
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -71,9 +78,13 @@ class Strategy:
         """All that `-s` can set for it: its parameters, `mistakes`, and the options for each player."""
         return {**self.params, "mistakes": MISTAKES, **{name: game.options[name] for name in game.personal}}
 
+    def takes_a_guide(self, game: Game) -> bool:
+        return "search" in self.extras and not self.learns and "guide" not in self.settings_in(game)
+
     def lacks(self, game: Game) -> list[str]:
         """The functions that `game` would need for this strategy to play it."""
-        needs = [*self.needs, *(["redeal"] if "search" in self.extras and game.needs_redeal else [])]
+        searches = "search" in self.extras and not self.learns  # A learner makes do without.
+        needs = [*self.needs, *(["redeal"] if searches and game.needs_redeal else [])]
         return [part for part in needs if not game.has(part)]
 
 
@@ -87,9 +98,19 @@ class Player:
     strategy: Strategy
     values: tuple[tuple[str, Value], ...]  # Every parameter, `mistakes`, and every option that is per player.
     settings: Mapping[str, Value] = field(compare=False)  # Those that were given.
+    guide: "Player | None" = None
+    unsaid: Mapping[str, Value] = field(default_factory=dict, compare=False)  # Those that a study has added.
+    learnt: Any = field(
+        default=None, compare=False
+    )  # `sim.learning` fills it in, for a strategy that learns.
 
     def __str__(self) -> str:
         return self._text(self.settings)
+
+    @property
+    def in_full(self) -> str:
+        """The `-s` text that gives this very player outside its study."""
+        return self._text({**self.settings, **self.unsaid})
 
     def changed(self, key: str, value: Value) -> str:
         """The `-s` text for this player with one more setting."""
@@ -159,16 +180,15 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
         raise BadInput(
             f"a strategy is given as text, such as 'random' or 'my_bots.py:careful', not {text!r}."
         )
-    in_file = re.fullmatch(r"(.+?\.py)(?::(.*))?", text.strip(), re.IGNORECASE | re.DOTALL)
-    name, _, pairs = ((in_file[2] or "") if in_file else text).partition(":")
-    strategy = _in_file(in_file[1], name.strip()) if in_file else _named(game, name)
+    strategy, pairs = _strategy_in(game, text.strip())
     _check(strategy, game)
 
     if clash := strategy.params.keys() & {"mistakes", *game.personal}:
         raise GameError(
             f"{strategy.name} cannot have a parameter {clash.pop()!r}: every player has that setting."
         )
-    options = strategy.settings_in(game)
+    own = strategy.settings_in(game)
+    options = {**own, "guide": GUIDE} if strategy.takes_a_guide(game) else own
     settings: dict[str, Value] = {}
     for pair in filter(str.strip, pairs.split(",")):
         key, equals, value = pair.partition("=")
@@ -179,10 +199,34 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
         if key in settings:
             raise BadInput(f"{text}: {key} is given twice.")
         settings[key] = options[key].domain.read(value, f"{strategy.name}'s {key}")
-    defaults = {
-        key: rules[key] if key in game.personal else option.default for key, option in options.items()
-    }
-    return Player(strategy, tuple({**defaults, **settings}.items()), settings)
+    defaults = {key: rules[key] if key in game.personal else option.default for key, option in own.items()}
+    values = {key: settings.get(key, default) for key, default in defaults.items()}
+    guide = None
+    if "guide" in settings.keys() - own.keys():
+        guide = read_player(game, inner_text(str(settings["guide"])), rules)
+        if guide.guide:
+            raise BadInput(f"{text}: a guide cannot have a guide of its own.")
+    return Player(strategy, tuple(values.items()), settings, guide)
+
+
+def inner_text(text: str) -> str:
+    """The `-s` text of a player that is another's setting. There, semicolons part its own settings."""
+    return text.replace(";", ",")
+
+
+def _strategy_in(game: Game, text: str) -> tuple[Strategy, str]:
+    """The strategy that `-s` text begins with, and the settings that follow it."""
+    name, _, pairs = text.partition(":")
+    found = re.fullmatch(r"(.+?\.(py|player))(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
+    if not found or ("=" in pairs and names.find(name, _offered(game))):  # A setting may name a file.
+        return _named(game, name), pairs
+    if found[2].lower() == "player":
+        entry = sources.entry_points("strategies")[LEARNER]
+        return Strategy(found[1], sources.installed(entry.module, LEARNER), entry.attr, found[1]), found[
+            3
+        ] or ""
+    name, _, pairs = (found[3] or "").partition(":")
+    return _in_file(found[1], name.strip()), pairs
 
 
 def _check(strategy: Strategy, game: Game) -> None:

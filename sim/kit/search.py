@@ -15,6 +15,7 @@ from sim.kit.views import Function, Record
 
 COPIES = 4
 MOST_MOVES_IN_A_TURN = 10_000
+_ANY = layout.shape_of(Dice)  # For what is only passed on, any record will do.
 _STATE, _NUMBERS = shapes.link(layout.state_shape()), shapes.link(layout.scratch_shape("q"))
 SECRETS = layout.shape_of(Secrets, real=_STATE, start=_STATE, trial=_STATE, answers=_NUMBERS, runs=_NUMBERS)
 
@@ -31,6 +32,16 @@ class Hooks(Record):
     measures: Function
 
 
+class Guide(Record):
+    """The strategy that makes the moves of a search's rollouts, if it has one."""
+
+    present: bool
+    decide: Function
+    params: Any = layout.link(_ANY)
+    search: Any = layout.link(_ANY)
+    mistakes: float
+
+
 class Search(Record):
     hooks: Hooks
     rules: Any
@@ -42,6 +53,7 @@ class Search(Record):
     played: int  # How many moves have been made in copies.
     copies: Any
     secrets: Any
+    guide: Guide
     ints: Any  # Scratch space, of the length that the strategy asked for. It is not cleared between moves.
     floats: Any
     last_scores: Array = array(MOST_SEATS, of=float)
@@ -119,9 +131,21 @@ class Search(Record):
         return scores[seat] if self.for_score or rival == -math.inf else scores[seat] - rival
 
     def play_out(self, state: Any, dice: Dice, most: int = 10_000) -> int:
-        """Make random moves in a copy until the game ends, or `most` are made. Returns how many were."""
+        """Play on in a copy until the game ends, or `most` moves are made. Returns how many were.
+
+        The moves are random, unless the player was given a `guide`.
+        """
         made = 0
         while not state.ending and made < most:
-            self._make(state, dice.choice(self._offer(state)), dice)
+            self._make(state, self._advice(state, self._offer(state), dice), dice)
             made += 1
         return made
+
+    def _advice(self, state: Any, legal: Legal, dice: Dice) -> int:
+        guide = self.guide
+        if not guide.present or dice.chance(guide.mistakes):
+            return dice.choice(legal)
+        move = call(guide.decide, state, self.rules, legal, dice, guide.params, guide.search)
+        if move not in legal:
+            raise ValueError("the guide chose a move that is not legal, in a game that was imagined")
+        return move

@@ -231,6 +231,7 @@ def fingerprint() -> str:
         "sim/compiler",
         "sim/engine",
         "sim/runner",
+        "sim/learning",
         "sim/games",
         "sim/examples",
         "strategies",

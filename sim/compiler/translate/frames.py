@@ -17,7 +17,7 @@ from sim.compiler.model.kinds import (
 from sim.compiler.model.watching import FORMER
 from sim.kit import shapes
 
-_OURS = ("sim.kit.", "sim.compiler.", "sim.engine.", "sim.runner.")
+_OURS = ("sim.kit.", "sim.compiler.", "sim.engine.", "sim.runner.", "sim.learning.")
 
 
 def is_authors(function: Any) -> bool:

@@ -26,7 +26,7 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import calls, comparing, lanes, lists, loops, numbers, places
+from sim.compiler.translate import calls, comparing, lanes, lists, loops, numbers, places, rows
 
 SIGNS = {
     **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"},
@@ -63,6 +63,8 @@ def _binary(flow: Flow, operation: str, in_place: bool, first: Value, second: Va
         return _on_numbers(flow, operation, first, second)
     if class_of(first.kind) is LANES.cls:
         return lanes.operate(flow, operation, first, second)
+    if first.kind is rows.ROW:
+        return rows.operate(flow, operation, first, second)
     if flags or (
         any(comparing.is_word(each.kind) for each in both)
         and not any(lists.is_sequence(each.kind) for each in both)

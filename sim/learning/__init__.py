@@ -1,0 +1,5 @@
+"""Players that teach themselves: what a seat sees, as numbers; the network; and its training."""
+
+from sim.learning.thinking import learned
+
+__all__ = ["learned"]

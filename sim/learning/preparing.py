@@ -1,0 +1,179 @@
+"""Giving an experiment's learned players what they have learnt: from a file, the cache or a new training."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote
+from weakref import WeakValueDictionary
+
+from sim import names
+from sim.engine.compiling import is_compiled
+from sim.engine.experiment import USUAL_TURNS, Experiment, plan
+from sim.engine.identity import digest
+from sim.engine.rules import card_names
+from sim.engine.strategy import Player, inner_text, read_player
+from sim.errors import BadInput, BadRules
+from sim.learning.brain import with_bits
+from sim.learning.course import Pool
+from sim.learning.learnt import Learnt, from_bytes
+from sim.learning.senses import senses_of
+from sim.learning.shelf import Shelf
+from sim.learning.training import Order, Training
+from sim.runner.workers import interruptibly
+from sim.values import Value, spelt
+
+ITSELF, NO_FIRST, USUAL_RULES = "itself", "none", "usual"
+LARGEST_FILE = 2**26
+_FIRST_SEED = 2**61  # Far from any seed that a study plays, so that no player is judged on its own lessons.
+_in_use: "WeakValueDictionary[str, Learnt]" = WeakValueDictionary()
+
+
+class Watcher(Protocol):
+    def compiling(self) -> None: ...
+    def training(self, share: float) -> None: ...
+    def note(self, text: str) -> None: ...
+
+
+def with_learning(experiment: Experiment, threads: int, watcher: Watcher) -> Experiment:
+    def taught(player: Player) -> Player:
+        if player.guide:
+            player = replace(player, guide=taught(player.guide))
+        if player.learnt or not player.strategy.learns:
+            return player
+        if player.strategy.file:
+            return replace(player, learnt=load(player.strategy.file, experiment))
+        return replace(player, learnt=_trained(experiment, player, threads, watcher))
+
+    players = {player: taught(player) for player in experiment.lineup}
+    return replace(experiment, lineup=tuple(players[each] for each in experiment.lineup))
+
+
+def refuse_bad_players(experiment: Experiment) -> None:
+    """All that can be told to be wrong before any training."""
+    for player in experiment.everyone:
+        if player.strategy.file:
+            load(player.strategy.file, experiment)
+        elif player.strategy.learns:
+            _table(experiment, player, experiment.changed)
+            if (first := _first_rules(player)) is not None:
+                plan(experiment.game, seed=0, rules=first, players=experiment.players)
+
+
+def adapting(experiment: Experiment, baseline: Mapping[str, Value]) -> Experiment:
+    """The experiment, with learned players that learn the `baseline`'s --set first, and then adapt."""
+    pairs = (f"{_escaped(name)}={_escaped(spelt(value))}" for name, value in baseline.items())
+    first = ";".join(pairs) or USUAL_RULES
+
+    def adapted(player: Player) -> Player:
+        if player.strategy.learns and not player.strategy.file and player.params.first == NO_FIRST:
+            values = tuple({**dict(player.values), "first": first}.items())
+            return replace(player, values=values, unsaid={"first": first})
+        return player
+
+    try:
+        plan(experiment.game, seed=0, rules=baseline, players=experiment.players)
+    except BadRules:
+        return experiment
+    return replace(experiment, lineup=tuple(map(adapted, experiment.lineup)))
+
+
+def _escaped(text: str) -> str:
+    return "".join(f"%{ord(letter):02X}" if letter in "%,;=" else letter for letter in text)
+
+
+def _first_rules(player: Player) -> dict[str, str] | None:
+    if player.params.first in (NO_FIRST, USUAL_RULES):
+        return None if player.params.first == NO_FIRST else {}
+    pairs = (each.partition("=") for each in player.params.first.split(";"))
+    return {unquote(name): unquote(value) for name, _, value in pairs}
+
+
+def _table(experiment: Experiment, player: Player, rules: Mapping[str, object]) -> Experiment:
+    """Where it trains. Nothing that only a study chooses, such as its seed, has any part in it."""
+    given, game = player.params, experiment.game
+    strategies = [f"{player.strategy.name}:effort={given.effort},seed={given.seed},against={given.against}"]
+    if given.against != ITSELF:
+        if experiment.players == 1 or game.cooperative:
+            raise BadInput(f"a player can train against {given.against} only in a game where it has rivals.")
+        strategies.append(inner_text(given.against))
+    seed = _FIRST_SEED + 2 * given.seed
+    if rules is experiment.changed:  # Its tables may have come through a pipe, which cannot be read again.
+        lineup = [read_player(game, text, experiment.rules) for text in strategies]
+        seated = (*lineup, *[lineup[-1]] * (experiment.players - len(lineup)))
+        return Experiment(
+            game, rules, experiment.tables, seated, len(lineup), seed, USUAL_TURNS, False, False, True
+        )
+    return plan(game, seed=seed, rules=rules, players=experiment.players, strategies=strategies)
+
+
+def _trained(experiment: Experiment, player: Player, threads: int, watcher: Watcher) -> Learnt:
+    table, earlier = _table(experiment, player, experiment.changed), None
+    if (first := _first_rules(player)) is not None:
+        before = _table(experiment, player, first)
+        if before.key != table.key:
+            earlier = _obeyed(Order(before, player.params.effort, player.params.seed), threads, watcher)
+    return _obeyed(Order(table, player.params.effort, player.params.seed, earlier), threads, watcher)
+
+
+def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
+    if rival := order.rival:
+        others = with_learning(replace(order.table, lineup=(rival,) * order.table.players), threads, watcher)
+        order = replace(order, table=replace(order.table, lineup=(order.table.lineup[0], *others.lineup[1:])))
+    table = order.table
+    key = digest(table.key, table.code, order.earlier and order.earlier.digest)
+    shelf = Shelf(None if any(source.opaque for source in table.sources) else key)
+    if learnt := _in_use.get(key) or shelf.read_player():
+        return _in_use.setdefault(key, learnt)
+    if not interruptibly(partial(is_compiled, table, watcher.compiling)):
+        raise BadInput(
+            f"a player can learn only a game that compiles, and {table.game.name} is played as plain Python. "
+            "Mend what the note above names."
+        )
+    watcher.note(
+        "A player is adapting to the changed rules."
+        if order.earlier
+        else f"A player is teaching itself {table.game.name}. This happens once, and again after an edit."
+    )
+    with closing(Pool(threads)) as pool:
+        learnt = Training(order, pool, shelf, watcher.training).run()
+    watcher.training(1.0)
+    shelf.finish(learnt)
+    return _in_use.setdefault(key, learnt)
+
+
+def load(path: str, experiment: Experiment) -> Learnt:
+    """A saved player, if it is for this game."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            learnt = from_bytes(file.read(LARGEST_FILE), path)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        raise BadInput(
+            f"there is no file {path}." if missing else f"cannot read {path}: {error.strerror}."
+        ) from None
+    if cause := _misfit(learnt, experiment):
+        again = f"simulate learn {experiment.game.reference} --players {experiment.players} -o FILE.player"
+        raise BadInput(f"{path} {cause}. Train one for this game with: {again}")
+    return learnt
+
+
+def _misfit(learnt: Learnt, experiment: Experiment) -> str:
+    game = experiment.game
+    if learnt.game != game.name:
+        return f"is a player of {learnt.game}, not of {game.name}"
+    if learnt.players != experiment.players:
+        return f"learnt at a table of {learnt.players}, not of {experiment.players}"
+    for name, rows in experiment.tables.items():
+        if learnt.cards.get(name) != card_names(game.options[name], rows):
+            return f"learnt with other cards in the table {name}, or with them in another order"
+    senses = {sense.name for sense in with_bits(senses_of(experiment, 0))}
+    if gone := sorted(
+        {slot.sense.partition(":")[0] for slot in learnt.plan.slots if slot.sense not in senses}
+    ):
+        return f"learnt another draft of {game.name}, in which it saw {names.listed(gone[:3], 'and')}"
+    if learnt.plan.imagines and game.needs_redeal and not game.has("redeal"):
+        return f"tries its moves on copies, and {game.name} no longer has a redeal to make them with"
+    return ""

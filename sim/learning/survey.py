@@ -1,0 +1,200 @@
+"""A first look at a game, in random play: what can be seen, how large it gets, and how long games last."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from sim import kit
+from sim.engine import block
+from sim.engine.experiment import Experiment
+from sim.engine.kernels import GENERIC_SEARCH
+from sim.engine.match import Match
+from sim.engine.observers.observer import Observer
+from sim.engine.observers.statistic import Statistic
+from sim.engine.seating import new_search
+from sim.errors import BadInput
+from sim.kit import layout, views
+from sim.kit.state import DEADLOCKED, LOST, TIMED_OUT
+from sim.learning import tables
+from sim.learning.brain import LEAD_PARTS, MOST_KNOTS, MOST_SLOTS, Brain, Plan, Slot, moves_of
+from sim.learning.seeing import Eyes, fill_eyes
+from sim.learning.senses import BITS, COUNTS, FIRST_ITEMS, FRACTION, NUMBER, TOTALS, Sense, as_bits, senses_of
+
+LOOKS, MOST_BUCKETS_READ = 40_000, 200_000_000  # It reads so many positions, or fewer of a large state.
+FIRST_GAMES, MOST_GAMES, MOST_DECISIONS = 16, 16_384, 4_000_000
+KNOTS_TO_THE_TOP = 12
+LARGE, VAST = 2**8, 2**24  # A large number may be a set of bits, and a vast one is nothing else.
+
+
+class Seen(kit.Record):
+    """Of one bucket."""
+
+    least: int
+    most: int
+    filled: int  # How often it was not 0.
+    total: int
+
+
+class Surveyor(Observer):
+    eyes: Eyes
+    values: Any = tables.NUMBERS
+    seen: Any = tables.many(Seen)
+    brain: Any = layout.link(layout.shape_of(Brain))  # Only for its list of moves.
+    search: Any = layout.link(GENERIC_SEARCH)
+    every: int  # It looks at one decision in so many.
+    looks: int
+    decisions: int
+    moves: int
+    endings: kit.Array = kit.array(TIMED_OUT + 1)
+    turns: int
+    longest: int  # Of the games that came to an end.
+    chancy: bool  # Whether the dice were ever used.
+    secret_answers: bool
+    dice: int
+    leads: float
+    lead_squares: float
+
+    def start(self, match: Match) -> None:
+        self.dice = match.dice.position
+
+    def offered(self, match: Match) -> None:
+        if len(match.legal) < 2:
+            return
+        self.decisions += 1
+        self.moves += len(match.legal)
+        self.secret_answers |= match.state._secret != 0
+        for move in match.legal:
+            self.brain.meet(move)
+        if match.thoughts[match.state.seat].position % self.every == 0:
+            self.eyes.see(match.state, match.state.seat, self.values)
+            for slot in range(self.eyes.count):
+                seen, value = self.seen[slot], self.values[slot]
+                seen.least, seen.most = min(seen.least, value) if self.looks else value, max(seen.most, value)
+                seen.filled += value != 0
+                seen.total += min(value, VAST)
+            self.looks += 1
+
+    def end(self, match: Match, number: int) -> None:
+        state = match.state
+        self.endings[state.ending] += 1
+        self.turns += state.turn + 1
+        self.longest = max(self.longest, state.turn + 1 if state.ending < TIMED_OUT else 0)
+        self.chancy |= match.dice.position != self.dice
+        for seat in range(state.players):
+            lead = self.search.standing(state, seat)
+            self.leads += lead
+            self.lead_squares += lead * lead
+
+
+@dataclass(frozen=True)
+class _Surveying(Statistic):
+    every: int = 1
+
+    observer = Surveyor
+
+    def ready(self, observer: Surveyor, match: Match, games: range) -> None:
+        senses = [senses_of(self.experiment, seat) for seat in range(self.experiment.players)]
+        firsts = _firsts(senses[0])
+        count = 1 + sum(sense.buckets for sense in senses[0])
+        fill_eyes(
+            observer.eyes,
+            senses,
+            lambda each, _: range(firsts[each.name], firsts[each.name] + each.buckets),
+            count,
+        )
+        observer.values, observer.seen = layout.scratch("q", count), tables.new_records(Seen, count)
+        observer.brain, observer.every = views.new(layout.shape_of(Brain)), self.every
+        observer.search = new_search(match, self.experiment, GENERIC_SEARCH, compiled=True)
+
+
+def _firsts(senses: tuple[Sense, ...]) -> dict[str, int]:
+    starts = accumulate((sense.buckets for sense in senses), initial=1)
+    return dict(zip((sense.name for sense in senses), starts, strict=False))
+
+
+class Survey:
+    def __init__(self, experiment: Experiment) -> None:
+        """`experiment` has a table of random players."""
+        self.experiment, self.senses = experiment, senses_of(experiment, 0)
+        first = self._play(FIRST_GAMES, 2**40)
+        length = max(1.0, first.decisions / FIRST_GAMES)
+        self.games = max(FIRST_GAMES, min(MOST_GAMES, int(MOST_DECISIONS / 16 / length)))
+        looks = min(LOOKS, MOST_BUCKETS_READ // first.eyes.count + 1)
+        found = self._play(self.games, max(1, int(length * self.games / looks)))
+        if found.endings[TIMED_OUT] == self.games:
+            raise BadInput(
+                f"no player can learn {experiment.game.name}: none of {self.games:,} games of random play came "
+                f"to an end within {experiment.max_turns:,} turns, so there is no win to learn from. "
+                "Give the game a last round, or a limit after which the best score wins."
+            )
+        self._seen, self._firsts = tables.columns(found.seen), _firsts(self.senses)
+        self._looks = max(1, found.looks)
+        self.moves, self.longest, self.chancy = moves_of(found.brain), found.longest, found.chancy
+        self.secret_answers = found.secret_answers
+        self.decisions = found.decisions / self.games  # In a game, like the next.
+        self.turns = found.turns / self.games
+        self.choices = found.moves / max(1, found.decisions)
+        self.ever_lost = found.endings[LOST] + found.endings[DEADLOCKED] > 0
+        count = self.games * experiment.players
+        variance = found.lead_squares / count - (found.leads / count) * (found.leads / count)
+        self.lead_spread = math.sqrt(variance) if 1e-12 < variance < math.inf else 1.0
+
+    def _play(self, games: int, every: int) -> Any:
+        return block.observe(self.experiment, [_Surveying(self.experiment, every)], range(games), 1, None)[0]
+
+    def _of(self, sense: Sense) -> Any:
+        return self._seen[self._firsts[sense.name] :][: sense.buckets]
+
+    def plan(self, imagines: bool) -> tuple[Plan, float]:
+        """What to give a network, and how many of its slots are filled at a time."""
+        cards: dict[Any, set[int]] = {}  # Good players meet cards in places where random ones never do.
+        for sense in self.senses:
+            cards.setdefault(sense.cards, set()).update(self._of(sense)["filled"].nonzero()[0].tolist())
+        found = [each for sense in self.senses for each in self._slots(sense, cards[sense.cards], imagines)]
+        cut = sorted((filled for _, filled in found), reverse=True)[MOST_SLOTS:]
+        found = [each for each in found if not cut or each[1] > cut[0]] or found[:MOST_SLOTS]
+        lead_steps = LEAD_PARTS * max(2 / self.lead_spread, min(1.0, 8 / self.lead_spread))
+        return Plan(tuple(slot for slot, _ in found), imagines, lead_steps), sum(
+            filled for _, filled in found
+        )
+
+    def _slots(self, sense: Sense, cards: set[int], imagines: bool) -> Iterator[tuple[Slot, float]]:
+        seen = self._of(sense)
+        most = int(seen["most"].max())
+        if sense.within and not self._is_a_row(sense.within):
+            return
+        if sense.how == NUMBER and most >= LARGE and not (imagines and most >= VAST):
+            bits, count = as_bits(sense), most.bit_length() if most < VAST else 64
+            yield from ((Slot(bits.name, bit, -1, 1, 1.0, 0, 1.0, False), 0.2) for bit in range(count))
+        if sense.how in (NUMBER, FRACTION) and most >= VAST:
+            return
+        buckets = set(seen["filled"].nonzero()[0].tolist())
+        if sense.how in (NUMBER, FRACTION) and not sense.guards:
+            buckets.add(0)
+        elif sense.how in (COUNTS, TOTALS) and sense.cards and buckets:
+            buckets |= cards
+        # The cells of a board often hold seats, which mean something else to each of them.
+        by_seat = sense.is_cell and sense.how == NUMBER and 0 < most <= self.experiment.players > 1
+        for bucket in sorted(buckets):
+            slot = _slot(sense, bucket, int(seen[bucket]["least"]), int(seen[bucket]["most"]), by_seat)
+            filled = 0.0 if slot.usual else int(seen[bucket]["filled"]) / self._looks
+            seats = range(self.experiment.players) if by_seat else [-1]
+            yield from ((slot._replace(seat=seat), filled / len(seats)) for seat in seats)
+
+    def _is_a_row(self, length: str) -> bool:
+        """Whether a list is short and nearly always full, so that each place in it may have a meaning."""
+        seen = self._seen[self._firsts[length]]
+        return bool(1 < seen["most"] <= FIRST_ITEMS and seen["total"] >= 0.75 * seen["most"] * self._looks)
+
+
+def _slot(sense: Sense, bucket: int, least: int, most: int, is_small: bool) -> Slot:
+    """Knots go on past the most that was seen, since good players get further than random ones."""
+    slot = Slot(sense.name, bucket, -1, 1, 1.0, least if least == most else 0, 1.0, True)
+    if sense.how not in (NUMBER, FRACTION, COUNTS, TOTALS) or (sense.how == NUMBER and sense.size == 1):
+        return slot._replace(changes=sense.how != BITS)
+    if most < MOST_KNOTS:
+        knots = most + 1 if is_small else min(2 * most + 6, MOST_KNOTS)
+        return slot._replace(knots=knots, reach=float(max(most, 2)))
+    return slot._replace(knots=MOST_KNOTS, scale=KNOTS_TO_THE_TOP / most, reach=float(KNOTS_TO_THE_TOP))

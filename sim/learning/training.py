@@ -1,0 +1,205 @@
+"""Training a player from start to finish: a survey, some short candidates, and the best of those to the end.
+
+Every choice here is made from counts and from the dice, and none by the clock. docs/learning.md gives the
+reasons for the settings, which are the same for all games.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from sim.engine.experiment import USUAL_TURNS, Experiment
+from sim.engine.rules import card_names
+from sim.engine.strategy import Player, read_player, strategies_of
+from sim.kit.dice import mix, stream
+from sim.learning.contests import SCORE, TURNS, WINS, Contests, Showing, is_contested, with_lineup
+from sim.learning.course import Course, Pool, Syllabus
+from sim.learning.learnt import Learnt
+from sim.learning.shelf import Shelf
+from sim.learning.survey import Survey
+from sim.results.wording import figure
+
+WORK = 3e9  # The usual training, in units of about one row of weights read and taught.
+MOST_GAMES = 3e6  # A game so short that it would have more than these needs no more.
+BATCHES, SMALLEST_BATCH = 6000, 1024
+RATE, CURIOSITY, TRUST = 3e-3, 0.12, 0.75
+LEAD_WORTH = 0.1  # Of the usual lead, beside 1 for a win.
+TRIAL = 0.06  # The share of the training that each candidate has before they meet.
+ADAPTING, ADAPTING_START = 0.25, 0.5
+FEW_MOVES = 4  # With no more than these in the whole game, imagining each adds nothing.
+SHARP = 8.0
+CURVE_POINTS = 8
+SAVING_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is to be learnt. The first player of `table` is the learner."""
+
+    table: Experiment
+    effort: float
+    seed: int
+    earlier: Learnt | None = None  # What it starts from, if it is to adapt.
+
+    @property
+    def rival(self) -> Player | None:
+        learner, last = self.table.lineup[0], self.table.lineup[-1]
+        return None if last == learner else last
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    imagines: bool
+    curiosity: float
+
+
+class Training:
+    def __init__(self, order: Order, pool: Pool, shelf: Shelf, progress: Callable[[float], None]) -> None:
+        self.order, self.pool, self.shelf, self._progress = order, pool, shelf, progress
+        table, self.game = order.table, order.table.game
+        self._random = read_player(self.game, "random", table.rules)
+        self.survey = survey = Survey(with_lineup(replace(table, max_turns=USUAL_TURNS), self._random))
+        self.table = replace(table, max_turns=min(USUAL_TURNS, 2 * survey.longest + 20))
+        self.is_race = not (is_contested(table) or survey.ever_lost or self.game.for_score)
+        metric = SCORE if self.game.for_score else TURNS if self.is_race else WINS
+        self.contests = Contests(replace(self.table, seed=table.seed + 1), metric, pool)
+
+    def run(self) -> Learnt:
+        candidates = self._candidates()
+        courses = [self._course(number, each) for number, each in enumerate(candidates)]
+        self._shares, self._whole = [0.0] * len(courses), 1 + TRIAL * (len(courses) - 1)
+        trials = [self._train(number, course, TRIAL) for number, course in enumerate(courses)]
+        best = self._best(trials)
+        shares = (point / CURVE_POINTS for point in range(1, CURVE_POINTS + 1))
+        return self._judged([trials[best], *(self._train(best, courses[best], share) for share in shares)])
+
+    def _candidates(self) -> list[_Candidate]:
+        if self.order.earlier:
+            return [_Candidate(self.order.earlier.plan.imagines, CURIOSITY)]
+        can_imagine = len(self.survey.moves) > FEW_MOVES and (
+            self.game.has("redeal") or not self.game.needs_redeal
+        )
+        worth_trying = can_imagine and self._cost(True) < 12 * self._cost(False)
+        return [_Candidate(False, CURIOSITY), _Candidate(worth_trying, CURIOSITY)]
+
+    def _cost(self, imagines: bool) -> float:
+        """Of one decision."""
+        survey, (plan, filled) = self.survey, self.survey.plan(imagines)
+        cost = 14 + 1.3 * filled + 2 * survey.choices + len(plan.slots) / 6
+        return cost + imagines * survey.choices * (
+            30 + len(plan.slots) / 3 + self.game.state_shape.size / 400
+        )
+
+    @property
+    def _own_decisions(self) -> float:
+        """Those of one seat in a game."""
+        return max(1.0, self.survey.decisions / self.table.players)
+
+    @property
+    def _mixes(self) -> bool:
+        """Whether a player must stay hard to foresee: to bluff, or else so that no two games are the same."""
+        is_rival = is_contested(self.table) and not self.order.rival
+        return is_rival and (self.game.has_secrets or self.survey.secret_answers or not self.survey.chancy)
+
+    @property
+    def _sharpness(self) -> float:
+        return min(SHARP, max(1.0, self._own_decisions / 6)) if self._mixes else SHARP
+
+    def _course(self, number: int, candidate: _Candidate) -> Course:
+        order, survey, table = self.order, self.survey, self.table
+        plan, filled = survey.plan(candidate.imagines)
+        usual = min(WORK / self._cost(candidate.imagines), MOST_GAMES * max(1.0, survey.decisions))
+        decisions = math.ceil(usual * order.effort * (ADAPTING if order.earlier else 1))
+        syllabus = Syllabus(
+            decisions,
+            batch=max(SMALLEST_BATCH, int(decisions / BATCHES / math.sqrt(order.effort))),
+            rate=RATE,
+            curiosity=candidate.curiosity,
+            kept=min(1.0, 1 / self._own_decisions) if self._mixes else 0.0,
+            trust=TRUST,
+            lead_worth=(0.5 if self.game.for_score else LEAD_WORTH) / survey.lead_spread,
+            lead_fades=not self.game.for_score,
+            toll=1 / survey.turns if self.is_race else 0.0,
+            start=ADAPTING_START if order.earlier else 1.0,
+        )
+        cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}
+        novice = Learnt(
+            self.game.name, table.players, dict(table.rules), cards, plan, survey.moves, 1.0, b"",
+            order.effort, order.seed, str(order.rival or ""),
+        )  # fmt: skip
+        seed = stream(mix(table.seed), number) % 2**62
+        course = Course(replace(table, seed=seed), novice, syllabus, max(1.0, survey.decisions))
+        if order.earlier:
+            course.begin_from(order.earlier)
+        else:
+            course.begin_afresh(filled)
+        if saved := self.shelf.read(f"course{number}"):
+            course.carry_on_from(saved)
+        return course
+
+    def _train(self, number: int, course: Course, share: float) -> Learnt:
+        """The player after this share of its course. An interrupted training may have passed it already."""
+        name, saved_at = f"course{number}-{share}", time.monotonic()
+        self._shares[number] = share
+        if passed := self.shelf.read_player(name):
+            return passed
+        while course.progress.decisions < share * course.syllabus.decisions:
+            course.train_one_batch(self.pool)
+            self._shares[number] = min(share, course.progress.decisions / course.syllabus.decisions)
+            self._progress(sum(self._shares) / self._whole)
+            if time.monotonic() > saved_at + SAVING_SECONDS:
+                self.shelf.write(f"course{number}", course.saved())
+                saved_at = time.monotonic()
+        learnt = course.learnt(self._sharpness)
+        self.shelf.write(name, learnt.to_bytes())
+        self.shelf.write(f"course{number}", course.saved())
+        return learnt
+
+    def _as_player(self, learnt: Learnt) -> Player:
+        return replace(self.table.lineup[0], learnt=learnt)
+
+    def _deals(self, share: float) -> int:
+        """For a contest that takes about this share of the training's time."""
+        work = WORK * min(self.order.effort, 1.0) * share
+        return max(20, min(20_000, int(work / self._cost(False) / max(1.0, self.survey.decisions))))
+
+    def _rivals(self) -> list[Player]:
+        """The game's own strategies, but for those that search, which would take too long."""
+        own = [each for each in strategies_of(self.game).values() if not each.mark.generic]
+        quick = [each.name for each in own if "search" not in each.extras and not each.lacks(self.game)]
+        return [read_player(self.game, name, self.table.rules) for name in quick]
+
+    def _best(self, candidates: list[Learnt]) -> int:
+        """Self-play does not notice a bad plan that both sides share, so they meet other players too."""
+        players = list(map(self._as_player, candidates))
+        rivals = [self.order.rival] if self.order.rival else self._rivals()[:3]
+
+        def fitness(player: Player) -> float:
+            others = [] if self.order.rival else [each for each in players if each is not player]
+            edges = [
+                self.contests.between(player, each, self._deals(0.004)).edge for each in (*others, *rivals)
+            ]
+            return math.fsum(each.value for each in edges)
+
+        return max(range(len(players)), key=lambda number: fitness(players[number])) if players[1:] else 0
+
+    def _judged(self, stages: list[Learnt]) -> Learnt:
+        """The last, with how it does against the game's own strategies, and its curve against the best."""
+        last, rivals = stages[-1], [self.order.rival] if self.order.rival else self._rivals()
+        showings = [self.contests.between(self._as_player(last), each, self._deals(0.008)) for each in rivals]
+        pairs = list(zip(rivals, showings, strict=True))
+        beaten_by = [_loss(*pair) for pair in pairs if pair[1].edge.estimate(0.01 / len(pairs)).high < 0]
+        yardstick = min(pairs, key=lambda pair: pair[1].edge.value)[0] if pairs else self._random
+        curve = []
+        for stage in stages:
+            showing = self.contests.between(self._as_player(stage), yardstick, self._deals(0.003))
+            curve.append([stage.decisions, str(yardstick), showing.metric, *showing.told(showing.own)])
+        return replace(last, curve=curve, beaten_by=beaten_by)
+
+
+def _loss(rival: Player, showing: Showing) -> str:
+    unit = {WINS: "share", SCORE: "number", TURNS: "turns"}[showing.metric]
+    own, theirs = (figure(showing.told(each), unit) for each in (showing.own, showing.other))
+    verb = {WINS: "wins", SCORE: "scores", TURNS: "takes"}[showing.metric]
+    return f"{rival} {verb} {theirs}, and the learned player {own}"
