@@ -1,4 +1,4 @@
-"""What a best reply wins from a learned player of Kuhn poker, worked out exactly from its chances of betting."""
+"""What a best reply wins from a learned player of Kuhn poker, exactly, from its chances of betting."""
 
 from functools import cache
 from itertools import product

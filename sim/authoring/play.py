@@ -12,6 +12,7 @@ from sim.engine.replay import show_ending, show_move
 from sim.errors import BadInput
 from sim.runner.workers import interruptibly
 from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.players import doubts_of_learners
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study
 from sim.terminal import printable
@@ -45,7 +46,7 @@ def play(
     lineup[yours] = "you"
     _say(f"{study.game.name}, seed {experiment.seed}. Type a move's number or its words, or q to leave.")
     _say(", ".join(f"Seat {number}: {who}" for number, who in enumerate(lineup, 1)))
-    for assumption in experiment.assumptions:
+    for assumption in (*experiment.assumptions, *(each.text for each in doubts_of_learners([experiment]))):
         _say(assumption)
     if _play_out(played, Seat(played, yours), ask or input):
         _say(show_ending(played) + (" You win!" if yours in played.winners else ""))

@@ -33,9 +33,19 @@ class Progress:
         note(text)
 
     def progress(self, done: int, total: int) -> None:
-        if self._terminal and (done or self._bar):
+        if done or self._bar:
+            self._show(done, total, f"{done:,} of {total:,} games")
+
+    def training(self, share: float) -> None:
+        self._show(share, 1, f"{share:.0%} learnt")
+        if share >= 1 and self._bar:  # What comes next has a pace of its own.
+            self._bar.stop()
+            self._bar = None
+
+    def _show(self, done: float, total: float, words: str) -> None:
+        if self._terminal:
             self._bar = self._bar or _bar()
-            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=words)
 
 
 def _bar() -> Any:
@@ -45,7 +55,7 @@ def _bar() -> Any:
     bar = progress.Progress(
         progress.SpinnerColumn(),
         progress.BarColumn(),
-        progress.TextColumn("{task.completed:,.0f} of {task.total:,.0f} games"),
+        progress.TextColumn("{task.description}"),
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Call = Callable[..., "Answer | None"]
 
 FORMATS = ("table", "json", "csv")
-CAVEATS = ("refused", "precision", "skew", "targets", "written", "replays")  # Topics of findings.
+CAVEATS = ("refused", "precision", "skew", "targets", "written", "replays", "learned")  # Topics of findings.
 
 
 def verb(

@@ -1,4 +1,4 @@
-"""The cache folder, and machine code in it. A file appears whole or not at all, so several first runs may race."""
+"""The cache folder, and machine code in it. A file appears whole or not at all, so first runs may race."""
 
 import contextlib
 import hashlib

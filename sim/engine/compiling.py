@@ -99,7 +99,8 @@ def _refuse_misspelt_cards(kernels: Kernels) -> None:
 
 
 def _choices_of(option: Option) -> list[str]:
-    return [word for each in (option, *option.columns) for word in each.domain.choices or ()]
+    domains = [option.domain, *(column.domain for column in option.columns)]
+    return [word for domain in domains for word in domain.choices or ()]
 
 
 def limit_in_words(experiment: Experiment, limit: int) -> str:

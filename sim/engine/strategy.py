@@ -100,9 +100,7 @@ class Player:
     settings: Mapping[str, Value] = field(compare=False)  # Those that were given.
     guide: "Player | None" = None
     unsaid: Mapping[str, Value] = field(default_factory=dict, compare=False)  # Those that a study has added.
-    learnt: Any = field(
-        default=None, compare=False
-    )  # `sim.learning` fills it in, for a strategy that learns.
+    learnt: Any = field(default=None, compare=False)  # `sim.learning` fills it in, for one that learns.
 
     def __str__(self) -> str:
         return self._text(self.settings)
@@ -222,9 +220,8 @@ def _strategy_in(game: Game, text: str) -> tuple[Strategy, str]:
         return _named(game, name), pairs
     if found[2].lower() == "player":
         entry = sources.entry_points("strategies")[LEARNER]
-        return Strategy(found[1], sources.installed(entry.module, LEARNER), entry.attr, found[1]), found[
-            3
-        ] or ""
+        saved = Strategy(found[1], sources.installed(entry.module, LEARNER), entry.attr, found[1])
+        return saved, found[3] or ""
     name, _, pairs = (found[3] or "").partition(":")
     return _in_file(found[1], name.strip()), pairs
 

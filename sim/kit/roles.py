@@ -49,7 +49,7 @@ def roles(
         raise GameError("everyone sees a role that is dealt face up. With `sees`, add secret=True")
     decks = tuple(_words(by_count.get(count, ())) for count in range(MOST_SEATS + 1))
     known = Roles(decks).names
-    sides = {role: (role,) for role in known}
+    sides: dict[str, tuple[str, ...]] = {role: (role,) for role in known}
     for team, members in (teams or {}).items():
         if team in known and _words(members) != (team,):
             raise GameError(f"{team!r} is a role, so its team needs another name")

@@ -7,10 +7,12 @@ from sim.engine.experiment import Experiment
 from sim.engine.strategy import Player
 from sim.learning.course import Pool
 from sim.results.estimate import Estimate
+from sim.results.metrics import Unit
 from sim.stats.deals import Mean
 from sim.tally import POINT, WIN, Tally
 
 WINS, SCORE, TURNS = "win.share", "score.mean", "turns.mean"
+UNITS: dict[str, Unit] = {WINS: "share", SCORE: "number", TURNS: "turns"}
 
 
 def with_lineup(experiment: Experiment, *players: Player) -> Experiment:

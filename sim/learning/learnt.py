@@ -21,7 +21,7 @@ from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.kit.rows import ROW_BYTES, WIDTH
 from sim.learning import tables
-from sim.learning.brain import MOST_KNOWN_MOVES, MOST_KNOTS, MOST_SLOTS, Brain, Plan, Slot
+from sim.learning.brain import MOST_KNOTS, MOST_KNOWN_MOVES, MOST_SLOTS, Brain, Plan, Slot
 from sim.learning.senses import senses_of
 from sim.learning.thinking import Mind, new_mind
 

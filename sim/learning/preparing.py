@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 from urllib.parse import unquote
 from weakref import WeakValueDictionary
 
@@ -62,9 +62,17 @@ def refuse_bad_players(experiment: Experiment) -> None:
                 plan(experiment.game, seed=0, rules=first, players=experiment.players)
 
 
-def adapting(experiment: Experiment, baseline: Mapping[str, Value]) -> Experiment:
-    """The experiment, with learned players that learn the `baseline`'s --set first, and then adapt."""
-    pairs = (f"{_escaped(name)}={_escaped(spelt(value))}" for name, value in baseline.items())
+def adapting(experiment: Experiment, given: Mapping[str, Any]) -> Experiment:
+    """The experiment, with learned players that first learn the rules that --set gave, and then adapt."""
+    if not any(player.strategy.learns for player in experiment.lineup):
+        return experiment
+    try:
+        baseline = plan(experiment.game, seed=0, rules=given, players=experiment.players)
+    except BadRules:
+        return experiment
+    if (baseline.rules, baseline.tables) == (experiment.rules, experiment.tables):
+        return experiment
+    pairs = (f"{_escaped(name)}={_escaped(spelt(value))}" for name, value in baseline.changed.items())
     first = ";".join(pairs) or USUAL_RULES
 
     def adapted(player: Player) -> Player:
@@ -73,10 +81,6 @@ def adapting(experiment: Experiment, baseline: Mapping[str, Value]) -> Experimen
             return replace(player, values=values, unsaid={"first": first})
         return player
 
-    try:
-        plan(experiment.game, seed=0, rules=baseline, players=experiment.players)
-    except BadRules:
-        return experiment
     return replace(experiment, lineup=tuple(map(adapted, experiment.lineup)))
 
 
@@ -91,7 +95,7 @@ def _first_rules(player: Player) -> dict[str, str] | None:
     return {unquote(name): unquote(value) for name, _, value in pairs}
 
 
-def _table(experiment: Experiment, player: Player, rules: Mapping[str, object]) -> Experiment:
+def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -> Experiment:
     """Where it trains. Nothing that only a study chooses, such as its seed, has any part in it."""
     given, game = player.params, experiment.game
     strategies = [f"{player.strategy.name}:effort={given.effort},seed={given.seed},against={given.against}"]

@@ -1,4 +1,4 @@
-"""Reading a state through a seat's senses, into numbered slots. It knows only offsets, so it serves any game."""
+"""Reading a state through a seat's senses, into numbered slots. Knowing only offsets, it serves any game."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

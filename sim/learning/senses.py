@@ -44,7 +44,8 @@ class Sense:
 
 
 def senses_of(experiment: Experiment, seat: int) -> tuple[Sense, ...]:
-    game, sizes = experiment.game, {}
+    game = experiment.game
+    sizes: dict[Any, tuple[str, int]] = {}
     for name, rows in experiment.tables.items():
         sizes[name] = sizes[game.options[name].row] = (name, len(rows))
     return _senses(game.state_shape, experiment.players, seat, tuple(sizes.items()))
@@ -113,9 +114,8 @@ class _Looking:
             yield Sense(name, FRACTION if shape.code == "d" else NUMBER, offset, shape.size, guards=guards)
 
     def _of_kinds(self, shape: shapes.Scalar, sense: Sense) -> Sense:
-        kinds = shape.choices or tuple(
-            str(each.name) for each in shape.enum and views.members_of(shape.enum) or ()
-        )
+        members = views.members_of(shape.enum) if shape.enum else ()
+        kinds = shape.choices or tuple(str(each.name) for each in members)
         table, count = self.tables.get(shape.table, (None, len(kinds)))
         buckets = WORD_BUCKETS if shape.text is not None else 1 << (count or NUMBER_BUCKETS - 1).bit_length()
         return replace(sense, size=shape.size, buckets=buckets, cards=table, kinds=kinds)

@@ -125,8 +125,8 @@ class Survey:
         found = self._play(self.games, max(1, int(length * self.games / looks)))
         if found.endings[TIMED_OUT] == self.games:
             raise BadInput(
-                f"no player can learn {experiment.game.name}: none of {self.games:,} games of random play came "
-                f"to an end within {experiment.max_turns:,} turns, so there is no win to learn from. "
+                f"no player can learn {experiment.game.name}: none of {self.games:,} games of random play "
+                f"came to an end within {experiment.max_turns:,} turns, so there is no win to learn from. "
                 "Give the game a last round, or a limit after which the best score wins."
             )
         self._seen, self._firsts = tables.columns(found.seen), _firsts(self.senses)

@@ -1,4 +1,4 @@
-"""The strategy `learned`: from what a seat sees to a chance for each move. In training, it notes its steps."""
+"""The strategy `learned`: from what a seat sees to a chance for each move. In training, it keeps notes."""
 
 import math
 from dataclasses import replace

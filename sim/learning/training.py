@@ -13,7 +13,7 @@ from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
 from sim.engine.strategy import Player, read_player, strategies_of
 from sim.kit.dice import mix, stream
-from sim.learning.contests import SCORE, TURNS, WINS, Contests, Showing, is_contested, with_lineup
+from sim.learning.contests import SCORE, TURNS, UNITS, WINS, Contests, Showing, is_contested, with_lineup
 from sim.learning.course import Course, Pool, Syllabus
 from sim.learning.learnt import Learnt
 from sim.learning.shelf import Shelf
@@ -147,7 +147,7 @@ class Training:
         while course.progress.decisions < share * course.syllabus.decisions:
             course.train_one_batch(self.pool)
             self._shares[number] = min(share, course.progress.decisions / course.syllabus.decisions)
-            self._progress(sum(self._shares) / self._whole)
+            self._progress(min(0.99, sum(self._shares) / self._whole))
             if time.monotonic() > saved_at + SAVING_SECONDS:
                 self.shelf.write(f"course{number}", course.saved())
                 saved_at = time.monotonic()
@@ -199,7 +199,6 @@ class Training:
 
 
 def _loss(rival: Player, showing: Showing) -> str:
-    unit = {WINS: "share", SCORE: "number", TURNS: "turns"}[showing.metric]
-    own, theirs = (figure(showing.told(each), unit) for each in (showing.own, showing.other))
+    own, theirs = (figure(showing.told(each), UNITS[showing.metric]) for each in (showing.own, showing.other))
     verb = {WINS: "wins", SCORE: "scores", TURNS: "takes"}[showing.metric]
     return f"{rival} {verb} {theirs}, and the learned player {own}"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sim import names
 from sim.authoring.check.inspection import Inspection
+from sim.engine.strategy import Player
 from sim.errors import BadInput
 from sim.results.answer import Answer, Line, Part
 from sim.results.finding import Finding
@@ -19,6 +20,7 @@ from sim.studies.shared.settings import texts_of
 from sim.values import Domain
 
 GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
+BRIEF_EFFORT = 0.002
 SETTINGS = ("games", "players", "strategies", "rules", "seed", "max_turns", "threads", "jit", "watcher")
 
 
@@ -91,13 +93,14 @@ def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any
     counts = [given.players] if given.players else range(loaded.fewest, loaded.most + 1)
     planned = [each for _, each in planner.plan_each({"players": count} for count in counts)[0]]
     baseline = next((each for each in planned if each.players == loaded.usual), planned[0])
+    texts = texts_of(settings.get("strategies"))
+    added = [planner.plan(strategies=[text], players=baseline.players).lineup[0] for text in texts]
+    if any(player.strategy.file for player in added):  # A saved player knows one size of table.
+        planned = [baseline]
     inspection = Inspection(
         replace(baseline, seed=seed),
         [each.players for each in planned],
-        [
-            str(planner.plan(strategies=[text], players=baseline.players).lineup[0])
-            for text in texts_of(settings.get("strategies"))
-        ],
+        [_text_of(player) for player in added],
         given.games or (GAMES if given.jit else PLAIN_GAMES),
         seconds,
         afresh=bool(loaded.files) and not isinstance(game, ModuleType),
@@ -111,3 +114,9 @@ def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any
         Finding(each.text, "warning", each.topic, each.command) for each in inspection.warnings.values()
     ]
     return Checked(about | {"moves_followed": inspection.followed}, findings)
+
+
+def _text_of(player: Player) -> str:
+    """A learner sees the same however long it has trained, and it trains again for each table and reading."""
+    is_usual = player.strategy.learns and not player.strategy.file and "effort" not in player.settings
+    return player.changed("effort", BRIEF_EFFORT) if is_usual else str(player)

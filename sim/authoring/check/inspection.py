@@ -19,7 +19,9 @@ from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.engine.strategy import strategies_of
 from sim.errors import BadRules, GameError
 from sim.kit.options import Option
+from sim.learning.preparing import with_learning
 from sim.runner.workers import interruptibly
+from sim.studies.shared.settings import Watcher
 from sim.tally import Tally
 from sim.values import Value, spelt
 
@@ -61,7 +63,7 @@ class Inspection:
         self.faults: dict[Any, Fault] = {}
         self.warnings: dict[Any, Fault] = {}
         self.bulk = Bulk(self.watch, threads if baseline.jit else 1)  # Plain Python runs one at a time.
-        self.followed = 0
+        self.followed, self.threads = 0, threads
         self.tallies: dict[Case, list[Tally]] = {}
         self._stuck = False
 
@@ -111,7 +113,7 @@ class Inspection:
 
     def _plan(self, case: Case, game: Game, jit: bool) -> Experiment:
         given = self.baseline
-        return plan(
+        planned = plan(
             game,
             seed=given.seed,
             players=case.players,
@@ -120,6 +122,7 @@ class Inspection:
             max_turns=given.max_turns,
             jit=jit,
         )
+        return with_learning(planned, self.threads, Watcher())
 
     @contextmanager
     def _noting(self, found: dict[Any, Fault], topic: str = "", preface: str = "") -> Iterator[None]:

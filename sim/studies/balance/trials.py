@@ -1,7 +1,7 @@
 """Playing candidates at every number of players: in the search, and then on fresh seeds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sim.engine.experiment import Experiment
@@ -71,7 +71,7 @@ class Trials:
     def experiments(self, changes: Changes, seed: int) -> dict[int, Experiment]:
         planned = self.plan(changes)
         assert not isinstance(planned, str)
-        return {players: replace(experiment, seed=seed) for players, experiment in planned.items()}
+        return {players: self.study.seeded(experiment, seed) for players, experiment in planned.items()}
 
     def jobs(self, changes: Changes) -> list[Playable]:
         """Those that the search needs to judge one candidate."""
@@ -141,6 +141,9 @@ class Budgeted(Watcher):
 
     def compiling(self) -> None:
         self._watcher.compiling()
+
+    def training(self, share: float) -> None:
+        self._watcher.training(share)
 
     def note(self, text: str) -> None:
         self._watcher.note(text)

@@ -27,6 +27,9 @@ class Copies:
                 self._place(
                     source.reference, files | _data_beside(source) | dict(_tables_beside(source, experiment))
                 )
+        for player in experiment.everyone:
+            if player.strategy.file:
+                self._add_file(player.strategy.file)
         for name in sorted(experiment.tables.keys() & experiment.changed.keys()):
             option, given = experiment.game.options[name], str(experiment.changed[name])
             self.add_table(option, given)
@@ -35,8 +38,12 @@ class Copies:
                 self._place(given, {f"{name}.csv": text.encode()})
 
     def add_table(self, option: Option, given: str) -> None:
+        if given not in option.builtin:
+            self._add_file(given)
+
+    def _add_file(self, given: str) -> None:
         path = Path(given).expanduser()
-        if given not in option.builtin and given not in self.names and path.is_file():
+        if given not in self.names and path.is_file():
             self._place(given, {path.name: path.read_bytes()})
 
     def pointed_at(self, text: str) -> str:

@@ -9,6 +9,7 @@ from sim import names
 from sim.engine.experiment import Experiment, plan
 from sim.engine.game import Game, load_game
 from sim.errors import BadInput, BadRules
+from sim.learning.preparing import adapting
 from sim.results.metrics import Metric, metrics_of
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.vary import player_parameter
@@ -66,7 +67,7 @@ class Planner:
             lineup[number - 1] = experiment.lineup[number - 1].changed(key, value)
             arguments["strategies"] = lineup
             experiment = plan(**arguments)
-        return experiment
+        return adapting(experiment, given.rules or {}) if experiment.game is self.game else experiment
 
     def plan_each(
         self, points: Iterable[Changes], none_is_fine: bool = False

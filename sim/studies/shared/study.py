@@ -19,6 +19,7 @@ import sim
 from sim.commands import Command, Flags
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
+from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.results.estimate import Estimate, Skewed
 from sim.results.facts import Facts
 from sim.results.finding import Finding, worst_first
@@ -29,6 +30,7 @@ from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, record_all
 from sim.studies.shared.findings import assumptions_of, too_skewed, unseen_games
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
+from sim.studies.shared.players import caveats_of_players, doubts_of_learners
 from sim.studies.shared.precision import GAMES_FOR_A_MEAN, MOST_GAMES_BY_DEFAULT, Precision
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
@@ -49,6 +51,7 @@ class Study:
         self._timed_out = False
         self._skewed: set[str] = set()  # The means that had too few games for their skew.
         self._mean_games = 0  # The fewest behind a mean that was asked for, if that needs saying.
+        self._taught: dict[str, Experiment] = {}  # Those with learned players, by their keys.
 
     def choose(self, metrics: Iterable[Metric], aims: Sequence[str] = ()) -> None:
         """Say what this study can report, and what --precision is about with no --metric, if not the wins."""
@@ -69,6 +72,8 @@ class Study:
         """Start the session. The first experiment is the baseline, and the flags are as for a `Recipe`."""
         if not self.metrics:
             self.choose(all_metrics(experiments))
+        for experiment in experiments:
+            refuse_bad_players(experiment)
         self.experiments = experiments
         self.games = self.settings.games or (
             MOST_GAMES_BY_DEFAULT if self.precision else usual_games(experiments)
@@ -79,8 +84,12 @@ class Study:
             self.session.keep_files(experiments, self.recipe.identity.get("--vary", {}))
             yield
 
-    def seeded(self, experiment: Experiment) -> Experiment:
-        return replace(experiment, seed=self.session.seed)
+    def seeded(self, experiment: Experiment, seed: int | None = None) -> Experiment:
+        """The experiment, ready to play: on the study's seed or another, with any learners trained."""
+        if any(player.strategy.learns for player in experiment.everyone):
+            experiment = with_learning(experiment, self.session.threads, self.session.watcher)
+            self._taught.setdefault(replace(experiment, seed=0).key, experiment)
+        return replace(experiment, seed=self.session.seed if seed is None else seed)
 
     def job(self, *experiments: Experiment) -> Job:
         """The experiments, on the study's seed and the same games."""
@@ -158,8 +167,13 @@ class Study:
             rows,
             str(command or self.recipe.command(self.session.seed, self.games, self.settings.precision)),
             sim.__version__,
-            [*missed, *worst_first([*findings, *skewed])],
-            [*assumptions_of(self.experiments), *caveats, *assumptions],
+            [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])],
+            [
+                *assumptions_of(self.experiments),
+                *caveats,
+                *assumptions,
+                *caveats_of_players(self.experiments),
+            ],
             {**tables, "meanings": meanings(self.metrics.values()), "glossary": glossary(self.experiments)},
             ok=ok and not self._short,
             recorder=None if self.session.interrupted else partial(record_all, examples),

@@ -30,6 +30,8 @@ def field(study: Study) -> tuple[list[Player], list[str]]:
         return given, []
     notes = []
     for name, strategy in strategies_of(study.game).items():
+        if strategy.learns:  # It takes a minute to train, so it enters only when it is named.
+            continue
         if lacking := strategy.lacks(study.game):
             notes.append(f"{name} is left out: it needs a {lacking[0]} function, and the game has none.")
         elif (own := player(study, name)) not in given:

@@ -1,0 +1,69 @@
+"""What an answer must say about the strength of those who played."""
+
+from collections.abc import Iterator, Sequence
+
+from sim.commands import Command
+from sim.engine.experiment import Experiment
+from sim.engine.strategy import LEARNER, Player, strategies_of
+from sim.results.finding import Finding
+from sim.results.wording import changes_text, some
+
+MOST_WARNINGS = 3
+MORE_EFFORT = 4
+
+
+def caveats_of_players(experiments: Sequence[Experiment]) -> Iterator[str]:
+    players = list(dict.fromkeys(player for each in experiments for player in each.everyone))
+    learner = strategies_of(experiments[0].game).get(LEARNER)
+    if learner and learner.learns and all(_is_random(player) for player in players):
+        yield f"Random play may be unlike good play. For players who have learnt the game, add -s {LEARNER}."
+    trained = [player for player in players if player.strategy.learns and not player.strategy.file]
+    if trained and len({player.params.seed for player in trained}) == 1:
+        again = trained[0].changed("seed", trained[0].params.seed + 1)
+        yield (
+            "Intervals cover the dice, and not the luck of training. "
+            f"Before you rely on a verdict, repeat it with {again}."
+        )
+
+
+def _is_random(player: Player) -> bool:
+    return player.strategy.name == "random" and player.strategy.mark.generic
+
+
+def doubts_of_learners(experiments: Sequence[Experiment]) -> Iterator[Finding]:
+    """For experiments whose players have been trained."""
+    doubts: dict[str, Finding] = {}
+    for experiment in experiments:
+        for player in experiment.everyone:
+            if player.learnt:
+                doubts |= {each.text: each for each in _doubts(experiment, player, experiments[0])}
+    yield from list(doubts.values())[:MOST_WARNINGS]
+    if rest := len(list(doubts)[MOST_WARNINGS:]):
+        yield Finding(f"The like holds for {rest:,} more of the learned players.", "warning", "learned")
+
+
+def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Iterator[Finding]:
+    learnt, name = player.learnt, player.strategy.name
+    if player.strategy.file:
+        rules = {key: value for key, value in learnt.rules.items() if key not in experiment.tables}
+        other = [
+            changes_text({key: each}) for key, each in rules.items() if experiment.rules.get(key) != each
+        ]
+        if other:
+            text = (
+                f"{name} learnt under other rules ({some(other, 3)}), and a saved player does not adapt. "
+                f"For one that does, use -s {LEARNER}."
+            )
+            yield Finding(text, "warning", "learned")
+    if learnt.beaten_by:
+        changed = {key: value for key, value in experiment.rules.items() if baseline.rules.get(key) != value}
+        changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
+        where = f" with {changes_text(changed)}" if changed else ""
+        text = f"{name} is not the strongest player{where}: {some(learnt.beaten_by, 1)}. Train it for longer:"
+        yield Finding(text, "warning", "learned", learn_command(experiment, learnt.effort * MORE_EFFORT))
+
+
+def learn_command(experiment: Experiment, effort: float) -> Command:
+    words = [experiment.game.reference, "--players", str(experiment.players)]
+    words += [word for each in experiment.changed.items() for word in ("--set", changes_text(dict([each])))]
+    return Command.simulate("learn", *words, "--effort", f"{effort:g}")
