@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
 from sim import names
@@ -12,6 +12,7 @@ from sim.errors import BadInput
 Value = int | float | bool | str
 
 LARGEST = 2**62
+MOST_WORDS = 16
 JOINER = "+"  # Between the cards of a list. A comma is read too, but --vary and -s split at those.
 YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
@@ -25,10 +26,13 @@ class Domain:
     high: float | None = None
     choices: tuple[str, ...] = ()
     cards_of: str = ""  # A table. In place of a choice, the value may list several of its cards.
+    several: bool = False  # The value is any number of words, which `words_of` takes apart.
 
     def __str__(self) -> str:
         if self.cards_of:
             return names.listed([*self.choices, f"several cards' names joined by {JOINER}"])
+        if self.several:
+            return f"any of {names.listed(self.choices, 'and')}" if self.choices else "words"
         if self.choices:
             return names.listed(self.choices)
         if self.kind in (bool, str):
@@ -43,6 +47,12 @@ class Domain:
     def read(self, given: object, name: str) -> Value:
         """`given`, as typed or as a Python value, in this domain's own type. Errors call it `name`."""
         text = str(given).strip()
+        if self.several:
+            one = replace(self, several=False)
+            words = dict.fromkeys(str(one.read(word, name)) for word in words_of(given))
+            if len(words) > MOST_WORDS:
+                raise BadInput(f"{name} may have at most {MOST_WORDS} words, not {len(words)}.")
+            return ", ".join(words)
         if self.cards_of and len(parts := _parts(given)) > 1:
             return JOINER.join(parts)
         if self.choices:
@@ -73,6 +83,13 @@ class Domain:
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high
         return value if low <= value <= high else None
+
+
+def words_of(given: object) -> list[str]:
+    """The words of `Tool, Weapon` or of `Tool/Weapon`."""
+    if isinstance(given, list | tuple | set | frozenset):
+        given = ",".join(map(str, given if isinstance(given, list | tuple) else sorted(given)))
+    return [word for part in re.split(r"[,;/|\n]", str(given)) if (word := part.strip())]
 
 
 def _parts(given: object) -> list[str]:

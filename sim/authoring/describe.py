@@ -78,6 +78,7 @@ class Listing(Answer):
 
     columns: Sequence[Column]
     cards: Sequence[Mapping[str, Value]]
+    notes: Sequence[str] = ()  # What was read from its file, and what was not.
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.cards, columns=[column.name for column in self.columns])
@@ -183,7 +184,8 @@ def _listing(planner: Planner, table: str, output: str | Path | None) -> Listing
     game = planner.game
     known = [name for name, option in game.options.items() if option.kind == "table"]
     name = names.match(table, known, f"{game.name} has no component table", game.see)
-    listing = Listing(game.options[name].columns, planner.plan().tables[name])
+    rows = planner.plan().tables[name]
+    listing = Listing(game.options[name].columns, rows, list(filter(None, (rows.account, rows.doubt))))
     if output is not None:
         write_table(output, listing.columns, listing.cards)
     return listing

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from sim import names, shipped
+from sim.authoring.from_cards import game_for
 from sim.engine.game import Game, game_names, load_game
 from sim.engine.source import entry_points
 from sim.errors import BadInput
@@ -14,13 +15,25 @@ STARTER = "sim.examples.starter"
 _DROPPED = ("CHECKED", "__all__")  # Without the first, every index is tested, as an author needs.
 
 
-def new(path: str | Path, like: str | None = None) -> list[Path]:
-    """Write a short game, or a copy of the installed game `like`. Gives its path, and those of its tables."""
+def new(
+    path: str | Path, like: str | None = None, *, cards: str | Path | None = None, sheet: str | None = None
+) -> list[Path]:
+    """Write a short game, or a copy of the installed game `like`. Gives its path, and those of its tables.
+
+    With `cards`, the game declares the columns of that spreadsheet, or of its `sheet`, and reads it.
+    """
     target = Path(path).expanduser()
     if target.suffix.lower() != ".py":
         raise BadInput(
             f"a game file's name ends in .py, as in {target.stem or 'my_game'}.py, not {str(path)!r}."
         )
+    if cards is not None and like is not None:
+        raise BadInput("--cards and --from each make a different game. Give one of them.")
+    if cards is not None:
+        _write_all({target: game_for(cards, target, sheet).encode()})
+        return [target]
+    if sheet is not None:
+        raise BadInput("--sheet chooses from a workbook. Add --cards FILE.")
     if like is None:
         _write_all({target: _source(STARTER).encode()})
         return [target]

@@ -25,6 +25,8 @@ def describe(
 ) -> Any:
     """What are a game's options, rulings, events and strategies?"""
     answer = sim.describe(game, table=table, rules=rules, output=output)
+    for text in getattr(answer, "notes", ()):
+        note(text)
     if output is None:
         return answer
     note(f"Wrote {output}")
@@ -48,13 +50,15 @@ def replay(
 def new(
     file: Annotated[str, Argument(metavar="FILE.py", help="Where to write it. It must not exist yet.")],
     like: Annotated[Text, flag("--from", "GAME", "Copy this game. simulate describe lists them.")] = None,
+    cards: Annotated[Text, flag("--cards", "FILE", "Start from this spreadsheet of cards.")] = None,
+    sheet: Annotated[Text, flag("--sheet", "NAME", "Which sheet of --cards. Default: the likeliest.")] = None,
 ) -> None:
     """Start my own game: write a short one that runs as it is.
 
     A game file declares PLAYERS and `class State(kit.State)`, and has the functions moves and play.
     It is code, and runs with your rights.
     """
-    paths = sim.new(file, like)
+    paths = sim.new(file, like, cards=cards, sheet=sheet)
     for path in paths:
         note(f"Wrote {path}")
     note("Edit it, and then:")

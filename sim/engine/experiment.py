@@ -11,11 +11,12 @@ from sim.commands import Command
 from sim.engine.game import Game, load_game
 from sim.engine.identity import digest
 from sim.engine.observers.standard import columns_of
-from sim.engine.rules import Rows, build_rules, read_settings
+from sim.engine.rules import build_rules, read_settings
 from sim.engine.source import Source
 from sim.engine.strategy import Player, read_player
 from sim.errors import BadInput, BadRules
 from sim.kit import views
+from sim.sheets import Rows
 from sim.values import Domain, Value, spelt
 
 STREAMS = 1  # Raise it when a seed no longer gives the games that it gave. Saved runs are then not extended.
@@ -94,12 +95,18 @@ class Experiment:
 
     @property
     def assumptions(self) -> list[str]:
-        """The game's warning for each table that is a guess."""
-        return [
+        """A warning for each table that is a guess, or that may not have been read as it was meant."""
+        guesses = [
             option.assumed
             for name, option in self.game.options.items()
             if option.assumed and (self.rules[name] in option.builtin or self.rules[name] == option.default)
         ]
+        return [*guesses, *(rows.doubt for rows in self.tables.values() if rows.doubt)]
+
+    @property
+    def accounts(self) -> list[str]:
+        """How many cards were read from each of the user's files."""
+        return [rows.account for rows in self.tables.values() if rows.account]
 
     @cached_property
     def key(self) -> str:

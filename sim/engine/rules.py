@@ -1,7 +1,7 @@
 """From what the user set, to every option's value and table's rows, to the record that play reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -15,10 +15,12 @@ from sim.kit import layout, views
 from sim.kit.options import Option
 from sim.kit.primitives import resize
 from sim.kit.scalars import Cards, cards_of
-from sim.sheets import Column, read_table
-from sim.values import JOINER, Value, spelt
+from sim.kit.sequences import List
+from sim.sheets import Column, Rows, read_table
+from sim.sheets.matching import TITLES, letters_of
+from sim.values import JOINER, Value, spelt, words_of
 
-Rows = list[dict[str, Value]]
+SHEET = "sheet"  # As in `--set cards.sheet=Base`.
 
 
 def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value], dict[str, Rows]]:
@@ -30,7 +32,9 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
         if names.fold(name) == "players" and not dot:
             raise BadInput(f"the number of players is not an option. Use --players {value}.")
         option = game.options[names.match(name, game.options, f"{game.name} has no option", game.see)]
-        if dot:
+        if option.kind == "table" and names.fold(cell) == SHEET:
+            changed[f"{option.name}.{SHEET}"] = str(value).strip()
+        elif dot:
             cells.append((option, cell, value))
         elif option.name in changed:
             raise BadInput(f"{option.name} is set twice.")
@@ -38,7 +42,7 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
             read = option.domain.read(value, option.name)
             changed[option.name] = names.find(str(read), option.builtin) or read
     tables = {
-        name: _rows(game, option, changed.get(name))
+        name: _rows(game, option, changed.get(name), changed.get(f"{name}.{SHEET}"))
         for name, option in game.options.items()
         if option.kind == "table"
     }
@@ -46,11 +50,15 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
     for name, option in game.options.items():
         if option.domain.cards_of and name in changed and changed[name] not in option.domain.choices:
             changed[name] = _listed_cards(game, option, str(changed[name]), labels)
-    for option, cell, value in cells:
-        key, row, column = find_cell(option, labels.get(option.name, ()), cell)
+    found = [
+        (option, *find_cell(option, tables.get(option.name), cell), value) for option, cell, value in cells
+    ]
+    done = set()
+    for option, key, row, column, value in found:
         tables[option.name][row][column.name] = read = column.domain.read(value, key)
-        if key in changed:
+        if (option, row, column) in done:
             raise BadInput(f"{key} is set twice.")
+        done.add((option, row, column))
         changed[key] = read
     for name, rows in tables.items():
         if (cards := sum(int(row["count"]) for row in rows)) > game.options[name].most:
@@ -72,20 +80,27 @@ def _listed_cards(game: Game, option: Option, given: str, labels: Mapping[str, S
     return JOINER.join(cards)
 
 
-def _rows(game: Game, option: Option, given: Value | None) -> Rows:
+def _rows(game: Game, option: Option, given: Value | None, sheet: Value | None = None) -> Rows:
     name = str(option.default if given is None else given)
     if name in option.builtin:
-        return [_built_in_row(game, option, row) for row in option.builtin[name]]
+        if sheet is not None:
+            raise BadInput(f"{name} is built in, and has no sheets. Add --set {option.name}=FILE.")
+        return Rows(_built_in_row(game, option, row) for row in option.builtin[name])
     path = Path(name).expanduser()
     if given is None or (name == option.default and not path.exists()):
         path = game.source.folder / name
     elif not path.suffix and not path.exists():
-        choices = names.listed([*option.builtin, "a .csv, .tsv or .xlsx file"])
+        choices = names.listed([*option.builtin, "a .csv, .tsv, .xlsx or .ods file"])
         hint = names.suggest(name, option.builtin)
         raise BadInput(
             f"{option.name} must be {choices}, not {name!r}. {hint if hint.endswith('?') else ''}".strip()
         )
-    return read_table(path, option.columns, option.most)
+    # The sheet that the game names is in its own file. Another file need not have it.
+    title, insist = str(sheet or option.sheet), sheet is not None or name == option.default
+    rows = read_table(path, option.columns, option.most, title, insist=insist, option=option.name)
+    if name == option.default and path.is_relative_to(Path(__file__).parents[1]):
+        rows.account = ""  # It is one of ours.
+    return rows
 
 
 def _built_in_row(game: Game, option: Option, row: Mapping[str, Value]) -> dict[str, Value]:
@@ -95,32 +110,68 @@ def _built_in_row(game: Game, option: Option, row: Mapping[str, Value]) -> dict[
         )
     return {
         column.name: column.domain.read(
-            row.get(column.name, column.default), f"{option.name}'s {column.name}"
+            row.get(column.name, column.default or "" if column.domain.several else column.default),
+            f"{option.name}'s {column.name}",
         )
         for column in option.columns
     }
 
 
-def card_names(option: Option, rows: Sequence[Mapping[str, Value]]) -> list[str]:
-    """A different name for each row: its `name`, or else its values."""
-    parts = [column.name for column in option.columns if column.name != "count"]
+def card_names(option: Option, rows: Rows) -> list[str]:
+    """A different name for each row: the one that it is given, or else its values."""
+    declared = {
+        letters_of(column.name): column.name for column in option.columns if column.domain.kind is str
+    }
+    naming = [declared[title] for title in TITLES[:-1] if title in declared]
+    naming = [option.named_by] if option.named_by else ["name", *naming]
+    given = [
+        next((spelt(row[column]) for column in naming if row.get(column, "") != ""), title)
+        for row, title in zip(rows, rows.titles or [""] * len(rows), strict=True)
+    ]
+    return _distinct(
+        " ".join(name.splitlines()) or _values(row) for name, row in zip(given, rows, strict=True)
+    )
+
+
+def names_by_value(option: Option, rows: Rows) -> list[str]:
+    """Other names that resolve: those of the rows if only a column headed `name` could name them."""
+    if "name" in rows.renamed:
+        default = next(column.default for column in option.columns if column.name == "name")
+        rows = Rows(row | {"name": default or ""} for row in rows)
+    return _distinct(str(row.get("name") or _values(row)) for row in rows)
+
+
+def _values(row: Mapping[str, Value]) -> str:
+    return "-".join(spelt(value) for column, value in row.items() if column != "count")
+
+
+def _distinct(labels: Iterable[str]) -> list[str]:
     seen: Counter[str] = Counter()
-    labels = []
-    for row in rows:
-        label = str(row.get("name") or "-".join(spelt(row[part]) for part in parts))
+    found = []
+    for label in labels:
         seen[names.fold(label)] += 1
-        labels.append(label if seen[names.fold(label)] == 1 else f"{label} ({seen[names.fold(label)]})")
-    return labels
+        found.append(label if seen[names.fold(label)] == 1 else f"{label} ({seen[names.fold(label)]})")
+    return found
 
 
-def find_cell(option: Option, labels: Sequence[str], cell: str) -> tuple[str, int, Column]:
-    """The proper name, the row and the column of `CARD.COLUMN`, in a table whose rows have these labels."""
-    if option.kind != "table":
+def unchanged_rows(game: Game, changed: Mapping[str, Value], table: str, rows: Rows) -> Rows:
+    """A table as it was before any of its cells was set. A name made of a row's values outlasts a change."""
+    whole = table, f"{table}.{SHEET}"
+    if any(key.startswith(f"{table}.") and key not in whole for key in changed):
+        return _rows(game, game.options[table], *map(changed.get, whole))
+    return rows
+
+
+def find_cell(option: Option, rows: Rows | None, cell: str) -> tuple[str, int, Column]:
+    """The proper name, the row and the column of `CARD.COLUMN`."""
+    if rows is None:
         raise BadInput(f"{option.name} is not a table, so it has no cell {cell!r}.")
     card, dot, name = cell.rpartition(".")
-    columns = {column.name: column for column in option.columns}
+    columns, labels = {column.name: column for column in option.columns}, card_names(option, rows)
     if not dot:
         raise BadInput(f"a cell is named TABLE.CARD.COLUMN, as in {option.name}.{labels[0]}.count.")
+    if names.find(card, others := names_by_value(option, rows)):
+        labels = others
     card = names.match(card, labels, f"{option.name} has no card")
     name = names.match(name, columns, f"{option.name} has no column")
     return f"{option.name}.{card}.{name}", labels.index(card), columns[name]
@@ -137,8 +188,11 @@ def build_rules(
             table = getattr(rules, name)
             resize(table, len(tables[name]))
             for card, row in zip(table, tables[name], strict=True):
-                for column, value in row.items():
-                    setattr(card, column, value)
+                for column in option.columns:
+                    value = row[column.name]
+                    setattr(
+                        card, column.name, _words(card, column, value) if column.domain.several else value
+                    )
         elif option.per_player:
             for seat, own in enumerate(seated):
                 getattr(rules, name)[seat] = own[name]
@@ -155,6 +209,10 @@ def build_rules(
             raise GameError(user_error(error, [game.source], "preparing its rules")) from error
         _name_cards(game, rules, tables)  # It may have changed their rows.
     return rules
+
+
+def _words(card: Any, column: Column, value: Value) -> list[str] | set[str]:
+    return words_of(value) if isinstance(getattr(card, column.name), List) else set(words_of(value))
 
 
 def _name_cards(game: Game, rules: Any, tables: Mapping[str, Rows]) -> None:
@@ -180,7 +238,8 @@ def words_in(game: Game, tables: Mapping[str, Rows]) -> tuple[Any, ...]:
         for column in option.columns:
             if column.domain.kind is str and not column.domain.choices:
                 words = found.setdefault((option.row, column.name), set())
-                words.update(row[column.name] for row in (*rows, *_built_in_rows(game, option)))
+                for row in (*rows, *_built_in_rows(game, option)):
+                    words.update(words_of(row[column.name]) if column.domain.several else [row[column.name]])
     return tuple((column, tuple(sorted(words))) for column, words in found.items())
 
 
@@ -188,4 +247,4 @@ def words_in(game: Game, tables: Mapping[str, Rows]) -> tuple[Any, ...]:
 def _built_in_rows(game: Game, option: Option) -> Rows:
     with suppress(BadInput):  # A cluster's worker has only the table that is played.
         return _rows(game, option, None)
-    return []
+    return Rows()

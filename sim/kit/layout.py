@@ -2,25 +2,27 @@
 
 import dataclasses
 import inspect
+import typing
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from sim import names
 from sim.errors import BadInput, GameError
 from sim.kit import shapes, views
 from sim.kit.annotations import dataclass_default, resolved
 from sim.kit.fields import Field
 from sim.kit.options import Option
 from sim.kit.primitives import resize
-from sim.kit.sequences import MOST_MOVES, Array, Legal, PerSeat, Table
+from sim.kit.sequences import MOST_MOVES, Array, Legal, List, PerSeat, Table
 from sim.kit.shapes import Shape, Struct
 from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
 from sim.kit.vector import Lanes
 from sim.kit.views import Record
 from sim.sheets import Column
-from sim.values import Domain
+from sim.values import MOST_WORDS, Domain
 
 LEGAL = shapes.series(Legal, shapes.INT, MOST_MOVES, True)
 LARGEST_RECORD = 2**26
@@ -38,6 +40,7 @@ _ADVICE = (
 )
 # A game may have fields of its own by these names.
 _MAY_BE_OWN = ("events", "ask", "ask_all", "ask_some", "is_on", "win_team", "show_role", "redeal_roles")
+_SEVERAL = (list, tuple, set, frozenset)
 _NOT_FIELDS = (property, staticmethod, classmethod)
 
 
@@ -81,30 +84,56 @@ def options_of(cls: Any) -> dict[str, Option]:
             default = value.domain.read(value.default, f"the default of {name}")
         except BadInput as error:
             raise GameError(str(error)) from None
-        found[name] = replace(
-            value, name=name, default=default, columns=columns_of(value.row) if value.row else ()
-        )
+        columns = columns_of(value.row) if value.row else ()
+        if value.named_by and value.named_by not in (fields := [column.name for column in columns]):
+            hint = names.suggest(value.named_by, fields)
+            raise GameError(f"{name} is named_by {value.named_by!r}, which is not a field of its row. {hint}")
+        found[name] = replace(value, name=name, default=default, columns=columns)
     return found
 
 
 @cache
 def columns_of(row: Any) -> tuple[Column, ...]:
-    columns = []
+    columns, count = [], Column("count", Domain(int, 0), 1)
     for name, (annotation, value) in declared(row).items():
-        if name == "count":
-            continue
         given = value if isinstance(value, Column) else Column("", Domain(int), value)
-        kind = str if given.domain.choices else annotation or type(given.default or 0)
-        if kind not in (int, float, bool, str):
-            raise GameError(f"{row.__name__}.{name}: a column is an int, a float, a bool or a str")
-        columns.append(Column(name, replace(given.domain, kind=kind), given.default))
-    return (*columns, Column("count", Domain(int, 0), 1))
+        if name == "count":
+            count = replace(count, headers=given.headers, read=given.read)
+        elif typing.get_origin(annotation) in _SEVERAL and typing.get_args(annotation)[0] is str:
+            columns.append(_of_several(row, replace(given, name=name)))
+        else:
+            kind = str if given.domain.choices else annotation or type(given.default or 0)
+            if kind not in (int, float, bool, str):
+                kinds = "an int, a float, a bool, a str, or a list or a set of str"
+                raise GameError(f"{row.__name__}.{name}: a column is {kinds}")
+            columns.append(replace(given, name=name, domain=replace(given.domain, kind=kind)))
+    return (*columns, count)
+
+
+def _of_several(row: Any, column: Column) -> Column:
+    """A column with any number of words in a cell."""
+    domain = replace(column.domain, kind=str, several=True)
+    try:
+        default = None if column.default is None else domain.read(column.default, "its default")
+    except BadInput as error:
+        raise GameError(f"{row.__name__}.{column.name}: {error}") from None
+    return replace(column, domain=domain, default=default)
+
+
+def _of_column(row: Any, column: Column) -> Field:
+    shape = _of_domain(column.domain, row, column.name)
+    if not column.domain.several:
+        return Field(shape)
+    if typing.get_origin(declared(row)[column.name][0]) in (list, tuple):
+        return Field(shape, List, MOST_WORDS)
+    word: Any = typing.Literal[column.domain.choices] if column.domain.choices else str
+    return resolved(Field(set[word], room=MOST_WORDS))
 
 
 @cache
 def fields_of(cls: Any) -> dict[str, Field]:
     if Row in cls.__mro__:
-        return {column.name: Field(_of_domain(column.domain, cls, column.name)) for column in columns_of(cls)}
+        return {column.name: _of_column(cls, column) for column in columns_of(cls)}
     options = {} if State in cls.__mro__ else options_of(cls)
     fields = {}
     for name, (annotation, value) in declared(cls).items():

@@ -1,6 +1,6 @@
 """What a designer may change: options, rulings, component tables and a strategy's parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -27,6 +27,8 @@ class Option:
     builtin: Mapping[str, Rows] = field(default_factory=dict)
     most: int = 0
     assumed: str = ""
+    sheet: str = ""
+    named_by: str = ""
 
 
 def option(
@@ -61,26 +63,50 @@ def ruling(question: str, *readings: str, event: str = "") -> Any:
 
 
 def table(
-    row: type, builtin: str | Mapping[str, Rows], meaning: str = "", *, most: int = 1000, assumed: str = ""
+    row: type,
+    builtin: str | Mapping[str, Rows],
+    meaning: str = "",
+    *,
+    most: int = 1000,
+    assumed: str = "",
+    sheet: str = "",
+    named_by: str = "",
 ) -> Any:
     """A component table of at most `most` cards, whose columns are the fields of `row`.
 
     `builtin` is a file beside the game, or lists of rows by name, the default first. If the built-in
-    tables are guesses, `assumed` is a sentence that says so in every result.
+    tables are guesses, `assumed` is a sentence that says so in every result. `sheet` is the one to read
+    from a workbook, and `named_by` is the field that names each card.
     """
     if not 0 < most < 2**15:
         raise GameError(f"a table holds from 1 to {2**15 - 1:,} cards, not {most!r}")
+    if not (isinstance(sheet, str) and isinstance(named_by, str)):
+        raise GameError('a table\'s sheet and named_by are names, such as sheet="Cards"')
     default = builtin if isinstance(builtin, str) else next(iter(builtin))
     tables = {} if isinstance(builtin, str) else builtin
-    return Option("table", default, meaning, Domain(str), row=row, builtin=tables, most=most, assumed=assumed)
+    return Option(
+        "table", default, meaning, Domain(str),
+        row=row, builtin=tables, most=most, assumed=assumed, sheet=sheet, named_by=named_by,
+    )  # fmt: skip
 
 
 def column(
-    default: Value | None = None,
+    default: Value | Collection[str] | None = None,
     *,
     low: float | None = None,
     high: float | None = None,
     choices: Sequence[str] = (),
+    header: str | Sequence[str] = (),
+    read: Callable[[str], Any] | None = None,
 ) -> Any:
-    """A column's limits. One with a default may be absent or have empty cells."""
-    return Column("", Domain(str if choices else int, low, high, tuple(choices)), default)
+    """A column's limits. One with a default may be absent or have empty cells.
+
+    `header` is what the spreadsheet calls it, or several such names. `read` makes a cell's text its value.
+    """
+    headers = tuple(header) if isinstance(header, list | tuple) else (header,)
+    if not all(isinstance(each, str) and each.strip() for each in headers):
+        raise GameError(f'a column\'s header is text, or a list of texts, such as "Cost ($)", not {header!r}')
+    if read is not None and not callable(read):
+        raise GameError(f"read takes a function from a cell's text to its value, not {read!r}")
+    domain = Domain(str if choices else int, low, high, tuple(choices))
+    return Column("", domain, default, tuple(map(str, headers)), read)  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""Splitting CSV and TSV text into rows."""
+"""Splitting CSV and TSV text into rows, and changing its cells."""
 
 import csv
 import io
@@ -7,33 +7,59 @@ from collections.abc import Iterator
 
 from sim.errors import BadInput
 from sim.sheets.cells import tidy
-from sim.sheets.encoding import decode
-from sim.sheets.model import Row, Sheet, fault
+from sim.sheets.encoding import decode, unicode_form
+from sim.sheets.formulas import guard
+from sim.sheets.model import Edits, Row, Sheet, fault
+from sim.values import spelt
 
 # The comma comes last, so that a table of one column keeps its decimal commas.
 SEPARATORS = "\t;|,"
 MAX_COLUMNS = 16_384  # As in Excel.
+_HINT = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)  # Excel does not show or number this line.
 
 
 def splittings(data: bytes, name: str) -> list[Sheet]:
     """The file as each separator would split it. The header decides between them."""
-    text = decode(data).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.rstrip("\x1a\0")
+    text = _plain_lines(decode(data))
     if "\0" in text:
         raise BadInput(f"{name} holds NUL bytes, so it is not a text table. Save it as CSV or .xlsx.")
     separators = SEPARATORS
-    if hint := re.match(r'"?sep=([^\w\n"])"?[,;\t ]*\n', text, re.IGNORECASE):
-        separators, text = hint[1], text[hint.end() :]  # Excel does not show or number this line.
+    if hint := _HINT.match(text):
+        separators, text = hint[1], text[hint.end() :]
     return [Sheet(name, _rows(text, separator, name), separator) for separator in separators]
 
 
-def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
+def edited(data: bytes, separator: str, edits: Edits) -> bytes:
+    """The file with some cells changed, in the same encoding and with the same line ends."""
+    encoding = unicode_form(data) or "latin-1"  # That keeps the bytes of any code page.
+    original = data.decode(encoding, "replace")
+    text, end = _plain_lines(original), "\r\n" if "\r\n" in original else "\n"
+    hint = found[0] if (found := _HINT.match(text)) else ""
+    rows = list(_records(text.removeprefix(hint), separator))
+    for (number, place), value in edits.items():
+        row = rows[number - 1]
+        row += [""] * (place + 1 - len(row))
+        row[place] = guard(spelt(value))
+    lines = io.StringIO()
+    csv.writer(lines, delimiter=separator, lineterminator="\n").writerows(rows)
+    return (hint + lines.getvalue()).replace("\n", end).encode(encoding, "replace")
+
+
+def _plain_lines(text: str) -> str:
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+
+
+def _records(text: str, separator: str) -> Iterator[list[str]]:
     # Strict parsing keeps a stray quote from swallowing rows, but it allows no spaces around quotes.
     edge, gap = re.escape(separator) + r"\n", rf"[^\S\n{re.escape(separator)}]*+"
     text = re.sub(rf'(?<![^{edge}]){gap}("(?:[^"]++|"")*+"){gap}(?![^{edge}])', r"\1", text)
+    return csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+
+
+def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
     number = 0
     try:
-        for number, cells in enumerate(csv.reader(io.StringIO(text), delimiter=separator, strict=True), 1):
+        for number, cells in enumerate(_records(text, separator), 1):
             if len(cells) > MAX_COLUMNS:
                 raise fault(name, number, f"there are more than {MAX_COLUMNS:,} columns. Remove some.")
             if "".join(cells).strip() and any(row := [tidy(cell) for cell in cells]):

@@ -20,18 +20,30 @@ _SHARED = b"\x84\x85\x91\x92\x93\x94\x95\x96\x97\x99\xa0\xa7\xa9\xab\xad\xae\xb0
 _WORD = re.compile(rb"(?:(?![%b])[A-Za-z\x80-\xff])+" % _SHARED)
 
 
-def decode(data: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32, or the Western or Cyrillic code page of Windows."""
+def unicode_form(data: bytes) -> str | None:
+    """Which form of Unicode a file is in, if any."""
     for encoding, marks in _MARKS.items():
         if data.startswith(marks):
-            return data.decode(encoding, "replace").lstrip("\ufeff")
+            return encoding
     even, odd = data[::2].count(0), data[1::2].count(0)
     if even + odd > len(data) // 10:
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
+        return "utf-16-be" if even > odd else "utf-16-le"
     try:
-        return data.decode("utf-8")
+        data.decode("utf-8")
     except UnicodeDecodeError:
-        pass
+        return None
+    return "utf-8"
+
+
+def for_spreadsheets(text: str) -> bytes:
+    """UTF-8, with the mark without which Excel would read it in the system's code page."""
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16, UTF-32, or the Western or Cyrillic code page of Windows."""
+    if encoding := unicode_form(data):
+        return data.decode(encoding, "replace").lstrip("\ufeff")
     votes = Counter(_page(word) for word in set(_WORD.findall(data)) if not word.isascii())
     for page in ("cp1252", "cp1251"):
         if votes[page] > 3 * (votes.total() - votes[page] - votes["letter"] - votes["sign"]):

@@ -1,7 +1,7 @@
 """Numbers as different countries write them: 1,234.5 or 1.234,5 or 1 234,5."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sim.errors import BadInput
 from sim.sheets.model import shown
@@ -24,7 +24,7 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
     return {mark for found in map(_readings, texts) if len(found) == 1 for mark in found}
 
 
-def plain(text: str, marks: set[str]) -> str:
+def plain(text: str, marks: Collection[str]) -> str:
     """`text` as Python writes numbers, or unchanged if it is none. `marks` settles the likes of 1,234."""
     found = _readings(text)
     if len(set(found.values())) < 2:

@@ -8,12 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sim.errors import BadInput
+from sim.sheets import formats
+from sim.sheets.encoding import for_spreadsheets
 from sim.sheets.formulas import guard
 from sim.sheets.model import Column, fault, shown
 from sim.sheets.reading import parse
 from sim.values import Value, spelt
 
 Rows = Iterable[Mapping[str, Value]]
+WORKBOOKS = (".xlsx", ".ods", ".xls", ".xlsm", ".numbers")
 
 
 def table_text(columns: Sequence[Column], rows: Rows) -> str:
@@ -22,20 +25,18 @@ def table_text(columns: Sequence[Column], rows: Rows) -> str:
 
 
 def write_table(path: str | os.PathLike[str], columns: Sequence[Column], rows: Rows) -> None:
-    """Write a new file: TSV or .xlsx if its name ends so, and otherwise CSV."""
-    name, target = os.fspath(path), Path(os.path.expanduser(path))
-    grid, suffix = _grid(columns, rows), target.suffix.lower()
-    if suffix in (".xls", ".xlsm", ".ods", ".numbers"):
-        raise BadInput(f"{name} cannot be written as {suffix}. End its name in .csv, .tsv or .xlsx.")
-    if suffix == ".xlsx":
-        from sim.sheets.workbook import workbook_bytes  # openpyxl is slow to import.
+    """Write a new file: TSV, .xlsx or .ods if its name ends so, and otherwise CSV."""
+    name, rows = os.fspath(path), list(rows)
+    create(name, file_bytes(_grid(columns, rows), name), columns, rows)
 
-        data = workbook_bytes(grid, name)
-    else:
-        text = _text(grid, "\t" if suffix == ".tsv" else ",")
-        data = text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the BOM to see UTF-8.
-    _check_reads_back(data, name, columns, grid[1:])
-    _create(target, name, data)
+
+def file_bytes(grid: list[list[Value]], name: str) -> bytes:
+    suffix = Path(name).suffix.lower()
+    if suffix in (".xlsx", ".ods"):
+        return formats.library_for(suffix).workbook_bytes(grid, name)
+    if suffix in WORKBOOKS:
+        raise BadInput(f"{name} cannot be written as {suffix}. End its name in .csv, .tsv, .xlsx or .ods.")
+    return for_spreadsheets(_text(grid, "\t" if suffix == ".tsv" else ","))
 
 
 def _grid(columns: Sequence[Column], rows: Rows) -> list[list[Value]]:
@@ -58,18 +59,25 @@ def _text(grid: list[list[Value]], separator: str) -> str:
     return "".join(lines)
 
 
-def _check_reads_back(data: bytes, name: str, columns: Sequence[Column], rows: list[list[Value]]) -> None:
+def _check_reads_back(
+    data: bytes, name: str, columns: Sequence[Column], rows: list[list[Value]], sheet: str
+) -> None:
     """The reader forgives stray spaces and the like, so some text cannot be stored."""
-    back = parse(data, name, columns, len(rows)) if rows else []
-    if len(back) < len(rows):
+    if not rows:
+        return
+    back = parse(data, name, columns, len(rows), sheet)
+    if len(back) < len(rows) or not back.origin:
         raise BadInput(f"{name} cannot be written with an empty row. Fill it in or remove it.")
-    for number, (row, read) in enumerate(zip(rows, back, strict=True), 2):
+    for (number, _), row, read in zip(back.origin.rows, rows, back, strict=True):
         for value, (column, got) in zip(row, read.items(), strict=True):
             if value != got:
                 raise fault(name, number, f"{shown(value)} would be read back as {shown(got)}.", column)
 
 
-def _create(target: Path, name: str, data: bytes) -> None:
+def create(name: str, data: bytes, columns: Sequence[Column], rows: Rows, sheet: str = "") -> None:
+    """Write `data` to a new file, if it reads back as `rows`."""
+    _check_reads_back(data, name, columns, _grid(columns, rows)[1:], sheet)
+    target = Path(os.path.expanduser(name))
     created = False
     try:
         with target.open("xb") as file:

@@ -106,7 +106,7 @@ def test_numbers(cells, values):
         ("name,weight\nx,1\ny,2.5\nTotal,3.5", "row 4, column weight: this is the total"),
         *[
             (f"name,weight\nx,{cell}", "is not a number")
-            for cell in ("NaN", "inf", "(2)", "2-", "$2", "-", ".")
+            for cell in ("NaN", "inf", "(2)", "2-", "$2$", "50%", ".")
         ],
     ],
 )
@@ -130,7 +130,6 @@ def test_doubtful_numbers_are_refused(text, message):
         (HEAD + "x,y,left\n" * 101, "row 102: the table may have at most 100 rows"),
         ("x,y,left,1\n" + HEAD + "x,y,left", "row 1: this looks like data"),
         ("a,b,road,cuont\nx,y,left,2", "row 1, column D: 'cuont' is not a column. Did you mean 'count'?"),
-        ("a,b,road,Card count\nx,y,left,2", "Did you mean 'count'?"),
         ("a,b,road,\nx,y,left,2", "row 2, column D: '2' has no header"),
         ("a,b,raod\nx,y,left", "Did you mean 'road'?"),
         ("a,road\nx,left", "row 1: there is no column 'b'"),

@@ -2,10 +2,13 @@ import datetime
 import io
 import zipfile
 
+import odfdo
 import openpyxl
 import pytest
 
-from tests.sheets.samples import CARDS, GRID, read, refusal
+from sim.errors import BadInput
+from sim.sheets import read_table
+from tests.sheets.samples import CARDS, GRID, TREES, column_of, read, refusal
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -53,6 +56,68 @@ def test_several_sheets():
     assert "deck.csv, sheet 'S2', row 5, column road" in refusal(book([], [*GRID, [], ["x", "y", "up"]]))
 
 
+def test_the_sheet_with_the_most_columns_wins_and_others_can_be_chosen():
+    few, full = [["Name"], ["Ann"]], [["Name", "Cost"], ["Elm", 8]]
+    assert column_of("name", book(few, full, few)) == ["Elm"]
+    assert read_table("deck.csv", TREES, 9, "s1")[0]["name"] == "Ann"
+    assert read_table("deck.csv", TREES, 9, "Base")[0]["name"] == "Elm"
+    with pytest.raises(BadInput, match="no visible sheet 'Base'. Use S1, S2 or S3"):
+        read_table("deck.csv", TREES, 9, "Base", insist=True)
+    assert "--set TABLE.sheet=NAME" in refusal(book(full, [["Name", "VP"], ["Oak", 1]]), TREES)
+
+
+def ods(*rows):
+    """From XML, in which a cell of plain text is only its text."""
+    document, buffer = odfdo.Document("spreadsheet"), io.BytesIO()
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = [
+        f'<table:table-row table:number-rows-repeated="{times}">'
+        + "".join(cell if cell.startswith("<") else text.format(cell) for cell in cells)
+        + "</table:table-row>"
+        for times, *cells in rows
+    ]
+    document.body.clear()
+    document.body.append(
+        odfdo.Element.from_tag(f'<table:table table:name="S">{"".join(lines)}</table:table>')
+    )
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+ODS_HEADER = (1, "Name", "Cost", "VP")
+TWO_THREES = (
+    '<table:table-cell table:number-columns-repeated="2" office:value-type="float" office:value="3"/>'
+)
+PADDING = '<table:table-cell table:number-columns-repeated="16000"/>'
+
+
+def test_an_ods_file_repeats_rows_and_cells():
+    data = ods(ODS_HEADER, (2, "Elm", TWO_THREES, PADDING), (5, PADDING), (1, "Oak", "$2"), (10**6, PADDING))
+    assert [(row["name"], row["cost"], row["vp"]) for row in read(data, TREES)] == [
+        ("Elm", 3, 3), ("Elm", 3, 3), ("Oak", 2, 0),
+    ]  # fmt: skip
+    assert "spans more" in refusal(ods(ODS_HEADER, (10**9, "Elm")), TREES)
+    assert "spans more" in refusal(ods(ODS_HEADER, (1, TWO_THREES.replace('"2"', '"2000000000"'))), TREES)
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ("<table:covered-table-cell/>", "merged"),
+        ('<table:table-cell office:value-type="date" office:date-value="2024-01-02"/>', "date"),
+        ('<table:table-cell table:formula="of:=1+2"/>', "no saved value"),
+        (
+            '<table:table-cell table:formula="of:=1/0" office:value-type="float" office:value="0">'
+            "<text:p>#DIV/0!</text:p></table:table-cell>",
+            "failed",
+        ),
+    ],
+)
+def test_cells_of_an_ods_file_that_hold_no_number(cell, message):
+    said = refusal(ods(ODS_HEADER, (3, PADDING), (1, "Elm", cell)), TREES)
+    assert "row 5, column cost" in said and message in said
+
+
 def test_formulas_count_by_their_saved_value():
     data = book([GRID[0], ["x", "y", "left", "=1+2"]])
     assert "row 2, column count: the formula has no saved value" in refusal(data)
@@ -81,4 +146,4 @@ def test_archives_that_cannot_be_read():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("content.xml", "")
-    assert ".ods" in refusal(buffer.getvalue())
+    assert "damaged" in refusal(buffer.getvalue())

@@ -32,7 +32,7 @@ def test_clean_text():
     assert table_text(DECK, rows) == 'a,b,road,count\n\'=x,"y,z",left,1\n'
 
 
-@pytest.mark.parametrize("name", ["t.csv", "t.TSV", "t.xlsx"])
+@pytest.mark.parametrize("name", ["t.csv", "t.TSV", "t.xlsx", "t.ods"])
 @pytest.mark.parametrize("columns", [ITEMS, ITEMS[:1], ITEMS[1:2]])
 def test_what_is_written_reads_back(name, columns):
     write_table(name, columns, ROWS)
@@ -52,7 +52,7 @@ def test_nothing_is_overwritten():
 
 
 @pytest.mark.parametrize(
-    ("path", "text"), [("no/t.csv", "x"), ("t.ods", "x"), ("t.csv", " x"), ("t.xlsx", "\a")]
+    ("path", "text"), [("no/t.csv", "x"), ("t.xls", "x"), ("t.ods", "\a"), ("t.csv", " x"), ("t.xlsx", "\a")]
 )
 def test_a_refused_write_leaves_no_file(path, text):
     with pytest.raises(BadInput, match=path):

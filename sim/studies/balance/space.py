@@ -11,7 +11,7 @@ from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.rules import find_cell
 from sim.errors import BadInput
-from sim.studies.components.worth import labels_of
+from sim.studies.components.worth import rows_as_read
 from sim.studies.shared.vary import Axis, player_parameter
 from sim.values import Domain, Value
 
@@ -83,8 +83,8 @@ def _find(name: str, baseline: Experiment) -> tuple[str, Domain, Value]:
     option = game.options[names.match(first, game.options, f"{game.name} has no option", game.see)]
     if not dot:
         return option.name, option.domain, baseline.rules[option.name]
-    labels = labels_of(baseline, option.name) if option.kind == "table" else ()
-    key, row, column = find_cell(option, labels, cell)
+    rows = rows_as_read(baseline, option.name) if option.kind == "table" else None
+    key, row, column = find_cell(option, rows, cell)
     return key, column.domain, baseline.tables[option.name][row][column.name]
 
 

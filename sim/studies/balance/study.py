@@ -13,7 +13,7 @@ from sim.results.metrics import metrics_of
 from sim.results.result import Result
 from sim.results.studies import BalanceFacts
 from sim.results.wording import counted
-from sim.sheets import write_table
+from sim.sheets import write_changed
 from sim.studies.balance.confirming import OVERTIME_GAMES, Confirming, has_overtime
 from sim.studies.balance.findings import findings, method
 from sim.studies.balance.goals import FORMS, read_objective, read_targets, settle_goals
@@ -61,9 +61,9 @@ def balance(
     most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
     baselines = [study.planner.plan({"players": count}) for count in counts or [study.game.usual]]
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
-    cards = (
-        {} if any(knob.name in baselines[0].tables for knob in space.knobs) else card_metrics(baselines[0])
-    )
+    asked = [each.metric for each in (*wanted, objective) if each]
+    swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
+    cards = {} if swaps_tables else card_metrics(baselines[0], asked)
     known = {each.players: [*metrics_of(each.columns), *cards] for each in baselines}
     goals = settle_goals(wanted, objective, known, cards.keys(), study.game.reference)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
@@ -151,7 +151,7 @@ def _table_to_write(path: str | Path | None, knobs: Sequence[Knob], baseline: Ex
             f"--write saves one table, and --vary changes {names.listed(varied, 'and')}. Leave it out."
         )
     # Only writing shows whether a file can be written. It fails on one that exists, so this removes our own.
-    write_table(path, baseline.game.options[varied[0]].columns, baseline.tables[varied[0]])
+    write_changed(path, baseline.game.options[varied[0]].columns, baseline.tables[varied[0]])
     os.unlink(os.path.expanduser(path))
     return varied[0]
 
@@ -163,7 +163,7 @@ def _write(path: str | Path, table: str, outcome: Outcome) -> Finding:
         )
     experiment = outcome.experiments[outcome.tightest]
     try:
-        write_table(path, experiment.game.options[table].columns, experiment.tables[table])
+        write_changed(path, experiment.game.options[table].columns, experiment.tables[table])
     except BadInput as error:  # The search must not be lost with it.
         return Finding(f"The mended table was not saved: {error}", "warning", "written")
     return Finding(

@@ -1,10 +1,12 @@
 """Playing candidates at every number of players: in the search, and then on fresh seeds."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from sim import names
 from sim.engine.experiment import Experiment
+from sim.engine.rules import card_names, names_by_value
 from sim.errors import BadRules
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
@@ -13,7 +15,7 @@ from sim.runner.summing import CardJob, Sums
 from sim.stats.intervals import ALPHA
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
-from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, labels_of, measurable
+from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, measurable, rows_as_read
 from sim.studies.shared.planning import Changes
 from sim.studies.shared.settings import Watcher
 from sim.studies.shared.study import Study, sample_of
@@ -31,11 +33,17 @@ class CardMetric:
     metric: Metric
 
 
-def card_metrics(experiment: Experiment) -> dict[str, CardMetric]:
+def card_metrics(experiment: Experiment, asked: Collection[str] = ()) -> dict[str, CardMetric]:
     found = {}
     for table in experiment.tables:
         measures = measurable(experiment, table)
-        for row, label in enumerate(labels_of(experiment, table)):
+        option, rows = experiment.game.options[table], rows_as_read(experiment, table)
+        labels = card_names(option, rows)
+        # A card is also known by its values, but a pattern must not find it twice.
+        for row, label in enumerate(names_by_value(option, rows)):
+            if any(names.fold(each).startswith(names.fold(f"{table}.{label}.")) for each in asked):
+                labels[row] = label
+        for row, label in enumerate(labels):
             for each in measures:
                 name, words = f"{table}.{label}.{each.name}", f"{label}'s {OWNED[each]}"
                 found[name] = CardMetric(

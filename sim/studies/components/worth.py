@@ -12,10 +12,11 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.engine.hands import hands_of, played_table
-from sim.engine.rules import card_names, read_settings
+from sim.engine.rules import card_names, unchanged_rows
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.runner.summing import CardJob, Sums
+from sim.sheets import Rows
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 from sim.tally import WIN
@@ -107,8 +108,8 @@ def measurable(experiment: Experiment, table: str) -> list[Metric]:
 
 def labels_of(experiment: Experiment, table: str) -> list[str]:
     """The names by which --set knows the rows. One made of a row's values outlasts a change to them."""
-    option, rows = experiment.game.options[table], experiment.tables[table]
-    if any(key.startswith(f"{table}.") for key in experiment.changed):
-        whole = {name: value for name, value in experiment.changed.items() if name == table}
-        rows = read_settings(experiment.game, whole)[1][table]
-    return card_names(option, rows)
+    return card_names(experiment.game.options[table], rows_as_read(experiment, table))
+
+
+def rows_as_read(experiment: Experiment, table: str) -> Rows:
+    return unchanged_rows(experiment.game, experiment.changed, table, experiment.tables[table])

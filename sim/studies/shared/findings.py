@@ -77,7 +77,7 @@ def assumptions_of(experiments: Sequence[Experiment]) -> Iterator[str]:
     fixed = [name for name in rulings if len({each.rules.get(name) for each in experiments}) == 1]
     if fixed:
         yield f"Unclear rules are read as: {changes_text({name: first.rules[name] for name in fixed})}."
-    yield from dict.fromkeys(text for each in experiments for text in each.assumptions)
+    yield from dict.fromkeys(text for each in experiments for text in (*each.accounts, *each.assumptions))
 
 
 def lineup_text(strategies: Iterable[str]) -> str:
