@@ -41,7 +41,8 @@ def _keeps_separator(origin: Origin, suffix: str) -> bool:
 
 def _edits(origin: Origin, columns: Sequence[Column], rows: Rows) -> Edits:
     before = parse(origin.data, origin.name, columns, len(rows), origin.sheet)
-    places, edits = dict(origin.places), {}
+    places = dict(origin.places)
+    edits: Edits = {}
     width = max(len(cells) for _, cells in (origin.header, *origin.rows))
     for column in columns:
         if column not in places and any(row[column.name] != column.default for row in rows):

@@ -21,7 +21,8 @@ def cells(name):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
 def test_only_the_changed_cells_of_a_text_file_differ(encoding):
-    text = 'sep=;\r\nMy deck\r\n\r\nName;Text;Cost;VP;Flies\r\nElm;+1 Koło;{};-;{}\r\n;a note\r\nOak;"a;b";$3;{};X\r\n'
+    text = "sep=;\r\nMy deck\r\n\r\nName;Text;Cost;VP;Flies\r\nElm;+1 Koło;{};-;{}\r\n"
+    text += ';a note\r\nOak;"a;b";$3;{};X\r\n'
     columns = [NAME, COST, replace(VP, read=lambda text: int(text.rstrip("+"))), FLIES]
     rows = read(text.format("$8", "", "2+").encode(encoding), columns)
     rows[0] |= {"cost": 7, "flies": True}

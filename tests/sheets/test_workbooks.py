@@ -61,7 +61,7 @@ def test_the_sheet_with_the_most_columns_wins_and_others_can_be_chosen():
     assert column_of("name", book(few, full, few)) == ["Elm"]
     assert read_table("deck.csv", TREES, 9, "s1")[0]["name"] == "Ann"
     assert read_table("deck.csv", TREES, 9, "Base")[0]["name"] == "Elm"
-    with pytest.raises(BadInput, match="no visible sheet 'Base'. Use S1, S2 or S3"):
+    with pytest.raises(BadInput, match=r"no visible sheet 'Base'\. Use S1, S2 or S3"):
         read_table("deck.csv", TREES, 9, "Base", insist=True)
     assert "--set TABLE.sheet=NAME" in refusal(book(full, [["Name", "VP"], ["Oak", 1]]), TREES)
 
