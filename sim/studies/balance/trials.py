@@ -1,7 +1,7 @@
 """Playing candidates at every number of players: in the search, and then on fresh seeds."""
 
-from dataclasses import dataclass
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sim import names
