@@ -1,8 +1,9 @@
 """Information-set Monte Carlo tree search, for any game.
 
 Each rollout deals afresh what the mover cannot see, and rolls its own dice. So a node is not a position but
-a line of play: its parent, the seat that moved and the move. As the moves on offer after one line differ from
-rollout to rollout, a node is judged by how often it was offered, not by how often its parent was visited.
+a line of play, as the seat that moves has heard it: nobody can reply to another's secret answer. As the moves
+on offer after one line differ from rollout to rollout, a node is judged by how often it was offered, not by
+how often its parent was visited.
 
 The tree is a hash table in the search's scratch space, and a node is the place where its fields start.
 """
@@ -12,6 +13,7 @@ from typing import Any
 
 from sim import kit
 from sim.kit.bits import wrapping_product
+from sim.kit.dice import mix
 from sim.kit.state import MOST_SEATS, TIMED_OUT
 
 CHECKED = False
@@ -20,9 +22,11 @@ MOST_ROLLOUTS = 100_000
 
 FIELDS = 4
 KEY, MOVE, OFFERS, VISITS = range(FIELDS)  # A node's whole numbers. Its key is 0 while the place is free.
-MEAN, DOUBT, CURIOSITY = range(3)  # Its fractions. The last is no node's: see `mcts`.
+# Its fractions. PARENT is the node before it in the latest rollout. The last is no node's: see `mcts`.
+MEAN, DOUBT, PARENT, CURIOSITY = range(FIELDS)
 # Before the tree come each seat's worst and best reward so far, and its latest.
 WORST, BEST, REWARD, TREE = (MOST_SEATS * part for part in range(4))
+SECRETS = 0  # Among the whole numbers there, a digest of each seat's secret answers in this rollout.
 ROOT = 1
 SEAT_BITS = 4
 SCATTER = kit.signed(0x9E3779B97F4A7C15)
@@ -75,15 +79,17 @@ def mcts(
         back_up(leaf, ints, floats)
         if rollout == PATIENCE and not telling:
             longest = 0
-    return most_tried(key_of(ROOT, state.seat), legal, dice, ints, floats)
+    return most_tried(key_of(ROOT, 0, state.seat), legal, dice, ints, floats)
 
 
-def key_of(parent: int, seat: int) -> int:
-    return parent << SEAT_BITS | seat
+def key_of(heard: int, secrets: int, seat: int) -> int:
+    """It is never 0. Two lines of play share a key about once in 2**59."""
+    return kit.shl(heard ^ secrets, SEAT_BITS + 1) | 1 << SEAT_BITS | seat
 
 
-def parent_and_seat(key: int) -> tuple[int, int]:
-    return key >> SEAT_BITS, key & (1 << SEAT_BITS) - 1
+def followed_by(line: int, move: int) -> int:
+    """The digest of a line of play, with one more move."""
+    return mix(mix(line ^ SCATTER) ^ move)
 
 
 def find(key: int, move: int, ints: kit.Array) -> int:
@@ -95,15 +101,17 @@ def find(key: int, move: int, ints: kit.Array) -> int:
     return TREE + place
 
 
-def descend(state: kit.State, rollout: int, dice: kit.Dice, search: kit.Search) -> int:
+def descend(state: Any, rollout: int, dice: kit.Dice, search: kit.Search) -> int:
     """Play down the tree until the game ends or a new move is tried, and return the node reached."""
     ints, floats = search.ints, search.floats
-    parent = ROOT
+    parent = heard = ROOT
+    for seat in range(state.players):
+        ints[SECRETS + seat] = 0
     while not state.ending:
-        legal, key = search.moves(state), key_of(parent, state.seat)
+        legal, key = search.moves(state), key_of(heard, ints[SECRETS + state.seat], state.seat)
         # Rewards may be wins or points, so exploring is scaled to the range that this seat has seen.
         scale = max(floats[BEST + state.seat] - floats[WORST + state.seat], HASTE)
-        best, untried = -math.inf, 0
+        best, chosen, untried = -math.inf, 0, 0
         for move in legal:
             node = find(key, move, ints)
             if not ints[node + KEY]:
@@ -114,16 +122,20 @@ def descend(state: kit.State, rollout: int, dice: kit.Dice, search: kit.Search) 
             offers = ints[node + OFFERS] = min(ints[node + OFFERS] + 1, rollout)
             curiosity = floats[TREE + FIELDS * offers + CURIOSITY]
             promise = floats[node + MEAN] + scale * curiosity * floats[node + DOUBT]
-            parent = kit.pick(promise > best, node, parent)
+            chosen = kit.pick(promise > best, node, chosen)
             best = max(best, promise)
         if untried:
             move = legal[dice.below(untried)]
             node = find(key, move, ints)
             ints[node + KEY], ints[node + MOVE], ints[node + OFFERS], ints[node + VISITS] = key, move, 1, 0
-            floats[node + MEAN] = 0.0
+            floats[node + MEAN], floats[node + PARENT] = 0.0, parent
             search.play(state, move, dice)
             return node
-        search.play(state, ints[parent + MOVE], dice)
+        floats[chosen + PARENT], parent, move = parent, chosen, ints[chosen + MOVE]
+        if state._secret:
+            ints[SECRETS + state.seat] = followed_by(key, move)
+        heard = followed_by(heard ^ state.seat, 0 if state._secret else move)
+        search.play(state, move, dice)
     return parent
 
 
@@ -162,12 +174,12 @@ def reward(state: kit.State, first_turn: int, search: kit.Search) -> None:
 def back_up(node: int, ints: kit.Array, floats: kit.Array) -> None:
     """Credit each move on the way to `node` with the reward of the seat that made it."""
     while node != ROOT:
-        parent, seat = parent_and_seat(ints[node + KEY])
+        seat = ints[node + KEY] & (1 << SEAT_BITS) - 1
         ints[node + VISITS] += 1
         weight = 1 / ints[node + VISITS]
         floats[node + MEAN] += weight * (floats[REWARD + seat] - floats[node + MEAN])
         floats[node + DOUBT] = math.sqrt(weight)
-        node = parent
+        node = int(floats[node + PARENT])
 
 
 def most_tried(key: int, legal: kit.Legal, dice: kit.Dice, ints: kit.Array, floats: kit.Array) -> int:

@@ -80,7 +80,8 @@ def begin(match: Match, index: int) -> None:
     for seat in range(state.players):
         match.thoughts[seat].position = stream(start, -1 - seat)
     if state._between_turns:
-        match.secrets.count = 0
+        if match.keeps_secrets:
+            match.secrets.note(state, 0, match.dice)
         call(match.hooks.play, state, match.rules, 0, match.dice)
     else:
         call(match.hooks.setup, state, match.rules, match.dice)

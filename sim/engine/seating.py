@@ -60,7 +60,7 @@ def _ready_secrets(match: Match, compiled: bool) -> None:
     kept = match.secrets
     kept.state_size, kept.real = match.state_size, match.state
     kept.start, kept.trial = _new_state(match, compiled), _new_state(match, compiled)
-    kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 1))
+    kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 2))
     runs = [list(chain(*parts.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
     numbers = [*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)]
     kept.runs = layout.scratch("q", len(numbers))

@@ -31,6 +31,9 @@ from sim.kit.codes import code_of, name_of
 from sim.kit.scalars import Choice
 
 BEFORE_TURN, BEFORE_SETUP = 1, 2
+# A search that plays a turn again sets `_question` to PAUSE_WANTED. The turn then stops at PAUSE, just before
+# it reads the options of a secret question, so that they can come from a new deal. No player meets it.
+PAUSE, PAUSE_WANTED = "\0pause", 1
 DEEPEST = 200  # Calls, from `turn` to a question.
 MOST_OPTIONS = 8192
 MAY_NOT_ASK = "only `turn`, `setup` and the functions that they call may ask, in a game that has a `turn`"

@@ -68,9 +68,10 @@ class Search(Record):
     def imagine(self, state: Any, dice: Dice, number: int = 0) -> Any:
         """A copy of `state` in which all that the mover cannot see is dealt afresh."""
         target = self.copy(state, number)
-        if self.secrets.count and is_same(state, self.secrets.real):
-            self.secrets.guess(target, self.hooks, self.rules, dice)
-        call(self.hooks.redeal, target, self.rules, state.seat, dice)
+        if self.secrets.are_kept_from(state.seat) and is_same(state, self.secrets.real):
+            self.secrets.imagine(target, self.hooks, self.rules, dice)
+        else:
+            call(self.hooks.redeal, target, self.rules, state.seat, dice)
         return target
 
     def moves(self, state: Any) -> Any:

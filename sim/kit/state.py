@@ -84,7 +84,13 @@ class State(Record):
 
         If it is `optional`, the seat may answer None. If it is `secret`, no other seat learns the answer.
         """
+        if secret:
+            self._pause_if_wanted()
         return asking.ask(self, seat, question, options, optional, secret)
+
+    def _pause_if_wanted(self: Any) -> None:
+        if rarely(self._question == asking.PAUSE_WANTED):
+            asking.ask(self, 0, asking.PAUSE, range(1), False, False)
 
     def ask_all(self, question: str, options: Any, *, seats: Any = None, optional: bool = False) -> list[Any]:
         """Let several seats choose at once, unseen by each other. Gives their answers, in the same order.
@@ -93,6 +99,7 @@ class State(Record):
         """
         answers = []
         for seat in [each for each in range(self.players) if self.is_in(each)] if seats is None else seats:
+            self._pause_if_wanted()
             offered = options(seat) if callable(options) and not isinstance(options, type) else options
             answers.append(asking.ask(self, seat, question, offered, optional, True))
         return answers
@@ -111,6 +118,8 @@ class State(Record):
 
         Gives those chosen, and takes none of them out of the pile.
         """
+        if secret:
+            self._pause_if_wanted()
         left = list(cards)
         chosen: list[Any] = []
         while left and (most is None or len(chosen) < most):

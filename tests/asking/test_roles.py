@@ -11,6 +11,7 @@ from sim.engine.game import load_game
 from sim.engine.parts import parts_of
 from sim.engine.playthrough import Playthrough
 from sim.kit import views
+from tests.asking.secret_games import written
 
 COURT = """\
 from sim import kit
@@ -71,14 +72,6 @@ def setup(state, rules, dice):
 def turn(state, rules, dice):
     state.win(state.ask(0, "who", range(2)))
 """
-
-
-def written(tmp_path, text, *changes):
-    for old, new in changes:
-        assert old in text
-        text = text.replace(old, new)
-    (path := tmp_path / "game.py").write_text(text)
-    return path
 
 
 def first_with(path, *roles):

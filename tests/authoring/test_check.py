@@ -132,7 +132,7 @@ def test_an_invariant_is_tested_in_every_compiled_game(tmp_path):
 def test_a_number_that_outgrows_64_bits_is_found(tmp_path):
     game = write_game(tmp_path, "state.total = (dice.roll() + 7) ** 30 % 1000")
     [fault] = sim.check(game, games=20).faults
-    assert "compiled and plain play differ in state.total" in fault.text
+    assert "line 18: a whole number outgrew 64 bits" in fault.text
 
 
 def test_a_loop_in_plain_python_is_found_at_its_line(faulty):

@@ -38,8 +38,8 @@ def choices_changed(name, strategy):
             choice = game.choose()
 
             match.thoughts[state.seat].position, match.dice.position = thoughts, dice.bits()
-            if experiment.game.has("redeal"):
-                experiment.game.part("redeal")(state, game.rules, state.seat, dice)
+            if experiment.game.redeal:
+                experiment.game.redeal(state, game.rules, state.seat, dice)
                 assert seen(state, state.seat) == seen(real, state.seat)
                 moved += seen(state, None) != seen(real, None)
             game.legal()

@@ -156,7 +156,8 @@ def _wait(flow: Flow, state: Value, question: Value, options: Value, end: Value,
     body, kind, word = flow.body, _kind_of(options), question.kind.value
     number = code_of_word(f"{word} {_layout(kind)}")
     _, known = flow.program.questions.get(number, (word, NEVER))
-    flow.program.questions[number] = word, flow.joiner.join(known, kind)
+    if word != asking.PAUSE:
+        flow.program.questions[number] = word, flow.joiner.join(known, kind)
     _set(flow, state, KIND, str(number))
     flow.set_context("frames", _after(flow, state, numbers.as_whole(flow, end)), "ptr")
     stop, again = body.block(), body.block()
