@@ -59,7 +59,8 @@ def _new_state(match: Match, compiled: bool) -> Any:
 def _ready_secrets(match: Match, compiled: bool) -> None:
     kept = match.secrets
     kept.state_size, kept.real = match.state_size, match.state
-    kept.start, kept.trial = _new_state(match, compiled), _new_state(match, compiled)
+    kept.start, kept.latest, kept.trial = (_new_state(match, compiled) for _ in range(3))
+    kept.table_offset = match.blank._shape.members["ending"][0]
     kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 2))
     runs = [list(chain(*parts.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
     numbers = [*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)]

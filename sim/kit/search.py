@@ -17,7 +17,9 @@ COPIES = 4
 MOST_MOVES_IN_A_TURN = 10_000
 _ANY = layout.shape_of(Dice)  # For what is only passed on, any record will do.
 _STATE, _NUMBERS = shapes.link(layout.state_shape()), shapes.link(layout.scratch_shape("q"))
-SECRETS = layout.shape_of(Secrets, real=_STATE, start=_STATE, trial=_STATE, answers=_NUMBERS, runs=_NUMBERS)
+SECRETS = layout.shape_of(
+    Secrets, real=_STATE, start=_STATE, latest=_STATE, trial=_STATE, answers=_NUMBERS, runs=_NUMBERS
+)
 
 
 class Hooks(Record):

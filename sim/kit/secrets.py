@@ -17,7 +17,7 @@ from sim.kit.sequences import Legal
 from sim.kit.views import Record
 
 # What is noted of each step of the turn. Step 0 begins it, and each of the others is an answer.
-MOVE, SEAT, SECRET, DICE, IS_OPEN, GUESS, FIELDS = range(7)
+MOVE, SEAT, SECRET, DICE, LEADS, IS_OPEN, GUESS, FIELDS = range(8)
 RUN = 3  # Each run of bytes that a seat can see is its offset, its size, and the offset of its count or 0.
 NOWHERE = -1
 OPEN_TRIES = 12  # For another answer that fits.
@@ -38,7 +38,9 @@ class Secrets(Record):
     state_size: int
     real: Any  # The state of the game itself,
     start: Any  # a copy from before the turn began,
+    latest: Any  # one from when the latest secret was asked for,
     trial: Any  # and one to try other answers in.
+    table_offset: int  # Where the fields begin that asking alone does not change.
     answers: Any
     runs: Any  # What each seat can see. It begins with where each seat's runs start, and where the last end.
 
@@ -60,8 +62,16 @@ class Secrets(Record):
         at, answers = self.count * FIELDS, self.answers
         answers[at + MOVE], answers[at + SEAT] = move, state.seat
         answers[at + SECRET], answers[at + DICE] = state._secret, dice.position
+        answers[at + LEADS] = state._secret and self._leads(state)
         self.keepers |= state._secret << state.seat
         self.count, self.is_planned = self.count + 1, False
+
+    def _leads(self, state: Any) -> bool:
+        """Whether a secret question is the first of its round. Until the state changes, the answers wait."""
+        size = self.state_size - self.table_offset
+        waits = self.keepers != 0 and same_bytes(state, self.latest, self.table_offset, size)
+        copy(state, self.latest, self.state_size)
+        return not waits
 
     def are_kept_from(self, seat: int) -> bool:
         return self.keepers & ~(1 << seat) != 0
@@ -102,7 +112,7 @@ class Secrets(Record):
         if self.start._between_turns == BEFORE_TURN and self._often_fits(0, False, hooks, rules, dice):
             return 0
         for step in range(self.count):
-            if self._is_hidden(step) and self._often_fits(step, True, hooks, rules, dice):
+            if self._noted(step, LEADS) and self._often_fits(step, True, hooks, rules, dice):
                 self.same_dice = not self._often_fits(step, False, hooks, rules, dice)
                 return step
         return NOWHERE
