@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .destination import check_writable, replace_file
+from sim.destination import Destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from sim.results.result import Result
 
 __all__ = ["check_writable", "figures", "write_report"]
+
+PAGE = Destination("report", (".html", ".htm"), "a web page")
+check_writable = PAGE.check
 
 
 def write_report(
@@ -31,7 +34,8 @@ def write_report(
     from .page import render
 
     check_writable(path)
-    replace_file(path, render(results, title, author, notes, seconds_per_turn))
+    # A name typed in another encoding reaches Python as lone surrogates.
+    PAGE.replace(path, render(results, title, author, notes, seconds_per_turn).encode(errors="replace"))
 
 
 def figures(result: "Result") -> "dict[str, Figure]":

@@ -18,6 +18,7 @@ _HOMES = {
     "audit": "sim.studies.audit.study",
     "balance": "sim.studies.balance.study",
     "components": "sim.studies.components.study",
+    "learn": "sim.studies.learn.study",
     "report": "sim.store.reporting",
     "new": "sim.authoring.new",
     "check": "sim.authoring.check.checking",

@@ -146,6 +146,31 @@ def components(
     return sim.components(game, table=table, threshold=threshold, **settings)
 
 
+@verb(without=("strategies", "fixed_seats", "same_deals", "metrics", "no_jit"))
+def learn(
+    game: Game = DEFAULT_GAME,
+    output: Annotated[
+        Text, flag("--output", "FILE.player", "Save the player, for -s FILE.player.", "-o")
+    ] = None,
+    against: Annotated[Text, flag("--against", "STRATEGY", "Learn the best reply to this.")] = None,
+    effort: Annotated[Text, flag("--effort", "E", "So many times the usual training. Default 1.")] = None,
+    training_seed: Annotated[
+        Text, flag("--training-seed", "K", "Another training, as learned:seed=K gives. Default 1.")
+    ] = None,
+    strategies: Annotated[
+        Texts, flag("--strategy", "NAME[:K=V,...]", "One to meet, beside the game's own. Repeatable.", "-s")
+    ] = None,
+    **settings: Any,
+) -> Any:
+    """How well can a player teach itself this game, and how does it play?
+
+    It trains the player that -s learned gives, and plays --games games beside each strategy: 20,000 by
+    default. --seed is for those games, and has no part in the training.
+    """
+    own = {"output": output, "against": against, "effort": effort, "training_seed": training_seed}
+    return sim.learn(game, strategies=strategies, **own, **settings)
+
+
 @verb(PAGE)
 def report(
     folders: Annotated[list[str], Argument(metavar="DIR...", help="Folders that --out saved.")],

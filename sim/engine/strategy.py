@@ -20,7 +20,7 @@ from sim.values import Domain, Value, spelt
 
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
 GUIDE = Option("option", "random", "The strategy that makes the moves of its rollouts", Domain(str))
-LEARNER = "learned"
+LEARNER, OTHER_LEARNER = "learned", "self_taught"
 _WHAT_TO_ADD = {
     "score": "It returns a number that is higher for a seat that is doing better.",
     "redeal": "It shuffles all that `seat` cannot see, so that a search cannot cheat.",
@@ -133,6 +133,11 @@ def strategies_of(game: Game) -> dict[str, Strategy]:
     return {name: _named(game, name) for name in _offered(game)}
 
 
+def learner_of(game: Game) -> str:
+    """What `-s` calls the player that teaches itself. A game may have a `learned` of its own."""
+    return LEARNER if _named(game, LEARNER).learns else OTHER_LEARNER
+
+
 def _offered(game: Game) -> dict[str, str | None]:
     """Each strategy's name, with its entry point unless it is in the game's own file."""
     points = sources.entry_points("strategies")
@@ -141,6 +146,8 @@ def _offered(game: Game) -> dict[str, str | None]:
         for point in sorted(points, key=lambda point: point != "random"):
             if point.rpartition(".")[0] == prefix:
                 offered.setdefault(point.rpartition(".")[2], point)
+    if offered.get(LEARNER, LEARNER) != LEARNER:
+        offered.setdefault(OTHER_LEARNER, LEARNER)
     default = getattr(game.module, "STRATEGY", next(iter(offered)))
     if default not in offered:
         raise GameError(

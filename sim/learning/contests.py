@@ -1,5 +1,6 @@
-"""Short contests, by which a training chooses among its candidates and finds out how it is doing."""
+"""One player beside another: how a training chooses among its candidates, and how its strength is told."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sim.engine.block import play_block
@@ -8,11 +9,14 @@ from sim.engine.strategy import Player
 from sim.learning.course import Pool
 from sim.results.estimate import Estimate
 from sim.results.metrics import Unit
+from sim.results.wording import figure
 from sim.stats.deals import Mean
+from sim.stats.intervals import ALPHA
 from sim.tally import POINT, WIN, Tally
 
 WINS, SCORE, TURNS = "win.share", "score.mean", "turns.mean"
 UNITS: dict[str, Unit] = {WINS: "share", SCORE: "number", TURNS: "turns"}
+VERBS = {WINS: "wins", SCORE: "scores", TURNS: "takes"}
 
 
 def with_lineup(experiment: Experiment, *players: Player) -> Experiment:
@@ -25,39 +29,67 @@ def is_contested(experiment: Experiment) -> bool:
     return experiment.players > 1 and not experiment.game.cooperative
 
 
+def meeting(table: Experiment, one: Player, other: Player) -> list[Experiment]:
+    """Rivals meet as one against a table of the other. Otherwise each has the table to itself."""
+    if not is_contested(table):
+        return [with_lineup(table, one), with_lineup(table, other)]
+    if one == other:  # They differ only in what they have learnt, and as one kind would never change seats.
+        one = replace(one, values=(*one.values, ("side", 1)))
+    return [replace(with_lineup(table, one, other), same_deals=True)]
+
+
 @dataclass(frozen=True)
 class Showing:
-    """How one player did beside another, on the same deals."""
+    """How one player did beside another, on the same deals. Each figure is for one seat."""
 
     metric: str
     own: Mean
     other: Mean
+
+    @classmethod
+    def of(cls, metric: str, experiments: Sequence[Experiment], tallies: Sequence[Tally]) -> "Showing":
+        """From the games of a `meeting`."""
+        table = experiments[0]
+        seats, deals = range(table.players), tallies[0].games / table.seatings
+
+        def mean(tally: Tally, players: range) -> Mean:
+            if metric == TURNS:
+                return Mean.of(tally["turns"], tally["games"], deals)
+            kind, scale = ("win", WIN) if metric == WINS else ("score", POINT)
+            first, *rest = (tally[f"{kind}.player{each + 1}"] for each in players)
+            shared = metric == WINS and not is_contested(table)
+            return Mean.of(sum(rest, first), tally["games"] * (1 if shared else len(players)), deals, scale)
+
+        if is_contested(table):
+            return cls(metric, mean(tallies[0], seats[:1]), mean(tallies[0], seats[1:]))
+        return cls(metric, mean(tallies[0], seats), mean(tallies[1], seats))
 
     @property
     def edge(self) -> Mean:
         """Above 0 if it did better."""
         return self.other - self.own if self.metric == TURNS else self.own - self.other
 
-    def told(self, mean: Mean) -> Estimate:
-        return mean.share() if self.metric == WINS else mean.estimate()
+    def told(self, mean: Mean, alpha: float = ALPHA) -> Estimate:
+        return mean.share(alpha) if self.metric == WINS else mean.estimate(alpha)
+
+    def in_words(self, alpha: float = ALPHA) -> str:
+        """`wins 71% (±2) of games to 29% (±2)`."""
+        own, other = (figure(self.told(each, alpha), UNITS[self.metric]) for each in (self.own, self.other))
+        of = {WINS: "of games", SCORE: "a game", TURNS: "turns"}[self.metric]
+        return f"{VERBS[self.metric]} {own} {of} to {other}"
 
 
 @dataclass(frozen=True)
 class Contests:
+    """Short meetings, played within a training."""
+
     table: Experiment
     metric: str
     pool: Pool
 
     def between(self, one: Player, other: Player, deals: int) -> Showing:
-        """Rivals meet as one against a table of the other. Otherwise each has the table to itself."""
-        seats = range(self.table.players)
-        if not is_contested(self.table):
-            own, others = (self._play(with_lineup(self.table, each), deals) for each in (one, other))
-            return Showing(self.metric, self._mean(own, seats, deals), self._mean(others, seats, deals))
-        # Two that differ only in what they have learnt would be taken for one kind, and never change seats.
-        one = replace(one, values=(*one.values, ("side", 1)))
-        tally = self._play(replace(with_lineup(self.table, one, other), same_deals=True), deals)
-        return Showing(self.metric, self._mean(tally, seats[:1], deals), self._mean(tally, seats[1:], deals))
+        experiments = meeting(self.table, one, other)
+        return Showing.of(self.metric, experiments, [self._play(each, deals) for each in experiments])
 
     def _play(self, experiment: Experiment, deals: int) -> Tally:
         parts, tallies = min(self.pool.threads, deals), {}
@@ -68,14 +100,3 @@ class Contests:
 
         self.pool.each(play, parts)
         return sum((tallies[part] for part in range(1, parts)), tallies[0])
-
-    def _mean(self, tally: Tally, players: range, deals: int) -> Mean:
-        if self.metric == TURNS:
-            return Mean.of(tally["turns"], tally["games"], deals)
-        kind, scale = ("win", WIN) if self.metric == WINS else ("score", POINT)
-        sums = sum(
-            (tally[f"{kind}.player{each + 1}"] for each in players[1:]),
-            tally[f"{kind}.player{players[0] + 1}"],
-        )
-        shared = self.metric == WINS and not is_contested(self.table)
-        return Mean.of(sums, tally["games"] * (1 if shared else len(players)), deals, scale)

@@ -57,6 +57,11 @@ class Learnt:
         return hashlib.sha256(facts + self.weights).hexdigest()[:16]
 
     @property
+    def metric(self) -> str:
+        """The one that tells better play from worse in its game."""
+        return str(self.curve[0][2])
+
+    @property
     def rows(self) -> np.ndarray:
         return np.frombuffer(self.weights, "<f4").reshape(-1, WIDTH)
 

@@ -22,6 +22,7 @@ from sim.learning.learnt import Learnt, from_bytes
 from sim.learning.senses import senses_of
 from sim.learning.shelf import Shelf
 from sim.learning.training import Order, Training
+from sim.results.wording import changes_text, counted
 from sim.runner.workers import interruptibly
 from sim.values import Value, spelt
 
@@ -136,16 +137,23 @@ def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
             f"a player can learn only a game that compiles, and {table.game.name} is played as plain Python. "
             "Mend what the note above names."
         )
-    watcher.note(
-        "A player is adapting to the changed rules."
-        if order.earlier
-        else f"A player is teaching itself {table.game.name}. This happens once, and again after an edit."
-    )
+    watcher.note(_announcement(order))
     with closing(Pool(threads)) as pool:
         learnt = Training(order, pool, shelf, watcher.training).run()
     watcher.training(1.0)
     shelf.finish(learnt)
     return _in_use.setdefault(key, learnt)
+
+
+def _announcement(order: Order) -> str:
+    table = order.table
+    if order.earlier:
+        return f"A player is adapting to {changes_text(table.changed) or 'the usual rules'}."
+    effort = "" if order.effort == 1 else f", at effort {order.effort:g}"
+    return (
+        f"A player is teaching itself {table.game.name} for {counted(table.players, 'player')}{effort}. "
+        "This happens once, and again after an edit."
+    )
 
 
 def load(path: str, experiment: Experiment) -> Learnt:

@@ -17,7 +17,7 @@ from sim.values import Domain
 
 CHECKED = False
 CLEARS_ITS_MEMORY = True  # It keeps nothing from one move to the next.
-MOST_EFFORT = 1000
+LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
 MOST_CHANGES = 48  # The inputs of one imagined move.
 LONGEST = 4096  # The decisions that are noted of one game.
 _NOTED = 2**16  # Room for the moves that were on offer at those,
@@ -194,7 +194,9 @@ def _draw(mind: Mind, step: Step, dice: kit.Dice) -> int:
 
 @kit.generic()
 @kit.strategy(
-    effort=kit.option(1.0, "How long it trains, as a multiple of the usual", low=0.001, high=MOST_EFFORT),
+    effort=kit.option(
+        1.0, "How long it trains, as a multiple of the usual", low=LEAST_EFFORT, high=MOST_EFFORT
+    ),
     seed=kit.option(1, "Which of its independent trainings to use", low=0, high=10**9),
     against=Option("option", "itself", "The strategy that it trains against", Domain(str)),
     first=Option("option", "none", "The --set under which it trains before it adapts", Domain(str)),

@@ -13,12 +13,11 @@ from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
 from sim.engine.strategy import Player, read_player, strategies_of
 from sim.kit.dice import mix, stream
-from sim.learning.contests import SCORE, TURNS, UNITS, WINS, Contests, Showing, is_contested, with_lineup
+from sim.learning.contests import SCORE, TURNS, WINS, Contests, Showing, is_contested, with_lineup
 from sim.learning.course import Course, Pool, Syllabus
 from sim.learning.learnt import Learnt
 from sim.learning.shelf import Shelf
 from sim.learning.survey import Survey
-from sim.results.wording import figure
 
 WORK = 3e9  # The usual training, in units of about one row of weights read and taught.
 MOST_GAMES = 3e6  # A game so short that it would have more than these needs no more.
@@ -30,6 +29,8 @@ ADAPTING, ADAPTING_START = 0.25, 0.5
 FEW_MOVES = 4  # With no more than these in the whole game, imagining each adds nothing.
 SHARP = 8.0
 CURVE_POINTS = 8
+FEWEST_DEALS, MOST_DEALS = 20, 20_000  # Of a contest.
+WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when it loses to none.
 SAVING_SECONDS = 2.0
 
 
@@ -159,46 +160,44 @@ class Training:
     def _as_player(self, learnt: Learnt) -> Player:
         return replace(self.table.lineup[0], learnt=learnt)
 
-    def _deals(self, share: float) -> int:
-        """For a contest that takes about this share of the training's time."""
-        work = WORK * min(self.order.effort, 1.0) * share
-        return max(20, min(20_000, int(work / self._cost(False) / max(1.0, self.survey.decisions))))
-
     def _rivals(self) -> list[Player]:
-        """The game's own strategies, but for those that search, which would take too long."""
+        """The game's own strategies, its default first."""
         own = [each for each in strategies_of(self.game).values() if not each.mark.generic]
-        quick = [each.name for each in own if "search" not in each.extras and not each.lacks(self.game)]
-        return [read_player(self.game, name, self.table.rules) for name in quick]
+        return [
+            read_player(self.game, each.name, self.table.rules) for each in own if not each.lacks(self.game)
+        ]
 
     def _best(self, candidates: list[Learnt]) -> int:
         """Self-play does not notice a bad plan that both sides share, so they meet other players too."""
-        players = list(map(self._as_player, candidates))
-        rivals = [self.order.rival] if self.order.rival else self._rivals()[:3]
 
-        def fitness(player: Player) -> float:
-            others = [] if self.order.rival else [each for each in players if each is not player]
-            edges = [
-                self.contests.between(player, each, self._deals(0.004)).edge for each in (*others, *rivals)
-            ]
-            return math.fsum(each.value for each in edges)
+        def fitness(learnt: Learnt) -> float:
+            others = [self._as_player(each) for each in candidates if each is not learnt]
+            rivals = [self.order.rival] if self.order.rival else [*others, *self._rivals()[:3]]
+            return math.fsum(self._beside(learnt, rival, 0.004).edge.value for rival in rivals)
 
-        return max(range(len(players)), key=lambda number: fitness(players[number])) if players[1:] else 0
+        return candidates.index(max(candidates, key=fitness)) if candidates[1:] else 0
 
     def _judged(self, stages: list[Learnt]) -> Learnt:
         """The last, with how it does against the game's own strategies, and its curve against the best."""
-        last, rivals = stages[-1], [self.order.rival] if self.order.rival else self._rivals()
-        showings = [self.contests.between(self._as_player(last), each, self._deals(0.008)) for each in rivals]
-        pairs = list(zip(rivals, showings, strict=True))
-        beaten_by = [_loss(*pair) for pair in pairs if pair[1].edge.estimate(0.01 / len(pairs)).high < 0]
-        yardstick = min(pairs, key=lambda pair: pair[1].edge.value)[0] if pairs else self._random
+        last, rivals = stages[-1], list(dict.fromkeys([*self._rivals(), self._random]))
+        showings = {rival: self._beside(last, rival, 0.008) for rival in rivals}
+        alpha = WRONG_WARNINGS / len(rivals)
+        beaten_by = [
+            f"beside {rival}, it {showing.in_words(alpha)}"
+            for rival, showing in sorted(showings.items(), key=lambda pair: pair[1].edge.value)
+            if showing.edge.estimate(alpha).high < 0
+        ]
+        yardstick = self.order.rival or min(rivals, key=lambda rival: showings[rival].edge.value)
         curve = []
         for stage in stages:
-            showing = self.contests.between(self._as_player(stage), yardstick, self._deals(0.003))
+            showing = self._beside(stage, yardstick, 0.003)
             curve.append([stage.decisions, str(yardstick), showing.metric, *showing.told(showing.own)])
         return replace(last, curve=curve, beaten_by=beaten_by)
 
-
-def _loss(rival: Player, showing: Showing) -> str:
-    own, theirs = (figure(showing.told(each), UNITS[showing.metric]) for each in (showing.own, showing.other))
-    verb = {WINS: "wins", SCORE: "scores", TURNS: "takes"}[showing.metric]
-    return f"{rival} {verb} {theirs}, and the learned player {own}"
+    def _beside(self, learnt: Learnt, rival: Player, share: float) -> Showing:
+        """A contest that takes about this share of the training's time."""
+        work = WORK * min(self.order.effort, 1.0) * share / (1 + rival.budget)
+        deals = int(work / self._cost(False) / max(1.0, self.survey.decisions))
+        return self.contests.between(
+            self._as_player(learnt), rival, max(FEWEST_DEALS, min(MOST_DEALS, deals))
+        )

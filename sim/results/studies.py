@@ -141,6 +141,18 @@ class ComponentsFacts(Facts):
     flagged: Records
 
 
+@dataclass
+class LearnFacts(Facts):
+    effort: float
+    training_seed: int
+    against: str  # Empty if it trained against itself.
+    decisions: int
+    stake: str  # The metric that tells better from worse.
+    contested: bool
+    curve: Records
+    habits: Records
+
+
 FACTS: dict[str, type[Facts]] = {
     "run": RunFacts,
     "replay": ReplayFacts,
@@ -150,4 +162,5 @@ FACTS: dict[str, type[Facts]] = {
     "tournament": TournamentFacts,
     "balance": BalanceFacts,
     "components": ComponentsFacts,
+    "learn": LearnFacts,
 }

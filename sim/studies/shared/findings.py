@@ -9,8 +9,9 @@ from sim.engine.experiment import Experiment
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
-from sim.results.metrics import Metric
+from sim.results.metrics import UNFINISHED, Metric
 from sim.results.wording import changes_text, counted, figure, some
+from sim.runner.job import Job, Played
 from sim.stats.intervals import ALPHA, could_hide
 from sim.tally import ENDLESS_TURN, Tally
 
@@ -36,6 +37,28 @@ def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
         return limit
     endless = f"had a turn that never ended (it was stopped after {MOST_MOVES_IN_A_TURN:,} moves)"
     return f"{limit} or {endless}" if at_limit else endless
+
+
+def unfinished_in(meetings: Sequence[tuple[Job, Played]], topic: str) -> Iterator[Finding]:
+    """The games that had no proper end, among some meetings of strategies."""
+    tallies = [tally for _, played in meetings for tally in played.tallies]
+    for ending in UNFINISHED:
+        counts = [sum(tally.total(ending) for tally in played.tallies) for _, played in meetings]
+        if count := sum(counts):
+            job, played = meetings[counts.index(max(counts))]
+            experiment, index = next(
+                (experiment, tally.examples[ending][0])
+                for experiment, tally in zip(job.experiments, played.tallies, strict=True)
+                if ending in tally.examples
+            )
+            happened = unfinished(ending, experiment.max_turns, *tallies)
+            text = f"{counted(count, 'game')} in {sum(tally.games for tally in tallies):,} {happened}"
+            if len(meetings) > 1:
+                part = "all" if max(counts) == count else f"{max(counts):,}"
+                sides = dict.fromkeys(str(player) for each in job.experiments for player in each.lineup)
+                text += f", {part} of them with {names.listed(sides, 'and')}"
+            text += ". Nobody won them; see one with:"
+            yield Finding(text, "warning", topic, experiment.replay_command(index))
 
 
 def refusals(refused: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:

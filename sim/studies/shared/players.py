@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from sim.commands import Command
+from sim.commands import Command, typed
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import LEARNER, Player, strategies_of
+from sim.engine.strategy import Player, learner_of
+from sim.learning.learnt import Learnt
+from sim.learning.thinking import MOST_EFFORT
 from sim.results.finding import Finding
 from sim.results.wording import changes_text, some
 
@@ -14,9 +16,9 @@ MORE_EFFORT = 4
 
 def caveats_of_players(experiments: Sequence[Experiment]) -> Iterator[str]:
     players = list(dict.fromkeys(player for each in experiments for player in each.everyone))
-    learner = strategies_of(experiments[0].game).get(LEARNER)
-    if learner and learner.learns and all(_is_random(player) for player in players):
-        yield f"Random play may be unlike good play. For players who have learnt the game, add -s {LEARNER}."
+    if all(_is_random(player) for player in players):
+        learner = learner_of(experiments[0].game)
+        yield f"Random play may be unlike good play. For players who have learnt the game, add -s {learner}."
     trained = [player for player in players if player.strategy.learns and not player.strategy.file]
     if trained and len({player.params.seed for player in trained}) == 1:
         again = trained[0].changed("seed", trained[0].params.seed + 1)
@@ -52,7 +54,7 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
         if other:
             text = (
                 f"{name} learnt under other rules ({some(other, 3)}), and a saved player does not adapt. "
-                f"For one that does, use -s {LEARNER}."
+                f"For one that does, use -s {learner_of(experiment.game)}."
             )
             yield Finding(text, "warning", "learned")
     if learnt.beaten_by:
@@ -60,10 +62,15 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
         changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
         where = f" with {changes_text(changed)}" if changed else ""
         text = f"{name} is not the strongest player{where}: {some(learnt.beaten_by, 1)}. Train it for longer:"
-        yield Finding(text, "warning", "learned", learn_command(experiment, learnt.effort * MORE_EFFORT))
+        yield Finding(text, "warning", "learned", learn_command(experiment, learnt, MORE_EFFORT))
 
 
-def learn_command(experiment: Experiment, effort: float) -> Command:
-    words = [experiment.game.reference, "--players", str(experiment.players)]
-    words += [word for each in experiment.changed.items() for word in ("--set", changes_text(dict([each])))]
-    return Command.simulate("learn", *words, "--effort", f"{effort:g}")
+def learn_command(experiment: Experiment, learnt: Learnt, times: float) -> Command:
+    """For the same training, with so many times the effort."""
+    flags = {
+        "--players": experiment.players,
+        "--set": experiment.changed,
+        "--against": learnt.against or None,
+        "--effort": f"{min(learnt.effort * times, MOST_EFFORT):g}",
+    }
+    return Command.simulate("learn", experiment.game.reference, *typed(flags))

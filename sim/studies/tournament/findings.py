@@ -7,11 +7,10 @@ from sim import names
 from sim.engine.strategy import Player
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
-from sim.results.metrics import UNFINISHED
 from sim.results.studies import AVERAGE_RATING
 from sim.results.wording import counted, figure, points
 from sim.stats.deals import Mean
-from sim.studies.shared.findings import unfinished
+from sim.studies.shared.findings import unfinished_in
 from sim.studies.tournament.entrants import rollouts_of
 from sim.studies.tournament.standings import SCORE, TURNS, WINS, Standings, told
 
@@ -26,7 +25,7 @@ def findings(standings: Standings) -> Iterator[Finding]:
         yield from _skill(standings)
         yield from _circle(standings)
     yield from _shut_out(standings)
-    yield from _unfinished(standings)
+    yield from unfinished_in([(each.job, each.played) for each in standings.meetings], "matrix")
 
 
 def _match(standings: Standings, one: Player, other: Player) -> str:
@@ -85,26 +84,6 @@ def _shut_out(standings: Standings) -> Iterator[Finding]:
         more = f", and {counted(len(swept) - 1, 'other meeting')} went the same way" if len(swept) > 1 else ""
         text = f"{swept[0][0]} won every game against {swept[0][1]}{more}"
         yield Finding(f"{text}, so the ratings may understate the gap.", "fine", "ratings")
-
-
-def _unfinished(standings: Standings) -> Iterator[Finding]:
-    games = sum(meeting.total("games") for meeting in standings.meetings)
-    for ending in UNFINISHED:
-        if count := sum(meeting.total(ending) for meeting in standings.meetings):
-            worst = max(standings.meetings, key=lambda meeting: meeting.total(ending))
-            experiment, index = next(
-                (experiment, tally.examples[ending][0])
-                for experiment, tally in zip(worst.job.experiments, worst.played.tallies, strict=True)
-                if ending in tally.examples
-            )
-            tallies = [tally for meeting in standings.meetings for tally in meeting.played.tallies]
-            happened = unfinished(ending, experiment.max_turns, *tallies)
-            text = f"{counted(count, 'game')} in {games:,} {happened}"
-            if len(standings.meetings) > 1:
-                part = "all" if worst.total(ending) == count else f"{worst.total(ending):,}"
-                text += f", {part} of them with {names.listed(map(str, worst.sides), 'and')}"
-            text += ". Nobody won them; see one with:"
-            yield Finding(text, "warning", "matrix", experiment.replay_command(index))
 
 
 def _gain(standings: Standings, edge: Estimate) -> str:

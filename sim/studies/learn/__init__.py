@@ -1,0 +1,1 @@
+"""How strong is a player that has taught itself, and how does it play?"""

@@ -1,0 +1,125 @@
+"""A learned player in sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from sim import names
+from sim.learning.contests import TURNS, UNITS, WINS, Showing, is_contested
+from sim.results.estimate import Estimate
+from sim.results.finding import Finding
+from sim.results.wording import counted, figure, points, some
+from sim.studies.learn.habits import Habit
+from sim.studies.learn.strength import Meeting, Strength
+from sim.studies.shared.findings import unfinished_in
+from sim.studies.shared.players import MORE_EFFORT, learn_command
+
+SMALL_GAIN = 0.04  # Winning 52 games to 48. In scores and lengths, a hundredth of the figure is small.
+MOST_QUESTIONS, MOST_ANSWERS = 6, 6
+SELDOM, ALWAYS = 0.02, 0.98
+
+
+def findings(strength: Strength, habits: Sequence[Habit]) -> Iterator[Finding]:
+    if strength.target:
+        yield _exploit(strength)
+    yield from _against_rivals(
+        strength, strength.with_rivals[1:] if strength.target else strength.with_rivals
+    )
+    yield _more_effort(strength)
+    yield from unfinished_in([(each.job, each.played) for each in strength.meetings], "strength")
+    yield from _habits(habits)
+
+
+def _edge(strength: Strength, meeting: Meeting) -> Estimate:
+    return meeting.showing.edge.estimate(strength.alpha)
+
+
+def _exploit(strength: Strength) -> Finding:
+    meeting = strength.meetings[0]
+    edge, result = _edge(strength, meeting), meeting.showing.in_words(strength.alpha)
+    if edge.low > 0:
+        return Finding(f"{meeting.other} can be exploited: a learned reply {result}.", "fine", "strength")
+    text = f"No way to beat {meeting.other} was found, though there may be one: the reply {result}."
+    return Finding(text, "unsure", "strength")
+
+
+def _against_rivals(strength: Strength, meetings: Sequence[Meeting]) -> Iterator[Finding]:
+    beaten = []
+    for meeting in sorted(meetings, key=lambda each: each.showing.edge.value):
+        edge, result = _edge(strength, meeting), meeting.showing.in_words(strength.alpha)
+        if edge.high < 0:
+            yield Finding(
+                f"The learned player is weaker than {meeting.other}: it {result}.", "warning", "strength"
+            )
+        elif edge.low > 0:
+            beaten.append((meeting.other, result))
+        else:
+            text = f"These games do not tell the learned player from {meeting.other}: it {result}."
+            yield Finding(text, "unsure", "strength")
+    if beaten:
+        (hardest, result), whom = beaten[0], names.listed((str(rival) for rival, _ in beaten), "and")
+        how = f". Beside the best of them, {hardest}, it" if beaten[1:] else ": it"
+        yield Finding(f"The learned player is stronger than {whom}{how} {result}.", "fine", "strength")
+
+
+def _more_effort(strength: Strength) -> Finding:
+    showing, learnt = strength.over_the_lesser, strength.learner.learnt
+    if learnt.effort == strength.lesser.learnt.effort:
+        return Finding("This is the least training that there is, so more would help.", "unsure", "curve")
+    edge = showing.edge.estimate()
+    small = SMALL_GAIN if showing.metric == WINS else abs(showing.own.value) / 100 or SMALL_GAIN
+    small /= 2 if showing.metric == WINS and (strength.target or not is_contested(strength.table)) else 1
+    result = f"its edge over a player with a quarter of its training is {_gain(showing, edge)}"
+    if edge.low > 0 and edge.value >= small:
+        more = learn_command(strength.table, learnt, MORE_EFFORT)
+        return Finding(f"More effort would probably help: {result}. Try:", "unsure", "curve", more)
+    if edge.high < small or edge.low > 0:
+        return Finding(f"More effort is unlikely to help much: {result}.", "fine", "curve")
+    return Finding(f"Too few games to say whether more effort would help: {result}.", "unsure", "curve")
+
+
+def _gain(showing: Showing, edge: Estimate) -> str:
+    if showing.metric == WINS:
+        return points(edge)
+    return f"{figure(edge, 'number')} {'turns' if UNITS[showing.metric] == UNITS[TURNS] else 'in score'}"
+
+
+def _habits(habits: Sequence[Habit]) -> Iterator[Finding]:
+    questions = [(question, list(own)) for question, own in groupby(habits, key=lambda each: each.question)]
+    for question, own in questions[:MOST_QUESTIONS]:
+        yield Finding(
+            f"Asked “{question}”, it {_habit(own)}" if question else f"It {_habit(own)}", "fine", "habits"
+        )
+
+
+def _habit(answers: Sequence[Habit]) -> str:
+    """`answers` are those of one question, the commonest first."""
+    made = [each for each in answers if each.pick_rate.value >= SELDOM] or answers[:1]
+    if len(answers) == len(made) == 2 and (sign := made[1].sign):
+        return f"chooses {made[1].answer} {sign}."
+    first, *others = made[:MOST_ANSWERS]
+    counts = [f"{first.answer} {figure(first.per_game, 'number')} times a game"]
+    counts += [f"{each.answer} {figure(each.per_game, 'number')}" for each in others]
+    text = f"chooses {names.listed(counts, 'and')}."
+    if always := [each.answer for each in made if each.pick_rate.low >= ALWAYS]:
+        text += f" It takes {some(always, MOST_ANSWERS)} nearly whenever it can."
+    if shunned := [each.answer for each in answers if each.pick_rate.high < SELDOM]:
+        text += f" It seldom or never takes {some(shunned, MOST_ANSWERS)}."
+    return text
+
+
+def method(strength: Strength) -> Iterator[str]:
+    table, learnt = strength.table, strength.learner.learnt
+    decisions = counted(learnt.decisions, "decision")
+    yield f"It learnt from {decisions}, in games against {learnt.against or 'itself'}."
+    if not is_contested(table):
+        yield "Nobody is an opponent in this game, so each strategy plays the same deals by itself."
+    elif table.players > 2:
+        yield (
+            f"It meets {table.players - 1} of each strategy at a time, and plays each deal in every seat. "
+            f"Figures are for one seat, so a fair share of the wins is {1 / table.players:.1%}."
+        )
+    else:
+        yield "It plays each deal in both seats."
+    if strength.with_rivals[1:]:
+        yield "The ranges in the verdicts are wider than the table's, to allow for how many there are."
+    yield "How it plays is a description, and does not show that those moves are why it wins."

@@ -1,0 +1,103 @@
+"""How a learned player plays: how often it makes each move, and the plainest sign that it is about to."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim.engine.experiment import Experiment
+from sim.learning.notes import Notes, take_notes
+from sim.results.estimate import Estimate
+from sim.results.wording import figure
+from sim.stats.deals import Mean
+from sim.tally import GROUPS
+
+MOST_MOVES = 200
+TELLING = 0.2  # A sign is given if it explains this share of the variance in whether the move is made.
+FEWEST_OFFERS = 50
+
+
+@dataclass(frozen=True)
+class Habit:
+    question: str
+    answer: str
+    per_game: Estimate  # For one seat.
+    pick_rate: Estimate
+    condition: str = ""  # Such as "pot is 21 or more". With this come the pick rates then and otherwise.
+    rates: tuple[Estimate, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.question}.{self.answer}" if self.question else self.answer
+
+    @property
+    def sign(self) -> str:
+        if not self.condition:
+            return ""
+        then, otherwise = map(figure, self.rates)
+        return f"{then} of the time when {self.condition}, and {otherwise} otherwise"
+
+
+def habits_of(experiment: Experiment) -> list[Habit]:
+    """Of the first player, question by question. The commonest questions and answers come first."""
+    notes = take_notes(experiment)
+    commonest = sorted(notes.offered, key=lambda name: -len(notes.offered[name]))[:MOST_MOVES]
+    habits = [_habit(notes, name) for name in commonest]
+    asked: dict[str, float] = {}
+    for each in habits:
+        asked[each.question] = asked.get(each.question, 0) + each.per_game.value
+    return sorted(habits, key=lambda each: (-asked[each.question], each.question, -each.per_game.value))
+
+
+def _habit(notes: Notes, name: tuple[str, str]) -> Habit:
+    offered = notes.offered[name]
+    chosen, games = np.isin(offered, notes.chosen.get(name, ())), notes.game[offered]
+    seats = _by_group(np.arange(notes.games)) * notes.seats
+    per_game = Mean.of(_by_group(games[chosen]), seats, notes.games).estimate().clipped(0.0, np.inf)
+    habit = Habit(*name, per_game, _rate(games, chosen))
+    # A sign is chosen on some games and measured on the others, or the best of many would be flattered.
+    choosing = games // GROUPS % 2 == 0 if notes.games >= 2 * GROUPS else games % 2 == 0
+    if min(choosing.sum(), (~choosing).sum()) < FEWEST_OFFERS:
+        return habit
+    seen = notes.seen[offered]
+    splits = _splits(seen[choosing], chosen[choosing])
+    explained, column, least, is_above = max(splits, default=(0.0, 0, 0, False))
+    holds = (seen[~choosing, column] >= least) == is_above if explained >= TELLING else np.zeros(0, bool)
+    if holds.all() or not holds.any():
+        return habit
+    rates = tuple(_rate(games[~choosing][side], chosen[~choosing][side]) for side in (holds, ~holds))
+    bound = f"{least:,} or more" if is_above else f"{least - 1:,} or less" if least > 1 else "0"
+    return Habit(*name, per_game, habit.pick_rate, f"{_in_words(*notes.numbers[column])} is {bound}", rates)
+
+
+def _by_group(games: np.ndarray) -> np.ndarray:
+    return np.bincount(games % GROUPS, minlength=GROUPS)
+
+
+def _rate(games: np.ndarray, chosen: np.ndarray) -> Estimate:
+    """Decisions of one game are alike, so the game is the unit."""
+    return Mean.of(_by_group(games[chosen]), _by_group(games), len(np.unique(games))).share()
+
+
+def _splits(seen: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[float, int, int, bool]]:
+    """For each number, the best bound: how much it explains, and whether the move is likelier above it."""
+    count, made = len(chosen), int(chosen.sum())
+    for column in np.flatnonzero(seen.min(0) < seen.max(0)) if 0 < made < count else ():
+        values = seen[:, column]
+        below, made_below = (np.bincount(values, weights).cumsum()[:-1] for weights in (None, chosen))
+        surplus = made * below - count * made_below
+        explained = surplus * surplus / (np.maximum(below, 1) * (count - below) * made * (count - made))
+        best = int(explained.argmax())
+        yield float(explained[best]), int(column), best + 1, bool(surplus[best] > 0)
+
+
+def _in_words(sense: str, kind: str) -> str:
+    """`mats[own].hand: counts` and `Gold` give `the number of Gold in its hand`."""
+    place, _, reading = sense.partition(": ")
+    if found := re.fullmatch(r"(.*?)\[(own|next seat|\d+ seats on)\]\.?(.*)", place):
+        whose = {"own": "its", "next seat": "the next seat's"}.get(found[2], f"the seat {found[2]}'s")
+        place = f"{whose} {found[3] if found[3][:1].isalpha() else found[1] + found[3]}"
+    if reading == "length":
+        return f"the size of {place}"
+    return f"the number of {kind} in {place}" if kind else place

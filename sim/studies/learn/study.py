@@ -1,0 +1,150 @@
+"""Training a player, and playing it beside the game's strategies and a less trained self."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sim.destination import Destination
+from sim.engine.experiment import Experiment
+from sim.engine.strategy import Player, learner_of, strategies_of
+from sim.errors import BadInput
+from sim.learning.contests import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting, with_lineup
+from sim.learning.preparing import with_learning
+from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.metrics import Metric
+from sim.results.result import Result
+from sim.results.studies import LearnFacts
+from sim.runner.job import Job, Played
+from sim.studies.learn import tables
+from sim.studies.learn.findings import findings, method
+from sim.studies.learn.habits import habits_of
+from sim.studies.learn.strength import LESSER, Meeting, Strength
+from sim.studies.shared.examples import Example
+from sim.studies.shared.planning import AnyGame, usual_games
+from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.study import Study
+from sim.values import Domain
+
+PLAYER_FILE = Destination("player", (".player",), "known by the end of its name")
+USUAL_GAMES, FEWEST_DEALS = 20_000, 10
+LABELS = {WINS: "Share of games won", SCORE: "Mean score", TURNS: "Mean length"}
+UNUSED = {"fixed_seats": "--fixed-seats", "same_deals": "--same-deals", "metrics": "--metric"}
+
+
+def learn(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    output: str | Path | None = None,
+    against: str | None = None,
+    effort: float | str | None = None,
+    training_seed: int | str | None = None,
+    **settings: Any,
+) -> Result[LearnFacts]:
+    """Train the player that `learned` gives, say how strong it is and how it plays, and save it in `output`.
+
+    With `against`, it learns the best reply to that strategy. The settings are those of `run`: `strategies`
+    are met beside the game's own, `games` is for each, and `seed` is for those games and not the training.
+    """
+    study = Study("learn", game, settings)
+    for name in (name for name in UNUSED if getattr(study.settings, name)):
+        raise BadInput(f"learn has no use for {UNUSED[name]}. Leave it out.")
+    if output is not None:
+        PLAYER_FILE.check(output)
+    own = _own_settings(study, against, effort, training_seed)
+    learner, lesser = _learner(study, own), _learner(study, own | {"effort": _lesser(own)})
+    table = study.planner.plan(strategies=[str(learner)])
+    target = None if against is None else _player(study, against)
+    rivals = _rivals(study, target)
+    study.choose([Metric(name, LABELS[name], UNITS[name]) for name in LABELS], aims=list(LABELS))
+    flags = {
+        "-s": [str(_player(study, each)) for each in study.settings.strategies],
+        "--against": target and str(target),
+        "--effort": own.get("effort"),
+        "--training-seed": own.get("seed"),
+    }
+    with study.open([table, *(with_lineup(table, each) for each in rivals)], flags):
+        table = _trained(study, table)
+        learner, learnt = table.lineup[0], table.lineup[0].learnt
+        if output is not None:
+            PLAYER_FILE.replace(output, learnt.to_bytes())
+            study.session.watcher.note(f"Wrote {output}")
+        lesser = _trained(study, with_lineup(table, lesser)).lineup[0]
+        pairs = [*((learner, rival) for rival in rivals), (lesser, target) if target else (learner, lesser)]
+        strength = Strength(table, list(_meet(study, table, pairs)), lesser, target)
+        shown = with_lineup(table, learner, target) if target else table
+        habits = habits_of(shown)
+        facts = study.facts(table, max(each.games for each in strength.meetings))
+        facts.strategies = [str(learner), *map(str, rivals)]
+        return study.finish(
+            LearnFacts(
+                **vars(facts), effort=learnt.effort, training_seed=learnt.seed, against=learnt.against,
+                decisions=learnt.decisions, stake=learnt.metric, contested=is_contested(table),
+                curve=tables.curve(learnt).to_dict("records"),
+                habits=tables.habits(habits).to_dict("records"),
+            ),
+            pd.DataFrame(tables.rows(strength), columns=["strategy", "opponent", "metric", *ESTIMATE]),
+            findings(strength, habits),
+            tables.tables_of(strength, habits),
+            assumptions=method(strength),
+            examples=[Example(shown, 0, "A game of the learned player")],
+        )  # fmt: skip
+
+
+def _trained(study: Study, table: Experiment) -> Experiment:
+    """Other studies warn of a learner that lost in its training. This one measures that afresh."""
+    return study.seeded(with_learning(table, study.session.threads, study.session.watcher))
+
+
+def _own_settings(study: Study, against: str | None, effort: Any, seed: Any) -> dict[str, Any]:
+    own: dict[str, Any] = {}
+    if effort is not None:
+        own["effort"] = Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort")
+    if seed is not None:
+        own["seed"] = Domain(int, 0, 10**9).read(seed, "--training-seed")
+    if against is not None:
+        own["against"] = str(_player(study, against)).replace(",", ";")
+    return own
+
+
+def _lesser(own: dict[str, Any]) -> float:
+    return float(max(LEAST_EFFORT, own.get("effort", 1.0) * LESSER))
+
+
+def _learner(study: Study, own: dict[str, Any]) -> Player:
+    name, pairs = learner_of(study.game), ",".join(f"{key}={value}" for key, value in own.items())
+    return _player(study, f"{name}:{pairs}")
+
+
+def _player(study: Study, text: str) -> Player:
+    return study.planner.plan(strategies=[text]).lineup[0]
+
+
+def _rivals(study: Study, target: Player | None) -> list[Player]:
+    """Searches that know nothing of the game are slow, so they come only when they are named."""
+    offered = strategies_of(study.game).items()
+    own = [name for name, each in offered if not (each.mark.generic or each.lacks(study.game))]
+    named = [_player(study, text) for text in (*study.settings.strategies, *own, "random")]
+    return list(dict.fromkeys([target, *named] if target else named))
+
+
+def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]]) -> Iterator[Meeting]:
+    metric = table.lineup[0].learnt.metric
+    jobs = [study.job(*meeting(table, *pair)) for pair in pairs]
+    if not (study.settings.games or study.settings.precision):
+        study.games = min(USUAL_GAMES, usual_games(each for job in jobs for each in job.experiments))
+    stride = jobs[0].stride  # A deal cut short would favour whoever sat first.
+    study.games = max(FEWEST_DEALS, -(-study.games // stride)) * stride
+
+    def estimates(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+        showing = Showing.of(metric, job.experiments, played.tallies)
+        yield metric, showing.told(showing.own)
+
+    played = study.play(jobs, estimates)
+    if study.session.interrupted:
+        raise KeyboardInterrupt
+    for (one, other), job, each in zip(pairs, jobs, played, strict=True):
+        assert each
+        yield Meeting(one, other, job, each, Showing.of(metric, job.experiments, each.tallies))

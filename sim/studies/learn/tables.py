@@ -1,0 +1,59 @@
+"""A learned player's rows, and its tables for the terminal and the charts."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from sim.learning.contests import UNITS, VERBS
+from sim.learning.learnt import Learnt
+from sim.results.estimate import ESTIMATE
+from sim.results.wording import figure
+from sim.studies.learn.habits import Habit
+from sim.studies.learn.strength import Strength
+
+MOST_HABITS = 16  # In a terminal.
+
+
+def rows(strength: Strength) -> Iterator[tuple[Any, ...]]:
+    """Both sides of each meeting."""
+    for each in strength.meetings:
+        showing = each.showing
+        yield str(each.one), str(each.other), showing.metric, *showing.told(showing.own)
+        yield str(each.other), str(each.one), showing.metric, *showing.told(showing.other)
+
+
+def curve(learnt: Learnt) -> pd.DataFrame:
+    return pd.DataFrame(learnt.curve, columns=["decisions", "opponent", "metric", *ESTIMATE])
+
+
+def habits(found: Sequence[Habit]) -> pd.DataFrame:
+    lines = [
+        (each.question, each.answer, metric, *estimate, each.sign)
+        for each in found
+        for metric, estimate in (("chosen.per_game", each.per_game), ("pick_rate", each.pick_rate))
+    ]
+    return pd.DataFrame(lines, columns=["question", "answer", "metric", *ESTIMATE, "when"])
+
+
+def tables_of(strength: Strength, found: Sequence[Habit]) -> dict[str, pd.DataFrame]:
+    metric = strength.learner.learnt.metric
+    beside = [
+        (
+            str(each.other),
+            *(figure(showing.told(mean), UNITS[metric]) for mean in (showing.own, showing.other)),
+        )
+        for each in strength.with_rivals
+        for showing in [each.showing]
+    ]
+    commonest = sorted(found, key=lambda each: -each.per_game.value)[:MOST_HABITS]
+    moves = [
+        (each.name, figure(each.per_game, "number"), figure(each.pick_rate), each.condition)
+        for each in found
+        if each in commonest and each.per_game.value
+    ]
+    verb = VERBS[metric]
+    return {
+        "summary": pd.DataFrame(beside, columns=["strategy", f"the learned player {verb}", f"it {verb}"]),
+        "summary_habits": pd.DataFrame(moves, columns=["move", "a game", "when offered", "likelier when"]),
+    }
