@@ -1,10 +1,10 @@
 """Commands for a user to type. Each is a list of words, and is quoted for a shell only here."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sim import shells
 from sim.values import spelt
 
 Flags = Mapping[str, Any]  # With their values. A list repeats its flag, and a mapping gives NAME=VALUE.
@@ -20,19 +20,22 @@ class Command:
 
     @classmethod
     def parse(cls, text: str) -> "Command":
-        """A command that has been printed."""
-        try:
-            return cls(tuple(shlex.split(text)))
-        except ValueError:
-            return cls(tuple(text.split()))
+        """A command that has been printed, perhaps for another shell and into a saved folder."""
+        for shell in (shells.users_shell(), *shells.SHELLS):
+            if (command := cls(tuple(shell.words(text)))).typed_in(shell) == text:
+                return command
+        return cls(tuple(shells.users_shell().words(text)))
+
+    def typed_in(self, shell: shells.Shell) -> str:
+        return " ".join(map(shell.quoted, self.words))
 
     def __str__(self) -> str:
-        return shlex.join(self.words)
+        return self.typed_in(shells.users_shell())
 
 
-def escaped(part: str) -> str:
-    """Part of a word, as it stands in a printed command."""
-    return part.replace("'", "'\"'\"'")
+def escaped(part: str) -> list[str]:
+    """Each way in which part of a word may stand in a printed command."""
+    return [shell.quoted(f"${part}$")[2:-2] for shell in shells.SHELLS]  # A $ makes any shell quote it.
 
 
 def typed(flags: Flags) -> Iterator[str]:

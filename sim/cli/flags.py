@@ -66,7 +66,7 @@ PLAYING = {
         ),
     ],
     "metrics": Annotated[
-        Texts, flag("--metric", "NAME", "Only these; patterns such as 'win.*'. Repeatable.")
+        Texts, flag("--metric", "NAME", 'Only these; patterns such as "win.*". Repeatable.')
     ],
     "threads": Annotated[Text, flag("--threads", "N", "Default: every core that this process may use.")],
     "scheduler": Annotated[

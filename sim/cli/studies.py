@@ -100,7 +100,7 @@ def audit(
 
 
 TARGET = (
-    "What must hold: 'seat_gap<0.02', 'turns.mean=25..35' or 'cards.Dragon.worth=-2%..2%'. "
+    'What must hold: "seat_gap<0.02", "turns.mean=25..35" or "cards.Dragon.worth=-2%..2%". '
     "End it with @4 for four players only. Repeatable."
 )
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from weakref import WeakValueDictionary
 
 from sim import names
+from sim.commands import Command
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import USUAL_TURNS, Experiment, plan
 from sim.engine.identity import digest
@@ -167,7 +168,8 @@ def load(path: str, experiment: Experiment) -> Learnt:
             f"there is no file {path}." if missing else f"cannot read {path}: {error.strerror}."
         ) from None
     if cause := _misfit(learnt, experiment):
-        again = f"simulate learn {experiment.game.reference} --players {experiment.players} -o FILE.player"
+        game, players = experiment.game.reference, str(experiment.players)
+        again = Command.simulate("learn", game, "--players", players, "-o", "FILE.player")
         raise BadInput(f"{path} {cause}. Train one for this game with: {again}")
     return learnt
 

@@ -31,7 +31,8 @@ def path_hider(commands: Iterable[str], copies: Mapping[str, str] | None = None)
     short = {path: _shortened(path, paths) for path in paths} | copies
     if not short:
         return str
-    short |= {escaped(path): escaped(name) for path, name in short.items()}
+    quoted = (zip(escaped(path), escaped(name), strict=True) for path, name in short.items())
+    short = {path: name for forms in quoted for path, name in forms} | short
     pattern = re.compile("|".join(map(re.escape, sorted(short, key=len, reverse=True))))
     return lambda text: pattern.sub(lambda found: short[found[0]], text)
 

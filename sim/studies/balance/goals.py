@@ -11,7 +11,7 @@ from sim.errors import BadInput
 from sim.results.estimate import Estimate
 from sim.studies.shared.settings import choose_metrics, read_decimal, texts_of
 
-FORMS = "METRIC<NUMBER, METRIC>NUMBER or METRIC=LOW..HIGH, as in 'seat_gap<0.02'"
+FORMS = 'METRIC<NUMBER, METRIC>NUMBER or METRIC=LOW..HIGH, as in "seat_gap<0.02"'
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?\s*%?)\s*"
 _CARD = r"\s*[^\W\d][^<>=.]*\..+\.(?=\s*[^\W\d]|\*)"  # `TABLE.CARD.`, where a card's name may hold any sign.
 _METRIC = rf"((?:{_CARD})?\s*[^<>=\s][^<>=]*)"
