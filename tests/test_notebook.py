@@ -1,0 +1,37 @@
+"""A game is written, played and edited in a real Jupyter kernel."""
+
+import nbformat
+from nbclient import NotebookClient
+
+GAME = """
+import sys
+import sim
+from sim import kit
+
+PLAYERS = kit.players(2, 2)
+
+class State(kit.State):
+    total: int
+
+def moves(state, rules, legal):
+    legal.add(0)
+"""
+PLAY = "def play(state, rules, move, dice):\n    state.end_turn()\n    state.win({seat})"
+RUN = 'result = sim.run(sys.modules["__main__"], games=100, seed=1)\n'
+WINS = 'float(result.metrics.loc["win.seat1", "value"])'
+
+
+def test_a_notebook_in_a_real_kernel(tmp_path, monkeypatch):
+    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    cells = [GAME, PLAY.format(seat=0), RUN + WINS, PLAY.format(seat=1), RUN + WINS, "result"]
+    cells += ['result.report("page.html")', PLAY.format(seat="1 // state.total"), RUN]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    client = NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}})
+    outputs = [cell.outputs for cell in client.execute().cells]
+
+    assert [[each.output_type for each in outputs[at]] for at in (2, 4, 6)] == [["execute_result"]] * 2 + [[]]
+    assert [outputs[at][0].data["text/plain"] for at in (2, 4)] == ["1.0", "0.0"]
+    assert "<table" in outputs[5][0].data["text/html"]
+    assert "Seat 2 wins" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert outputs[-1][0].ename == "GameError" and "line 3" in outputs[-1][0].evalue
