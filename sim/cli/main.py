@@ -5,8 +5,9 @@ import signal
 import sys
 import threading
 import time
-from contextlib import suppress
 from types import FrameType
+
+from sim.cli import streams
 
 INTERRUPTED = 130
 ECHO_SECONDS = 1  # `timeout` sends Ctrl-C twice at once, and the second would cost the results so far.
@@ -17,9 +18,7 @@ def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _Interrupter())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin beside ours.
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError):
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    streams.set_up()
     status = simulate(sys.argv[1:])
     signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))  # Nothing is left to save.
     try:

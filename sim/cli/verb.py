@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from sim import names
-from sim.cli import flags
+from sim.cli import flags, streams
 from sim.cli.progress import Progress
 from sim.errors import BadInput
 from sim.terminal import note
@@ -122,8 +122,14 @@ def _read_heading(path: str | None, heading: dict[str, Any]) -> dict[str, Any]:
 def _show(answer: "Answer", form: str, header: bool) -> None:
     if form == "table":
         _write_parts(answer.parts(), header)
+    elif form == "csv":
+        _write_csv(answer.to_csv(header), header)
     else:
-        _write(answer.to_csv(header) if form == "csv" else answer.to_json() + "\n")
+        _write(answer.to_json() + "\n")
+
+
+def _write_csv(text: str, header: bool) -> None:
+    _write(streams.mark_for_excel(text) + text if header else text)
 
 
 def _write_parts(parts: Iterable["Part"], header: bool) -> None:

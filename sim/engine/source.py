@@ -127,7 +127,10 @@ def of_module(module: ModuleType) -> Source:
         return Source(module, module.__name__, Path.cwd(), {}, False)
     own = OwnFiles(Path(file).resolve())
     own.note_imports(have_run=set())
-    reference = os.path.relpath(own.main)
+    try:
+        reference = os.path.relpath(own.main)
+    except ValueError:  # It is on another drive.
+        reference = str(own.main)
     imported = not getattr(module.__spec__, "_initializing", False)
     if own.stand_alone and imported and not module.__name__.startswith(("__main__", PREFIX)):
         with suppress(GameError, Opaque):  # If nothing has been changed since, it is the same as its file.

@@ -15,7 +15,7 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, detect_legacy_windows
 from rich.table import Table
 from rich.text import Text
 
@@ -83,7 +83,12 @@ def as_text(parts: Iterable[Part], like: TextIO | None = None, header: bool = Tr
     terminal = like is not None and like.isatty()
     text = io.StringIO()
     width = shutil.get_terminal_size().columns if terminal else UNBOUNDED
-    console = Console(file=text, force_terminal=terminal, force_jupyter=False, width=width)
+    if old := terminal and detect_legacy_windows():
+        width -= 1  # An old console shows colour codes as text, and adds an empty line to a full one.
+    console = Console(
+        file=text, force_terminal=terminal, force_jupyter=False, legacy_windows=False, width=width,
+        color_system=None if old else "auto",
+    )  # fmt: skip
     for part in parts:
         if isinstance(part, Line):
             whole = not terminal or part.style in ("command", "drawing")

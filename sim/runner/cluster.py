@@ -7,6 +7,7 @@ import pickle
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -40,7 +41,7 @@ class Cluster:
         if not (self._local or (found and 0 < int(found["port"]) < 2**16)):
             raise BadInput(f"--scheduler must be local, or an address like tcp://host:8786, not {address!r}.")
         if find_spec("distributed") is None:
-            raise BadInput("--scheduler needs Dask. Install it with: pip install 'playtester[cluster]'")
+            raise BadInput('--scheduler needs Dask. In a clone of Playtester, run: pip install ".[cluster]"')
         self._client: Any = None
         self._children: list[subprocess.Popen[bytes]] = []
         self._futures: set[Any] = set()
@@ -132,11 +133,14 @@ class Cluster:
             *("--host", LOOPBACK, "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"),
             *("--nthreads", "1", "--no-nanny", "--memory-limit", "0", "--death-timeout", "20"),
         ]
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+        # A worker that is killed cannot clear away its copy of the game, so it is given a folder that we do.
+        scratch = tempfile.TemporaryDirectory(prefix="playtester-", ignore_cleanup_errors=True)
+        places = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._exits.enter_context(scratch))
+        environment = {**os.environ, **places, "PYTHONPATH": os.pathsep.join(sys.path)}
         mute = subprocess.DEVNULL
         for _ in range(self._processes):
             child = subprocess.Popen(
-                command, env=environment, stdin=mute, stdout=mute, stderr=mute, start_new_session=True
+                command, env=environment, stdin=mute, stdout=mute, stderr=mute, **_beyond_ctrl_c()
             )
             self._children.append(child)
             self._exits.callback(child.wait)
@@ -210,6 +214,13 @@ class Cluster:
             f"the cluster ({self._address}) stopped playing: {why}. "
             "With --out, the same command carries on, on any cluster or none."
         )
+
+
+def _beyond_ctrl_c() -> dict[str, Any]:
+    """How to start a process that our terminal's Ctrl-C does not reach."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
 
 
 def _play(order: Order, name: str) -> Delivery:

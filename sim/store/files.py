@@ -3,10 +3,12 @@
 import hashlib
 import json
 import os
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -68,13 +70,14 @@ class Files:
                     file.write(content)
                     file.flush()
                     os.fsync(file.fileno())
-                scratch.replace(folder / os.path.basename(name))
+                _patiently(partial(scratch.replace, folder / os.path.basename(name)))
             finally:
                 scratch.unlink(missing_ok=True)
 
     def remove(self, name: str) -> None:
         with self.writing():
-            (self._inside(os.path.dirname(name)) / os.path.basename(name)).unlink(missing_ok=True)
+            path = self._inside(os.path.dirname(name)) / os.path.basename(name)
+            _patiently(partial(path.unlink, missing_ok=True))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -91,6 +94,16 @@ class Files:
         if not path.is_relative_to(os.path.realpath(self.root)):
             raise self.damaged(name, "leads out of the folder")
         return path
+
+
+def _patiently(change: Callable[[], object]) -> None:
+    """On Windows, a virus scanner or a backup program locks each new file for a moment."""
+    for pause in (0.02, 0.1, 0.4):
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
 def compact(data: Any) -> str:

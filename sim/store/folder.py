@@ -81,8 +81,10 @@ class Folder:
                 shutil.rmtree(self.files.root / folder, ignore_errors=True)
             self.files.remove(manifest.NAME)
             if self._made:
-                with suppress(OSError):
+                with suppress(OSError):  # Windows refuses, but removes it on release.
                     (self.files.root / LOCK).unlink()
+                self._lock.release()
+                with suppress(OSError):
                     self.files.root.rmdir()
         self._lock.release()
 
@@ -104,8 +106,11 @@ class Folder:
 
     def save_result(
         self, result: Result, experiments: list[dict[str, Any]], hide: Callable[[str], str]
-    ) -> None:
-        """Replacing `run.json` is the one step that moves the folder from the last result to this."""
+    ) -> list[str]:
+        """Replacing `run.json` is the one step that moves the folder from the last result to this.
+
+        Gives a warning for each CSV that could not be written. Windows locks one while Excel shows it.
+        """
         replays = results.plain(result.replays, hide)
         names = [f"replays/{checksum(replay)}.json" for replay in replays]
         for name, replay in zip(names, replays, strict=True):
@@ -121,10 +126,23 @@ class Folder:
         )
         updated.write(self.files)
         earlier, self.manifest = self.manifest.result or {}, updated
+        warnings = []
         for name, content in results.csv_files(data):
-            self.files.write(name, content)
+            try:
+                self.files.write(name, content)
+            except BadInput as error:
+                warnings.append(_not_rewritten(self.files.root / name, error))
         for name in {*self.files.names("replays")} & {*earlier.get("replays", ())} - {*names}:
             self.files.remove(name)
+        return warnings
+
+
+def _not_rewritten(path: Path, error: BadInput) -> str:
+    cause = getattr(error.__cause__, "strerror", None) or str(error)
+    return (
+        f"{path} is out of date, since it could not be written ({cause.rstrip('.')}). The result is saved. "
+        "Close the file in any other program, and run the same command to write it."
+    )
 
 
 def _refuse_another(root: Path, saved: Manifest, wanted: Manifest) -> None:

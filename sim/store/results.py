@@ -11,6 +11,7 @@ import pandas as pd
 from sim.results.answer import csv_of, plain
 from sim.results.finding import Finding
 from sim.results.result import Result
+from sim.sheets import for_spreadsheets
 
 # Pandas can build a type from its name by importing things, so a folder may name only these.
 _TYPES = re.compile(r"bool|boolean|(u?int|U?Int)(8|16|32|64)|[fF]loat(32|64)|str|string|category|object")
@@ -52,7 +53,7 @@ def csv_files(data: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     tables = {f"tables/{name}.csv": each for name, each in data["tables"].items() if "summary" not in name}
     for name, columns in {"results.csv": data["rows"], **tables}.items():
         table = pd.DataFrame({each["name"]: _series(each["type"], each["values"]) for each in columns})
-        yield name, csv_of(table).encode(errors="replace")
+        yield name, for_spreadsheets(csv_of(table))
 
 
 def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -59,6 +59,23 @@ def test_a_local_cluster_is_private_and_gives_the_same_result_though_a_worker_is
     assert same(result, study(500_000, seed=1))
 
 
+def test_a_local_cluster_leaves_no_copy_of_the_game(tmp_path, monkeypatch):
+    own_files(tmp_path / "mine")
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    copies = []
+    watcher = Watcher(lambda done: copies.extend(temporary.rglob("race.py")))
+    sim.run(tmp_path / "mine/race.py", games=500, scheduler="local", threads=1, watcher=watcher)
+    assert copies and not [*temporary.glob("playtester-*"), *temporary.rglob("*.py")]
+
+
+def test_windows_workers_are_started_beyond_ctrl_c(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
+    assert cluster._beyond_ctrl_c() == {"creationflags": 512}
+
+
 def test_a_real_cluster(scheduler, worker, tmp_path, monkeypatch):
     address, out = scheduler.scheduler_address, tmp_path / "out"
     study(500, seed=1, out=out, keep_games=True)
@@ -99,7 +116,7 @@ def test_a_malformed_address_is_refused(address):
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(BadInput, match=r"playtester\[cluster\]"):
+    with pytest.raises(BadInput, match=r'pip install "\.\[cluster\]"'):
         Session("run", "pig", {}, Settings(scheduler="local"))
 
 

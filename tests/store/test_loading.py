@@ -43,7 +43,7 @@ def test_everything_in_a_result_comes_back(out, awkward):
 
 
 def test_text_stays_text_in_the_csv_and_numbers_stay_numbers(out, awkward):
-    with (out / "results.csv").open(newline="", encoding="utf-8") as file:
+    with (out / "results.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["metric"] for row in rows] == ["'=1+1", *TEXTS[1:-1], "'@x"]
     assert [row["value"] for row in rows[:3]] == ["-0.1", str(1 / 3), ""]

@@ -10,6 +10,7 @@ from typing import Any
 from sim.engine.experiment import STREAMS, Experiment
 from sim.errors import BadInput
 from sim.results.answer import plain
+from sim.results.finding import Finding
 from sim.results.privacy import path_hider, without_folders
 from sim.results.result import Result
 from sim.results.wording import counted
@@ -95,7 +96,8 @@ class Saver:
             self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
         else:
             hide = path_hider([result.command], self.copies.names)
-            folder.save_result(result, experiments, lambda text: hide(self.copies.pointed_at(text)))
+            stale = folder.save_result(result, experiments, lambda text: hide(self.copies.pointed_at(text)))
+            result.findings[:0] = [Finding(text, "warning", "written") for text in stale]
 
     def close(self, failed: bool) -> None:
         if self._folder:
