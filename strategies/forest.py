@@ -2,7 +2,7 @@
 
 from sim import kit
 from sim.games.forest.options import AGAIN, GIVE_TWO, MOUNTAINS, RAID, Rules
-from sim.games.forest.pieces import State, card_and_use, card_move, end_and_side
+from sim.games.forest.pieces import DRAW, State, card_and_use, card_move, end_and_side
 from sim.games.forest.road import symbol_on, would_block
 from sim.games.forest.turn import mountains_threaten
 
@@ -20,7 +20,7 @@ KEEPING = (9, 3, 2, 9, 5, 6, 6, 6)  # Holding a card that bears it.
 @kit.strategy
 def eager(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
     """Plays at random if it can, and else draws. Gives and discards at random."""
-    first = 1 if state.step == "play" and len(legal) > 1 else 0  # The draw is always offered first.
+    first = first_play(legal) if len(legal) > 1 else 0
     return legal[first + dice.below(len(legal) - first)]
 
 
@@ -29,17 +29,22 @@ def planner(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int
     """A sensible adult: sheds the most cards, chains extra turns, keeps useful cards and slows the leader."""
     if state.step != "play":
         return best_gift(state, rules, legal, dice)
-    if len(legal) <= 2:
+    if len(legal) <= 1 + first_play(legal):
         return legal[len(legal) - 1]
     once = twice = 0  # The symbols that one, and more than one, of the hand's cards bear.
     for card in state.hands[state.seat]:
         once, twice = once | symbols_of(rules, card), twice | once & symbols_of(rules, card)
     best = 0
-    for index in range(1, len(legal)):
+    for index in range(first_play(legal), len(legal)):
         card, way = card_and_use(legal[index])
         held = twice | once & ~symbols_of(rules, card)
         best = max(best, ranked(WINNING + worth_of_play(state, rules, card, way, held), legal[index], dice))
     return move_of(best)
+
+
+def first_play(legal: kit.Legal) -> int:
+    """The draw is offered before the plays, unless it is banned."""
+    return int(legal[0] == DRAW)
 
 
 def ranked(worth: int, move: int, dice: kit.Dice) -> int:

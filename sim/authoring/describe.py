@@ -10,7 +10,7 @@ import pandas as pd
 from sim import names
 from sim.commands import Command
 from sim.engine.game import Game, game_names, load_game
-from sim.engine.strategy import MISTAKES, strategies_of
+from sim.engine.strategy import BAN, MISTAKES, strategies_of
 from sim.errors import BadInput, PlaytesterError
 from sim.kit.options import Option
 from sim.results.answer import Answer, Line, Part
@@ -148,7 +148,7 @@ def _description(planner: Planner) -> Description:
         )
         rows.append(("strategy", name, name == next(iter(strategies)), ", ".join(strategy.params), summary))
     parameters = [pair for strategy in strategies.values() for pair in strategy.params.items()]
-    parameters.append(("mistakes", MISTAKES))
+    parameters += [("mistakes", MISTAKES), ("ban", BAN)]
     rows += dict.fromkeys(_option("parameter", *pair) for pair in parameters)
     rows += [("metric", each.name, "", each.unit, each.label) for each in all_metrics([planner.plan()])]
     about = {"game": game.name, "summary": game.summary, "cooperative": game.cooperative}

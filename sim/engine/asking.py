@@ -61,6 +61,10 @@ class Answers:
     def named(state: Any, options: Any, move: int) -> Any:
         return options.question, with_code(options, wrapping_sum(move, wrapping_product(state._question, -1)))
 
+    @staticmethod
+    def fewer(options: Any, left: list[Any]) -> Any:
+        return Moves(left, options.question)
+
 
 def named_moves(moves: Any) -> Any:
     """The same as `Answers`, for a game whose `moves` gives them names."""
@@ -79,6 +83,10 @@ def named_moves(moves: Any) -> Any:
         @staticmethod
         def named(state: Any, options: Any, move: int) -> Any:
             return with_code(options, move)
+
+        @staticmethod
+        def fewer(options: Any, left: list[Any]) -> Any:
+            return Moves(left)
 
     return NamedMoves
 
@@ -100,8 +108,11 @@ def taking_names(naming: Any, function: Any) -> Any:
     return by_number
 
 
-def deciding(naming: Any, strategy: Strategy) -> Any:
-    """A strategy that chooses among options as the game gave them, as one that chooses a whole number."""
+def deciding(naming: Any, strategy: Strategy, narrowed: bool = False) -> Any:
+    """A strategy that chooses among options as the game gave them, as one that chooses a whole number.
+
+    If it is `narrowed`, it is shown only the options that are in `legal`.
+    """
     choose = _answering(strategy.function)
 
     def decide(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, *extras: Any) -> int:
@@ -110,7 +121,15 @@ def deciding(naming: Any, strategy: Strategy) -> Any:
 
         return naming.given(state, rules, with_options)
 
-    return decide
+    def decide_narrowly(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, *extras: Any) -> int:
+        def with_options(options: Any) -> int:
+            left = [each for each in options if naming.move_for(state, options, each) in legal]
+            answer = choose(state, rules, naming.fewer(options, left), dice, *extras)
+            return naming.move_for(state, options, answer)
+
+        return naming.given(state, rules, with_options)
+
+    return decide_narrowly if narrowed else decide
 
 
 def _at_random(state: Any, rules: Any, legal: Any, dice: kit.Dice) -> Any:

@@ -12,6 +12,7 @@ from sim.engine.compiling import is_compiled
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import MATCH, WHOLE, Compiling, Kernel
 from sim.engine.match import Flag
+from sim.engine.move_names import missed_a_ban
 from sim.engine.observers.observer import joined, parts_of
 from sim.engine.observers.statistic import Statistic
 from sim.engine.observers.tallying import StandardCounts
@@ -74,6 +75,15 @@ def observe(
     experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
 ) -> list[Any]:
     """Play these games, and give each statistic's observer as it then is."""
+    while (observers := _attempt(experiment, statistics, games, stride, stop)) is None:
+        pass
+    return observers
+
+
+def _attempt(
+    experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
+) -> list[Any] | None:
+    """None if a banned move was new to this process, and so was allowed. The next attempt knows of it."""
     shape = joined([each.observer for each in statistics])
     compiled = _is_compiled(experiment, statistics)
     match, together = new_match(experiment, compiled), views.new(shape)
@@ -86,12 +96,14 @@ def observe(
     except GameError:
         raise
     except Exception as error:
+        if missed_a_ban(experiment, match):
+            return None
         for statistic in statistics:
             statistic.explain(match.index, error)
         explain(experiment, match.index, error)
     if played < len(games):
         raise Stopped
-    return observers
+    return None if missed_a_ban(experiment, match) else observers
 
 
 def play_block(

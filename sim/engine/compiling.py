@@ -23,7 +23,10 @@ _told: set[Problem] = set()
 
 def needed_by(experiment: Experiment) -> list[Kernel]:
     kernels = kernels_of(experiment)
-    strategies = (kernels.strategy(player.strategy) for player in experiment.everyone)
+    strategies = [kernels.strategy(player.strategy) for player in experiment.everyone]
+    for player in experiment.lineup:
+        if any(player.ban):
+            strategies += [kernels.strategy(player.strategy, narrowed=True), *kernels.labelling]
     return list(dict.fromkeys([*kernels.hooks_for(experiment.searches).values(), *strategies]))
 
 
@@ -64,6 +67,8 @@ def _every_kernel(kernels: Kernels) -> list[Kernel]:
     game, found = kernels.game, list(kernels.hooks_for(True).values())
     if game.has("card_played"):
         found.append(kernels.card_played)
+    if game.namers:
+        found += kernels.labelling
     for name, function in marked(game.module, "strategy").items():
         if 4 <= function.__code__.co_argcount <= 6:
             with suppress(GameError):  # It is reported when that strategy is chosen.

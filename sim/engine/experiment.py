@@ -11,7 +11,7 @@ from sim.commands import Command
 from sim.engine.game import Game, load_game
 from sim.engine.identity import digest
 from sim.engine.observers.standard import columns_of
-from sim.engine.rules import build_rules, read_settings
+from sim.engine.rules import build_rules, card_names, read_settings
 from sim.engine.source import Source
 from sim.engine.strategy import Player, read_player
 from sim.errors import BadInput, BadRules
@@ -67,6 +67,11 @@ class Experiment:
         """The game's Rules, as in the first seating. Copy it before changing it."""
         seated = [dict(self.lineup[player].values) for player in self.orders[0]]
         return build_rules(self.game, self.rules, self.tables, seated)
+
+    @cached_property
+    def card_names(self) -> tuple[tuple[str, ...], ...]:
+        """For each table, what its cards are called in moves."""
+        return tuple(tuple(card_names(self.game.options[name], rows)) for name, rows in self.tables.items())
 
     @cached_property
     def seatings(self) -> int:
@@ -138,7 +143,7 @@ class Experiment:
 
 def _identity_of(player: Player) -> tuple[Any, ...]:
     more = [player.learnt.digest] if player.learnt else [_identity_of(player.guide)] if player.guide else []
-    return player.strategy.attribute, list(player.strategy.files)[:1], player.values, *more
+    return player.strategy.attribute, list(player.strategy.files)[:1], player.values, *more, *player.ban
 
 
 def plan(

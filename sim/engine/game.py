@@ -107,7 +107,7 @@ class Game:
         """Of all that decides play, but for `prepare`, whose work is in each experiment's rules."""
         unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
         used = (part for part in PARTS if part not in unused)
-        return self.source.digest(*_DECLARATIONS, *used, *self.measurers)
+        return self.source.digest(*_DECLARATIONS, *used, *self.measurers, *self.namers)
 
     @property
     def see(self) -> Command:
@@ -146,6 +146,7 @@ class Game:
         self.events = {name.rstrip("_"): field.meaning for name, field in layout.fields_of(events).items()}
         self.measurers: dict[str, Callable[..., float]] = marked(self.module, "measure")
         self.measures = {name: summary_of(function) for name, function in self.measurers.items()}
+        self.namers: dict[str, Callable[..., Any]] = marked(self.module, "move_name")  # At most one.
         self._check_names()
 
         self.fields: Mapping[str, Field] = layout.fields_of(state)
@@ -208,9 +209,15 @@ class Game:
                 )
         if self.for_score and not self.has("score"):
             raise GameError(f"a game that is played FOR_SCORE needs `def score({PARTS['score']}):`")
-        for name, function in self.measurers.items():
-            if function.__code__.co_argcount != 2:
-                raise GameError(f"a measure must be `def {name}(state, rules):`")
+        for functions, what, arguments in (
+            (self.measurers, "a measure", "state, rules"),
+            (self.namers, "a move_name", "state, rules, move"),
+        ):
+            for name, function in functions.items():
+                if function.__code__.co_argcount != len(arguments.split()):
+                    raise GameError(f"{what} must be `def {name}({arguments}):`")
+        if len(self.namers) > 1:
+            raise GameError(f"only one function may be a move_name, not {names.listed(self.namers, 'and')}")
 
 
 def _asks(module: ModuleType) -> bool:

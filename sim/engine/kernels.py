@@ -10,11 +10,13 @@ from sim.compiler.world import Argument, World
 from sim.engine import asking, loop
 from sim.engine.experiment import Experiment
 from sim.engine.game import MOST_MEASURES, Game
+from sim.engine.hands import played_table
 from sim.engine.match import RULES, STATE, Match
 from sim.engine.rules import words_in
 from sim.engine.source import Source
 from sim.engine.strategy import Strategy
 from sim.kit import layout, shapes
+from sim.kit.codes import code_of
 from sim.kit.search import COPIES, SECRETS
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function, View, address
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 Compiling = Callable[[], None]
 DICE, LEGAL, WHOLE = (layout.shape_of(kit.Dice), False), (layout.LEGAL, False), (shapes.INT, False)
 MATCH = layout.shape_of(Match)
+NUMBERED = "move"  # What the name of a move begins with, if it has only a number.
 ENGINE = World(checked=False)  # For our own code, which knows only what all games share.
 
 
@@ -63,6 +66,21 @@ def _then_measure(earlier: Any, measure: Any, place: int) -> Any:
         found[place] = measure(state, rules)
 
     return measures
+
+
+def _naming_cards(card_played: Any, table: str) -> Any:
+    def name(state: Any, rules: Any, move: int) -> Any:
+        card = card_played(state, rules, move)
+        return ("play", getattr(rules, table)[card].card()) if card >= 0 else (NUMBERED, move)
+
+    return name
+
+
+def _labelling(namer: Any) -> Any:
+    def label(state: Any, rules: Any, move: int) -> int:
+        return code_of(namer(state, rules, move))
+
+    return label
 
 
 def _floats(length: int) -> Argument:
@@ -143,7 +161,7 @@ class Kernels:
         self.world = World(
             game.source.checked, game.state_shape, game.rules_shape, tables, dict(words), turns
         )
-        self._strategies: dict[tuple[Strategy, Source], Kernel] = {}
+        self._strategies: dict[tuple[Strategy, Source, bool], Kernel] = {}
 
     def _kernel(self, label: str, function: Any, *others: Argument, gives_move: bool = False) -> Kernel:
         """For a function of this game's state and rules, and then `others`."""
@@ -208,6 +226,19 @@ class Kernels:
         function = asking.taking_names(self.naming, function) if self.naming else function
         return Kernel("card_played", function, [*self._own, WHOLE], self.world, gives_move=True)
 
+    @cached_property
+    def namer(self) -> Any:
+        """What names a move that is given as a whole number. None if it has a name already, or none."""
+        for namer in self.game.namers.values():
+            return asking.taking_names(self.naming, namer) if self.naming else namer
+        table = None if self.naming else played_table(self.game)
+        return _naming_cards(self.game.part("card_played"), table) if table else None
+
+    @cached_property
+    def labelling(self) -> list[Kernel]:
+        """The kernel that gives a move's label, unless that is the move itself."""
+        return [self._kernel("label", _labelling(self.namer), WHOLE, gives_move=True)] if self.namer else []
+
     def hooks_for(self, searching: bool) -> dict[str, Kernel]:
         return {**self.hooks, "redeal": self.redeal} if searching else self.hooks
 
@@ -221,12 +252,14 @@ class Kernels:
     def _named_search(self) -> type:
         return asking.named_search(self.naming)
 
-    def strategy(self, strategy: Strategy) -> Kernel:
-        if (strategy, strategy.source) not in self._strategies:
-            self._strategies[strategy, strategy.source] = self._strategy(strategy)
-        return self._strategies[strategy, strategy.source]
+    def strategy(self, strategy: Strategy, narrowed: bool = False) -> Kernel:
+        """If it is `narrowed`, it may be given only some of the legal moves."""
+        key = strategy, strategy.source, narrowed and bool(self.naming) and not strategy.mark.generic
+        if key not in self._strategies:
+            self._strategies[key] = self._strategy(strategy, key[2])
+        return self._strategies[key]
 
-    def _strategy(self, strategy: Strategy) -> Kernel:
+    def _strategy(self, strategy: Strategy, narrowed: bool) -> Kernel:
         extras = {
             "params": (layout.shape_of(strategy.mark.mind or strategy.mark.params), not strategy.learns),
             "search": (self.search_shape(strategy), False),
@@ -237,7 +270,7 @@ class Kernels:
             return Kernel(
                 label, strategy.function, [(STATE, False), (RULES, True), *rest], World(checked), True
             )
-        function = asking.deciding(self.naming, strategy) if self.naming else strategy.function
+        function = asking.deciding(self.naming, strategy, narrowed) if self.naming else strategy.function
         return Kernel(label, function, [*self._own, *rest], replace(self.world, checked=checked), True)
 
 

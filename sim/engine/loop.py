@@ -1,7 +1,7 @@
 """The one loop, and its steps. They know only the start that all states share, so they serve every game."""
 
 from sim import kit
-from sim.engine.match import Match
+from sim.engine.match import Chair, Match
 from sim.engine.observers.observer import Observer
 from sim.kit.dice import stream
 from sim.kit.primitives import call, copy, set_word
@@ -114,14 +114,43 @@ def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
 
 def decide(match: Match, state: kit.State, rules: kit.Rules) -> int:
     chair, dice = match.chairs[match.sitting[state.seat]], match.thoughts[state.seat]
-    if kit.rarely(chair.errs) and dice.chance(chair.mistakes):
-        return dice.choice(match.legal)
+    if kit.rarely(chair.hampered):
+        if chair.has_ban and narrow(match, chair):
+            return decide_narrowly(match, chair, dice)
+        if dice.chance(chair.mistakes):
+            return dice.choice(match.legal)
     move = call(chair.decide, state, rules, match.legal, dice, chair.params, chair.search)
     if not chair.trusted:
         match.move = move
         if move not in match.legal:
             raise IllegalMove
     return move
+
+
+def label_of(match: Match, move: int) -> int:
+    return call(match.label, match.state, match.rules, move) if match.renames else move
+
+
+def narrow(match: Match, chair: Chair) -> bool:
+    """List the moves that a ban allows. Gives whether those are some of the legal ones, and not all."""
+    ban = chair.ban
+    ban.allowed.clear()
+    for move in match.legal:
+        ban.allowed.add_if(not ban.forbidden[ban.labels.place_of(label_of(match, move), match.index)], move)
+    return 0 < len(ban.allowed) < len(match.legal)
+
+
+def decide_narrowly(match: Match, chair: Chair, dice: kit.Dice) -> int:
+    """A strategy may not read its options. If it makes a banned move, chance chooses another."""
+    allowed, state, rules = chair.ban.allowed, match.state, match.rules
+    if len(allowed) > 1 and not dice.chance(chair.mistakes):
+        match.move = call(chair.ban.decide, state, rules, allowed, dice, chair.params, chair.search)
+        if match.move in allowed:
+            return match.move
+        if match.move not in match.legal:
+            raise IllegalMove
+        narrow(match, chair)  # It may have changed the list.
+    return dice.choice(allowed)
 
 
 def apply(match: Match, state: kit.State, rules: kit.Rules, move: int) -> None:

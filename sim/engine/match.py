@@ -4,6 +4,7 @@ from typing import Any
 
 from sim import kit
 from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
+from sim.engine.labels import Labels
 from sim.kit import layout
 from sim.kit.search import COPIES, SECRETS, Hooks
 from sim.kit.state import MOST_SEATS
@@ -24,6 +25,15 @@ class Scratch(kit.Record):
     size: int
 
 
+class Ban(kit.Record):
+    """The moves that a player may not make while it has another."""
+
+    labels: Labels
+    forbidden: Any = layout.link(layout.scratch_shape("B"))  # By the labels' places.
+    decide: Function  # The player's strategy, in a form that takes its options from `allowed`.
+    allowed: kit.Legal
+
+
 class Chair(kit.Record):
     """A player, wherever they sit."""
 
@@ -32,7 +42,9 @@ class Chair(kit.Record):
     params: Any = layout.link(RULES)
     search: Any = layout.link(RULES)
     mistakes: float
-    errs: bool  # Whether that is above 0, which is quicker to test.
+    has_ban: bool
+    ban: Any = layout.link(layout.shape_of(Ban))
+    hampered: bool  # By either of those, which is quicker to test.
     trusted: bool
     personal: kit.Array = kit.array(MOST_PERSONAL)  # The bits of each option that belongs to the player.
 
@@ -63,6 +75,8 @@ class Match(kit.Record):
     scratch_count: int
     keeps_secrets: bool  # Whether a search plays a game that asks.
     secrets: Any = layout.link(SECRETS)
+    renames: bool  # Whether a move's label is not the move itself, but what this gives:
+    label: Function
     stop: Any = layout.link(layout.shape_of(Flag))
     stride: int  # Game i is counted in group (i // stride) % GROUPS.
 

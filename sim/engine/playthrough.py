@@ -8,11 +8,13 @@ from sim.engine import kernels, loop
 from sim.engine.compiling import is_compiled, limit_in_words
 from sim.engine.experiment import Experiment
 from sim.engine.failure import at_line, returning_line, user_error
-from sim.engine.seating import new_match
+from sim.engine.kernels import NUMBERED
+from sim.engine.labels import Name, parts_of
+from sim.engine.seating import forbid, known_moves, new_match
 from sim.engine.strategy import Player
 from sim.errors import GameError
 from sim.kit import asking, views
-from sim.kit.codes import name_of
+from sim.kit.codes import code_of, name_of
 from sim.kit.primitives import copy
 from sim.tally import ENDINGS
 
@@ -80,7 +82,26 @@ class Playthrough:
 
     def choose(self) -> int:
         """The mover's choice among the moves that `legal` last gave."""
+        if any((player := self.player(self.state.seat)).ban):
+            offered = self.learn_names()
+            for match in filter(None, (self.match, self.compiled)):
+                forbid(match.chairs[match.sitting[self.state.seat]].ban, player, offered)
         return self._step(loop.DECIDE)
+
+    def learn_names(self) -> dict[int, Name]:
+        """The names of the moves that `legal` last gave, by their labels."""
+        known, namer = known_moves(self.experiment), kernels.kernels_of(self.experiment).namer
+        found, state = {}, views.clone(self.state)
+        for move in self.match.legal:
+            if namer:
+                given = self.attempt("naming a move", namer, state, self.rules, move)
+                found[self.attempt("naming a move", code_of, given)] = parts_of(given)
+            elif self._naming:
+                found[move] = known.get(move) or parts_of(self.move_as_given(move))
+            else:
+                found[move] = NUMBERED, str(move)
+        known.update(found)
+        return found
 
     def make(self, move: int) -> None:
         self._step(loop.APPLY, move)
@@ -126,10 +147,15 @@ class Playthrough:
 
     def ask(self, part: str, *arguments: Any) -> Any:
         """Call one of the game's functions as plain Python, on a copy of the state."""
+        function = self.experiment.game.part(part)
+        return self.attempt(f"in {part}", function, views.clone(self.state), self.rules, *arguments)
+
+    def attempt(self, doing: str, function: Any, *arguments: Any) -> Any:
+        """Call a function, and blame this game's code if it fails."""
         try:
-            return self.experiment.game.part(part)(views.clone(self.state), self.rules, *arguments)
+            return function(*arguments)
         except Exception as error:
-            raise self.failure(user_error(error, self.experiment.sources, f"in {part}")) from error
+            raise self.failure(user_error(error, self.experiment.sources, doing)) from error
 
     def failure(self, cause: str) -> GameError:
         return GameError(

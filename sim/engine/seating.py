@@ -4,15 +4,18 @@ from itertools import accumulate, chain
 from typing import Any
 
 from sim.compiler.context import PAUSE_ROOM
-from sim.engine import kernels, loop, parts
+from sim.engine import kernels, labels, loop, parts
 from sim.engine.experiment import Experiment
-from sim.engine.match import Chair, Match
+from sim.engine.match import Ban, Chair, Match
 from sim.engine.observers.standard import follows_lead
+from sim.engine.patterns import fits
 from sim.engine.strategy import Player
 from sim.kit import asking, bits, layout, secrets, views
 from sim.kit.dice import mix
 from sim.kit.primitives import resize, word
 from sim.kit.search import COPIES, MOST_MOVES_IN_A_TURN, SECRETS
+
+BAN_ROOM = 2**16  # For the labels of the moves that one player is offered.
 
 
 def new_match(experiment: Experiment, compiled: bool) -> Match:
@@ -72,8 +75,37 @@ def _sit(match: Match, chair: Chair, player: Player, experiment: Experiment, com
     strategy = player.strategy
     chair.decide = kernels.kernels_of(experiment).strategy(strategy).function(compiled)
     chair.mistakes, chair.trusted = player.params.mistakes, compiled and not strategy.source.checked
-    chair.errs = chair.mistakes > 0
+    chair.has_ban = any(player.ban)
+    chair.hampered = chair.mistakes > 0 or chair.has_ban
+    if chair.has_ban:
+        chair.ban = _new_ban(player, experiment, compiled)
+        ready_labels(match, experiment)
     _give_extras(chair, match, player, experiment, compiled)
+
+
+def _new_ban(player: Player, experiment: Experiment, compiled: bool) -> Ban:
+    ban: Ban = views.new(layout.shape_of(Ban))
+    ban.decide = kernels.kernels_of(experiment).strategy(player.strategy, narrowed=True).function(compiled)
+    labels.make_room(ban.labels, BAN_ROOM)
+    ban.forbidden = layout.scratch("B", BAN_ROOM)
+    forbid(ban, player, known_moves(experiment).copy())  # Another thread may be adding to them.
+    return ban
+
+
+def forbid(ban: Ban, player: Player, moves: dict[int, labels.Name]) -> None:
+    for label, name in moves.items():
+        if fits(name, player.ban):
+            ban.forbidden[ban.labels.place_of(label, 0)] = True
+
+
+def known_moves(experiment: Experiment) -> dict[int, labels.Name]:
+    return labels.known_names("moves", experiment.game, experiment.card_names)
+
+
+def ready_labels(match: Match, experiment: Experiment) -> None:
+    """Let the loop's `label_of` be called."""
+    for kernel in kernels.kernels_of(experiment).labelling:
+        match.renames, match.label = True, kernel.function(bool(match.hooks.play.address))
 
 
 def _give_extras(holder: Any, match: Match, player: Player, experiment: Experiment, compiled: bool) -> None:

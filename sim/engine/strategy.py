@@ -2,8 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from sim import kit, names
 from sim.engine import source as sources
 from sim.engine.game import PARTS, Game, marked, summary_of
+from sim.engine.patterns import read_patterns
 from sim.engine.source import Source
 from sim.errors import BadInput, GameError
 from sim.kit import layout
@@ -21,6 +22,7 @@ from sim.values import Domain, Value, spelt
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
 GUIDE = Option("option", "random", "The strategy that makes the moves of its rollouts", Domain(str))
 LEARNER, OTHER_LEARNER = "learned", "self_taught"
+BAN = Option("option", "", "Moves that it may not make, joined by +, with * for any text", Domain(str))
 _WHAT_TO_ADD = {
     "score": "It returns a number that is higher for a seat that is doing better.",
     "redeal": "It shuffles all that `seat` cannot see, so that a search cannot cheat.",
@@ -81,6 +83,11 @@ class Strategy:
     def takes_a_guide(self, game: Game) -> bool:
         return "search" in self.extras and not self.learns and "guide" not in self.settings_in(game)
 
+    @staticmethod
+    def ban_setting(taken: Iterable[str]) -> str:
+        """What `-s` calls a ban. The usual word is the strategy's own, or the game's, if either has it."""
+        return "ban_moves" if "ban" in taken else "ban"
+
     def lacks(self, game: Game) -> list[str]:
         """The functions that `game` would need for this strategy to play it."""
         searches = "search" in self.extras and not self.learns  # A learner makes do without.
@@ -101,6 +108,7 @@ class Player:
     guide: "Player | None" = None
     unsaid: Mapping[str, Value] = field(default_factory=dict, compare=False)  # Those that a study has added.
     learnt: Any = field(default=None, compare=False)  # `sim.learning` fills it in, for one that learns.
+    ban: tuple[str, ...] = ()  # Patterns for the moves that it may not make. An empty one fits none.
 
     def __str__(self) -> str:
         return self._text(self.settings)
@@ -113,6 +121,14 @@ class Player:
     def changed(self, key: str, value: Value) -> str:
         """The `-s` text for this player with one more setting."""
         return self._text({**self.settings, names.find(key, dict(self.values)) or key: value})
+
+    def banned(self, patterns: Iterable[str]) -> "Player":
+        """This player, with these patterns in place of its ban."""
+        ban, key = tuple(sorted(set(patterns))), self.strategy.ban_setting(dict(self.values))
+        settings = {**self.settings, key: "+".join(filter(None, ban))}
+        if not settings[key]:
+            del settings[key]
+        return replace(self, ban=ban, settings=settings)
 
     def _text(self, settings: Mapping[str, Value]) -> str:
         pairs = ",".join(f"{key}={spelt(value)}" for key, value in settings.items())
@@ -194,6 +210,8 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
         )
     own = strategy.settings_in(game)
     options = {**own, "guide": GUIDE} if strategy.takes_a_guide(game) else own
+    ban = strategy.ban_setting(own)
+    options = {**options, ban: BAN}
     settings: dict[str, Value] = {}
     for pair in filter(str.strip, pairs.split(",")):
         key, equals, value = pair.partition("=")
@@ -211,7 +229,12 @@ def read_player(game: Game, text: str | None, rules: Mapping[str, Value]) -> Pla
         guide = read_player(game, inner_text(str(settings["guide"])), rules)
         if guide.guide:
             raise BadInput(f"{text}: a guide cannot have a guide of its own.")
-    return Player(strategy, tuple(values.items()), settings, guide)
+        if guide.ban:
+            raise BadInput(f"{text}: a guide cannot have a ban. Give it to the player itself.")
+    patterns = read_patterns(str(settings.get(ban, "")))
+    if ban in settings and not patterns:
+        raise BadInput(f"{text}: name a move to ban, as `simulate moves` lists them.")
+    return Player(strategy, tuple(values.items()), settings, guide).banned(patterns)
 
 
 def inner_text(text: str) -> str:

@@ -71,6 +71,7 @@ def show_state(state: State, rules: kit.Rules, seat: int | None) -> str:
     return "\n".join(lines)
 
 
+@kit.move_name
 def show_move(state: State, rules: kit.Rules, move: int) -> str:
     facing_bet = state.staked[state.seat] < state.staked[1 - state.seat]
     if facing_bet:

@@ -108,6 +108,11 @@ def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
     state.deck.redeal(state.hands, seat, dice)
 
 
+@kit.move_name
+def named(state: State, rules: Rules, move: int) -> Any:
+    return "save" if move == SAVE else ("show", state.hands[state.seat][move])
+
+
 def show_move(state: State, rules: Rules, move: int) -> str:
     if move == SAVE:
         return "save"

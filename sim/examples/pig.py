@@ -45,6 +45,11 @@ def score(state: State, rules: Rules, seat: int) -> int:
     return state.banked[seat]
 
 
+@kit.move_name
+def named(state: State, rules: Rules, move: int) -> tuple[str, str]:
+    return "push", "roll" if move == ROLL else "hold"
+
+
 def show_move(state: State, rules: Rules, move: int) -> str:
     return "roll" if move == ROLL else f"hold {state.pot}"
 

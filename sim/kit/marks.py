@@ -86,3 +86,9 @@ def measure(function: F) -> F:
     """Mark `def name(state, rules)`, a number read as each game ends. Its metric is `name.mean`."""
     vars(function)["measure"] = True
     return function
+
+
+def move_name(function: F) -> F:
+    """Mark `def name(state, rules, move)`, which returns a name such as `("buy", card)`."""
+    vars(function)["move_name"] = True
+    return function

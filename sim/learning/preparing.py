@@ -105,6 +105,8 @@ def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -
         if experiment.players == 1 or game.cooperative:
             raise BadInput(f"a player can train against {given.against} only in a game where it has rivals.")
         strategies.append(inner_text(given.against))
+        if read_player(game, strategies[-1], experiment.rules).ban:
+            raise BadInput(f"a player cannot train against one with a ban, as {given.against} has.")
     seed = _FIRST_SEED + 2 * given.seed
     if rules is experiment.changed:  # Its tables may have come through a pipe, which cannot be read again.
         lineup = [read_player(game, text, experiment.rules) for text in strategies]

@@ -1,13 +1,14 @@
 """A job that adds up the columns of any statistics, such as the card counts."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from sim.engine.block import Stop, observe, prepare
 from sim.engine.experiment import Experiment
+from sim.engine.labels import Name
 from sim.engine.observers.cards import CardCounts
 from sim.engine.observers.endings import EndingCounts
 from sim.engine.observers.statistic import Statistic
@@ -21,6 +22,7 @@ from sim.tally import GROUPS
 class Sums:
     columns: Mapping[str, np.ndarray]  # Of whole numbers, by group first. `endings` is always among them.
     examples: Mapping[str, int]  # The lowest index with each ending.
+    named: Mapping[Name, np.ndarray] = field(default_factory=dict)  # In the order of their names.
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.columns[column]
@@ -31,11 +33,34 @@ class Sums:
 
     def __add__(self, other: "Sums") -> "Sums":
         lowest_last = sorted([*self.examples.items(), *other.examples.items()], reverse=True)
-        return Sums({name: self[name] + other[name] for name in self.columns}, dict(lowest_last))
+        columns = {name: _sum(self[name], other[name]) for name in self.columns}
+        return Sums(columns, dict(lowest_last), _by_name([*self.named.items(), *other.named.items()]))
 
     def to_json(self) -> dict[str, Any]:
         sums = [column.ravel().tolist() for column in self.columns.values()]
-        return {"sums": sums, "examples": dict(sorted(self.examples.items()))}
+        named = {"named": [[name, each.tolist()] for name, each in self.named.items()]} if self.named else {}
+        return {"sums": sums, "examples": dict(sorted(self.examples.items())), **named}
+
+
+def _sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """In Python's own integers, once 64 bits might not hold it."""
+    if first.dtype != object and max(abs(first).max(initial=0), abs(second).max(initial=0)) >= 2**62:
+        first = first.astype(object)
+    return first + second
+
+
+def _array(numbers: Any) -> np.ndarray:
+    try:
+        return np.asarray(numbers, np.int64)
+    except OverflowError:
+        return np.asarray(numbers, object)
+
+
+def _by_name(parts: Iterable[tuple[Name, np.ndarray]]) -> dict[Name, np.ndarray]:
+    found: dict[Name, np.ndarray] = {}
+    for name, sums in parts:
+        found[name] = _sum(found[name], sums) if name in found else sums
+    return {name: found[name] for name in sorted(found)}
 
 
 class SumsJob:
@@ -66,15 +91,18 @@ class SumsJob:
             for statistic, observer in zip(statistics, observers, strict=True)
             for name in statistic.columns
         ]
-        return self.from_json({"sums": sums, "examples": self._endings.examples(observers[0])})
+        total = self.from_json({"sums": sums, "examples": self._endings.examples(observers[0])})
+        named = (each.named(observer) for each, observer in zip(statistics, observers, strict=True))
+        return replace(total, named=_by_name(pair for pairs in named for pair in pairs))
 
     def from_json(self, data: Mapping[str, Any]) -> Sums:
         sizes = {name: sizes for each in self._summed for name, sizes in each.columns.items()}
         columns = {
-            name: np.asarray(sums, np.int64).reshape(GROUPS, *sizes[name])
+            name: _array(sums).reshape(GROUPS, *sizes[name])
             for name, sums in zip(sizes, data["sums"], strict=True)
         }
-        return Sums(columns, dict(data["examples"]))
+        named = {tuple(name): _array(sums) for name, sums in data.get("named", ())}
+        return Sums(columns, dict(data["examples"]), named)
 
 
 class CardJob(SumsJob):

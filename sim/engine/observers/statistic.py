@@ -1,12 +1,15 @@
 """A statistic is an observer's side in plain Python: what it needs, and the columns that it adds up."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import Kernel
+from sim.engine.labels import Name
 from sim.engine.match import Match
 from sim.engine.observers.observer import Observer
 from sim.kit import layout
@@ -38,6 +41,10 @@ class Statistic:
         """Fill in a new observer, before it watches these games."""
         for name, sizes in self.columns.items():
             setattr(observer, name, layout.scratch("q", GROUPS * math.prod(sizes)))
+
+    def named(self, observer: Any) -> Iterable[tuple[Name, np.ndarray]]:
+        """The sums for things that cannot be listed before they come up, such as each move's."""
+        return ()
 
     def explain(self, index: int, error: Exception) -> None:
         """Game `index` failed. Raise a `GameError` if one of `kernels` is to blame."""

@@ -1,6 +1,7 @@
 """Enchanted Forest: Hobby World's card game. Extend the road, and be first to run out of cards."""
 
 from sim import kit
+from sim.games.forest.offers import kind_of_move
 from sim.games.forest.options import Rules, prepare
 from sim.games.forest.pieces import Events, State, invariant
 from sim.games.forest.show import draw_state, show_move, show_state
@@ -11,6 +12,6 @@ STRATEGY = "planner"
 CHECKED = False
 
 __all__ = [
-    "Events", "Rules", "State", "card_played", "draw_state", "invariant", "moves", "play", "prepare",
-    "redeal", "score", "setup", "show_move", "show_state",
+    "Events", "Rules", "State", "card_played", "draw_state", "invariant", "kind_of_move", "moves", "play",
+    "prepare", "redeal", "score", "setup", "show_move", "show_state",
 ]  # fmt: skip

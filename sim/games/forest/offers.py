@@ -1,8 +1,10 @@
-"""The ways in which a card can be laid."""
+"""The ways in which a card can be laid, and what a move is called."""
+
+from typing import Any
 
 from sim import kit
-from sim.games.forest.options import Rules
-from sim.games.forest.pieces import WAYS, State, card_move, end_and_side
+from sim.games.forest.options import SYMBOLS, Rules
+from sim.games.forest.pieces import DRAW, WAYS, State, card_and_use, card_move, end_and_side
 from sim.games.forest.road import symbol_on, would_ring
 
 
@@ -31,3 +33,14 @@ def offer_plays(state: State, rules: Rules, card: int, legal: kit.Legal) -> None
     ways = ways_to_play(state, rules, card)
     for way in range(WAYS):
         legal.add_if(ways >> way & 1, card_move(card, way))
+
+
+@kit.move_name
+def kind_of_move(state: State, rules: Rules, move: int) -> Any:
+    """A play goes by the symbol that it is played on, since that gives its effect."""
+    if state.step != "play":
+        return "discard" if state.step == "discard" else "give"
+    if move == DRAW:
+        return "draw"
+    end, _ = end_and_side(card_and_use(move)[1])
+    return "play", SYMBOLS[state.ends[end].symbol]

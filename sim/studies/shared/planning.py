@@ -11,6 +11,7 @@ from sim.engine.game import Game, load_game
 from sim.errors import BadInput, BadRules
 from sim.learning.preparing import adapting
 from sim.results.metrics import Metric, metrics_of
+from sim.studies.shared.offers import with_checked_bans
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.vary import player_parameter
 
@@ -27,6 +28,7 @@ class Planner:
         self.game = load_game(game)
         self.settings = Settings.read(settings, self.game)
         self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
+        self._bans: dict[str, str] = {}  # The patterns that have been checked, with theirs.
 
     def plan(self, changes: Changes | None = None, **overrides: Any) -> Experiment:
         """The experiment that the settings describe, after `changes` such as --vary and --with make.
@@ -49,7 +51,7 @@ class Planner:
             else:
                 rules[names.fold(name)] = (name, value)
         arguments |= {"rules": dict(rules.values()), **overrides}
-        experiment = plan(**arguments)
+        experiment = with_checked_bans(plan(**arguments), self._bans, given.watcher)
         for name in changes or {}:
             personal = names.find(name, experiment.game.personal)
             if all(personal in player.settings for player in experiment.lineup):
@@ -66,7 +68,7 @@ class Planner:
             lineup = [str(player) for player in experiment.lineup]
             lineup[number - 1] = experiment.lineup[number - 1].changed(key, value)
             arguments["strategies"] = lineup
-            experiment = plan(**arguments)
+            experiment = with_checked_bans(plan(**arguments), self._bans, given.watcher)
         return adapting(experiment, given.rules or {}) if experiment.game is self.game else experiment
 
     def plan_each(

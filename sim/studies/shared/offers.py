@@ -1,0 +1,91 @@
+"""A first look at the moves that a game offers, so that a name can be checked before a study begins."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sim import names
+from sim.commands import Command
+from sim.engine.compiling import is_compiled
+from sim.engine.experiment import Experiment
+from sim.engine.labels import Name, text_of
+from sim.engine.observers.moves import MoveCounts
+from sim.engine.patterns import respelt
+from sim.engine.strategy import Player, read_player
+from sim.errors import BadInput
+from sim.runner.summing import SumsJob
+from sim.runner.workers import interruptibly
+from sim.studies.shared.settings import Watcher
+
+LOOKS = (20, 200, 5000)  # The games of each, which stops as soon as what was sought has come up.
+PLAIN_LOOKS = (2, 20)
+MOST_TURNS = 300
+
+
+def offered(experiment: Experiment, games: int) -> set[Name]:
+    """The moves of some games by random players, and by those of the table that are quick and ready.
+
+    The seed is fixed, so that no study's luck decides what is accepted.
+    """
+    quick = (each.banned(()) for each in experiment.lineup if not (each.budget or each.strategy.learns))
+    found: set[Name] = set()
+    for player in dict.fromkeys([read_player(experiment.game, "random", experiment.rules), *quick]):
+        lineup, turns = (player,) * experiment.players, min(experiment.max_turns, MOST_TURNS)
+        job = SumsJob(MoveCounts(replace(experiment, lineup=lineup, seed=0, max_turns=turns)))
+        found.update(job.play(0, games).named)
+    return found
+
+
+def looks(experiment: Experiment, watcher: Watcher) -> Iterator[set[Name]]:
+    """The moves that are offered in more and more games."""
+    compiled = interruptibly(lambda: is_compiled(experiment, watcher.compiling))
+    for games in LOOKS if compiled else PLAIN_LOOKS:
+        yield interruptibly(lambda games=games: offered(experiment, games))  # type: ignore[misc]
+
+
+def checked(patterns: Sequence[str], experiment: Experiment, watcher: Watcher) -> dict[str, str]:
+    """Each pattern in its proper spelling. One that could fit no move of this game is refused."""
+    for known in looks(experiment, watcher):
+        found = {pattern: respelt(pattern, known) for pattern in patterns}
+        if all(found.values()):
+            break
+    possible = {*known, *_with_any_card(known, experiment)}
+    for pattern in [pattern for pattern in patterns if not found[pattern]]:
+        found[pattern] = respelt(pattern, possible)
+        if not found[pattern]:
+            raise _no_such_move(pattern, possible, experiment)
+        watcher.note(f"{found[pattern]} was not offered in a first look at the game, and may never be.")
+    return {pattern: str(proper) for pattern, proper in found.items()}
+
+
+def _with_any_card(known: Iterable[Name], experiment: Experiment) -> Iterator[Name]:
+    """Other rules, or other luck, may put any card of a table where one of them was seen."""
+    for cards in map(set, experiment.card_names):
+        gaps = {
+            (name[:at], name[at + 1 :]) for name in known for at, part in enumerate(name) if part in cards
+        }
+        yield from ((*before, card, *after) for before, after in gaps for card in cards)
+
+
+def _no_such_move(pattern: str, known: set[Name], experiment: Experiment) -> BadInput:
+    texts = sorted(map(text_of, known))
+    if "*" in pattern:
+        texts = sorted({text for name in known for text in (f"{name[0]}.*", f"*.{name[-1]}")})
+    wider = next(filter(None, (respelt(each, known) for each in (f"*.{pattern}", f"{pattern}.*"))), None)
+    hint = f"Did you mean {wider!r}?" if wider else names.suggest(pattern, texts)
+    see = Command.simulate("moves", experiment.game.reference)
+    parts = (f"{experiment.game.name} has no move {pattern!r}.", hint, f"See: {see}")
+    return BadInput(" ".join(filter(None, parts)))
+
+
+def with_checked_bans(experiment: Experiment, proper: dict[str, str], watcher: Watcher) -> Experiment:
+    """`proper` has the patterns that are already checked, and gets the new ones."""
+
+    def respelling(player: Player) -> Player:
+        return player.banned(proper[each] for each in player.ban) if player.ban else player
+
+    if new := [each for player in experiment.lineup for each in player.ban if each not in proper]:
+        proper |= checked(new, experiment, watcher)
+        proper |= {each: each for each in proper.values()}
+    if not any(player.ban for player in experiment.lineup):
+        return experiment
+    return replace(experiment, lineup=tuple(map(respelling, experiment.lineup)))
