@@ -33,15 +33,15 @@ def _target() -> Any:
     return llvm.Target.from_triple(llvm.get_process_triple())
 
 
-def assemble(text: str) -> tuple[bytes, tuple[str, ...]]:
-    """An object file, optimised once and whole, and the names that it needs from outside."""
+def assemble(text: str, level: int = 3) -> tuple[bytes, tuple[str, ...]]:
+    """An object file, optimised once and whole to this `level`, and the names that it needs from outside."""
     name, features = processor()
-    machine = _target().create_target_machine(cpu=name, features=features, opt=3, jit=True)
+    machine = _target().create_target_machine(cpu=name, features=features, opt=level, jit=True)
     context = llvm.create_context()
     head = f'target datalayout = "{machine.target_data}"\ntarget triple = "{machine.triple}"\n'
     module = llvm.parse_assembly(head + text, context)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)

@@ -20,6 +20,7 @@ It must compile, agree with Python for each input, and give a value for at least
 """
 
 import dataclasses
+import os
 import re
 import shutil
 import textwrap
@@ -34,6 +35,7 @@ from sim.engine.seating import new_match
 from sim.kit import layout, mappings, views
 
 HERE = Path(__file__).parent
+LEVEL = 3 if "PLAYTESTER_FUZZ" in os.environ else 0  # Optimising so much code takes five times as long.
 INPUTS = [
     (3, -2, 1, 2.5),
     (0, 0, 2, 0.0),
@@ -109,7 +111,7 @@ class Bench:
         self.module, self.match = experiment.game.module, new_match(experiment, False)
         self.translation = kernels_of(experiment).hooks["play"].task.translate()
         # A line with a problem is compiled as one that fails, so the other pieces can still be played.
-        self.address, self._linker = assembly.link(*assembly.assemble(self.translation.text))
+        self.address, self._linker = assembly.link(*assembly.assemble(self.translation.text, LEVEL))
         self.starts = [self._dealt(seed) for seed in range(len(INPUTS))]
 
     def _dealt(self, seed):

@@ -98,7 +98,7 @@ def _index(codes: list[int], table: list[int]) -> None:
 
 @raw.apart
 def _numbers() -> list[int]:
-    """An empty list that is known to be of whole numbers. All such are of one kind, and so share their code."""
+    """An empty list that is known to be of whole numbers. All such are of one kind, so they share code."""
     found = [0]
     found.clear()
     return found
