@@ -164,8 +164,8 @@ def learn(
 ) -> Any:
     """How well can a player teach itself this game, and how does it play?
 
-    It trains the player that -s learned gives, and plays --games games beside each strategy: 20,000 by
-    default. --seed is for those games, and has no part in the training.
+    It trains the player that -s learned gives, and plays --games games beside each strategy. By default
+    they take a fraction of the training's time. --seed is for those games, and has no part in the training.
     """
     own = {"output": output, "against": against, "effort": effort, "training_seed": training_seed}
     return sim.learn(game, strategies=strategies, **own, **settings)

@@ -58,7 +58,8 @@ class Brain(kit.Record):
     known: int  # How many moves have numbers, from 1.
     codes: kit.Array = kit.array(2**_PLACE_BITS)  # A hash table of the moves,
     numbers: kit.Array = kit.array(2**_PLACE_BITS)  # and of their numbers.
-    imagines: bool  # Whether it tries each move on an imagined copy.
+    imagines: bool  # Whether it tries each move on an imagined copy,
+    foresees: bool  # and there each reply, for one that wins.
     lead_steps: float  # By which a lead in points is multiplied, to make it a whole number.
 
     def place_of(self, move: int) -> int:
@@ -100,6 +101,7 @@ class Plan:
 
     slots: tuple[Slot, ...]
     imagines: bool
+    foresees: bool
     lead_steps: float
 
     def lines(self) -> Iterator[Line]:
@@ -159,6 +161,7 @@ class Plan:
             self.imagines,
             self.lead_steps,
         )
+        brain.foresees = self.foresees
         for move in moves:
             brain.meet(move)
         return brain

@@ -42,7 +42,9 @@ class Syllabus:
     trust: float
     lead_worth: float
     lead_fades: bool
+    usual_lead: float
     toll: float
+    wandering: int
     start: float = 1.0  # How far the rate and the curiosity have yet to fade, when it begins.
 
 
@@ -168,7 +170,12 @@ class Course:
             tables.as_matrix(self.brain.rows)[: self.novice.plan.rows_for(len(moves))].astype("<f4").tobytes()
         )
         return replace(
-            self.novice, moves=moves, sharpness=sharpness, weights=weights, decisions=self.progress.decisions
+            self.novice,
+            moves=moves,
+            sharpness=sharpness,
+            weights=weights,
+            decisions=self.progress.decisions,
+            games=self.progress.games,
         )
 
     def train_one_batch(self, pool: Pool) -> None:
@@ -177,6 +184,7 @@ class Course:
         lesson.curiosity = syllabus.curiosity * max(left, syllabus.kept)
         lesson.lead_worth = syllabus.lead_worth * (left if syllabus.lead_fades else 1.0)
         lesson.trust, lesson.weight, lesson.toll = syllabus.trust, 1 / progress.spread, syllabus.toll
+        lesson.usual_lead, lesson.wandering = syllabus.usual_lead, syllabus.wandering
         games = self._play(pool)
         teachers = [shard.teacher for shard in self._shards]
         decisions, squares = (

@@ -42,7 +42,8 @@ class Learnt:
     effort: float = 0.0
     seed: int = 0
     against: str = ""  # Empty if it trained against itself.
-    decisions: int = 0
+    decisions: int = 0  # That it learnt from,
+    games: int = 0  # in so many games.
     # Each point is the decisions so far, the yardstick, a metric, and its value, low and high.
     curve: list[list[Any]] = field(default_factory=list)
     beaten_by: list[str] = field(default_factory=list)  # A sentence for each of the game's own strategies.
@@ -107,7 +108,7 @@ def _checked(facts: dict[str, Any], weights: bytes) -> Learnt:
     given = facts.pop("plan")
     kinds = Slot.__annotations__.values()
     slots = [Slot(*(kind(value) for kind, value in zip(kinds, each, strict=True))) for each in given["slots"]]
-    plan = Plan(tuple(slots), bool(given["imagines"]), float(given["lead_steps"]))
+    plan = Plan(tuple(slots), bool(given["imagines"]), bool(given["foresees"]), float(given["lead_steps"]))
     learnt = Learnt(**{**facts, "moves": tuple(map(int, facts["moves"]))}, plan=plan, weights=weights)
     sound = [
         len({slot[:3] for slot in slots}) == len(slots) <= MOST_SLOTS,

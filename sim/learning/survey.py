@@ -25,6 +25,7 @@ from sim.learning.senses import BITS, COUNTS, FIRST_ITEMS, FRACTION, NUMBER, TOT
 LOOKS, MOST_BUCKETS_READ = 40_000, 200_000_000  # It reads so many positions, or fewer of a large state.
 FIRST_GAMES, MOST_GAMES, MOST_DECISIONS = 16, 16_384, 4_000_000
 KNOTS_TO_THE_TOP = 12
+MOST_REPLIES = 40  # With more moves than these at a time, trying each reply to each takes too long.
 LARGE, VAST = 2**8, 2**24  # A large number may be a set of bits, and a vast one is nothing else.
 
 
@@ -138,7 +139,8 @@ class Survey:
         self.choices = found.moves / max(1, found.decisions)
         self.ever_lost = found.endings[LOST] + found.endings[DEADLOCKED] > 0
         count = self.games * experiment.players
-        variance = found.lead_squares / count - (found.leads / count) * (found.leads / count)
+        self.usual_lead = found.leads / count
+        variance = found.lead_squares / count - self.usual_lead * self.usual_lead
         self.lead_spread = math.sqrt(variance) if 1e-12 < variance < math.inf else 1.0
 
     def _play(self, games: int, every: int) -> Any:
@@ -156,9 +158,9 @@ class Survey:
         cut = sorted((filled for _, filled in found), reverse=True)[MOST_SLOTS:]
         found = [each for each in found if not cut or each[1] > cut[0]] or found[:MOST_SLOTS]
         lead_steps = LEAD_PARTS * max(2 / self.lead_spread, min(1.0, 8 / self.lead_spread))
-        return Plan(tuple(slot for slot, _ in found), imagines, lead_steps), sum(
-            filled for _, filled in found
-        )
+        foresees = imagines and not self.chancy and self.choices <= MOST_REPLIES
+        plan = Plan(tuple(slot for slot, _ in found), imagines, foresees, lead_steps)
+        return plan, sum(filled for _, filled in found)
 
     def _slots(self, sense: Sense, cards: set[int], imagines: bool) -> Iterator[tuple[Slot, float]]:
         seen = self._of(sense)

@@ -7,6 +7,7 @@ from sim.engine.kernels import GENERIC_SEARCH
 from sim.engine.match import Match
 from sim.engine.observers.observer import Observer
 from sim.kit import layout
+from sim.kit.dice import mix
 from sim.kit.rows import Row, blank_row, leaking, roots, row_at, set_row
 from sim.kit.state import DEADLOCKED, MOST_SEATS
 from sim.learning import tables
@@ -26,6 +27,8 @@ class Lesson(kit.Record):
     trust: float  # λ: how much a decision is judged by what then happened, and not by the critic.
     weight: float  # 1 over the usual size of the critic's error.
     lead_worth: float  # Of a point of lead at the end.
+    usual_lead: float
+    wandering: int  # The most random moves with which a game begins.
     toll: float  # The cost of a turn, where the aim is speed.
 
 
@@ -40,6 +43,10 @@ class Teacher(Observer):
     targets: kit.Array = kit.array(MOST_SEATS, of=float)
     decisions: int
     squares: float  # Of the critic's errors.
+
+    def start(self, match: Match) -> None:
+        """Where no dice vary the games, self-play would soon keep to a few lines, and know no others."""
+        self.mind.wandering = kit.shr(mix(match.index), 1) % (self.lesson.wandering + 1)
 
     def end(self, match: Match, number: int) -> None:
         mind, lesson, state = self.mind, self.lesson, match.state
@@ -56,12 +63,14 @@ class Teacher(Observer):
         mind.step_count = 0
 
     def reward(self, state: Any, seat: int) -> float:
-        search, lead = self.search, self.search.standing(state, seat) * self.lesson.lead_worth
+        search, lesson = self.search, self.lesson
+        lead = (search.standing(state, seat) - lesson.usual_lead) * lesson.lead_worth
         if search.for_score:
             return lead
         won = search.result(state, seat) if state.ending < DEADLOCKED else 0.0
-        fair = 0.5 if search.cooperative or state.players == 1 else 1 / state.players
-        return won - fair + max(-1.0, min(lead, 1.0))
+        if search.cooperative or state.players == 1:  # Points beyond a win must not tempt it to dawdle.
+            return 0.5 if won == 1 else won - 0.5 + max(-0.5, min(lead, 0.5))
+        return won - 1 / state.players + max(-1.0, min(lead, 1.0))
 
     def add(self, row: int, slope: Row) -> None:
         set_row(self.slopes, row, row_at(self.slopes, row) + slope)

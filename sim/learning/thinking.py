@@ -67,6 +67,7 @@ class Mind(kit.Record):
     input_count: int
     step_count: int
     learning: bool
+    wandering: int  # In training, so many more moves are made at random, and not noted.
     unknown: kit.Pile = kit.pile(256)  # Moves that were met in training, and have no rows yet.
 
     def add(self, row: int, amount: float) -> None:
@@ -166,6 +167,8 @@ def _imagine(mind: Mind, state: Any, legal: Any, sums: Row, step: Step, dice: ki
             after[parts.WINS if trial.has_won(seat) else parts.LOSES] = 1
         else:
             after[parts.MOVES_AGAIN] = trial.seat == seat
+            if brain.foresees and _wins_at_once(trial, dice, search):
+                after[parts.WINS if search.copies[2].has_won(seat) else parts.LOSES] = 1
         first, offer = mind.input_count, mind.offers[step.first_offer + place]
         mind.add_changes()
         outcome = mind.summed(sums, first)
@@ -174,6 +177,16 @@ def _imagine(mind: Mind, state: Any, legal: Any, sums: Row, step: Step, dice: ki
         offer.merit += total(outcome * row_at(brain.rows, parts.OUTCOME))
         offer.inputs_end = mind.input_count
     dice.position = own
+
+
+def _wins_at_once(state: Any, dice: kit.Dice, search: Any) -> bool:
+    """Whether the mover can. If so, copy 2 is left as that win."""
+    for move in search.moves(state):
+        trial = search.copy(state, 2)
+        search.play(trial, move, dice)
+        if trial.ending and trial.has_won(state.seat):
+            return True
+    return False
 
 
 def _draw(mind: Mind, step: Step, dice: kit.Dice) -> int:
@@ -206,6 +219,9 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Mi
     if len(legal) == 1:
         return legal[0]
     mind, brain = params, params.brain
+    if kit.rarely(mind.wandering > 0):
+        mind.wandering -= 1
+        return dice.choice(legal)
     step = _begin_step(mind, state, len(legal))
     mind.add_what_is_seen(state)
     mind.add(brain.first_row_of(legal[0]) + parts.OFFERED_FIRST, 1.0)

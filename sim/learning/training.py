@@ -28,6 +28,7 @@ TRIAL = 0.06  # The share of the training that each candidate has before they me
 ADAPTING, ADAPTING_START = 0.25, 0.5
 FEW_MOVES = 4  # With no more than these in the whole game, imagining each adds nothing.
 SHARP = 8.0
+WANDERING = 0.7  # Of a random game's length.
 CURVE_POINTS = 8
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # Of a contest.
 WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when it loses to none.
@@ -88,9 +89,9 @@ class Training:
         """Of one decision."""
         survey, (plan, filled) = self.survey, self.survey.plan(imagines)
         cost = 14 + 1.3 * filled + 2 * survey.choices + len(plan.slots) / 6
-        return cost + imagines * survey.choices * (
-            30 + len(plan.slots) / 3 + self.game.state_shape.size / 400
-        )
+        copying = self.game.state_shape.size / 400
+        replies = plan.foresees * survey.choices * (2 + copying)
+        return cost + imagines * survey.choices * (30 + len(plan.slots) / 3 + copying + replies)
 
     @property
     def _own_decisions(self) -> float:
@@ -121,7 +122,9 @@ class Training:
             trust=TRUST,
             lead_worth=(0.5 if self.game.for_score else LEAD_WORTH) / survey.lead_spread,
             lead_fades=not self.game.for_score,
+            usual_lead=survey.usual_lead,
             toll=1 / survey.turns if self.is_race else 0.0,
+            wandering=0 if survey.chancy or order.rival else int(WANDERING * survey.decisions),
             start=ADAPTING_START if order.earlier else 1.0,
         )
         cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}

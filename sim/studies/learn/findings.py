@@ -93,7 +93,7 @@ def _habits(habits: Sequence[Habit]) -> Iterator[Finding]:
 
 def _habit(answers: Sequence[Habit]) -> str:
     """`answers` are those of one question, the commonest first."""
-    made = [each for each in answers if each.pick_rate.value >= SELDOM] or answers[:1]
+    made = [each for each in answers if each.pick_rate.low >= SELDOM] or answers[:1]
     if len(answers) == len(made) == 2 and (sign := made[1].sign):
         return f"chooses {made[1].answer} {sign}."
     first, *others = made[:MOST_ANSWERS]
@@ -102,7 +102,7 @@ def _habit(answers: Sequence[Habit]) -> str:
     text = f"chooses {names.listed(counts, 'and')}."
     if always := [each.answer for each in made if each.pick_rate.low >= ALWAYS]:
         text += f" It takes {some(always, MOST_ANSWERS)} nearly whenever it can."
-    if shunned := [each.answer for each in answers if each.pick_rate.high < SELDOM]:
+    if shunned := [each.answer for each in answers if each.pick_rate.high < SELDOM and each.answer != "none"]:
         text += f" It seldom or never takes {some(shunned, MOST_ANSWERS)}."
     return text
 

@@ -29,7 +29,8 @@ from sim.studies.shared.study import Study
 from sim.values import Domain
 
 PLAYER_FILE = Destination("player", (".player",), "known by the end of its name")
-USUAL_GAMES, FEWEST_DEALS = 20_000, 10
+TESTING = 0.03  # The games of a meeting, as a share of those in the usual training.
+FEWEST_USUAL_GAMES, FEWEST_DEALS = 2000, 10
 LABELS = {WINS: "Share of games won", SCORE: "Mean score", TURNS: "Mean length"}
 UNUSED = {"fixed_seats": "--fixed-seats", "same_deals": "--same-deals", "metrics": "--metric"}
 
@@ -131,10 +132,12 @@ def _rivals(study: Study, target: Player | None) -> list[Player]:
 
 
 def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]]) -> Iterator[Meeting]:
-    metric = table.lineup[0].learnt.metric
+    learnt = table.lineup[0].learnt
+    metric, affordable = learnt.metric, int(learnt.games / max(learnt.effort, 0.1) * TESTING)
     jobs = [study.job(*meeting(table, *pair)) for pair in pairs]
     if not (study.settings.games or study.settings.precision):
-        study.games = min(USUAL_GAMES, usual_games(each for job in jobs for each in job.experiments))
+        most = usual_games(each for job in jobs for each in job.experiments)
+        study.games = min(most, max(FEWEST_USUAL_GAMES, round(affordable, 1 - len(str(affordable)))))
     stride = jobs[0].stride  # A deal cut short would favour whoever sat first.
     study.games = max(FEWEST_DEALS, -(-study.games // stride)) * stride
 

@@ -50,7 +50,7 @@ def tables_of(strength: Strength, found: Sequence[Habit]) -> dict[str, pd.DataFr
     moves = [
         (each.name, figure(each.per_game, "number"), figure(each.pick_rate), each.condition)
         for each in found
-        if each in commonest and each.per_game.value
+        if each in commonest and each.per_game.low > 0
     ]
     verb = VERBS[metric]
     return {
