@@ -31,7 +31,9 @@ ROOT = 1
 SEAT_BITS = 4
 SCATTER = kit.signed(0x9E3779B97F4A7C15)
 
-LONGEST_ROLLOUT = 1000
+HORIZON, LONGEST_ROLLOUT = 40, 1000  # A guide's play is worth following to the end, so it has the second.
+ASKINGS = 8  # A guide that gives the same move so many times has a view.
+SURE = 2.0  # The search overrules that view by so many standard errors, and no fewer.
 PATIENCE = 8  # If this many rollouts all run that long, random play is going nowhere: the rest stop early.
 HASTE = 1e-7  # What a winner loses for each turn taken: it decides only between lines that all win.
 WIDE_LEAD = 10.0  # In an unfinished game, this lead is worth half as much as the largest.
@@ -51,7 +53,9 @@ def places(rollouts: int) -> int:
 @kit.strategy(
     rollouts=kit.option(200, "Games that it imagines for each move", low=1, high=MOST_ROLLOUTS),
     explore=kit.option(0.7, "How readily it tries moves that have done badly so far", low=0, high=100),
-    horizon=kit.option(40, "Random moves after which a rollout is judged by the score", low=1, high=10_000),
+    horizon=kit.option(
+        HORIZON, "Random moves after which a rollout is judged by the score", low=1, high=10_000
+    ),
 )
 def mcts(
     state: kit.State, rules: kit.Rules, legal: kit.Legal, dice: kit.Dice, params: Any, search: kit.Search
@@ -65,6 +69,7 @@ def mcts(
     for seat in range(state.players):
         floats[WORST + seat], floats[BEST + seat] = math.inf, -math.inf
     longest, telling, logarithm = LONGEST_ROLLOUT, False, 0.0
+    horizon = LONGEST_ROLLOUT if search.guide.present and params.horizon == HORIZON else params.horizon
     for rollout in range(1, params.rollouts + 1):
         # The urge to try a move that was offered so many times. It is worked out once, and by a series,
         # because the last digit of a library's logarithm differs between machines.
@@ -74,12 +79,13 @@ def mcts(
         imagined = search.imagine(state, dice)
         before = search.standing(imagined, state.seat)
         leaf = descend(imagined, rollout, dice, search)
-        telling |= roll_out(imagined, state.seat, before, params.horizon, longest, dice, search)
+        telling |= roll_out(imagined, state.seat, before, horizon, longest, dice, search)
         reward(imagined, state.turn, search)
         back_up(leaf, ints, floats)
         if rollout == PATIENCE and not telling:
             longest = 0
-    return most_tried(key_of(ROOT, 0, state.seat), legal, dice, ints, floats)
+    move = most_tried(key_of(ROOT, 0, state.seat), legal, dice, ints, floats)
+    return unless_advised(move, state, legal, dice, search) if search.guide.present else move
 
 
 def key_of(heard: int, secrets: int, seat: int) -> int:
@@ -194,3 +200,18 @@ def most_tried(key: int, legal: kit.Legal, dice: kit.Dice, ints: kit.Array, floa
             ties += 1
             chosen = move if dice.below(ties) == 0 else chosen
     return chosen
+
+
+def unless_advised(move: int, state: Any, legal: kit.Legal, dice: kit.Dice, search: Any) -> int:
+    """A few hundred rollouts cannot tell close moves apart, where a good guide can."""
+    advised = search._advice(state, legal, dice)
+    for _ in range(ASKINGS - 1):
+        if advised == move or search._advice(state, legal, dice) != advised:
+            return move
+    ints, floats, key = search.ints, search.floats, key_of(ROOT, 0, state.seat)
+    ours, theirs = find(key, move, ints), find(key, advised, ints)
+    if not ints[theirs + KEY]:
+        return advised
+    widest = (floats[BEST + state.seat] - floats[WORST + state.seat]) / 2  # No deviation can be larger.
+    error = widest * math.sqrt(1 / ints[ours + VISITS] + 1 / ints[theirs + VISITS])
+    return move if floats[ours + MEAN] - floats[theirs + MEAN] > SURE * error else advised

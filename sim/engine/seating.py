@@ -118,7 +118,7 @@ def _give_extras(holder: Any, match: Match, player: Player, experiment: Experime
 
 def _params(player: Player, experiment: Experiment) -> Any:
     if player.strategy.learns:
-        return player.learnt.mind(experiment)
+        return player.learnt.mind(experiment, player.ban)
     params = views.new(layout.shape_of(player.strategy.mark.params))
     for name in player.strategy.params:
         setattr(params, name, getattr(player.params, name))
@@ -141,7 +141,7 @@ def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool)
 def _search(match: Match, player: Player, experiment: Experiment, compiled: bool) -> Any:
     own = kernels.kernels_of(experiment)
     search = new_search(match, experiment, own.search_shape(player.strategy), compiled)
-    if guide := player.guide:
+    if (guide := player.guide) and not guide.is_random:
         search.guide.present, search.guide.mistakes = True, guide.params.mistakes
         search.guide.decide = own.strategy(guide.strategy).function(compiled)
         _give_extras(search.guide, match, guide, experiment, compiled)

@@ -21,6 +21,7 @@ from sim.values import Domain, Value, spelt
 
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
 GUIDE = Option("option", "random", "The strategy that makes the moves of its rollouts", Domain(str))
+GUIDED_ROLLOUT = 10  # It takes about so many times as long as a random one.
 LEARNER, OTHER_LEARNER = "learned", "self_taught"
 BAN = Option("option", "", "Moves that it may not make, joined by +, with * for any text", Domain(str))
 _WHAT_TO_ADD = {
@@ -139,9 +140,14 @@ class Player:
         return SimpleNamespace(**dict(self.values))
 
     @property
+    def is_random(self) -> bool:
+        return self.strategy.name == "random" and self.strategy.mark.generic
+
+    @property
     def budget(self) -> int:
-        """How many games it plays out for each move."""
-        return self.strategy.mark.budget(self.params)
+        """How many games it plays out for each move, counted as if they were random."""
+        guiding = GUIDED_ROLLOUT * max(1, self.guide.budget) if self.guide else 1
+        return self.strategy.mark.budget(self.params) * guiding
 
 
 def strategies_of(game: Game) -> dict[str, Strategy]:

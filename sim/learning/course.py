@@ -88,14 +88,17 @@ class _Shard:
 
     def __init__(self, course: "Course", lesson: Lesson, rows: int) -> None:
         self.teacher, self._mind = views.new(TEACHER), new_mind(course.brain, 1.0, learning=True)
-        self.match, self.context = new_match(course.table_with(self), True), Context()
+        self.match, self.context = (
+            new_match(course.table_with(self, bool(course.novice.bans)), True),
+            Context(),
+        )
         self.match.stop, self.match.stride = block.Stop().flag, 1
         teacher = self.teacher
         teacher.mind, teacher.search, teacher.lesson = self._mind, self.match.chairs[0].search, lesson
         teacher.slopes, teacher.touched = tables.new_rows(rows), layout.scratch("B", rows)
         self.error: Exception | None = None
 
-    def mind(self, experiment: Experiment) -> Any:
+    def mind(self, experiment: Experiment, ban: tuple[str, ...]) -> Any:
         return self._mind
 
 
@@ -107,6 +110,9 @@ class Course:
         self.brain = plan.new_brain(senses, novice.moves, MOST_KNOWN_MOVES)
         self._lines, self._rows = list(plan.lines()), plan.rows_for(MOST_KNOWN_MOVES)
         self._lesson, self._adam = views.new(layout.shape_of(Lesson)), views.new(ADAM)
+        for label, _ in novice.bans:
+            self.brain.meet(label)
+            self._lesson.bans.add(label)
         self._shards = [_Shard(self, self._lesson, self._rows) for _ in range(SHARDS)]
         self._loop, adam = block.loop_for(TEACHER), self._adam
         for number, shard in enumerate(self._shards):
@@ -117,10 +123,13 @@ class Course:
         )
         self._weights = tables.as_matrix(adam.weights)
 
-    def table_with(self, learnt: Any) -> Experiment:
+    def table_with(self, learnt: Any, with_bans: bool = False) -> Experiment:
+        """With bans, each learner has an empty one, which a teacher fills."""
         learner = self.table.lineup[0]
-        lineup = (replace(each, learnt=learnt) if each == learner else each for each in self.table.lineup)
-        return replace(self.table, lineup=tuple(lineup))
+        taught = replace(learner, learnt=learnt, ban=("\0",) if with_bans else ())
+        return replace(
+            self.table, lineup=tuple(taught if each == learner else each for each in self.table.lineup)
+        )
 
     def _groups(self) -> list[tuple[Any, ...]]:
         groups: list[tuple[Any, ...]] = [(row, 1, 0, 0.0) for row in range(FIXED_ROWS)]
@@ -141,9 +150,8 @@ class Course:
             self._weights[knots] = noise[knots] * ((0.5 if line.knots > 1 else 2) * size)
             self._weights[row] = noise[row] * (3 * size)
         self._weights[OUTCOME] = noise[OUTCOME] * 0.2
-        self._weights[:, -1] = (
-            0  # The last unit starts as a constant, which gives each move a merit of its own.
-        )
+        # The last unit starts as a constant, which gives each move a merit of its own.
+        self._weights[:, -1] = 0
         self._weights[BIAS, -1] = 1
         self._publish()
 

@@ -18,12 +18,13 @@ from typing import Any
 import numpy as np
 
 from sim.engine.experiment import Experiment
+from sim.engine.patterns import fits
 from sim.errors import BadInput
 from sim.kit.rows import ROW_BYTES, WIDTH
 from sim.learning import tables
-from sim.learning.brain import MOST_KNOTS, MOST_KNOWN_MOVES, MOST_SLOTS, Brain, Plan, Slot
+from sim.learning.brain import BANNED, MOST_KNOTS, MOST_KNOWN_MOVES, MOST_SLOTS, Brain, Plan, Slot
 from sim.learning.senses import senses_of
-from sim.learning.thinking import Mind, new_mind
+from sim.learning.thinking import MOST_BANS, Mind, new_mind
 
 FORMAT = 1
 _MAGIC = b"playtester player "
@@ -39,6 +40,7 @@ class Learnt:
     moves: tuple[int, ...]
     sharpness: float
     weights: bytes = field(repr=False)
+    bans: list[list[Any]] = field(default_factory=list)  # The label and name of each move it can do without.
     effort: float = 0.0
     seed: int = 0
     against: str = ""  # Empty if it trained against itself.
@@ -54,7 +56,7 @@ class Learnt:
     @cached_property
     def digest(self) -> str:
         """Of all that decides how it plays."""
-        facts = json.dumps([asdict(self.plan), self.moves, self.sharpness]).encode()
+        facts = json.dumps([asdict(self.plan), self.moves, self.sharpness, self.bans]).encode()
         return hashlib.sha256(facts + self.weights).hexdigest()[:16]
 
     @property
@@ -70,7 +72,7 @@ class Learnt:
     def _brains(self) -> dict[Any, Brain]:
         return {}
 
-    def mind(self, experiment: Experiment) -> Mind:
+    def mind(self, experiment: Experiment, ban: tuple[str, ...] = ()) -> Mind:
         """What the strategy is given in place of its parameters."""
         key = experiment.game, tuple(map(len, experiment.tables.values()))
         if key not in self._brains:
@@ -78,7 +80,12 @@ class Learnt:
             brain = self.plan.new_brain(senses, self.moves, len(self.moves))
             tables.as_matrix(brain.rows)[:] = self.rows
             self._brains[key] = brain
-        return new_mind(self._brains[key], self.sharpness)
+        mind = new_mind(self._brains[key], self.sharpness)
+        for label, name in self.bans:
+            if fits(tuple(name), ban):
+                mind.banned_seats = -1
+                mind.bans.add(mind.brain.first_row_of(label) + BANNED)
+        return mind
 
     def to_bytes(self) -> bytes:
         facts = {name: value for name, value in self.__getstate__().items() if name != "weights"}
@@ -122,6 +129,8 @@ def _checked(facts: dict[str, Any], weights: bytes) -> Learnt:
         isinstance(learnt.game, str) and isinstance(learnt.players, int),
         all(isinstance(each, dict) for each in (learnt.rules, learnt.cards)),
         all(isinstance(each, str) for each in learnt.beaten_by),
+        len(learnt.bans) <= MOST_BANS and isinstance(learnt.against, str) and 0 < learnt.effort < math.inf,
+        all(label in learnt.moves and isinstance(".".join(name), str) for label, name in learnt.bans),
     ]
     if not all(sound):
         raise ValueError

@@ -40,14 +40,18 @@ class Watcher(Protocol):
 
 
 def with_learning(experiment: Experiment, threads: int, watcher: Watcher) -> Experiment:
+    """If one learner has a ban, all that are like it learn bans too, so that the ban alone sets it apart."""
+    banned = {(player.strategy, player.values) for player in experiment.lineup if player.ban}
+
     def taught(player: Player) -> Player:
         if player.guide:
             player = replace(player, guide=taught(player.guide))
-        if player.learnt or not player.strategy.learns:
+        with_bans = (player.strategy, player.values) in banned and not player.strategy.file
+        if not player.strategy.learns or (player.learnt and (player.learnt.bans or not with_bans)):
             return player
         if player.strategy.file:
             return replace(player, learnt=load(player.strategy.file, experiment))
-        return replace(player, learnt=_trained(experiment, player, threads, watcher))
+        return replace(player, learnt=_trained(experiment, player, with_bans, threads, watcher))
 
     players = {player: taught(player) for player in experiment.lineup}
     return replace(experiment, lineup=tuple(players[each] for each in experiment.lineup))
@@ -117,13 +121,16 @@ def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -
     return plan(game, seed=seed, rules=rules, players=experiment.players, strategies=strategies)
 
 
-def _trained(experiment: Experiment, player: Player, threads: int, watcher: Watcher) -> Learnt:
-    table, earlier = _table(experiment, player, experiment.changed), None
-    if (first := _first_rules(player)) is not None:
-        before = _table(experiment, player, first)
-        if before.key != table.key:
-            earlier = _obeyed(Order(before, player.params.effort, player.params.seed), threads, watcher)
-    return _obeyed(Order(table, player.params.effort, player.params.seed, earlier), threads, watcher)
+def _trained(
+    experiment: Experiment, player: Player, with_bans: bool, threads: int, watcher: Watcher
+) -> Learnt:
+    table, first = _table(experiment, player, experiment.changed), _first_rules(player)
+    before = table if first is None else _table(experiment, player, first)
+    order = Order(before, player.params.effort, player.params.seed)
+    learnt = _obeyed(order, threads, watcher)
+    if with_bans or before.key != table.key:
+        return _obeyed(replace(order, table=table, earlier=learnt, with_bans=with_bans), threads, watcher)
+    return learnt
 
 
 def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
@@ -131,7 +138,7 @@ def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
         others = with_learning(replace(order.table, lineup=(rival,) * order.table.players), threads, watcher)
         order = replace(order, table=replace(order.table, lineup=(order.table.lineup[0], *others.lineup[1:])))
     table = order.table
-    key = digest(table.key, table.code, order.earlier and order.earlier.digest)
+    key = digest(table.key, table.code, order.earlier and order.earlier.digest, order.with_bans)
     shelf = Shelf(None if any(source.opaque for source in table.sources) else key)
     if learnt := _in_use.get(key) or shelf.read_player():
         return _in_use.setdefault(key, learnt)
@@ -150,6 +157,9 @@ def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
 
 def _announcement(order: Order) -> str:
     table = order.table
+    if order.with_bans:
+        rules = f", with {changes_text(table.changed)}" if table.changed else ""
+        return f"A player is learning to do without each of its moves{rules}."
     if order.earlier:
         return f"A player is adapting to {changes_text(table.changed) or 'the usual rules'}."
     effort = "" if order.effort == 1 else f", at effort {order.effort:g}"

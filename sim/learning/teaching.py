@@ -7,15 +7,16 @@ from sim.engine.kernels import GENERIC_SEARCH
 from sim.engine.match import Match
 from sim.engine.observers.observer import Observer
 from sim.kit import layout
-from sim.kit.dice import mix
+from sim.kit.dice import stream
 from sim.kit.rows import Row, blank_row, leaking, roots, row_at, set_row
 from sim.kit.state import DEADLOCKED, MOST_SEATS
 from sim.learning import tables
-from sim.learning.brain import BIAS, MERIT, OUTCOME, WORTH
-from sim.learning.thinking import Mind, Step
+from sim.learning.brain import BANNED, BIAS, MERIT, OUTCOME, WORTH
+from sim.learning.thinking import MOST_BANS, Mind, Step
 
 SHARDS = 8  # A batch is always played in so many parts, whatever the threads, and they are added in order.
 MOMENTUM, MEMORY = 0.9, 0.99
+BANNED_GAMES, SECOND_BANS = 0.9, 0.3  # While it learns bans: the games with one, and of those, with two.
 _FLOOR = 1e-2  # Keeps a row that was hardly used from taking a whole step.
 _TINY = 1e-15  # Keeps Adam's averages from dwindling to numbers that processors are slow with.
 
@@ -28,6 +29,7 @@ class Lesson(kit.Record):
     weight: float  # 1 over the usual size of the critic's error.
     lead_worth: float  # Of a point of lead at the end.
     usual_lead: float
+    bans: kit.Pile = kit.pile(MOST_BANS)  # The labels of the moves that it is to learn to do without.
     wandering: int  # The most random moves with which a game begins.
     toll: float  # The cost of a turn, where the aim is speed.
 
@@ -41,12 +43,40 @@ class Teacher(Observer):
     slopes: Any = tables.ROWS
     touched: Any = layout.link(layout.scratch_shape("B"))  # For each row.
     targets: kit.Array = kit.array(MOST_SEATS, of=float)
+    dice: kit.Dice
+    banned: kit.Pile = kit.pile(2)  # The labels, in the game in hand.
     decisions: int
     squares: float  # Of the critic's errors.
 
     def start(self, match: Match) -> None:
-        """Where no dice vary the games, self-play would soon keep to a few lines, and know no others."""
-        self.mind.wandering = kit.shr(mix(match.index), 1) % (self.lesson.wandering + 1)
+        self.dice.position = stream(match.seed, -1 - match.index)
+        # Where no dice vary the games, self-play would soon keep to a few lines, and know no others.
+        self.mind.wandering = self.dice.below(self.lesson.wandering + 1)
+        if self.lesson.bans:
+            self.lift_bans(match)
+            if self.dice.chance(BANNED_GAMES):
+                self.ban(match, self.dice.below(match.state.players))
+
+    def lift_bans(self, match: Match) -> None:
+        for chair in match.chairs:
+            if chair.has_ban:
+                chair.hampered = False
+                for label in self.banned:
+                    chair.ban.forbidden[chair.ban.labels.place_of(label, 0)] = False
+        self.banned.clear()
+        self.mind.bans.clear()
+        self.mind.banned_seats = 0
+
+    def ban(self, match: Match, seat: int) -> None:
+        """Take a move or two from this seat for one game, and tell it which."""
+        chair = match.chairs[match.sitting[seat]]
+        for _ in range(1 + self.dice.chance(SECOND_BANS)):
+            label = self.dice.choice(self.lesson.bans)
+            if chair.has_ban and label not in self.banned:
+                chair.hampered, self.mind.banned_seats = True, 1 << seat
+                chair.ban.forbidden[chair.ban.labels.place_of(label, 0)] = True
+                self.banned.add(label)
+                self.mind.bans.add(self.mind.brain.first_row_of(label) + BANNED)
 
     def end(self, match: Match, number: int) -> None:
         mind, lesson, state = self.mind, self.lesson, match.state

@@ -18,6 +18,7 @@ from sim.values import Domain
 CHECKED = False
 CLEARS_ITS_MEMORY = True  # It keeps nothing from one move to the next.
 LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
+MOST_BANS = 64  # It learns to do without so many of its moves.
 MOST_CHANGES = 48  # The inputs of one imagined move.
 LONGEST = 4096  # The decisions that are noted of one game.
 _NOTED = 2**16  # Room for the moves that were on offer at those,
@@ -66,6 +67,8 @@ class Mind(kit.Record):
     outcomes: Any = tables.ROWS  # and for each offer that was imagined.
     input_count: int
     step_count: int
+    bans: kit.Pile = kit.pile(MOST_BANS)  # A row for each move that it has been told not to make,
+    banned_seats: int  # when it is in one of these seats, as bits.
     learning: bool
     wandering: int  # In training, so many more moves are made at random, and not noted.
     unknown: kit.Pile = kit.pile(256)  # Moves that were met in training, and have no rows yet.
@@ -118,7 +121,8 @@ def new_mind(brain: Brain, sharpness: float, learning: bool = False) -> Mind:
     mind.brain, mind.sharpness, mind.learning = brain, sharpness, learning
     mind.values, mind.after, mind.filled = (layout.scratch("q", brain.eyes.count + 1) for _ in range(3))
     offers = MOST_MOVES + _NOTED * learning
-    inputs = 2 * brain.eyes.count + 2 + MOST_MOVES * MOST_CHANGES * brain.imagines + _NOTED_INPUTS * learning
+    seen = 2 * brain.eyes.count + 2 + MOST_BANS
+    inputs = seen + MOST_MOVES * MOST_CHANGES * brain.imagines + _NOTED_INPUTS * learning
     mind.inputs, mind.offers = tables.new_records(Input, inputs), tables.new_records(Offer, offers)
     mind.steps = tables.new_records(Step, 2 + LONGEST * learning)
     mind.hidden, mind.outcomes = (
@@ -225,6 +229,9 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Mi
     step = _begin_step(mind, state, len(legal))
     mind.add_what_is_seen(state)
     mind.add(brain.first_row_of(legal[0]) + parts.OFFERED_FIRST, 1.0)
+    if kit.rarely(mind.banned_seats >> state.seat & 1):
+        for row in mind.bans:
+            mind.add(row, 1.0)
     step.inputs_end = mind.input_count
     sums = mind.summed(row_at(brain.rows, parts.BIAS), step.first_input)
     hidden = leaking(sums, sums)

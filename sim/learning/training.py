@@ -8,6 +8,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
@@ -16,8 +17,10 @@ from sim.kit.dice import mix, stream
 from sim.learning.contests import SCORE, TURNS, WINS, Contests, Showing, is_contested, with_lineup
 from sim.learning.course import Course, Pool, Syllabus
 from sim.learning.learnt import Learnt
+from sim.learning.notes import take_notes
 from sim.learning.shelf import Shelf
 from sim.learning.survey import Survey
+from sim.learning.thinking import MOST_BANS
 
 WORK = 3e9  # The usual training, in units of about one row of weights read and taught.
 MOST_GAMES = 3e6  # A game so short that it would have more than these needs no more.
@@ -29,6 +32,7 @@ ADAPTING, ADAPTING_START = 0.25, 0.5
 FEW_MOVES = 4  # With no more than these in the whole game, imagining each adds nothing.
 SHARP = 8.0
 WANDERING = 0.7  # Of a random game's length.
+SELDOM = 0.02  # Times a game.
 CURVE_POINTS = 8
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # Of a contest.
 WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when it loses to none.
@@ -43,6 +47,7 @@ class Order:
     effort: float
     seed: int
     earlier: Learnt | None = None  # What it starts from, if it is to adapt.
+    with_bans: bool = False  # Whether it is to learn to do without each of the earlier player's moves.
 
     @property
     def rival(self) -> Player | None:
@@ -130,7 +135,7 @@ class Training:
         cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}
         novice = Learnt(
             self.game.name, table.players, dict(table.rules), cards, plan, survey.moves, 1.0, b"",
-            order.effort, order.seed, str(order.rival or ""),
+            self._bans(), order.effort, order.seed, str(order.rival or ""),
         )  # fmt: skip
         seed = stream(mix(table.seed), number) % 2**62
         course = Course(replace(table, seed=seed), novice, syllabus, max(1.0, survey.decisions))
@@ -141,6 +146,15 @@ class Training:
         if saved := self.shelf.read(f"course{number}"):
             course.carry_on_from(saved)
         return course
+
+    def _bans(self) -> list[list[Any]]:
+        """The moves that the earlier player makes most. It would not miss the others."""
+        if not (self.order.with_bans and self.order.earlier):
+            return []
+        notes = take_notes(with_lineup(self.table, self._as_player(self.order.earlier)))
+        made = [label for label, chosen in notes.chosen.items() if len(chosen) > SELDOM * notes.games]
+        made.sort(key=lambda label: -len(notes.chosen[label]))
+        return [[label, list(notes.names[label])] for label in made[:MOST_BANS]]
 
     def _train(self, number: int, course: Course, share: float) -> Learnt:
         """The player after this share of its course. An interrupted training may have passed it already."""

@@ -13,7 +13,6 @@ from sim.results.wording import figure
 from sim.stats.deals import Mean
 from sim.tally import GROUPS
 
-MOST_MOVES = 200
 TELLING = 0.2  # A sign is given if it explains this share of the variance in whether the move is made.
 FEWEST_OFFERS = 50
 
@@ -42,17 +41,17 @@ class Habit:
 def habits_of(experiment: Experiment) -> list[Habit]:
     """Of the first player, question by question. The commonest questions and answers come first."""
     notes = take_notes(experiment)
-    commonest = sorted(notes.offered, key=lambda name: -len(notes.offered[name]))[:MOST_MOVES]
-    habits = [_habit(notes, name) for name in commonest]
+    habits = [_habit(notes, label) for label in notes.offered]
     asked: dict[str, float] = {}
     for each in habits:
         asked[each.question] = asked.get(each.question, 0) + each.per_game.value
     return sorted(habits, key=lambda each: (-asked[each.question], each.question, -each.per_game.value))
 
 
-def _habit(notes: Notes, name: tuple[str, str]) -> Habit:
-    offered = notes.offered[name]
-    chosen, games = np.isin(offered, notes.chosen.get(name, ())), notes.game[offered]
+def _habit(notes: Notes, label: int) -> Habit:
+    (first, *rest), offered = notes.names[label], notes.offered[label]
+    name = (first, ".".join(rest)) if rest else ("", first)
+    chosen, games = np.isin(offered, notes.chosen[label]), notes.game[offered]
     seats = _by_group(np.arange(notes.games)) * notes.seats
     per_game = Mean.of(_by_group(games[chosen]), seats, notes.games).estimate().clipped(0.0, np.inf)
     habit = Habit(*name, per_game, _rate(games, chosen))

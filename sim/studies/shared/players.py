@@ -16,7 +16,7 @@ MORE_EFFORT = 4
 
 def caveats_of_players(experiments: Sequence[Experiment]) -> Iterator[str]:
     players = list(dict.fromkeys(player for each in experiments for player in each.everyone))
-    if all(_is_random(player) for player in players):
+    if all(player.is_random for player in players):
         learner = learner_of(experiments[0].game)
         yield f"Random play may be unlike good play. For players who have learnt the game, add -s {learner}."
     trained = [player for player in players if player.strategy.learns and not player.strategy.file]
@@ -26,10 +26,6 @@ def caveats_of_players(experiments: Sequence[Experiment]) -> Iterator[str]:
             "Intervals cover the dice, and not the luck of training. "
             f"Before you rely on a verdict, repeat it with {again}."
         )
-
-
-def _is_random(player: Player) -> bool:
-    return player.strategy.name == "random" and player.strategy.mark.generic
 
 
 def doubts_of_learners(experiments: Sequence[Experiment]) -> Iterator[Finding]:

@@ -86,9 +86,10 @@ class Study:
 
     def seeded(self, experiment: Experiment, seed: int | None = None) -> Experiment:
         """The experiment, ready to play: on the study's seed or another, with any learners trained."""
-        if any(player.strategy.learns and not player.learnt for player in experiment.everyone):
+        if learners := [player for player in experiment.everyone if player.strategy.learns]:
             experiment = with_learning(experiment, self.session.threads, self.session.watcher)
-            self._taught.setdefault(replace(experiment, seed=0).key, experiment)
+            if not all(player.learnt for player in learners):
+                self._taught.setdefault(replace(experiment, seed=0).key, experiment)
         return replace(experiment, seed=self.session.seed if seed is None else seed)
 
     def job(self, *experiments: Experiment) -> Job:
