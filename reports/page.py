@@ -77,7 +77,7 @@ class Chapter:
 
     def shown_game(self, finding: Finding) -> int | None:
         """Which game of the viewer a finding points to."""
-        commands = [replay["command"] for replay in self.view.result.replays]
+        commands = [tab["command"] for tab in self.viewer.tabs] if self.viewer else []
         return commands.index(finding.command) if finding.command in commands else None
 
     def spans(self, chart: Chart) -> bool:

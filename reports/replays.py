@@ -13,21 +13,28 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from sim.frames import numbered, worth_keeping
+
 BUDGET = 1_000_000  # Bytes, for all the games of one result.
-LONGEST_TEXT = 20_000
+LONGEST_TEXT, LONGEST_LINE, MOST_LINES = 20_000, 2_000, 200
+FEWEST_FRAMES = 3  # The first, the last, and where two readings part.
 _COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]{1,25}|(rgb|hsl)a?\([0-9.,%/ ]{1,40}\)")
 
 
 @dataclass(frozen=True)
 class Viewer:
-    games: list[dict[str, Any]]  # As the page's script reads them.
+    tabs: list[dict[str, Any]]  # As the page's script reads them.
     shapes: list[Markup]
 
     @property
     def size(self) -> int:
-        text = json.dumps(self.games, separators=(",", ":"), ensure_ascii=False)
+        text = json.dumps(self.tabs, separators=(",", ":"), ensure_ascii=False)
         # In a page, each of these becomes an escape of six bytes.
         return len((text + "".join(self.shapes)).encode(errors="replace")) + 5 * sum(map(text.count, "<>&'"))
+
+    def opening(self, tab: Mapping[str, Any], game: Mapping[str, Any]) -> dict[str, Any]:
+        """The frame that is shown first."""
+        return [frame for frame in game["frames"] if frame["number"] <= (tab["parts_at"] or 0)][-1]
 
     def shapes_of(self, picture: Sequence[Any]) -> Markup:
         runs = zip(picture[2::2], picture[3::2], strict=True)
@@ -39,8 +46,8 @@ def viewer_of(replays: Sequence[Mapping[str, Any]]) -> Viewer:
     longest = max(len(replay["frames"]) for replay in replays)
     for pictures in (True, False):
         most = longest
-        while (viewer := _packed(replays, most, pictures)).size > BUDGET and most > 2:
-            most = max(2, int(most * min(0.8, BUDGET / viewer.size)))
+        while (viewer := _packed(replays, most, pictures)).size > BUDGET and most > FEWEST_FRAMES:
+            most = max(FEWEST_FRAMES, int(most * min(0.8, BUDGET / viewer.size)))
         if viewer.size <= BUDGET:
             break
     return viewer
@@ -63,27 +70,60 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
                 runs += [number, 1]
         return [_extent(picture["width"]), _extent(picture["height"]), *runs]
 
-    games = []
+    def view_of(step: Mapping[str, Any]) -> dict[str, Any]:
+        picture = pack(step["picture"]) if pictures and step["picture"] else None
+        view = {
+            "told": [str(line)[:LONGEST_LINE] for line in step.get("told", ())[:MOST_LINES]],
+            "text": "" if picture and "caption" not in step else str(step["text"])[:LONGEST_TEXT],
+            "picture": picture,
+        }
+        return view | ({"whole": str(step["whole"])[:LONGEST_TEXT]} if "whole" in step and not picture else {})
+
+    tabs: list[dict[str, Any]] = []
     for replay in replays:
-        frames, skipped = list(replay["frames"]), int(replay["skipped"])
-        if len(frames) > most:
-            skipped += len(frames) - most
-            frames[most - most // 2 : -(most // 2)] = []
-        packed = [
-            {
-                "turn": int(frame["turn"]),
-                "caption": str(frame["caption"])[: LONGEST_TEXT // 10],
-                "text": str(frame["text"])[:LONGEST_TEXT],
-                "picture": pack(frame["picture"]) if pictures and frame["picture"] else None,
-            }
-            for frame in frames
-        ]
-        about = {name: replay[name] for name in ("title", "index", "command", "ending", "turns")}
-        seats = ", ".join(f"seat {seat}: {name}" for seat, name in enumerate(replay["players"], 1))
-        if len(set(replay["players"])) == 1:
-            seats = f"every seat: {replay['players'][0]}"
-        games.append({**about, "seats": seats[:1].upper() + seats[1:], "skipped": skipped, "frames": packed})
-    return Viewer(games, shapes)
+        frames, skipped = _trimmed(replay, most)
+        steps = [[*frame.get("steps", ()), frame] for frame in frames]
+        game = {
+            "reading": f"With {replay['reading']}" if "reading" in replay else "",
+            "ending": replay["ending"],
+            "turns": replay["turns"],
+            "skipped": skipped,
+            "marks_itself": any(step.get("marked") for each in steps for step in each),
+            "frames": [
+                {name: int(frame[name]) for name in ("number", "turn", "skipped")}
+                | {"caption": str(frame["caption"])[:LONGEST_LINE], "views": list(map(view_of, each))}
+                for frame, each in zip(frames, steps, strict=True)
+            ],
+        }
+        if "beside" in replay and tabs:
+            games = [*tabs[-1]["games"], game]
+            ending = " ".join(f"{each['reading']}: {each['ending']}" for each in games)
+            tabs[-1] |= {"games": games, "command": replay["beside"], "ending": ending}
+        else:
+            about = {name: replay[name] for name in ("title", "command", "ending")}
+            tabs.append({**about, "seats": _seats(replay), "parts_at": replay.get("parts_at"), "games": [game]})
+    return Viewer(tabs, shapes)
+
+
+def _trimmed(replay: Mapping[str, Any], most: int) -> tuple[list[dict[str, Any]], int]:
+    """At most so many frames, each with its number and the moves `skipped` before it; and all those moves."""
+    frames = numbered(replay["frames"], int(replay["skipped"]))
+    kept = worth_keeping([frame["number"] for frame in frames], most, replay.get("parts_at"))
+    shown, waiting = [], 0
+    for frame in frames:
+        waiting += int(frame.get("skipped", 0))
+        if frame["number"] in kept:
+            shown.append({**frame, "skipped": waiting})
+            waiting = 0
+        elif not frame.get("opens"):
+            waiting += 1
+    return shown, sum(frame["skipped"] for frame in shown)
+
+
+def _seats(replay: Mapping[str, Any]) -> str:
+    if len(set(replay["players"])) == 1:
+        return f"Every seat: {replay['players'][0]}"
+    return "S" + ", ".join(f"seat {seat}: {name}" for seat, name in enumerate(replay["players"], 1))[1:]
 
 
 def _markup(shape: Any) -> str:

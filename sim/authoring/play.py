@@ -42,13 +42,13 @@ def play(
         experiment = study.seeded(experiment)
     interruptibly(lambda: prepare(experiment, study.settings.watcher.compiling))
 
-    played = Playthrough(experiment, 0)
-    lineup[yours] = "you"
+    person = Seat(experiment, yours)
+    played, lineup[yours] = person.game, "you"
     _say(f"{study.game.name}, seed {experiment.seed}. Type a move's number or its words, or q to leave.")
     _say(", ".join(f"Seat {number}: {who}" for number, who in enumerate(lineup, 1)))
     for assumption in (*experiment.assumptions, *(each.text for each in doubts_of_learners([experiment]))):
         _say(assumption)
-    if _play_out(played, Seat(played, yours), ask or input):
+    if _play_out(played, person, ask or input):
         _say(show_ending(played) + (" You win!" if yours in played.winners else ""))
         if study.game.has("score"):
             scores = list(played.match.scores)[: experiment.players]
@@ -60,15 +60,20 @@ def play(
 def _play_out(game: Playthrough, seat: Seat, ask: Callable[[str], str]) -> bool:
     """False if the person leaves."""
     while not game.state.ending:
+        for line in seat.news():
+            _say(line)
         legal = game.legal()
         if game.state.seat != seat.seat:
             move = game.choose()
         else:
-            _show(seat, f"Turn {game.state.turn + 1}. Your move, seat {seat.seat + 1}.")
+            when = "Set-up" if game.is_setting_up else f"Turn {game.state.turn + 1}"
+            _show(seat, f"{when}. Your move, seat {seat.seat + 1}.")
             if (chosen := _choose({move: show_move(game, move) for move in legal}, ask)) is None:
                 return False
             move = chosen
-        _say(seat.make(move, legal))
+        seat.make(move, legal)
+    for line in seat.news():
+        _say(line)
     game.finish()
     _show(seat, "The game is over.")
     return True
@@ -97,12 +102,18 @@ def _choose(moves: dict[int, str], ask: Callable[[str], str]) -> int | None:
             answer = "?"
         if answer in numbered or (not answer and len(moves) == 1):
             return numbered[answer or "1"]
-        named = [move for move, words in moves.items() if names.fold(words) == names.fold(answer)]
+        typed = names.fold(answer.replace(".", " "))
+        named = [move for move, words in moves.items() if typed in _spellings(words)]
         if len(named) == 1:
             return named[0]
         if answer.lower() in LEAVE:
             return None
         _say(f"Type a number from 1 to {len(moves)}, or q to leave.")
+
+
+def _spellings(words: str) -> list[str]:
+    """`buy.Witch` may be typed as `buy witch`, or as `witch`."""
+    return [names.fold(each.replace(".", " ")) for each in (words, words.partition(".")[2] or words)]
 
 
 def _say(text: str) -> None:

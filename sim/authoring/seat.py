@@ -3,19 +3,33 @@
 from contextlib import suppress
 from typing import Any
 
-from sim.engine import sight, telling
+from sim.engine import kernels, sight, telling
+from sim.engine.experiment import Experiment
 from sim.engine.playthrough import Playthrough
 from sim.engine.replay import make_move, show_move, show_state
-from sim.kit import views
+from sim.kit import narration, views
 
 DISGUISES, OTHER_MOVES = 6, 12
+UNSEEN = "Someone chooses in secret."
 
 
 class Seat:
-    def __init__(self, game: Playthrough, seat: int) -> None:
-        self.game, self.seat, self.rulebook = game, seat, game.experiment.game
+    def __init__(self, experiment: Experiment, seat: int) -> None:
+        self.seat, self.rulebook, self._hooks = seat, experiment.game, kernels.kernels_of(experiment).hooks
         self.disguiser = sight.Disguiser(self.rulebook)
         self.leaks = False  # Whether the game's own show_state was caught showing something hidden.
+        self._news: list[str] = []
+        self._last_caption = ""
+        self.game = Playthrough(experiment, 0, listener=self._hear)
+
+    def _hear(self, told: narration.Told, state: Any) -> None:
+        if told.text and told.is_for(self.seat):
+            self._news.append(f"- {told.text}")
+
+    def news(self) -> list[str]:
+        """What this seat has learnt since it was last asked."""
+        news, self._news = self._news, []
+        return news
 
     def state(self) -> str:
         text = show_state(self.game, self.seat)
@@ -26,14 +40,30 @@ class Seat:
                     self.leaks |= str(shown) != text
         return telling.plain_text(self.rulebook, self.game.state, self.seat) if self.leaks else text
 
-    def make(self, move: int, legal: list[int]) -> str:
-        """Make anyone's move, and say as much about it as this seat learns."""
-        if not self.rulebook.has_secrets:
-            return make_move(self.game, move)
-        mover, caption = self.game.state.seat, show_move(self.game, move)
-        secret = mover != self.seat and self._is_secret(move, caption, legal)
-        self.game.make(move)
-        return f"Seat {mover + 1}: {'a hidden move' if secret else caption}"
+    def make(self, move: int, legal: list[int]) -> None:
+        """Make anyone's move, and add to the news as much about it as this seat learns."""
+        place = len(self._news)
+        if self.rulebook.has_secrets or self.game.state._secret:
+            caption = self._caption(move, legal)
+            self.game.make(move)
+        else:
+            caption = make_move(self.game, move)
+        if caption and not caption == self._last_caption == UNSEEN:
+            self._news.insert(place, caption)
+        self._last_caption = caption or self._last_caption
+
+    def _caption(self, move: int, legal: list[int]) -> str:
+        game, mover = self.game, self.game.state.seat
+        caption = show_move(game, move)
+        if mover == self.seat:
+            return f"Seat {mover + 1}: {caption}"
+        if not self.rulebook.asks:
+            return f"Seat {mover + 1}: {'a hidden move' if self._is_secret(move, caption, legal) else caption}"
+        question, answer = game.move_as_given(move)
+        if game.state._secret:  # Who is asked, or how many are, may give a role away.
+            return UNSEEN if self.rulebook.secret_roles else f"Seat {mover + 1}: {question} (in secret)"
+        # A seat with no option is not asked at all, so to say that it declined would tell of its hand.
+        return "" if answer is None else f"Seat {mover + 1}: {caption}"
 
     def _is_secret(self, move: int, caption: str, legal: list[int]) -> bool:
         """Whether something else could have happened, and have looked just the same from this seat."""
@@ -47,7 +77,7 @@ class Seat:
                 others = legal if state is real else [move, *self._moves(state)[:OTHER_MOVES]]
                 for other in dict.fromkeys(others):
                     with suppress(Exception):
-                        if self._caption(state, other) != caption and self._after(state, other) == outcome:
+                        if show_move(self.game, other, state) != caption and self._after(state, other) == outcome:
                             return True
         return False
 
@@ -62,15 +92,10 @@ class Seat:
 
     def _moves(self, state: Any) -> list[int]:
         legal = views.new(self.game.match.legal._shape)
-        self.rulebook.part("moves")(state, self.game.rules, legal)
+        self._hooks["moves"].python(state, self.game.rules, legal)
         return list(legal)
-
-    def _caption(self, state: Any, move: int) -> str:
-        if not self.rulebook.has("show_move"):
-            return f"move {move}"
-        return str(self.rulebook.part("show_move")(views.clone(state), self.game.rules, move))
 
     def _after(self, state: Any, move: int) -> dict[str, Any]:
         state = views.clone(state)
-        self.rulebook.part("play")(state, self.game.rules, move, views.clone(self.game.match.dice))
+        self._hooks["play"].python(state, self.game.rules, move, views.clone(self.game.match.dice))
         return sight.seen(state, self.seat)

@@ -37,13 +37,16 @@ def describe(
 def replay(
     game: Game = DEFAULT_GAME,
     index: Annotated[Text, flag("--index", "I", "Which game of the run, from 0.")] = None,
+    changes: Annotated[
+        Texts, flag("--with", "NAME=VALUE", "Play it with this change too, and show where the two part.")
+    ] = None,
     **settings: Any,
 ) -> Any:
     """What happened, move by move, in one game of a run?
 
     Give the run's --seed, and the same players, strategies and rules.
     """
-    return sim.replay(game, index=index, **settings)
+    return sim.replay(game, index=index, changes=changes, **settings)
 
 
 @verb({})
@@ -55,7 +58,7 @@ def new(
 ) -> None:
     """Start my own game: write a short one that runs as it is.
 
-    A game file declares PLAYERS and `class State(kit.State)`, and has the functions moves and play.
+    A game file declares PLAYERS and `class State(kit.State)`, and has a function `turn` that asks the players.
     It is code, and runs with your rights.
     """
     paths = sim.new(file, like, cards=cards, sheet=sheet)

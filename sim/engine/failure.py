@@ -40,6 +40,12 @@ def at_own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Sourc
     return at_line(*places[-1], cause) if places else ""
 
 
+def own_frames(innermost: FrameType, sources: Sequence[Source]) -> list[FrameType]:
+    """The calls of the user's functions that are under way, from the innermost out."""
+    files = _files(sources)
+    return [frame for frame, _ in traceback.walk_stack(innermost) if frame.f_code.co_filename in files]
+
+
 def _files(sources: Sequence[Source]) -> set[str]:
     """As their code names them. A notebook has no file, but a name for each cell."""
     files = {str(path) for source in sources for path in source.paths}

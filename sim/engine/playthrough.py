@@ -1,5 +1,6 @@
 """Following one game from Python, move by move. It is the very game that a run plays at that index."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from sim.engine.labels import Name, parts_of
 from sim.engine.seating import forbid, known_moves, new_match
 from sim.engine.strategy import Player
 from sim.errors import GameError
-from sim.kit import asking, views
+from sim.kit import asking, narration, views
 from sim.kit.codes import code_of, name_of
 from sim.kit.primitives import copy
 from sim.tally import ENDINGS
@@ -21,6 +22,10 @@ from sim.tally import ENDINGS
 ONLY_COMPILED = (
     "It fails when compiled but not as plain Python. Look for chance that does not come from the dice, "
     "or a global that changes."
+)
+IMAGINED = (
+    "A search deals the hidden cards again, also in the middle of a turn, but cannot reach a variable. "
+    "`simulate check` looks for one that holds such a card across a question."
 )
 
 
@@ -38,10 +43,20 @@ class Playthrough:
 
     `state` can always be given to the game's plain functions. In a game that asks, those cannot go on from
     where compiled code has paused, so the game is played both ways at once, and compiled code chooses.
+
+    Such a game goes on by itself to the next question, unless it is `stepwise`: then it stops between turns.
+    The `listener` is given all that the game tells, with the state as it is just then.
     """
 
-    def __init__(self, experiment: Experiment, index: int) -> None:
-        self.experiment, self.index = experiment, index
+    def __init__(
+        self,
+        experiment: Experiment,
+        index: int,
+        *,
+        stepwise: bool = False,
+        listener: Callable[[narration.Told, Any], None] | None = None,
+    ) -> None:
+        self.experiment, self.index, self.stepwise, self.listener = experiment, index, stepwise, listener
         compiled, asks = is_compiled(experiment), experiment.game.asks
         self.match = new_match(experiment, compiled and not asks)
         self.compiled = (new_match(experiment, True) if asks else self.match) if compiled else None
@@ -51,8 +66,19 @@ class Playthrough:
 
     def _begin(self) -> None:
         self.moves: list[int] = []
+        self._last_stop: Moment | None = None
+        self.is_setting_up = self.experiment.game.asks
         self._step(loop.BEGIN, self.index)
         self._reach_decision()
+
+    @property
+    def is_between_turns(self) -> bool:
+        return bool(self.state._between_turns) and not self.state.ending
+
+    @property
+    def compiled_state(self) -> Any:
+        """The state as compiled code has it, if any is playing."""
+        return self.compiled.state if self.compiled else self.state
 
     @property
     def turns(self) -> int:
@@ -109,8 +135,13 @@ class Playthrough:
         self._reach_decision()
 
     def _reach_decision(self) -> None:
-        while self.state._between_turns and not self.state.ending:
-            self._step(loop.APPLY)
+        self.is_setting_up &= not self.state._between_turns
+        while self.is_between_turns and not self.stepwise:
+            self.open_turn()
+
+    def open_turn(self) -> None:
+        """Play the next turn up to its first question."""
+        self._step(loop.APPLY)
 
     def finish(self) -> None:
         """Play on to the end, and work out `match.scores` and `match.measures`."""
@@ -124,31 +155,32 @@ class Playthrough:
 
     def go_to(self, moment: Moment) -> None:
         """Put the state back as it was at a moment of this game. Its bytes may have been changed since."""
-        if self.experiment.game.asks and self.moves != list(moment.moves):
-            if self.moves != list(moment.moves[: len(self.moves)]) or self._strayed:
+        # A paused turn of compiled code, and a search's notes of secrets, come only from making the moves.
+        if self.experiment.game.asks and (self.compiled or self.match.keeps_secrets):
+            if self.moves != list(moment.moves[: len(self.moves)]):
                 self._begin()
+            elif self._last_stop and self.moves == list(self._last_stop.moves):
+                copy(self._last_stop.state, self.state, self.state._shape.size)
             for move in moment.moves[len(self.moves) :]:
                 self.make(move)
         copy(moment.state, self.state, self.state._shape.size)
-        self.moves, self._strayed = list(moment.moves), True
-
-    _strayed = False  # Whether the state may no longer be the one that its moves led to.
+        self.moves, self._last_stop = list(moment.moves), moment
 
     def move_as_given(self, move: int, state: Any = None) -> Any:
         """A move as the game's own functions know it. If the game asks, that is its question and answer."""
-        state = views.clone(state or self.state)
         if not self._naming:
             return move
+        state = views.clone(state or self.state)
         return self._naming.given(state, self.rules, lambda options: self._naming.named(state, options, move))
 
     def name_of(self, move: int, state: Any = None) -> str:
         """Such as `buy.Witch`. It is empty in a game whose moves are plain whole numbers."""
         return name_of(self.move_as_given(move, state)) if self._naming else ""
 
-    def ask(self, part: str, *arguments: Any) -> Any:
-        """Call one of the game's functions as plain Python, on a copy of the state."""
+    def ask(self, part: str, *arguments: Any, state: Any = None) -> Any:
+        """Call one of the game's functions as plain Python, on a copy of the state or of another."""
         function = self.experiment.game.part(part)
-        return self.attempt(f"in {part}", function, views.clone(self.state), self.rules, *arguments)
+        return self.attempt(f"in {part}", function, views.clone(state or self.state), self.rules, *arguments)
 
     def attempt(self, doing: str, function: Any, *arguments: Any) -> Any:
         """Call a function, and blame this game's code if it fails."""
@@ -167,6 +199,8 @@ class Playthrough:
         if self.compiled is None:
             return self._plain_step(what, argument)
         if self.compiled is self.match:
+            if self.listener and what in (loop.BEGIN, loop.APPLY):
+                self._rehearse(what, argument)
             return self._compiled_step(what, argument, [self.match, self.state])
         if what != loop.DECIDE:
             self._plain_step(what, argument)
@@ -180,6 +214,13 @@ class Playthrough:
         views.raw(self.match.thoughts)[:] = views.raw(self.compiled.thoughts)
         views.raw(self.compiled.state)[:] = real
         return move
+
+    def _rehearse(self, what: int, argument: int) -> None:
+        """Compiled code tells nothing, so take the step in plain Python first, and take it back."""
+        kept = [(view, views.raw(view).copy()) for view in (self.match, self.state)]
+        self._plain_step(what, argument)
+        for view, before in kept:
+            views.raw(view)[:] = before
 
     def _compiled_step(self, what: int, argument: int, to_undo: list[Any] | None) -> int:
         """If it fails, put `to_undo` back and let plain Python say why. With None, that has had its turn."""
@@ -198,8 +239,10 @@ class Playthrough:
 
     def _plain_step(self, what: int, argument: int) -> int:
         seat, thoughts = self.state.seat, views.raw(self.match.thoughts).copy()
+        listener = self.listener if what in (loop.BEGIN, loop.APPLY) else None
         try:
-            return loop.step(self.match, what, argument)
+            with narration.listening(listener and (lambda told: listener(told, self.state))):
+                return loop.step(self.match, what, argument)
         except Exception as error:
             who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
             views.raw(self.match.thoughts)[:] = thoughts
@@ -229,4 +272,6 @@ class Playthrough:
             if line := returning_line(lambda: loop.step(self.match, loop.DECIDE, 0), sources):
                 return f"{who} chose wrongly.\n{at_line(*line, str(error))}"
         cause = user_error(error, sources, "playing", asked)
+        if who and self.experiment.searches and self.experiment.game.asks and self.experiment.game.redeal:
+            cause += f"\n{IMAGINED}"
         return f"{who} raised an error.\n{cause}" if who else cause

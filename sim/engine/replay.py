@@ -1,15 +1,27 @@
-"""Recording one game as frames of text and pictures, for the terminal and for reports."""
+"""Recording one game as frames of text and pictures, for the terminal and for reports.
 
-from collections import deque
-from collections.abc import Iterator
+| a frame's | is |
+|---|---|
+| `number`, `turn`, `seat`, `caption` | Which move it is. In a game that asks, a frame that `opens` a turn is none. |
+| `steps` | The pictures that the game asked for in the middle of the move, each with what it `told` first. |
+| `told` | The lines that it told after those. |
+| `text`, `picture` | The table after the move. With no `show_state`, the text is only what has changed, |
+| `whole` | and then a recording has all of it here. |
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from sim import kit, names
 from sim.engine import telling
 from sim.engine.experiment import Experiment
 from sim.engine.playthrough import Playthrough
-from sim.kit import views
+from sim.frames import worth_keeping
+from sim.kit import narration, views
 
+Frame = dict[str, Any]
+MOST_STEPS = 40  # Pictures in the middle of one move.
 _ENDINGS = {
     "draw": "The game is drawn",
     "loss": "The players lose together",
@@ -25,9 +37,11 @@ def show_state(game: Playthrough, seat: int | None = None) -> str:
     return telling.plain_text(game.experiment.game, game.state, seat)
 
 
-def show_move(game: Playthrough, move: int) -> str:
+def show_move(game: Playthrough, move: int, state: Any = None) -> str:
     """A move that is about to be made."""
-    return str(game.ask("show_move", move)) if game.experiment.game.has("show_move") else f"move {move}"
+    if game.experiment.game.has("show_move"):
+        return str(game.ask("show_move", game.move_as_given(move, state), state=state))
+    return game.name_of(move, state) or f"move {move}"
 
 
 def show_ending(game: Playthrough) -> str:
@@ -48,36 +62,103 @@ def show_ending(game: Playthrough) -> str:
     return f"{words} after {game.turns:,} turn{'s' * (game.turns != 1)}."
 
 
-def make_move(game: Playthrough, move: int) -> str:
-    """Make a move, and say what it was and which events it brought."""
-    caption, before = f"Seat {game.state.seat + 1}: {show_move(game, move)}", game.events
-    game.make(move)
+def make_move(game: Playthrough, move: int | None) -> str:
+    """Make a move, or with None open the next turn. Say what it was, and which events it brought."""
+    seat, before = game.state.seat + 1, game.events
+    if move is None:
+        caption, notes = f"Seat {seat}'s turn begins", []
+        game.open_turn()
+    else:
+        caption, notes = f"Seat {seat}: {show_move(game, move)}", ["in secret"] if game.state._secret else []
+        game.make(move)
     gained = [(name, count - before[name]) for name, count in game.events.items()]
-    happened = ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in gained if count)
-    return f"{caption} ({happened})" if happened else caption
+    notes += [name if count == 1 else f"{name} ×{count}" for name, count in gained if count]
+    return f"{caption} ({', '.join(notes)})" if notes else caption
 
 
-def _moments(game: Playthrough) -> Iterator[dict[str, Any]]:
-    yield {"turn": 0, "seat": None, "caption": "Set-up"}
+class Viewing:
+    """One game, as someone who sees everything would watch it."""
+
+    def __init__(self, experiment: Experiment, index: int, pictures: bool = False) -> None:
+        self.rulebook, self.pictures = experiment.game, pictures
+        self._heard: list[tuple[narration.Told, Any]] = []  # With the state, if it was to be shown.
+        self._fields: Any = None  # As they were last shown, in a game with no `show_state`.
+        self.game = Playthrough(experiment, index, stepwise=True, listener=self._hear)
+
+    def _hear(self, told: narration.Told, state: Any) -> None:
+        self._heard.append((told, views.clone(state) if told.show else None))
+
+    def frames(
+        self, moves: Sequence[int | None] | None = None, wanted: Collection[int] | None = None
+    ) -> Iterator[Frame]:
+        """The set-up and each move, as they happen, so that a game which fails is shown up to the failure.
+
+        If the `moves` are known, only the frames that are `wanted` need be made.
+        """
+        game = self.game
+        yield self._frame({"number": 0, "turn": 0, "seat": None, "caption": "Set-up"})
+        for number, move in enumerate(_moves_of(game) if moves is None else moves, 1):
+            if wanted is not None and number not in wanted:
+                game.listener = self._fields = None
+                _make(game, move)
+                continue
+            game.listener, self._fields = self._hear, self._fields or self._shown_fields(game.state)
+            turn, seat = 0 if game.is_setting_up else game.state.turn + 1, game.state.seat + 1
+            before = views.clone(game.state) if move is None else None
+            frame = self._frame({"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move)})
+            if before is None or frame["told"] or frame["steps"] or game.ending or self._has_changed(before):
+                yield frame if before is None else {**frame, "opens": True}
+        game.finish()
+
+    def _has_changed(self, before: Any) -> bool:
+        was, now = (telling.shown_fields(self.rulebook, each, None) for each in (before, self.game.state))
+        return was != now
+
+    def _shown_fields(self, state: Any) -> Any:
+        return None if self.rulebook.has("show_state") else telling.shown_fields(self.rulebook, state, None)
+
+    def _frame(self, frame: Frame) -> Frame:
+        steps: list[Frame] = []
+        lines, marks = [], []
+        for told, state in self._heard:
+            lines += [told.text] if told.text else []
+            marks += [] if told.mark is None else [told.mark]
+            if state is not None and len(steps) < MOST_STEPS:
+                steps.append({"told": lines, **self._table(state, marks)})
+                lines, marks = [], []
+        self._heard.clear()
+        return {**frame, "steps": steps, "told": lines, **self._table(self.game.state, marks)}
+
+    def _table(self, state: Any, marks: list[Any]) -> Frame:
+        table: Frame = {"picture": None, "marked": True} if marks else {"picture": None}
+        with narration.marking(marks):
+            if self.pictures and self.rulebook.has("draw_state"):
+                self.game.ask("draw_state", canvas := kit.Canvas(), state=state)
+                table["picture"] = {"width": canvas.width, "height": canvas.height, "shapes": canvas.shapes}
+            if self.rulebook.has("show_state"):
+                return {**table, "text": str(self.game.ask("show_state", None, state=state))}
+        before, self._fields = self._fields, self._shown_fields(state)
+        if before is None:
+            return {**table, "text": telling.in_full(self._fields)}
+        whole = {"whole": telling.in_full(self._fields)} if self.pictures else {}
+        return {**table, "text": telling.changes(before, self._fields), **whole}
+
+
+def _moves_of(game: Playthrough) -> Iterator[int | None]:
+    """Each is to be made before the next is asked for. None opens a turn."""
     while not game.state.ending:
-        game.legal()
-        turn, seat = game.state.turn + 1, game.state.seat + 1
-        yield {"turn": turn, "seat": seat, "caption": make_move(game, game.choose())}
-    game.finish()
+        if game.is_between_turns:
+            yield None
+        else:
+            game.legal()
+            yield game.choose()
 
 
-def _drawn(game: Playthrough, moment: dict[str, Any], pictures: bool) -> dict[str, Any]:
-    picture = None
-    if pictures and game.experiment.game.has("draw_state"):
-        game.ask("draw_state", canvas := kit.Canvas())
-        picture = {"width": canvas.width, "height": canvas.height, "shapes": canvas.shapes}
-    return {**moment, "text": show_state(game), "picture": picture}
-
-
-def frames(game: Playthrough, pictures: bool = False) -> Iterator[dict[str, Any]]:
-    """The set-up and each move, as they happen, so that a game which fails is shown up to the failure."""
-    for moment in _moments(game):
-        yield _drawn(game, moment, pictures)
+def _make(game: Playthrough, move: int | None) -> None:
+    if move is None:
+        game.open_turn()
+    else:
+        game.make(move)
 
 
 def record(
@@ -87,27 +168,29 @@ def record(
     title: str = "",
     most_frames: int | None = None,
     pictures: bool = True,
+    parting: int | None = None,
 ) -> dict[str, Any]:
-    """A game as plain data. Past `most_frames`, the middle is left out, and counted in `skipped`."""
-    game = Playthrough(experiment, index)
-    first: list[tuple[dict[str, Any], Any]] = []
-    last: deque[tuple[dict[str, Any], Any]] = deque(maxlen=most_frames and most_frames // 2)
-    count = 0
-    for moment in _moments(game):
-        count += 1
-        early = most_frames is None or len(first) < most_frames - most_frames // 2
-        (first if early else last).append((moment, views.raw(game.state).copy()))
-    about = {
+    """A game as plain data. Past `most_frames`, moves are left out, and counted in `skipped`.
+
+    A frame that follows some has a count of its own. Those near the frame numbered `parting` are kept.
+    """
+    game, moves = Playthrough(experiment, index, stepwise=True), []
+    for move in _moves_of(game):
+        _make(game, move)
+        moves.append(move)
+    kept = worth_keeping(range(len(moves) + 1), most_frames or len(moves) + 1, parting)
+    frames = list(Viewing(experiment, index, pictures).frames(moves, kept))
+    left_out = {number for number, move in enumerate(moves, 1) if move is not None} - kept
+    for earlier, frame in pairwise(frames):
+        if skipped := len(left_out.intersection(range(earlier["number"], frame["number"]))):
+            frame["skipped"] = skipped
+    return {
         "title": title,
         "index": index,
         "command": str(experiment.replay_command(index)),
         "players": [str(game.player(seat)) for seat in range(experiment.players)],
         "ending": show_ending(game),
         "turns": game.turns,
-        "skipped": count - len(first) - len(last),
+        "skipped": len(left_out),
+        "frames": frames,
     }
-    drawn = []
-    for moment, state in (*first, *last):
-        views.raw(game.state)[:] = state
-        drawn.append(_drawn(game, moment, pictures))
-    return {**about, "frames": drawn}

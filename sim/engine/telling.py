@@ -78,7 +78,7 @@ def _changes(name: str, whose: str, before: Any, after: Any) -> Iterator[str]:
         yield f"{whose}{name}: {_comings_and_goings(before, after)}"
     elif isinstance(after, list) and (len(after) > SHORT_ROW or _has_records(after)):
         for place, (old, new) in enumerate(zip(before, after, strict=True)):
-            label = f"seat {place + 1}" if isinstance(after, Seats) else place
+            label = f"seat {place + 1}" if isinstance(after, Seats) else str(place)
             yield from _changes(f"{name}[{label}]", whose, old, new)
     elif name == "eliminated" and not whose:
         yield f"{name}: {after or 'nobody'}"

@@ -28,6 +28,7 @@ from greenlet import getcurrent, greenlet
 from sim.kit import views
 from sim.kit.bits import wrapping_sum
 from sim.kit.codes import code_of, name_of
+from sim.kit.narration import listening
 from sim.kit.scalars import Choice
 
 BEFORE_TURN, BEFORE_SETUP = 1, 2
@@ -201,16 +202,26 @@ def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -
     return run
 
 
+def steps_of(state: Any) -> list[Step]:
+    """Those that led from the start of the turn to the question that is waiting."""
+    return _steps_to(waiting(state).step)
+
+
+def _steps_to(last: Step | None) -> list[Step]:
+    steps = []
+    while last:
+        steps.append(last)
+        last = last.earlier
+    return steps[::-1]
+
+
 def _retrace(step: Step, run: _Run) -> None:
     """Take all the steps before this one, and put the state back as it was."""
-    steps, earlier = [], step.earlier
-    while earlier:
-        steps.append(earlier)
-        earlier = earlier.earlier
     data = run.state._memory.cast["B"]
-    for each in reversed(steps):
-        data[: len(each.state)] = each.state
-        _take(each, run, run.dice)
+    with listening(None):
+        for each in _steps_to(step.earlier):
+            data[: len(each.state)] = each.state
+            _take(each, run, run.dice)
     data[: len(step.state)] = step.state
 
 

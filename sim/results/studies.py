@@ -1,7 +1,7 @@
 """The facts of each study, in the order of its JSON. docs/commands.md says what they mean."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -44,6 +44,9 @@ class ReplayFacts(Facts):
     seats: list[str]
     turns: int = 0
     ending: str = ""
+    # With --with: the `name`, `command`, `ending` and `frames` of either game, and the frame where they part.
+    readings: Records = field(default_factory=list)
+    parts_at: int | None = None
 
 
 @dataclass

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sim import names
 from sim.sheets.model import Cell, Column
@@ -28,6 +29,7 @@ class Match:
     rivals: dict[Column, int] = field(default_factory=dict)  # A second place with as good a claim.
 
 
+@lru_cache(maxsize=4096)
 def letters_of(header: str) -> str:
     """`Fan Pack?` is `fanpack`."""
     text = header.casefold().replace("#", "number").replace("№", "number")
@@ -39,6 +41,7 @@ def without_unit(header: str) -> str:
     return re.sub(r"\(.*?\)|\[.*?\]|,.*|(?<=\w)\s*#$", "", header, flags=re.DOTALL).strip()
 
 
+@lru_cache(maxsize=4096)
 def is_quantity(header: str) -> bool:
     return any(_QUANTITY.fullmatch(letters_of(each)) for each in (header, without_unit(header)))
 

@@ -36,7 +36,10 @@ TABLES = {
 def playthrough(name):
     game = name.partition(".")[0]
     replay = sim.replay(game, seed=7, index=0, **TABLES[name]).to_dict()
-    frames = [f"Turn {frame['turn']}. {frame['caption']}\n{frame['text']}" for frame in replay["frames"]]
+    frames = []
+    for frame in replay["frames"]:
+        told = [f"- {line}" for step in (*frame["steps"], frame) for line in step["told"]]
+        frames.append("\n".join([f"Turn {frame['turn']}. {frame['caption']}", *told, frame["text"]]))
     return "\n\n".join([replay["command"], *frames, replay["ending"]]) + "\n"
 
 

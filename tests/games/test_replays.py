@@ -74,7 +74,7 @@ def test_forest_names_its_moves():
     table = forest_positions.position("D-T", "C<T R-R O-O G-G", "D>A C-C M-M")
     (backwards,) = plays_of(table, "C<T")
     assert caption(table, ("draw",)) == "draw"
-    assert caption(table, backwards) == "play C↰T on give_two at the right end, turning right to clear"
+    assert caption(table, backwards) == "play T↱C on give_two at the right end, turning right to clear"
     assert caption(table, table.make(backwards).moves[0]) == "give R-R to seat 2"
     table.make(table.model.moves[0])
     table.make(table.model.moves[0])

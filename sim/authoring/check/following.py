@@ -2,7 +2,7 @@
 
 import math
 import pickle
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from sim.authoring.check.watch import Stuck, Watch
 from sim.engine import sight
 from sim.engine.experiment import Experiment
 from sim.engine.failure import at_own_line
-from sim.engine.playthrough import Playthrough
+from sim.engine.playthrough import Moment, Playthrough
 from sim.engine.replay import show_move, show_state
 from sim.kit import views
 
@@ -25,16 +25,8 @@ _UNSEEDED = (
 )
 _UNLIKE = (
     "compiled and plain play differ in {}. Look for a number that outgrows 64 bits, "
-    "a loop over a set, or a global that changes."
+    "a loop over a set, a global that changes, or a kit.tell that changes the state."
 )
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A state in which someone is to move."""
-
-    index: int
-    state: np.ndarray
 
 
 class Follower:
@@ -67,15 +59,15 @@ class Follower:
             raise Fault("stuck", text, self.plain.replay_command(self.index)) from None
 
     def _follow(self, longest: float) -> None:
-        game = Playthrough(self.plain, self.index)
+        game = Playthrough(self.plain, self.index, listener=lambda told, state: None)
         twin = Playthrough(self.compiled, self.index) if self.compiled else None
         made = 0
         while not game.state.ending and made < longest:
             self.watch.alive()
             legal = game.legal()
-            self.moments.append(Moment(self.index, before := views.raw(game.state).copy()))
+            self.moments.append(moment := game.moment())
             move = game.choose()
-            if not np.array_equal(before, views.raw(game.state)):
+            if not _same(moment.state, game.state):
                 text = f"the strategy {game.player(game.state.seat)} changes the state. It may only read it."
                 raise Fault.at(game, "strategy", text)
             if twin and (twin.legal(), twin.choose()) != (legal, move):
@@ -85,7 +77,7 @@ class Follower:
                 _show(game)
             for each in filter(None, (game, twin)):
                 each.make(move)
-            if twin and (field := _first_difference(game.state, twin.state)):
+            if twin and (field := _first_difference(game.state, twin.compiled_state)):
                 raise Fault.at(game, "seed", _UNLIKE.format(f"state.{field}"))
             made += 1
         if game.state.ending:
@@ -100,7 +92,7 @@ class Follower:
             follower = Follower(other, None, self.watch)
             follower.follow(range(self.moments[-1].index + 1) if self.moments else range(0))
             for first, second in zip(self.moments, follower.moments, strict=False):
-                if first.index != second.index or not np.array_equal(first.state, second.state):
+                if first.index != second.index or not _same(first.state, second.state):
                     text = f"In game {first.index:,}: {_UNSEEDED}"
                     raise Fault("seed", text, self.plain.replay_command(first.index))
 
@@ -112,8 +104,12 @@ def _show(game: Playthrough) -> None:
         game.ask("draw_state", kit.Canvas())
 
 
+def _same(state: Any, other: Any) -> bool:
+    return np.array_equal(views.raw(state), views.raw(other))
+
+
 def _first_difference(state: Any, other: Any) -> str:
-    if np.array_equal(views.raw(state), views.raw(other)):
+    if _same(state, other):
         return ""
     ours, theirs = sight.seen(state, None), sight.seen(other, None)
     return next((name for name in ours if not _close(ours[name], theirs[name])), "")

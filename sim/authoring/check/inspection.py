@@ -156,6 +156,10 @@ class Inspection:
             for test in (self.secrets.test_view, self.secrets.test_strategy):
                 with self._noting(self.faults):
                     test(follower, most)
+        if self.game.asks and not follower.plain.searches:
+            self.secrets.test_variables(follower, most)
+            for warning in self.secrets.warnings:
+                _keep(self.warnings, warning)
 
     def _play(self, case: Case) -> tuple[Experiment, list[Tally]]:
         """Play in bulk, until a game times out. If the players are slow, it plays fewer."""

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from sim.authoring.check.faults import Fault, holds
-from sim.authoring.check.following import Follower, Moment
+from sim.authoring.check.following import Follower
+from sim.authoring.check.variables import Variables
 from sim.engine import sight
 from sim.engine.failure import user_error
 from sim.engine.loop import forget
-from sim.engine.playthrough import Playthrough
+from sim.engine.playthrough import Moment, Playthrough
 from sim.engine.replay import show_move, show_state
 from sim.errors import GameError
 from sim.kit import views
@@ -23,6 +24,7 @@ class Secrets:
         self.disguiser, self.game = disguiser, disguiser.game
         self.hidden: set[str] = set()
         self.redealt: set[str] = set()
+        self.warnings: list[Fault] = []
 
     def test_redeal(self, follower: Follower, most: int) -> None:
         self._at_moments(follower, most, self._redeal)
@@ -33,6 +35,12 @@ class Secrets:
     def test_strategy(self, follower: Follower, most: int) -> None:
         self._at_moments(follower, most, self._strategy)
 
+    def test_variables(self, follower: Follower, most: int) -> None:
+        self._at_moments(follower, most, self._variables)
+
+    def _variables(self, game: Playthrough, moment: Moment) -> None:
+        self.warnings += filter(None, [Variables(game, self.disguiser).test()])
+
     def _at_moments(self, follower: Follower, most: int, test: Callable[[Playthrough, Moment], None]) -> None:
         def test_each() -> None:
             game, moments = None, follower.moments
@@ -42,7 +50,7 @@ class Secrets:
                 follower.index = moment.index
                 if game is None or game.index != moment.index:
                     game = Playthrough(follower.plain, moment.index)
-                _restore(game, moment.state)
+                game.go_to(moment)
                 test(game, moment)
 
         follower.watched(test_each)
@@ -60,7 +68,7 @@ class Secrets:
     def _redeal(self, game: Playthrough, moment: Moment) -> None:
         mover, truth, legal = game.state.seat, sight.seen(game.state, None), set(game.legal())
         for seat in dict.fromkeys((mover, game.state.after(mover))):
-            _restore(game, moment.state)
+            game.go_to(moment)
             before = sight.seen(game.state, seat)
             self.hidden |= {name for name, *_ in sight.hidden_places(game.state, seat)}
             self._deal_again(game, seat)
@@ -93,9 +101,9 @@ class Secrets:
         position = thoughts.position
 
         def choice(state: np.ndarray) -> int | None:
-            _restore(game, moment.state)
+            game.go_to(moment)
             game.legal()
-            _restore(game, state)
+            views.raw(game.state)[:] = state
             thoughts.position = position
             forget(game.match)  # Or a strategy that remembers its last choice would seem to peek.
             return _succeeds(game.choose)
@@ -105,16 +113,16 @@ class Secrets:
         elif not self._forgets(game, seat):
             return
         disguised = views.raw(game.state).copy()
-        if (honest := choice(moment.state)) == choice(disguised):
+        if (honest := choice(truth := views.raw(moment.state))) == choice(disguised):
             return
         read = []
         for name in () if game.experiment.searches else sorted(self.hidden):
             start, shape = self.game.state_shape.members[name]
-            mixed, part = moment.state.copy(), slice(start, start + shape.size)
+            mixed, part = truth.copy(), slice(start, start + shape.size)
             mixed[part] = disguised[part]
             if choice(mixed) != honest:
                 read.append(f"state.{name}")
-        _restore(game, moment.state)
+        game.go_to(moment)
         what = read[0] if read else "the state"
         raise Fault.at(
             game,
@@ -136,10 +144,6 @@ class Secrets:
     @property
     def never_redealt(self) -> Collection[str]:
         return sorted(self.hidden - self.redealt) if self.game.has("redeal") else ()
-
-
-def _restore(game: Playthrough, state: np.ndarray) -> None:
-    views.raw(game.state)[:] = state
 
 
 def _succeeds(task: Callable[[], Any]) -> Any:

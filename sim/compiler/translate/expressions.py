@@ -37,10 +37,12 @@ from sim.compiler.translate import (
     lists,
     loops,
     members,
+    narrating,
     numbers,
     operators,
     purity,
 )
+from sim.kit import narration
 
 OPERATIONS = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv"},
@@ -424,6 +426,8 @@ def _call(flow: Flow, node: ast.Call) -> Value:
                     flow, int.bit_count, calls.call(flow, operator.index, flow.translate(number))
                 )
     callee = flow.translate(node.func)
+    if callee.is_fixed and callee.kind.value is narration.tell:
+        return narrating.left_out(flow, node)
     if callee.is_fixed and node.args and isinstance(node.args[0], ast.GeneratorExp | ast.ListComp):
         if (
             callee.kind in _HEEDLESS

@@ -40,7 +40,8 @@ from sim.games.bejeweled.pieces import (
     is_swap,
     trade_parts,
 )
-from sim.games.bejeweled.tray import gems_among, has_line, lined_up, swaps_by_colour
+from sim.games.bejeweled.show import cells_from_south, coins_text, lines_text, swapped_cells
+from sim.games.bejeweled.tray import CENTRE, gems_among, has_line, lined_up, swaps_by_colour
 
 MOST_CLAIMS = 100
 
@@ -90,6 +91,7 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
         state.progress[state.seat] = progress_of(state.purse[state.seat], rules)
         if awaits_choice(state) or turn_ends_in_win(state, rules):
             return
+        kit.tell("The gaps are filled from the bag", mark=cells_from_south(state.gaps, state))
         refill(state, dice)
         go_ends = not state.claiming
     if go_ends:
@@ -127,12 +129,14 @@ def refresh_makes_line(state: State, rules: Rules, dice: kit.Dice) -> bool:
     state.events.stall += 1
     state.passes, state.claiming = 0, False
     refresh_centre(state, rules, dice)
+    kit.tell("The four centre gems are replaced", mark=cells_from_south(CENTRE, state), show=has_line(state.tray))
     return has_line(state.tray)
 
 
 def make_swap(state: State, rules: Rules, swap: int) -> None:
     state.passes, state.claiming = 0, False
     swap_gems(state, rules, swap)
+    kit.tell("The two gems change places", mark=swapped_cells(state, swap), show=True)
 
 
 def claim(state: State) -> None:
@@ -147,6 +151,8 @@ def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
         collect_lines(state, rules)
         state.line_left = has_line(state.tray)
         if not state.line_left or dice.chance(rules.overlook[state.seat]):
+            if state.line_left:
+                kit.tell("overlooks a new line", seat=state.seat)
             return
         state.events.cascade += 1
 
@@ -163,15 +169,20 @@ def collect_lines(state: State, rules: Rules) -> None:
         state.coins_to_choose += power_gems_in(lines, tray).total()
     if kit.rarely(rules.super_gems):
         state.trades_to_offer += gems_among(lines, state.supers)
+    kit.tell("lines up", lines_text(lines, tray), seat=state.seat)
     pay(state, state.seat, owed)
+    kit.tell(mark=cells_from_south(lines.union(), state), show=True)
     lift_and_push(state, rules, lines.union())
+    kit.tell("lifts them, and pushes the rest away", seat=state.seat, mark=cells_from_south(state.gaps, state), show=True)
 
 
 def pay(state: State, seat: int, owed: Purse) -> None:
     paid = owed.minimum(state.supply)
     state.supply -= paid
     state.purse[seat] += paid
+    kit.tell("wins", coins_text(paid), seat=seat)
     if kit.rarely((owed - paid).nonzero()):
+        kit.tell("The supply is short of", coins_text(owed - paid))
         state.events.unpaid += (owed - paid).total()
 
 

@@ -7,7 +7,7 @@ from sim import kit
 from sim.games.bejeweled.coins import Purse, sets_in
 from sim.games.bejeweled.options import Rules
 from sim.games.bejeweled.pieces import CLAIM, COIN, DECLINE, PASS, REFRESH, TRADE, State, trade_parts
-from sim.games.bejeweled.tray import POWER, SUPER, swapped
+from sim.games.bejeweled.tray import DOWN, POWER, POWER_LANE, SUPER, Tray, swapped
 
 COLOUR_NAMES = ("red", "orange", "yellow", "green", "blue", "purple", "white")
 SIDE_NAMES = ("south", "west", "north", "east")
@@ -17,6 +17,7 @@ FORCED_MOVES = {
     CLAIM: "claim a line",
     DECLINE: "decline to trade",
 }
+POWER_KEY, SUPER_KEY = "power gem: one more coin", "super gem: a trade"
 
 # Each colour has an outline of its own too: its corners, and the angle of the first.
 PAINTS = ("#d1352b", "#e69f00", "#f0e442", "#009e73", "#2b8fd6", "#b565c4", "#f4f4f4")
@@ -31,6 +32,18 @@ def from_south(cell: int, state: State) -> int:
     return cell
 
 
+def cells_from_south(cells: int, state: State) -> list[int]:
+    return [from_south(cell, state) for cell in kit.each_bit(cells)]
+
+
+def swapped_cells(state: State, swap: int) -> list[int]:
+    return [from_south(swap % DOWN + step, state) for step in (0, 8 if swap >= DOWN else 1)]
+
+
+def marked_cells() -> set[int]:
+    return {cell for cells in kit.marked() for cell in cells}
+
+
 def gems_from_south(state: State) -> list[int]:
     gems, tray = [0] * 64, state.tray
     for mark, cells in [*((1 << lane, tray[lane]) for lane in range(8)), (SUPER, state.supers[0])]:
@@ -42,6 +55,26 @@ def gems_from_south(state: State) -> list[int]:
 def gem_text(gem: int) -> str:
     mark = "*" if gem & POWER else "!" if gem & SUPER else " "
     return COLOUR_NAMES[kit.lowest(gem)][0].upper() + mark if gem else ". "
+
+
+def cell_text(gem: int, is_marked: bool) -> str:
+    return f"[{gem_text(gem).replace(' ', ']')}" if is_marked else f" {gem_text(gem)}"
+
+
+def in_a_row(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def lines_text(lines: Tray, tray: Tray) -> str:
+    gems = [f"{kit.popcount(lines[lane])} {name}" for lane, name in enumerate(COLOUR_NAMES) if lines[lane]]
+    powers = kit.popcount(lines.union() & tray[POWER_LANE])
+    among = ", with a power gem" if powers == 1 else f", with {powers} power gems" if powers else ""
+    return f"{in_a_row(gems)} gems{among}"
+
+
+def coins_text(coins: Purse) -> str:
+    counts = [f"{coins[lane]} {name}" for lane, name in enumerate(COLOUR_NAMES) if coins[lane]]
+    return f"{in_a_row(counts) or 'no'} {'coin' if coins.total() == 1 else 'coins'}"
 
 
 def purse_text(purse: Purse, rules: Rules) -> str:
@@ -58,16 +91,16 @@ def sets_text(state: State, rules: Rules, seat: int) -> str:
 
 
 def show_state(state: State, rules: Rules, seat: int | None) -> str:
-    gems = gems_from_south(state)
-    rows = [f"{8 - row}  {' '.join(map(gem_text, gems[8 * row : 8 * row + 8]))}" for row in range(8)]
+    marked = marked_cells()
+    cells = [cell_text(gem, cell in marked) for cell, gem in enumerate(gems_from_south(state))]
+    rows = [f"{8 - row} {''.join(cells[8 * row : 8 * row + 8])}" for row in range(8)]
     notes = [
         f"Seat {each + 1} ({SIDE_NAMES[rules.side[each]]}): "
         f"{purse_text(purse, rules)}; {sets_text(state, rules, each)}"
         for each, purse in enumerate(state.purse)
     ]
     supply = purse_text(state.supply, rules) if rules.empty_supply == "nothing" else "unlimited"
-    key = "* power gem  ! super gem" if rules.super_gems else "* power gem"
-    notes += ["", f"Supply: {supply}", key]
+    notes += [f"Supply: {supply}", f"* {POWER_KEY}", f"! {SUPER_KEY}" if rules.super_gems else ""]
     lines = [f"{row}  {note}".rstrip() for row, note in zip_longest(rows, notes, fillvalue="")]
     return "\n".join([*lines, "   " + "  ".join("abcdefgh")])
 
@@ -108,12 +141,15 @@ def draw_gem(canvas: kit.Canvas, x: float, y: float, radius: float, gem: int) ->
 def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
     far = MARGIN + 8 * CELL
     width, middle = far + MARGIN, MARGIN + 4 * CELL
-    canvas.size(width, width + 22 * state.players + 40)
+    canvas.size(width, width + 22 * state.players + 60)
     canvas.rect(0, 0, canvas.width, canvas.height, "white")
     canvas.rect(MARGIN, MARGIN, 8 * CELL, 8 * CELL, "#3a4150")
     for line in range(8):
         canvas.text(MARGIN + CELL * (line + 0.5), far + 10, "abcdefgh"[line], 8, "#666")
         canvas.text(MARGIN - 6, MARGIN + CELL * (line + 0.6), 8 - line, 8, "#666")
+    for cell in sorted(marked_cells()):
+        x, y = MARGIN + CELL * (cell % 8), MARGIN + CELL * (cell // 8)
+        canvas.rect(x + 1, y + 1, CELL - 2, CELL - 2, "#fff3c4", "#d55e00")
     for cell, gem in enumerate(gems_from_south(state)):
         if gem:
             draw_gem(canvas, MARGIN + CELL * (cell % 8 + 0.5), MARGIN + CELL * (cell // 8 + 0.5), 12, gem)
@@ -132,3 +168,6 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
         for colour in range(rules.colours):
             canvas.text(62 + 22 * colour, y, purse[colour] or "·", 12, INK)
         canvas.text(width - 2, y, sets_text(state, rules, seat), 12, INK, "end")
+    for x, kind, key in [(10, POWER, POWER_KEY), (180, SUPER, SUPER_KEY)][: 2 if rules.super_gems else 1]:
+        draw_gem(canvas, x, canvas.height - 16, 8, 1 << 1 | kind)
+        canvas.text(x + 13, canvas.height - 12, key, 10, "#666", "start")

@@ -63,6 +63,7 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     mat.in_play += treasures
     mat.hand = [card for card in mat.hand if card.kind != "treasure"]
     state.coins += sum(card.coins for card in treasures)
+    kit.tell("lays down", treasures, "and can spend", state.coins, seat=state.seat)
     while state.buys:
         if (card := state.ask(state.seat, "buy", on_sale(state, state.coins), optional=True)) is None:
             break
@@ -73,6 +74,7 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     move_all(mat.in_play, mat.discard)
     move_all(mat.hand, mat.discard)
     draw(state, mat, HAND_SIZE, mat.hand, dice)
+    kit.tell("cleans up, and draws", mat.hand, seat=state.seat, to=state.seat)
     if state.supply[rules.province] == 0 or state.empty_piles >= PILES_TO_END:
         end_game(state, rules)
 
@@ -85,6 +87,7 @@ def score(state: State, rules: Rules, seat: int) -> int:
 
 def end_game(state: State, rules: Rules) -> None:
     points = [score(state, rules, seat) for seat in range(state.players)]
+    kit.tell("The seats have", points, "points")
     leaders = [seat for seat in range(state.players) if points[seat] == max(points)]
     had_fewer_turns = [seat for seat in leaders if seat > state.seat]
     for seat in had_fewer_turns or leaders:

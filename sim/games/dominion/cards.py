@@ -7,7 +7,8 @@ from sim.games.dominion.pieces import Mat, State, draw, gain, move, move_all, on
 
 def resolve(state: State, rules: Rules, mat: Mat, card: Card, dice: kit.Dice) -> None:
     """Do all that a card says, for the player whose turn it is."""
-    draw(state, mat, card.cards, mat.hand, dice)
+    if drawn := draw(state, mat, card.cards, mat.hand, dice):
+        kit.tell("draws", mat.hand[-drawn:], seat=state.seat, to=state.seat)
     state.actions += card.actions
     state.buys += card.buys
     state.coins += card.coins
@@ -123,6 +124,7 @@ def bandit(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) ->
     for rival in attacked(state):
         theirs = state.mats[rival]
         draw(state, theirs, amount, theirs.aside, dice)
+        kit.tell("reveals", theirs.aside, seat=rival)
         if loot := [card for card in theirs.aside if card.name in ("Silver", "Gold")]:
             trash(state, theirs, state.ask(rival, "trash", loot), theirs.aside)
         move_all(theirs.aside, theirs.discard)
@@ -159,6 +161,7 @@ def sentry(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) ->
 
 def witch(state: State, rules: Rules, mat: Mat, amount: int, dice: kit.Dice) -> None:
     for rival in attacked(state):
+        kit.tell("gains a Curse" if state.supply[rules.curse] else "finds no Curse left", seat=rival)
         gain(state, state.mats[rival], rules.curse, state.mats[rival].discard)
 
 

@@ -1,16 +1,20 @@
 """Enchanted Forest in words and pictures."""
 
+from collections import Counter
+
 from sim import kit
 from sim.games.forest.options import SYMBOLS, Rules
 from sim.games.forest.pieces import DRAW, State, card_and_use, end_and_side
 from sim.games.forest.road import ROW, WEST, cell_of, edge_of, symbol_on
 
 LETTERS = "MCRTOGAD"
-KEY = "M mountains, C clear, R raid, T give two,\nO others draw, G give right, A again, D discard"
-ARROWS = {"left": "↰", "straight": "-", "right": "↱"}
+KEY = "M mountains, C clear, R raid, T give two,\nO others draw, G give right, A again, D discard.\nM↰C turned round is C↱M."
+ARROWS = "↰-↱"  # Left, straight and right.
 GLYPHS = {(0, 2): "│", (1, 3): "─", (0, 1): "└", (1, 2): "┌", (2, 3): "┐", (0, 3): "┘"}
+HEAVY = str.maketrans("│─└┌┐┘", "┃━┗┏┓┛")
+NEW_CARD = "new card"  # A mark for the road's latest card. One for a card in a hand is its seat and the card.
 STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
-FOREST, TRACK, INK, OPEN = "#cfe5cf", "#a9824f", "#22252b", "#f0e442"
+FOREST, TRACK, INK, OPEN, NEW = "#cfe5cf", "#a9824f", "#22252b", "#f0e442", "#d55e00"
 WIDTH, FIELD, SMALL, MOST_SHOWN = 380, 220, 34, 8
 
 
@@ -24,19 +28,32 @@ def laid_cards(state: State, rules: Rules) -> list[tuple[int, int, int, list[int
     ]
 
 
-def card_text(rules: Rules, card: int) -> str:
-    row = rules.deck[card]
-    return f"{LETTERS[row.a]}{ARROWS[str(row.road)]}{LETTERS[row.b]}"
+def card_text(rules: Rules, card: int, side: int = 0) -> str:
+    """The card as it reads from one of its sides."""
+    arrow = (ARROWS[::-1] if side else ARROWS)[rules.deck[card].road]
+    return f"{LETTERS[symbol_on(rules, card, side)]}{arrow}{LETTERS[symbol_on(rules, card, 1 - side)]}"
+
+
+def new_cards_first(hand: kit.Pile, seat: int) -> list[tuple[int, bool]]:
+    """Each card of a hand, and whether it has just been gained."""
+    gained = Counter(mark[1] for mark in kit.marked() if mark != NEW_CARD and mark[0] == seat) & Counter(hand)
+    held = Counter(hand) - gained
+    return [(card, cards is gained) for cards in (gained, held) for card in sorted(cards.elements())]
+
+
+def is_new(state: State, tile: int) -> bool:
+    return tile == len(state.road) - 1 and NEW_CARD in kit.marked()
 
 
 def road_text(state: State, rules: Rules) -> list[str]:
     marks = {}
-    for x, y, card, edges in laid_cards(state, rules):
+    for tile, (x, y, card, edges) in enumerate(laid_cards(state, rules)):
         column, line = 5 * x + 2, 3 * y + 1
-        marks[line, column] = GLYPHS[min(edges), max(edges)]
+        pen = HEAVY if is_new(state, tile) else {}
+        marks[line, column] = GLYPHS[min(edges), max(edges)].translate(pen)
         for side, edge in enumerate(edges):
             dx, dy = STEPS[edge]
-            marks[line + dy, column + dx] = "─"
+            marks[line + dy, column + dx] = "─".translate(pen)
             marks[line + dy, column + 2 * dx] = LETTERS[symbol_on(rules, card, side)]
     lines = range(min(line for line, _ in marks), max(line for line, _ in marks) + 1)
     columns = range(max(column for _, column in marks) + 1)
@@ -47,7 +64,8 @@ def show_state(state: State, rules: Rules, seat: int | None) -> str:
     lines = [*road_text(state, rules), f"Ends: {' and '.join(SYMBOLS[end.symbol] for end in state.ends)}."]
     lines[-1] += f" Deck {len(state.deck)}, discards {len(state.discards)}."
     for each, hand in enumerate(state.hands):
-        cards = " ".join(card_text(rules, card) for card in sorted(hand)) if seat in (None, each) else ""
+        held = new_cards_first(hand, each) if seat in (None, each) else []
+        cards = " ".join(f"[{card_text(rules, card)}]" if new else card_text(rules, card) for card, new in held)
         lines.append(f"Seat {each + 1} ({len(hand)}): {cards}".rstrip(": "))
     if seat is not None or state.turn + state.in_turn == 0:
         lines.append(KEY)
@@ -78,7 +96,7 @@ def show_move(state: State, rules: Rules, move: int) -> str:
     from_a_to_b = ("turning left", "straight", "turning right")
     road = (from_a_to_b[::-1] if side else from_a_to_b)[rules.deck[card].road]
     joint, opened = SYMBOLS[state.ends[end].symbol], SYMBOLS[symbol_on(rules, card, 1 - side)]
-    return f"play {card_text(rules, card)} on {joint} at {end_text(state, end)}, {road} to {opened}"
+    return f"play {card_text(rules, card, side)} on {joint} at {end_text(state, end)}, {road} to {opened}"
 
 
 def paint_card(
@@ -96,9 +114,14 @@ def paint_card(
         canvas.text(at_x, at_y + size * 0.1, LETTERS[symbol], size * 0.29, INK)
 
 
+def frame_card(canvas: kit.Canvas, x: float, y: float, size: float) -> None:
+    corners = [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)]
+    canvas.line([(x + across * size / 2, y + down * size / 2) for across, down in corners], NEW, 3)
+
+
 def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
     hands_end = FIELD + (SMALL + 6) * state.players + 10
-    canvas.size(WIDTH, hands_end + 46)
+    canvas.size(WIDTH, hands_end + 60)
     canvas.rect(0, 0, canvas.width, canvas.height, "white")
     canvas.rect(0, 0, WIDTH, FIELD, "#f1f5ee")
     laid = laid_cards(state, rules)
@@ -109,16 +132,20 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
         ends = [(edges[side], symbol_on(rules, card, side), (tile, side) in open_ends) for side in (0, 1)]
         x, y = WIDTH / 2 + size * (column - (columns - 1) / 2), FIELD / 2 + size * (row - (rows - 1) / 2)
         paint_card(canvas, x, y, size, ends)
+        if is_new(state, tile):
+            frame_card(canvas, x, y, size)
 
     for seat, hand in enumerate(state.hands):
         y = FIELD + 8 + (SMALL + 6) * seat + SMALL / 2
         active = state.has_won(seat) or (seat == state.seat and not state.ending)
         canvas.circle(12, y, 10, INK if active else "white", INK)
         canvas.text(12, y + 4, seat + 1, 12, "white" if active else INK)
-        for column, card in enumerate(sorted(hand)[:MOST_SHOWN]):
+        for column, (card, new) in enumerate(new_cards_first(hand, seat)[:MOST_SHOWN]):
             edges = [edge_of(rules, card, WEST, side) for side in (0, 1)]
             ends = [(edge, symbol_on(rules, card, side), False) for side, edge in enumerate(edges)]
             paint_card(canvas, 45 + (SMALL + 6) * column, y, SMALL, ends)
+            if new:
+                frame_card(canvas, 45 + (SMALL + 6) * column, y, SMALL)
         if len(hand) > MOST_SHOWN:
             canvas.text(WIDTH - 2, y + 4, f"+{len(hand) - MOST_SHOWN}", 12, INK, "end")
     dark = "● won." if state.winners else "● moves next."

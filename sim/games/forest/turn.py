@@ -16,6 +16,7 @@ from sim.games.forest.options import (
 from sim.games.forest.pieces import DRAW, NO_JOINT, State, card_and_use, card_move, end_and_side
 from sim.games.forest.road import extend_road, start_road, trim_road, would_block, would_ring
 from sim.games.forest.seats import any_of, everyone, first_after, just, on_the_right, with_most_cards, without
+from sim.games.forest.show import NEW_CARD, card_text
 
 NOBODY, NO_CARD = -1, -1
 
@@ -117,6 +118,7 @@ def lay(state: State, rules: Rules, card: int, way: int) -> None:
     state.blocked = would_block(state, rules, card, end, side)
     state.ring = would_ring(state, rules, card, end, side)
     extend_road(state, rules, card, end, side)
+    kit.tell(mark=NEW_CARD)
 
 
 def take_effect(state: State, rules: Rules, dice: kit.Dice) -> None:
@@ -141,16 +143,21 @@ def give(state: State, card: int, taker: int) -> None:
         state.discards.add(card)
     else:
         state.hands[taker].add(card)
+        kit.tell(mark=(taker, card))
 
 
 def raid(state: State, rules: Rules, dice: kit.Dice) -> None:
     victim = raided(state, rules, dice)
     if victim == NOBODY:
+        kit.tell("The most cards are shared, so nobody is raided")
         return
+    kit.tell(f"has the most cards, {len(state.hands[victim])}, and is raided", seat=victim)
     seat = state.seat
     for _ in range(state.players):
         if seat != victim:
-            state.hands[seat].add(state.hands[victim].draw_blind(dice))
+            card = state.hands[victim].draw_blind(dice)
+            state.hands[seat].add(card)
+            kit.tell("takes", card_text(rules, card), f"from seat {victim + 1}", seat=seat, to=(seat, victim), mark=(seat, card))
             if not state.hands[victim]:
                 state.win(victim)
                 return
@@ -173,13 +180,18 @@ def finish_turn(state: State, rules: Rules, dice: kit.Dice) -> None:
         state.events.blocked += 1
         state.events.ring += state.ring
     if state.blocked or state.joint == CLEAR:
+        kit.tell("An end of the road is blocked" if state.blocked else "The road is cleared", show=True)
+        kit.tell("All but the new card and the one that it joins are discarded", mark=NEW_CARD)
         trim_road(state, rules)
     earned = state.blocked + (state.joint == AGAIN)
     state.owed_turns += earned if rules.extra_turns == "stack" else min(earned, 1)
     if state.penalised:
         state.events.mountains += 1
+        kit.tell("ignored the mountains, and must draw two", seat=state.seat)
         for _ in range(2):
             draw_card(state, rules, state.seat, dice)
+    if state.owed_turns:
+        kit.tell("takes another turn", seat=state.seat)
     state.end_turn(kit.pick(state.owed_turns, state.seat, state.after(state.seat)))
     state.owed_turns = max(state.owed_turns - 1, 0)
     check_deadlock(state, rules)
@@ -192,12 +204,16 @@ def can_draw(state: State, rules: Rules) -> bool:
 def draw_card(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
     if not can_draw(state, rules):
         state.events.empty_draw += 1
+        kit.tell("has nothing to draw", seat=seat)
         return
     if not state.deck:
         state.events.reshuffle += 1
+        kit.tell("The discards are shuffled to make a new deck")
         state.discards.move_to(state.deck)
         state.deck.shuffle(dice)
-    state.hands[seat].add(state.deck.draw())
+    card = state.deck.draw()
+    state.hands[seat].add(card)
+    kit.tell("draws", card_text(rules, card), seat=seat, to=seat, mark=(seat, card))
 
 
 def check_deadlock(state: State, rules: Rules) -> None:

@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 
 from sim.engine.experiment import Experiment
+from sim.engine.parting import parting_command
 from sim.kit.options import Option
 from sim.results.estimate import Estimate
 from sim.studies.shared import effects
@@ -28,6 +29,10 @@ class Alternative:
     @property
     def reading(self) -> str:
         return str(self.after.rules[self.ruling.name])
+
+    @property
+    def change(self) -> dict[str, str]:
+        return {self.ruling.name: self.reading}
 
     @property
     def verdict(self) -> Verdict:
@@ -62,4 +67,4 @@ class Alternative:
 
     @property
     def command(self) -> str:
-        return "" if self.index is None else str(self.after.replay_command(self.index))
+        return "" if self.index is None else str(parting_command(self.before, self.change, self.index))

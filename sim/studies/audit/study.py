@@ -7,22 +7,24 @@ import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
+from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.results.studies import AuditFacts, Thresholds
+from sim.results.wording import changes_text
 from sim.runner.job import Job, Played
 from sim.stats.intervals import ALPHA
 from sim.studies.audit.alternative import Alternative
-from sim.studies.audit.findings import findings, method, weightiest
+from sim.studies.audit.findings import findings, method
 from sim.studies.audit.tables import READING, ROW, rows_of, summary, verdict_row
 from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
-from sim.studies.shared.examples import Example
+from sim.studies.shared.examples import Example, both_ways, unfinished_games
 from sim.studies.shared.findings import refusals
 from sim.studies.shared.planning import AnyGame, all_metrics
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study
 
-MOST_EXAMPLES = 3
+FEWEST_EXAMPLES = 3
 
 
 def audit(
@@ -65,13 +67,14 @@ def audit(
         facts = study.facts(experiments[0], games)
         facts.players = [group[0].players for group in groups]
         records = verdicts.to_dict("records")
+        found = [*findings(alternatives, study.game), *refusals(refused)]
         return study.finish(
             AuditFacts(**vars(facts), thresholds=thresholds, refused=refused, readings=records),
             pd.DataFrame([row for other in alternatives for row in rows_of(other, study)], columns=ROW),
-            [*findings(alternatives, study.game), *refusals(refused)],
+            found,
             {"readings": verdicts, "summary": summary(alternatives)},
             assumptions=method(alternatives, thresholds, comparisons),
-            examples=list(_examples(alternatives)),
+            examples=list(_examples(alternatives, found)),
         )
 
 
@@ -120,8 +123,14 @@ def _ranked(alternatives: Sequence[Alternative]) -> list[Alternative]:
     )
 
 
-def _examples(alternatives: Sequence[Alternative]) -> Iterator[Example]:
-    for other in [each for each in weightiest(alternatives) if each.index is not None][:MOST_EXAMPLES]:
-        for experiment in (other.before, other.after):
-            name = other.ruling.name
-            yield Example(experiment, other.index, f"Game {other.index} with {name}={experiment.rules[name]}")
+def _examples(alternatives: Sequence[Alternative], found: Sequence[Finding]) -> Iterator[Example]:
+    """A game for each reading that may matter, and for the weightiest of the others if those are few."""
+    commands = {finding.command for finding in found}
+    pointed_to = [other for other in alternatives if other.index is not None and other.command in commands]
+    for place, other in enumerate(sorted(pointed_to, key=lambda other: other.rank)):
+        if other.index is not None and (other.verdict != "negligible" or place < FEWEST_EXAMPLES):
+            title = f"{other.ruling.name}: {other.before.rules[other.ruling.name]} or {other.reading}"
+            yield both_ways(other.before, other.after, other.change, other.index, title)
+    played = [(each.after, each.effect.after.tally, changes_text(each.change)) for each in alternatives]
+    played += [(each.before, each.effect.before.tally, "the rules as read now") for each in alternatives]
+    yield from unfinished_games(played, found)

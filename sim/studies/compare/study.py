@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.engine.game import game_names, load_game
+from sim.engine.parting import parting_command
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.results.studies import CompareFacts, RunFacts
@@ -16,7 +17,7 @@ from sim.studies.compare.saved import compare_saved
 from sim.studies.compare.tables import compared, tabulate
 from sim.studies.shared import tables
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
-from sim.studies.shared.examples import Example
+from sim.studies.shared.examples import Beside, Example, both_ways, unfinished_games
 from sim.studies.shared.planning import AnyGame, all_metrics
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, read_pairs
 from sim.studies.shared.study import Study, sample_of
@@ -64,14 +65,17 @@ def compare(
         old, new = study.facts(before, effect.before.games), study.facts(after, effect.after.games)
         facts = compared(RunFacts(**vars(old)), RunFacts(**vars(new)), wanted, thresholds, paired)
         findings = [*movements(effect, change, thresholds), *stuck(effect, change, after.max_turns, after)]
-        examples = []
+        examples: list[Example] = []
         if effect.parted and effect.parted.examples:
             index = effect.parted.examples[0]
-            findings.append(parting(effect, after.replay_command(index)))
-            examples = [
-                Example(before, index, "Before the change"),
-                Example(after, index, "The same seed, after"),
-            ]
+            title, command = "Before and after the change", parting_command(before, wanted, index)
+            examples = [both_ways(before, after, wanted, index, title)]
+            if other is not None:
+                command = after.replay_command(index)
+                beside = Beside(after, (before.game.name, change), str(command))
+                examples = [Example(before, index, title, beside=beside)]
+            findings.append(parting(effect, command))
+        examples += unfinished_games([(after, effect.after.tally, change)], findings)
         rows, shown = tabulate(effect, tables.leading(facts, before.changed), study.chosen, study.settings)
         return study.finish(facts, rows, findings, shown, assumptions=[method(paired)], examples=examples)
 

@@ -1,14 +1,28 @@
 """The games that a result shows move by move."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
+from sim.engine.parting import parting_command, parting_of
 from sim.engine.replay import record
+from sim.results.finding import Finding
+from sim.results.wording import changes_text
 from sim.studies.shared.planning import usual_games
+from sim.tally import Tally
 
+UNFINISHED_TITLES = {"end.deadlock": "A deadlock", "end.timeout": "A timeout"}
 MOST_FRAMES = 200
+MOST_FRAMES_BESIDE = 40  # Of each of two games that are shown side by side.
+
+
+class Beside(NamedTuple):
+    """The same game, played another way."""
+
+    experiment: Experiment
+    names: tuple[str, str]  # Of both ways.
+    command: str  # It shows the two.
 
 
 class Example(NamedTuple):
@@ -17,17 +31,55 @@ class Example(NamedTuple):
     title: str
     turns: float = 0
     among: int = 0  # How many of the first games to look through for it.
+    beside: Beside | None = None
 
 
 def typical(experiment: Experiment, title: str, turns: float, games: int) -> Example:
     return Example(experiment, None, title, turns, among=min(games, 1 + usual_games([experiment]) // 500))
 
 
+def both_ways(
+    before: Experiment, after: Experiment, changes: Mapping[str, Any], index: int, title: str
+) -> Example:
+    command = str(parting_command(before, changes, index))
+    return Example(before, index, title, beside=Beside(after, readings_of(before, changes), command))
+
+
+def unfinished_games(
+    played: Iterable[tuple[Experiment, Tally, str]], findings: Iterable[Finding]
+) -> Iterator[Example]:
+    """Those that the findings point to. Each experiment comes with words for what is special about it."""
+    wanted = {finding.command for finding in findings}
+    for experiment, tally, words in played:
+        for ending, title in UNFINISHED_TITLES.items():
+            for index in tally.examples.get(ending, ())[:1]:
+                if (command := str(experiment.replay_command(index))) in wanted:
+                    wanted.remove(command)
+                    yield Example(experiment, index, f"{title} with {words}")
+
+
+def readings_of(before: Experiment, changes: Mapping[str, Any]) -> tuple[str, str]:
+    """Names for the rules before and after the changes."""
+    known = {"players": before.players, **before.rules}
+    usual = changes_text({name: known[name] for name in changes}) if changes.keys() <= known.keys() else ""
+    return usual or "no change", changes_text(changes)
+
+
 def record_all(examples: Iterable[Example]) -> list[dict[str, Any]]:
-    return [
-        record(example.experiment, _index(example), title=example.title, most_frames=MOST_FRAMES)
-        for example in examples
-    ]
+    return [replay for example in examples for replay in _recorded(example)]
+
+
+def _recorded(example: Example) -> Iterator[dict[str, Any]]:
+    """Of two that are shown side by side, the second says `beside`, with the command that shows both."""
+    before, index, title, beside = example.experiment, _index(example), example.title, example.beside
+    if beside is None:
+        yield record(before, index, title=title, most_frames=MOST_FRAMES)
+        return
+    parting = parting_of(before, beside.experiment, index)
+    marks: list[dict[str, Any]] = [{}, {"beside": beside.command}]
+    for experiment, name, mark in zip((before, beside.experiment), beside.names, marks, strict=True):
+        replay = record(experiment, index, title=title, most_frames=MOST_FRAMES_BESIDE, parting=parting)
+        yield {**replay, "reading": name, "parts_at": parting, **mark}
 
 
 def _index(example: Example) -> int:

@@ -1,0 +1,164 @@
+"""Testing what the variables of a paused turn hold. No redeal reaches them, and no player can see them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+from sim.authoring.check.faults import Fault
+from sim.engine import kernels, sight
+from sim.engine.failure import at_line, own_frames, user_error
+from sim.engine.playthrough import Playthrough
+from sim.kit import asking, narration, views
+
+TRIES = 3  # Of each way to vary a turn, and of each way to go on with it.
+MOST_STEPS = 30  # That a turn is played on for.
+LONGEST_TURN = 200  # A longer one takes too long to play again.
+COPIED = (
+    "`{}` holds something that is hidden from seat {}, while it is asked. A search can see it there, "
+    "since no redeal reaches a variable. Read it from the state after the question, or move it to a field"
+)
+UNSEEN = (
+    "`{}` holds something that came by chance, while seat {} is asked. A search can see it there, but "
+    "no other player can. Keep it in a field of State, which is hidden if it is a secret"
+)
+MOVED = (
+    "the turn cannot go on after a redeal, as it must in a search. A variable may hold a card that is still "
+    "in a hidden pile. Move the card to a field that everyone sees before the next question."
+)
+
+
+@dataclass
+class Retrial:
+    """The turn, played again up to the same question."""
+
+    state: Any
+    sights: list[Any]  # All that the seat has seen on the way.
+    has_secrets: bool  # Whether another seat has answered in secret.
+
+
+class Variables:
+    """The tests of one game, where it waits for an answer."""
+
+    def __init__(self, game: Playthrough, disguiser: sight.Disguiser) -> None:
+        self.game, self.disguiser, self.dice = game, disguiser, disguiser.dice
+        self.rulebook, self.seat = game.experiment.game, game.state.seat
+        self.steps = asking.steps_of(game.state)
+        self._play = kernels.kernels_of(game.experiment).hooks["play"].python
+
+    def test(self) -> Fault | None:
+        """Raises a fault, or gives a warning."""
+        if len(self.steps) > LONGEST_TURN or not (real := self._retrial()):
+            return None
+        if self.rulebook.redeal and not real.has_secrets:
+            self._test_going_on(real.state)
+        for attempt in range(2 * TRIES):
+            step, by_redeal = self.dice.below(len(self.steps)) if attempt > 1 else 0, attempt % 2 == 0
+            other = self._retrial(step, by_redeal) if self.rulebook.redeal or not by_redeal else None
+            if other and other.sights == real.sights and (warning := self._compare(real.state, other.state)):
+                return warning
+        return None
+
+    def _retrial(self, varied: int = -1, by_redeal: bool = False) -> Retrial | None:
+        """With the same answers, but a redeal or other dice at one step. None if it goes another way."""
+        state, dice = views.clone(self.game.state), views.clone(self.dice)
+        views.raw(state)[:] = memoryview(self.steps[0].state)
+        retrial = Retrial(state, [], False)
+
+        def hear(told: narration.Told) -> None:
+            retrial.sights += [told.text] if told.is_for(self.seat) else []
+
+        with suppress(Exception), narration.listening(hear):
+            for number, step in enumerate(self.steps):
+                dice.position = self.dice.bits() if number == varied and not by_redeal else step.dice
+                if number == varied and by_redeal:
+                    self.disguiser.redeal(state, self.game.rules, self.seat)
+                retrial.has_secrets |= bool(number and state._secret and state.seat != self.seat)
+                state.in_turn |= number > 0
+                self._play(state, self.game.rules, asking.move_for(state, step.answer) if number else 0, dice)
+                if state.ending or state._between_turns:
+                    return None
+                if state.seat == self.seat:
+                    retrial.sights += [sight.seen(state, self.seat), list(asking.waiting(state).answers)]
+            return retrial if state.seat == self.seat else None
+        return None
+
+    def _test_going_on(self, real: Any) -> None:
+        state, luck = views.clone(real), self.dice.bits()
+        self.disguiser.redeal(state, self.game.rules, self.seat)
+        error = self._outcome(state, luck)
+        if isinstance(error, Exception) and not isinstance(self._outcome(real, luck), Exception):
+            cause = user_error(error, [self.rulebook.source], "playing")
+            raise Fault.at(self.game, "secret", f"{MOVED}\n{cause}")
+
+    def _compare(self, real: Any, other: Any) -> Fault | None:
+        """They look the same to the seat. So what their variables hold must make no difference."""
+        if not (found := _first_difference(self._frames(real), self._frames(other))):
+            return None
+        grafted = views.clone(real)
+        grafted._memory.paused = other._memory.paused
+        lucks = [self.dice.bits() for _ in range(2 * TRIES)]
+        if all(repr(self._outcome(real, luck)) == repr(self._outcome(grafted, luck)) for luck in lucks):
+            return None
+        frame, name = found
+        is_copy = self._is_redeal_of(real, other)
+        text = at_line(
+            frame.f_code.co_filename, frame.f_lineno, (COPIED if is_copy else UNSEEN).format(name, self.seat + 1)
+        )
+        if is_copy:
+            raise Fault.at(self.game, "secret", text)
+        return Fault.at(self.game, "secret", text)
+
+    def _frames(self, state: Any) -> list[FrameType]:
+        return own_frames(asking.waiting(state).run.gr_frame, [self.rulebook.source])  # type: ignore[union-attr]
+
+    def _is_redeal_of(self, real: Any, other: Any) -> bool:
+        """Whether they differ in what is hidden, and only as a redeal could make them."""
+        ours, theirs = (list(_hidden_values(each, self.seat)) for each in (real, other))
+        if ours == theirs or not self.rulebook.redeal:
+            return False
+        position, deals = self.dice.bits(), []
+        for state in map(views.clone, (real, other)):
+            self.dice.position = position
+            self.disguiser.redeal(state, self.game.rules, self.seat)
+            deals.append(list(_hidden_values(state, self.seat)))
+        return deals[0] == deals[1] or Counter(ours) == Counter(theirs)
+
+    def _outcome(self, paused: Any, luck: int) -> Any:
+        """The state, or the error, after the rest of the turn is played on a copy with random answers."""
+        state, dice, rules = views.clone(paused), views.clone(self.dice), self.game.rules
+        dice.position = luck
+        try:
+            for _ in range(MOST_STEPS):
+                self._play(state, rules, dice.choice(list(asking.waiting(state).answers)), dice)
+                if state.ending or state._between_turns:
+                    break
+        except Exception as error:
+            return error
+        return sight.seen(state, None)
+
+
+def _hidden_values(state: Any, seat: int) -> Iterator[str]:
+    places = sight.hidden_places(state, seat)
+    return (repr(sight.value_at(holder, key)) for name, holder, key in places if name != "events")
+
+
+def _first_difference(ours: Sequence[FrameType], theirs: Sequence[FrameType]) -> tuple[FrameType, str] | None:
+    """A variable that holds something else in the other turn. One that names part of the state does not."""
+    for frame, other in zip(ours, theirs, strict=False):
+        for name, value in frame.f_locals.items():
+            if _held(value) != _held(other.f_locals.get(name)):
+                return frame, name
+    return None
+
+
+def _held(value: Any) -> Any:
+    if isinstance(value, views.View):
+        return value._offset
+    if isinstance(value, dict):
+        return _held(list(value.items()))
+    if isinstance(value, list | tuple):
+        return list(map(_held, value))
+    return None if callable(value) or isinstance(value, Iterator) else value

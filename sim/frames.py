@@ -1,0 +1,27 @@
+"""Which moves of a long game are shown. A frame's `number` is its place in the whole game, from 0."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+AROUND_PARTING = 4  # So many times as many frames are kept there, as at either end.
+
+
+def worth_keeping(numbers: Sequence[int], most: int, parting: int | None = None) -> set[int]:
+    """Those nearest to the start and to the end, and above all to where two readings part."""
+
+    def distance(number: int) -> float:
+        from_an_end = min(number - numbers[0], numbers[-1] - number)
+        return from_an_end if parting is None else min(from_an_end, abs(number - parting) / AROUND_PARTING)
+
+    return set(sorted(numbers, key=distance)[:most])
+
+
+def numbered(frames: Sequence[Mapping[str, Any]], skipped: int) -> list[Mapping[str, Any]]:
+    """The first release saved no numbers, and left out only the middle."""
+    if not frames or "number" in frames[0]:
+        return list(frames)
+    middle = len(frames) - len(frames) // 2
+    return [
+        {**frame, "number": place + skipped * (place >= middle), "skipped": skipped * (place == middle)}
+        for place, frame in enumerate(frames)
+    ]
