@@ -10,7 +10,7 @@ from sim.engine.replay import Frame, Viewing
 
 
 def parting_command(before: Experiment, changes: Mapping[str, Any], index: int) -> Command:
-    return Command((*before.replay_command(index).words, *typed({"--with": changes})))
+    return Command.simulate("replay", *before.flags(), *typed({"--with": changes, "--index": index}))
 
 
 def parting_of(before: Experiment, after: Experiment, index: int) -> int | None:

@@ -22,6 +22,7 @@ TABLES = {
     "forest": {"strategies": ["planner", "eager"]},
     "forest.strict": {"players": 3, "rules": STRICT},
     "forest.searching": {"players": 2, "strategies": ["mcts:rollouts=20", "lookahead"]},
+    "dominion": {"strategies": ["money:card=Militia", "smithy"]},
     "chutes": {},
     "connect_four": {"strategies": ["wary", "mcts:rollouts=50"]},
     "kuhn_poker": {"strategies": ["mcts", "random"]},

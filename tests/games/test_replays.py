@@ -67,7 +67,7 @@ def test_forest_draws_the_road_and_shows_a_seat_only_its_own_hand():
         "Seat 2 (2): T↱T O-T",
     ]
     private = replay.show_state(table.game, 1)
-    assert "Seat 1 (2)\nSeat 2 (2): T↱T O-T" in private and "M↰C" not in private
+    assert "Seat 1 (2)\nSeat 2 (2): T↱T O-T" in private and "R-R" not in private
 
 
 def test_forest_names_its_moves():
