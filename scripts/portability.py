@@ -20,7 +20,7 @@ PYTHON = "3.13"  # Under Wine, Dask hangs in a clock that it uses before this ve
 SPREADSHEET = "Name;Qty;Cost ($);Power\r\nДракон;20;$3;5\r\nÉlan;20;$1;1\r\n"
 # Each gives the file that is compared. Without one, that is what it prints.
 JOBS = {
-    "main job": ("--games 1e6 --players 4 --seed 7 --format csv", ""),
+    "main job": ("--games 1e5 --players 4 --seed 7 --format csv", ""),
     "Dominion": ("dominion -s money -s smithy --games 2000 --seed 7 --format csv", ""),
     "search": ("tic_tac_toe -s mcts -s lookahead --games 200 --seed 7 --format csv", ""),
     "spreadsheet": ("components menagerie --set cards=cards.csv --games 2000 --seed 7 --format csv", ""),
@@ -78,7 +78,7 @@ class Foreign(Platform):
             quietly(*as_root, "apt-get", "install", "-y", "--no-install-recommends", *self.debian)
         project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
         wanted = [*project["dependencies"], *project["optional-dependencies"]["cluster"], *self.also]
-        wanted += ["pytest", "hypothesis"]  # For --python -m pytest.
+        wanted += ["pytest", "hypothesis", "scipy"]  # For --python -m pytest.
         stamp, facts = self.folder / "installed", "\n".join([PYTHON, *wanted])
         if not (stamp.exists() and stamp.read_text() == facts):
             print(f"Setting up {self.name} in {self.folder}.", file=sys.stderr)

@@ -21,7 +21,9 @@ def unread_columns(header: Header, rows: list[Row], title: int | None) -> list[s
     return [shown(text) if text != "" else f"column {letters(place)}" for place, text in headers.items()]
 
 
-def account_of(source: str, table: Rows, header: Header, skipped: list[int], unread: list[str]) -> str:
+def account_of(
+    source: str, table: Rows, header: Header, rows: list[Row], skipped: list[int], unread: list[str]
+) -> str:
     cards = sum(int(row.get("count", 1)) for row in table)
     taken = [
         f"{shown(text)} as {column.name}"
@@ -32,9 +34,10 @@ def account_of(source: str, table: Rows, header: Header, skipped: list[int], unr
     ]
     text = f"Read {_counted(cards, 'card')} in {_counted(len(table), 'row')} from {source}"
     text += f", taking {_some(taken)}." if taken else "."
+    if blank := _without_count(header, rows):
+        text += f" The count is empty, and taken as 1, in {_rows(blank)}."
     if skipped:
-        which = f"{'rows' if skipped[1:] else 'row'} {_some(skipped)}"
-        text += f" Skipped {which}, empty in every column that is read."
+        text += f" Skipped {_rows(skipped)}, empty in every column that is read."
     return f"{text} Not read: {_some(unread)}." if unread and not table.doubt else text
 
 
@@ -56,6 +59,16 @@ def doubt_of(
     defaults = "; ".join(filter(None, (lacking, _some(gaps))))
     text = f"In {source}, {defaults}. Not read: {_some(unread)}."
     return f"{text} To use a column, rename it, or give it to kit.column(header=...)." if absent else text
+
+
+def _without_count(header: Header, rows: list[Row]) -> list[int]:
+    """Such a row may be a heading or a note, or a card that was cut."""
+    count = next((column for column in header.places if column.name == "count"), None)
+    return [number for number, cells in rows if count and header.pick(cells, count) == ""]
+
+
+def _rows(numbers: list[int]) -> str:
+    return f"{'rows' if numbers[1:] else 'row'} {_some(numbers)}"
 
 
 def _counted(count: int, noun: str) -> str:

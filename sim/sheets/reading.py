@@ -68,7 +68,7 @@ def parse(
     source = os.path.basename(name) + header.sheet.name.removeprefix(name)
     unread = account.unread_columns(header, rows, title)
     table.doubt = account.doubt_of(source, header, rows, columns, unread)
-    table.account = account.account_of(source, table, header, skipped, unread)
+    table.account = account.account_of(source, table, header, rows, skipped, unread)
     where = header.sheet.title, header.sheet.separator, (header.number, header.cells), header.places
     table.origin = Origin(name, data, *where, rows)
     return table

@@ -44,6 +44,11 @@ def test_the_account_tells_what_was_taken_skipped_and_left():
     )
 
 
+def test_a_heading_that_passes_for_a_card_is_pointed_out():
+    table = read("Name,Qty\nTrees,\nElm,5", [NAME, COUNT])
+    assert table.account.endswith("The count is empty, and taken as 1, in row 2.")
+
+
 def test_a_default_is_told_beside_the_columns_that_were_not_read():
     table = read("Name,Country,Price,VP,#\nElm,Peru,8,,5", TREES)
     assert table == [{"name": "Elm", "cost": 0, "vp": 0, "flies": False, "count": 1}]
