@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = "3.13"  # Under Wine, Dask hangs in a clock that it uses before this version.
 SPREADSHEET = "Name;Qty;Cost ($);Power\r\nДракон;20;$3;5\r\nÉlan;20;$1;1\r\n"
+NOT_IN_WINE = 'import sys, _winapi\nsys.modules["_wmi"] = None\ndel _winapi.CopyFile2\n'
 # Each gives the file that is compared. Without one, that is what it prints.
 JOBS = {
     "main job": ("--games 1e5 --players 4 --seed 7 --format csv", ""),
@@ -132,13 +133,13 @@ class Windows(Foreign):
     def install(self, libraries: Sequence[str]) -> None:
         super().install(libraries)
         quietly("wineboot", "--init", environment=self.environment())
-        # Wine 8 lacks this library of Windows, and Python's WMI module must be kept out of its way.
+        # Wine 8 lacks this library of Windows, and Python must be kept from two things more.
         missing = self.folder / "wine/drive_c/windows/system32/bcryptprimitives.dll"
         if not missing.exists():
             exports = self.folder / "exports.def"
             exports.write_text(f"LIBRARY {missing.name}\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
             quietly("ld", "-m", "i386pep", "--shared", "-e", "0", exports, "-o", missing)
-        (self.site / "sitecustomize.py").write_text('import sys\nsys.modules["_wmi"] = None\n')
+        (self.site / "sitecustomize.py").write_text(NOT_IN_WINE)
 
 
 PLATFORMS = {each.name: each for each in (Windows, Arm)}

@@ -32,16 +32,16 @@ class Posix(Shell):
 
 
 class Cmd(Shell):
-    """A backslash is special only before a quote, and `%NAME%` is replaced even within quotes."""
+    """A backslash is special only before a quote, and only quotes around its name keep `%NAME%` as it is."""
 
     def quoted(self, word: str) -> str:
         if _PLAIN_ON_WINDOWS.fullmatch(word):
             return word
         word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
-        return '"{}"'.format(re.sub(r"(%[^\W\d]\w*)([%:])", r'\1"^\2"', word))
+        return '"{}"'.format(re.sub(r"(?<=%)([^\W\d]\w*)(?=[%:])", r'"\1"', word))
 
     def words(self, text: str) -> list[str]:
-        found = re.findall(r'(?:"[^"]*"|\S)+', re.sub(r'(?<=\w)"\^([%:])"', r"\1", text))
+        found = re.findall(r'(?:"[^"]*"|\S)+', re.sub(r'(?<=%)"(\w+)"(?=[%:])', r"\1", text))
         return [self._unquoted(each) if each.startswith('"') else each for each in found]
 
     def _unquoted(self, word: str) -> str:

@@ -30,7 +30,7 @@ ROOT = Path(__file__).parents[1]
         ("Bob's $(cash)", '"Bob\'s $(cash)"', "'Bob''s $(cash)'"),
         ('a "b&c"', '"a ""b&c"""', "'a \"b&c\"'"),
         ("my runs\\", '"my runs\\\\"', "'my runs\\'"),
-        ("%PATH% 2", '"%PATH"^%" 2"', '"%PATH% 2"'),
+        ("%PATH% 2", '"%"PATH"% 2"', '"%PATH% 2"'),
     ],
 )
 def test_a_word_on_windows(word, cmd, powershell):
