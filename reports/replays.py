@@ -77,7 +77,9 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             "text": "" if picture and "caption" not in step else str(step["text"])[:LONGEST_TEXT],
             "picture": picture,
         }
-        return view | ({"whole": str(step["whole"])[:LONGEST_TEXT]} if "whole" in step and not picture else {})
+        return view | (
+            {"whole": str(step["whole"])[:LONGEST_TEXT]} if "whole" in step and not picture else {}
+        )
 
     tabs: list[dict[str, Any]] = []
     for replay in replays:
@@ -101,7 +103,9 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             tabs[-1] |= {"games": games, "command": replay["beside"], "ending": ending}
         else:
             about = {name: replay[name] for name in ("title", "command", "ending")}
-            tabs.append({**about, "seats": _seats(replay), "parts_at": replay.get("parts_at"), "games": [game]})
+            tabs.append(
+                {**about, "seats": _seats(replay), "parts_at": replay.get("parts_at"), "games": [game]}
+            )
     return Viewer(tabs, shapes)
 
 

@@ -102,7 +102,9 @@ def _parting(facts: ReplayFacts) -> Iterator[Line]:
         yield from _step({"text": last["text"]})
     yield from (Line(), Line(_verdict(facts), "warning"))
     rows = [[[f"With {game['name']}"] for game in facts.readings]]
-    onward = [[each for each in game["frames"] if each["number"] >= facts.parts_at] for game in facts.readings]
+    onward = [
+        [each for each in game["frames"] if each["number"] >= facts.parts_at] for game in facts.readings
+    ]
     for pair in islice(zip_longest(*onward), MOVES_BESIDE):
         rows.append([["", _heading(frame) if frame else "The game is over."] for frame in pair])
         for steps in zip_longest(*([*frame["steps"], frame] if frame else [] for frame in pair)):
@@ -200,7 +202,9 @@ def _without_pictures(frame: Frame) -> Frame:
     return {name: frame[name] for name in (*FRAME, "number", "told")} | {"steps": steps}
 
 
-def _put_beside(facts: ReplayFacts, before: Experiment, after: Experiment, changes: Mapping[str, Any]) -> None:
+def _put_beside(
+    facts: ReplayFacts, before: Experiment, after: Experiment, changes: Mapping[str, Any]
+) -> None:
     other = Viewing(after, facts.index)
     frames = list(map(_without_pictures, other.frames()))
     games = (before, facts.frames, facts.ending), (after, frames, show_ending(other.game))

@@ -58,7 +58,9 @@ class Seat:
         if mover == self.seat:
             return f"Seat {mover + 1}: {caption}"
         if not self.rulebook.asks:
-            return f"Seat {mover + 1}: {'a hidden move' if self._is_secret(move, caption, legal) else caption}"
+            return (
+                f"Seat {mover + 1}: {'a hidden move' if self._is_secret(move, caption, legal) else caption}"
+            )
         question, answer = game.move_as_given(move)
         if game.state._secret:  # Who is asked, or how many are, may give a role away.
             return UNSEEN if self.rulebook.secret_roles else f"Seat {mover + 1}: {question} (in secret)"
@@ -77,7 +79,10 @@ class Seat:
                 others = legal if state is real else [move, *self._moves(state)[:OTHER_MOVES]]
                 for other in dict.fromkeys(others):
                     with suppress(Exception):
-                        if show_move(self.game, other, state) != caption and self._after(state, other) == outcome:
+                        if (
+                            show_move(self.game, other, state) != caption
+                            and self._after(state, other) == outcome
+                        ):
                             return True
         return False
 

@@ -58,7 +58,7 @@ def new(
 ) -> None:
     """Start my own game: write a short one that runs as it is.
 
-    A game file declares PLAYERS and `class State(kit.State)`, and has a function `turn` that asks the players.
+    A game file declares PLAYERS and `class State(kit.State)`, and has a function `turn`.
     It is code, and runs with your rights.
     """
     paths = sim.new(file, like, cards=cards, sheet=sheet)

@@ -239,14 +239,17 @@ class Playthrough:
 
     def _plain_step(self, what: int, argument: int) -> int:
         seat, thoughts = self.state.seat, views.raw(self.match.thoughts).copy()
-        listener = self.listener if what in (loop.BEGIN, loop.APPLY) else None
         try:
-            with narration.listening(listener and (lambda told: listener(told, self.state))):
+            with narration.listening(self._hear if self.listener and what != loop.DECIDE else None):
                 return loop.step(self.match, what, argument)
         except Exception as error:
             who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
             views.raw(self.match.thoughts)[:] = thoughts
             raise self.failure(self._cause(error, who)) from error
+
+    def _hear(self, told: narration.Told) -> None:
+        if self.listener:
+            self.listener(told, self.state)
 
     def _cause(self, error: Exception, who: str) -> str:
         if isinstance(error, loop.NoMove):

@@ -2,7 +2,7 @@
 
 | a frame's | is |
 |---|---|
-| `number`, `turn`, `seat`, `caption` | Which move it is. In a game that asks, a frame that `opens` a turn is none. |
+| `number`, `turn`, `seat`, `caption` | Which move it is. A frame that `opens` a turn has no move. |
 | `steps` | The pictures that the game asked for in the middle of the move, each with what it `told` first. |
 | `told` | The lines that it told after those. |
 | `text`, `picture` | The table after the move. With no `show_state`, the text is only what has changed, |
@@ -105,7 +105,9 @@ class Viewing:
             game.listener, self._fields = self._hear, self._fields or self._shown_fields(game.state)
             turn, seat = 0 if game.is_setting_up else game.state.turn + 1, game.state.seat + 1
             before = views.clone(game.state) if move is None else None
-            frame = self._frame({"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move)})
+            frame = self._frame(
+                {"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move)}
+            )
             if before is None or frame["told"] or frame["steps"] or game.ending or self._has_changed(before):
                 yield frame if before is None else {**frame, "opens": True}
         game.finish()

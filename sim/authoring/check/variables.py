@@ -105,7 +105,9 @@ class Variables:
         frame, name = found
         is_copy = self._is_redeal_of(real, other)
         text = at_line(
-            frame.f_code.co_filename, frame.f_lineno, (COPIED if is_copy else UNSEEN).format(name, self.seat + 1)
+            frame.f_code.co_filename,
+            frame.f_lineno,
+            (COPIED if is_copy else UNSEEN).format(name, self.seat + 1),
         )
         if is_copy:
             raise Fault.at(self.game, "secret", text)

@@ -60,5 +60,7 @@ def _made_in(function: ast.AST) -> Iterator[str]:
             if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
                 pairs = list(zip(target.elts, node.value.elts, strict=False))
             for name, value in pairs:
-                if isinstance(name, ast.Name) and not isinstance(value, ast.Name | ast.Attribute | ast.Subscript):
+                if isinstance(name, ast.Name) and not isinstance(
+                    value, ast.Name | ast.Attribute | ast.Subscript
+                ):
                     yield name.id

@@ -129,7 +129,9 @@ def refresh_makes_line(state: State, rules: Rules, dice: kit.Dice) -> bool:
     state.events.stall += 1
     state.passes, state.claiming = 0, False
     refresh_centre(state, rules, dice)
-    kit.tell("The four centre gems are replaced", mark=cells_from_south(CENTRE, state), show=has_line(state.tray))
+    kit.tell(
+        "The four centre gems are replaced", mark=cells_from_south(CENTRE, state), show=has_line(state.tray)
+    )
     return has_line(state.tray)
 
 
@@ -173,7 +175,12 @@ def collect_lines(state: State, rules: Rules) -> None:
     pay(state, state.seat, owed)
     kit.tell(mark=cells_from_south(lines.union(), state), show=True)
     lift_and_push(state, rules, lines.union())
-    kit.tell("lifts them, and pushes the rest away", seat=state.seat, mark=cells_from_south(state.gaps, state), show=True)
+    kit.tell(
+        "lifts them, and pushes the rest away",
+        seat=state.seat,
+        mark=cells_from_south(state.gaps, state),
+        show=True,
+    )
 
 
 def pay(state: State, seat: int, owed: Purse) -> None:

@@ -8,7 +8,10 @@ from sim.games.forest.pieces import DRAW, State, card_and_use, end_and_side
 from sim.games.forest.road import ROW, WEST, cell_of, edge_of, symbol_on
 
 LETTERS = "MCRTOGAD"
-KEY = "M mountains, C clear, R raid, T give two,\nO others draw, G give right, A again, D discard.\nM↰C turned round is C↱M."
+KEY = """\
+M mountains, C clear, R raid, T give two,
+O others draw, G give right, A again, D discard.
+M↰C turned round is C↱M."""
 ARROWS = "↰-↱"  # Left, straight and right.
 GLYPHS = {(0, 2): "│", (1, 3): "─", (0, 1): "└", (1, 2): "┌", (2, 3): "┐", (0, 3): "┘"}
 HEAVY = str.maketrans("│─└┌┐┘", "┃━┗┏┓┛")
@@ -65,7 +68,9 @@ def show_state(state: State, rules: Rules, seat: int | None) -> str:
     lines[-1] += f" Deck {len(state.deck)}, discards {len(state.discards)}."
     for each, hand in enumerate(state.hands):
         held = new_cards_first(hand, each) if seat in (None, each) else []
-        cards = " ".join(f"[{card_text(rules, card)}]" if new else card_text(rules, card) for card, new in held)
+        cards = " ".join(
+            f"[{card_text(rules, card)}]" if new else card_text(rules, card) for card, new in held
+        )
         lines.append(f"Seat {each + 1} ({len(hand)}): {cards}".rstrip(": "))
     if seat is not None or state.turn + state.in_turn == 0:
         lines.append(KEY)

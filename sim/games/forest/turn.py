@@ -157,7 +157,14 @@ def raid(state: State, rules: Rules, dice: kit.Dice) -> None:
         if seat != victim:
             card = state.hands[victim].draw_blind(dice)
             state.hands[seat].add(card)
-            kit.tell("takes", card_text(rules, card), f"from seat {victim + 1}", seat=seat, to=(seat, victim), mark=(seat, card))
+            kit.tell(
+                "takes",
+                card_text(rules, card),
+                f"from seat {victim + 1}",
+                seat=seat,
+                to=(seat, victim),
+                mark=(seat, card),
+            )
             if not state.hands[victim]:
                 state.win(victim)
                 return
