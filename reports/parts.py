@@ -14,6 +14,7 @@ from .plots.sheet import Plot
 from .view import View, setting
 
 MOST_NAMED = 6
+MOST_ROWS = 40  # Of a ranking.
 MOST_LINES = 300  # Of a table on the page. Its CSV has every row.
 
 
@@ -100,6 +101,15 @@ def metrics_table(view: View, found: Mapping[str, Estimate], metrics: Iterable[s
 def some_of(names: Sequence[str]) -> str:
     """As many names as a tile has room for."""
     return ", ".join(names[:MOST_NAMED]) + (", and more" if len(names) > MOST_NAMED else "")
+
+
+def extremes(ranked: pd.DataFrame, noun: str) -> tuple[list[dict], str]:
+    """The rows to draw, and words for any that are left off."""
+    rows = ranked.to_dict("records")
+    if len(rows) <= MOST_ROWS:
+        return rows, ""
+    words = f" The {len(rows) - MOST_ROWS:,} {noun}s in the middle are only in the table."
+    return rows[: MOST_ROWS // 2] + rows[-MOST_ROWS // 2 :], words
 
 
 def _side(value: float, change: Estimate, unit: Unit) -> str:

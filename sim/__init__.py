@@ -19,6 +19,7 @@ _HOMES = {
     "balance": "sim.studies.balance.study",
     "components": "sim.studies.components.study",
     "learn": "sim.studies.learn.study",
+    "moves": "sim.studies.moves.study",
     "report": "sim.store.reporting",
     "new": "sim.authoring.new",
     "check": "sim.authoring.check.checking",

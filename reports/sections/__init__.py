@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..parts import Section
 from ..view import View
-from . import audit, balance, compare, components, learn, run, sweep, tournament
+from . import audit, balance, compare, components, learn, moves, run, sweep, tournament
 
 SECTIONS: dict[str, Callable[[View], Section]] = {
     "run": run.section,
@@ -14,6 +14,7 @@ SECTIONS: dict[str, Callable[[View], Section]] = {
     "tournament": tournament.section,
     "balance": balance.section,
     "components": components.section,
+    "moves": moves.section,
     "learn": learn.section,
 }
 

@@ -9,31 +9,39 @@ from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.studies import ComponentsFacts
 from sim.results.wording import number
 
-from ..parts import Chart, Section, Tile, estimates_table, some_of
+from ..parts import Chart, Section, Tile, estimates_table, extremes, some_of
 from ..plots.ranking import Ranking
 from ..plots.rows import Row
 from ..view import View
+from .moves import ban_charts
 from .outcomes import WHISKERS
 
 TONES = {"too strong": "warning", "too weak": "warning", "unsure": "unsure", "fine": "fine"}
 USES = {"played.per_draw": "played", "played.per_game": "played", "drawn.per_game": "drawn"}
-MOST_ROWS = 40
 
 
 def section(view: View[ComponentsFacts]) -> Section:
     cards = [card for card in view.records("cards") if card["copies"]]
     several = len({card["table"] for card in cards}) > 1
     columns = ["table", "component"] if several else ["component"]
-    charts = [*_worth(view, columns), *_played(view, columns)]
-    return Section("Card by card", charts, list(_tiles(cards)), estimates_table(view, view.rows, columns))
+    banned = ban_charts(view, "card", view.facts.stake) if view.facts.stake else ()
+    charts = [*banned, *_worth(view, columns), *_played(view, columns)]
+    return Section(
+        "Card by card",
+        charts,
+        list(_tiles(cards, "loss" if view.facts.stake else "worth")),
+        estimates_table(view, view.rows, columns),
+    )
 
 
-def _tiles(cards: list[dict]) -> Iterator[Tile]:
+def _tiles(cards: list[dict], judged_by: str) -> Iterator[Tile]:
     groups = []
     if any(card["verdict"] in TONES for card in cards):
         for verdict, label in (("too strong", ""), ("too weak", ""), ("unsure", "Undecided")):
             chosen = [card for card in cards if card["verdict"] == verdict]
-            groups.append((label or verdict.capitalize(), chosen, "worth", TONES[verdict]))
+            groups.append((label or verdict.capitalize(), chosen, judged_by, TONES[verdict]))
+    if unknown := [card for card in cards if card["verdict"] == "not measured"]:
+        groups.append(("Not measured", unknown, judged_by, "unsure"))
     if any(pd.notna(card["played"]) for card in cards):
         groups.append(("Never played", [card for card in cards if card["never_played"]], "played", ""))
     for label, chosen, topic, level in groups:
@@ -42,9 +50,10 @@ def _tiles(cards: list[dict]) -> Iterator[Tile]:
 
 
 def _worth(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
-    cards = view.tables["cards"]
+    cards = view.tables["cards"].sort_values("value", ascending=False, kind="stable")
+    cards = cards.assign(verdict=cards.get("by_worth", cards["verdict"]))
     if len(cards := cards[cards["value"].notna()]):
-        drawn, left_off = _extremes(cards)
+        drawn, left_off = extremes(cards, "card")
         rows = []
         for card in drawn:
             worth, verdict = Estimate.of(card), card["verdict"]
@@ -70,7 +79,7 @@ def _played(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
     for metric, done in USES.items():
         rates = known[known["metric"] == metric].sort_values("value", ascending=False, kind="stable")
         if len(rates):
-            drawn, left_off = _extremes(rates)
+            drawn, left_off = extremes(rates, "card")
             unit = view.metric(metric).unit
             rows = [
                 Row(_name(card, columns), rate, number(rate, unit) if rate.value else "never")
@@ -78,19 +87,10 @@ def _played(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
                 for rate in [Estimate.of(card)]
             ]
             plot = Ranking(rows, unit, view.metric(metric).label, bars=True, wide=True)
-            table = estimates_table(view, known[known["metric"] != "worth"], columns)
+            table = estimates_table(view, known[known["metric"].isin(USES)], columns)
             title = f"How often each card is {done}"
             yield Chart("played", title, WHISKERS + left_off, plot, table)
             return
-
-
-def _extremes(ranked: pd.DataFrame) -> tuple[list[dict], str]:
-    """The rows to draw, and words for any that are left off."""
-    rows = ranked.to_dict("records")
-    if len(rows) <= MOST_ROWS:
-        return rows, ""
-    words = f" The {len(rows) - MOST_ROWS:,} cards in the middle are only in the table."
-    return rows[: MOST_ROWS // 2] + rows[-MOST_ROWS // 2 :], words
 
 
 def _name(card: Mapping[str, Any], columns: list[str]) -> str:

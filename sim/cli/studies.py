@@ -130,6 +130,11 @@ def balance(
     return sim.balance(game, vary=vary, trials=trials, write=write, players=players, **aims, **settings)
 
 
+Pairs = Annotated[
+    Text, flag("--pairs", "N", "Also ban the N most missed two at a time. Default 6; 0 for none.")
+]
+
+
 @verb()
 def components(
     game: Game = DEFAULT_GAME,
@@ -137,13 +142,15 @@ def components(
     threshold: Annotated[
         Text, flag("--threshold", "P", "Flag a card whose worth is surely beyond ±P. Default 0.02.")
     ] = None,
+    pairs: Pairs = None,
     **settings: Any,
 ) -> Any:
     """Which cards are too strong, too weak or never played?
 
     A card's worth is the win chance that one copy adds to an opening hand, in place of an average card.
+    A card that players buy or draft is judged by a ban on taking it, as in `simulate moves`.
     """
-    return sim.components(game, table=table, threshold=threshold, **settings)
+    return sim.components(game, table=table, threshold=threshold, pairs=pairs, **settings)
 
 
 @verb(without=("strategies", "fixed_seats", "same_deals", "metrics", "no_jit"))
@@ -169,6 +176,25 @@ def learn(
     """
     own = {"output": output, "against": against, "effort": effort, "training_seed": training_seed}
     return sim.learn(game, strategies=strategies, **own, **settings)
+
+
+@verb()
+def moves(
+    game: Game = DEFAULT_GAME,
+    only: Annotated[
+        Texts, flag("--move", "PATTERN", "Only these moves, such as 'buy.*'. Repeatable.")
+    ] = None,
+    threshold: Annotated[
+        Text, flag("--threshold", "P", "Flag a loss that is surely over P. Default: a fifth of a fair share.")
+    ] = None,
+    pairs: Pairs = None,
+    **settings: Any,
+) -> Any:
+    """Which moves dominate, and which are dead?
+
+    One player is banned from each move in turn. --games is for each ban, and is 20,000 by default.
+    """
+    return sim.moves(game, only=only, threshold=threshold, pairs=pairs, **settings)
 
 
 @verb(PAGE)

@@ -137,6 +137,7 @@ def narrow(match: Match, chair: Chair) -> bool:
     ban.allowed.clear()
     for move in match.legal:
         ban.allowed.add_if(not ban.forbidden[ban.labels.place_of(label_of(match, move), match.index)], move)
+    ban.gave_way += not ban.allowed and len(match.legal) > 1
     return 0 < len(ban.allowed) < len(match.legal)
 
 

@@ -31,6 +31,7 @@ class Ban(kit.Record):
     labels: Labels
     forbidden: Any = layout.link(layout.scratch_shape("B"))  # By the labels' places.
     decide: Function  # The player's strategy, in a form that takes its options from `allowed`.
+    gave_way: int  # How often every legal move was a banned one.
     allowed: kit.Legal
 
 

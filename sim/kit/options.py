@@ -29,6 +29,7 @@ class Option:
     assumed: str = ""
     sheet: str = ""
     named_by: str = ""
+    taken_by: tuple[str, ...] = ()
 
 
 def option(
@@ -71,12 +72,14 @@ def table(
     assumed: str = "",
     sheet: str = "",
     named_by: str = "",
+    taken_by: Sequence[str] = (),
 ) -> Any:
     """A component table of at most `most` cards, whose columns are the fields of `row`.
 
     `builtin` is a file beside the game, or lists of rows by name, the default first. If the built-in
     tables are guesses, `assumed` is a sentence that says so in every result. `sheet` is the one to read
-    from a workbook, and `named_by` is the field that names each card.
+    from a workbook, and `named_by` is the field that names each card. `taken_by` has the questions by
+    which a player comes to own one.
     """
     if not 0 < most < 2**15:
         raise GameError(f"a table holds from 1 to {2**15 - 1:,} cards, not {most!r}")
@@ -87,6 +90,7 @@ def table(
     return Option(
         "table", default, meaning, Domain(str),
         row=row, builtin=tables, most=most, assumed=assumed, sheet=sheet, named_by=named_by,
+        taken_by=(taken_by,) if isinstance(taken_by, str) else tuple(map(str, taken_by)),
     )  # fmt: skip
 
 

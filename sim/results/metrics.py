@@ -12,7 +12,8 @@ Unit = Literal["share", "turns", "number"]
 Kind = Literal[
     "seat wins", "player wins", "role wins", "seat gap", "ending", "length", "choices",
     "event games", "event per game", "event per turn", "measure",
-    "seat score", "player score", "lead", "leader wins", "card worth", "card use", "other",
+    "seat score", "player score", "lead", "leader wins", "card worth", "card use", "move use", "loss",
+    "other",
 ]  # fmt: skip
 
 PERCENTILES = {"turns.median": 50, "turns.p05": 5, "turns.p95": 95}

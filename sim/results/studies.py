@@ -142,6 +142,10 @@ class ComponentsFacts(Facts):
     method: str
     threshold: float
     flagged: Records
+    stake: str | None = None  # These are of cards that players take, as in `MovesFacts`.
+    loss_threshold: float | None = None
+    candidates: int | None = None
+    pairs: Records | None = None
 
 
 @dataclass
@@ -156,6 +160,15 @@ class LearnFacts(Facts):
     habits: Records
 
 
+@dataclass
+class MovesFacts(Facts):
+    stake: str  # The metric that the verdicts rest on.
+    threshold: float
+    flagged: Records
+    candidates: int  # How many moves were also banned in pairs.
+    pairs: Records
+
+
 FACTS: dict[str, type[Facts]] = {
     "run": RunFacts,
     "replay": ReplayFacts,
@@ -165,5 +178,6 @@ FACTS: dict[str, type[Facts]] = {
     "tournament": TournamentFacts,
     "balance": BalanceFacts,
     "components": ComponentsFacts,
+    "moves": MovesFacts,
     "learn": LearnFacts,
 }

@@ -177,6 +177,7 @@ class Runner:
         largest = (
             LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
         )
+        wanted *= max(1, len(order.job.experiments) / 2)  # Each of a block's experiments takes time to start.
         fitting = max(1, min(int(games * wanted / max(seconds, 1e-9)), largest))
         # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
         size = min(fitting, games * GROWTH)

@@ -10,6 +10,8 @@ from sim.results.estimate import Estimate
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 
+GROUPS_FOR_A_SLOPE = 30
+
 
 @dataclass(frozen=True)
 class Mean:
@@ -37,6 +39,18 @@ class Mean:
     def __sub__(self, other: "Mean") -> "Mean":
         return Mean(
             self.value - other.value, self.deviations - other.deviations, min(self.deals, other.deals)
+        )
+
+    def less_luck(self, luck: "Mean") -> "Mean":
+        """Without the part that goes with another mean of the same deals, whose true value is 0."""
+        if self.groups < GROUPS_FOR_A_SLOPE or not luck.variance > 0:
+            return self
+        slope = math.fsum(self.deviations * luck.deviations) / luck.variance
+        freedom = math.sqrt(
+            (self.groups - 1) / (self.groups - 2) + luck.value**2 / luck.variance / (self.groups - 2)
+        )
+        return Mean(
+            self.value - slope * luck.value, (self.deviations - slope * luck.deviations) * freedom, self.deals
         )
 
     @property

@@ -88,6 +88,32 @@ def mean(
     )
 
 
+def ratio(tops: np.ndarray, bottoms: np.ndarray, alpha: float = ALPHA, scale: int = 1) -> Estimate:
+    """A mean, from each group's sum in units of `scale` and its count. Groups with no count are left out."""
+    used, count = bottoms > 0, int(bottoms.sum())
+    if not count:
+        return Estimate(math.nan)
+    deviations = jackknife(tops[used].astype(float), bottoms[used].astype(float)) / scale
+    return mean(int(tops.sum()) / (count * scale), deviations, int(used.sum()), alpha, count)
+
+
+def share(
+    tops: np.ndarray, bottoms: np.ndarray, trials: float, alpha: float = ALPHA, scale: int = 1
+) -> Estimate:
+    """The same for a share: Wilson's interval, for as many lone trials as tell as much, up to `trials`."""
+    used, count = bottoms > 0, int(bottoms.sum())
+    if not count:
+        return Estimate(math.nan)
+    value = int(tops.sum()) / (count * scale)
+    variance = float(
+        np.square(jackknife(tops[used].astype(float), bottoms[used].astype(float)) / scale).sum()
+    )
+    variance *= (student(alpha, int(used.sum()) - 1) / normal(alpha)) ** 2
+    if variance > 0:
+        return wilson(value, min(trials, value * (1 - value) / variance), alpha)
+    return wilson(value, trials if used.sum() > 1 else 1, alpha)
+
+
 def freak_step(deviations: np.ndarray, step: float) -> float:
     """How far one of the games that skew a mean moves it, or 0 if none do, or not by much more than `step`.
 

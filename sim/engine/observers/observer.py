@@ -1,18 +1,33 @@
 """What the loop tells as it plays. It is compiled with its observers, so an empty method costs nothing."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from sim import kit
 from sim.engine.match import Match
 from sim.kit import layout
 from sim.kit.shapes import Struct
 from sim.kit.state import MOST_SEATS
-from sim.tally import WIN
+from sim.tally import POINT, WIN
 
 # Declare a field as a row of any length, which `layout.scratch` makes.
 NUMBERS, FRACTIONS = layout.link(layout.scratch_shape("q")), layout.link(layout.scratch_shape("d"))
 SHARES = tuple(WIN // max(winners, 1) for winners in range(MOST_SEATS + 1))  # Of a win, by its winners.
+
+
+def add_points(sums: Any, place: int, number: float) -> None:
+    """Each place is two of the `sums`: a whole part and a fraction. So they add exactly, in any order."""
+    whole = math.floor(number)
+    sums[2 * place] += whole
+    sums[2 * place + 1] += int((number - whole) * POINT + 0.5)
+
+
+def points_in(sums: np.ndarray) -> np.ndarray:
+    """Those sums in `POINT` units, from an array whose last axis has the two parts."""
+    return sums[..., 0].astype(object) * POINT + sums[..., 1].astype(object)
 
 
 class Observer(kit.Record):

@@ -1,6 +1,5 @@
 """Playing the finalists on fresh seeds, so that the search's luck is not taken for a finding."""
 
-import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from sim.studies.balance.race import Candidate
 from sim.studies.balance.trials import Trials
 from sim.studies.shared.effects import Effect
 from sim.studies.shared.planning import Changes
+from sim.studies.shared.session import fresh_seed
 from sim.studies.shared.study import sample_of
 
 # A close call plays on. At each later look: its games, as a multiple of --games, and how many finalists may.
@@ -30,12 +30,6 @@ class Confirmed:
     effects: Mapping[int, Effect]  # Against the rules as they stand, in the games of the first look.
     estimates: Readings  # Of every metric.
     readings: Readings  # The same, with intervals corrected for the number of finalists and looks.
-
-
-def fresh_seed(seed: int) -> int:
-    """Another seed, which follows from the study's so that the confirming run repeats too."""
-    step = int.from_bytes(hashlib.sha256(f"confirm {seed}".encode()).digest()[:8]) % (10**9 - 1)
-    return (seed + 1 + step) % 10**9
 
 
 class Confirming:

@@ -103,8 +103,8 @@ def _figures(outcome: Outcome, keys: Sequence[tuple[int, str]], metrics: Mapping
 
 
 def is_change(metric: Metric) -> bool:
-    """A card's worth is a difference between two shares, so it is told in points."""
-    return metric.kind == "card worth"
+    """A card's worth or loss is a difference between two shares, so it is told in points."""
+    return metric.kind in ("card worth", "loss")
 
 
 def _simpler(outcome: Outcome) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ _BETWEEN = re.compile(rf"{_NUMBER}(<=?){_METRIC}(<=?){_NUMBER}")
 _RANGE = re.compile(rf"{_METRIC}={_NUMBER}\.\.{_NUMBER}")
 _EXACTLY = re.compile(rf"{_METRIC}==?{_NUMBER}")
 _AT = re.compile(r"(.*)@\s*(\d{1,3})\s*", re.DOTALL)
-_CARD_METRIC = re.compile(r"\.(worth|(drawn|played)\.per.\w+)$", re.IGNORECASE)
+_CARD_METRIC = re.compile(r"\.(worth|(score.)?loss.if.banned|(drawn|played)\.per.\w+)$", re.IGNORECASE)
 
 Readings = Mapping[tuple[int, str], Estimate]  # By the number of players, and the metric.
 

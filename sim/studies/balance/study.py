@@ -17,6 +17,7 @@ from sim.sheets import write_changed
 from sim.studies.balance.confirming import OVERTIME_GAMES, Confirming, has_overtime
 from sim.studies.balance.findings import findings, method
 from sim.studies.balance.goals import FORMS, read_objective, read_targets, settle_goals
+from sim.studies.balance.measurable import refuse_cards, refuse_unseen
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import MOST_FINALISTS, Race
 from sim.studies.balance.search import search
@@ -63,7 +64,7 @@ def balance(
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
     asked = [each.metric for each in (*wanted, objective) if each]
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
-    cards = {} if swaps_tables else card_metrics(baselines[0], asked)
+    cards = {} if swaps_tables else card_metrics(baselines[0], asked, study.settings.watcher)
     known = {each.players: [*metrics_of(each.columns), *cards] for each in baselines}
     goals = settle_goals(wanted, objective, known, cards.keys(), study.game.reference)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
@@ -71,6 +72,7 @@ def balance(
     table = _table_to_write(write, space.knobs, baselines[0])
     playing = Trials(study, goals, cards)
     _try_tables(space.knobs, playing)
+    refuse_cards(playing, space.knobs, cards)
     flags = {
         "--players": ",".join(map(str, goals.counts)),
         "--vary": {knob.name: knob.text for knob in space.knobs},
@@ -94,7 +96,8 @@ def balance(
 
 
 def _find(playing: Trials, race: Race) -> Outcome:
-    session, method, jobs = playing.study.session, "interrupted", len(playing.jobs({}))
+    session, method = playing.study.session, "interrupted"
+    jobs = sum(len(job.experiments) for job in playing.jobs({}))
     confirming = (1 + MOST_FINALISTS + OVERTIME_GAMES * has_overtime(playing)) * race.games[-1]
     session.watcher = watcher = Budgeted(session.watcher, playing, jobs * (race.budget + confirming))
     tried = "" if race.trials == race.space.size else f"up to {race.trials:,} of "
@@ -103,7 +106,7 @@ def _find(playing: Trials, race: Race) -> Outcome:
     )
     try:
         # A folder knows a study by its first games, so they must not depend on --trials.
-        playing.measure([{}], race.games[0])
+        refuse_unseen(playing, race.space.knobs, race.games[0], race.games[-1])
         method = search(race, session.seed)
         if not race.candidates:
             reason = next(iter(race.refused.values()))

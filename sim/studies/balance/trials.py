@@ -2,25 +2,30 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
 from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.rules import card_names, names_by_value
-from sim.errors import BadRules
+from sim.errors import BadRules, GameError
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
+from sim.runner.banning import Ban, BanJob
 from sim.runner.job import Job, Playable
 from sim.runner.summing import CardJob, Sums
 from sim.stats.intervals import ALPHA
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
+from sim.studies.components.taking import Taking, takings
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, measurable, rows_as_read
+from sim.studies.moves.losses import LOSS, SCORE_LOSS, jobs_for, losses_in, stakes_of
 from sim.studies.shared.planning import Changes
 from sim.studies.shared.settings import Watcher
 from sim.studies.shared.study import Study, sample_of
 
 OWNED = {WORTH: "worth", DRAWN: "draws per game", PLAYED: "plays per game", USED: "plays per draw"}
+OWNED |= {LOSS: "loss if banned", SCORE_LOSS: "loss of score if banned"}
 
 
 @dataclass(frozen=True)
@@ -31,12 +36,18 @@ class CardMetric:
     row: int
     measure: Metric
     metric: Metric
+    taking: Taking | None = None  # If it is measured by a ban.
 
 
-def card_metrics(experiment: Experiment, asked: Collection[str] = ()) -> dict[str, CardMetric]:
-    found = {}
+def card_metrics(experiment: Experiment, asked: Collection[str], watcher: Watcher) -> dict[str, CardMetric]:
+    found, meant = {}, [names.fold(each.partition(".")[0]) for each in asked]
+    tables = [
+        each for each in experiment.tables if any(fnmatchcase(names.fold(each), start) for start in meant)
+    ]
+    taken = takings(experiment, tables, watcher)
     for table in experiment.tables:
-        measures = measurable(experiment, table)
+        losses = stakes_of(experiment.game) if table in taken else []
+        measures = [*measurable(experiment, table), *losses]
         option, rows = experiment.game.options[table], rows_as_read(experiment, table)
         labels = card_names(option, rows)
         # A card is also known by its values, but a pattern must not find it twice.
@@ -46,9 +57,8 @@ def card_metrics(experiment: Experiment, asked: Collection[str] = ()) -> dict[st
         for row, label in enumerate(labels):
             for each in measures:
                 name, words = f"{table}.{label}.{each.name}", f"{label}'s {OWNED[each]}"
-                found[name] = CardMetric(
-                    table, row, each, Metric(name, words, each.unit, each.kind, words, of=label)
-                )
+                metric = Metric(name, words, each.unit, each.kind, words, of=label)
+                found[name] = CardMetric(table, row, each, metric, taken[table] if each in losses else None)
     return found
 
 
@@ -112,20 +122,36 @@ class Trials:
             )
         return measured
 
-    def card_jobs(self, experiments: Mapping[int, Experiment]) -> list[CardJob]:
-        wanted = (
-            (players, self._cards[name].table) for players, name in self.goals.needed if name in self._cards
-        )
-        return [CardJob(experiments[players], table) for players, table in dict.fromkeys(wanted)]
+    def card_jobs(self, experiments: Mapping[int, Experiment]) -> list[Playable]:
+        jobs: list[Playable] = []
+        for players, experiment in experiments.items():
+            tables = (card.table for card in self._cards_at(players).values() if not card.taking)
+            jobs += [CardJob(experiment, table) for table in dict.fromkeys(tables)]
+            jobs += jobs_for(experiment, list(dict.fromkeys(self._bans(experiment).values())))
+        return jobs
+
+    def _cards_at(self, players: int) -> dict[str, CardMetric]:
+        needed = (name for count, name in self.goals.needed if count == players)
+        return {name: self._cards[name] for name in needed if name in self._cards}
+
+    def _bans(self, experiment: Experiment) -> dict[str, Ban]:
+        cards = self._cards_at(experiment.players).items()
+        return {name: card.taking.ban(experiment, card.row) for name, card in cards if card.taking}
 
     def read(self, job: Playable, total: Any, alpha: float) -> Iterator[tuple[tuple[int, str], Estimate]]:
         """What the goals need of one job."""
         players = job.experiments[0].players
         wanted = [name for count, name in self.goals.needed if count == players]
-        if isinstance(job, CardJob) and isinstance(total, Sums):
-            own = {
-                name: card for name in wanted if (card := self._cards.get(name)) and card.table == job.table
-            }
+        if isinstance(job, BanJob):
+            losses = losses_in(job, total)
+            for name, ban in self._bans(job.experiments[0]).items():
+                if isinstance(loss := losses.get(ban), str):
+                    raise GameError(loss)
+                if loss:
+                    yield (players, name), loss.estimate(self._cards[name].measure, alpha)
+        elif isinstance(job, CardJob) and isinstance(total, Sums):
+            mine = self._cards_at(players).items()
+            own = {name: card for name, card in mine if card.table == job.table and not card.taking}
             cards = CardEstimates(job, total)
             found = {
                 measure: cards.estimates(measure, alpha)

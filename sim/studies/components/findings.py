@@ -1,33 +1,33 @@
 """The cards' verdicts, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sim import names
-from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
 from sim.engine.game import PARTS, Game
 from sim.engine.hands import hands_of, tables_of
 from sim.results import wording
 from sim.results.finding import Finding
-from sim.results.metrics import UNFINISHED
 from sim.results.wording import counted
-from sim.stats.intervals import wilson
 from sim.studies.components.verdicts import Card, furthest_first
 from sim.studies.components.worth import DRAWN, CardEstimates
-from sim.studies.shared.findings import how_many, lineup_text, unfinished
-from sim.tally import ENDINGS
+from sim.studies.shared.findings import lineup_text, unfinished_games
 
 MOST_NAMED = 8  # Cards in the findings of one kind.
 ENOUGH_DRAWS = 100  # To call a card that was never played a fault, and not chance.
+NO_TAKING = 'If players buy or draft the cards, name those moves, as in ("buy", card), with @kit.move_name.'
 
 
-def findings(judged: Sequence[Card], done: Sequence[CardEstimates], least: float) -> Iterator[Finding]:
+def findings(
+    judged: Sequence[Card], done: Sequence[CardEstimates], least: float, taken: Collection[str]
+) -> Iterator[Finding]:
+    """Of worth and use. The cards of the tables that are `taken` are judged by bans too."""
     yield from _worths(judged, least)
     for cards in done:
         own = [card for card in judged if card.table == cards.job.table and card.copies]
-        yield from _gaps(cards, own)
+        yield from _never_offered(own) if cards.job.table in taken else _gaps(cards, own)
         yield from _plays(cards, own)
-    yield from _unfinished(done[0])
+    yield from unfinished_games(done[0].job.experiment, done[0].followed)
 
 
 def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
@@ -36,23 +36,32 @@ def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
     for card in faulty[:MOST_NAMED]:
         size = wording.points(abs(card.worth))
         text = (
-            f"{card.name} is {card.verdict}: one copy in an opening hand, in place of an average card, "
+            f"{card.name} is {card.by_worth}: one copy in an opening hand, in place of an average card, "
             f"{'raises' if card.worth.value > 0 else 'lowers'} the chance of winning by {size}."
         )
         yield Finding(text, "warning", "worth")
     if rest := faulty[MOST_NAMED:]:
         yield Finding(f"Also beyond ±{limit}: {_some(rest)}.", "warning", "worth")
-    if unsure := furthest_first(card for card in judged if card.verdict == "unsure"):
+    if unsure := furthest_first(card for card in judged if card.by_worth == "unsure"):
         question = f"within {limit} of" if least else "any different from"
         text = f"Too few games to say whether {_some(unsure)} {_are(unsure)} {question} the average card."
         yield Finding(text, "unsure", "worth")
-    if fine := [card for card in judged if card.verdict == "fine"]:
+    if fine := [card for card in judged if card.by_worth == "fine"]:
         who = (
             f"{counted(len(fine), 'card')} {_are(fine)}"
             if faulty or unsure
             else "Every card that is dealt is"
         )
+        if any(card.copies and card.by_worth == "not measured" for card in judged):
+            who = f"In an opening hand, {_some(fine)} {_are(fine)}"
         yield Finding(f"{who} within {limit} of the average card's worth.", "fine", "worth")
+
+
+def _never_offered(own: Sequence[Card]) -> Iterator[Finding]:
+    missing = [card for card in own if card.verdict == "not measured"]
+    if idle := [card for card in missing if not card.banned or card.banned.verdict == "forced"]:
+        text = f"{_some(idle)} {_are(idle)} not measured: neither chance nor a player's choice gave out any."
+        yield Finding(text, "unsure", "loss")
 
 
 def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
@@ -61,10 +70,16 @@ def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
     if not hands_of(experiment.game, table, experiment.players):
         yield Finding(no_hands(experiment.game, table), "unsure", "worth")
     elif not cards.dealt.any():
-        text = f"No hand holds any of {table} after set-up, so worth cannot be measured. Deal in setup()."
+        text = (
+            f"No hand holds any of {table} after set-up, "
+            f"so worth cannot be measured. Deal in setup(). {NO_TAKING}"
+        )
         yield Finding(text, "unsure", "worth")
     elif missing := [card for card in own if card.verdict == "not measured"]:
-        text = f"The worth of {_some(missing)} is not measured: chance put none in these opening hands."
+        text = (
+            f"The worth of {_some(missing)} is not measured: "
+            f"chance put none in these opening hands. {NO_TAKING}"
+        )
         yield Finding(text, "unsure", "worth")
     if not experiment.game.has("card_played"):
         yield Finding(no_plays(experiment.game, table), "unsure", "played")
@@ -86,19 +101,6 @@ def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
         yield Finding("Every card gets played.", "fine", "played")
 
 
-def _unfinished(cards: CardEstimates) -> Iterator[Finding]:
-    experiment, totals = cards.job.experiment, cards.followed["endings"].sum(axis=0).tolist()
-    for ending, count in zip(ENDINGS, totals, strict=True):
-        if count and f"end.{ending}" in UNFINISHED:
-            games = how_many(count, cards.games, wilson(count / cards.games, cards.games))
-            index = cards.followed.examples[ending]
-            example = play_block(experiment, index, index + 1).tally
-            happened = unfinished(f"end.{ending}", experiment.max_turns, example)
-            text = f"{games} {happened}, so nobody won; see one with:"
-            command = experiment.replay_command(index)
-            yield Finding(text, "warning", "endings", command)
-
-
 def no_hands(game: Game, table: str) -> str:
     return (
         f"{game.name} has no hands of {table}, so draws and worth cannot be measured. "
@@ -116,7 +118,7 @@ def no_plays(game: Game, table: str) -> str:
 
 
 def method(experiment: Experiment, judged: Sequence[Card]) -> Iterator[str]:
-    if count := sum(card.verdict != "not measured" for card in judged):
+    if count := sum(card.by_worth != "not measured" for card in judged):
         yield (
             "Worth is measured by the opening deal: one copy against the average card, among hands of the "
             f"same seat, role and size, as {lineup_text(map(str, experiment.lineup))} play them. "

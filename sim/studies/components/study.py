@@ -14,12 +14,19 @@ from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.results.studies import ComponentsFacts
 from sim.runner.summing import CardJob, Sums
-from sim.studies.components.findings import findings, method, no_hands, no_plays
+from sim.studies.components.bans import Bans
+from sim.studies.components.findings import NO_TAKING, findings, method, no_hands, no_plays
 from sim.studies.components.tables import chart, rows_of, summary
-from sim.studies.components.verdicts import flagged, judge
+from sim.studies.components.taking import Taking, takings
+from sim.studies.components.verdicts import flagged, judge, with_bans
 from sim.studies.components.worth import METRICS, CardEstimates, labels_of, measurable
+from sim.studies.moves.counting import play_beside_bans
+from sim.studies.moves.losses import stakes_of
+from sim.studies.moves.pairs import USUAL_CANDIDATES, read_candidates
+from sim.studies.moves.picks import CHOICES, OFFERS, PICK_RATE, TURN
+from sim.studies.moves.verdicts import usual_threshold
 from sim.studies.shared.planning import AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME, read_decimal, read_share
+from sim.studies.shared.settings import DEFAULT_GAME, Watcher, read_decimal, read_share
 from sim.studies.shared.study import Study
 
 THRESHOLD = 0.02
@@ -30,20 +37,24 @@ def components(
     *,
     table: str | None = None,
     threshold: float | str | None = None,
+    pairs: int | str | None = None,
     **settings: Any,
 ) -> Result[ComponentsFacts]:
     """How often each card is drawn and played, and the win chance that it is worth to its holder.
 
-    A card is flagged if its worth is surely beyond ±`threshold`. The settings are those of `run`.
+    A card is flagged if its worth is surely beyond ±`threshold`. One that players buy or draft is judged as
+    `moves` judges a move, by a ban on taking it, and `pairs` is as it is there. The settings are those
+    of `run`.
     """
-    least = _read_threshold(threshold)
+    least, candidates = _read_threshold(threshold), read_candidates(pairs)
     study = Study("components", game, settings)
-    planned = study.planner.plan()
-    chosen = _choose_tables(planned, table)
+    planned, stakes = study.planner.plan(), stakes_of(study.game)
+    chosen, taken = _choose_tables(planned, table, study.settings.watcher)
     measured = {each: measurable(planned, each) for each in chosen}
     unseeded = [CardJob(planned, each) for each in chosen]
     labels = {each: labels_of(planned, each) for each in chosen}
-    metrics = [metric for metric in METRICS if any(metric in each for each in measured.values())]
+    metrics = [*stakes, OFFERS, CHOICES, PICK_RATE, TURN] if taken else []
+    metrics += [metric for metric in METRICS if any(metric in each for each in measured.values())]
     study.choose(metrics, aims=[metrics[0].name])
 
     def estimates(job: CardJob, followed: Sums) -> Iterator[tuple[str, Estimate]]:
@@ -52,28 +63,37 @@ def components(
             # What is never dealt by chance, or never drawn, will get no estimate from more games.
             yield from ((metric.name, each) for each in cards.estimates(metric) if not math.isnan(each.value))
 
-    judging = {"--threshold": None if least == THRESHOLD else least}
+    judging = {"--threshold": None if threshold is None or (least == THRESHOLD and not taken) else least}
+    judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
     with study.open([planned], {"--table": table and chosen[0]}, judging):
         experiment = study.seeded(planned)
         jobs = [CardJob(experiment, job.table) for job in unseeded]
-        done = [
-            CardEstimates(job, each)
-            for job, each in zip(jobs, study.play(jobs, estimates), strict=True)
-            if each
-        ]
-        judged = judge(done, labels, measured, least)
+        played = play_beside_bans(study, jobs, estimates, METRICS) if taken else study.play(jobs, estimates)
+        done = [CardEstimates(job, each) for job, each in zip(jobs, played, strict=True) if each]
+        most = usual_threshold(planned) if threshold is None else least
+        bans = Bans(study, experiment, taken, labels, most, candidates)
+        judged = with_bans(judge(done, labels, measured, least), bans.judged)
         rows = [
             row
             for cards in done
-            for row in rows_of(cards, labels[cards.job.table], measured[cards.job.table], study.chosen)
+            for own in [cards.job.table]
+            for row in rows_of(
+                cards, labels[own], measured[own], bans.estimates(), [*study.chosen, *bans.interactions]
+            )
         ]
-        facts = study.facts(experiment, max(cards.games for cards in done))
+        facts = ComponentsFacts(
+            **vars(study.facts(experiment, max(cards.games for cards in done))),
+            method="opening deal and bans" if taken else "opening deal",
+            threshold=least,
+            flagged=flagged(judged),
+            **bans.facts(),
+        )
         return study.finish(
-            ComponentsFacts(**vars(facts), method="opening deal", threshold=least, flagged=flagged(judged)),
+            facts,
             pd.DataFrame(rows, columns=["table", "component", "metric", "value", "low", "high"]),
-            findings(judged, done, least),
-            {"cards": chart(judged), "summary": summary(judged, study.chosen)},
-            assumptions=list(method(experiment, judged)),
+            [*bans.findings(), *findings(judged, done, least, taken)],
+            {"cards": chart(judged), **bans.charts(), "summary": summary(judged, stakes[0], study.chosen)},
+            assumptions=[*bans.method(), *method(experiment, judged)],
         )
 
 
@@ -85,7 +105,10 @@ def _read_threshold(given: float | str | None) -> float:
     return read_share(given, "--threshold", below=1)
 
 
-def _choose_tables(experiment: Experiment, given: str | None) -> list[str]:
+def _choose_tables(
+    experiment: Experiment, given: str | None, watcher: Watcher
+) -> tuple[list[str], dict[str, Taking]]:
+    """Those that can be followed, and how any of them are taken."""
     game = experiment.game
     if not (known := tables_of(game)):
         raise BadInput(
@@ -94,7 +117,8 @@ def _choose_tables(experiment: Experiment, given: str | None) -> list[str]:
         )
     if given is not None:
         known = [names.match(given, known, f"{game.name} has no component table", game.see)]
-    visible = [each for each in known if measurable(experiment, each)]
+    taken = takings(experiment, known, watcher)
+    visible = [each for each in known if each in taken or measurable(experiment, each)]
     if not visible:
-        raise BadInput(f"{no_hands(game, known[0])} {no_plays(game, known[0])}")
-    return visible
+        raise BadInput(f"{no_hands(game, known[0])} {no_plays(game, known[0])} {NO_TAKING}")
+    return visible, taken

@@ -1,50 +1,60 @@
 """The cards' rows, and their tables for the chart and the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from sim.results import wording
-from sim.results.estimate import UNKNOWN
+from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
 from sim.studies.components.verdicts import Card
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates
+from sim.studies.moves.picks import CHOICES, PICK_RATE
 from sim.studies.shared import tables
 
-MOST_LINES = 80  # Of the terminal's table.
 TITLES = {DRAWN: "drawn a game", PLAYED: "played a game", USED: "played per draw"}
 
 
 def rows_of(
-    cards: CardEstimates, labels: list[str], metrics: list[Metric], chosen: list[str]
+    cards: CardEstimates,
+    labels: list[str],
+    metrics: list[Metric],
+    by_bans: Mapping[tuple[str, str], Mapping[str, Estimate]],
+    chosen: list[str],
 ) -> Iterator[dict[str, Any]]:
     found = {metric.name: cards.estimates(metric) for metric in metrics}
     for row, label in enumerate(labels):
         columns = {"table": cards.job.table, "component": label}
-        yield from tables.tidy(columns, {name: each[row] for name, each in found.items()}, chosen)
+        own = {name: each[row] for name, each in found.items()}
+        yield from tables.tidy(columns, {**own, **by_bans.get((cards.job.table, label), {})}, chosen)
 
 
 def chart(judged: Sequence[Card]) -> pd.DataFrame:
     return pd.DataFrame(
         {"table": card.table, "component": card.name, "copies": card.copies, **card.worth._asdict()}
-        | {"verdict": card.verdict, "drawn": card.rates.get(DRAWN, UNKNOWN).value}
+        | {"verdict": card.verdict, "by_worth": card.by_worth, "drawn": card.rates.get(DRAWN, UNKNOWN).value}
         | {"played": card.rates.get(PLAYED, UNKNOWN).value, "never_played": card.never_played}
         for card in judged
     )
 
 
-def summary(judged: Sequence[Card], chosen: Sequence[str]) -> pd.DataFrame:
+def summary(judged: Sequence[Card], stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
     several = len({card.table for card in judged}) > 1
-    lines = [({"table": card.table} if several else {}) | _line(card, chosen) for card in judged]
-    if (hidden := len(lines) - MOST_LINES) > 1:
-        gap = {"card": f"({hidden:,} more: see --format csv)"}
-        lines = [*lines[: MOST_LINES // 2], gap, *lines[-MOST_LINES // 2 :]]
-    return pd.DataFrame(lines).fillna("")
+    lines = [({"table": card.table} if several else {}) | _line(card, stake, chosen) for card in judged]
+    return tables.shortened(lines, "card")
 
 
-def _line(card: Card, chosen: Sequence[str]) -> dict[str, str]:
+def _line(card: Card, stake: Metric, chosen: Sequence[str]) -> dict[str, str]:
     line = {"card": card.name, "copies": f"{card.copies:,}"}
+    uses = card.banned.pick.uses() if card.banned else {}
+    if stake.name in chosen:
+        line["loss if banned"] = wording.figure(
+            card.banned.lost if card.banned else UNKNOWN, stake.unit, change=True
+        )
+    for metric, title in ((CHOICES, "taken a game"), (PICK_RATE, "pick rate")):
+        if metric.name in chosen:
+            line[title] = wording.number(uses.get(metric.name, UNKNOWN), metric.unit)
     if WORTH.name in chosen:
         line["worth"] = wording.figure(card.worth, "share", change=True)
     line |= {

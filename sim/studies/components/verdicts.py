@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
 from sim.stats.intervals import ALPHA
 from sim.studies.components.worth import PLAYED, WORTH, CardEstimates
+from sim.studies.moves.verdicts import Judged, worst_first
+
+VERDICTS = ("too strong", "too weak", "unsure", "fine", "not measured")  # The first that applies is a card's.
+BY_A_BAN = {"essential": "too strong", "harmful": "too weak", "dead": "too weak", "forced": "not measured"}
 
 
 @dataclass(frozen=True)
@@ -17,13 +21,20 @@ class Card:
     name: str
     copies: int
     worth: Estimate  # Its interval is corrected for the number of cards.
-    verdict: str
+    by_worth: str  # The verdict on that.
     rates: Mapping[Metric, Estimate]
     draws: int
+    banned: Judged | None = None
+
+    @property
+    def verdict(self) -> str:
+        by_ban = BY_A_BAN.get(self.banned.verdict, self.banned.verdict) if self.banned else "not measured"
+        return min(self.by_worth, by_ban, key=VERDICTS.index)
 
     @property
     def flagged(self) -> bool:
-        return self.verdict.startswith("too")
+        """For its worth."""
+        return self.by_worth.startswith("too")
 
     @property
     def never_played(self) -> bool:
@@ -50,6 +61,15 @@ def judge(
     return sorted(judged, key=lambda card: math.inf if math.isnan(card.worth.value) else -card.worth.value)
 
 
+def with_bans(cards: Sequence[Card], banned: Mapping[tuple[str, str], Judged]) -> list[Card]:
+    """`banned` is by table and name, the greatest loss first. Its cards come first, in that order."""
+    found = {(card.table, card.name): card for card in cards}
+    return [
+        *(replace(found.pop(key), banned=each) for key, each in banned.items() if key in found),
+        *found.values(),
+    ]
+
+
 def _verdict(worth: Estimate, least: float) -> str:
     if math.isnan(worth.value):
         return "not measured"
@@ -60,7 +80,12 @@ def _verdict(worth: Estimate, least: float) -> str:
 
 def flagged(judged: Sequence[Card]) -> list[dict[str, Any]]:
     """For the JSON: the cards at fault, the worst first."""
-    faults = [(card, card.verdict) for card in furthest_first(card for card in judged if card.flagged)]
+    taken = {card.banned: card for card in judged if card.banned and not card.flagged}
+    faulty = [
+        *furthest_first(card for card in judged if card.flagged),
+        *map(taken.__getitem__, worst_first(taken)),
+    ]
+    faults = [(card, card.verdict) for card in faulty]
     faults += [(card, "never played") for card in judged if card.never_played]
     return [{"table": card.table, "component": card.name, "verdict": verdict} for card, verdict in faults]
 

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from sim import names
+from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.results.estimate import Estimate
@@ -12,8 +13,9 @@ from sim.results.finding import Finding
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.wording import changes_text, counted, figure, some
 from sim.runner.job import Job, Played
-from sim.stats.intervals import ALPHA, could_hide
-from sim.tally import ENDLESS_TURN, Tally
+from sim.runner.summing import Sums
+from sim.stats.intervals import ALPHA, could_hide, wilson
+from sim.tally import ENDINGS, ENDLESS_TURN, Tally
 
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
 MOST_REFUSALS, MOST_MEANS = 8, 3
@@ -59,6 +61,17 @@ def unfinished_in(meetings: Sequence[tuple[Job, Played]], topic: str) -> Iterato
                 text += f", {part} of them with {names.listed(sides, 'and')}"
             text += ". Nobody won them; see one with:"
             yield Finding(text, "warning", topic, experiment.replay_command(index))
+
+
+def unfinished_games(experiment: Experiment, played: Sums) -> Iterator[Finding]:
+    for ending, count in zip(ENDINGS, played["endings"].sum(axis=0).tolist(), strict=True):
+        if count and f"end.{ending}" in UNFINISHED:
+            games = how_many(count, played.games, wilson(count / played.games, played.games))
+            index = played.examples[ending]
+            example = play_block(experiment, index, index + 1).tally
+            happened = unfinished(f"end.{ending}", experiment.max_turns, example)
+            text = f"{games} {happened}, so nobody won; see one with:"
+            yield Finding(text, "warning", "endings", experiment.replay_command(index))
 
 
 def refusals(refused: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from sim import names
 from sim.commands import Command
@@ -35,11 +36,17 @@ def offered(experiment: Experiment, games: int) -> set[Name]:
     return found
 
 
+def surveyed(experiment: Experiment, watcher: Watcher) -> set[Name]:
+    """The same whether or not the game is compiled, for a result to rest on."""
+    interruptibly(lambda: is_compiled(experiment, watcher.compiling))
+    return interruptibly(lambda: offered(experiment, LOOKS[1]))
+
+
 def looks(experiment: Experiment, watcher: Watcher) -> Iterator[set[Name]]:
     """The moves that are offered in more and more games."""
     compiled = interruptibly(lambda: is_compiled(experiment, watcher.compiling))
     for games in LOOKS if compiled else PLAIN_LOOKS:
-        yield interruptibly(lambda games=games: offered(experiment, games))  # type: ignore[misc]
+        yield interruptibly(partial(offered, experiment, games))
 
 
 def checked(patterns: Sequence[str], experiment: Experiment, watcher: Watcher) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The one way in which every study plays its games: on threads or a cluster, saved or not."""
 
+import hashlib
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -14,6 +15,12 @@ from sim.runner.scheduling import Course, Runner, Until
 from sim.runner.workers import Threads, Workers, usable_cores
 from sim.studies.shared.settings import Settings
 from sim.values import Domain
+
+
+def fresh_seed(seed: int) -> int:
+    """Another seed, which follows from the study's so that the confirming run repeats too."""
+    step = int.from_bytes(hashlib.sha256(f"confirm {seed}".encode()).digest()[:8]) % (10**9 - 1)
+    return (seed + 1 + step) % 10**9
 
 
 class Session:

@@ -11,6 +11,8 @@ from sim.results.estimate import Estimate
 from sim.results.facts import Facts
 from sim.results.metrics import Metric
 
+MOST_LINES = 80  # Of a table in the terminal.
+
 
 def leading(facts: Facts, changed: Mapping[str, Any]) -> dict[str, Any]:
     """The columns that say which run a row is about."""
@@ -47,3 +49,11 @@ def summary(metrics: Iterable[Metric], estimates: Mapping[str, Estimate]) -> pd.
         for found in [estimates[each.name]]
     ]
     return pd.DataFrame(rows, columns=["what", "estimate", "95% interval", "metric"])
+
+
+def shortened(lines: Sequence[Mapping[str, str]], column: str) -> pd.DataFrame:
+    """Ranked lines of text, with the middle left out if they are many. `column` says how many."""
+    if (hidden := len(lines) - MOST_LINES) > 1:
+        gap = {column: f"({hidden:,} more: see --format csv)"}
+        lines = [*lines[: MOST_LINES // 2], gap, *lines[-MOST_LINES // 2 :]]
+    return pd.DataFrame(lines).fillna("")

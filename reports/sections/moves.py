@@ -1,0 +1,129 @@
+"""Which moves a player cannot do without, and which are never worth making. Cards have the same charts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from sim.results.estimate import Estimate
+from sim.results.studies import MovesFacts
+from sim.results.wording import number
+
+from ..parts import Chart, Section, Tile, estimates_table, extremes, some_of
+from ..plots.ranking import Ranking
+from ..plots.rows import Row
+from ..view import View
+from .outcomes import WHISKERS
+
+TONES = {"essential": "warning", "harmful": "warning", "dead": "quiet", "unsure": "unsure", "fine": "fine"}
+PAIR_TONES = {"together": "warning", "unsure": "unsure"}
+MOST_COMPARED = 12
+
+
+def section(view: View[MovesFacts]) -> Section:
+    facts = view.facts
+    charts = [*ban_charts(view, "move", facts.stake), *_winners(view)]
+    figures = estimates_table(view, view.rows, ["question", "answer"])
+    return Section("Move by move", charts, list(ban_tiles(view)), figures, each="for each ban")
+
+
+def ban_tiles(view: View[Any]) -> Iterator[Tile]:
+    judged = [each for each in view.records("losses") if each["verdict"] in TONES]
+    for label, verdict, topic in (
+        ("Cannot do without", "essential", "loss"),
+        ("Better left alone", "harmful", "loss"),
+        ("Hardly ever chosen", "dead", "use"),
+    ):
+        chosen = [each["name"] for each in judged if each["verdict"] == verdict]
+        if judged:
+            yield Tile(
+                label,
+                f"{len(chosen):,} of {len(judged):,}",
+                some_of(chosen),
+                topic,
+                "warning" if chosen else "",
+            )
+
+
+def ban_charts(view: View[Any], noun: str, stake: str) -> Iterator[Chart]:
+    metric = view.metric(stake)
+    unit, axis = (
+        ("change", f"{metric.label}, in points") if metric.unit == "share" else ("number", metric.label)
+    )
+    losses = view.tables["losses"]
+    if len(losses := losses[losses["value"].notna()]):
+        drawn, left_off = extremes(losses, noun)
+        rows = [
+            Row(each["name"], Estimate.of(each), _figure(each, metric.unit, "fine"), TONES[each["verdict"]])
+            for each in drawn
+        ]
+        guide = (
+            "What a player loses by never choosing it, "
+            f"while the others still may. Further right is stronger.{left_off}"
+        )
+        table = estimates_table(view, losses, ["name", "verdict"], metric.unit, change=True)
+        plot = Ranking(rows, unit, axis, line=(0, "Not missed"), wide=True)
+        yield Chart("loss", f"How much each {noun} is missed", guide, plot, table)
+    if pairs := view.records("pairs"):
+        rows = [
+            Row(
+                f"{each['first']} with {each['second']}",
+                Estimate.of(each),
+                _figure(each, metric.unit, "unrelated"),
+                PAIR_TONES.get(each["verdict"], "fine"),
+            )
+            for each in pairs
+        ]
+        guide = (
+            "On fresh seeds. Two that need each other lie to the left, "
+            "since either ban has already spoilt both. "
+            "So do any two large losses, as no more than all can be lost, and the verdict allows for that."
+        )
+        axis = "Loss without both, less the two single losses" + (", in points" if unit == "change" else "")
+        shown = view.tables["pairs"].drop(columns=["summed", "joint"])
+        table = estimates_table(view, shown, ["first", "second", "verdict"], metric.unit, change=True)
+        plot = Ranking(rows, unit, axis, line=(0, "They add up"), wide=True)
+        yield Chart("pairs", f"{noun.title()}s that go together", guide, plot, table)
+    uses = view.tables["uses"]
+    if len(rates := _of(uses, "pick_rate")):
+        drawn, left_off = extremes(rates, noun)
+        rows = [
+            Row(each["name"], rate, number(rate) if rate.value else "never")
+            for each in drawn
+            for rate in [Estimate.of(each)]
+        ]
+        plot = Ranking(rows, "share", "Chosen when offered", bars=True, wide=True)
+        table = estimates_table(view, uses[uses["value"].notna()], ["name"])
+        yield Chart("use", f"How often each {noun} is chosen", WHISKERS + left_off, plot, table)
+
+
+def _figure(row: dict[str, Any], unit: Any, usual: str) -> str:
+    return number(Estimate.of(row), unit, change=True) + (
+        "" if row["verdict"] == usual else f", {row['verdict']}"
+    )
+
+
+def _of(uses: pd.DataFrame, metric: str) -> pd.DataFrame:
+    rows = uses[(uses["metric"] == metric) & uses["value"].notna()]
+    return rows.sort_values("value", ascending=False, kind="stable")
+
+
+def _winners(view: View[MovesFacts]) -> Iterator[Chart]:
+    uses = view.tables["uses"]
+    winners, losers = (_of(uses, f"chosen.per_{side}").set_index("name") for side in ("winner", "loser"))
+    gaps = (winners["value"] - losers["value"]).abs().dropna().sort_values(ascending=False, kind="stable")
+    rows = [
+        Row(side, found, number(found, "number"), tone, heading=str(name) if side == "Winners" else "")
+        for name in gaps[gaps > 0].index[:MOST_COMPARED]
+        for side, tone, found in (
+            ("Winners", "", Estimate.of(winners.loc[name])),
+            ("Losers", "quiet", Estimate.of(losers.loc[name])),
+        )
+    ]
+    if rows:
+        guide = "The widest gaps. This only describes: a move may be the fruit of winning, and not its cause."
+        table = estimates_table(
+            view, uses[uses["metric"].isin(["chosen.per_winner", "chosen.per_loser"])], ["name"]
+        )
+        plot = Ranking(rows, "number", "Times chosen by one player in a game", bars=True, wide=True)
+        yield Chart("winners", "What winners and losers choose", guide, plot, table)

@@ -1,0 +1,70 @@
+"""Banning each card that players take, and what that adds to the result."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from sim.engine.experiment import Experiment
+from sim.results.estimate import Estimate
+from sim.results.finding import Finding
+from sim.studies.components.taking import Taking
+from sim.studies.moves import findings, tables
+from sim.studies.moves.counting import count_moves
+from sim.studies.moves.findings import OF_CARDS
+from sim.studies.moves.losses import stakes_of
+from sim.studies.moves.pairs import find_pairs
+from sim.studies.moves.picks import Pick
+from sim.studies.moves.verdicts import judge
+from sim.studies.shared.study import Study
+
+
+class Bans:
+    """With no table `taken`, it plays nothing and adds nothing."""
+
+    def __init__(
+        self,
+        study: Study,
+        experiment: Experiment,
+        taken: Mapping[str, Taking],
+        labels: Mapping[str, list[str]],
+        threshold: float,
+        candidates: int,
+    ) -> None:
+        self._experiment, self._taken, self._threshold = experiment, taken, threshold
+        self._stakes, cards = stakes_of(study.game), dict[Pick, tuple[str, str]]()
+        if taken:
+            with suppress(KeyboardInterrupt):  # The cards' worths are still to be shown.
+                counted = count_moves(study, experiment)
+                for table, taking in taken.items():
+                    for row, pick in taking.picks(experiment, counted, labels[table]):
+                        name = (table, *pick.name) if len(taken) > 1 else pick.name
+                        cards[replace(pick, name=name)] = table, labels[table][row]
+        self._all = judge(study, experiment, list(cards), threshold)
+        self.judged = {cards[each.pick]: each for each in self._all}  # By table and name.
+        self._pairs = find_pairs(study, experiment, self._all, candidates)
+        self.interactions = tables.interactions(self._pairs.confirmed)
+        study.metrics |= self.interactions
+
+    def estimates(self) -> dict[tuple[str, str], dict[str, Estimate]]:
+        pairs = self._pairs.confirmed
+        return {key: tables.estimates_of(each, self._stakes, pairs) for key, each in self.judged.items()}
+
+    def facts(self) -> dict[str, Any]:
+        found = {"stake": self._stakes[0].name, "loss_threshold": self._threshold}
+        pairs = {"candidates": self._pairs.candidates, "pairs": tables.pair_records(self._pairs.confirmed)}
+        return found | pairs if self._taken else {}
+
+    def findings(self) -> Iterator[Finding]:
+        yield from findings.verdicts(self._experiment, self._all, self._threshold, OF_CARDS)
+        yield from findings.pairs_found(self._pairs, OF_CARDS)
+
+    def charts(self) -> dict[str, pd.DataFrame]:
+        return tables.charts(self._all, self._pairs.confirmed) if self._taken else {}
+
+    def method(self) -> Iterator[str]:
+        for table, taking in self._taken.items():
+            yield f"In the table {table}, a ban on a card forbids {taking}."
+        yield from findings.method(self._experiment, self._all, OF_CARDS)

@@ -1,0 +1,1 @@
+"""Which moves can a player not do without, and which are never worth making?"""

@@ -1,0 +1,43 @@
+"""The games that come before the bans, in which the moves are counted."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from sim.engine.experiment import Experiment
+from sim.engine.observers.moves import MoveCounts
+from sim.results.estimate import Estimate
+from sim.results.metrics import Metric
+from sim.runner.summing import Sums, SumsJob
+from sim.studies.moves.picks import USES, Pick
+from sim.studies.shared.planning import usual_games
+from sim.studies.shared.study import Study
+
+FEWER = 5  # Each ban plays as many games again, so by default there are this many times fewer than in a run.
+
+
+def count_moves(study: Study, experiment: Experiment) -> Sums:
+    def estimates(job: SumsJob, counted: Sums) -> Iterator[tuple[str, Estimate]]:
+        found = (pair for pick in Pick.each_move(counted) for pair in pick.uses().items())
+        return (pair for pair in found if pair[1].reach >= 0)
+
+    (counted,) = play_beside_bans(study, [SumsJob(MoveCounts(experiment))], estimates, USES)
+    assert counted
+    return counted
+
+
+def play_beside_bans(
+    study: Study,
+    jobs: Sequence[SumsJob],
+    estimates: Callable[[Any, Sums], Iterable[tuple[str, Estimate]]],
+    metrics: Collection[Metric],
+) -> list[Sums | None]:
+    """As `Study.play`, for jobs that measure `metrics`. The bans' --precision must not cut them short."""
+    usual = max(10, usual_games(study.experiments) // FEWER)
+    if not (study.settings.games or study.precision):
+        study.games = usual
+    if study.precision and study.precision.aims & {each.name for each in metrics}:
+        return study.play(jobs, estimates)
+    played = study.session.play(jobs, min(study.games, usual) if study.precision else study.games)
+    if not any(played):
+        raise KeyboardInterrupt
+    return played

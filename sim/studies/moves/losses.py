@@ -1,0 +1,110 @@
+"""What the first player loses under a ban, against the same games without it."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from more_itertools import chunked
+
+from sim.engine.experiment import Experiment
+from sim.engine.game import Game
+from sim.engine.observers.observer import points_in
+from sim.engine.observers.stakes import FIRST, OTHERS
+from sim.results.estimate import Estimate
+from sim.results.metrics import Metric
+from sim.runner.banning import Ban, BanJob, Banned
+from sim.runner.summing import Sums
+from sim.stats.deals import Mean
+from sim.stats.intervals import ALPHA
+from sim.studies.shared.study import Study
+from sim.tally import ENDINGS, GROUPS, POINT, WIN
+
+LOSS = Metric("loss_if_banned", "Win chance lost without it", "share", "loss", "the loss if banned")
+SCORE_LOSS = Metric(
+    "score_loss_if_banned", "Score lost without it", "number", "loss", "the score lost if banned"
+)
+BANS_IN_A_JOB = 8  # Each job plays the free games again, but one of many parts would spend its time starting.
+_UNFINISHED = [ENDINGS.index("deadlock"), ENDINGS.index("timeout")]
+
+
+def stakes_of(game: Game) -> list[Metric]:
+    """The first is what a verdict rests on."""
+    return [SCORE_LOSS, LOSS] if game.for_score else [LOSS]
+
+
+@dataclass(frozen=True)
+class Loss:
+    free: Mapping[Metric, Mean]  # What the player gets with no ban.
+    lost: Mapping[Metric, Mean]
+    stuck: Mean  # The rise in the share of games that do not finish.
+    games: int
+    gave_way: float = 0.0  # How often in a game the ban did, for lack of another move.
+
+    @classmethod
+    def between(cls, free: Sums, banned: Sums, job: BanJob) -> "Loss":
+        """Equal players are due equal shares, so what the first got beyond the others in `free` was luck."""
+        before, after = (_means(each, job.stride, FIRST) for each in (free, banned))
+        lost = {stake: before[stake] - after[stake] for stake in before}
+        if job.among_equals and free.games % job.stride == 0:
+            others = _means(free, job.stride, OTHERS, job.experiments[0].players - 1)
+            lost = {stake: lost[stake].less_luck(before[stake] - others[stake]) for stake in lost}
+        stuck = _stuck(banned, job.stride) - _stuck(free, job.stride)
+        return cls(before, lost, stuck, free.games, int(banned["gave_way"].sum()) / free.games)
+
+    @classmethod
+    def nothing(cls, games: int) -> "Loss":
+        """That of a move which nobody made in these games, so that a ban would take nothing away."""
+        none = Mean(0.0, np.zeros(GROUPS), games)
+        return cls({}, {LOSS: none, SCORE_LOSS: none}, none, games)
+
+    def estimate(self, stake: Metric, alpha: float = ALPHA) -> Estimate:
+        found = self.lost[stake].estimate(alpha)
+        return Estimate(*found).clipped(-1.0, 1.0) if stake is LOSS else found
+
+    def scale(self, stake: Metric) -> float:
+        """What counts as much in this stake as a whole win does: twice its spread from game to game."""
+        if stake is LOSS or not self.free:
+            return 1.0
+        return 2 * math.sqrt(self.free[stake].variance * self.games) or 1.0
+
+
+def _means(sums: Sums, stride: int, whose: int, players: int = 1) -> dict[Metric, Mean]:
+    games, deals = sums["endings"].sum(axis=1), sums.games / stride
+    return {
+        LOSS: Mean.of(sums["wins"][:, whose], games, deals, WIN * players),
+        SCORE_LOSS: Mean.of(points_in(sums["scores"][:, whose]), games, deals, POINT * players),
+    }
+
+
+def _stuck(sums: Sums, stride: int) -> Mean:
+    endings = sums["endings"]
+    return Mean.of(endings[:, _UNFINISHED].sum(axis=1), endings.sum(axis=1), sums.games / stride)
+
+
+def jobs_for(experiment: Experiment, bans: Sequence[Ban]) -> list[BanJob]:
+    return [BanJob(experiment, some) for some in chunked(bans, BANS_IN_A_JOB)]
+
+
+def losses_in(job: BanJob, played: Banned) -> dict[Ban, Loss | str]:
+    """Or the error of a strategy that cannot play under a ban."""
+    return {
+        ban: each if isinstance(each, str) else Loss.between(played.free, each, job)
+        for ban, each in zip(job.bans, played.each, strict=True)
+    }
+
+
+def play_bans(study: Study, jobs: Sequence[BanJob]) -> dict[Ban, Loss | str]:
+    """After Ctrl-C, those that had not begun are left out."""
+
+    def estimates(job: BanJob, played: Banned) -> Iterator[tuple[str, Estimate]]:
+        for loss in losses_in(job, played).values():
+            if isinstance(loss, Loss):
+                yield from ((each.name, loss.estimate(each)) for each in stakes_of(study.game))
+
+    try:
+        played = study.play(jobs, estimates)
+    except KeyboardInterrupt:  # What was played before these is still worth showing.
+        return {}
+    found = (losses_in(job, each) for job, each in zip(jobs, played, strict=True) if each)
+    return {ban: loss for losses in found for ban, loss in losses.items()}

@@ -1,0 +1,131 @@
+"""Picks that need each other: banning both costs less than the two single bans add up to."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from sim.engine.experiment import Experiment
+from sim.results.estimate import Estimate
+from sim.results.metrics import Metric
+from sim.runner.banning import Ban, BanJob
+from sim.stats.intervals import ALPHA
+from sim.studies.moves.losses import LOSS, Loss, jobs_for, play_bans, stakes_of
+from sim.studies.moves.picks import Pick
+from sim.studies.moves.verdicts import MATTERS, Judged
+from sim.studies.shared.session import fresh_seed
+from sim.studies.shared.study import Study
+from sim.values import Domain
+
+USUAL_CANDIDATES, MOST_CANDIDATES, CONFIRMED = 6, 30, 3
+MOST_GIVEN_WAY = 0.1  # Of a player's choices of the two.
+
+
+def read_candidates(given: int | str | None) -> int:
+    return USUAL_CANDIDATES if given is None else int(Domain(int, 0, MOST_CANDIDATES).read(given, "--pairs"))
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two picks, with what is lost without each and without both."""
+
+    picks: tuple[Pick, Pick]
+    singles: tuple[Loss, Loss]
+    both: Loss
+    stake: Metric
+    alpha: float = ALPHA
+
+    def interaction(self, alpha: float = ALPHA) -> Estimate:
+        """The joint loss less the two single ones, all from the same games."""
+        first, second = (each.lost[self.stake] for each in self.singles)
+        return Estimate(*(self.both.lost[self.stake] - first - second).estimate(alpha))
+
+    @property
+    def summed(self) -> float:
+        return sum(each.lost[self.stake].value for each in self.singles)
+
+    def holds(self, players: int) -> bool:
+        """Whether the joint ban does. Where the two are all that is on offer, it must let one be chosen."""
+        choices = sum(each.free_choices.sum() / each.among.games for each in self.picks) / players
+        return self.both.gave_way - sum(each.gave_way for each in self.singles) <= MOST_GIVEN_WAY * choices
+
+    def beyond_the_usual(self, interaction: float) -> float:
+        """Unrelated losses need not add up, since no more than all can be lost. Their odds may multiply."""
+        usual = [0.0]
+        if self.stake is LOSS:
+            free = self.both.free[LOSS].value
+            first, second = (_odds(free - each.lost[LOSS].value) for each in self.singles)
+            odds = first * second / _odds(free)
+            usual.append(free - odds / (1 + odds) - self.summed)
+        return (interaction - min(max(interaction, min(usual)), max(usual))) / self.both.scale(self.stake)
+
+    @property
+    def verdict(self) -> str:
+        _, low, high = map(self.beyond_the_usual, self.interaction(self.alpha))
+        if high < -MATTERS:
+            return "together"
+        if low > MATTERS:
+            return "alternatives"
+        return "unrelated" if -MATTERS <= low and high <= MATTERS else "unsure"
+
+
+def _odds(chance: float) -> float:
+    chance = min(max(chance, 1e-9), 1 - 1e-9)
+    return chance / (1 - chance)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    candidates: int = 0  # The picks that were paired.
+    tried: int = 0
+    confirmed: Sequence[Pair] = ()  # On fresh seeds.
+
+
+def find_pairs(
+    study: Study,
+    experiment: Experiment,
+    judged: Sequence[Judged],
+    most: int,
+) -> Pairs:
+    """Among the `most` picks with the greatest losses, which come first in `judged`."""
+    stake = stakes_of(study.game)[0]
+    singles = {
+        each.pick: each.loss for each in judged if each.loss and each.loss.free and each.lost.value > 0
+    }
+    candidates = list(singles)[:most]
+    couples = [each for each in combinations(candidates, 2) if not _share_a_card(experiment, *each)]
+    joint = play_bans(study, jobs_for(experiment, list(map(_both, couples))))
+    tried = [
+        Pair((first, second), (singles[first], singles[second]), loss, stake)
+        for first, second in couples
+        if isinstance(loss := joint.get(_both((first, second))), Loss)
+    ]
+    tried = sorted(
+        (each for each in tried if each.holds(experiment.players)), key=lambda each: -_oddness(each)
+    )
+    best = [pair.picks for pair in tried[:CONFIRMED]]
+    bans = list(dict.fromkeys(ban for each in best for ban in (each[0].ban, each[1].ban, _both(each))))
+    fresh = play_bans(
+        study, [BanJob(replace(experiment, seed=fresh_seed(experiment.seed)), bans)] if bans else []
+    )
+    confirmed = []
+    for picks in best:
+        first, second, both = map(fresh.get, (picks[0].ban, picks[1].ban, _both(picks)))
+        if isinstance(first, Loss) and isinstance(second, Loss) and isinstance(both, Loss):
+            confirmed.append(Pair(picks, (first, second), both, stake, ALPHA / len(best)))
+    return Pairs(len(candidates), len(tried), sorted(confirmed, key=lambda pair: -_oddness(pair)))
+
+
+def _share_a_card(experiment: Experiment, first: Pick, second: Pick) -> bool:
+    """That the playing of a card needs the buying of it is no news."""
+    return any({*first.name} & {*second.name} & {*cards} for cards in experiment.card_names)
+
+
+def _both(picks: tuple[Pick, Pick]) -> Ban:
+    return (*picks[0].ban, *picks[1].ban)
+
+
+def _oddness(pair: Pair) -> float:
+    """Needing each other comes before standing in for each other, which is seldom a fault."""
+    odd = pair.beyond_the_usual(pair.both.lost[pair.stake].value - pair.summed)
+    return 0.0 if math.isnan(odd) else -odd if odd < 0 else odd / 4

@@ -1,0 +1,87 @@
+"""The moves' rows, and their tables for the charts and the terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from sim.engine.labels import text_of
+from sim.results import wording
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.metrics import Metric
+from sim.studies.moves.pairs import Pair
+from sim.studies.moves.picks import BY_LOSER, BY_WINNER, CHOICES, OFFERS, PICK_RATE, TURN
+from sim.studies.moves.verdicts import Judged
+from sim.studies.shared.tables import shortened, tidy
+
+TITLES = {OFFERS: "offered a game", CHOICES: "chosen a game", PICK_RATE: "pick rate", TURN: "mean turn"}
+
+
+def interaction_with(other: str, stake: Metric) -> Metric:
+    return Metric(f"interaction.{other}", f"Interaction with {other}", stake.unit, "loss", of=other)
+
+
+def interactions(pairs: Sequence[Pair]) -> dict[str, Metric]:
+    metrics = (interaction_with(pair.picks[1].label, pair.stake) for pair in pairs)
+    return {each.name: each for each in metrics}
+
+
+def estimates_of(judged: Judged, stakes: Sequence[Metric], pairs: Sequence[Pair]) -> dict[str, Estimate]:
+    """With plain 95% intervals. A pair's interaction goes with the first of its picks."""
+    found = judged.pick.uses()
+    if judged.loss:
+        found |= {stake.name: judged.loss.estimate(stake) for stake in stakes}
+    for pair in pairs:
+        if pair.picks[0] is judged.pick:
+            found[interaction_with(pair.picks[1].label, pair.stake).name] = pair.interaction()
+    return found
+
+
+def rows_of(
+    judged: Sequence[Judged], stakes: Sequence[Metric], pairs: Sequence[Pair], chosen: Sequence[str]
+) -> pd.DataFrame:
+    rows = []
+    for each in sorted(judged, key=lambda each: each.pick.name):
+        question, *answer = each.pick.name
+        columns = {"question": question, "answer": text_of(tuple(answer))}
+        rows += tidy(columns, estimates_of(each, stakes, pairs), [*chosen, *interactions(pairs)])
+    return pd.DataFrame(rows, columns=["question", "answer", "metric", *ESTIMATE])
+
+
+def charts(judged: Sequence[Judged], pairs: Sequence[Pair]) -> dict[str, pd.DataFrame]:
+    """With the intervals that the verdicts used."""
+    losses = [(each.label, each.verdict, *each.lost) for each in judged]
+    uses = [(each.label, name, *found) for each in judged for name, found in each.pick.uses().items()]
+    return {
+        "losses": pd.DataFrame(losses, columns=["name", "verdict", *ESTIMATE]),
+        "uses": pd.DataFrame(uses, columns=["name", "metric", *ESTIMATE]),
+        "pairs": pd.DataFrame(
+            pair_records(pairs), columns=["first", "second", "summed", "joint", "verdict", *ESTIMATE]
+        ),
+    }
+
+
+def pair_records(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+    return [
+        {"first": pair.picks[0].label, "second": pair.picks[1].label, "summed": pair.summed}
+        | {"joint": pair.both.lost[pair.stake].value, "verdict": pair.verdict}
+        | pair.interaction(pair.alpha)._asdict()
+        for pair in pairs
+    ]
+
+
+def summary(judged: Sequence[Judged], noun: str, stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
+    def line(each: Judged) -> Iterator[tuple[str, str]]:
+        uses = each.pick.uses()
+        yield noun, each.label
+        for metric, title in TITLES.items():
+            if metric.name in chosen:
+                yield title, wording.number(uses[metric.name], metric.unit)
+        if BY_WINNER.name in chosen and BY_LOSER.name in chosen:
+            both = (wording.number(uses[side.name], "number") for side in (BY_WINNER, BY_LOSER))
+            yield "winner / loser", " / ".join(both)
+        if stake.name in chosen:
+            yield "loss if banned", wording.figure(each.lost, stake.unit, change=True)
+            yield "verdict", each.verdict
+
+    return shortened([dict(line(each)) for each in judged], noun)

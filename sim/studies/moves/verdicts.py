@@ -1,0 +1,99 @@
+"""Each pick, banned and judged."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sim.engine.experiment import Experiment
+from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.metrics import Metric
+from sim.stats.intervals import ALPHA
+from sim.studies.moves.losses import Loss, jobs_for, play_bans, stakes_of
+from sim.studies.moves.picks import Pick
+from sim.studies.shared.study import Study
+
+Verdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
+FAULTS = ("essential", "harmful", "dead")
+
+MATTERS = 0.02  # The least change in a win chance that does.
+SELDOM = 0.01  # A pick rate.
+MOST_BANS = 120
+
+
+def usual_threshold(experiment: Experiment) -> float:
+    """A fifth of a fair share of the wins."""
+    rivals = experiment.players if not (experiment.game.cooperative or experiment.game.teams) else 2
+    return max(MATTERS, round(0.2 / max(rivals, 2), 3))
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """Its intervals are corrected for the number of picks."""
+
+    pick: Pick
+    verdict: Verdict
+    free_rate: Estimate  # How often it is chosen, of the times when something else is on offer too.
+    loss: Loss | None = None
+    lost: Estimate = UNKNOWN  # Of the stake that the verdict rests on.
+    stuck: Estimate = UNKNOWN
+    failure: str = ""  # Why a strategy could not play without it.
+
+    @property
+    def label(self) -> str:
+        return self.pick.label
+
+
+def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold: float) -> list[Judged]:
+    """Every pick, from the greatest loss to the least. Only those that somebody chose need be banned."""
+    stake, wanted = stakes_of(study.game)[0], {each.name for each in stakes_of(study.game)} & {*study.chosen}
+    chosen = sorted(
+        (each for each in picks if each.free_choices.any()), key=lambda each: -each.free_choices.sum()
+    )
+    losses = play_bans(
+        study, jobs_for(experiment, [each.ban for each in chosen[: MOST_BANS if wanted else 0]])
+    )
+    alpha = ALPHA / max(1, sum(each.free_offers.any() for each in picks))
+    judged = [
+        _judged(
+            each,
+            losses.get(each.ban) if each in chosen else Loss.nothing(each.among.games),
+            stake,
+            threshold,
+            alpha,
+        )
+        for each in picks
+    ]
+    return sorted(judged, key=lambda each: -each.lost.value if each.lost.known else math.inf)
+
+
+def _judged(pick: Pick, loss: Loss | str | None, stake: Metric, threshold: float, alpha: float) -> Judged:
+    rate = pick.share(pick.free_choices, pick.free_offers, alpha)
+    if not pick.free_offers.any():
+        return Judged(pick, "forced", rate)
+    if not isinstance(loss, Loss):
+        return Judged(pick, "not measured", rate, failure=loss or "")
+    lost = loss.estimate(stake, alpha)
+    verdict = _verdict(lost.times(1 / loss.scale(stake)), rate, threshold)
+    return Judged(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha))
+
+
+def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> Verdict:
+    if lost.low > threshold:
+        return "essential"
+    if lost.high < -MATTERS:
+        return "harmful"
+    if rate.high < SELDOM and lost.high < MATTERS:
+        return "dead"
+    return "fine" if lost.low >= -MATTERS and lost.high <= threshold else "unsure"
+
+
+def worst_first(judged: Iterable[Judged]) -> list[Judged]:
+    """Those at fault: by the size of their effect, and then the dead ones, the most offered first."""
+    faulty = [each for each in judged if each.verdict in FAULTS]
+    return sorted(
+        faulty,
+        key=lambda each: (
+            (1, -each.pick.free_offers.sum()) if each.verdict == "dead" else (0, -abs(each.lost.value))
+        ),
+    )
