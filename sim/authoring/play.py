@@ -10,12 +10,12 @@ from sim.engine.block import prepare
 from sim.engine.playthrough import Playthrough
 from sim.engine.replay import show_ending, show_move
 from sim.errors import BadInput
-from sim.runner.workers import interruptibly
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.players import doubts_of_learners
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study
 from sim.terminal import printable
+from sim.threads import interruptibly
 from sim.values import Domain
 
 LEAVE = ("q", "quit", "exit")

@@ -67,7 +67,8 @@ def _provide(name: str) -> None:
         return
     # A processor that lacks an instruction for one of LLVM's own functions calls the C library's.
     name = name.split(".")[1] if name.startswith("llvm.") and name.endswith(".f64") else name
-    if "." not in name and not llvm.address_of_symbol(name):
+    # Windows has several C libraries at once, whose results differ. It must be the one that Python uses.
+    if "." not in name and (os.name == "nt" or not llvm.address_of_symbol(name)):
         library = ctypes.CDLL("ucrtbase" if os.name == "nt" else ctypes.util.find_library("m"))
         if function := getattr(library, name, None):
             llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)

@@ -23,6 +23,7 @@ from sim.compiler.context import Context
 from sim.compiler.objects import MachineCode
 from sim.compiler.world import Argument, World
 from sim.kit.words import code_of_word
+from sim.threads import interruptibly
 
 if TYPE_CHECKING:
     from sim.compiler.translate.kernel import Translation
@@ -88,7 +89,9 @@ def _assembled(translation: "Translation") -> MachineCode:
     translation.refuse_problems()
     key = _key(translation.text.encode())
     if (machine := objects.read(key)) is None:
-        objects.write(key, machine := MachineCode(*assembly.assemble(translation.text)))
+        # In a thread of its own, for the size of its stack.
+        machine = MachineCode(*interruptibly(lambda: assembly.assemble(translation.text)))
+        objects.write(key, machine)
     return replace(machine, words=translation.words)
 
 

@@ -24,7 +24,7 @@ from sim.learning.senses import senses_of
 from sim.learning.shelf import Shelf
 from sim.learning.training import Order, Training
 from sim.results.wording import changes_text, counted
-from sim.runner.workers import interruptibly
+from sim.threads import interruptibly
 from sim.values import Value, spelt
 
 ITSELF, NO_FIRST, USUAL_RULES = "itself", "none", "usual"

@@ -20,7 +20,8 @@ from typing import Any
 
 from sim.errors import BadInput
 from sim.runner.job import Playable, digest, name_job
-from sim.runner.workers import GLANCE, Deliver, Delivery, Order, fulfil, interruptibly, prepare_all
+from sim.runner.workers import Deliver, Delivery, Order, fulfil, prepare_all
+from sim.threads import GLANCE, interruptibly
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10

@@ -14,7 +14,8 @@ from typing import Any
 
 from sim.engine.block import LARGEST_BLOCK
 from sim.runner.job import Keep, Playable
-from sim.runner.workers import GLANCE, Delivery, Order, Threads, Workers
+from sim.runner.workers import Delivery, Order, Threads, Workers
+from sim.threads import GLANCE
 
 LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
 GROWTH = 64  # A block is at most this many times the last, since a few games say little of the pace.

@@ -2,20 +2,18 @@
 
 import math
 import os
-import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
 from sim.engine.block import Stop
 from sim.runner.job import Playable, Rows
-
-GLANCE = 0.1  # Seconds between looks up from any wait, which is when some systems deliver a Ctrl-C.
+from sim.threads import interruptibly, start_thread
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ class Threads:
         self._orders.put((order, deliver))
         if self._started < self._threads:
             self._started += 1
-            threading.Thread(target=_serve, args=(self._orders, self._stop), daemon=True).start()
+            start_thread(partial(_serve, self._orders, self._stop))
 
     def cancel(self) -> None:
         self._stop.set()
@@ -115,24 +113,6 @@ class Threads:
 def _serve(orders: SimpleQueue[tuple[Order, Deliver] | None], stop: Stop) -> None:
     for order, deliver in iter(orders.get, None):
         deliver(fulfil(order, stop))
-
-
-def interruptibly(task: Callable[[], Any], patience: float = math.inf) -> Any:
-    """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
-    outcome: Future[Any] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(task())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=attempt, daemon=True).start()
-    deadline = time.monotonic() + patience
-    while wait([outcome], GLANCE).not_done:
-        if time.monotonic() > deadline:
-            raise TimeoutError
-    return outcome.result()
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

@@ -20,9 +20,9 @@ from sim.engine.strategy import strategies_of
 from sim.errors import BadRules, GameError
 from sim.kit.options import Option
 from sim.learning.preparing import with_learning
-from sim.runner.workers import interruptibly
 from sim.studies.shared.settings import Watcher
 from sim.tally import Tally
+from sim.threads import interruptibly
 from sim.values import Value, spelt
 
 GAMES_TO_A_MOVE = 4  # For so many games of a case, one move in all is followed in plain Python.

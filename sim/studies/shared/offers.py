@@ -14,8 +14,8 @@ from sim.engine.patterns import respelt
 from sim.engine.strategy import Player, read_player
 from sim.errors import BadInput
 from sim.runner.summing import SumsJob
-from sim.runner.workers import interruptibly
 from sim.studies.shared.settings import Watcher
+from sim.threads import interruptibly
 
 LOOKS = (20, 200, 5000)  # The games of each, which stops as soon as what was sought has come up.
 PLAIN_LOOKS = (2, 20)

@@ -1,0 +1,40 @@
+"""Threads that have the same room on every system, and that Ctrl-C need not wait for."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any
+
+GLANCE = 0.1  # Seconds between looks up from any wait, which is when some systems deliver a Ctrl-C.
+STACK_BYTES = 2**24  # Windows gives an eighth of this, which LLVM overflows on a long function.
+
+_starting = threading.Lock()
+
+
+def start_thread(task: Callable[[], object]) -> None:
+    with _starting:
+        usual = threading.stack_size(STACK_BYTES)
+        try:
+            threading.Thread(target=task, daemon=True).start()
+        finally:
+            threading.stack_size(usual)
+
+
+def interruptibly(task: Callable[[], Any], patience: float = math.inf) -> Any:
+    """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(task())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    start_thread(attempt)
+    deadline = time.monotonic() + patience
+    while wait([outcome], GLANCE).not_done:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return outcome.result()
