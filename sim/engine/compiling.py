@@ -77,7 +77,10 @@ def _every_kernel(kernels: Kernels) -> list[Kernel]:
 
 
 def _all_problems(kernels: Kernels) -> set[Problem]:
-    return {problem for kernel in _every_kernel(kernels) for problem in kernel.task.translate().problems}
+    from sim.compiler.machine import is_cached
+
+    tasks = (kernel.task for kernel in _every_kernel(kernels))
+    return {problem for task in tasks if not is_cached(task) for problem in task.translate().problems}
 
 
 def _in_words(problems: Iterable[Problem]) -> GameError:
@@ -96,6 +99,7 @@ def _refuse_misspelt_cards(kernels: Kernels) -> None:
         return
     nodes = (node for text in kernels.game.source.texts.values() for node in ast.walk(ast.parse(text)))
     words = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    words -= set(getattr(kernels.game.module, "__all__", ()))
     words -= {word for column in kernels.world.words.values() for word in column}
     words -= {word for option in kernels.game.options.values() for word in _choices_of(option)}
     if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):

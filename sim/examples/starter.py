@@ -1,9 +1,10 @@
 """A race: walk two spaces or roll the die, and send back any rival that you land on."""
 
+from typing import Any
+
 from sim import kit
 
 PLAYERS = kit.players(2, 4)
-WALK, ROLL = 0, 1  # A move is a whole number.
 
 
 class Rules(kit.Rules):
@@ -21,30 +22,31 @@ class Events(kit.Events):
 
 
 class State(kit.State):
-    """All that changes during a game. `state.seat`, who is to move, comes with it."""
+    """All that changes during a game. `state.seat`, whose turn it is, comes with it."""
 
-    space: kit.PerSeat  # A number for each seat, from 0.
-
-
-def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
-    """Offer each move that may be made now."""
-    legal.add(WALK)
-    legal.add(ROLL)
+    space: kit.PerSeat  # A number for each seat. Seats count from 0.
 
 
-def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
-    """Make a move. All chance comes from `dice`."""
-    space = state.space[state.seat] + (2 if move == WALK else dice.roll(6))
-    if space > rules.track and rules.finish == "exact":
-        space = 2 * rules.track - space  # It bounces back.
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
+    """One whole turn. `state.ask` waits for a seat to choose, and all chance comes from `dice`."""
+    me = state.seat
+    steps = 2 if state.ask(me, "go", ("walk", "roll")) == "walk" else dice.roll(6)
+    kit.tell("moves", steps, seat=me)  # For replays. It costs nothing in fast play.
+    state.space[me] += steps
+    if state.space[me] > rules.track and rules.finish == "exact":
+        state.space[me] = 2 * rules.track - state.space[me]  # It bounces back.
+    if state.space[me] >= rules.track:
+        state.win(me)
     for rival in range(state.players):
-        if rival != state.seat and state.space[rival] == space:
-            state.space[rival] = max(space - rules.setback, 0)
-            state.events.bump += 1
-    state.space[state.seat] = space
-    if space >= rules.track:
-        state.win(state.seat)
-    state.end_turn()
+        if rival != me and state.space[rival] == state.space[me]:
+            bump(state, rules, rival, dice)
+
+
+def bump(state: State, rules: Rules, rival: int, dice: kit.Dice) -> None:
+    """Any function may ask, and any seat may be asked."""
+    state.events.bump += 1
+    gambles = state.ask(rival, "retreat", ("accept", "gamble")) == "gamble"
+    state.space[rival] = max(state.space[rival] - (dice.roll(8) if gambles else rules.setback), 0)
 
 
 # The rest is optional.
@@ -55,11 +57,8 @@ def score(state: State, rules: Rules, seat: int) -> int:
     return state.space[seat]
 
 
-def show_move(state: State, rules: Rules, move: int) -> str:
-    return "walk" if move == WALK else "roll"
-
-
+@kit.answers("go")  # It leaves any other question to chance.
 @kit.strategy
-def eager(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice) -> int:
+def eager(state: State, rules: Rules, legal: Any, dice: kit.Dice) -> str:
     """Rolls, unless walking would finish."""
-    return WALK if state.space[state.seat] + 2 == rules.track else ROLL
+    return "walk" if state.space[state.seat] + 2 == rules.track else "roll"

@@ -36,6 +36,7 @@ def letters_of(header: str) -> str:
     return "".join(each for each in text if unicodedata.category(each)[0] in "LMN")
 
 
+@lru_cache(maxsize=4096)
 def without_unit(header: str) -> str:
     """`Cost (gold)` and `Cost, gold` are `Cost`."""
     return re.sub(r"\(.*?\)|\[.*?\]|,.*|(?<=\w)\s*#$", "", header, flags=re.DOTALL).strip()

@@ -157,7 +157,7 @@ class Inspection:
                 with self._noting(self.faults):
                     test(follower, most)
         if self.game.asks and not follower.plain.searches:
-            self.secrets.test_variables(follower, most)
+            self.secrets.test_variables(follower, max(most // 2, PROBES))
             for warning in self.secrets.warnings:
                 _keep(self.warnings, warning)
 
