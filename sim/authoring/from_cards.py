@@ -39,7 +39,7 @@ class Rules(kit.Rules):
 
 
 class State(kit.State):
-    """All that changes during a game. `state.seat`, who is to move, comes with it."""
+    """All that changes during a game. `state.seat`, whose turn it is, comes with it."""
 
     deck: kit.Pile = kit.pile(MOST_CARDS, of="cards", hidden=True)
     hands: kit.PerSeat = kit.hands(20, of="cards")
@@ -55,16 +55,13 @@ def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
                 hand.add(state.deck.draw())
 
 
-def moves(state: State, rules: Rules, legal: kit.Legal) -> None:
-    """A move is a place in the hand. With no cards, move 0 is a pass."""
-    for place in range(max(len(state.hands[state.seat]), 1)):
-        legal.add(place)
-
-
-def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
+    """One whole turn. `state.ask` waits for a seat to choose."""
     hand = state.hands[state.seat]
     if hand:
-{effect}
+        card = state.ask(state.seat, "play", hand)
+        hand.remove(card)
+        state.points[state.seat] += {points_of_card}  # Put your rules here.
         if state.deck:
             hand.add(state.deck.draw())
     state.end_turn()
@@ -77,10 +74,10 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
 # The rest is optional.
 
 
-def card_played(state: State, rules: Rules, move: int) -> int:
-    """Which row a move plays, for `simulate components`."""
-    hand = state.hands[state.seat]
-    return hand[move] if hand else -1
+def card_played(state: State, rules: Rules, move: tuple[str, int]) -> int:
+    """Which row a move plays, or else -1, for `simulate components`."""
+    question, answer = move
+    return answer if question == "play" else -1
 
 
 def score(state: State, rules: Rules, seat: int) -> {score}:
@@ -91,11 +88,6 @@ def score(state: State, rules: Rules, seat: int) -> {score}:
 def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
     """Shuffle what `seat` cannot see, so that a searching player does not cheat."""
     state.deck.redeal(state.hands, seat, dice)
-
-
-def show_move(state: State, rules: Rules, move: int) -> str:
-    card = card_played(state, rules, move)
-    return "pass" if card < 0 else f"play {shown}"
 '''
 
 
@@ -115,13 +107,6 @@ def game_for(cards: str | Path, target: Path, sheet: str | None) -> str:
         (each for word in _SCORES for each in numbers if each.name == word), next(iter(numbers), None)
     )
     fractions = scoring is not None and scoring.domain.kind is float
-    effect = ["hand.take(move)", "state.points[state.seat] += dice.roll(6)  # Put your rules here."]
-    if scoring:
-        effect = [
-            "card = rules.cards[hand.take(move)]",
-            f"state.points[state.seat] += card.{scoring.name}  # Put your rules here.",
-        ]
-    named = any(column.name == "name" for column in columns)
     return GAME.format(
         most=min(max(1000, 2 * total, 2 * len(rows)), MOST_CARDS),
         fields="\n".join(f"    {line}" for line in _fields(found)),
@@ -129,9 +114,8 @@ def game_for(cards: str | Path, target: Path, sheet: str | None) -> str:
         sheet=f", sheet={_quoted(found.sheet)}" if found.sheet else "",
         hand=min(max(total // 8, 1), 5),
         points=" = kit.per_seat(float)" if fractions else "",
-        effect="\n".join(f"        {line}" for line in effect),
+        points_of_card=f"rules.cards[card].{scoring.name}" if scoring else "dice.roll(6)",
         score="float" if fractions else "int",
-        shown="{rules.cards[card].name}" if named else "card {card + 1}",
     )
 
 

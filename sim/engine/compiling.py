@@ -36,6 +36,8 @@ def is_compiled(
     """Compile its kernels, if that is wanted and can be done. A fault in any of them raises `GameError`."""
     if not experiment.jit:
         _refuse_misspelt_cards(kernels_of(experiment))
+        for player in experiment.lineup:
+            _refuse_misspelt_questions(kernels_of(experiment), player.strategy)
         return False
     problems = {
         each for kernel in (*needed_by(experiment), *more) for each in _problems_of(kernel, compiling)
@@ -104,6 +106,21 @@ def _refuse_misspelt_cards(kernels: Kernels) -> None:
     words -= {word for option in kernels.game.options.values() for word in _choices_of(option)}
     if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):
         if misspelt := [each for each in _all_problems(kernels) if each.text.startswith("there is no card")]:
+            raise _in_words(misspelt)
+
+
+@lru_cache(maxsize=64)
+def _refuse_misspelt_questions(kernels: Kernels, strategy: Strategy) -> None:
+    """Plain play would leave such a question to chance. First look for one that is written nowhere else."""
+    if not strategy.mark.questions:
+        return
+    nodes = [node for text in kernels.game.source.texts.values() for node in ast.walk(ast.parse(text))]
+    decorators = (each for node in nodes for each in getattr(node, "decorator_list", ()))
+    in_decorators = {id(node) for each in decorators for node in ast.walk(each)}
+    words = {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in in_decorators}
+    if not words.issuperset(strategy.mark.questions):
+        problems = kernels.strategy(strategy).task.translate().problems
+        if misspelt := [each for each in problems if each.text.startswith("the game never asks")]:
             raise _in_words(misspelt)
 
 

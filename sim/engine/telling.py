@@ -64,7 +64,7 @@ def _changes(name: str, whose: str, before: Any, after: Any) -> Iterator[str]:
         for key in after:
             yield from _changes(f"{name}.{key}" if name else key, whose, before[key], after[key])
     elif isinstance(after, Seats) and not whose:
-        own_name = "" if isinstance(after[0], Fields) else name
+        own_name = "" if isinstance(after[0], Fields) else "hand" if name == "hands" else name
         for seat, (old, new) in enumerate(zip(before, after, strict=True), 1):
             yield from _changes(own_name, f"seat {seat}'s ", old, new)
     elif isinstance(after, dict) and isinstance(before, dict):

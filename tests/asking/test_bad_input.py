@@ -52,22 +52,28 @@ SLIPS = {
     "in a measure": (ASK, f"@kit.measure\ndef total(state, rules):\n    return {ASK}  # here", "may ask"),
     "one word": ('state.ask(0, "pick", "roll")  # here', "", "not one word"),
     "a set": ('state.ask(0, "pick", {state.total, 2})  # here', "", "no fixed order"),
-    "a list as an option": ('state.ask(0, "pick", [[state.total], [1, 2]])  # here', "", "an option is a number"),
+    "a list as an option": (
+        'state.ask(0, "pick", [[state.total], [1, 2]])  # here',
+        "",
+        "an option is a number",
+    ),
     "a misspelt card": (
         'for card in state.hand:\n    state.total += card.name == "Wich"  # here',
         "",
-        "there is no card 'Wich'. Did you mean 'Witch'?",
+        "there is no card called 'Wich'. Did you mean 'Witch'?",
     ),
     "a misspelt key": (
         "for card in state.hand:\n    if card.name in EFFECTS:  # here\n        EFFECTS[card.name](state)",
         'def moat(state):\n    pass\n\nEFFECTS = {"Mote": moat}',
-        "there is no card 'Mote'",
+        "there is no card called 'Mote'",
     ),
 }
 
 
 def written(folder, turn, more="", room=""):
-    (path := folder / "game.py").write_text(GAME.format(turn=textwrap.indent(turn, "    "), more=more, room=room))
+    (path := folder / "game.py").write_text(
+        GAME.format(turn=textwrap.indent(turn, "    "), more=more, room=room)
+    )
     return path
 
 

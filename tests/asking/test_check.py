@@ -88,6 +88,6 @@ def test_searches_pass_on_a_game_with_secret_answers(tmp_path, jit):
 
 
 def test_a_strategy_that_peeks_in_the_middle_of_a_turn_is_found(tmp_path):
-    cheat = '@kit.strategy\ndef cheat(state, rules, legal, dice):\n    return legal[1 - state.deck[-1] % 2]\n'
+    cheat = "@kit.strategy\ndef cheat(state, rules, legal, dice):\n    return legal[1 - state.deck[-1] % 2]\n"
     path = written(tmp_path, GUESS + cheat, ("BEFORE", "pass"), ("AFTER", "card = state.deck[-1]"))
     assert [fault.topic for fault in sim.check(path, games=200).faults] == ["peeking"]

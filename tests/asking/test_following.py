@@ -34,7 +34,9 @@ def count(state, rules):
     if state.total >= rules.goal:
         state.win(state.seat)
 """
-BY_ASKING = '\ndef turn(state, rules, dice):\n    state.ask(state.seat, "go", ["on"])\n    count(state, rules)\n'
+BY_ASKING = (
+    '\ndef turn(state, rules, dice):\n    state.ask(state.seat, "go", ["on"])\n    count(state, rules)\n'
+)
 BY_MOVES = """
 def moves(state, rules, legal):
     legal.add(("go", "on"))
@@ -62,7 +64,9 @@ def play(simulate, monkeypatch):
 def test_a_replay_has_what_was_told_and_marked_in_order(simulate, tmp_path, way, flags):
     written(tmp_path, COUNTING + way)
     out = simulate(f"replay game.py --seed 1 --index 0 {flags}").out
-    second = "Turn 2. Seat 2: go.on\n- Seat 2 counts on from 1\n1 of 4 ['before']\n- psst 002\n2 of 4 ['after']\n"
+    second = (
+        "Turn 2. Seat 2: go.on\n- Seat 2 counts on from 1\n1 of 4 ['before']\n- psst 002\n2 of 4 ['after']\n"
+    )
     assert second in out and out.count("psst") == 4
 
 
@@ -85,9 +89,11 @@ def test_with_no_show_state_a_replay_gives_what_each_move_changed(tmp_path):
     setup, opening, first, second, *_ = frames
     assert re.search(r"people, seat 1:\n  hand: \[C\d+, ", setup["text"])
     assert re.fullmatch(r"prize: 0 → \d", opening["text"]) and first["text"] == ""
-    ours, theirs = (re.fullmatch(r"Seat .: lay\.(C\d+) \(in secret\)", f["caption"])[1] for f in (first, second))
+    ours, theirs = (
+        re.fullmatch(r"Seat .: lay\.(C\d+) \(in secret\)", f["caption"])[1] for f in (first, second)
+    )
     assert f"seat 1's hand: loses {ours}\n" in second["text"]
-    assert second["text"].endswith(f"played: gains {ours}, {theirs}") and "deck" not in second["text"]
+    assert second["text"].startswith(f"played: gains {ours}, {theirs}\n") and "deck" not in second["text"]
 
 
 def test_named_moves_need_no_show_move():
@@ -98,7 +104,9 @@ def test_named_moves_need_no_show_move():
 def test_a_person_sees_no_card_of_another_hand_until_it_is_played(play, tmp_path):
     path = written(tmp_path, TRICKS)
     out = play("game.py --seat 3 --no-jit", "")
-    hands = re.findall(r"hand: \[(.*)\]", sim.replay(path, seed=1, index=0, jit=False).about["frames"][0]["text"])
+    hands = re.findall(
+        r"hand: \[(.*)\]", sim.replay(path, seed=1, index=0, jit=False).about["frames"][0]["text"]
+    )
     assert set(re.findall(r"C\d+", out)) == set(hands[2].split(", "))
     assert "Seat 1: lay (in secret)\nSeat 2: lay (in secret)" in out
 
@@ -126,7 +134,9 @@ def test_two_readings_are_shown_side_by_side_from_where_they_part(simulate, tmp_
 
 
 def test_a_rule_that_is_only_stated_on_the_table_is_not_where_they_part(tmp_path):
-    path = written(tmp_path, COUNTING + BY_MOVES, ('{state.total} of {rules.goal} ', r"{state.total}\nof {rules.goal}\n"))
+    path = written(
+        tmp_path, COUNTING + BY_MOVES, ("{state.total} of {rules.goal} ", r"{state.total}\nof {rules.goal}\n")
+    )
     longer = sim.replay(path, seed=1, index=0, changes={"goal": 6}, jit=False)
     assert longer.findings[0].text == "They part in turn 4."
     assert set(longer.to_frame()["reading"]) == {"goal=4", "goal=6"}

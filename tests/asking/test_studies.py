@@ -26,7 +26,11 @@ def test_threads_plain_play_a_folder_and_a_cluster_all_give_the_same_games(trick
     settings = {"games": 300, "seed": 1}
     wanted = sim.run(tricks, threads=1, **settings).metrics
     sim.run(tricks, games=100, seed=1, out=tmp_path / "run")
-    for way in ({"jit": False, "threads": 2}, {"out": tmp_path / "run"}, {"scheduler": "local", "threads": 1}):
+    for way in (
+        {"jit": False, "threads": 2},
+        {"out": tmp_path / "run"},
+        {"scheduler": "local", "threads": 1},
+    ):
         assert sim.run(tricks, **settings, **way).metrics.equals(wanted)
     saved = sim.load(tmp_path / "run")
     assert saved.metrics.equals(wanted)
@@ -57,6 +61,8 @@ def test_a_tournament_ranks_a_search_above_chance(tricks):
 
 def test_components_finds_that_high_cards_are_worth_more(tricks):
     rows = sim.components(tricks, games=20_000, seed=1).rows
-    print(rows.head(12))
-    worth = rows[rows["metric"] == rows["metric"].iloc[0]].set_index("card")["value"]
-    assert worth["C19"] > 0 > worth["C0"]
+    worth, played = (
+        rows[rows["metric"] == name].set_index("component") for name in ("worth", "played.per_game")
+    )
+    assert worth["low"]["C19"] > 0 > worth["high"]["C0"]
+    assert played["value"].sum() == pytest.approx(3 * 4)

@@ -18,7 +18,7 @@ def test_the_tutorial_does_what_it_shows(simulate, tmp_path):
         ran, commands = simulate(command.removeprefix("$ ")), commands + 1
         assert ran.status == 0, ran.err
         assert " ".join(" ".join(shown).rstrip("…").split()) in " ".join(ran.out.split())
-    assert commands == 5
+    assert commands == 6
     assert "exactly full" in (tmp_path / "brim.html").read_text()
 
 
