@@ -15,6 +15,7 @@ OUTGROWN = (
     "a whole number outgrew 64 bits here. Keep it smaller, as with %, "
     "or use kit.shl and kit.signed for bits that should wrap"
 )
+NUMBAS_RULES = "Numba has rules of its own for this. Take the decorator off the function"
 LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
 
 

@@ -156,6 +156,12 @@ def setup(state, rules, dice):
     state.phase, state.step, state.share = Phase(dice.roll(3)), dice.below(3), dice.fraction()
 
 
+def bits_of(number):
+    if isinstance(number, np.floating):
+        return code_of(float(number)) if number == number else 1
+    return kit.signed(number)
+
+
 def noting(inner):
     """A function that writes a value and its type into `out`, and leaves what is inside it to `inner`."""
 
@@ -163,11 +169,10 @@ def noting(inner):
         if isinstance(value, np.ndarray):
             out.append(code_of(value.dtype.name))
             out.extend(value.shape)
-            for item in value.ravel():
-                inner(out, item)
+            out.extend([bits_of(item) for item in value.flatten()])
         elif isinstance(value, np.generic):
             out.append(code_of(value.dtype.name))
-            inner(out, kit.signed(value) if isinstance(value, np.uint64) else value.item())
+            out.append(bits_of(value))
         elif isinstance(value, float):
             out.append(-1)
             out.append(code_of(value) if value == value else 1)

@@ -16,12 +16,41 @@ from typing import Any
 import numpy as np
 
 from sim.compiler.advice import Uncompiled
-from sim.compiler.library import asking, combining, iterators, keyed, numbers, objects, queues, sequences
+from sim.compiler.library import (
+    array_making,
+    arrays,
+    asking,
+    combining,
+    iterators,
+    keyed,
+    narrow,
+    numbers,
+    numpy_names,
+    objects,
+    queues,
+    raw,
+    sequences,
+)
 from sim.compiler.library.keyed import Dict
 from sim.compiler.library.sequences import List, Slice, Starred, Tuple
 from sim.kit.codes import code_of
 
-__all__ = ["Dict", "List", "Slice", "Starred", "Tuple", "asking", "keyed", "numbers", "sequences"]
+__all__ = [
+    "Dict",
+    "List",
+    "Slice",
+    "Starred",
+    "Tuple",
+    "array_making",
+    "arrays",
+    "asking",
+    "keyed",
+    "narrow",
+    "numbers",
+    "numpy_names",
+    "raw",
+    "sequences",
+]
 
 _OF_C = "exp exp2 expm1 log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()
 _OF_MATH = (
@@ -132,7 +161,9 @@ def looked_up(items: Any, key: Any) -> Any:
 
 
 def is_foreign(constant: Any) -> bool:
-    return isinstance(constant, np.ndarray | np.generic | complex | bytes | collections.deque)
+    if isinstance(constant, np.ndarray | np.generic):
+        return type(constant) not in narrow.NUMBER_TYPES and not arrays.class_for(constant)
+    return isinstance(constant, complex | bytes | collections.deque)
 
 
 def leave_to_python(kind: Any) -> None:
@@ -143,4 +174,4 @@ def leave_to_python(kind: Any) -> None:
             if isinstance(constant, np.ndarray | np.generic)
             else "Use numbers and lists"
         )
-        raise Uncompiled(f"the compiler does not know a {type(constant).__name__}. {advice}")
+        raise Uncompiled(f"the compiler does not know this {type(constant).__name__}. {advice}")

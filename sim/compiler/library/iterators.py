@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from operator import index
 from typing import Any
 
+import numpy as np
+
 from sim.compiler.advice import NO_ORDER
 from sim.compiler.library import raw
 from sim.compiler.library.keyed import UNORDERED, in_any_order
@@ -15,7 +17,7 @@ from sim.kit.codes import code_of
 
 NO_DEFAULT = type("NoDefault", (), {})
 COMPENSATES = sys.version_info >= (3, 12)  # Whether `sum` carries the rounding error of fractions along.
-INDEXED = (list, tuple, range, sequences.Array)
+INDEXED = (list, tuple, range, sequences.Array, np.ndarray)
 
 
 def walk(items: Any) -> Iterator[Any]:
@@ -159,7 +161,7 @@ def every(items: Any) -> bool:
 def total(items: Any, start: Any = 0) -> Any:
     found, error = start, 0.0
     for item in in_any_order(items):
-        if isinstance(item, float) and isinstance(items, UNORDERED):
+        if isinstance(item, float | np.floating) and isinstance(items, UNORDERED):
             raw.refuse(NO_ORDER)
         if COMPENSATES and type(found) is float and type(item) is float:
             rounded = found + item

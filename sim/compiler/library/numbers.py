@@ -4,6 +4,9 @@ import math
 from operator import index, truediv
 from typing import Any
 
+import numpy as np
+
+from sim.compiler.advice import NUMBAS_RULES
 from sim.compiler.library import raw
 from sim.kit import bits
 
@@ -79,6 +82,8 @@ def raised(base: Any, exp: Any, mod: Any = None) -> Any:
 
 @raw.may_overflow
 def magnitude(number: Any) -> Any:
+    if isinstance(number, np.ndarray | np.generic):
+        return np.absolute(number)
     if isinstance(number, float):
         return raw.instruction("fabs", number)
     return -number if number < 0 else +number
@@ -86,6 +91,10 @@ def magnitude(number: Any) -> Any:
 
 @raw.may_overflow
 def rounded(number: Any, ndigits: Any = None) -> Any:
+    if ndigits is not None and raw.in_numba():
+        raw.leave_to_python(NUMBAS_RULES)
+    if isinstance(number, np.generic):
+        return rounded(raw.plain(number)) if ndigits is None else np.round(number, ndigits)
     if isinstance(number, float):
         return (
             int(raw.instruction("rint", number))

@@ -3,12 +3,14 @@
 import enum
 from typing import Any
 
+import numpy as np
+
 from sim.compiler.library import raw
 from sim.kit.primitives import detached
 from sim.kit.state import State
 from sim.kit.views import View
 
-CHANGELESS = (int, float, str, enum.Enum, range, frozenset, type(None))
+CHANGELESS = (int, float, str, enum.Enum, range, frozenset, type(None), np.generic)
 
 
 def shallow_copy(thing: Any) -> Any:
@@ -18,6 +20,8 @@ def shallow_copy(thing: Any) -> Any:
         return detached(thing)
     if isinstance(thing, (*CHANGELESS, tuple)):
         return thing
+    if isinstance(thing, np.ndarray):
+        return np.copy(thing)
     if not isinstance(thing, list | dict | set):
         raw.leave_to_python("the compiler cannot copy this. Make a new one from its parts")
     return thing.copy()

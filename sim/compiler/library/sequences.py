@@ -62,6 +62,7 @@ class Range:
         return self.start + self.step * place
 
     def __contains__(self, number: Any) -> bool:
+        number = raw.plain(number)
         if not isinstance(number, int | float):
             return False
         inside = self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start
@@ -252,7 +253,7 @@ class List(Tuple):
         raw.will_change(self)
         item = self[-1 if place is None else place]
         if place is not None:
-            for later in range(place + len(self) if place < 0 else place, len(self) - 1):
+            for later in range(index(place) % len(self), len(self) - 1):
                 self[later] = self[later + 1]
         raw.shorten(self, len(self) - 1)
         return item

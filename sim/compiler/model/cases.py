@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from sim.compiler.advice import NOTHING, Mismatch, Uncompiled
+from sim.compiler.library import arrays
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
     BOOL,
@@ -37,12 +38,18 @@ def split(flow: Flow, value: Value, step: Callable[[Value], Value | None]) -> An
         )
     if isinstance(value.kind, Objects):
         return each_constant(flow, value, step)
+    if _is_constant_array(value):
+        return step(flow.convert(value, flow.joiner.general(value.kind)))
     return FAULTY if value.kind is UNKNOWN else step(value)
+
+
+def _is_constant_array(value: Value) -> bool:
+    return value.is_fixed and arrays.class_for(value.kind.value) is not None
 
 
 def split_all(flow: Flow, values: Sequence[Value], step: Callable[..., Value | None]) -> Any:
     for place, value in enumerate(values):
-        if isinstance(value.kind, Either | Objects) or value.kind is UNKNOWN:
+        if isinstance(value.kind, Either | Objects) or value.kind is UNKNOWN or _is_constant_array(value):
             before, after = values[:place], values[place + 1 :]
             return split(flow, value, lambda each: split_all(flow, [*before, each, *after], step))  # noqa: B023
     return step(*values)
@@ -111,6 +118,8 @@ def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Fixed | str:
     """The result; or why these are the wrong kinds of thing; or nothing, for any other error."""
     try:
         return Fixed(function(*arguments))
+    except Uncompiled:
+        raise
     except (TypeError, AttributeError) as error:
         return NOTHING if "NoneType" in str(error) else str(error)
     except Exception:

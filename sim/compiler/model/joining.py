@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
+from sim.compiler.library import arrays, narrow
 from sim.compiler.model.kinds import (
     BOOL,
     FLOAT,
@@ -20,6 +21,7 @@ from sim.compiler.model.kinds import (
     Kind,
     ListOf,
     Member,
+    NumpyNumber,
     Objects,
     TupleOf,
     Words,
@@ -38,6 +40,7 @@ class Joiner:
     def __init__(self) -> None:
         self.outdated = False
         self._constants: dict[Fixed, Cell] = {}
+        self._of_arrays: dict[Any, Cell] = {}
 
     def general(self, kind: Kind) -> Kind:
         """The kind that a constant has in a variable which may also hold others."""
@@ -50,6 +53,12 @@ class Joiner:
             return _BASIC[type(value)]
         if type(value) is str:
             return Words(frozenset([value]))
+        if type(value) in narrow.NUMBER_TYPES:
+            return NumpyNumber(type(value))
+        if cls := arrays.class_for(value):
+            cell = self._constants.setdefault(kind, Cell(NumpyNumber(cls.number_type), constant=True))
+            lengths = TupleOf((INT,) * cls.ndim)
+            return TupleOf((ListOf(cell), INT, lengths, lengths), cls)
         if isinstance(value, Choice):
             return Chosen(value.among)
         if isinstance(value, enum.Enum):
@@ -66,6 +75,10 @@ class Joiner:
             uneven = all(type(row) is tuple for row in rows) and len(set(map(len, rows))) > 1
             self.widen(cell, self.all_of(map(self.in_memory if uneven else self.general, map(Fixed, rows))))
         return ListOf(self._constants[constant], list if isinstance(constant.value, list) else tuple)
+
+    def array_cell(self, number_type: type) -> Cell:
+        """All the arrays of one type that are made during play share it."""
+        return self._of_arrays.setdefault(number_type, Cell(NumpyNumber(number_type), made=True))
 
     def all_of(self, kinds: Iterable[Kind]) -> Kind:
         return reduce(self.join, (NEVER, *kinds))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sim.kit import scalars
 from sim.kit.vector import Lanes
 
@@ -52,6 +54,10 @@ def _identity(value: Any) -> Any:
         return kind, value
     if kind is float:
         return kind, value.hex()
+    if isinstance(value, np.generic):
+        return kind, value.tobytes()
+    if kind is slice:
+        return kind, *map(_identity, (value.start, value.stop, value.step))
     return (kind, *map(_identity, value)) if isinstance(value, tuple) and len(value) < 32 else id(value)
 
 
@@ -93,6 +99,17 @@ class Member(Coded):
 @dataclass(frozen=True)
 class CardOf(Coded):
     table: str
+
+
+@dataclass(frozen=True)
+class NumpyNumber(Kind):
+    """One of NumPy's numbers. However narrow, it is held in 64 bits."""
+
+    cls: type
+
+    @property
+    def slots(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("i1" if self.cls is np.bool_ else "double" if issubclass(self.cls, np.floating) else "i64",)
 
 
 @dataclass(frozen=True)
@@ -277,6 +294,7 @@ def described(kind: Any) -> str:
         bool: "True or False",
         str: "a word",
         type(None): "None",
+        np.ndarray: "a NumPy array",
     }
     name = cls.__name__
     return known.get(cls) or f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} {name}"

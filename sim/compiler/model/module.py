@@ -4,6 +4,9 @@ import enum
 import struct
 from typing import Any
 
+import numpy as np
+
+from sim.compiler.library import arrays
 from sim.compiler.model.body import zero
 from sim.compiler.model.joining import Joiner
 from sim.compiler.model.kinds import (
@@ -17,6 +20,7 @@ from sim.compiler.model.kinds import (
     Kind,
     ListOf,
     Member,
+    NumpyNumber,
     Objects,
     TupleOf,
     Words,
@@ -104,6 +108,10 @@ class Module:
             return () if kind == Fixed(value) else None
         if isinstance(kind, Either):
             return self._alternative(value, kind)
+        if isinstance(kind, NumpyNumber):
+            return tuple(_operands(np.array([value]))) if type(value) is kind.cls else None
+        if isinstance(kind, TupleOf) and issubclass(kind.cls, arrays.Array):
+            return self._array(value) if arrays.class_for(value) is kind.cls else None
         if isinstance(kind, TupleOf):
             if not isinstance(value, tuple) or (type(value), len(value)) != (kind.cls, len(kind.items)):
                 return None
@@ -138,9 +146,23 @@ class Module:
                 self._lists[key] = self.table(["i64", "i64", "ptr"], [str(len(items)), "-1", data])
         return self._lists[key]
 
+    def _array(self, array: Any) -> tuple[str, ...]:
+        if (key := Fixed(array)) not in self._lists:
+            slot, name = "double" if array.dtype.kind == "f" else "i64", f"@array{len(self._lists)}"
+            items = ", ".join(f"{slot} {each}" for each in _operands(array))
+            self.definitions[name] = f"{name} = private constant [{array.size} x {slot}] [{items}], align 8"
+            self._lists[key] = self.table(["i64", "i64", "ptr"], [str(array.size), "-1", name])
+        return tuple(map(str, (self._lists[key], 0, *array.shape, *arrays.row_steps(array.shape))))
+
     def text(self, functions: list[str]) -> str:
         notes = (f"{name} = {text}" for text, name in self._notes.items())
         return "\n".join([*self.definitions.values(), *functions, *notes])
+
+
+def _operands(array: Any) -> list[str]:
+    if array.dtype.kind == "f":
+        return list(map(double, array.ravel().tolist()))
+    return list(map(str, array.astype(np.int64).ravel().tolist()))
 
 
 def _is_among(value: Any, kind: Kind) -> bool:

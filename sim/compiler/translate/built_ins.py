@@ -25,6 +25,7 @@ from sim.compiler.model.kinds import (
     TupleOf,
     Value,
     ViewOf,
+    alternatives,
     class_of,
     described,
     fixed,
@@ -95,6 +96,7 @@ def _index(flow: Flow, value: Value) -> Value:
 @form_of(int)
 def _whole(flow: Flow, value: Value = FALSE, *base: Value) -> Value:
     def of_one(value: Value) -> Value:
+        value = numbers.plain(flow, value)
         if value.is_fixed or comparing.is_word(value.kind) or base:
             return cases.fold(flow, int, value, *base)
         return (
@@ -260,14 +262,13 @@ def _operator(name: str) -> None:
     if name in operators.SIGNS:
         FORMS[function] = lambda flow, first, second: operators.binary(flow, name, first, second)
     else:
-        FORMS[function] = lambda flow, first, second: comparing.ordered(flow, name, first, second)
+        FORMS[function] = lambda flow, first, second: comparing.by_operator(flow, name, first, second)
 
 
 _extreme(min, "llvm.smin.i64")
 _extreme(max, "llvm.smax.i64")
-for _name in (*operators.SIGNS, "lt", "le", "gt", "ge"):
+for _name in (*operators.SIGNS, "eq", "lt", "le", "gt", "ge"):
     _operator(_name)
-FORMS[operator.eq] = comparing.equal
 FORMS[operator.neg] = lambda flow, value: operators.unary(flow, "neg", value)
 
 
@@ -304,11 +305,19 @@ def _substituted(flow: Flow, function: Any, values: Sequence[Value], keywords: K
 def _of_library(flow: Flow, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
     if not isinstance(function, Hashable):
         return None
+    if getattr(function, "__module__", "") == "math":
+        values = [_as_pythons(flow, each) for each in values]
     if function in library.numbers.BY_PYTHON and not keywords:
         return cases.split_all(
             flow, values, lambda *each: by_python(flow, library.numbers.BY_PYTHON[function], function, *each)
         )
     return _substituted(flow, function, values, keywords)
+
+
+def _as_pythons(flow: Flow, value: Value) -> Value:
+    if any(map(numbers.numpy_class, alternatives(value.kind))):
+        return cases.split(flow, value, functools.partial(numbers.plain, flow))
+    return value
 
 
 def by_python(flow: Flow, gives: type, function: Any, *values: Value) -> Value:
@@ -321,7 +330,7 @@ def by_python(flow: Flow, gives: type, function: Any, *values: Value) -> Value:
         for each, is_whole in zip(values, wholes, strict=True)
     ]
     codes = "".join("q" if is_whole else "d" for is_whole in (gives is int, *wholes))
-    name = f"python.{function.__module__}.{function.__name__}.{codes}"
+    name = f"python.{getattr(function, '__module__', 'numpy')}.{function.__name__}.{codes}"
     slot = flow.body.slot("from python", "i64" if gives is int else "double")
     flow.body.put(slot, "0" if gives is int else "0.0")
     flow.check(
@@ -348,9 +357,6 @@ def _of_wrapper(flow: Flow, function: Any, values: Sequence[Value], keywords: Ke
             return calls.call_with(
                 flow, members.attribute(flow, fixed(function.__self__), function.__name__), values, keywords
             )
-    if isinstance(inner := getattr(function, "py_func", None), types.FunctionType):
-        vars(inner)["wraps_numbers"] = True  # As Numba's own compiler does, which plain play would call.
-        return calls.call_with(flow, fixed(inner), values, keywords)
     if hasattr(function, "cache_info"):
         return calls.call_with(flow, fixed(function.__wrapped__), values, keywords)
     return None

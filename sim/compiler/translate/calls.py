@@ -8,6 +8,8 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from sim.compiler import definitions, library, reach
 from sim.compiler.advice import CHANCE, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
@@ -23,6 +25,8 @@ from sim.compiler.model.kinds import (
     ListOf,
     TupleOf,
     Value,
+    alternatives,
+    class_of,
     described,
     fixed,
     is_local,
@@ -87,6 +91,10 @@ def _call_one(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: M
     kind = callee.kind
     if isinstance(kind, TupleOf) and kind.cls is Bound:
         function, first = callee.items
+        if np.ndarray in map(class_of, alternatives(first.kind)):  # Its methods must know its dimensions.
+            return cases.split_all(
+                flow, [first, *arguments], lambda *each: call_with(flow, function, each, keywords)
+            )
         return call_with(flow, function, [first, *arguments], keywords)
     if isinstance(kind, Closure):
         return _call_python(flow, kind, arguments, keywords)

@@ -33,7 +33,7 @@ from sim.compiler.model.kinds import (
     fixed,
     truth_value,
 )
-from sim.compiler.translate import calls, lists, loops, numbers, places
+from sim.compiler.translate import calls, lists, loops, narrow, numbers, places
 
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _SHORT = 8  # A constant of up to so many items is compared item by item, with no loop.
@@ -54,6 +54,8 @@ def _truth_of_one(flow: Flow, value: Value) -> Value:
     kind = value.kind
     if value.is_fixed or isinstance(kind, Member) or numbers.is_number(kind):
         return truth(flow, value)
+    if numbers.numpy_class(kind):
+        return truth(flow, numbers.bits_or_plain(flow, value))
     if isinstance(kind, Words):
         return truth_value(flow.body.compare("ne", value.part, 0))
     if method := loops.method_of(value, "__bool__"):
@@ -126,6 +128,8 @@ def _same(first: Any, second: Any) -> bool:
 
 def _equal(flow: Flow, first: Value, second: Value) -> Value:
     body = flow.body
+    if narrow.takes("eq", first, second):
+        return truth(flow, narrow.by_operator(flow, "eq", first, second))
     for one, other in ((first, second), (second, first)):
         library.leave_to_python(one.kind)
         if other.is_fixed:
@@ -220,6 +224,8 @@ def ordered(flow: Flow, test: str, first: Value, second: Value) -> Value:
 
 
 def _ordered(flow: Flow, test: str, first: Value, second: Value) -> Value:
+    if narrow.takes(test, first, second):
+        return truth(flow, narrow.by_operator(flow, test, first, second))
     for each in (first, second):
         library.leave_to_python(each.kind)
     if first.is_fixed and second.is_fixed:
@@ -262,6 +268,28 @@ def _in_turn(flow: Flow, test: str, ours: list[Value], theirs: list[Value]) -> V
         lambda: _in_turn(flow, test, ours[1:], theirs[1:]),
         lambda: ordered(flow, test, ours[0], theirs[0]),
     )
+
+
+def by_operator(flow: Flow, test: str, first: Value, second: Value) -> Value:
+    """`==`, `!=` or an order, as the author writes it. Unlike `equal`, it may give an array."""
+
+    def of_one(first: Value, second: Value) -> Value:
+        if flow.in_numba:
+            first, second = narrow.as_numba_sees(flow, test, first, second)
+        if narrow.takes(test, first, second):
+            return narrow.by_operator(flow, test, first, second)
+        return _as_truth(flow, test, first, second)
+
+    if any(narrow.is_numpys(kind) for each in (first, second) for kind in _kinds(each)):
+        return cases.split_all(flow, [first, second], of_one)
+    return _as_truth(flow, test, first, second)
+
+
+def _as_truth(flow: Flow, test: str, first: Value, second: Value) -> Value:
+    if test in _MIRRORED:
+        return ordered(flow, test, first, second)
+    found = equal(flow, first, second)
+    return found if test == "eq" else negated(flow, found)
 
 
 def identical(flow: Flow, first: Value, second: Value) -> Value:

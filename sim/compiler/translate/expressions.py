@@ -3,16 +3,20 @@
 import ast
 import builtins
 import operator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from sim import names
 from sim.compiler import definitions, library
-from sim.compiler.advice import Mismatch, Refusal, Uncompiled
+from sim.compiler.advice import NUMBAS_RULES, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.flow import Exit, Flow, Scope, Unreachable, translates
 from sim.compiler.model.kinds import (
     BOOL,
+    FALSE,
     NONE,
     UNKNOWN,
     UNSET,
@@ -50,7 +54,7 @@ OPERATIONS = {
     **{ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor"},
 }
 _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
-_ORDERS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
+_TESTS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _KEEP_LOW_BITS = (ast.Add, ast.Sub, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift)
 _HEEDLESS = {Fixed(each) for each in (any, all, sum, min, max, sorted, len, set, frozenset)}  # Of order.
 Ways = tuple[list[Exit], list[Exit]]  # Where a condition holds, and where it does not.
@@ -92,6 +96,9 @@ def variable(flow: Flow, key: tuple[int, str]) -> Value:
         if not flow.frame.scope.is_authors:
             flow.fail()  # A later round of one of the library's loops sets it.
         raise Mismatch(f"{key[1]} is read here before it is set")
+    if isinstance(value.kind, Either) and flow.in_numba:
+        if {int, np.uint64} <= set(map(class_of, value.kind.alternatives)):
+            raise Uncompiled(NUMBAS_RULES)  # It would make both into fractions.
     if UNSET not in alternatives(value.kind):
         return value
     which, *held = value.items
@@ -150,14 +157,19 @@ def _has_star(nodes: list[ast.expr]) -> bool:
 
 def keep_low_bits(flow: Flow, node: ast.expr) -> None:
     """Only the low 64 bits of this will be used, so the sums and products in it may wrap."""
+    flow.wrapping.update(_keeping_low_bits(node))
+
+
+def _keeping_low_bits(node: ast.expr) -> Iterator[ast.expr]:
+    """The operators at the top of an expression whose low bits depend only on those of their operands."""
     if isinstance(node, ast.BinOp) and isinstance(node.op, _KEEP_LOW_BITS):
-        flow.wrapping.add(node)
-        keep_low_bits(flow, node.left)
+        yield node
+        yield from _keeping_low_bits(node.left)
         if not isinstance(node.op, ast.LShift):
-            keep_low_bits(flow, node.right)
+            yield from _keeping_low_bits(node.right)
     elif isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
-        flow.wrapping.add(node)
-        keep_low_bits(flow, node.operand)
+        yield node
+        yield from _keeping_low_bits(node.operand)
 
 
 def _masks(flow: Flow, node: ast.BinOp) -> bool:
@@ -241,17 +253,20 @@ def _comparison(flow: Flow, node: ast.Compare) -> Value:
         return _compared(flow, test, *sides[-2:])
 
     links = [partial(link, *each) for each in zip(node.ops, node.comparators, strict=True)]
-    return links[0]() if len(links) == 1 else comparing.first_that(flow, False, links)
+    exits: list[Exit] = []
+    for each in links[:-1]:
+        yes, no = flow.fork(comparing.truth(flow, found := each()))
+        exits += [way._replace(value=FALSE if found.kind is BOOL else found) for way in no]
+        if not yes:
+            break
+        flow.merge(yes)
+    else:
+        flow.follow(exits, links[-1])
+    return flow.merge(exits)
 
 
 def _compared(flow: Flow, test: ast.cmpop, left: Value, right: Value) -> Value:
-    if type(test) in _ORDERS:
-        return comparing.ordered(flow, _ORDERS[type(test)], left, right)
-    if isinstance(test, ast.In | ast.NotIn):
-        found = operators.contains(flow, right, left)
-    elif isinstance(test, ast.Is | ast.IsNot):
-        found = comparing.identical(flow, left, right)
-    else:
+    if isinstance(test, ast.Eq | ast.NotEq):
         for one, other in ((left.kind, right.kind), (right.kind, left.kind)):
             counts = (
                 numbers.is_number(one) and not isinstance(one, Chosen | Either) and not comparing.is_word(one)
@@ -262,8 +277,13 @@ def _compared(flow: Flow, test: ast.cmpop, left: Value, right: Value) -> Value:
                         "a number never equals a word. Declare the field as a str, or use the card's .name"
                     )
                 )
-        found = comparing.equal(flow, left, right)
-    return comparing.negated(flow, found) if isinstance(test, ast.NotEq | ast.NotIn | ast.IsNot) else found
+    if type(test) in _TESTS:
+        return comparing.by_operator(flow, _TESTS[type(test)], left, right)
+    if isinstance(test, ast.In | ast.NotIn):
+        found = operators.contains(flow, right, left)
+    else:
+        found = comparing.identical(flow, left, right)
+    return comparing.negated(flow, found) if isinstance(test, ast.NotIn | ast.IsNot) else found
 
 
 def condition(flow: Flow, node: ast.expr) -> Ways:
@@ -437,6 +457,12 @@ def _call(flow: Flow, node: ast.Call) -> Value:
             flow.in_any_order.add(node.args[0])
     if callee.is_fixed and node.args and any(callee.kind.value is each for each in lanes.WRAPPING):
         keep_low_bits(flow, node.args[0])
+    if (
+        callee.is_fixed
+        and node.args
+        and any(callee.kind.value is each for each in library.narrow.WHOLE_TYPES)
+    ):
+        flow.cast_to.update(dict.fromkeys(_keeping_low_bits(node.args[0]), callee.kind.value))
     arguments = _spread(flow, node.args)
     keywords: dict[str, Value] = {}
     for keyword in node.keywords:

@@ -33,7 +33,7 @@ def scope_for(flow: Flow, function: Any, number: int) -> Scope:
     names = definitions.names_set_in(node)
     if isinstance(function, Closure):
         return replace(function.scope, number=number, node=node, names=names, parent=function.scope)
-    if hasattr(function, "wraps_numbers"):
+    if hasattr(function, "by_numba") or (flow.in_numba and hasattr(function, "may_overflow")):
         overflow = "wrap"
     else:
         tested = flow.world.checked and (is_authors(function) or hasattr(function, "may_overflow"))

@@ -13,10 +13,12 @@ from sim.compiler.model.flow import Flow, Frame, Scope, Unreachable
 from sim.compiler.model.kinds import INT, Value, ViewOf
 from sim.compiler.model.program import Instance, Notes, Program, used_by
 from sim.compiler.translate import (  # noqa: F401  (they register)
+    arrays,
     calls,
     convention,
     frames,
     instances,
+    jitted,
     numbers,
     patterns,
     questions,
@@ -93,7 +95,7 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     body.current = first = body.block()
     try:
         result = calls.call(flow, function, *given)
-        if gives_move or numbers.is_whole(result.kind):
+        if gives_move or numbers.is_index(result.kind):
             flow.store("i64", numbers.as_whole(flow, result), "%result", "")
     except Unreachable:
         body.current = body.block()

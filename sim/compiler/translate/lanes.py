@@ -6,7 +6,7 @@ from typing import Any
 from sim.compiler.advice import Mismatch
 from sim.compiler.model import cases
 from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import LANES, VECTOR, Value, class_of, fixed, truth_value, whole
+from sim.compiler.model.kinds import LANES, VECTOR, Either, Value, class_of, fixed, truth_value, whole
 from sim.compiler.model.module import NO_NOTE
 from sim.compiler.translate import numbers
 from sim.compiler.translate.calls import FORMS, form_of
@@ -22,7 +22,9 @@ WRAPPING = (bits.signed, bits.shl, bits.shr, bits.rotate, bits.popcount, bits.wi
 def _bits(flow: Flow, value: Value) -> str:
     if value.is_fixed and isinstance(value.kind.value, int):
         return str(bits.signed(value.kind.value))
-    return numbers.as_whole(flow, value)
+    if isinstance(value.kind, Either):
+        return cases.split(flow, value, lambda each: whole(_bits(flow, each))).part
+    return numbers.as_whole(flow, numbers.bits_or_plain(flow, value))
 
 
 def _on_bits(plain: Any, emit: Callable[..., str]) -> None:
@@ -69,14 +71,14 @@ _on_bits(bits.folded_product, _folded_product)
 
 @form_of(bits.rarely)
 def _rarely(flow: Flow, condition: Value) -> Value:
-    holds = flow.body.compare("ne", numbers.as_whole(flow, condition), 0)
+    holds = flow.body.compare("ne", _bits(flow, condition), 0)
     return truth_value(flow.llvm("llvm.expect.i1", "i1", ("i1", holds), ("i1", "0")))
 
 
 @form_of(bits.pick)
 def _pick(flow: Flow, condition: Value, chosen: Value, otherwise: Value) -> Value:
-    holds = flow.body.compare("ne", numbers.as_whole(flow, condition), 0)
-    a, b = numbers.as_whole(flow, chosen), numbers.as_whole(flow, otherwise)
+    holds = flow.body.compare("ne", _bits(flow, condition), 0)
+    a, b = _bits(flow, chosen), _bits(flow, otherwise)
     return whole(flow.body.emit("i64", f"select i1 {holds}, i64 {a}, i64 {b}, !unpredictable {NO_NOTE}"))
 
 

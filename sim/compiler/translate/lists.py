@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from sim.compiler.advice import CHANGED_GLOBAL, Mismatch, Uncompiled
+from sim.compiler.advice import CHANGED_GLOBAL, NUMBAS_RULES, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
     FAULTY,
     NEVER,
     UNKNOWN,
+    Either,
     Fixed,
     ListOf,
     TupleOf,
@@ -45,6 +46,21 @@ def new_list(flow: Flow) -> Value:
     flow.store("i64", str(FIRST_ROOM), flow.body.offset(start, ROOM), "list")
     flow.store("ptr", flow.body.offset(start, HEADER), flow.body.offset(start, ITEMS), "list")
     return Value(ListOf(flow.cell()), (start,))
+
+
+def zeroed(flow: Flow, count: str) -> str:
+    """The address of a new list of so many zeros, each of one slot."""
+    body = flow.body
+    size = body.whole("mul nuw nsw", count, 8)
+    start = arena.allocate(flow, body.whole("add", size, HEADER))
+    first = body.offset(start, HEADER)
+    flow.store("i64", count, start, "list")
+    flow.store("i64", size, body.offset(start, ROOM), "list")
+    flow.store("ptr", first, body.offset(start, ITEMS), "list")
+    flow.llvm(
+        "llvm.memset.p0.i64", "void", ("ptr", first), ("i8", "0"), ("i64", size), ("i1", "0"), place="list"
+    )
+    return start
 
 
 def length(flow: Flow, items: Value) -> Value:
@@ -108,6 +124,8 @@ def _held(flow: Flow, items: Value, item: Value) -> Value:
     must_be_changeable(flow, items)
     flow.joiner.widen(items.kind.cell, item.kind)
     items.kind.cell.relied_on = True
+    if flow.in_numba and isinstance(items.kind.cell.item, Either):
+        raise Uncompiled(NUMBAS_RULES)  # Its lists hold one type, and cut the rest down to it.
     if any(isinstance(leaf, ListOf) for leaf in leaves(items.kind.cell.item)):
         arena.keep_for(flow, items.part)
     return flow.convert(item, items.kind.cell.item)

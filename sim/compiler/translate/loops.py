@@ -7,6 +7,8 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from sim.compiler import library, reach
 from sim.compiler.advice import NOTHING, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
@@ -53,6 +55,8 @@ def method_of(value: Value, name: str) -> Any:
     owners = [own]
     if lists.is_sequence(kind):
         owners.append(library.List if class_of(kind) is list else library.Tuple)
+    elif class_of(kind) is np.ndarray and not value.is_fixed:
+        owners.append(library.numpy_names.Methods)
     for owner in owners:
         found = inspect.getattr_static(owner, name, None)
         if isinstance(found, types.FunctionType) and reach.is_ours(found):
@@ -77,7 +81,7 @@ def _each_of(flow: Flow, items: Value, step: Callable[[Value], object]) -> None:
             return each(flow, calls.call(flow, method, items), step)
         if isinstance(kind, Either):
             return each(flow, items, step)
-        if numbers.is_number(kind):
+        if numbers.is_number(kind) or numbers.numpy_class(kind):
             raise Mismatch("a loop cannot run over a number. Use range(number)")
         library.leave_to_python(kind)
         raise Mismatch(NOTHING if kind == Fixed(None) else f"a loop cannot run over {described(kind)}")

@@ -7,6 +7,8 @@ import operator
 import types
 from typing import Any
 
+import numpy as np
+
 from sim import names
 from sim.compiler import library, reach
 from sim.compiler.advice import CHANGED_GLOBAL, NOTHING, Mismatch, Refusal, Uncompiled
@@ -69,6 +71,8 @@ def _attribute(flow: Flow, value: Value, name: str) -> Value:
         return _of_base(flow, cls, owner, name)
     if name in _SPECIAL and (places.is_series(kind) or lists.is_sequence(kind)):
         return calls.bound(_SPECIAL[name], value)
+    if (cls := numbers.numpy_class(kind)) and name in ("item", "dtype"):
+        return calls.bound(library.raw.plain, value) if name == "item" else fixed(np.dtype(cls))
     if isinstance(kind, CardOf) and not hasattr(int, name):
         return _attribute(flow, places.row_of(flow, value), name)
     if isinstance(kind, TupleOf) and name in (fields := field_names(kind.cls)):
@@ -105,6 +109,8 @@ def _of_constant(constant: Any, name: str) -> Any:
             known = (each for each in dir(constant) if not each.startswith("_"))
             raise Refusal(f"{constant.__name__} has no {name!r}. {names.suggest(name, known)}".strip())
         return getattr(constant, name)
+    if isinstance(constant, np.iinfo | np.finfo | np.dtype):
+        return getattr(constant, name, _MISSING)
     stored = _is_data(constant, name) or name in getattr(constant, "_fields", ())
     return (
         getattr(constant, name)

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from sim.compiler.advice import NOT_WHOLE, NOTHING, OUTGROWN, Mismatch
+from sim.compiler.library.narrow import NUMBER_TYPES, WHOLE_TYPES
 from sim.compiler.model import cases
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
@@ -15,8 +18,10 @@ from sim.compiler.model.kinds import (
     Either,
     Fixed,
     Member,
+    NumpyNumber,
     Value,
     ViewOf,
+    alternatives,
     class_of,
     described,
     truth_value,
@@ -26,6 +31,7 @@ from sim.compiler.model.module import double, fits
 from sim.kit.state import Row
 
 LEAST, EXACT = -(2**63), 2**53  # A fraction holds every whole number up to the second.
+FAR_SHIFT = "what Numba makes of this shift differs between processors. Shift by 0 to 63 places"
 RINGS = {"add": "add", "sub": "sub", "mul": "mul"}
 BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}
 _ON_FLOATS = {"add": "fadd", "sub": "fsub", "mul": "fmul"}
@@ -48,6 +54,34 @@ def is_fraction(kind: Any) -> bool:
 
 def is_number(kind: Any) -> bool:
     return is_whole(kind) or is_fraction(kind)
+
+
+def numpy_class(kind: Any) -> Any:
+    """The class of one of NumPy's numbers, or None for anything else."""
+    if isinstance(kind, Fixed):
+        return type(kind.value) if type(kind.value) in NUMBER_TYPES else None
+    return kind.cls if isinstance(kind, NumpyNumber) else None
+
+
+def is_index(kind: Any) -> bool:
+    """Whether it is a whole number, of Python's or of NumPy's."""
+    return all(is_whole(each) or numpy_class(each) in WHOLE_TYPES for each in alternatives(kind))
+
+
+def bits_or_plain(flow: Flow, value: Value) -> Value:
+    """One of NumPy's numbers as one of Python's, though a uint64 keeps only its bits. Others stay."""
+    if (cls := numpy_class(value.kind)) is None:
+        return value
+    kind = BOOL if cls is np.bool_ else INT if cls in WHOLE_TYPES else FLOAT
+    return Value(kind, flow.convert(value, NumpyNumber(cls)).parts)
+
+
+def plain(flow: Flow, value: Value) -> Value:
+    """What `.item()` gives of one of NumPy's numbers. Others are unchanged."""
+    found = bits_or_plain(flow, value)
+    if numpy_class(value.kind) is np.uint64 and flow.world.checked and not flow.in_numba:
+        flow.check(flow.body.compare("sge", found.part, 0), OUTGROWN)
+    return found
 
 
 def is_row(kind: Any) -> bool:
@@ -74,7 +108,13 @@ def as_whole(flow: Flow, value: Value) -> str:
         return value.part
     if kind is BOOL:
         return flow.body.emit("i64", f"zext i1 {value.part} to i64")
-    if isinstance(kind, Fixed) and hasattr(type(kind.value), "__index__"):
+    if numpy_class(kind) in WHOLE_TYPES or (numpy_class(kind) is np.bool_ and flow.in_numba):
+        return as_whole(flow, plain(flow, value))
+    if (
+        isinstance(kind, Fixed)
+        and hasattr(type(kind.value), "__index__")
+        and class_of(kind) is not np.ndarray
+    ):
         if not fits(number := int(kind.value)):
             flow.fail(OUTGROWN)
         return str(number)
@@ -89,12 +129,20 @@ def as_whole(flow: Flow, value: Value) -> str:
         return card_of_row(flow, value).part
     if class_of(kind) is type(None):
         raise Mismatch(NOTHING)
-    raise Mismatch(NOT_WHOLE if is_fraction(kind) else f"this needs a whole number, not {described(kind)}")
+    raise Mismatch(
+        NOT_WHOLE
+        if issubclass(class_of(kind), float)
+        else f"this needs a whole number, not {described(kind)}"
+    )
 
 
 def as_fraction(flow: Flow, value: Value) -> str:
     if value.kind is FLOAT:
         return value.part
+    if numpy_class(value.kind) is np.uint64:
+        return flow.body.emit("double", f"uitofp i64 {bits_or_plain(flow, value).part} to double")
+    if numpy_class(value.kind):
+        return as_fraction(flow, plain(flow, value))
     if value.is_fixed and is_number(value.kind) and abs(value.kind.value) != abs(value.kind.value) + 1:
         return double(float(value.kind.value))
     if value.is_fixed and is_fraction(value.kind):
@@ -152,6 +200,8 @@ def _ring(flow: Flow, operation: str, a: str, b: str) -> str:
 def _shifted(flow: Flow, operation: str, number: str, places: str) -> str:
     body, overflow, known = flow.body, overflow_of(flow), _known(places)
     short = places
+    if flow.in_numba and flow.frame.scope.is_authors:
+        flow.check(body.compare("ult", places, 64), FAR_SHIFT)
     if known is None and overflow == "assume":
         short = body.whole("and", places, 63)
     elif known is None or not 0 <= known < 64:

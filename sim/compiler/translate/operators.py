@@ -5,6 +5,8 @@ import operator
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from sim.compiler import library
 from sim.compiler.advice import CHANGED_GLOBAL, NOTHING, Mismatch
 from sim.compiler.model import cases
@@ -26,7 +28,7 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import calls, comparing, lanes, lists, loops, numbers, places, rows
+from sim.compiler.translate import calls, comparing, lanes, lists, loops, narrow, numbers, places, rows
 
 SIGNS = {
     **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"},
@@ -38,7 +40,7 @@ _SHORT = 8
 def is_mutable(constant: Any) -> bool:
     if isinstance(constant, tuple):
         return any(map(is_mutable, constant))
-    return isinstance(constant, list | dict | set) or library.is_foreign(constant)
+    return isinstance(constant, list | dict | set | np.ndarray | np.generic) or library.is_foreign(constant)
 
 
 def binary(flow: Flow, operation: str, first: Value, second: Value, in_place: bool = False) -> Value:
@@ -53,7 +55,13 @@ def binary(flow: Flow, operation: str, first: Value, second: Value, in_place: bo
 
 
 def _binary(flow: Flow, operation: str, in_place: bool, first: Value, second: Value) -> Value:
+    if flow.in_numba:
+        first, second = narrow.as_numba_sees(flow, operation, first, second)
+    if narrow.takes(operation, first, second):
+        return narrow.by_operator(flow, operation, first, second, in_place=in_place)
     both = first, second
+    if operation == "pow" and flow.in_numba and all(numbers.is_number(each.kind) for each in both):
+        return _on_numbers(flow, operation, first, second)
     if all(each.is_fixed and not is_mutable(each.kind.value) for each in both):
         return cases.fold(flow, getattr(operator, operation), first, second)
     for each in both:
@@ -102,6 +110,8 @@ def _by_method(flow: Flow, operation: str, in_place: bool, first: Value, second:
 
 def _on_numbers(flow: Flow, operation: str, first: Value, second: Value) -> Value:
     wholes = numbers.is_whole(first.kind) and numbers.is_whole(second.kind)
+    if operation == "pow" and flow.in_numba:
+        return calls.call(flow, library.narrow.numba_power, first, second)
     if operation == "pow":
         function: Any = library.numbers.whole_power if wholes else library.numbers.power
         return calls.call(flow, function, *(_plain_number(flow, each, wholes) for each in (first, second)))
@@ -140,6 +150,10 @@ def unary(flow: Flow, operation: str, value: Value) -> Value:
 
 def _unary(flow: Flow, operation: str, value: Value) -> Value:
     library.leave_to_python(value.kind)
+    if flow.in_numba:
+        (value,) = narrow.as_numba_sees(flow, operation, value)
+    if narrow.is_numpys(value.kind):
+        return narrow.by_operator(flow, operation, value)
     if value.is_fixed or isinstance(value.kind, Member):
         return cases.fold(flow, getattr(operator, operation), value)
     if value.kind is LANES and operation == "invert":
@@ -200,7 +214,7 @@ def _index(flow: Flow, items: Value, key: Value) -> Value:
         comparing.refuse_misspelt(key.kind, list(kind.value))
     items = loops.opened(flow, items)
     if method := loops.method_of(items, "__getitem__"):
-        return calls.call(flow, method, items, key)
+        return _call_with_key(flow, method, items, key)
     raise Mismatch(_no_items(kind))
 
 
@@ -220,7 +234,7 @@ def _folds(items: Value, key: Value) -> bool:
 
 
 def _no_items(kind: Any) -> str:
-    if numbers.is_number(kind):
+    if numbers.is_number(kind) or numbers.numpy_class(kind):
         return "a number has no items. Declare it as a list[int] or a kit.array"
     return NOTHING if class_of(kind) is type(None) else f"{described(kind)} has no items to index"
 
@@ -247,7 +261,13 @@ def change(flow: Flow, items: Value, name: str, *arguments: Value) -> None:
         raise Mismatch(CHANGED_GLOBAL)
     if not (method := loops.method_of(items, name)):
         raise Mismatch(_no_items(items.kind))
-    calls.call(flow, method, items, *arguments)
+    _call_with_key(flow, method, items, *arguments)
+
+
+def _call_with_key(flow: Flow, method: Any, items: Value, *arguments: Value) -> Value:
+    if narrow.is_array(items.kind):  # What kind the key is decides how many dimensions are left.
+        return cases.split_all(flow, arguments, partial(calls.call, flow, method, items))
+    return calls.call(flow, method, items, *arguments)
 
 
 def contains(flow: Flow, items: Value, item: Value) -> Value:

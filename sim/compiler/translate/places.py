@@ -132,6 +132,7 @@ def _fields(value: Value, cls: Any) -> list[Value] | None:
 
 
 def _store_scalar(flow: Flow, shape: Scalar, pointer: str, place: str, value: Value) -> None:
+    value = numbers.plain(flow, value)
     body, kind = flow.body, value.kind
     if _is_coded(shape):
         part = _code_for(flow, shape, value)

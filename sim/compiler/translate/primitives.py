@@ -148,6 +148,7 @@ def _card_of(flow: Flow, row: Value) -> Value:
 @form_of(codes.code_of)
 def code_of(flow: Flow, answer: Value) -> Value:
     def of_one(answer: Value) -> Value:
+        answer = numbers.plain(flow, answer)
         kind = answer.kind
         if isinstance(kind, Words):
             return whole(answer.part)
