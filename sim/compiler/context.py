@@ -35,7 +35,7 @@ class Context:
     """One thread may use it at a time. The system gives it pages only as they are touched."""
 
     def __init__(self) -> None:
-        arena, start = ARENA_MEGABYTES * 2**20, 2**18
+        arena, start = ARENA_MEGABYTES * 2**20, 2**19
         self._memory = mmap.mmap(-1, start + 2 * arena, access=mmap.ACCESS_COPY)
         self._words = (ctypes.c_int64 * len(FIELDS)).from_buffer(self._memory)
         self.address = ctypes.addressof(self._words)

@@ -16,7 +16,8 @@ from sim.kit import shapes
 
 T = TypeVar("T")
 FORMER = "former "  # Begins the name of a variable that keeps what a kit pile or record held, to store it.
-ENTRY = 24  # An address; or a list's, the size of its items, and the offset in each of an address.
+# An address; or a list's, the size of its items, and the offset in each of an address. Last, a `_height`.
+ENTRY = 32
 TOO_MANY = "too many calls under way hold lists of the state"
 TOO_DEEP = "a list of lists holds a part of the state that is replaced here. Change that part in place"
 
@@ -31,21 +32,21 @@ def watching(flow: Flow, replaced: frozenset[Any], step: Callable[[], T]) -> T:
     body, count = flow.body, flow.context("watched")
     flow.check(body.compare("ult", count, context.MOST_WATCHED - len(entries)), TOO_MANY)
     first = body.offset(body.offset("%context", context.WATCHES), count, ENTRY)
-    for place, (slot, size, offset) in enumerate(entries):
+    for place, (slot, *numbers) in enumerate(entries):
         for at, (kind, part) in enumerate(
-            (("ptr", body.get(slot)), ("i64", str(size)), ("i64", str(offset)))
+            [("ptr", body.get(slot)), *(("i64", str(each)) for each in numbers)]
         ):
             flow.store(kind, part, body.offset(first, place * ENTRY + 8 * at), "")
     flow.set_context("watched", body.whole("add", count, len(entries)))
     result = step()
     flow.set_context("watched", count)
-    for place, (slot, size, _) in enumerate(entries):
+    for place, (slot, size, *_) in enumerate(entries):
         if not size:
             body.put(slot, flow.load("ptr", body.offset(first, place * ENTRY), ""))
     return result
 
 
-def _entries(flow: Flow, inside: frozenset[Any]) -> list[tuple[str, int, int]]:
+def _entries(flow: Flow, inside: frozenset[Any]) -> list[tuple[str, int, int, int]]:
     def is_hit(leaf: Kind, former: bool = False) -> bool:
         return (
             isinstance(leaf, ViewOf) and leaf.shape in inside and (former or shapes.is_pythonic(leaf.shape))
@@ -61,16 +62,21 @@ def _entries(flow: Flow, inside: frozenset[Any]) -> list[tuple[str, int, int]]:
             zip(flow.slots_of(key, kind), leaves(kind), strict=True) if "ptr" in kind.slots else ()
         ):
             if is_hit(leaf, key[1].startswith(FORMER)):
-                entries.append((slot, 0, 0))
+                entries.append((slot, 0, 0, _height(leaf)))
             elif isinstance(leaf, ListOf):
                 leaf.cell.relied_on, offset = True, 0
                 for inner in leaves(leaf.cell.item):
                     if holds_hit(inner):
                         raise Uncompiled(TOO_DEEP)
                     if is_hit(inner, former=True):
-                        entries.append((slot, arena.size_of(leaf.cell.item), offset))
+                        entries.append((slot, arena.size_of(leaf.cell.item), offset, _height(inner)))
                     offset += arena.size_of(inner)
     return entries
+
+
+def _height(kind: Any) -> int:
+    """It is greater for a record than for its first field, which has the same address."""
+    return len(shapes.places_within(kind.shape))
 
 
 def release(flow: Flow, target: str, shape: Any) -> None:
@@ -79,7 +85,7 @@ def release(flow: Flow, target: str, shape: Any) -> None:
     flow.module.definitions["release"] = _RELEASE
     flow.allocations += 1
     state = flow.context("state") if flow.program.may_ask else "0"
-    arguments = f"ptr %context, ptr {target}, i64 {shape.size}, i64 {state}"
+    arguments = f"ptr %context, ptr {target}, i64 {shape.size}, i64 {_height(ViewOf(shape))}, i64 {state}"
     flow.check(body.emit("i1", f"call i1 @release({arguments})"), arena.FULL)
 
 
@@ -89,7 +95,7 @@ def _field(name: str) -> str:
 
 # Goes through each watched address. At the first that lies within the target, it makes the copy.
 _RELEASE = f"""
-define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %state) {{
+define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) {{
   {_field("watched")}
   %count = load i64, ptr %watched_at
   %none = icmp eq i64 %count, 0
@@ -97,11 +103,13 @@ define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %state) {{
 done:
   ret i1 1
 some:
-  %fine = call i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %state, i64 %count)
+  %fine = call i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state)
   ret i1 %fine
 }}
-define internal i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %state, i64 %count) noinline {{
+define internal i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) noinline {{
 start:
+  {_field("watched")}
+  %count = load i64, ptr %watched_at
   %copy = alloca i64
   store i64 0, ptr %copy
   %low = ptrtoint ptr %target to i64
@@ -109,14 +117,18 @@ start:
   br label %entry
 entry:
   %number = phi i64 [0, %start], [%following, %next]
-  %at = getelementptr [3 x i64], ptr %entries, i64 %number
+  %at = getelementptr [4 x i64], ptr %entries, i64 %number
   %stride_at = getelementptr i64, ptr %at, i64 1
   %offset_at = getelementptr i64, ptr %at, i64 2
   %stride = load i64, ptr %stride_at
   %list = load ptr, ptr %at
   %single = icmp eq i64 %stride, 0
   %absent = icmp eq ptr %list, null
-  br i1 %absent, label %next, label %present
+  %height_at = getelementptr i64, ptr %at, i64 3
+  %its_height = load i64, ptr %height_at
+  %around = icmp sgt i64 %its_height, %height
+  %spared = or i1 %absent, %around
+  br i1 %spared, label %next, label %present
 present:
   br i1 %single, label %addresses, label %listed
 listed:
