@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.timing import Ratio
 
-NOT_AREAS = {"timing", "asking_pig"}
+NOT_AREAS = {"timing", "kuhn_reply", "asking_pig"}
 
 
 def areas() -> list[str]:

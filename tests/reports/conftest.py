@@ -40,6 +40,8 @@ STUDIES = {
         "pig", vary={"goal": "20:100:20"}, targets="turns.mean=9..16", players=[2, 3], games=1000, seed=1
     ),
     "components": lambda: sim.components(DOODLE, games=3000, seed=1),
+    "learn": lambda: sim.learn("menagerie", effort=0.002, games=300, seed=1),
+    "learn alone": lambda: sim.learn("pig", effort=0.002, players=1, games=300, seed=1),
 }
 
 

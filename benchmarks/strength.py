@@ -1,0 +1,63 @@
+"""How strong `learned` is at the usual effort, for three training seeds. It takes about half an hour.
+
+Each ratio is of a figure to its goal. Players meet on the same deals in both seats, or play alone.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sim
+from benchmarks.kuhn_reply import best_reply
+from benchmarks.timing import Ratio
+from sim.engine.experiment import plan
+from sim.learning.preparing import with_learning
+from sim.results.estimate import Estimate
+from sim.results.wording import span
+from sim.runner.workers import usable_cores
+from sim.studies.shared.settings import Watcher
+
+SEEDS = (1, 2, 3)
+WITCHES = {"kingdom": "witches"}
+# The game, its rules, the learner's settings, the games to play, and the share to win against each rival.
+CONTESTS: tuple[tuple[str, dict[str, str], str, int, dict[str, float]], ...] = (
+    ("pig", {}, "", 1_000_000, {"hold": 0.53}),
+    ("pig", {}, ",against=hold", 1_000_000, {"hold": 0.545}),
+    ("dominion", WITCHES, "", 10_000, {"money:copies=0": 0.9, "money": 0.75, "money:card=Witch": 0.6}),
+    ("dominion", {"kingdom": "first_game"}, "", 10_000, {"money": 0.55}),
+    ("dominion", {"kingdom": "random"}, "", 10_000, {"money": 0.55}),
+    ("menagerie", {}, "", 20_000, {"thrifty": 0.6}),
+    ("bejeweled", {}, "", 20_000, {"collector": 0.5}),
+    ("forest", {}, "", 20_000, {"planner": 0.5}),
+)
+SEARCHES = (("connect_four", {}, 200, 200), ("dominion", WITCHES, 50, 40))  # With rollouts and games.
+
+
+def _run(game: str, metric: str, *strategies: str, **settings: Any) -> Estimate:
+    result = sim.run(game, strategies=strategies, seed=1, same_deals=True, **{"players": 2, **settings})
+    return Estimate.of(result.metrics.loc[metric].to_dict())
+
+
+def _share(name: str, found: Estimate, goal: float) -> Ratio:
+    return Ratio(name, 100 * found.value, 100 * goal, f"% ({span(found)})", at_least=1)
+
+
+def _with_seed(seed: int) -> Iterator[Ratio]:
+    learned = f"learned:seed={seed}"
+    for game, rules, more, games, goals in CONTESTS:
+        for rival, goal in goals.items():
+            found = _run(game, "win.player1", learned + more, rival, rules=rules, games=games)
+            yield _share(f"{' '.join([game, *rules.values()])}: {learned}{more} / {rival}", found, goal)
+    turns = _run("pig", "turns.mean", learned, players=1, games=1_000_000)
+    yield Ratio(f"pig alone: {learned}", turns.value, 12.65, f"turns ({span(turns, 'turns')})", at_most=1)
+    yield _share(f"orchard: {learned}", _run("orchard", "end.win", learned, games=1_000_000), 0.765)
+    kuhn = with_learning(plan("kuhn_poker", seed=1, strategies=[learned]), usable_cores(), Watcher())
+    yield Ratio(f"kuhn_poker: a best reply to {learned}", best_reply(kuhn), 0.03, "chips", at_most=1)
+    for game, rules, rollouts, games in SEARCHES:
+        plain = f"mcts:rollouts={rollouts}"
+        found = _run(game, "win.player1", f"{plain},guide={learned}", plain, rules=rules, games=games)
+        yield _share(f"{game}: {plain},guide={learned}", found, 0.65)
+
+
+def measure() -> Iterator[Ratio]:
+    for seed in SEEDS:
+        yield from _with_seed(seed)

@@ -1,0 +1,89 @@
+"""Saved players. `format_1.player` is never saved again: every later release must open it."""
+
+import hashlib
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+import sim
+from tests.learning.conftest import BRIEF, taught
+
+STORED = Path(__file__).with_name("format_1.player")
+
+
+def test_a_player_of_format_1_still_plays_the_same():
+    found = sim.run("pig", strategies=[str(STORED), "hold"], games=2000, seed=1).metrics.value
+    assert (found["win.player1"], found["turns.mean"]) == pytest.approx((0.493, 20.118), abs=1e-9)
+
+
+def test_a_saved_player_is_the_one_that_was_trained(simulate):
+    assert simulate("learn pig --effort 0.002 --games 100 -o mine.player").status == 0
+    saved, cached = (sim.run("pig", strategies=[each], games=500, seed=1) for each in ("mine.player", BRIEF))
+    assert saved.rows.equals(cached.rows)
+
+
+def resealed(change):
+    """The stored player with other facts, and a checksum that fits them."""
+    first, _, header, weights = STORED.read_bytes().split(b"\n", 3)
+    change(facts := json.loads(header))
+    body = json.dumps(facts).encode() + b"\n" + weights
+    return b"\n".join([first, hashlib.sha256(body).hexdigest().encode(), body])
+
+
+DAMAGE = {
+    "empty": (lambda: b"", "is not a saved player"),
+    "a pickle": (lambda: pickle.dumps(print), "is not a saved player"),
+    "cut short": (lambda: STORED.read_bytes()[:-9], "is damaged"),
+    "one bit": (lambda: STORED.read_bytes()[:-1] + b"\x01", "is damaged"),
+    "later": (lambda: STORED.read_bytes().replace(b"player 1", b"player 2", 1), "format 2"),
+    "more moves": (lambda: resealed(lambda facts: facts["moves"].append(7)), "is damaged"),
+    "no plan": (lambda: resealed(lambda facts: facts.pop("plan")), "is damaged"),
+    "wild knots": (
+        lambda: resealed(lambda facts: facts["plan"]["slots"][0].__setitem__(3, -5)),
+        "is damaged",
+    ),
+    "odd bans": (lambda: resealed(lambda facts: facts.update(bans=[[5, 5]])), "is damaged"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_file_is_refused(simulate, damage):
+    content, cause = DAMAGE[damage]
+    Path("bad.player").write_bytes(content())
+    ran = simulate("pig -s bad.player")
+    assert ran.status == 2 and f"bad.player {'is in ' if damage == 'later' else ''}{cause}" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (f"orchard -s {STORED}", "is a player of pig, not of orchard"),
+        (f"pig --players 3 -s {STORED}", "learnt at a table of 2, not of 3"),
+        ("pig -s missing.player", "there is no file missing.player"),
+    ],
+)
+def test_a_player_of_another_game_is_refused(simulate, line, cause):
+    ran = simulate(line)
+    assert ran.status == 2 and cause in ran.err
+
+
+def test_a_player_of_another_draft_is_refused(simulate):
+    (game,) = sim.new("mine.py", "pig")
+    Path("mine.player").write_bytes(taught(game).lineup[0].learnt.to_bytes())
+    game.write_text(game.read_text().replace("pot", "kitty"))
+    assert "learnt another draft of mine, in which it saw pot" in simulate("mine.py -s mine.player").err
+
+
+def test_other_rules_are_allowed_with_a_warning(simulate):
+    ran = simulate(f"pig -s {STORED} --set goal=50 --games 100 --format csv")
+    assert ran.status == 0 and "learnt under other rules (goal=100)" in ran.err
+
+
+def test_a_folder_keeps_a_copy(simulate, monkeypatch):
+    first = simulate(f"pig -s {STORED} --games 200 --seed 1 --out saved --format csv")
+    monkeypatch.chdir("saved")
+    command = sim.load(".").command
+    assert "sources/format_1.player" in command
+    assert simulate(f"{command} --format csv").out == first.out
