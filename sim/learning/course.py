@@ -189,7 +189,7 @@ class Course:
     def train_one_batch(self, pool: Pool) -> None:
         syllabus, progress, lesson = self.syllabus, self.progress, self._lesson
         left = syllabus.start * max(0.0, 1 - progress.decisions / syllabus.decisions)
-        lesson.curiosity = syllabus.curiosity * max(left, syllabus.kept)
+        lesson.curiosity = syllabus.curiosity * max(left * left, syllabus.kept)
         lesson.lead_worth = syllabus.lead_worth * (left if syllabus.lead_fades else 1.0)
         lesson.trust, lesson.weight, lesson.toll = syllabus.trust, 1 / progress.spread, syllabus.toll
         lesson.usual_lead, lesson.wandering = syllabus.usual_lead, syllabus.wandering

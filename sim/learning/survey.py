@@ -16,6 +16,7 @@ from sim.engine.observers.statistic import Statistic
 from sim.engine.seating import new_search
 from sim.errors import BadInput
 from sim.kit import layout, views
+from sim.kit.dice import stream
 from sim.kit.state import DEADLOCKED, LOST, TIMED_OUT
 from sim.learning import tables
 from sim.learning.brain import LEAD_PARTS, MOST_KNOTS, MOST_SLOTS, Brain, Plan, Slot, moves_of
@@ -51,7 +52,8 @@ class Surveyor(Observer):
     endings: kit.Array = kit.array(TIMED_OUT + 1)
     turns: int
     longest: int  # Of the games that came to an end.
-    chancy: bool  # Whether the dice were ever used.
+    dealt: bool  # Whether the dice were ever used in the set-up,
+    chancy: bool  # and after it.
     secret_answers: bool
     dice: int
     leads: float
@@ -59,6 +61,7 @@ class Surveyor(Observer):
 
     def start(self, match: Match) -> None:
         self.dice = match.dice.position
+        self.dealt |= self.dice != stream(match.seed, match.index) or len(match.role_cards) > 0
 
     def offered(self, match: Match) -> None:
         if len(match.legal) < 2:
@@ -133,7 +136,8 @@ class Survey:
         self._seen, self._firsts = tables.columns(found.seen), _firsts(self.senses)
         self._looks = max(1, found.looks)
         self.moves, self.longest, self.chancy = moves_of(found.brain), found.longest, found.chancy
-        self.secret_answers = found.secret_answers
+        self.has_secrets = experiment.game.has_secrets or found.secret_answers
+        self.has_luck = found.dealt or found.chancy
         self.decisions = found.decisions / self.games  # In a game, like the next.
         self.turns = found.turns / self.games
         self.choices = found.moves / max(1, found.decisions)

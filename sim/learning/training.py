@@ -24,8 +24,8 @@ from sim.learning.thinking import MOST_BANS
 
 WORK = 3e9  # The usual training, in units of about one row of weights read and taught.
 MOST_GAMES = 3e6  # A game so short that it would have more than these needs no more.
-BATCHES, SMALLEST_BATCH = 6000, 1024
-RATE, CURIOSITY, TRUST = 3e-3, 0.12, 0.75
+BATCHES, SMALLEST_BATCH = 8000, 1024
+RATE, CURIOSITY, TRUST = 2.6e-3, 0.12, 0.75
 LEAD_WORTH = 0.1  # Of the usual lead, beside 1 for a win.
 TRIAL = 0.06  # The share of the training that each candidate has before they meet.
 ADAPTING, ADAPTING_START = 0.25, 0.5
@@ -34,6 +34,7 @@ SHARP = 8.0
 WANDERING = 0.7  # Of a random game's length.
 SELDOM = 0.02  # Times a game.
 CURVE_POINTS = 8
+FEWEST_DECISIONS = 1e5  # A way of playing that could afford no more is not worth trying.
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # Of a contest.
 WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when it loses to none.
 SAVING_SECONDS = 2.0
@@ -87,7 +88,7 @@ class Training:
         can_imagine = len(self.survey.moves) > FEW_MOVES and (
             self.game.has("redeal") or not self.game.needs_redeal
         )
-        worth_trying = can_imagine and self._cost(True) < 12 * self._cost(False)
+        worth_trying = can_imagine and WORK / self._cost(True) > FEWEST_DECISIONS
         return [_Candidate(False, CURIOSITY), _Candidate(worth_trying, CURIOSITY)]
 
     def _cost(self, imagines: bool) -> float:
@@ -107,7 +108,12 @@ class Training:
     def _mixes(self) -> bool:
         """Whether a player must stay hard to foresee: to bluff, or else so that no two games are the same."""
         is_rival = is_contested(self.table) and not self.order.rival
-        return is_rival and (self.game.has_secrets or self.survey.secret_answers or not self.survey.chancy)
+        return is_rival and (self.survey.has_secrets or not self.survey.has_luck)
+
+    @property
+    def _wanders(self) -> bool:
+        """Whether games begin with random moves. Where there is luck, that varies them enough."""
+        return self._mixes and not self.survey.has_secrets
 
     @property
     def _sharpness(self) -> float:
@@ -118,18 +124,21 @@ class Training:
         plan, filled = survey.plan(candidate.imagines)
         usual = min(WORK / self._cost(candidate.imagines), MOST_GAMES * max(1.0, survey.decisions))
         decisions = math.ceil(usual * order.effort * (ADAPTING if order.earlier else 1))
+        batch = max(SMALLEST_BATCH, int(decisions / BATCHES / math.sqrt(order.effort)))
+        kept = min(1.0, 1 / self._own_decisions) if self._mixes else 0.0
         syllabus = Syllabus(
             decisions,
-            batch=max(SMALLEST_BATCH, int(decisions / BATCHES / math.sqrt(order.effort))),
-            rate=RATE,
+            batch=batch,
+            # A large batch is surer of its way. A bluffer that takes long steps circles the best mix.
+            rate=RATE * math.sqrt(min(batch / SMALLEST_BATCH, 16)) * (1 - 0.9 * kept),
             curiosity=candidate.curiosity,
-            kept=min(1.0, 1 / self._own_decisions) if self._mixes else 0.0,
+            kept=kept,
             trust=TRUST,
             lead_worth=(0.5 if self.game.for_score else LEAD_WORTH) / survey.lead_spread,
             lead_fades=not self.game.for_score,
             usual_lead=survey.usual_lead,
             toll=1 / survey.turns if self.is_race else 0.0,
-            wandering=0 if survey.chancy or order.rival else int(WANDERING * survey.decisions),
+            wandering=int(WANDERING * survey.decisions) if self._wanders else 0,
             start=ADAPTING_START if order.earlier else 1.0,
         )
         cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}

@@ -27,7 +27,7 @@ def test_another_seed_gives_another_player():
 
 
 def test_the_processor_has_no_part_in_it(tmp_path):
-    script = "import sys; from tests.learning.test_training import file_of; sys.stdout.buffer.write(file_of('pig'))"
+    script = f"import sys; from {__name__} import file_of; sys.stdout.buffer.write(file_of('pig'))"
     plainest = {**os.environ, "NUMBA_CPU_NAME": "generic", "PLAYTESTER_CACHE": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", script], env=plainest) == file_of("pig")
 
