@@ -73,7 +73,7 @@ def estimates_table(
     def line(row: Mapping[Any, Any]) -> list[str]:
         metric, estimate = row.get("metric", ""), Estimate.of(row)
         own_unit = unit or view.metric(metric).unit
-        signed = change and metric != "winner_changed"
+        signed = (change and metric != "winner_changed") or view.metric(metric).kind in ("effect", "loss")
         return [
             *("" if pd.isna(row[column]) else setting(row[column]) for column in columns),
             *([view.metric(metric).label] if named else []),

@@ -20,6 +20,7 @@ _HOMES = {
     "components": "sim.studies.components.study",
     "learn": "sim.studies.learn.study",
     "moves": "sim.studies.moves.study",
+    "unfold": "sim.studies.unfold.study",
     "report": "sim.store.reporting",
     "new": "sim.authoring.new",
     "check": "sim.authoring.check.checking",

@@ -67,7 +67,7 @@ def surface():
     }
     yield "verbs", VERBS
     for verb, own in flags.items():
-        if verb != "run" and set(own) >= set(flags["run"]):
+        if verb != "run" and set(own) >= set(flags["run"]) - {"--by", "--where"}:
             own = ["as run", *(flag for flag in own if flag not in flags["run"])]
         yield f"`simulate {verb}`", own
 

@@ -76,30 +76,38 @@ class Lines:
 
 @dataclass(frozen=True)
 class Histogram:
-    """Shares in bins of whole numbers. Each bin runs from its edge up to the next."""
+    """Shares in bins. Each runs from its edge up to the next, and whole edges stand for whole numbers."""
 
-    edges: Sequence[int]
+    edges: Sequence[float]
     shares: Sequence[float]
     across: str
     up: str
     line: tuple[float, str] | None = None
     wide: bool = False
 
+    @property
+    def _whole(self) -> bool:
+        return all(edge == round(edge) for edge in self.edges)
+
     def describe(self) -> str:
         peak = self.edges[int(np.argmax(self.shares))]
-        extent = f"from {self.edges[0]:,} to {self.edges[-1] - 1:,}, with its peak at {peak:,}"
+        extent = (
+            f"from {self.edges[0]:,.12g} to {self.edges[-1] - self._whole:,.12g}, "
+            f"with its peak at {peak:,.12g}"
+        )
         return f"{self.up}, by {self.across.lower()}: a histogram {extent}."
 
     def draw(self, width: float) -> Sheet:
         sheet, axes = _frame(width, width - 16, self.across, self.up, max(self.shares), "share")
-        edges = np.array(self.edges) - 0.5
+        edges = np.array(self.edges) - 0.5 * self._whole
         axes.stairs(self.shares, edges, fill=True, color=style.BLUE, alpha=0.8, linewidth=0)
         axes.vlines(
             edges[1:-1], 0, np.minimum(self.shares[1:], self.shares[:-1]), color="white", linewidth=0.7
         )
-        margin = max(0.02 * (edges[-1] - edges[0]), 4 - (edges[-1] - edges[0]) / 2)
-        axes.set(xlim=(max(-0.5, edges[0] - margin), edges[-1] + margin), ylim=(0, 1.14 * max(self.shares)))
-        graduate(axes.xaxis, "whole", 7 if edges[-1] < 1000 else 5)
+        margin = max(0.02 * (edges[-1] - edges[0]), 4 * self._whole - (edges[-1] - edges[0]) / 2)
+        least = edges[0] - margin if self.edges[0] < 0 else max(-0.5 * self._whole, edges[0] - margin)
+        axes.set(xlim=(least, edges[-1] + margin), ylim=(0, 1.14 * max(self.shares)))
+        graduate(axes.xaxis, "whole" if self._whole else "number", 7 if edges[-1] < 1000 else 5)
         if self.line:
             place, name = self.line
             axes.axvline(place, color=style.INK, linewidth=1, linestyle=(0, (4, 3)))

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from ..parts import Section
 from ..view import View
-from . import audit, balance, compare, components, learn, moves, run, sweep, tournament
+from . import audit, balance, by, compare, components, learn, moves, run, sweep, tournament, unfold, where
 
 SECTIONS: dict[str, Callable[[View], Section]] = {
     "run": run.section,
+    "where": where.section,
+    "by": by.section,
     "sweep": sweep.section,
     "compare": compare.section,
     "audit": audit.section,
@@ -15,6 +17,7 @@ SECTIONS: dict[str, Callable[[View], Section]] = {
     "balance": balance.section,
     "components": components.section,
     "moves": moves.section,
+    "unfold": unfold.section,
     "learn": learn.section,
 }
 

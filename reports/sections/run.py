@@ -28,7 +28,7 @@ def section(view: View[RunFacts]) -> Section:
         *outcomes.seats(view, found),
         *outcomes.players(view, found),
         *outcomes.roles(view, found),
-        *_length(view, found),
+        *length_chart(view, found),
         *outcomes.endings(view, found),
         *outcomes.lead(view, found),
         *outcomes.events(view, found),
@@ -74,7 +74,7 @@ def _unfinished(view: View[RunFacts], found: Found) -> Tile:
     return Tile("Unfinished", f"{stuck:,}" if stuck else "None", detail, "endings", level)
 
 
-def _length(view: View[RunFacts], found: Found) -> Iterator[Chart]:
+def length_chart(view: View, found: Found) -> Iterator[Chart]:
     lengths, mean = view.tables["lengths"], found["turns.mean"]
     edges, shares, table = _binned(view, lengths["turns"], lengths["games"], "games")
     longest = int(lengths["turns"].max())

@@ -11,9 +11,16 @@ from sim.terminal import note
 
 
 @verb()
-def run(game: Game = DEFAULT_GAME, **settings: Any) -> Any:
+def run(
+    game: Game = DEFAULT_GAME,
+    by: Annotated[Text, flag("--by", "NAME", "Split the games by something that the set-up decided.")] = None,
+    where: Annotated[
+        Text, flag("--where", "CONDITION", 'Only the games that match, as in "stall >= 2 and turns > 30".')
+    ] = None,
+    **settings: Any,
+) -> Any:
     """Is it fair, how long is it, how often does it stall?"""
-    return sim.run(game, **settings)
+    return sim.run(game, by=by, where=where, **settings)
 
 
 Entrants = Annotated[
@@ -195,6 +202,15 @@ def moves(
     One player is banned from each move in turn. --games is for each ban, and is 20,000 by default.
     """
     return sim.moves(game, only=only, threshold=threshold, pairs=pairs, **settings)
+
+
+@verb()
+def unfold(game: Game = DEFAULT_GAME, **settings: Any) -> Any:
+    """How does a game unfold, how long do I wait, and does the deal decide it?
+
+    Add --report FILE.html for the curves and the histograms.
+    """
+    return sim.unfold(game, **settings)
 
 
 @verb(PAGE)

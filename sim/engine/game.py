@@ -107,7 +107,8 @@ class Game:
         """Of all that decides play, but for `prepare`, whose work is in each experiment's rules."""
         unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
         used = (part for part in PARTS if part not in unused)
-        return self.source.digest(*_DECLARATIONS, *used, *self.measurers, *self.namers)
+        marks = (*self.measurers, *self.namers, *self.splitters, *self.trackers, *self.scorers)
+        return self.source.digest(*_DECLARATIONS, *used, *marks)
 
     @property
     def see(self) -> Command:
@@ -147,6 +148,8 @@ class Game:
         self.measurers: dict[str, Callable[..., float]] = marked(self.module, "measure")
         self.measures = {name: summary_of(function) for name, function in self.measurers.items()}
         self.namers: dict[str, Callable[..., Any]] = marked(self.module, "move_name")  # At most one.
+        self.splitters, self.trackers = marked(self.module, "split"), marked(self.module, "track")
+        self.scorers = marked(self.module, "points")
         self._check_names()
 
         self.fields: Mapping[str, Field] = layout.fields_of(state)
@@ -176,6 +179,8 @@ class Game:
         for things, most, what in (
             (self.events, MOST_EVENTS, "events"),
             (self.measures, MOST_MEASURES, "measures"),
+            (self.trackers, MOST_MEASURES, "tracks"),
+            (self.scorers, MOST_MEASURES, "sources of points"),
             (max(self.roles, *self.dealt.decks, key=len), MOST_ROLES, "roles"),
             (self.personal, MOST_PERSONAL, "options for each player"),
         ):
@@ -212,6 +217,9 @@ class Game:
         for functions, what, arguments in (
             (self.measurers, "a measure", "state, rules"),
             (self.namers, "a move_name", "state, rules, move"),
+            (self.splitters, "a split", "state, rules"),
+            (self.trackers, "a track", "state, rules, seat"),
+            (self.scorers, "a source of points", "state, rules, seat"),
         ):
             for name, function in functions.items():
                 if function.__code__.co_argcount != len(arguments.split()):

@@ -239,6 +239,10 @@ class Kernels:
         """The kernel that gives a move's label, unless that is the move itself."""
         return [self._kernel("label", _labelling(self.namer), WHOLE, gives_move=True)] if self.namer else []
 
+    def reader(self, label: str, function: Any, *others: Argument) -> Kernel:
+        """For a function by which an observer reads the state and the rules."""
+        return self._kernel(label, function, *others)
+
     def hooks_for(self, searching: bool) -> dict[str, Kernel]:
         return {**self.hooks, "redeal": self.redeal} if searching else self.hooks
 

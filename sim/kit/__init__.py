@@ -5,7 +5,7 @@ from sim.kit.bits import each_bit, lowest, pick, popcount, rarely, rotate, shl, 
 from sim.kit.canvas import Canvas
 from sim.kit.dice import Dice
 from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile, private, room
-from sim.kit.marks import answers, generic, measure, move_name, strategy
+from sim.kit.marks import answers, generic, measure, move_name, points, split, strategy, track
 from sim.kit.narration import marked, tell
 from sim.kit.options import column, option, ruling, table
 from sim.kit.roles import roles
@@ -20,6 +20,6 @@ __all__ = [
     "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
     "Row", "Rules", "Search", "State", "Table", "answers", "array", "choice", "column", "each_bit", "event",
     "generic", "hands", "hidden", "lanes", "lowest", "marked", "measure", "move_name", "option", "per_seat",
-    "pick", "pile", "players", "popcount", "private", "rarely", "roles", "room", "rotate", "ruling", "shl",
-    "shr", "signed", "strategy", "table", "tell", "without_lowest",
+    "pick", "pile", "players", "points", "popcount", "private", "rarely", "roles", "room", "rotate", "ruling",
+    "shl", "shr", "signed", "split", "strategy", "table", "tell", "track", "without_lowest",
 ]  # fmt: skip

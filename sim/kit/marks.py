@@ -92,3 +92,21 @@ def move_name(function: F) -> F:
     """Mark `def name(state, rules, move)`, which returns a name such as `("buy", card)`."""
     vars(function)["move_name"] = True
     return function
+
+
+def split(function: F) -> F:
+    """Mark `def name(state, rules)`, which returns what the set-up decided, or a list of such, for --by."""
+    vars(function)["split"] = True
+    return function
+
+
+def track(function: F) -> F:
+    """Mark `def name(state, rules, seat)`, a number that `unfold` follows through the game."""
+    vars(function)["track"] = True
+    return function
+
+
+def points(function: F) -> F:
+    """Mark `def name(state, rules, seat)`, the part of a seat's final score that has one source."""
+    vars(function)["points"] = True
+    return function

@@ -13,7 +13,7 @@ Kind = Literal[
     "seat wins", "player wins", "role wins", "seat gap", "ending", "length", "choices",
     "event games", "event per game", "event per turn", "measure",
     "seat score", "player score", "lead", "leader wins", "card worth", "card use", "move use", "loss",
-    "other",
+    "effect", "final", "seat event", "curve", "histogram", "other",
 ]  # fmt: skip
 
 PERCENTILES = {"turns.median": 50, "turns.p05": 5, "turns.p95": 95}

@@ -38,6 +38,27 @@ class RunFacts(Facts):
 
 
 @dataclass
+class WhereFacts(RunFacts):
+    where: str = ""
+    matched: int = 0  # Of the games that were played.
+
+
+@dataclass
+class ByFacts(Facts):
+    each = False
+
+    by: str
+    where: str | None
+    setups: Records  # Ranked.
+
+    def keys(self, rows: pd.DataFrame) -> list[Any]:
+        return ["setup"]
+
+    def heading(self, verb: str, rows: pd.DataFrame) -> str:
+        return super().heading(f"by {self.by}", rows)
+
+
+@dataclass
 class ReplayFacts(Facts):
     index: int
     frames: Records
@@ -169,8 +190,23 @@ class MovesFacts(Facts):
     pairs: Records
 
 
+@dataclass
+class UnfoldFacts(Facts):
+    each = False
+
+    tracks: Records
+
+    def keys(self, rows: pd.DataFrame) -> list[Any]:
+        return []
+
+    def estimates(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+        return {"metrics": by_metric(rows[rows["at"].isna()])} | super().estimates(rows, tables)
+
+
 FACTS: dict[str, type[Facts]] = {
     "run": RunFacts,
+    "where": WhereFacts,
+    "by": ByFacts,
     "replay": ReplayFacts,
     "sweep": SweepFacts,
     "compare": CompareFacts,
@@ -179,5 +215,6 @@ FACTS: dict[str, type[Facts]] = {
     "balance": BalanceFacts,
     "components": ComponentsFacts,
     "moves": MovesFacts,
+    "unfold": UnfoldFacts,
     "learn": LearnFacts,
 }

@@ -54,7 +54,7 @@ class BanJob:
         self._parts = [SumsJob(Stakes(each)) for each in self.experiments]
         self.stride = self._parts[0].stride
         self.among_equals = (
-            len(set(experiment.lineup)) == 1 and self.stride > 1
+            len({each.banned(filter(None, each.ban)) for each in experiment.lineup}) == 1 and self.stride > 1
         )  # Who take turns in the seats.
 
     @property

@@ -4,7 +4,9 @@ import pytest
 
 from tests.cli.conftest import simulate  # noqa: F401
 
-PLANTED, MARKET = (str(Path(__file__).with_name(f"{name}.py")) for name in ("planted", "market"))
+PLANTED, MARKET, RELAY = (
+    str(Path(__file__).with_name(f"{name}.py")) for name in ("planted", "market", "relay")
+)
 
 
 def warnings_of(result):

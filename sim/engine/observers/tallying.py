@@ -1,5 +1,6 @@
 """Reading the standard observer's sums as a tally, and its notes on each game as rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -30,14 +31,14 @@ class StandardCounts(Statistic):
         observer.kept_numbers = layout.scratch("q", rows * (len(game.events) + seats))
         observer.kept_fractions = layout.scratch("d", rows * (seats + len(game.measures)))
 
-    def tally(self, observer: StandardObserver, games: range) -> Tally:
+    def tally(self, observer: StandardObserver, games: Sequence[int]) -> Tally:
         turns = layout.as_array(observer.turns)
         longest = int(turns.argmax())
         kinds = dict(enumerate(self.experiment.game.events))
         timed = {
             name: _counts(layout.as_array(observer.event_turns[kind]), 1)
             for kind, name in kinds.items()
-            if games.start < TIMED_GAMES
+            if games[0] < TIMED_GAMES
         }
         kinds |= {MOST_EVENTS + place: f"end.{ending}" for place, ending in enumerate(ENDINGS)}
         examples = {name: tuple(observer.examples[kind]) for kind, name in kinds.items()}

@@ -2,10 +2,14 @@
 
 from sim import kit
 from sim.games.dominion.cards import EFFECTS, of_kind, resolve
+from sim.games.dominion.figures import curses, deck_size, gardens, lesser_victory_cards, opening, provinces
 from sim.games.dominion.options import KINGDOMS, Rules, pile_size
 from sim.games.dominion.pieces import Events, State, draw, gain, invariant, move, move_all, on_sale, redeal
 
-__all__ = ["Events", "Rules", "State", "invariant", "prepare", "redeal", "score", "setup", "turn"]
+__all__ = [
+    "Events", "Rules", "State", "curses", "deck_size", "gardens", "invariant", "lesser_victory_cards",
+    "opening", "prepare", "provinces", "redeal", "score", "setup", "turn",
+]  # fmt: skip
 
 PLAYERS = kit.players(2, 4, usual=2)
 STRATEGY = "money"

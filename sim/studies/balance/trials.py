@@ -127,7 +127,7 @@ class Trials:
         for players, experiment in experiments.items():
             tables = (card.table for card in self._cards_at(players).values() if not card.taking)
             jobs += [CardJob(experiment, table) for table in dict.fromkeys(tables)]
-            jobs += jobs_for(experiment, list(dict.fromkeys(self._bans(experiment).values())))
+            jobs += jobs_for(self.study, experiment, list(dict.fromkeys(self._bans(experiment).values())))
         return jobs
 
     def _cards_at(self, players: int) -> dict[str, CardMetric]:

@@ -11,7 +11,7 @@ from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.studies.components.verdicts import Card, furthest_first
 from sim.studies.components.worth import DRAWN, CardEstimates
-from sim.studies.shared.findings import lineup_text, unfinished_games
+from sim.studies.shared.findings import lineup_text, never_finished
 
 MOST_NAMED = 8  # Cards in the findings of one kind.
 ENOUGH_DRAWS = 100  # To call a card that was never played a fault, and not chance.
@@ -27,7 +27,7 @@ def findings(
         own = [card for card in judged if card.table == cards.job.table and card.copies]
         yield from _never_offered(own) if cards.job.table in taken else _gaps(cards, own)
         yield from _plays(cards, own)
-    yield from unfinished_games(done[0].job.experiment, done[0].followed)
+    yield from never_finished(done[0].job.experiment, done[0].followed)
 
 
 def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:

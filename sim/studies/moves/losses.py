@@ -13,7 +13,7 @@ from sim.engine.observers.observer import points_in
 from sim.engine.observers.stakes import FIRST, OTHERS
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.banning import Ban, BanJob, Banned
+from sim.runner.banning import NOTHING, Ban, BanJob, Banned, banning
 from sim.runner.summing import Sums
 from sim.stats.deals import Mean
 from sim.stats.intervals import ALPHA
@@ -82,8 +82,12 @@ def _stuck(sums: Sums, stride: int) -> Mean:
     return Mean.of(endings[:, _UNFINISHED].sum(axis=1), endings.sum(axis=1), sums.games / stride)
 
 
-def jobs_for(experiment: Experiment, bans: Sequence[Ban]) -> list[BanJob]:
-    return [BanJob(experiment, some) for some in chunked(bans, BANS_IN_A_JOB)]
+def jobs_for(
+    study: Study, experiment: Experiment, bans: Sequence[Ban], each: int = BANS_IN_A_JOB
+) -> list[BanJob]:
+    """Learned players first learn to play under bans, once for them all."""
+    ready = study.seeded(banning(experiment, NOTHING), experiment.seed) if bans else experiment
+    return [BanJob(ready, some) for some in chunked(bans, each)]
 
 
 def losses_in(job: BanJob, played: Banned) -> dict[Ban, Loss | str]:

@@ -8,7 +8,7 @@ from itertools import combinations
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.banning import Ban, BanJob
+from sim.runner.banning import Ban
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import LOSS, Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick
@@ -94,7 +94,7 @@ def find_pairs(
     }
     candidates = list(singles)[:most]
     couples = [each for each in combinations(candidates, 2) if not _share_a_card(experiment, *each)]
-    joint = play_bans(study, jobs_for(experiment, list(map(_both, couples))))
+    joint = play_bans(study, jobs_for(study, experiment, list(map(_both, couples))))
     tried = [
         Pair((first, second), (singles[first], singles[second]), loss, stake)
         for first, second in couples
@@ -105,9 +105,8 @@ def find_pairs(
     )
     best = [pair.picks for pair in tried[:CONFIRMED]]
     bans = list(dict.fromkeys(ban for each in best for ban in (each[0].ban, each[1].ban, _both(each))))
-    fresh = play_bans(
-        study, [BanJob(replace(experiment, seed=fresh_seed(experiment.seed)), bans)] if bans else []
-    )
+    afresh = replace(experiment, seed=fresh_seed(experiment.seed))
+    fresh = play_bans(study, jobs_for(study, afresh, bans, each=3 * CONFIRMED))  # All on the same games.
     confirmed = []
     for picks in best:
         first, second, both = map(fresh.get, (picks[0].ban, picks[1].ban, _both(picks)))

@@ -15,7 +15,7 @@ from sim.studies.moves.pairs import USUAL_CANDIDATES, find_pairs, read_candidate
 from sim.studies.moves.picks import USES, Pick
 from sim.studies.moves.verdicts import judge, usual_threshold, worst_first
 from sim.studies.shared import offers
-from sim.studies.shared.findings import unfinished_games
+from sim.studies.shared.findings import never_finished
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, read_share, texts_of
 from sim.studies.shared.study import Study
@@ -77,7 +77,7 @@ def moves(
                 *findings.pairs_found(found, OF_MOVES),
                 *findings.of_questions(every, picks),
                 *(Finding(f"{each} was never offered in these games.", "unsure", "use") for each in unseen),
-                *unfinished_games(experiment, counted),
+                *never_finished(experiment, counted),
             ],
             tables.charts(judged, found.confirmed)
             | {"summary": tables.summary(judged, "move", stakes[0], study.chosen)},

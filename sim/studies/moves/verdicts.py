@@ -51,7 +51,7 @@ def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold
         (each for each in picks if each.free_choices.any()), key=lambda each: -each.free_choices.sum()
     )
     losses = play_bans(
-        study, jobs_for(experiment, [each.ban for each in chosen[: MOST_BANS if wanted else 0]])
+        study, jobs_for(study, experiment, [each.ban for each in chosen[: MOST_BANS if wanted else 0]])
     )
     alpha = ALPHA / max(1, sum(each.free_offers.any() for each in picks))
     judged = [

@@ -11,6 +11,7 @@ from sim.results.metrics import UNFINISHED
 from sim.results.result import Result
 from sim.results.studies import RunFacts, Timed
 from sim.stats.sample import Sample
+from sim.studies.by.study import run_by
 from sim.studies.run.findings import findings_of
 from sim.studies.run.tables import charts, summaries
 from sim.studies.shared import tables
@@ -18,6 +19,7 @@ from sim.studies.shared.examples import Example, typical
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study, estimates_of, sample_of
+from sim.studies.where.study import run_where
 from sim.tally import TIMED_GAMES, TIMED_TURNS
 
 UNCOMMON = 0.5  # The share of games up to which an ending or an event gets examples.
@@ -25,13 +27,20 @@ TITLES = {"end.win": "A won game", "end.draw": "A drawn game", "end.loss": "A ga
 TITLES |= {"end.deadlock": "A deadlocked game", "end.timeout": "A timed-out game"}
 
 
-def run(game: AnyGame = DEFAULT_GAME, **settings: Any) -> Result[RunFacts]:
+def run(
+    game: AnyGame = DEFAULT_GAME, *, by: str | None = None, where: str | None = None, **settings: Any
+) -> Result[Any]:
     """Play many games of `game`: a built-in name, a path or a module.
 
+    `by` splits them by something that the set-up decided, and `where` keeps those that meet a condition.
     The settings, here and in every study, are the command line's flags: `games`, `players`, `strategies`
     (a list), `rules` (a dict, for --set), `seed`, `fixed_seats`, `precision`, `max_turns`, `metrics`,
     `threads`, `scheduler`, `out`, `keep_games` and `jit`.
     """
+    if by is not None:
+        return run_by(game, by, where, settings)
+    if where is not None:
+        return run_where(game, where, settings)
     study = Study("run", game, settings)
     planned = study.planner.plan()
     with study.open([planned]):

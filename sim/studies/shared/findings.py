@@ -63,7 +63,7 @@ def unfinished_in(meetings: Sequence[tuple[Job, Played]], topic: str) -> Iterato
             yield Finding(text, "warning", topic, experiment.replay_command(index))
 
 
-def unfinished_games(experiment: Experiment, played: Sums) -> Iterator[Finding]:
+def never_finished(experiment: Experiment, played: Sums) -> Iterator[Finding]:
     for ending, count in zip(ENDINGS, played["endings"].sum(axis=0).tolist(), strict=True):
         if count and f"end.{ending}" in UNFINISHED:
             games = how_many(count, played.games, wilson(count / played.games, played.games))

@@ -40,7 +40,9 @@ from sim.tally import Tally
 
 
 class Study:
-    def __init__(self, verb: str, game: AnyGame, settings: Mapping[str, Any]) -> None:
+    def __init__(self, verb: str, game: AnyGame, settings: Mapping[str, Any], typed_as: str = "") -> None:
+        """`typed_as` is the command's verb, for a study that is one of its flags."""
+        self._typed_as = typed_as or verb
         self.verb, self.planner = verb, Planner(game, settings)
         self.game, self.settings = self.planner.game, self.planner.settings
         self.arguments = [self.game.reference]  # What follows the verb in the command.
@@ -78,7 +80,7 @@ class Study:
         self.games = self.settings.games or (
             MOST_GAMES_BY_DEFAULT if self.precision else usual_games(experiments)
         )
-        words = [self.verb, *self.arguments]
+        words = [self._typed_as, *self.arguments]
         self.recipe = Recipe(words, self.planner, experiments, flags or {}, judging or {})
         with Session(self.verb, self.game.name, self.recipe.identity, self.settings) as self.session:
             self.session.keep_files(experiments, self.recipe.identity.get("--vary", {}))

@@ -1,0 +1,1 @@
+"""Are some set-ups broken? `run --by`."""

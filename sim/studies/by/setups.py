@@ -1,0 +1,172 @@
+"""Each set-up's figures, its effects against the games without it, and its verdict."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sim.engine.experiment import Experiment
+from sim.engine.labels import text_of
+from sim.engine.observers import setups as columns
+from sim.results.estimate import Estimate
+from sim.results.metrics import UNFINISHED, Metric, metrics_of
+from sim.runner.summing import Sums
+from sim.stats import intervals
+from sim.stats.intervals import ALPHA
+from sim.studies.shared.conditions import MATCHED
+from sim.tally import ENDINGS, WIN
+
+SHARE = Metric("games.share", "Games with this set-up", "share")
+# The least effects that make a set-up stand out: on a share, on the unfinished games, and on the length.
+LARGE_SHARE, LARGE_UNFINISHED, LARGE_LENGTH = 0.05, 0.01, 0.1
+WON = columns.FIRST_ENDING + ENDINGS.index("win")
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A metric as a ratio of two columns. If it has an `aspect`, verdicts rest on it."""
+
+    metric: Metric
+    top: int
+    bottom: int = columns.GAMES
+    aspect: str = ""
+    best: float | None = None  # What it should be, if that is known.
+
+    @property
+    def effect(self) -> Metric:
+        metric = self.metric
+        return replace(metric, name=f"effect.{metric.name}", label=f"{metric.label}: effect", kind="effect")
+
+    def read(self, sums: np.ndarray, repeats: int, alpha: float = ALPHA) -> Estimate:
+        tops, bottoms = sums[:, self.top], sums[:, self.bottom]
+        if self.metric.unit != "share":
+            return Estimate(*intervals.ratio(tops, bottoms, alpha)).clipped(0)
+        count = int(bottoms.sum())
+        return intervals.wilson(int(tops.sum()) / (max(count, 1) * self.metric.scale), count / repeats, alpha)
+
+
+def gauges_of(experiment: Experiment, with_condition: bool) -> list[Gauge]:
+    """Fairness is judged among the games that somebody won, so that the others cannot sway it."""
+    usual, seats, game = metrics_of(experiment.columns), experiment.players, experiment.game
+    contested, found = seats > 1 and not game.cooperative, []
+    for seat in range(seats if contested else 0):
+        found.append(Gauge(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))
+        share = _of_won_games(f"seat{seat + 1}", f"seat {seat + 1}")
+        found.append(Gauge(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats))
+    for place, role in enumerate(game.roles if contested else ()):
+        wins = columns.FIRST_SEAT + seats + 2 * place
+        found.append(Gauge(_of_won_games(f"role.{role}", role), wins, wins + 1, "fairness"))
+    found.append(Gauge(usual["turns.mean"], columns.TURNS, aspect="length"))
+    for place, ending in enumerate(ENDINGS):
+        judged, best = ending != ("win" if contested else "loss"), None if ending == "win" else 0.0
+        found.append(
+            Gauge(
+                usual[f"end.{ending}"],
+                columns.FIRST_ENDING + place,
+                columns.GAMES,
+                "endings" if judged else "",
+                best,
+            )
+        )
+    return [*found, Gauge(MATCHED, columns.MATCHED, aspect="matched")] if with_condition else found
+
+
+def _of_won_games(name: str, who: str) -> Metric:
+    subject = f"{who}'s share of the won games"
+    return Metric(f"win_share.{name}", subject[0].upper() + subject[1:], "share", subject=subject, scale=WIN)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The games with a set-up less the others. `change` is corrected for the number of comparisons."""
+
+    gauge: Gauge
+    level: Estimate
+    rest: Estimate
+    change: Estimate
+    size: Estimate  # In multiples of the least that stands out, and 0 if it is the other set-ups that do.
+
+    @property
+    def verdict(self) -> str:
+        return "stands out" if self.size.low > 1 else "fine" if self.size.high <= 1 else "unsure"
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """What is sure comes before what may be luck."""
+        return (-self.size.low, -self.size.value) if self.size.low > 0 else (0.0, -self.size.value)
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    games: int
+    estimates: Mapping[str, Estimate]  # With plain 95% intervals.
+    effects: Sequence[Effect]  # The largest of each aspect, the largest first. None if every game has it.
+
+    @property
+    def verdict(self) -> str:
+        verdicts = [each.verdict for each in self.effects]
+        return next((each for each in ("stands out", "unsure", "fine") if each in verdicts), "in every game")
+
+
+def setups_of(played: Sums, gauges: Sequence[Gauge], repeats: int) -> list[Setup]:
+    """Ranked by their largest effects."""
+    varied = [sums for sums in played.named.values() if sums[:, columns.GAMES].sum() < played.games]
+    judged = [gauge for gauge in gauges if gauge.aspect]
+    alpha = ALPHA / max(1, len(varied) * len(judged))
+    typical = {gauge: _median([gauge.read(sums, repeats) for sums in varied]) for gauge in judged}
+    found = []
+    for name, sums in played.named.items():
+        games, rest = int(sums[:, columns.GAMES].sum()), played["every"] - sums
+        estimates = {SHARE.name: intervals.wilson(games / played.games, played.games / repeats)}
+        estimates |= {gauge.metric.name: gauge.read(sums, repeats) for gauge in gauges}
+        effects: dict[str, Effect] = {}
+        if games < played.games:
+            for gauge in judged:
+                estimates[gauge.effect.name] = intervals.subtract(
+                    estimates[gauge.metric.name], gauge.read(rest, repeats)
+                )
+            every = (
+                _effect(gauge, sums, rest, repeats, alpha, typical[gauge], len(varied)) for gauge in judged
+            )
+            for each in sorted((each for each in every if each.change.known), key=_worst_first):
+                effects.setdefault(each.gauge.aspect, each)
+        found.append(Setup(text_of(name), games, estimates, list(effects.values())))
+    return sorted(found, key=lambda each: _worst_first(each.effects[0]) if each.effects else (math.inf,))
+
+
+def _worst_first(effect: Effect) -> tuple[float, ...]:
+    """Of two seats, one gains what the other loses, and the one that gains is named."""
+    return effect.verdict != "stands out", *(round(each, 9) for each in effect.rank), -effect.change.value
+
+
+def _median(levels: Sequence[Estimate]) -> float:
+    return statistics.median([each.value for each in levels if each.known] or [math.nan])
+
+
+def _effect(
+    gauge: Gauge, sums: np.ndarray, others: np.ndarray, repeats: int, alpha: float, typical: float, count: int
+) -> Effect:
+    level, rest = gauge.read(sums, repeats, alpha), gauge.read(others, repeats, alpha)
+    change = intervals.subtract(level, rest)
+    large = LARGE_UNFINISHED if gauge.metric.name in UNFINISHED else LARGE_SHARE
+    large = LARGE_LENGTH * (rest.value or 1) if gauge.aspect == "length" else large
+    size = abs(change).times(1 / large)
+    # One broken set-up makes each sound one differ from the rest too.
+    if gauge.best is not None:
+        is_sound = max(abs(level.low - gauge.best), abs(level.high - gauge.best)) < abs(
+            rest.value - gauge.best
+        )
+    elif count > 2:
+        is_sound = abs(level.value - typical) < large / 2
+    else:
+        is_sound = change.value < 0
+    if is_sound and size.low > 0:
+        size = Estimate(0.0, 0.0, 0.0)
+    return Effect(gauge, level, rest, change, size)
+
+
+def each_estimate(setups: Sequence[Setup]) -> Iterator[tuple[str, Estimate]]:
+    return (pair for each in setups for pair in each.estimates.items() if pair[1].known)

@@ -1,0 +1,71 @@
+"""Playing many games, and splitting them by something that the set-up decided."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from sim import names
+from sim.engine.observers.setups import SetupCounts
+from sim.engine.splits import splits_of
+from sim.errors import BadInput
+from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.result import Result
+from sim.results.studies import ByFacts
+from sim.runner.summing import Sums, SumsJob
+from sim.studies.by.findings import findings, method
+from sim.studies.by.setups import SHARE, each_estimate, gauges_of, setups_of
+from sim.studies.by.tables import effects, summary
+from sim.studies.shared import tables
+from sim.studies.shared.conditions import for_a_folder, read_condition
+from sim.studies.shared.findings import never_finished
+from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.study import Study
+
+HOW = "Mark a function `def name(state, rules):` with @kit.split, and return what the set-up decided."
+
+
+def run_by(game: AnyGame, by: str, where: str | None, settings: Mapping[str, Any]) -> Result[ByFacts]:
+    study = Study("by", game, settings, typed_as="run")
+    planned, known = study.planner.plan(), splits_of(study.game)
+    if not known:
+        raise BadInput(f"{study.game.name} has nothing to split by. {HOW}")
+    by = names.match(str(by), known, f"--by: {study.game.name} has no split or field", study.game.see)
+    condition, steps = (None, ()) if where is None else read_condition(where, planned)
+    gauges, repeats = gauges_of(planned, bool(steps)), planned.seatings if planned.same_deals else 1
+    levels = [each.metric for each in gauges]
+    study.choose([SHARE, *levels, *(each.effect for each in gauges if each.aspect)], aims=[levels[0].name])
+
+    def estimates(job: SumsJob, played: Sums) -> Iterable[tuple[str, Estimate]]:
+        return each_estimate(setups_of(played, gauges, repeats)) if study.precision else ()
+
+    with study.open(
+        [planned], {"--by": by, "--where": condition and for_a_folder(condition)}, {"--where": condition}
+    ):
+        experiment = study.seeded(planned)
+        (played,) = study.play([SumsJob(SetupCounts(experiment, by, steps))], estimates)
+        assert played
+        setups = setups_of(played, gauges, repeats)
+        facts = ByFacts(
+            **vars(study.facts(experiment, played.games)),
+            by=by,
+            where=condition,
+            setups=[{"setup": each.name, "games": each.games, "verdict": each.verdict} for each in setups],
+        )
+        leading = tables.leading(facts, experiment.changed) | {"by": by}
+        rows = [
+            row
+            for each in setups
+            for row in tables.tidy(leading | {"setup": each.name}, each.estimates, study.chosen)
+        ]
+        shown = [study.metrics[name] for name in study.chosen if name != SHARE.name]
+        if not study.settings.metrics:
+            lead = "end.win" if study.game.cooperative else ""
+            shown = [each for each in levels if each.name in (levels[0].name, lead, "turns.mean", "matched")]
+        return study.finish(
+            facts,
+            pd.DataFrame(rows, columns=[*(leading | {"setup": ""}), "metric", *ESTIMATE]),
+            [*findings(by, setups), *never_finished(experiment, played)],
+            {"effects": effects(setups), "summary": summary(by, setups, shown)},
+            assumptions=list(method(by, setups, bool(played["choices"].any()))),
+        )

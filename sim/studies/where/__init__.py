@@ -1,0 +1,1 @@
+"""Show me a game where this happens: `run --where`."""

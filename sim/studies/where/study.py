@@ -1,0 +1,66 @@
+"""Playing many games, and reporting on those that meet a condition."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.result import Result
+from sim.results.studies import WhereFacts
+from sim.runner.matching import Matched, MatchingJob
+from sim.stats.intervals import wilson
+from sim.studies.shared import tables
+from sim.studies.shared.conditions import MATCHED, for_a_folder, read_condition
+from sim.studies.shared.examples import Example
+from sim.studies.shared.planning import AnyGame, all_metrics
+from sim.studies.shared.study import Study, sample_of
+from sim.studies.where.findings import findings
+from sim.studies.where.tables import charts, summary
+
+SELECTED = "These games were picked by how they went, so their figures describe them, and show no cause."
+
+
+def run_where(game: AnyGame, condition: str, settings: Mapping[str, Any]) -> Result[WhereFacts]:
+    study = Study("where", game, settings, typed_as="run")
+    planned = study.planner.plan()
+    text, steps = read_condition(condition, planned)
+    study.choose([MATCHED, *all_metrics([planned])], aims=[MATCHED.name])
+    with study.open([planned], {"--where": for_a_folder(text)}, {"--where": text}):
+        experiment = study.seeded(planned)
+        (played,) = study.play([MatchingJob(experiment, steps)], _aims)
+        assert played
+        found, every = _estimates(MatchingJob(experiment, steps), played), sample_of(experiment, played.every)
+        count = played.matching.games if played.matching else 0
+        facts = WhereFacts(
+            **vars(study.facts(experiment, played.games)),
+            examples={MATCHED.name: list(played.examples)},
+            where=text,
+            matched=count,
+        )
+        rows = tables.tidy(
+            tables.leading(facts, experiment.changed), found, dict.fromkeys([MATCHED.name, *study.chosen])
+        )
+        return study.finish(
+            facts,
+            pd.DataFrame(rows),
+            findings(experiment, text, played, found),
+            charts(played, found) | {"summary": summary(study, found, every)},
+            assumptions=[SELECTED] if count else [],
+            examples=[
+                Example(experiment, index, f"Match {number}")
+                for number, index in enumerate(played.examples, 1)
+            ],
+        )
+
+
+def _estimates(job: MatchingJob, played: Matched) -> dict[str, Estimate]:
+    every, matching = sample_of(job.experiment, played.every), played.matching
+    share = wilson((matching.games if matching else 0) / every.games, every.games / every.repeats)
+    return {MATCHED.name: share, **(sample_of(job.experiment, matching).estimates() if matching else {})}
+
+
+def _aims(job: MatchingJob, played: Matched) -> Iterable[tuple[str, Estimate]]:
+    """Until a game matches, nothing is known of the other metrics."""
+    unknown = {each.name: UNKNOWN for each in all_metrics(job.experiments)}
+    return (unknown | _estimates(job, played)).items()
