@@ -11,7 +11,7 @@ from typing import Any
 from sim import kit
 from sim.kit import layout
 from sim.kit.bits import wrapping_product
-from sim.kit.codes import is_frozen, name_of
+from sim.kit.codes import is_frozen, name_of, names_itself
 
 Name = tuple[str, ...]  # Its parts, such as ("buy", "Witch").
 
@@ -58,6 +58,8 @@ def met(labels: Labels) -> dict[int, int]:
 
 
 def parts_of(given: Any) -> Name:
+    if names_itself(given):
+        return (name_of(given),)
     if isinstance(given, tuple) and given:
         return tuple(part for item in given for part in parts_of(item))
     return tuple(name_of(given).split(".")) if is_frozen(type(given)) else (name_of(given),)

@@ -9,7 +9,7 @@ from sim import kit, names
 from sim.engine.game import Game
 from sim.engine.sight import HIDDEN, ROLE_FIELDS, Fields, Held, Seats, seen
 from sim.kit import layout
-from sim.kit.codes import name_of
+from sim.kit.codes import name_of, names_itself
 
 _SHARED = layout.fields_of(kit.State).keys()
 SHORTEST_RUN = 3  # So many equal cards in a row are counted, not repeated.
@@ -113,7 +113,7 @@ def words(value: Any) -> str:
         return "(" + ", ".join(f"{name} {words(each)}" for name, each in value.items()) + ")"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{words(key)}: {words(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and not names_itself(value):
         return "(" + ", ".join(map(words, value)) + ")"
     if not isinstance(value, list):
         return HIDDEN.value if value is HIDDEN else str(value) if isinstance(value, bool) else name_of(value)

@@ -63,8 +63,16 @@ def joined(code: int, item: int) -> int:
     return mix(wrapping_sum(mix(code), item))
 
 
+def names_itself(answer: Any) -> bool:
+    """Whether it is a named tuple or a frozen dataclass to which its author gave a `__str__`."""
+    kind = type(answer)
+    return (isinstance(answer, tuple) or is_frozen(kind)) and kind.__str__ is not object.__str__
+
+
 def name_of(answer: Any) -> str:
     """An answer in words: `Witch`, `hold`, `none`, or for a tuple `buy.Witch`."""
+    if names_itself(answer):
+        return str(answer)
     if isinstance(answer, tuple) or is_frozen(type(answer)):
         return ".".join(map(name_of, _items_of(answer)))
     if isinstance(answer, enum.Enum):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -151,7 +152,7 @@ def test_a_long_recording_keeps_its_ends_and_its_parting_and_counts_the_rest(tmp
     short = record(experiment, 0, most_frames=30, parting=whole[150]["number"])
     frames = short["frames"]
     assert {0, 149, 150, 151, 300} <= {frame["turn"] for frame in frames}
-    for earlier, frame in zip(frames, frames[1:], strict=False):
+    for earlier, frame in pairwise(frames):
         assert frame.pop("skipped", 0) == frame["turn"] - earlier["turn"] - 1
         assert frame == whole[frame["turn"]]
     assert short["skipped"] + len(frames) == len(whole) == 301

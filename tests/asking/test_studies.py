@@ -1,4 +1,4 @@
-"""Every study, a saved folder, a cluster and plain play, on games that ask and on one whose moves have names."""
+"""Every study, a saved folder, a cluster and plain play, on games that ask or that name their moves."""
 
 from pathlib import Path
 

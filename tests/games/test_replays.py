@@ -1,9 +1,11 @@
 """What a replay says is what happened, by the model."""
 
 import re
+from collections import Counter
 
 import pytest
 
+import sim
 from sim.engine import replay
 from tests.games import bejeweled_adapter, bejeweled_positions, forest_adapter, forest_positions
 from tests.games.bejeweled_model import ROWS
@@ -109,3 +111,42 @@ def test_a_recorded_game_is_the_models_game_and_its_pictures_stay_on_the_canvas(
             points = numbers[0] if kind in ("polygon", "line") else numbers[:2]
             assert all(0 <= x <= picture["width"] for x in points[::2])
             assert all(0 <= y <= picture["height"] for y in points[1::2])
+
+
+def marked_cells(text):
+    rows = text.splitlines()[:8]
+    return {f"{'abcdefgh'[at]}{row[0]}" for row in rows for at in range(8) if row[2 + 3 * at] == "["}
+
+
+def test_bejeweled_marks_each_swap_and_line_and_tells_every_coin():
+    replayed = sim.replay("bejeweled", seed=7, index=0, players=3).about
+    won = [Counter() for _ in range(3)]
+    for frame in replayed["frames"]:
+        if frame["caption"].partition(": ")[2].startswith("swap"):
+            assert marked_cells(frame["steps"][0]["text"]) == set(re.findall(r"[a-h]\d", frame["caption"]))
+        for step in frame["steps"]:
+            counts = [re.findall(rf"(\d+) ({'|'.join(COLOURS)})", line) for line in step["told"]]
+            if step["told"] and "lines up" in step["told"][0]:
+                assert len(marked_cells(step["text"])) == sum(int(gems) for gems, _ in counts[0])
+                won[frame["seat"] - 1].update({name[0].upper(): int(coins) for coins, name in counts[1]})
+    for seat, coins in enumerate(won, 1):
+        held = re.search(rf"Seat {seat} \(\w+\): (.*);", replayed["frames"][-1]["text"])[1]
+        assert coins == {letter: int(count) for letter, count in re.findall(r"([A-Z])(\d+)", held)} != {}
+
+
+def test_forest_accounts_for_every_card_that_a_hand_gains_or_loses():
+    frames = sim.replay("forest", seed=7, index=0).about["frames"]
+    sizes, raids = [6] * 4, 0
+    for frame in frames[1:]:
+        told = " | ".join(line for step in (*frame["steps"], frame) for line in step["told"])
+        lost = re.findall(r"Seat (\d): (?:play|give|discard)", frame["caption"])
+        lost += re.findall(r"from seat (\d)", told)
+        gained = re.findall(r"Seat (\d) (?:draws|takes) \S[↰↱-]", told) + re.findall(
+            r"to seat (\d)", frame["caption"]
+        )
+        sizes = [size + gained.count(str(seat)) - lost.count(str(seat)) for seat, size in enumerate(sizes, 1)]
+        assert sizes == [int(size) for size in re.findall(r"Seat \d \((\d+)\)", frame["text"])]
+        assert sum(step["text"].count("[") for step in (*frame["steps"], frame)) == len(gained)
+        assert bool(re.search("[━┃]", frame["text"])) == (": play" in frame["caption"])
+        raids += "is raided" in told
+    assert raids

@@ -70,9 +70,53 @@ def test_games_too_large_for_the_page_lose_their_middles(visit, tmp_path):
     left_out = len(frames) - 1 - int(page.get_attribute("input", "max"))
     assert 0 < left_out < len(frames) - 20
     assert page.text_content(".skipped").startswith(f"{left_out} moves")
-    page.click("[data-step=last]")
+    jumps = page.evaluate(
+        """steps => Array.from({ length: steps }, () => {
+            document.querySelector("[data-step=next]").click();
+            return document.querySelector(".gap").textContent;
+        })""",
+        len(frames) - left_out - 1,
+    )
+    assert list(filter(None, jumps)) == [f"{left_out} moves are left out here."]
     assert page.text_content(".turn") == f"Turn {frames[-1]['turn']} of {frames[-1]['turn']}."
     assert page.locator(".picture circle").count() == 301
+
+
+def test_two_readings_open_side_by_side_where_they_part_and_keep_their_place(visit, tmp_path):
+    result = sim.audit("bejeweled", players=4, games=100, seed=7)
+    result.report(path := tmp_path / "audit.html")
+    page = visit(path, viewport={"width": 390, "height": 800})
+
+    def pictures():
+        return page.eval_on_selector_all(".picture", "all => all.map(each => each.innerHTML)")
+
+    titles, links = page.locator(".games button").all_inner_texts(), page.locator(".findings [data-game]")
+    assert len(set(titles)) == len(titles) == links.count() > 2
+    page.get_by_role("button", name="crossing: each_line or whole_shape").click()
+    assert page.locator(".reading").all_inner_texts() == [
+        "With crossing=each_line",
+        "With crossing=whole_shape",
+    ]
+    assert page.inner_text(".parting") == "The two games part here." and len(set(pictures())) == 2
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.click("[data-step=back]")
+    place, (left, right) = page.input_value("input"), pictures()
+    assert left == right and page.inner_text(".parting") == "They are alike so far."
+    page.locator(".games button").first.click()
+    page.get_by_role("button", name="crossing: each_line or whole_shape").click()
+    assert page.input_value("input") == place
+
+
+def test_what_is_new_is_picked_out_in_a_game_that_marks_nothing(visit, tmp_path):
+    sim.replay("connect_four", seed=1, index=0).report(path := tmp_path / "replay.html")
+    page = visit(path)
+    for _ in range(3):
+        page.click("[data-step=next]")
+        assert page.locator(".picture circle.new").count() == 1
+    sim.replay("tic_tac_toe", seed=1, index=0).report(path := tmp_path / "text.html")
+    page = visit(path)
+    page.click("[data-step=next]")
+    assert page.locator(".state mark").all_inner_texts() == ["X"]
 
 
 @pytest.mark.parametrize(("game", "players"), [("bejeweled", 4), ("forest", 6)])
