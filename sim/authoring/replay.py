@@ -64,6 +64,7 @@ class Replay(Result[ReplayFacts]):
             yield Line(f"  {game['command']}", "command")
         if not self.facts.readings:
             yield from (Line(), Line(self.facts.ending, "heading"))
+        yield from (Line(each.text, each.level) for each in self.findings if each.topic == "learned")
         yield from (Line(assumption, "aside") for assumption in self.assumptions)
 
 

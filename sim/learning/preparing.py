@@ -39,9 +39,15 @@ class Watcher(Protocol):
     def note(self, text: str) -> None: ...
 
 
-def with_learning(experiment: Experiment, threads: int, watcher: Watcher) -> Experiment:
-    """If one learner has a ban, all that are like it learn bans too, so that the ban alone sets it apart."""
-    banned = {(player.strategy, player.values) for player in experiment.lineup if player.ban}
+def with_learning(
+    experiment: Experiment, threads: int, watcher: Watcher, for_bans: bool = False
+) -> Experiment:
+    """If one learner has a ban, all that are like it learn bans too, so that the ban alone sets it apart.
+
+    `for_bans` says that the first player is going to be given some.
+    """
+    under_bans = [player for player in experiment.lineup if player.ban] + [experiment.lineup[0]] * for_bans
+    banned = {(player.strategy, player.values) for player in under_bans}
 
     def taught(player: Player) -> Player:
         if player.guide:

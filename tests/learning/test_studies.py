@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import sim
+from sim.studies.shared.planning import Planner
 from tests.learning.conftest import BRIEF, taught
 from tests.learning.test_strength import DOORS
 
@@ -28,7 +29,10 @@ def test_a_replay_command_gives_the_adapted_player(simulate):
     result = sim.compare("pig", changes={"goal": 30}, strategies=[BRIEF], games=200, seed=1)
     (command,) = {each.command for each in result.findings if each.command.startswith("simulate replay")}
     ran = simulate(command)
-    assert "first=usual" in command and ran.status == 0 and "A player is" not in ran.err
+    assert ran.status == 0 and "A player is" not in ran.err
+    adapted = Planner("pig", {"strategies": BRIEF}).plan({"goal": 30})
+    ran = simulate(str(adapted.replay_command(0)))
+    assert "first=usual" in ran.out and "A player is" not in ran.err
 
 
 def test_sweep_and_balance_train_for_each_point():
@@ -45,6 +49,13 @@ def test_a_banned_learner_is_told_its_ban():
     assert [len(learnt.mind(experiment, ban).bans) for ban in [(), ("door.0",), ("door.*",)]] == [0, 1, 3]
     wins = sim.run(DOORS, **ALONE | {"strategies": [f"{BRIEF},ban=door.0"]}).metrics.loc["end.win"]
     assert wins.value == pytest.approx(2 / 3, abs=0.03)
+
+
+def test_moves_bans_a_learner_that_has_learnt_bans(simulate):
+    ran = simulate(f"moves {DOORS} -s {BRIEF},seed=5 --players 1 --games 2000 --seed 1 --format json")
+    losses = [row["value"] for row in json.loads(ran.out)["rows"] if row["metric"] == "loss_if_banned"]
+    assert losses == pytest.approx([1 / 3] * 3, abs=0.04)
+    assert "A player is" not in simulate(f"{DOORS} -s {BRIEF},seed=5,ban=door.1 --players 1 --games 9").err
 
 
 def test_a_tournament_trains_only_a_learner_that_is_named():

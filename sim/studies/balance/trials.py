@@ -89,7 +89,8 @@ class Trials:
     def experiments(self, changes: Changes, seed: int) -> dict[int, Experiment]:
         planned = self.plan(changes)
         assert not isinstance(planned, str)
-        return {players: self.study.seeded(experiment, seed) for players, experiment in planned.items()}
+        for_bans = any(card.taking for players in planned for card in self._cards_at(players).values())
+        return {players: self.study.seeded(each, seed, for_bans) for players, each in planned.items()}
 
     def jobs(self, changes: Changes) -> list[Playable]:
         """Those that the search needs to judge one candidate."""

@@ -66,7 +66,7 @@ def components(
     judging = {"--threshold": None if threshold is None or (least == THRESHOLD and not taken) else least}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
     with study.open([planned], {"--table": table and chosen[0]}, judging):
-        experiment = study.seeded(planned)
+        experiment = study.seeded(planned, for_bans=bool(taken))
         jobs = [CardJob(experiment, job.table) for job in unseeded]
         played = play_beside_bans(study, jobs, estimates, METRICS) if taken else study.play(jobs, estimates)
         done = [CardEstimates(job, each) for job, each in zip(jobs, played, strict=True) if each]

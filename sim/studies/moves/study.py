@@ -48,7 +48,7 @@ def moves(
     judging = {"--move": patterns, "--threshold": given}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
     with study.open([planned], {}, judging):
-        experiment = study.seeded(planned)
+        experiment = study.seeded(planned, for_bans=True)
         counted = count_moves(study, experiment)
         every = Pick.each_move(counted)
         picks = [each for each in every if not patterns or fits(each.name, patterns)]

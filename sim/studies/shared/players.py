@@ -57,7 +57,7 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
         changed = {key: value for key, value in experiment.rules.items() if baseline.rules.get(key) != value}
         changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
         where = f" with {changes_text(changed)}" if changed else ""
-        text = f"{name} is not the strongest player{where}: {some(learnt.beaten_by, 1)}. Train it for longer:"
+        text = f"{name} is not the strongest player{where}: {learnt.beaten_by[0]}. More effort may help."
         yield Finding(text, "warning", "learned", learn_command(experiment, learnt, MORE_EFFORT))
 
 

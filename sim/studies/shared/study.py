@@ -86,10 +86,10 @@ class Study:
             self.session.keep_files(experiments, self.recipe.identity.get("--vary", {}))
             yield
 
-    def seeded(self, experiment: Experiment, seed: int | None = None) -> Experiment:
+    def seeded(self, experiment: Experiment, seed: int | None = None, for_bans: bool = False) -> Experiment:
         """The experiment, ready to play: on the study's seed or another, with any learners trained."""
         if learners := [player for player in experiment.everyone if player.strategy.learns]:
-            experiment = with_learning(experiment, self.session.threads, self.session.watcher)
+            experiment = with_learning(experiment, self.session.threads, self.session.watcher, for_bans)
             if not all(player.learnt for player in learners):
                 self._taught.setdefault(replace(experiment, seed=0).key, experiment)
         return replace(experiment, seed=self.session.seed if seed is None else seed)
