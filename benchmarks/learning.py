@@ -23,7 +23,7 @@ from sim.studies.shared.settings import Watcher
 
 HERE = Path(__file__).parent
 # Each game's rules, its header and decisions for the C, and how many games `learned` and `mcts` play.
-CASES = (
+CASES: tuple[tuple[str, dict[str, str], Path, float, int, int], ...] = (
     ("pig", {}, HERE / "prototype/pig.h", 3e7, 200_000, 100),
     ("dominion", {"kingdom": "witches"}, HERE / "dominion.h", 5e6, 10_000, 10),
 )

@@ -29,7 +29,11 @@ CONTESTS: tuple[tuple[str, dict[str, str], str, int, dict[str, float]], ...] = (
     ("bejeweled", {}, "", 20_000, {"collector": 0.5}),
     ("forest", {}, "", 20_000, {"planner": 0.5}),
 )
-SEARCHES = (("connect_four", {}, 200, 200), ("dominion", WITCHES, 50, 40))  # With rollouts and games.
+# The game, its rules, the rollouts and the games to play.
+SEARCHES: tuple[tuple[str, dict[str, str], int, int], ...] = (
+    ("connect_four", {}, 200, 200),
+    ("dominion", WITCHES, 50, 40),
+)
 
 
 def _run(game: str, metric: str, *strategies: str, **settings: Any) -> Estimate:

@@ -20,7 +20,17 @@ from sim.kit import layout, views
 from sim.kit.dice import mix
 from sim.kit.rows import WIDTH
 from sim.learning import tables, teaching
-from sim.learning.brain import BANNED, BIAS, FIXED_ROWS, MOST_KNOWN_MOVES, MOVE_ROWS, OUTCOME, Line, moves_of
+from sim.learning.brain import (
+    BANNED,
+    BIAS,
+    FIXED_ROWS,
+    MERIT,
+    MOST_KNOWN_MOVES,
+    MOVE_ROWS,
+    OUTCOME,
+    Line,
+    moves_of,
+)
 from sim.learning.learnt import Learnt
 from sim.learning.senses import senses_of
 from sim.learning.teaching import MEMORY, MOMENTUM, SHARDS, Adam, Group, Lesson, Teacher
@@ -29,6 +39,7 @@ from sim.learning.thinking import new_mind
 TEACHER, ADAM = layout.shape_of(Teacher), layout.shape_of(Adam)
 UPDATE = Kernel("update", teaching.update, [(ADAM, False), WHOLE, WHOLE, WHOLE])
 PUBLISH = Kernel("publish", teaching.publish, [(ADAM, False), WHOLE])
+_SURENESS_KEPT = 0.5  # A player that adapts keeps its order of moves, and tries the others more often.
 _WORTH_SHARING = 400  # With fewer groups than this, one thread moves the weights sooner than several would.
 
 
@@ -166,6 +177,8 @@ class Course:
             self.brain.meet(move)
             theirs, ours = earlier.plan.first_move_row + MOVE_ROWS * number, self.brain.first_row_of(move)
             self._weights[ours : ours + BANNED + 1] = rows[theirs : theirs + BANNED + 1]
+            self._weights[ours + MERIT] *= _SURENESS_KEPT
+        self._weights[OUTCOME] *= _SURENESS_KEPT
         self._publish()
 
     def _publish(self) -> None:

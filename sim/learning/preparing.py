@@ -134,8 +134,9 @@ def _trained(
     before = table if first is None else _table(experiment, player, first)
     order = Order(before, player.params.effort, player.params.seed)
     learnt = _obeyed(order, threads, watcher)
-    if with_bans or before.key != table.key:
-        return _obeyed(replace(order, table=table, earlier=learnt, with_bans=with_bans), threads, watcher)
+    order = replace(order, table=table, earlier=learnt, rules_differ=before.key != table.key)
+    if with_bans or order.rules_differ:
+        return _obeyed(replace(order, with_bans=with_bans), threads, watcher)
     return learnt
 
 

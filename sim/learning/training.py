@@ -38,6 +38,7 @@ class Order:
     effort: float
     seed: int
     earlier: Learnt | None = None  # What it starts from, if it is to adapt.
+    rules_differ: bool = False  # From those that the earlier player learnt.
     with_bans: bool = False  # Whether it is to learn to do without each of the earlier player's moves.
 
     @property
@@ -57,22 +58,33 @@ class Training:
         self.contests = Contests(replace(self.table, seed=table.seed + 1), self.subject.metric, pool)
 
     def run(self) -> Learnt:
-        candidates = self._candidates()
-        courses = [self._course(number, each) for number, each in enumerate(candidates)]
-        self._shares, self._whole = [0.0] * len(courses), 1 + TRIAL * (len(courses) - 1)
-        trials = [self._train(number, course, TRIAL) for number, course in enumerate(courses)]
-        best = self._best(trials)
-        shares = (point / CURVE_POINTS for point in range(1, CURVE_POINTS + 1))
-        return self._judged([trials[best], *(self._train(best, courses[best], share) for share in shares)])
+        self._shares = [0.0, 0.0]
+        return self._judged(self._adapted(self.order.earlier) if self.order.earlier else self._afresh())
 
-    def _candidates(self) -> list[bool]:
-        """Whether each imagines its moves. Two that do not still differ in their luck."""
-        return [self.order.earlier.plan.imagines] if self.order.earlier else [False, self.subject.can_imagine]
+    def _afresh(self) -> list[Learnt]:
+        """The second candidate imagines its moves, if it can. If not, the two still differ in their luck."""
+        courses = [self._course(0, False), self._course(1, self.subject.can_imagine)]
+        best = self._best([self._train(number, course, TRIAL) for number, course in enumerate(courses)])
+        return self._stages(best, courses[best])
 
-    def _course(self, number: int, imagines: bool) -> Course:
+    def _adapted(self, earlier: Learnt) -> list[Learnt]:
+        """Old habits may be past mending. If a beginner does better under the new rules, it takes over."""
+        imagines = earlier.plan.imagines
+        stages = self._stages(0, self._course(0, imagines, earlier))
+        if not self.order.rules_differ:
+            return stages
+        course = self._course(1, imagines)
+        showing = self._beside(self._train(1, course, TRIAL), self._as_player(stages[-1]), 0.004)
+        return self._stages(1, course) if showing.edge.estimate(WRONG_WARNINGS).low > 0 else stages
+
+    def _stages(self, number: int, course: Course) -> list[Learnt]:
+        shares = (TRIAL, *(point / CURVE_POINTS for point in range(1, CURVE_POINTS + 1)))
+        return [self._train(number, course, share) for share in shares]
+
+    def _course(self, number: int, imagines: bool, earlier: Learnt | None = None) -> Course:
         order, survey, table = self.order, self.survey, self.table
         plan, filled = survey.plan(imagines)
-        syllabus = self.subject.syllabus(imagines, order.effort, adapts=order.earlier is not None)
+        syllabus = self.subject.syllabus(imagines, order.effort, adapts=earlier is not None)
         cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}
         novice = Learnt(
             self.game.name, table.players, dict(table.rules), cards, plan, survey.moves, 1.0, b"",
@@ -80,8 +92,8 @@ class Training:
         )  # fmt: skip
         seed = stream(mix(table.seed), number) % 2**62
         course = Course(replace(table, seed=seed), novice, syllabus, self.subject.length)
-        if order.earlier:
-            course.begin_from(order.earlier)
+        if earlier:
+            course.begin_from(earlier)
         else:
             course.begin_afresh(filled)
         if saved := self.shelf.read(f"course{number}"):
@@ -106,7 +118,7 @@ class Training:
         while course.progress.decisions < share * course.syllabus.decisions:
             course.train_one_batch(self.pool)
             self._shares[number] = min(share, course.progress.decisions / course.syllabus.decisions)
-            self._progress(min(0.99, sum(self._shares) / self._whole))
+            self._progress(min(0.99, sum(self._shares) / (1 + TRIAL)))
             if time.monotonic() > saved_at + SAVING_SECONDS:
                 self.shelf.write(f"course{number}", course.saved())
                 saved_at = time.monotonic()
@@ -133,7 +145,7 @@ class Training:
             rivals = [self.order.rival] if self.order.rival else [*others, *self._rivals()[:3]]
             return math.fsum(self._beside(learnt, rival, 0.004).edge.value for rival in rivals)
 
-        return candidates.index(max(candidates, key=fitness)) if candidates[1:] else 0
+        return candidates.index(max(candidates, key=fitness))
 
     def _judged(self, stages: list[Learnt]) -> Learnt:
         """The last, with how it does against the game's own strategies, and its curve against the best."""

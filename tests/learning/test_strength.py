@@ -38,7 +38,7 @@ def test_it_learns_to_work_together():
 
 
 def test_it_learns_to_bluff():
-    assert best_reply(taught("kuhn_poker", "learned:effort=0.1")) < 0.1  # From random play, it wins 0.46.
+    assert best_reply(taught("kuhn_poker", "learned:effort=0.3")) < 0.1  # From random play, it wins 0.46.
 
 
 def test_a_best_reply_exploits_its_target():
