@@ -19,6 +19,7 @@ from functools import partial
 from pathlib import Path
 
 import sim
+from benchmarks import vectors
 from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
 from sim.games.dominion.options import KINGDOMS
 
@@ -58,8 +59,7 @@ def pyminion() -> float:
 
 
 def beside_c(folder: Path) -> Iterator[Ratio]:
-    program, source = folder / "dominion", Path(__file__).with_name("dominion.c")
-    subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
+    program = vectors.build_c(Path(__file__).with_name("dominion.c"), folder / "dominion")
     compiled, c = in_turn(ours, partial(baseline, program))
     yield Ratio("Dominion / C baseline", compiled, c, RATE, at_least=0.25)
 

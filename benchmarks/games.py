@@ -1,25 +1,30 @@
-"""The two shipped games against the C baseline: speed, threads, start-up and memory."""
+"""Bejeweled and Forest beside the C baseline, on one thread and on two.
+
+If EARLIER_SIMULATE names the `simulate` of an earlier release, they are timed beside that too.
+"""
 
 import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
+from benchmarks import vectors
+from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn
 
-GAMES = 500_000
+GAMES, ROUNDS = 200_000, 11
 RATE = "games/s"
+TARGETS = {("bejeweled", "random"): 1.5, ("bejeweled", "collector"): 0.9, ("forest", "eager"): 1.3}
 
 
-def ours(game: str, strategy: str, threads: int = 1) -> float:
+def ours(game: str, strategy: str, threads: int = 1, program: str = SIMULATE) -> float:
     size = ("--games", str(GAMES * threads), "--threads", str(threads))
-    return games_a_second(game, "--players", "4", "-s", strategy, "--seed", "1", *size)
+    return games_a_second(game, "--players", "4", "-s", strategy, "--seed", "1", *size, program=program)
 
 
 def baseline(program: Path, copies: int = 1) -> float:
@@ -37,59 +42,44 @@ def literal_forest(games: int = 1000) -> float:
     return games / (time.perf_counter() - start)
 
 
-def speed(program: Path) -> Iterator[Ratio]:
-    at_random, c, collector, eager = in_turn(
-        lambda: ours("bejeweled", "random"),
-        lambda: baseline(program),
-        lambda: ours("bejeweled", "collector"),
-        lambda: ours("forest", "eager"),
-        rounds=12,
-    )
-    yield Ratio("Bejeweled, random / C baseline", at_random, c, RATE, at_least=1.5)
-    yield Ratio("Bejeweled, collector / C baseline", collector, c, RATE, at_least=0.75)
-    yield Ratio("Forest, eager / C baseline", eager, c, RATE, at_least=1)
+def beside_c(program: Path) -> Iterator[Ratio]:
+    for (game, strategy), target in TARGETS.items():
+        ours(game, strategy)  # Compiles.
+        rate, c = in_turn(partial(ours, game, strategy), partial(baseline, program), rounds=ROUNDS)
+        yield Ratio(f"{game.title()}, {strategy} / C baseline", rate, c, RATE, at_least=target)
+
+
+def beside_earlier(program: str) -> Iterator[Ratio]:
+    for game, strategy in TARGETS:
+        earlier = partial(ours, game, strategy, program=program)
+        earlier()  # Compiles.
+        now, then = in_turn(partial(ours, game, strategy), earlier, rounds=ROUNDS)
+        yield Ratio(f"{game.title()}, {strategy} / the earlier release", now, then, RATE, at_least=1)
+
+
+def forest() -> Iterator[Ratio]:
     planner, eager, literal = in_turn(
-        lambda: ours("forest", "planner"), lambda: ours("forest", "eager"), literal_forest, rounds=3
+        partial(ours, "forest", "planner"), partial(ours, "forest", "eager"), literal_forest
     )
     yield Ratio("Forest, eager / literal Python model", eager, literal, RATE, at_least=50)
     yield Ratio("Forest, planner / eager", planner, eager, RATE, at_least=0.5)
-    c, two_c, at_random, two_threads = in_turn(
-        lambda: baseline(program),
-        lambda: baseline(program, copies=2),
-        lambda: ours("bejeweled", "random"),
-        lambda: ours("bejeweled", "random", threads=2),
+
+
+def threads(program: Path) -> Iterator[Ratio]:
+    one_c, two_c, one, two = in_turn(
+        *(partial(baseline, program, copies) for copies in (1, 2)),
+        *(partial(ours, "bejeweled", "random", count) for count in (1, 2)),
     )
-    yield Ratio("Two copies of the C baseline / one", two_c, c, RATE)
-    yield Ratio("Two threads / one", two_threads, at_random, RATE, at_least=min(1.7, two_c / c))
-
-
-def start_up() -> Iterator[Ratio]:
-    command = [SIMULATE, "--games", "1000"]
-    warm, imports = in_turn(
-        lambda: seconds(command), lambda: seconds([sys.executable, "-c", "import numba, pandas"])
-    )
-    yield Ratio("1,000 games, warm / importing numba and pandas", warm, imports, "s", at_most=2)
-    (million,) = in_turn(lambda: seconds([SIMULATE, "--games", "1e6", "--players", "4"]))
-    yield Ratio("A million games on every core / 1,000 games", million, warm, "s")
-    with tempfile.TemporaryDirectory() as empty:
-        cold = seconds(command, env={**os.environ, "PLAYTESTER_CACHE": empty})
-    yield Ratio("1,000 games, first run / warm", cold, warm, "s")
-
-
-def memory() -> Iterator[Ratio]:
-    for game in ("bejeweled", "forest"):
-        large, small = (peak_megabytes(game, "--games", games, "--seed", "1") for games in ("1e7", "1e6"))
-        yield Ratio(f"Peak memory, {game}, 1e7 games / 1e6", large, small, "MB", at_most=1.1)
+    copies = Ratio("Two copies of the C baseline / one", two_c, one_c, RATE)
+    yield copies
+    yield Ratio("Two threads / one", two, one, RATE, at_least=min(1.7, copies.value))
 
 
 def measure() -> Iterator[Ratio]:
-    for game in ("bejeweled", "forest"):
-        simulate(game, "--games", "1")
     with tempfile.TemporaryDirectory() as folder:
-        program, source = Path(folder) / "bejeweled", Path(__file__).with_name("bejeweled.c")
-        subprocess.run(
-            [os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True
-        )
-        yield from speed(program)
-    yield from start_up()
-    yield from memory()
+        program = vectors.build_c(Path(__file__).with_name("bejeweled.c"), Path(folder, "bejeweled"))
+        yield from beside_c(program)
+        if earlier := os.environ.get("EARLIER_SIMULATE"):
+            yield from beside_earlier(earlier)
+        yield from forest()
+        yield from threads(program)

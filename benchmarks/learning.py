@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks import vectors
 from benchmarks.timing import Ratio, games_a_second, in_turn, peak_megabytes
 from sim.engine.experiment import plan
 from sim.learning.preparing import with_learning
@@ -38,9 +39,8 @@ def decisions_a_second(game: str, rules: dict[str, str], threads: int, effort: f
 
 
 def prototype(folder: Path, header: Path, decisions: float) -> float:
-    flags = ["-O3", "-march=native", "-ffast-math", f'-DGAME="{header}"']
-    source, program = HERE / "prototype/learner.c", folder / "learner"
-    subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-lm", "-o", program], check=True)
+    flags = ("-ffast-math", f'-DGAME="{header}"', "-lm")
+    program = vectors.build_c(HERE / "prototype/learner.c", folder / "learner", *flags)
     printed = subprocess.check_output([program, str(decisions)], text=True)
     return decisions / float(re.findall(r"([\d.]+) s,", printed)[-1])
 

@@ -1,7 +1,8 @@
-"""Random games of the plain example files, beside OpenSpiel's and pgx's, on one core each.
+"""Random games of the example files, and of tic-tac-toe on a grid, beside OpenSpiel's and pgx's.
 
-The peers come with the `peers` extra. PEERS_PYTHON may name the Python of another environment that has them.
-This file is also the script which that Python runs, so it imports nothing of ours until it measures.
+Each has one core. The peers come with the `peers` extra. PEERS_PYTHON may name the Python of another
+environment that has them. This file is also the script which that Python runs, so it imports nothing of ours
+until it measures.
 """
 
 import os
@@ -10,14 +11,21 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from benchmarks.timing import Ratio
 
-# How many games we play, for about a second.
-GAMES = {"tic_tac_toe": "6e6", "connect_four": "1e6", "pig": "3e5", "kuhn_poker": "1e7"}
-CONTESTS = [("OpenSpiel", game, 5) for game in GAMES] + [("pgx", game, 2) for game in list(GAMES)[:2]]
+GRID = str(Path(__file__).with_name("grid_tic_tac_toe.py"))
+# Our game, the peers' name for it, how many games we play (for about a second), and the target beside pgx.
+GAMES = {
+    "tic-tac-toe in bits": ("tic_tac_toe", "tic_tac_toe", "6e6", 2),
+    "tic-tac-toe on a grid": (GRID, "tic_tac_toe", "6e6", 1.5),
+    "Connect Four on a grid": ("connect_four", "connect_four", "1e6", 2),
+    "Pig": ("pig", "pig", "3e5", None),
+    "Kuhn poker": ("kuhn_poker", "kuhn_poker", "1e7", None),
+}
 BATCHES = (256, 1024, 4096)  # pgx is given the best of these.
 SECONDS = 1.0
 
@@ -29,10 +37,13 @@ def measure() -> "Iterator[Ratio]":
     if subprocess.run([python, "-c", "import pyspiel, pgx"], capture_output=True).returncode:
         print("The peers are left out. Install them with: .venv/bin/pip install '.[peers]'", file=sys.stderr)
         return
-    for peer, game, target in CONTESTS:
-        ours = partial(games_a_second, game, "-s", "random", "--threads", "1", "--games", GAMES[game])
-        rates = in_turn(ours, partial(_peer_rate, python, peer, game), rounds=4)
-        yield Ratio(f"{game}, random / {peer}", rates[0], rates[1], "games/s", at_least=target)
+    for name, (game, theirs, games, beside_pgx) in GAMES.items():
+        ours = partial(games_a_second, game, "-s", "random", "--threads", "1", "--games")
+        ours("1")  # Compiles.
+        for peer, target in (("OpenSpiel", 5), ("pgx", beside_pgx)):
+            if target:
+                rate, peers = in_turn(partial(ours, games), partial(_peer_rate, python, peer, theirs))
+                yield Ratio(f"{name}, random / {peer}", rate, peers, "games/s", at_least=target)
 
 
 def _peer_rate(python: str, peer: str, game: str) -> float:
@@ -95,5 +106,6 @@ def _pgx(name: str) -> float:
 if __name__ == "__main__":
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    os.environ |= {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false"}
+    flags = f"--xla_cpu_multi_thread_eigen=false {os.environ.get('XLA_FLAGS', '')}"
+    os.environ |= {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": flags}
     print({"OpenSpiel": _open_spiel, "pgx": _pgx}[sys.argv[1]](sys.argv[2]))

@@ -20,7 +20,7 @@ def measure() -> Iterator[Ratio]:
             return seconds([SIMULATE, *RUN, "--games", str(round(rate * length)), *flags])
 
         saved, unsaved = in_turn(
-            lambda: whole_run(10, "--out", next(folders)), lambda: whole_run(10), rounds=8
+            lambda: whole_run(10, "--out", next(folders)), lambda: whole_run(10), rounds=9
         )
         yield Ratio("a run with --out, against one without", saved, unsaved, "s", at_most=1.05)
 

@@ -1,4 +1,8 @@
-"""What the benchmarks share. Every target is a ratio of two things measured in turn, in one run."""
+"""What the benchmarks share. Every target is a ratio of two things measured in turn, in one run.
+
+Each round gives a ratio of its own, so that a slow spell of the machine falls on both of its sides.
+The figure is the median of those ratios, and its spread is from the least of them to the greatest.
+"""
 
 import json
 import os
@@ -16,33 +20,51 @@ SIMULATE = str(Path(sys.executable).with_name("simulate"))
 ROUNDS = 5
 
 
+Readings = float | list[float]  # One for each round, if it was measured more than once.
+
+
+def _by_round(readings: Readings) -> list[float]:
+    return readings if isinstance(readings, list) else [readings]
+
+
 @dataclass(frozen=True)
 class Ratio:
     """`ours` over `yardstick`, both in `unit`. It should be `at_least` or `at_most` its target."""
 
     name: str
-    ours: float
-    yardstick: float
+    ours: Readings
+    yardstick: Readings
     unit: str
     at_least: float | None = None
     at_most: float | None = None
 
     @property
+    def rounds(self) -> list[float]:
+        return [a / b for a, b in zip(_by_round(self.ours), _by_round(self.yardstick), strict=True)]
+
+    @property
     def value(self) -> float:
-        return self.ours / self.yardstick
+        return statistics.median(self.rounds)
+
+    @property
+    def sides(self) -> list[float]:
+        """The median of each side by itself, to show its size."""
+        return [statistics.median(_by_round(side)) for side in (self.ours, self.yardstick)]
 
     @property
     def met(self) -> bool:
         return (self.at_least or 0) <= self.value <= (self.at_most or float("inf"))
 
 
-def in_turn(*measures: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
-    """The mean of each measure. They take turns, so that a slow spell of the machine falls on all alike.
-
-    A shared machine swings between two speeds, and a median would jump from one to the other.
-    """
-    results = [[measure() for measure in measures] for _ in range(rounds)]
-    return [statistics.fmean(column) for column in zip(*results, strict=True)]
+def in_turn(*measures: Callable[[], float], rounds: int = ROUNDS) -> list[list[float]]:
+    """Each measure's reading in each round. Every other round goes backwards, so none is always first."""
+    readings: list[list[float]] = [[] for _ in measures]
+    order = list(zip(measures, readings, strict=True))
+    for _ in range(rounds):
+        for measure, found in order:
+            found.append(measure())
+        order.reverse()
+    return readings
 
 
 def seconds(command: Sequence[str], **options: Any) -> float:
@@ -52,16 +74,16 @@ def seconds(command: Sequence[str], **options: Any) -> float:
     return time.perf_counter() - start
 
 
-def simulate(*arguments: str) -> Any:
+def simulate(*arguments: str, program: str = SIMULATE) -> Any:
     """The JSON that `simulate` prints."""
-    done = subprocess.run([SIMULATE, *arguments, "--format", "json"], capture_output=True, text=True)
+    done = subprocess.run([program, *arguments, "--format", "json"], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
 
 
-def games_a_second(*arguments: str) -> float:
-    answer = simulate(*arguments)
+def games_a_second(*arguments: str, program: str = SIMULATE) -> float:
+    answer = simulate(*arguments, program=program)
     return float(answer["games"] / answer["timing"]["play_seconds"])
 
 
