@@ -1,0 +1,88 @@
+"""What it costs to ask why: move counts and curves, bans with learned players, and memory.
+
+To compare a plain run with that of another version, set `SIMULATE_BEFORE` to the path of its `simulate`.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from unittest.mock import patch
+
+from benchmarks import timing
+from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
+from sim.engine.block import observe
+from sim.engine.experiment import plan
+from sim.engine.observers.curves import Curves
+from sim.engine.observers.moves import MoveCounts
+from sim.engine.observers.tallying import StandardCounts
+from sim.runner.summing import SumsJob
+
+WITCHES = ("dominion", "--set", "kingdom=witches", "--seed", "1")
+GAMES, BLOCK, RATE = 100_000, 10_000, "games/s"
+
+
+def beside_before() -> Iterator[Ratio]:
+    if not (before := os.environ.get("SIMULATE_BEFORE")):
+        print(
+            "The plain run is left out. Set SIMULATE_BEFORE to another version's simulate.", file=sys.stderr
+        )
+        return
+
+    def rate(program: str, arguments: Sequence[str]) -> float:
+        with patch.object(timing, "SIMULATE", program):
+            return games_a_second(*arguments, "--threads", "1", "--seed", "1")
+
+    for game, games in (("pig", "3e6"), ("bejeweled", "3e5"), ("dominion", "1e5")):
+        rates = in_turn(*(partial(rate, each, (game, "--games", games)) for each in (SIMULATE, before)))
+        yield Ratio(f"{game}: a plain run / the same before", rates[0], rates[1], RATE, at_least=0.97)
+
+
+def observed() -> Iterator[Ratio]:
+    """On one thread, in blocks of about the size that the runner cuts."""
+    experiment = plan("dominion", seed=1, rules={"kingdom": "witches"})
+    job = SumsJob(MoveCounts(experiment), Curves(experiment))
+
+    def rate(watched: bool) -> float:
+        start = time.perf_counter()
+        for lo in range(0, GAMES, BLOCK):
+            if watched:
+                job.play(lo, lo + BLOCK)
+            else:
+                observe(experiment, [StandardCounts(experiment)], range(lo, lo + BLOCK), 1, None)
+        return GAMES / (time.perf_counter() - start)
+
+    measures = partial(rate, True), partial(rate, False)
+    in_turn(*measures, rounds=1)  # Compiles.
+    watched, plain = in_turn(*measures, rounds=3)
+    yield Ratio("Dominion with move counts and curves / without", watched, plain, RATE, at_least=0.7)
+
+
+def learned() -> Iterator[Ratio]:
+    """Each trains a player of its own, and `moves` then trains it for bans too."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, PLAYTESTER_CACHE=folder):
+        simulate("moves", *WITCHES, "-s", "learned:effort=0.001", "--games", "10")  # Compiles.
+        training = seconds([SIMULATE, *WITCHES, "-s", "learned:seed=1", "--games", "1"])
+        whole = seconds([SIMULATE, "moves", *WITCHES, "-s", "learned:seed=2"])
+    yield Ratio("moves dominion -s learned / one training", whole, training, "s", at_most=5)
+
+
+def memory() -> Iterator[Ratio]:
+    for words in (
+        ("moves", "forest", "--pairs", "0"),
+        ("unfold", "forest"),
+        ("forest", "--where", "stall > 1"),
+        ("menagerie", "--by", "hands"),
+    ):
+        simulate(*words, "--games", "10")  # Compiles.
+        large, small = (peak_megabytes(*words, "--games", games) for games in ("2e6", "2e5"))
+        yield Ratio(f"Peak memory, {' '.join(words[:2])}, 2e6 games / 2e5", large, small, "MB", at_most=1.1)
+
+
+def measure() -> Iterator[Ratio]:
+    yield from beside_before()
+    yield from observed()
+    yield from memory()
+    yield from learned()
