@@ -10,11 +10,13 @@ CHANCE = (
     "chance must come from the dice, or a seed would not fix the game. "
     "Use dice.roll(6), dice.choice(items), dice.chance(p) or dice.shuffle(items)"
 )
-NO_ORDER = "a set has no fixed order. Loop over sorted(set(...)) instead"
+NO_ORDER = "a set has no fixed order. Loop over sorted(set(...)), or over dict.fromkeys(...) of the items"
 OUTGROWN = (
     "a whole number outgrew 64 bits here. Keep it smaller, as with %, "
     "or use kit.shl and kit.signed for bits that should wrap"
 )
+DEEPEST = 2000  # Calls under way. It is far short of a thread's stack, whose overflow is fatal.
+TOO_DEEP = f"a function calls itself without end, or over {DEEPEST:,} calls deep"
 NUMBAS_RULES = "Numba has rules of its own for this. Take the decorator off the function"
 LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
 

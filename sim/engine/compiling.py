@@ -2,7 +2,7 @@
 
 import ast
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -11,12 +11,14 @@ from sim.engine.experiment import Experiment
 from sim.engine.failure import at_line
 from sim.engine.game import marked
 from sim.engine.kernels import Compiling, Kernel, Kernels, kernels_of
+from sim.engine.spelling import words_in_play
 from sim.engine.strategy import Strategy
 from sim.errors import GameError
 from sim.kit.options import Option
 from sim.terminal import note
 
 SLOW = "This game is played as plain Python, which is some hundreds of times slower, because of"
+ALSO_SLOW = "It would then be played as plain Python, which is some hundreds of times slower, because of:"
 _obstacles: dict[Kernel, list[Problem]] = {}
 _told: set[Problem] = set()
 
@@ -85,12 +87,14 @@ def _all_problems(kernels: Kernels) -> set[Problem]:
     return {problem for task in tasks if not is_cached(task) for problem in task.translate().problems}
 
 
-def _in_words(problems: Iterable[Problem]) -> GameError:
+def _in_words(problems: Collection[Problem]) -> GameError:
     faults = sorted({(each.file, each.line, each.text) for each in problems if each.is_fault})
     lines = [at_line(*fault) for fault in faults]
-    return GameError(
-        lines[0] if len(lines) == 1 else "\n".join([f"there are {len(lines)} problems.", *lines])
-    )
+    if len(lines) > 1:
+        lines.insert(0, f"there are {len(lines)} problems.")
+    if slow := sorted({(each.file, each.line, each.text) for each in problems if not each.is_fault}):
+        lines += [ALSO_SLOW, *(at_line(*each) for each in slow)]
+    return GameError("\n".join(lines))
 
 
 @lru_cache(maxsize=64)
@@ -99,9 +103,7 @@ def _refuse_misspelt_cards(kernels: Kernels) -> None:
     names = [name for (_, column), words in kernels.world.words.items() if column == "name" for name in words]
     if not names:
         return
-    nodes = (node for text in kernels.game.source.texts.values() for node in ast.walk(ast.parse(text)))
-    words = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    words -= set(getattr(kernels.game.module, "__all__", ()))
+    words = words_in_play(kernels.game.source.texts.values())
     words -= {word for column in kernels.world.words.values() for word in column}
     words -= {word for option in kernels.game.options.values() for word in _choices_of(option)}
     if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):

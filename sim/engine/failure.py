@@ -11,8 +11,15 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from sim.compiler.advice import NOTHING
+from sim.compiler.advice import DEEPEST, NOTHING, TOO_DEEP
 from sim.engine.source import Source
+
+_OUR_CALLS = 200  # Room for the calls that lead to a game's, and for the kit's own.
+
+
+def allow_deep_calls() -> None:
+    """Let plain play call as deep as compiled play may, and hardly deeper."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST + _OUR_CALLS))
 
 
 def user_error(error: BaseException, sources: Sequence[Source], doing: str, asked: Any = None) -> str:
@@ -62,7 +69,7 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, ZeroDivisionError):
         return "division by zero"
     if isinstance(error, RecursionError):
-        return "a function calls itself without end, or too deeply"
+        return TOO_DEEP
     if isinstance(error, TypeError) and re.search(r"\bNone(Type)?\b", text):
         return NOTHING
     if isinstance(error, KeyError):

@@ -36,11 +36,13 @@ class Reads:
             _thread.noting = outer
 
     def note_modules(self, modules: Collection[ModuleType]) -> None:
-        """Installed modules that were imported together. Python cannot import any but its own twice."""
+        """Installed modules that were imported together. Only pure Python packages can be imported twice."""
         paths = {each.__name__: Path(file) for each in modules if (file := vars(each).get("__file__"))}
-        if all(path.suffix == ".py" for path in paths.values()):
-            with _unheard():
-                self._modules |= {name: (path, _contents(path)) for name, path in paths.items()}
+        native = {name.partition(".")[0] for name, path in paths.items() if path.suffix != ".py"}
+        with _unheard():
+            for name, path in paths.items():
+                if name.partition(".")[0] not in native:
+                    self._modules[name] = (path, _contents(path))
 
     def any_changed(self) -> bool:
         """If it is a module, they are all forgotten, so that they are imported afresh."""

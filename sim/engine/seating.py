@@ -6,6 +6,7 @@ from typing import Any
 from sim.compiler.context import PAUSE_ROOM
 from sim.engine import kernels, labels, loop, parts
 from sim.engine.experiment import Experiment
+from sim.engine.failure import allow_deep_calls
 from sim.engine.match import Ban, Chair, Match
 from sim.engine.observers.standard import follows_lead
 from sim.engine.patterns import fits
@@ -20,6 +21,8 @@ BAN_ROOM = 2**16  # For the labels of the moves that one player is offered.
 
 def new_match(experiment: Experiment, compiled: bool) -> Match:
     game, seats = experiment.game, experiment.players
+    if not compiled:
+        allow_deep_calls()
     match = views.new(kernels.MATCH)
     for name, kernel in kernels.kernels_of(experiment).hooks_for(experiment.searches).items():
         setattr(match.hooks, name, kernel.function(compiled))

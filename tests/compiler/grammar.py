@@ -65,6 +65,7 @@ LOCALS = {
     "phase": "Phase.ACTION",
     "card": "state.deck[1]",
     "player": "state.people[0]",
+    "unit": "state.units[1]",
     "row": "[n % 9, 4]",
     "mixed": "[1]",
     "nest": "[[2]]",
@@ -142,7 +143,7 @@ def game_text(functions, asks, checked):
             Writer(random.Random(seed), len(functions), asks).form("statement", 2) for seed in seeds
         )
         used = [name for name in LOCALS if re.search(rf"(?<![.\w]){name}\b", body)]
-        noted = [name for name in (*used, "other") if name != "player"]
+        noted = [name for name in (*used, "other") if name not in ("player", "unit")]
         lines = [
             "if spent(state): return 0",
             *(f"{name} = {LOCALS[name]}" for name in used),

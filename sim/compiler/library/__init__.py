@@ -170,7 +170,7 @@ def leave_to_python(kind: Any) -> None:
     """Give up on a constant whose arithmetic is not Python's own."""
     if is_foreign(constant := getattr(kind, "value", None)):
         advice = (
-            "Use .tolist() of it"
+            "Make it a list with .tolist(), at the top of the file"
             if isinstance(constant, np.ndarray | np.generic)
             else "Use numbers and lists"
         )

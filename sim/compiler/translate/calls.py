@@ -5,7 +5,7 @@ import inspect
 import itertools
 import types
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,17 @@ def form_of(*functions: Any) -> Callable[[Any], Any]:
 
 
 def bound(function: Any, first: Value) -> Value:
-    return tuple_of([fixed(function), first], Bound)
+    return tuple_of([fixed(function), first], _bound_class(function))
+
+
+@cache
+def _bound_class(function: Any) -> type:
+    """Each has a class of its own, so that where two meet, each stays with its own first argument."""
+    return type("Bound", (Bound,), {})
+
+
+def is_bound(kind: Any) -> bool:
+    return isinstance(kind, TupleOf) and issubclass(kind.cls, Bound)
 
 
 def refuse_chance(thing: Any) -> None:
@@ -89,13 +99,13 @@ def call_with(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: M
 
 def _call_one(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Any:
     kind = callee.kind
-    if isinstance(kind, TupleOf) and kind.cls is Bound:
+    if is_bound(kind):
         function, first = callee.items
         if np.ndarray in map(class_of, alternatives(first.kind)):  # Its methods must know its dimensions.
             return cases.split_all(
                 flow, [first, *arguments], lambda *each: call_with(flow, function, each, keywords)
             )
-        return call_with(flow, function, [first, *arguments], keywords)
+        return cases.split(flow, first, lambda each: call_with(flow, function, [each, *arguments], keywords))
     if isinstance(kind, Closure):
         return _call_python(flow, kind, arguments, keywords)
     if not isinstance(kind, Fixed) or not callable(kind.value):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from sim.compiler.advice import DEEPEST, TOO_DEEP
 from sim.compiler.model import arena, pausing
 from sim.compiler.model.body import Block, zero
 from sim.compiler.model.flow import Flow
@@ -15,9 +16,6 @@ from sim.compiler.model.kinds import (
 from sim.compiler.model.program import Instance
 from sim.compiler.model.watching import watching
 from sim.compiler.translate import frames
-
-DEEPEST = 2000  # Calls under way. It is far short of a thread's stack, whose overflow is fatal.
-TOO_DEEP = f"a function calls itself without end, or over {DEEPEST:,} calls deep"
 
 
 def result_type(kind: Kind) -> str:

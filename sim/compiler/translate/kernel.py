@@ -47,7 +47,18 @@ class Translation:
 def translate(
     function: Any, arguments: Sequence[Argument], world: World, gives_move: bool, label: str
 ) -> Translation:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST))
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST))
+    try:
+        return _translate(function, arguments, world, gives_move, label)
+    finally:
+        if sys.getrecursionlimit() == _DEEPEST:  # Or else another thread has set one of its own since.
+            sys.setrecursionlimit(limit)
+
+
+def _translate(
+    function: Any, arguments: Sequence[Argument], world: World, gives_move: bool, label: str
+) -> Translation:
     program = Program(world, processor()[1], label, lambda: _questions_of(world))
     for _ in range(instances.MOST_PASSES):
         program.begin_again()

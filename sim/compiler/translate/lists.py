@@ -23,7 +23,8 @@ from sim.compiler.model.kinds import (
 ROOM, ITEMS, HEADER = 8, 16, 24
 FIRST_ROOM = 232
 NOT_KEPT = (
-    "a list cannot hold a generator, or a function that was defined inside another. Use list(...) of it"
+    "a list cannot hold a generator or an inner function. Use list(...) of a generator, "
+    "and define a function at the top of the file"
 )
 
 

@@ -34,6 +34,18 @@ def raw(translator: Any) -> Any:
     return form_of(Primitive(translator.__name__.lstrip("_")))(translator)
 
 
+def _of_a_view(function: Any) -> Any:
+    """Like `form_of`, for a translator that must know just which shape its first argument has."""
+
+    def mark(translator: Any) -> Any:
+        def form(flow: Flow, view: Value, *more: Value) -> Any:
+            return cases.split(flow, view, lambda each: translator(flow, each, *more))
+
+        return form_of(function)(form)
+
+    return mark
+
+
 @form_of(primitives.require)
 def _require(flow: Flow, view: Value, holds: Value, complaint: Value, value: Value = NONE) -> None:
     if flow.world.checked:
@@ -88,27 +100,27 @@ def _set_word(flow: Flow, view: Value, offset: Value, value: Value) -> None:
     )
 
 
-@form_of(primitives.capacity)
+@_of_a_view(primitives.capacity)
 def _capacity(flow: Flow, series: Value) -> Value:
     return fixed(series.kind.shape.capacity)
 
 
-@form_of(primitives.resize)
+@_of_a_view(primitives.resize)
 def _resize(flow: Flow, series: Value, length: Value) -> None:
     places.store(flow, series.kind, shapes.INT, series.part, "length", length)
 
 
-@form_of(primitives.slot)
+@_of_a_view(primitives.slot)
 def _slot(flow: Flow, series: Value, index: Value) -> Value:
     return places.item(flow, series, numbers.as_whole(flow, index))
 
 
-@form_of(primitives.set_slot)
+@_of_a_view(primitives.set_slot)
 def _set_slot(flow: Flow, series: Value, index: Value, item: Value) -> None:
     places.set_item(flow, series, numbers.as_whole(flow, index), item)
 
 
-@form_of(primitives.swap_slots)
+@_of_a_view(primitives.swap_slots)
 def _swap_slots(flow: Flow, series: Value, first: Value, second: Value) -> None:
     if series.kind.frozen:
         raise Refusal(views.READ_ONLY)
@@ -140,7 +152,7 @@ def _detached(flow: Flow, item: Value) -> Value:
     return cases.split(flow, item, of_one) if "ptr" in item.kind.slots else item
 
 
-@form_of(primitives.card_of)
+@_of_a_view(primitives.card_of)
 def _card_of(flow: Flow, row: Value) -> Value:
     return numbers.card_of_row(flow, row)
 

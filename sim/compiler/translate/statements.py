@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from sim.compiler import definitions
-from sim.compiler.advice import UNCALLED, Refusal
+from sim.compiler.advice import UNCALLED, Mismatch, Refusal, Uncompiled
 from sim.compiler.model.flow import Exit, Flow, translates
 from sim.compiler.model.kinds import FAULTY, NONE, Value, fixed
 from sim.compiler.translate import assignments, calls, expressions, loops
@@ -19,7 +19,7 @@ def _nothing(flow: Flow, node: ast.stmt) -> None:
 @translates(ast.Expr)
 def _expression(flow: Flow, node: ast.Expr) -> None:
     value = flow.translate(node.value)
-    if isinstance(node.value, ast.Attribute) and getattr(value.kind, "cls", None) is calls.Bound:
+    if isinstance(node.value, ast.Attribute) and calls.is_bound(value.kind):
         raise Refusal(UNCALLED)
 
 
@@ -91,7 +91,19 @@ def _for(flow: Flow, node: ast.For) -> None:
         _end_round(flow, node)
 
     def whole_loop() -> None:
-        loops.each(flow, items, one_round)
+        case, start = flow.case, flow.leave()
+        try:
+            loops.each(flow, items, one_round)
+        except (Refusal, Mismatch, Uncompiled) as error:
+            if not flow.frame.scope.is_authors:
+                raise
+            flow.note(error)
+            flow.body.jump(flow.failure(str(error)))
+            flow.case = case
+            exits: list[Exit] = []
+            flow.enter(flow.body.block(), start.variables)
+            flow.follow(exits, partial(one_round, FAULTY))  # Its body may have faults of its own.
+            flow.enter(flow.body.block(), exits[0].variables if exits else start.variables)
         flow.run(node.orelse)
 
     loops.loosen(flow, definitions.names_set_in(node))

@@ -1,0 +1,22 @@
+from sim import kit
+
+PLAYERS = kit.players(2, 2)
+
+
+class State(kit.State):
+    out: float
+    pile = kit.pile(9)
+
+
+def moves(state, rules, legal):
+    legal.add(0)
+
+
+def play(state, rules, move, dice):
+    state.out = list(set([45, 9, 72, 18, 27]))[0]
+    state.win(0)
+
+
+@kit.measure
+def out(state, rules):
+    return state.out
