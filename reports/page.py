@@ -14,11 +14,12 @@ import jinja2
 from markupsafe import Markup
 
 from sim.results.answer import csv_of
-from sim.results.finding import Finding
+from sim.results.finding import Finding, statement
 from sim.results.result import Result
 from sim.results.studies import ReplayFacts
 from sim.results.wording import counted
 
+from .digest import digests_of
 from .parts import Chart, Numbers, Section
 from .plots.sheet import NARROW, WIDE, inline_svg
 from .replays import Viewer, viewer_of
@@ -105,8 +106,9 @@ class Chapter:
 def render(
     results: Sequence[Result], title: str, author: str, notes: str, seconds_per_turn: float | None
 ) -> str:
-    chapters = _chapters(views_of(results, seconds_per_turn))
-    games = {each.view.facts.game: each.view.facts.summary for each in chapters}
+    views = views_of(results, seconds_per_turn)
+    chapters = _chapters([view for view in views if view.result.verb != "review"])
+    games = {view.facts.game: view.facts.summary for view in views}
     (first, summary), *others = games.items()
     # A game's summary often begins with its name, which the title has just said.
     if not title:
@@ -120,6 +122,7 @@ def render(
         author=author,
         notes=notes,
         chapters=chapters,
+        digests=list(digests_of(views, chapters)),
         style=Markup(style),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -149,13 +152,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.globals |= {"figure_columns": _figure_columns, "statement": _statement}
+    environment.globals |= {"figure_columns": _figure_columns, "statement": statement}
     return environment
-
-
-def _statement(finding: Finding) -> str:
-    """Its text without the last clause, where that only leads up to the command."""
-    return re.sub(r"[;.] [^;.]*:$", ".", finding.text) if finding.command else finding.text
 
 
 def _figure_columns(table: Numbers) -> list[bool]:

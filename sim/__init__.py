@@ -10,6 +10,7 @@ from typing import Any
 # The public API, and where each name lives. Nothing is imported until it is used, so --help is instant.
 _HOMES = {
     "run": "sim.studies.run.study",
+    "review": "sim.reviewing.study",
     "describe": "sim.authoring.describe",
     "replay": "sim.authoring.replay",
     "tournament": "sim.studies.tournament.study",

@@ -15,3 +15,7 @@ class BadRules(BadInput):
 
 class GameError(PlaytesterError):
     """A game's or a strategy's own code failed to load, to compile or to play."""
+
+
+class Unsuited(BadInput):
+    """A study that this game cannot have, such as one of cards in a game without any."""

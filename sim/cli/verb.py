@@ -25,20 +25,24 @@ CAVEATS = ("refused", "precision", "skew", "targets", "written", "replays", "lea
 
 
 def verb(
-    shared: Mapping[str, Any] = flags.STUDY, without: Collection[str] = (), live: bool = False
+    shared: Mapping[str, Any] = flags.STUDY,
+    without: Collection[str] = (),
+    live: bool = False,
+    always_reports: bool = False,
 ) -> Callable[[Call], Call]:
     """Add `shared` flags to a function's own, and print what it returns.
 
     The function takes them as `**settings`, ready for the public API; those about printing and reports are
     dealt with here. The exit status is 1 if the answer's `ok` is false, and 130 if it is `partial`.
-    A `live` verb prints its own table format as it goes, through the setting `live`.
+    A `live` verb prints its own table format as it goes, through the setting `live`. One that
+    `always_reports` writes a page that is named after the game, unless it is given another.
     """
     added = {name: kind for name, kind in {**shared, **flags.DEBUG}.items() if name not in without}
 
     def decorate(call: Call) -> Call:
         @wraps(call)
         def command(**given: Any) -> None:
-            _carry_out(call, given, live)
+            _carry_out(call, given, live, always_reports)
 
         own = [each for each in inspect.signature(call).parameters.values() if each.kind != each.VAR_KEYWORD]
         more = [
@@ -57,13 +61,15 @@ def verb(
     return decorate
 
 
-def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
+def _carry_out(call: Call, given: dict[str, Any], live: bool, always_reports: bool) -> None:
     del given["debug"]  # `main` looks for it, since errors come before parsing too.
     form = names.match(given.pop("format", None) or "table", FORMATS, "there is no --format")
     header = not given.pop("no_header", False)
     path, heading = None, {}
     if "report" in given:
         path = given.pop("report")
+        if path is None and always_reports:
+            path = _usual_page(given["game"], call.__name__)
         heading = _read_heading(path, {name: given.pop(name) for name in flags.PAGE})
     if "no_jit" in given:
         given["jit"] = not given.pop("no_jit")
@@ -94,6 +100,12 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool) -> None:
         raise typer.Exit(130)
     if not ok:
         raise typer.Exit(1)
+
+
+def _usual_page(game: str, verb: str) -> str:
+    from sim.engine.game import load_game
+
+    return f"{load_game(game).name}-{verb}.html"
 
 
 def _note_caveats(answer: Any) -> None:

@@ -57,5 +57,4 @@ def show_move(state: State, rules: Rules, move: int) -> str:
 @kit.strategy(at=kit.option(20, "The pot at which it holds", low=1))
 def hold(state: State, rules: Rules, legal: kit.Legal, dice: kit.Dice, params: Any) -> int:
     """Rolls until the pot is big enough, or would win."""
-    enough = min(params.at, rules.goal - state.banked[state.seat])
-    return HOLD if state.pot >= enough else ROLL
+    return HOLD if state.pot >= min(params.at, rules.goal - state.banked[state.seat]) else ROLL

@@ -16,7 +16,7 @@ from sim.engine.experiment import USUAL_TURNS, Experiment, plan
 from sim.engine.identity import digest
 from sim.engine.rules import card_names
 from sim.engine.strategy import Player, inner_text, read_player
-from sim.errors import BadInput, BadRules
+from sim.errors import BadInput, BadRules, Unsuited
 from sim.learning.brain import with_bits
 from sim.learning.course import Pool
 from sim.learning.learnt import Learnt, from_bytes
@@ -150,7 +150,7 @@ def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
     if learnt := _in_use.get(key) or shelf.read_player():
         return _in_use.setdefault(key, learnt)
     if not interruptibly(partial(is_compiled, table, watcher.compiling)):
-        raise BadInput(
+        raise Unsuited(
             f"a player can learn only a game that compiles, and {table.game.name} is played as plain Python. "
             "Mend what the note above names."
         )

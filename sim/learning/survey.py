@@ -14,7 +14,7 @@ from sim.engine.match import Match
 from sim.engine.observers.observer import Observer
 from sim.engine.observers.statistic import Statistic
 from sim.engine.seating import new_search
-from sim.errors import BadInput
+from sim.errors import Unsuited
 from sim.kit import layout, views
 from sim.kit.dice import stream
 from sim.kit.state import DEADLOCKED, LOST, TIMED_OUT
@@ -128,7 +128,7 @@ class Survey:
         looks = min(LOOKS, MOST_BUCKETS_READ // first.eyes.count + 1)
         found = self._play(self.games, max(1, int(length * self.games / looks)))
         if found.endings[TIMED_OUT] == self.games:
-            raise BadInput(
+            raise Unsuited(
                 f"no player can learn {experiment.game.name}: none of {self.games:,} games of random play "
                 f"came to an end within {experiment.max_turns:,} turns, so there is no win to learn from. "
                 "Give the game a last round, or a limit after which the best score wins."

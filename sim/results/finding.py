@@ -1,5 +1,6 @@
 """What a study found, in one sentence."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -8,6 +9,7 @@ from sim.commands import Command
 
 Level = Literal["broken", "warning", "unsure", "fine"]
 LEVELS = get_args(Level)  # The worst first.
+GRAVE = ("broken", "warning")  # Those that call for action.
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,8 @@ class Finding:
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: LEVELS.index(finding.level))
+
+
+def statement(finding: Finding) -> str:
+    """Its text without the last clause, where that only leads up to the command."""
+    return re.sub(r"[;.] [^;.]*:$", ".", finding.text) if finding.command else finding.text

@@ -1,7 +1,7 @@
 """What every study returns. It is plain data, so one piece of code prints, saves or reports any of them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
@@ -11,7 +11,7 @@ from sim import shipped
 from sim.results.answer import Answer, Line, Part
 from sim.results.estimate import ESTIMATE
 from sim.results.facts import Facts, read
-from sim.results.finding import Finding
+from sim.results.finding import GRAVE, Finding
 from sim.results.metrics import Kind, Metric, kind_by_name
 from sim.results.studies import FACTS
 from sim.values import Domain
@@ -41,6 +41,7 @@ class Result(Answer, Generic[F]):
     # Gives the replays, which are slow to record and wanted only by a report or a folder.
     recorder: Callable[[], list[dict[str, Any]]] | None = field(default=None, kw_only=True)
     metric_kinds: Mapping[str, tuple[Kind, str]] = field(default_factory=dict, kw_only=True)  # With `of`.
+    chapters: Mapping[str, "Result"] = field(default_factory=dict, kw_only=True)  # A review's parts, by name.
 
     @property
     def facts(self) -> F:
@@ -123,9 +124,21 @@ def check_report(path: str | Path, heading: Mapping[str, Any]) -> dict[str, Any]
 def write_report(results: Sequence[Result], path: str | Path, **heading: Any) -> None:
     """Write results as one page. `heading` is as for `Result.report`."""
     heading = check_report(path, heading)
-    for result in results:
-        result.record_replays()
-    _reports().write_report(results, path, **heading)
+    _reports().write_report([each for result in results for each in _on_a_page(result)], path, **heading)
+
+
+def _on_a_page(result: Result) -> Iterator[Result]:
+    """With its replays. A review is followed by its parts, most with only the games that a concern cites."""
+    result.record_replays()
+    yield result
+    for part in result.facts.parts if result.chapters else ():
+        chapter = result.chapters[part["name"]]
+        cited = {each.command for each in chapter.findings if each.level in GRAVE and each.command}
+        if part["on_page"] and (part["all_replays"] or cited):
+            chapter.record_replays()
+        if part["on_page"]:
+            kept = [each for each in chapter.replays if part["all_replays"] or each["command"] in cited]
+            yield replace(chapter, replays=kept)
 
 
 def _reports() -> Any:

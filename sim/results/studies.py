@@ -1,7 +1,7 @@
 """The facts of each study, in the order of its JSON. docs/commands.md says what they mean."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ from sim.results.facts import Facts, Records, by_metric
 from sim.values import Value
 
 AVERAGE_RATING = 1500
+MOST_CHIEF = 5  # The concerns that a review opens with.
 
 
 @dataclass
@@ -203,6 +204,17 @@ class UnfoldFacts(Facts):
         return {"metrics": by_metric(rows[rows["at"].isna()])} | super().estimates(rows, tables)
 
 
+@dataclass
+class ReviewFacts(Facts):
+    each = False
+
+    concerns: Records  # The worst first.
+    parts: Records
+
+    def heading(self, verb: str, rows: pd.DataFrame) -> str:
+        return Facts.heading(replace(self, games=0), verb, rows)
+
+
 FACTS: dict[str, type[Facts]] = {
     "run": RunFacts,
     "where": WhereFacts,
@@ -217,4 +229,5 @@ FACTS: dict[str, type[Facts]] = {
     "moves": MovesFacts,
     "unfold": UnfoldFacts,
     "learn": LearnFacts,
+    "review": ReviewFacts,
 }

@@ -38,8 +38,9 @@ class Sums:
 
     def to_json(self) -> dict[str, Any]:
         sums = [column.ravel().tolist() for column in self.columns.values()]
-        named = {"named": [[name, each.tolist()] for name, each in self.named.items()]} if self.named else {}
-        return {"sums": sums, "examples": dict(sorted(self.examples.items())), **named}
+        named = [[name, each.shape, each.ravel().tolist()] for name, each in self.named.items()]
+        examples = dict(sorted(self.examples.items()))
+        return {"sums": sums, "examples": examples} | ({"named": named} if named else {})
 
 
 def _sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -101,7 +102,7 @@ class SumsJob:
             name: _array(sums).reshape(GROUPS, *sizes[name])
             for name, sums in zip(sizes, data["sums"], strict=True)
         }
-        named = {tuple(name): _array(sums) for name, sums in data.get("named", ())}
+        named = {tuple(name): _array(sums).reshape(shape) for name, shape, sums in data.get("named", ())}
         return Sums(columns, dict(data["examples"]), named)
 
 

@@ -15,6 +15,7 @@ from typing import Any
 from sim.errors import BadInput
 
 SCRATCH = ".unfinished"  # There is one writer, so one name will do, and a kill leaves one stray file at most.
+PARTS = "parts"  # A review keeps a saved folder in here for each of its parts.
 LARGEST_FILE = 2**30
 # What parsing raises on bytes that are not what we wrote. PyArrow's errors derive from these too.
 _NONSENSE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)

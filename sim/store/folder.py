@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.store import checkpoints, manifest, results
-from sim.store.files import SCRATCH, Files, checksum, compact
+from sim.store.files import PARTS, SCRATCH, Files, checksum, compact
 from sim.store.kept import KeptGames
 from sim.store.manifest import Manifest
 
@@ -75,9 +75,10 @@ class Folder:
             self.manifest.write(self.files)
 
     def close(self, failed: bool) -> None:
-        if failed and self._new and not (any(self.counts.values()) or self.manifest.result):
+        has_saved = any(self.counts.values()) or self.manifest.result or self.files.names(PARTS)
+        if failed and self._new and not has_saved:
             # Nothing was saved, so the same folder can take the command once its fault is mended.
-            for folder in ("sources", "games", "checkpoints", "replays"):
+            for folder in ("sources", "games", "checkpoints", "replays", PARTS):
                 shutil.rmtree(self.files.root / folder, ignore_errors=True)
             self.files.remove(manifest.NAME)
             if self._made:

@@ -12,7 +12,7 @@ import pandas as pd
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.store import checkpoints, manifest, results
-from sim.store.files import Files, checksum
+from sim.store.files import PARTS, Files, checksum
 from sim.store.kept import KeptGames
 from sim.store.manifest import Manifest
 from sim.tally import Tally
@@ -102,7 +102,18 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
             replays=[_replay(files, name) for name in saved.result["replays"]],
             experiments=[SavedExperiment(**each, files=files) for each in saved.experiments],
             keeps_games=saved.keep_games,
+            chapters=_chapters(files, saved),
         )
+
+
+def _chapters(files: Files, saved: Manifest) -> dict[str, Result]:
+    names = (
+        [part["name"] for part in saved.result["about"]["parts"]]
+        if saved.result and saved.verb == "review"
+        else []
+    )
+    folders = {name: files.path(f"{PARTS}/{name}/{manifest.NAME}").parent for name in names}
+    return {name: load(folder) for name, folder in folders.items()}
 
 
 def _replay(files: Files, name: str) -> dict[str, Any]:

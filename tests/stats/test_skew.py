@@ -41,7 +41,7 @@ def test_every_other_study_waits_for_the_jackpots_too(study, truth, settings):
 def test_a_mean_that_is_still_zero_plays_on_and_says_what_it_cannot_know():
     result = sim.run(JACKPOT, rules={"odds": 0}, metrics="spark.per_game", precision=0.5, seed=1)
     assert result.about["games"] == 100_000 and result.ok
-    assert "rarer than 1 game in 27,000 may not have come up" in result.assumptions[-1]
+    assert "rarer than 1 game in 27,000 may not have come up" in " ".join(result.assumptions)
 
 
 def test_a_share_still_stops_as_soon_as_it_is_known():
@@ -65,7 +65,7 @@ def test_a_count_too_small_for_the_skew_is_warned_of_and_widens_the_long_side():
 def test_a_run_too_short_to_have_seen_a_jackpot_says_so():
     result = sim.run(JACKPOT, games=200, seed=2)
     assert result.metrics.loc["out.mean", "high"] < OUT
-    assert "rarer than 1 game in 54 may not have come up" in result.assumptions[-1]
+    assert "rarer than 1 game in 54 may not have come up" in " ".join(result.assumptions)
 
 
 @pytest.mark.parametrize("odds", [0, 0.002, 0.5, 1])

@@ -9,7 +9,7 @@ import pandas as pd
 from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.hands import tables_of
-from sim.errors import BadInput
+from sim.errors import Unsuited
 from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.results.studies import ComponentsFacts
@@ -111,7 +111,7 @@ def _choose_tables(
     """Those that can be followed, and how any of them are taken."""
     game = experiment.game
     if not (known := tables_of(game)):
-        raise BadInput(
+        raise Unsuited(
             f"{game.name} has no component table, so it has no cards to follow. Declare one in its Rules "
             "with kit.table, or try: simulate components menagerie"
         )
@@ -120,5 +120,5 @@ def _choose_tables(
     taken = takings(experiment, known, watcher)
     visible = [each for each in known if each in taken or measurable(experiment, each)]
     if not visible:
-        raise BadInput(f"{no_hands(game, known[0])} {no_plays(game, known[0])} {NO_TAKING}")
+        raise Unsuited(f"{no_hands(game, known[0])} {no_plays(game, known[0])} {NO_TAKING}")
     return visible, taken

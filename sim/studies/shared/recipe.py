@@ -36,7 +36,7 @@ class Recipe:
         if not given.strategies:
             self._flags["-s"] = flags.get("-s")
 
-    def command(self, seed: int, games: int, precision: float | None) -> Command:
+    def command(self, seed: int, games: int | None, precision: float | None) -> Command:
         """It gives the same result on any threads or cluster."""
         flags = self._flags | {"--games": games, "--precision": precision}
         flags |= {"--metric": list(self._given.metrics), "--no-jit": not self._given.jit, "--seed": seed}

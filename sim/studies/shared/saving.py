@@ -62,7 +62,7 @@ class Saver:
         self, jobs: Sequence[Playable], games: int, until: Until | None, aim: Aim | None
     ) -> list[Course]:
         """A course for each job, from the last checkpoint that an unbroken run would have passed."""
-        folder = self._claim([experiment for job in jobs for experiment in job.experiments])
+        folder = self.claim([experiment for job in jobs for experiment in job.experiments])
         self._progress = {}
         for job in jobs:
             name, course = name_job(job), Course(job, games, until)
@@ -90,7 +90,7 @@ class Saver:
         self._last = time.monotonic()
 
     def save_result(self, result: Result, courses: Sequence[Course]) -> None:
-        folder = self._claim([])
+        folder = self.claim([])
         experiments = [entry for course in courses if course.done for entry in _entries(course)]
         if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
             self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
@@ -103,7 +103,7 @@ class Saver:
         if self._folder:
             self._folder.close(failed)
 
-    def _claim(self, experiments: Sequence[Experiment]) -> Folder:
+    def claim(self, experiments: Sequence[Experiment]) -> Folder:
         """The first experiments of a study stand for it: what comes later follows from them."""
         for experiment in experiments:
             self.copies.add(experiment)

@@ -65,6 +65,11 @@ class Session:
                     for given in varied[name].split(","):
                         self._saver.copies.add_table(option, given.strip())
 
+    def claim(self, experiments: Sequence[Experiment]) -> None:
+        """Take the folder now, for a study that plays no games of its own."""
+        if self._saver:
+            self._saver.claim(experiments)
+
     def play(
         self,
         jobs: Sequence[Playable[T]],

@@ -1,0 +1,60 @@
+"""The head of a review's page: what is most worth changing, each with a link to its evidence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from sim.results.finding import Finding
+from sim.results.studies import MOST_CHIEF, Records, ReviewFacts
+
+from .view import View
+
+SKILLS = {"both": "Weak and strong players", "depends": "Depends on skill"}
+
+
+class Chapter(Protocol):
+    view: View
+    title: str
+
+    def target(self, topic: str) -> tuple[str, str] | None: ...
+
+
+@dataclass(frozen=True)
+class Digest:
+    view: View[ReviewFacts]
+    chapters: Mapping[str, Chapter]  # By the names of the parts.
+
+    @property
+    def chief(self) -> Records:
+        return self.view.facts.concerns[:MOST_CHIEF]
+
+    @property
+    def lesser(self) -> Records:
+        return self.view.facts.concerns[MOST_CHIEF:]
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [each for each in self.view.findings if each.level == "broken" and each.topic != "concern"]
+
+    @property
+    def remarks(self) -> list[Finding]:
+        return [each for each in self.view.findings if each.level != "broken" and each.topic != "concern"]
+
+    def skill_of(self, concern: Mapping[str, Any]) -> str:
+        return SKILLS.get(concern["skill"], "")
+
+    def evidence_of(self, concern: Mapping[str, Any]) -> tuple[str, str] | None:
+        """The id and the title of its chart."""
+        chapter = self.chapters.get(concern["part"])
+        return chapter.target(concern["topic"]) if chapter else None
+
+
+def digests_of(views: Sequence[View], chapters: Sequence[Chapter]) -> Iterator[Digest]:
+    """A review's parts follow it among the views. Each takes the title that the review has for it."""
+    for place, view in enumerate(views):
+        if isinstance(view.facts, ReviewFacts):
+            parts, own = [part for part in view.facts.parts if part["on_page"]], {}
+            for part, following in zip(parts, views[place + 1 :], strict=False):
+                own[part["name"]] = next(each for each in chapters if each.view is following)
+                own[part["name"]].title = part["title"]
+            yield Digest(view, own)

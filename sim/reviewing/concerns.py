@@ -1,0 +1,123 @@
+"""What is worth changing, worst first, and whether each thing depends on the players' skill."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from sim import names
+from sim.results.finding import LEVELS
+from sim.results.wording import counted, figure, some
+from sim.reviewing.judgements import Judgement, Kind
+
+Skill = Literal["both", "depends", "unsettled", "untested"]
+
+MOST_NAMED = 6
+OF_TABLES = ("endings", "seats", "roles", "stalls")  # The kinds that are judged at each number of players.
+OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even if only weak players meet them.
+OF_FAIRNESS = ("seats", "roles", "rulings", "strong cards")  # These are ranked together, by their weights.
+TITLES: dict[Kind, str] = {
+    "endings": "Some games do not end properly",
+    "seats": "The seats are not equal",
+    "roles": "The roles are not equal",
+    "rulings": "The rulebook must settle {}",
+    "strong cards": "Too strong: {}",
+    "stalls": "Play often stalls",
+    "course": "Players may have too little to do with the result",
+    "pairs": "Two cards are strong together",
+    "weak cards": "Too weak to use: {}",
+    "needed cards": "Nobody can do without {}",
+    "harmful moves": "Not worth doing: {}",
+    "needed moves": "Nobody can do without {}",
+    "dead moves": "Dead: {}",
+    "foregone": "Hardly a decision: {}",
+}
+BY_DESIGN = "One that is the way to score or to win is needed by design, so look at the others."
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Grave judgements of one kind, or about one ruling. The worst speaks for them."""
+
+    judgements: Sequence[Judgement]
+    other: Judgement | None  # The same question as the worst, as players of the other skill answered it.
+
+    @property
+    def worst(self) -> Judgement:
+        return self.judgements[0]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(each.name for each in self.judgements))
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.worst.kind].format(some(self.names, 3))
+
+    @property
+    def evidence(self) -> str:
+        worst, text = self.worst, self.worst.text
+        if worst.kind in OF_TABLES:
+            text = f"{counted(worst.players, 'player')}: {text}"
+        alike = [each for each in self.judgements if each.part.is_weak == worst.part.is_weak]
+        if others := sorted({each.players for each in alike} - {worst.players}):
+            text += f" It is a concern with {names.listed(others, 'and')} players too."
+        if rest := self.names[1:]:
+            text += f" The like holds for {some(rest, MOST_NAMED)}."
+        return f"{text} {BY_DESIGN}" if worst.kind.startswith("needed") else text
+
+    @property
+    def skill(self) -> Skill:
+        one, other = self.worst, self.other
+        if other is None:
+            return "untested"
+        if other.is_grave:
+            return "depends" if one.side * other.side < 0 else "both"
+        is_apart = one.size.low > other.size.high or one.size.high < other.size.low
+        return "depends" if other.level == "fine" and is_apart else "unsettled"
+
+    @property
+    def about_skill(self) -> str:
+        one, other = self.worst, self.other
+        if other is None:
+            return f"It was tested only with {one.part.who}."
+        these, those = one.part.who, other.part.who
+        if self.skill == "both":
+            return f"It holds for both {these} and {those}.{self._figures()}"
+        if self.skill == "unsettled":
+            return f"It shows with {these}. These games do not settle whether it does with {those}."
+        if other.is_grave:
+            return f"It depends on skill: it is so with {these}, and the other way round with {those}."
+        return f"It depends on skill: it is a concern with {these}, and not with {those}.{self._figures()}"
+
+    def _figures(self) -> str:
+        sides = [each for each in (self.worst, self.other) if each and each.size.known]
+        if len(sides) < 2 or self.worst.kind == "rulings" or sides[0].metric != sides[1].metric:
+            return ""
+        metric = self.worst.metric
+        is_change = metric.kind in ("loss", "card worth")
+        figures = (f"{figure(each.size, metric.unit, is_change)} with {each.part.who}" for each in sides)
+        return f" {metric.label[:1].upper()}{metric.label[1:]}: {names.listed(figures, 'and')}."
+
+    @property
+    def rank(self) -> tuple[bool, int, int, float]:
+        """A fault that skilled play removes comes after those that it leaves, unless a game cannot end."""
+        worst = self.worst
+        is_outgrown = worst.part.is_weak and worst.kind != "endings" and self.skill == "depends"
+        place = get_args(Kind).index(OF_FAIRNESS[0] if worst.kind in OF_FAIRNESS else worst.kind)
+        return is_outgrown, LEVELS.index(worst.level), place, -worst.weight
+
+
+def concerns_of(judgements: Sequence[Judgement]) -> list[Concern]:
+    cards = {each.name for each in judgements if each.kind.endswith("cards") and each.is_grave}
+    groups = defaultdict(list)
+    for each in judgements:
+        is_a_cards = each.kind.endswith("moves") and each.name.rpartition(".")[2] in cards
+        if each.is_grave and not is_a_cards and (each.kind in OF_ANY_PLAYERS or not each.part.is_weak):
+            groups[each.kind, each.name if each.kind == "rulings" else ""].append(each)
+    answers = {(each.part.is_weak, each.question): each for each in judgements}
+    concerns = []
+    for group in groups.values():
+        group.sort(key=lambda each: (each.part.is_weak, LEVELS.index(each.level), -each.weight))
+        concerns.append(Concern(group, answers.get((not group[0].part.is_weak, group[0].question))))
+    return sorted(concerns, key=lambda each: each.rank)

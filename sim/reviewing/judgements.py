@@ -1,0 +1,185 @@
+"""Each answer of a review's parts, in one form, so that weak and strong players' can be matched."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.finding import GRAVE, LEVELS, Finding, Level, statement
+from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
+from sim.results.result import Result
+from sim.results.wording import counted, figure, points, with_unit
+from sim.reviewing.parts import Part
+
+# From the most worth changing to the least.
+Kind = Literal[
+    "endings", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs", "weak cards",
+    "needed cards", "harmful moves", "needed moves", "dead moves", "foregone",
+]  # fmt: skip
+NO_METRIC = Metric("", "", "number")
+HEAVIEST = 0.05  # The most weight of a ruling that moves something other than who wins.
+OF_RULINGS: dict[str, Level] = {"matters": "warning", "unsure": "unsure", "negligible": "fine"}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    part: Part
+    kind: Kind
+    name: str  # Of the ruling, card or move, if it is about one.
+    players: int
+    level: Level
+    text: str
+    topic: str  # Of the chart that shows it.
+    metric: Metric = NO_METRIC
+    size: Estimate = UNKNOWN
+    side: int = 0  # Which way it surely leans, where a fault could go either way.
+    command: str = ""
+    detail: str = ""  # A ruling's reading, or a card's table.
+    weight: float = 0.0  # Ranks it among its kind. Where it can be, it is a change in a chance of winning.
+
+    @property
+    def is_grave(self) -> bool:
+        return self.level in GRAVE
+
+    @property
+    def question(self) -> tuple[Any, ...]:
+        return self.part.study, self.topic, self.name, self.detail, self.players
+
+
+def judgements_of(part: Part, result: Result) -> list[Judgement]:
+    read = _READERS.get(result.verb)
+    return list(read(part, result)) if read else []
+
+
+def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
+    found = {row["metric"]: Estimate.of(row) for row in result.rows.to_dict("records")}
+    players = result.facts.player_counts[0]
+
+    def judged(kind: Kind, topic: str, metric: str, side: int = 0) -> Iterator[Judgement]:
+        if metric in found and (finding := _worst(result, topic)):
+            size = found[metric]
+            yield Judgement(
+                part, kind, "", players, finding.level, statement(finding), topic, result.meanings[metric],
+                size, side, finding.command, weight=size.value,
+            )  # fmt: skip
+
+    yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: found[name].value))
+    if players > 1 and not result.facts.cooperative:
+        yield from judged("seats", "seats", "seat_gap", _sign(found.get("first_player_advantage", UNKNOWN)))
+    if roles := [
+        name for name, each in result.meanings.items() if each.kind == "role wins" and found[name].known
+    ]:
+        usual = sum(found[name].value for name in roles) / len(roles)
+        side = _sign(Estimate(*(each - usual for each in found[roles[0]])))
+        gap = max(found[name].value for name in roles) - min(found[name].value for name in roles)
+        yield from (replace(each, weight=gap) for each in judged("roles", "roles", roles[0], side))
+    yield from judged("stalls", "events", "stall.games")
+
+
+def _of_an_audit(part: Part, result: Result) -> Iterator[Judgement]:
+    for row in result.facts.readings:
+        metric, change = result.meanings[row["metric"]], Estimate.of(row, "change")
+        text = (
+            f"{row['question']} Read as {row['reading']}, not {row['current']}, with "
+            f"{counted(row['players'], 'player')}: {metric.label.lower()} moves by "
+            f"{with_unit(figure(change, metric.unit, change=True), metric.unit)}."
+        )
+        effect = Estimate.of(row, "effect")
+        weight = (
+            abs(change.value) if metric.kind in WIN_KINDS else HEAVIEST * effect.value / (1 + effect.value)
+        )
+        yield Judgement(
+            part, "rulings", row["ruling"], row["players"], OF_RULINGS[row["verdict"]], text, "effects",
+            Metric("effect", "Largest change, in thresholds", "number"), effect,
+            command=row["command"] or "", detail=row["reading"], weight=weight,
+        )  # fmt: skip
+
+
+def _of_moves(part: Part, result: Result) -> Iterator[Judgement]:
+    kinds: dict[str, Kind] = {"harmful": "harmful moves", "dead": "dead moves"}
+    rows = result.tables["losses"].to_dict("records")
+    questions = [row["name"].rpartition(".")[0] for row in rows]
+    for row, question in zip(rows, questions, strict=True):
+        # Of two answers, each is needed wherever the choice between them matters.
+        if row["verdict"] != "essential" or questions.count(question) > 2:
+            yield from _of_a_ban(part, result, row, kinds.get(row["verdict"], "needed moves"))
+    for each in result.facts.flagged:
+        if each["verdict"] == "foregone":
+            text = f"Players who are offered {each['move']} nearly always take it."
+            yield Judgement(part, "foregone", each["move"], result.facts.players, "warning", text, "use")
+
+
+def _of_a_ban(part: Part, result: Result, row: dict[Any, Any], kind: Kind) -> Iterator[Judgement]:
+    name, verdict, lost, stake = (
+        row["name"],
+        row["verdict"],
+        Estimate.of(row),
+        result.meanings[result.facts.stake],
+    )
+    if verdict in ("forced", "not measured"):
+        return
+    amount = (
+        f"{points(abs(lost))} of win chance"
+        if stake.unit == "share"
+        else f"{figure(abs(lost), 'number')} of score"
+    )
+    text = f"A player who does without {name} {'loses' if lost.value > 0 else 'gains'} {amount}."
+    if verdict == "dead":
+        text = f"{name} is hardly ever chosen, and is not missed."
+    level: Level = verdict if verdict in LEVELS else "warning"
+    yield Judgement(
+        part, kind, name, result.facts.players, level, text, "use" if verdict == "dead" else "loss", stake,
+        lost, _sign(lost), weight=abs(lost.value),
+    )  # fmt: skip
+
+
+def _of_cards(part: Part, result: Result) -> Iterator[Judgement]:
+    players = result.facts.players
+    for row in result.tables["cards"].to_dict("records"):
+        name, verdict, worth = row["component"], row["by_worth"], Estimate.of(row)
+        if verdict != "not measured":
+            text = (
+                f"{name}, in an opening hand, {'raises' if worth.value > 0 else 'lowers'} the chance of "
+                f"winning by {points(abs(worth))}."
+            )
+            yield Judgement(
+                part, "weak cards" if verdict == "too weak" else "strong cards", name, players,
+                verdict if verdict in LEVELS else "warning", text, "worth", result.meanings["worth"], worth,
+                _sign(worth), detail=row["table"], weight=abs(worth.value),
+            )  # fmt: skip
+        if row["never_played"] and getattr(_worst(result, "played"), "level", "") in GRAVE:
+            yield Judgement(
+                part, "weak cards", name, players, "warning", f"{name} is never played.", "played"
+            )
+    for row in result.tables["losses"].to_dict("records") if "losses" in result.tables else []:
+        yield from _of_a_ban(
+            part, result, row, "weak cards" if row["verdict"] in ("harmful", "dead") else "needed cards"
+        )
+    yield from _as_found(part, result, "pairs", ["pairs"])
+
+
+def _of_the_course(part: Part, result: Result) -> Iterator[Judgement]:
+    return _as_found(part, result, "course", ["deal", "waiting"])
+
+
+def _as_found(part: Part, result: Result, kind: Kind, topics: list[str]) -> Iterator[Judgement]:
+    for topic in topics:
+        if finding := _worst(result, topic):
+            yield Judgement(part, kind, "", result.facts.players, finding.level, statement(finding), topic)
+
+
+def _worst(result: Result, topic: str) -> Finding | None:
+    return next((each for each in result.findings if each.topic == topic), None)
+
+
+def _sign(estimate: Estimate) -> int:
+    return (estimate.low > 0) - (estimate.high < 0)
+
+
+_READERS: dict[str, Callable[[Part, Result], Iterator[Judgement]]] = {
+    "run": _of_a_run,
+    "audit": _of_an_audit,
+    "moves": _of_moves,
+    "components": _of_cards,
+    "unfold": _of_the_course,
+}

@@ -1,0 +1,76 @@
+"""The command with which to go on from each concern."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sim.commands import Command, typed
+from sim.engine.experiment import USUAL_TURNS, Experiment
+from sim.engine.rules import card_names
+from sim.reviewing.casting import WEAK, Cast
+from sim.reviewing.judgements import Judgement
+from sim.studies.components.study import THRESHOLD
+from sim.studies.run.findings import SLIGHT
+from sim.values import Domain, Value, spelt
+
+MOST_VARIED, MOST_VALUES = 8, 5
+FEW_TRIALS = 12  # A learner must adapt to each.
+
+
+def next_step(judgement: Judgement, baseline: Experiment, cast: Cast) -> str:
+    """A game to watch, if there is one; or else a search for a fix, or a closer look."""
+    if judgement.command and judgement.kind in ("endings", "rulings"):
+        return judgement.command
+    verb, flags = _verb_and_flags(judgement, baseline)
+    lineup = judgement.part.lineup
+    if verb == "balance" and cast.learns and not judgement.part.is_weak:
+        lineup = lineup if cast.scripted == (WEAK,) else cast.scripted
+        flags["--trials"] = FEW_TRIALS if cast.scripted == (WEAK,) else None
+    shared = {"--players": judgement.players, "-s": list(lineup), "--set": baseline.changed}
+    shared["--max-turns"] = None if baseline.max_turns == USUAL_TURNS else baseline.max_turns
+    return str(Command.simulate(verb, baseline.game.reference, *typed(shared | flags)))
+
+
+def _verb_and_flags(judgement: Judgement, baseline: Experiment) -> tuple[str, dict[str, Any]]:
+    kind = judgement.kind
+    if kind == "seats" and (varied := list(_options(baseline))[:MOST_VARIED]):
+        return "balance", {"--vary": varied, "--target": f"seat_gap<{SLIGHT}"}
+    if judgement.topic == "worth" and (varied := list(_cells(baseline, judgement.detail, judgement.name))):
+        worth = f"{judgement.detail}.{judgement.name}.worth={-THRESHOLD:.0%}..{THRESHOLD:.0%}"
+        return "balance", {"--vary": varied[:MOST_VARIED], "--target": worth}
+    if kind == "stalls":
+        return "run", {"--where": "stall >= 1"}
+    if kind == "rulings":
+        return "compare", {"--with": {judgement.name: judgement.detail}}
+    if kind.endswith("cards") or kind == "pairs":
+        return "components", {}
+    if kind.endswith("moves") or kind == "foregone":
+        return "moves", {}
+    return "unfold", {"--report": f"{baseline.game.name}-course.html"}
+
+
+def _options(baseline: Experiment) -> Iterator[str]:
+    for name, option in baseline.game.options.items():
+        if option.kind == "option" and not option.domain.cards_of:
+            yield from _varied(name, option.domain, baseline.rules[name])
+
+
+def _cells(baseline: Experiment, table: str, card: str) -> Iterator[str]:
+    option, rows = baseline.game.options[table], baseline.tables[table]
+    labels = card_names(option, rows)
+    for column in option.columns if card in labels else ():
+        if column.domain.kind in (int, float) and column.name != "count":
+            yield from _varied(
+                f"{table}.{card}.{column.name}", column.domain, rows[labels.index(card)][column.name]
+            )
+
+
+def _varied(name: str, domain: Domain, now: Value) -> Iterator[str]:
+    """`name=values`, of those near the present one."""
+    values: list[Any] = list(domain.choices) or ([False, True] if domain.kind is bool else [])
+    if not values and isinstance(now, int | float):
+        step = max(1, round(abs(now) / 5)) if domain.kind is int else abs(now) / 5 or 0.25
+        low, high = domain.low, domain.high
+        near = (round(now + step * away, 6) for away in range(-(MOST_VALUES // 2), MOST_VALUES // 2 + 1))
+        values = [each for each in near if (low is None or each >= low) and (high is None or each <= high)]
+    if len(values) > 1:
+        yield f"{name}={','.join(map(spelt, values))}"

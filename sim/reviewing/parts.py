@@ -1,0 +1,97 @@
+"""Playing the parts of a review, each by the verb that a user would type."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sim.engine.hands import tables_of
+from sim.errors import Unsuited
+from sim.results.result import Result
+from sim.results.wording import counted
+from sim.reviewing.casting import WEAK, Cast, Lineup
+from sim.store.files import PARTS
+from sim.studies.audit.study import audit
+from sim.studies.components.study import components
+from sim.studies.moves.study import moves
+from sim.studies.run.study import run
+from sim.studies.shared.findings import lineup_text
+from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.settings import Settings
+from sim.studies.unfold.study import unfold
+
+
+@dataclass(frozen=True)
+class Part:
+    """One study that is to be played."""
+
+    name: str  # Of its folder.
+    title: str
+    study: Callable[..., Result]
+    lineup: Lineup
+    settings: dict[str, Any] = field(default_factory=dict)
+    if_weak: dict[str, Any] = field(default_factory=dict)  # The settings that differ for weak players.
+    is_weak: bool = False
+
+    @property
+    def who(self) -> str:
+        return lineup_text(self.lineup)
+
+    def for_the_weak(self) -> "Part":
+        name, title = f"{self.name}-{WEAK}", f"{self.title}, at random"
+        return Part(name, title, self.study, (WEAK,), self.settings | self.if_weak, is_weak=True)
+
+
+def parts_of(cast: Cast) -> Iterator[Part]:
+    """Those of the strong players."""
+    for players in cast.counts:
+        title, settings = counted(players, "player"), {"players": players, "games": cast.games_of_a_run}
+        yield Part(title.replace(" ", "-"), title, run, cast.strong(players), settings)
+    if cast.readings:
+        every = {"players": cast.usual if len(cast.counts) == 1 else None}
+        settings = {
+            "players": cast.usual if cast.audit_adapts else every["players"],
+            "games": cast.games_of_a_reading,
+        }
+        yield Part("audit", "Unclear rules", audit, cast.auditors, settings, every)
+    usual, bans = cast.strong(cast.usual), {"players": cast.usual, "games": cast.games_of_a_ban}
+    yield Part("moves", "Moves", moves, usual, bans | {"pairs": 0})
+    if tables_of(cast.game):
+        yield Part("cards", "Cards", components, usual, bans, {"pairs": 0})
+    yield Part(
+        "course", "The course of a game", unfold, usual, {"players": cast.usual, "games": cast.games_of_a_run}
+    )
+
+
+class Stage:
+    """Plays parts on the review's seed and workers, each into its own folder, and keeps their results."""
+
+    def __init__(self, game: AnyGame, settings: Settings, seed: int) -> None:
+        self._game, self._given, self._seed = game, settings, seed
+        self.results: dict[str, Result] = {}
+        self.played: list[Part] = []
+        self.left_out: list[str] = []
+
+    def play(self, part: Part) -> Result | None:
+        """None, if this game cannot have such a part."""
+        given = self._given
+        given.watcher.note(
+            f"Playing: {part.title}" + (f", with {part.who}" if part.lineup and not part.is_weak else "")
+        )
+        shared = {
+            name: getattr(given, name) for name in ("rules", "max_turns", "threads", "scheduler", "watcher")
+        }
+        out = None if given.out is None else Path(given.out, PARTS, part.name)
+        try:
+            result = part.study(
+                self._game, strategies=part.lineup, seed=self._seed, out=out, **shared, **part.settings
+            )
+        except Unsuited as error:
+            self.left_out.append(f"Left out: {part.title.lower()}, since {error}")
+            given.watcher.note(self.left_out[-1])
+            return None
+        if result.partial:
+            raise KeyboardInterrupt
+        self.results[part.name] = result
+        self.played.append(part)
+        return result

@@ -1,0 +1,191 @@
+"""The steps of a review: check the game, choose the players, play the parts, and rank what they found."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sim
+from sim import names
+from sim.authoring.check.checking import Checked, check
+from sim.engine.experiment import Experiment
+from sim.errors import BadInput
+from sim.learning.learnt import Learnt
+from sim.learning.preparing import refuse_bad_players, with_learning
+from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
+from sim.results.finding import Finding
+from sim.results.result import Result
+from sim.results.studies import Records, ReviewFacts
+from sim.reviewing import tables
+from sim.reviewing.casting import WEAK, Cast
+from sim.reviewing.concerns import OF_ANY_PLAYERS, concerns_of
+from sim.reviewing.findings import findings, plan, who_played
+from sim.reviewing.judgements import Judgement, judgements_of
+from sim.reviewing.next_steps import next_step
+from sim.reviewing.parts import Part, Stage, parts_of
+from sim.studies.learn.study import learn
+from sim.studies.shared.findings import assumptions_of, refusals
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.recipe import Recipe
+from sim.studies.shared.session import Session
+from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.tables import glossary, meanings
+from sim.values import Domain
+
+SETTINGS = (
+    "games",
+    "players",
+    "strategies",
+    "rules",
+    "seed",
+    "max_turns",
+    "threads",
+    "scheduler",
+    "out",
+    "watcher",
+)
+CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.
+
+
+def review(
+    game: AnyGame = DEFAULT_GAME, *, effort: float | str | None = None, **settings: Any
+) -> Result[ReviewFacts]:
+    """All that is worth knowing about a game, and what is most worth changing. `.report` writes its page.
+
+    `effort` scales the training, and the games with it. With `strategies`, those play in place of a learned
+    player. `games` is for each run, reading and ban. `chapters` has the result of each part, by name.
+    """
+    for name in settings.keys() - SETTINGS:
+        raise BadInput(f"review has no setting {name!r}. {names.suggest(name, SETTINGS[:-1])}")
+    if effort is not None:
+        effort = float(Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort"))
+    planner = Planner(game, settings)
+    if effort is not None and planner.settings.strategies:
+        raise BadInput(
+            "--effort is for the player that a review trains, and with -s it trains none. Leave one out."
+        )
+    return Review(game, planner, effort).result()
+
+
+class Review:
+    def __init__(self, as_given: AnyGame, planner: Planner, effort: float | None) -> None:
+        self._as_given = as_given
+        self.planner, self.game, self.given, self.effort = planner, planner.game, planner.settings, effort
+        game, given = self.game, self.given
+        fewest = min(max(game.fewest, len(given.strategies)), game.most)
+        counts = range(fewest, game.most + 1) if given.players is None else [given.players]
+        planned, self.refused = planner.plan_each({"players": count} for count in counts)
+        self.tables = [experiment for _, experiment in planned]
+        self.baseline = min(self.tables, key=lambda each: abs(each.players - game.usual))
+        for table in self.tables:
+            refuse_bad_players(table)
+        self.recipe = Recipe(["review", game.reference], planner, self.tables, {"--effort": effort}, {})
+
+    def result(self) -> Result[ReviewFacts]:
+        given, cast = self.given, self._cast_as_given()
+        with Session(
+            "review", self.game.name, self.recipe.identity, replace(given, scheduler=None)
+        ) as session:
+            self.session, self.stage = session, Stage(self.game, given, session.seed)
+            session.keep_files(self.tables, {})
+            session.claim(self.tables)
+            given.watcher.note(plan(cast, trains=not given.strategies))
+            checked = self._check()
+            if any(fault.topic != "ending" for fault in checked.faults):  # Its figures would be wrong.
+                return self._finish(checked, [], [], ["Nothing more was played, since the game has faults."])
+            if not given.strategies:
+                cast = self._with_the_strongest(cast)
+            judgements = self._play(cast)
+            concerns = [
+                tables.record_of(each, next_step(each.worst, self.baseline, cast))
+                for each in concerns_of(judgements)
+            ]
+            return self._finish(checked, concerns, judgements, who_played(cast))
+
+    def _cast_as_given(self) -> Cast:
+        rulings = [each for each in self.game.options.values() if each.kind == "ruling"]
+        lineup = tuple(self.planner.strategies) if self.given.strategies else (str(self.baseline.lineup[0]),)
+        counts, readings = (
+            [each.players for each in self.tables],
+            sum(len(each.domain.choices) - 1 for each in rulings),
+        )
+        return Cast(self.game, counts, self.baseline.players, readings, lineup, self.given.games)
+
+    def _check(self) -> Checked:
+        self.given.watcher.note("Checking the game")
+        shared = {
+            name: getattr(self.given, name)
+            for name in ("players", "rules", "max_turns", "threads", "watcher")
+        }
+        return check(self._as_given, games=CHECKED_GAMES, seed=self.session.seed, **shared)
+
+    def _with_the_strongest(self, cast: Cast) -> Cast:
+        settings = {"players": cast.usual, "effort": self.effort, "games": self.given.games}
+        trained = self.stage.play(Part("player", "The learned player", learn, (), settings))
+        if trained is None:
+            return cast
+        learnt = self._learnt(self.planner.plan(players=cast.usual, strategies=trained.facts.strategies[:1]))
+        return replace(cast, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
+
+    def _learnt(self, table: Experiment) -> Learnt:
+        learnt: Learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
+        return learnt
+
+    def _play(self, cast: Cast) -> list[Judgement]:
+        """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
+        judgements: list[Judgement] = []
+        for part in parts_of(cast):
+            found = self._judged(part)
+            judgements += found
+            if part.lineup != (WEAK,) and any(each.is_grave or each.kind in OF_ANY_PLAYERS for each in found):
+                judgements += self._judged(part.for_the_weak())
+        return judgements
+
+    def _judged(self, part: Part) -> list[Judgement]:
+        result = self.stage.play(part)
+        return judgements_of(part, result) if result else []
+
+    def _finish(
+        self, checked: Checked, concerns: Records, judgements: Sequence[Judgement], assumptions: Iterable[str]
+    ) -> Result[ReviewFacts]:
+        game, baseline, stage = self.game, self.baseline, self.stage
+        cited = {each["part"] for each in concerns}
+        facts = ReviewFacts(
+            game.name, game.summary, game.cooperative, [each.players for each in self.tables],
+            self.given.games or 0, self.session.seed, dict(baseline.rules),
+            list(dict.fromkeys(part.who for part in stage.played if part.lineup)), baseline.assumptions,
+            concerns, [self._about(part, part.name in cited) for part in stage.played],
+        )  # fmt: skip
+        shown = {
+            "meanings": meanings(
+                {each.metric.name: each.metric for each in judgements if each.size.known}.values()
+            )
+        }
+        shown |= {
+            "glossary": glossary(self.tables),
+            "summary": tables.side_by_side(stage.played, stage.results),
+        }
+        result: Result[ReviewFacts] = Result(
+            "review", facts.about(), tables.rows_of(judgements),
+            str(self.recipe.command(self.session.seed, self.given.games, None)), sim.__version__,
+            [*checked.faults, *findings(concerns, judgements), *self._caveats(checked)],
+            [*assumptions, *stage.left_out, *list(assumptions_of(self.tables))[1:]], shown,
+            ok=checked.ok, chapters=stage.results,
+        )  # fmt: skip
+        return self.session.finish(result)
+
+    def _about(self, part: Part, is_cited: bool) -> dict[str, Any]:
+        """A page has the strong players' parts, and others as evidence. Replays are most of its size."""
+        is_usual = part.settings["players"] in (None, self.baseline.players)
+        return {
+            "name": part.name, "title": part.title, "strategies": list(part.lineup),
+            "on_page": is_cited or not part.is_weak, "all_replays": is_usual and not part.is_weak,
+        }  # fmt: skip
+
+    def _caveats(self, checked: Checked) -> Iterable[Finding]:
+        """A check this brief can miss an option's effect, so it is not quoted on those."""
+        yield from refusals(self.refused)
+        yield from (replace(each, level="unsure", topic="check") for each in checked.warnings if "idle" not in each.topic)
+        for part in self.stage.played:
+            doubts = [each for each in self.stage.results[part.name].findings if each.topic == "learned"]
+            for doubt in doubts[:1] if self.stage.results[part.name].verb == "run" else []:
+                yield replace(doubt, text=f"With {part.title}, {doubt.text}", level="unsure")

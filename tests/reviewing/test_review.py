@@ -1,0 +1,145 @@
+"""`simulate review`, on a game whose faults are planted."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import sim
+from sim.engine.game import load_game
+from sim.reviewing.casting import Cast
+from sim.studies.shared.settings import Watcher
+from tests.cli.conftest import simulate  # noqa: F401
+
+FERRY = str(Path(__file__).with_name("ferry.py"))
+QUICK = {"effort": 0.02, "games": 40_000, "seed": 3}
+
+
+def concerns_of(result):
+    return {each["kind"]: each for each in result.about["concerns"]}
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    out = tmp_path_factory.mktemp("review") / "out"
+    return out, sim.review(FERRY, rules={"knack": 0.2, "reef": True}, out=out, **QUICK)
+
+
+def test_the_planted_faults_come_worst_first(saved):
+    concerns = saved[1].about["concerns"]
+    assert [each["kind"] for each in concerns[:3]] == ["endings", "seats", "rulings"]
+    assert "toll" in concerns[2]["title"] and not any("flag" in each["title"] for each in concerns)
+    assert [each.command for each in saved[1].findings[:3]] == [each["command"] for each in concerns[:3]]
+
+
+def test_it_says_what_depends_on_skill(saved):
+    found = concerns_of(saved[1])
+    assert [found[kind]["skill"] for kind in ("endings", "seats", "rulings")] == [
+        "depends",
+        "depends",
+        "both",
+    ]
+    assert "concern with random, and not with learned" in found["endings"]["about_skill"]
+    assert re.search("concern with learned.*, and not with random", found["seats"]["about_skill"])
+
+
+def test_every_table_is_played_by_both(saved):
+    table = saved[1].tables["summary"]
+    assert list(table["players"]) == ["2", "2", "3", "3"] and list(table["played by"][1::2]) == ["random"] * 2
+    assert saved[1].chapters["2-players"].metrics.value["win.seat1"] == pytest.approx(0.7, abs=0.02)
+
+
+def test_each_command_to_go_on_with_runs(saved, simulate):  # noqa: F811
+    for concern in saved[1].about["concerns"]:
+        verb = concern["command"].split()[1]
+        few = " --games 200" * (verb != "replay") + " --trials 2" * (verb == "balance")
+        done = simulate(concern["command"] + few)
+        assert done.status in (0, 1) and "error" not in done.err, concern["command"]
+
+
+def test_the_page_opens_with_the_concerns_and_links_to_their_charts(saved, tmp_path):
+    out, result = saved
+    result.report(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    head = page[: page.index("<nav")]
+    assert re.findall(r"<h3>.*?</span> <span>(.*?)</span>", head) == [
+        each["title"] for each in result.about["concerns"]
+    ]
+    links = re.findall(r'href="#(.*?)"[^>]*>Evidence', head)
+    assert [link.partition("-")[2] for link in links[:3]] == ["endings", "seats", "effects"]
+    assert all(f'id="{link}"' in page for link in links)
+    assert "<b>toll" not in page and str(Path(FERRY).parent) not in page
+
+    sim.report(out, tmp_path / "again.html")
+    again = (tmp_path / "again.html").read_text(encoding="utf-8")
+    assert re.findall("<h[23].*", again) == re.findall("<h[23].*", page)
+
+
+def test_a_folder_carries_on_with_its_seed_and_refuses_another_review(saved):
+    out, first = saved
+    notes = []
+    watcher = type("Noting", (Watcher,), {"note": lambda _, text: notes.append(text)})()
+    again = sim.review(
+        FERRY, rules={"knack": 0.2, "reef": True}, out=out, watcher=watcher, **QUICK | {"seed": None}
+    )
+    assert again.about == first.about and again.rows.equals(first.rows)
+    assert notes[0].startswith("The plan for ferry") and any("Carrying on" in note for note in notes)
+    with pytest.raises(sim.BadInput, match="holds a different experiment: --set"):
+        sim.review(FERRY, out=out, **QUICK)
+
+
+def test_ctrl_c_keeps_the_parts_that_were_played(tmp_path):
+    def note(_, text):
+        if text.startswith("Playing: Unclear"):
+            raise KeyboardInterrupt
+
+    settings = {"strategies": ["random"], "games": 2000, "out": tmp_path / "out"}
+    with pytest.raises(KeyboardInterrupt):
+        sim.review(FERRY, watcher=type("Stopping", (Watcher,), {"note": note})(), **settings)
+    seed = sim.load(tmp_path / "out/parts/2-players").about["seed"]
+    assert sim.review(FERRY, **settings).about["seed"] == seed
+
+
+def test_the_command_names_its_page_after_the_game(simulate, tmp_path):  # noqa: F811
+    done = simulate(
+        f"review {FERRY} -s random --players 2 --games 2e4 --set current=0.1 --seed 1 --format json"
+    )
+    answer = json.loads(done.out)
+    assert done.status == 0 and (tmp_path / "ferry-review.html").exists()
+    assert answer["concerns"][0]["kind"] == "seats" and answer["concerns"][0]["skill"] == "untested"
+    assert answer["players"] == [2]
+
+
+def test_a_game_with_a_bug_is_not_played_further(simulate, tmp_path):  # noqa: F811
+    (tmp_path / "bug.py").write_text(Path(FERRY).read_text().replace("(berth == 8)", "1 / berth"))
+    done = simulate("review bug.py -o page.html")
+    assert done.status == 1 and "division by zero" in done.out and "Playing" not in done.err
+    assert "Mend the game" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"effort": 1e9}, "--effort must be"),
+        ({"effort": 1, "strategies": ["random"]}, "with -s it trains none"),
+        ({"precision": 0.1}, "no setting 'precision'"),
+        ({"players": 9}, "players"),
+    ],
+)
+def test_bad_input_is_refused_before_any_play(settings, cause):
+    with pytest.raises(sim.BadInput, match=cause):
+        sim.review(FERRY, **settings)
+
+
+def test_the_players_fit_the_budget():
+    learnt = type("Learnt", (), {"beaten_by": [], "effort": 1.0, "games": 200_000, "moves": range(50)})
+
+    def cast(readings, scripted):
+        return Cast(load_game("pig"), range(1, 7), 2, readings, (scripted,), None, learnt)
+
+    assert [cast(0, "hold").strong(players) for players in (2, 6)] == [("learned",), ("learned:effort=0.32",)]
+    assert cast(2, "hold").auditors == ("learned",) and cast(9, "hold").auditors == ("hold",)
+    assert cast(9, "random").auditors == ("learned:effort=0.34",)
+    learnt.beaten_by = ["beside hold, it loses"]
+    assert cast(2, "hold").strong(2) == cast(2, "hold").auditors == ("hold",)
