@@ -24,7 +24,17 @@ INNER = {
     kit.Dice: {"position"},
     kit.Pile: {"forget_order"},
     kit.Legal: {"forget_order"},
-    kit.Search: {"hooks", "rules", "state_size", "max_turns", "copies", "last_scores", "legal", "secrets"},
+    kit.Search: {
+        "hooks",
+        "rules",
+        "state_size",
+        "max_turns",
+        "copies",
+        "last_scores",
+        "legal",
+        "secrets",
+        "guide",
+    },
 }
 
 

@@ -1,11 +1,6 @@
 """What a player has learnt, and its file. The file is only data: no part of it is ever run.
 
-| line | holds |
-|---|---|
-| 1 | `playtester player`, and the number of the format. |
-| 2 | The SHA-256 of all that follows. |
-| 3 | JSON: every field of `Learnt` but `weights`. |
-| the rest | The rows of weights, as little-endian single-precision fractions. |
+docs/learning.md gives its format. The JSON in it is every field of `Learnt` but `weights`.
 """
 
 import hashlib

@@ -184,7 +184,11 @@ class Review:
     def _caveats(self, checked: Checked) -> Iterable[Finding]:
         """A check this brief can miss an option's effect, so it is not quoted on those."""
         yield from refusals(self.refused)
-        yield from (replace(each, level="unsure", topic="check") for each in checked.warnings if "idle" not in each.topic)
+        yield from (
+            replace(each, level="unsure", topic="check")
+            for each in checked.warnings
+            if "idle" not in each.topic
+        )
         for part in self.stage.played:
             doubts = [each for each in self.stage.results[part.name].findings if each.topic == "learned"]
             for doubt in doubts[:1] if self.stage.results[part.name].verb == "run" else []:

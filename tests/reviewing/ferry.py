@@ -8,7 +8,9 @@ STRATEGY = "random"
 
 class Rules(kit.Rules):
     current: float = kit.option(0.0, "Seat 1's edge, whatever it does", low=0, high=0.4)
-    knack: float = kit.option(0.0, "Seat 1's edge in the one good berth, and its loss in the bad one", low=0, high=0.4)
+    knack: float = kit.option(
+        0.0, "Seat 1's edge in the one good berth, and its loss in the bad one", low=0, high=0.4
+    )
     reef: bool = kit.option(False, "Whether berth 0 strands everyone")
     toll: str = kit.ruling("Does the <b>toll</b> take a turn?", "no", "yes")
     flag: str = kit.ruling("Which flag is flown?", "red", "blue")
