@@ -63,7 +63,7 @@ def surface():
     yield "the shared settings", [field.name for field in fields(Settings) if field.name != "watcher"]
 
     result = sim.run("pig", games=100, seed=1)
-    inner = {"recorder", "record_replays", "parts", "facts", "meanings", "metric_kinds"}
+    inner = {"recorder", "record_replays", "parts", "json_pieces", "facts", "meanings", "metric_kinds"}
     yield "`sim.Result`", sorted({name for name in dir(result) if name[0] != "_"} - inner)
     yield "`sim.Finding`", [field.name for field in fields(sim.Finding)]
     yield "a run's JSON", list(json.loads(result.to_json()))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack, redirect_stdout
 from functools import partial, wraps
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -137,7 +138,8 @@ def _show(answer: "Answer", form: str, header: bool) -> None:
     elif form == "csv":
         _write_csv(answer.to_csv(header), header)
     else:
-        _write(answer.to_json() + "\n")
+        for piece, following in pairwise(chain(answer.json_pieces(), [""])):
+            _write(piece if following else f"{piece}\n")
 
 
 def _write_csv(text: str, header: bool) -> None:

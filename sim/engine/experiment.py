@@ -68,6 +68,10 @@ class Experiment:
         seated = [dict(self.lineup[player].values) for player in self.orders[0]]
         return build_rules(self.game, self.rules, self.tables, seated)
 
+    def lighten(self) -> None:
+        """Drop what is large and can be worked out again, for a study that holds thousands of these."""
+        vars(self).pop("rules_record", None)
+
     @cached_property
     def card_names(self) -> tuple[tuple[str, ...], ...]:
         """For each table, what its cards are called in moves."""

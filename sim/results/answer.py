@@ -25,6 +25,7 @@ from sim.values import spelt
 
 NUMERIC = re.compile(r"(under |[<+-])?\d[\d,.%]*( .*)?|n/a|never seen|")
 STYLES = {"heading": "bold", "broken": "bold red", "warning": "yellow", "aside": "dim", "command": "cyan"}
+PIECE = 5000  # Rows.
 GUTTER = 2  # Between a table's columns.
 UNBOUNDED = 10_000  # The width of a pipe or a file, where wrapping would only get in the way of grep.
 
@@ -57,6 +58,10 @@ class Answer(ABC):
 
     def to_json(self) -> str:
         return json.dumps(plain(self.to_dict()), indent=2, allow_nan=False)
+
+    def json_pieces(self) -> Iterator[str]:
+        """`to_json`, for one who need not hold it all at once."""
+        yield self.to_json()
 
     def to_csv(self, header: bool = True) -> str:
         return csv_of(self.to_frame(), header)
@@ -152,8 +157,13 @@ def plain(value: Any, text: Callable[[str], str] = str) -> Any:
 
 def csv_of(frame: pd.DataFrame, header: bool = True) -> str:
     """Any table as CSV in which text that a spreadsheet would run as a formula stays text."""
-    lines = [_csv_line(frame.columns)] if header else []
-    return "".join([*lines, *map(_csv_line, frame.itertuples(index=False))])
+    pieces = ("".join(map(_csv_line, piece.itertuples(index=False))) for piece in in_pieces(frame))
+    return "".join([_csv_line(frame.columns) if header else "", *pieces])
+
+
+def in_pieces(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """As Python's own values, a large table's cells would take many times its memory."""
+    return (frame[start : start + PIECE] for start in range(0, len(frame), PIECE))
 
 
 def _csv_line(row: Iterable[Any]) -> str:

@@ -1,5 +1,6 @@
 """What every study returns. It is plain data, so one piece of code prints, saves or reports any of them."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 import pandas as pd
 
 from sim import shipped
-from sim.results.answer import Answer, Line, Part
+from sim.results.answer import PIECE, Answer, Line, Part, in_pieces, plain
 from sim.results.estimate import ESTIMATE
 from sim.results.facts import Facts, read
 from sim.results.finding import GRAVE, Finding
@@ -89,6 +90,16 @@ class Result(Answer, Generic[F]):
         for name in ("assumptions", "command", "version", "ok", "partial", "timing"):
             found[name] = getattr(self, name)
         return found
+
+    def json_pieces(self) -> Iterator[str]:
+        if self.verb != "sweep" or len(self.rows) <= PIECE:
+            yield self.to_json()
+            return
+        before, _, after = replace(self, rows=self.rows[:0]).to_json().partition('\n  "rows": []')
+        for number, piece in enumerate(in_pieces(self.rows)):
+            lines = json.dumps(plain(piece.to_dict("records")), indent=2, allow_nan=False).split("\n")[1:-1]
+            yield ("," if number else before + '\n  "rows": [') + "".join(f"\n  {line}" for line in lines)
+        yield f"\n  ]{after}"
 
     def to_frame(self) -> pd.DataFrame:
         return self.rows

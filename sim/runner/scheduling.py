@@ -30,6 +30,13 @@ def next_check(done: int, stride: int) -> int:
     return next(whole for count in counts if (whole := -(-count // stride) * stride) > done)
 
 
+@dataclass(frozen=True)
+class Forgotten:
+    """All that is kept of a total that is no longer needed."""
+
+    games: int
+
+
 @dataclass(eq=False)
 class Course:
     """A job on its way to `games` games, or to the first check at which `until` holds."""

@@ -3,6 +3,7 @@ import pytest
 import sim
 from sim.engine.experiment import plan
 from sim.results.metrics import metrics_of
+from sim.studies.shared.settings import Watcher
 from sim.studies.shared.vary import grid, read_axes
 from tests.studies.games import LOTTERY, said
 
@@ -94,3 +95,23 @@ def test_a_trend_is_told_in_plain_words():
     result = sim.sweep("pig", vary="goal=30,100", metrics=["bust.per_game", "margin"], games=500, seed=1)
     assert "the count of “bust” in a game runs from" in said(result)
     assert "the winner's final lead runs from" in said(result)
+
+
+def test_a_sweep_played_in_batches_gives_the_same_and_carries_on(monkeypatch, tmp_path):
+    def swept(games, **more):
+        return sim.sweep("pig", vary={"goal": "20:60:10", "players": [2, 3]}, games=games, seed=1, **more)
+
+    whole = swept(300)
+    swept(200, out=tmp_path)
+    monkeypatch.setattr("sim.studies.shared.study.BATCH", 3)
+    notes, counts = [], []
+    watcher = Watcher()
+    watcher.note, watcher.progress = notes.append, lambda *count: counts.append(count)
+    batched = swept(300, out=tmp_path, watcher=watcher)
+    assert batched.rows.equals(whole.rows) and batched.findings == whole.findings
+    assert notes == [f"Carrying on from 2,000 games saved in {tmp_path}."] and counts[-1] == (3000, 3000)
+    assert sim.load(tmp_path).experiments[0].tally.games == 300
+
+    monkeypatch.setattr("sim.results.result.PIECE", 7)
+    monkeypatch.setattr("sim.results.answer.PIECE", 7)
+    assert "".join(pieces := list(whole.json_pieces())) == whole.to_json() and len(pieces) > 9

@@ -79,6 +79,7 @@ class Planner:
         for point in points:
             try:
                 planned.append((point, self.plan(point)))
+                planned[-1][1].lighten()
             except BadRules as error:
                 refused.append({"point": dict(point), "reason": str(error)})
                 errors.append(error)

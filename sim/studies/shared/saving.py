@@ -55,7 +55,7 @@ class Saver:
         self._progress: dict[Course, _Progress] = {}
         self.copies = Copies()
         self._found: dict[str, set[int]] = {}  # The checkpoints that earlier commands left.
-        self._announced = False
+        self._announced, self._saved_in_all = False, 0
         self._began = self._last = time.monotonic()
 
     def resume(
@@ -75,6 +75,14 @@ class Saver:
             self._progress[course] = _Progress(name, aim, course.done)
         self._announce()
         return list(self._progress)
+
+    def expect(self, jobs: Sequence[Playable], games: int) -> None:
+        """Take the folder for all the jobs of a study that resumes them a batch at a time."""
+        self.claim([experiment for job in jobs for experiment in job.experiments])
+        saved = (self._found.get(name_job(job), ()) for job in jobs)
+        self._saved_in_all = sum(
+            max((count for count in each if count <= games), default=0) for each in saved
+        )
 
     def advanced(self, course: Course | None) -> None:
         """Call this whenever the runner yields."""
@@ -147,7 +155,7 @@ class Saver:
         if not self._announced and behind:
             self._note(f"Some games are played again: {root} did not save them as this command needs them.")
         elif not self._announced and done:
-            self._note(f"Carrying on from {counted(done, 'game')} saved in {root}.")
+            self._note(f"Carrying on from {counted(self._saved_in_all or done, 'game')} saved in {root}.")
         self._announced = self._announced or behind or done > 0
 
     def _save(self, course: Course, passing: bool) -> None:

@@ -11,7 +11,7 @@ from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.runner.job import Playable, T, name_job
-from sim.runner.scheduling import Course, Runner, Until
+from sim.runner.scheduling import Course, Forgotten, Runner, Until
 from sim.runner.workers import Threads, Workers, usable_cores
 from sim.studies.shared.settings import Settings
 from sim.values import Domain
@@ -34,6 +34,7 @@ class Session:
         self.watcher = settings.watcher
         self.interrupted = False
         self._courses: dict[str, Course] = {}
+        self._expected = self._passed = 0  # The games of all the batches, and of those that are forgotten.
         self._workers: Workers = Threads(self.threads)
         if settings.scheduler is not None:
             from sim.runner.cluster import Cluster
@@ -100,6 +101,20 @@ class Session:
                 self._saver.save_all()
         return [self._courses[name].total for name in names]
 
+    def expect(self, jobs: Sequence[Playable], games: int) -> None:
+        """These jobs are going to be played a batch at a time."""
+        self._expected = len(jobs) * games
+        if self._saver:
+            self._saver.expect(jobs, games)
+
+    def forget(self, jobs: Sequence[Playable]) -> None:
+        """Free the totals of jobs that will not be played again."""
+        for course in (self._courses[name_job(job)] for job in jobs):
+            self._passed += course.games
+            course.total = course.total and Forgotten(course.done)
+            for experiment in course.job.experiments:
+                experiment.lighten()
+
     def finish(self, result: Result) -> Result:
         """Mark the result with its time and whether it is partial, and save it if there is a folder."""
         result.timing["play_seconds"] = sum(course.seconds for course in self._courses.values())
@@ -124,4 +139,4 @@ class Session:
                     done, counted[course] = done + now - counted[course], now
                 if self._saver:
                     self._saver.advanced(course)
-                self.watcher.progress(done, total)
+                self.watcher.progress(self._passed + done, max(total, self._expected))

@@ -25,7 +25,7 @@ from sim.results.facts import Facts
 from sim.results.finding import Finding, worst_first
 from sim.results.metrics import WIN_KINDS, Metric, kinds_of
 from sim.results.result import CUT_SHORT, F, Result
-from sim.runner.job import Job, Playable, Played, T
+from sim.runner.job import Job, Playable, Played, T, Total
 from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, record_all
 from sim.studies.shared.findings import assumptions_of, too_skewed, unseen_games
@@ -37,6 +37,8 @@ from sim.studies.shared.session import Session
 from sim.studies.shared.settings import choose_metrics
 from sim.studies.shared.tables import glossary, meanings
 from sim.tally import Tally
+
+BATCH = 200
 
 
 class Study:
@@ -105,27 +107,46 @@ class Study:
 
         After Ctrl-C, a job that had not begun gives None. If none had, there is nothing to show.
         """
-        if precision := self.precision:
-            usual = usual_games(self.experiments)
-
-            def enough(job: Playable[T], played: T) -> bool:
-                return precision.may_stop(estimates(job, played), played.games, usual)
-
-            aim = " ".join(sorted(precision.aims)), precision.within
-            played = self.session.play(jobs, self.games, enough, aim)
-        else:
-            played = self.session.play(jobs, self.games)
+        played = self._played(jobs, estimates)
         if jobs and not any(played):
             raise KeyboardInterrupt
         for job, each in zip(jobs, played, strict=True):
             if each:
-                self._take_stock(list(estimates(job, each)), each.games)
-        tallies = (tally for each in played if isinstance(each, Played) for tally in each.tallies)
-        self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
+                self._take_stock(list(estimates(job, each)), each)
         return played
 
-    def _take_stock(self, estimates: Sequence[tuple[str, Estimate]], games: int) -> None:
+    def play_each(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Sample, dict[str, Estimate]]]:
+        """For jobs that are too many to hold at once. Each that has any games comes with its estimates."""
+        if len(jobs) > BATCH:
+            self.session.expect(jobs, self.games)
+        for start in range(0, len(jobs), BATCH):
+            batch = jobs[start : start + BATCH]
+            for job, played in zip(batch, self._played(batch, estimates_of), strict=True):
+                if played:
+                    sample = sample_of(job.experiments[0], played.tallies[0])
+                    found = sample.estimates()
+                    self._take_stock(list(found.items()), played)
+                    yield job, sample, found
+            self.session.forget(batch)
+
+    def _played(
+        self, jobs: Sequence[Playable[T]], estimates: Callable[[Any, T], Iterable[tuple[str, Estimate]]]
+    ) -> list[T | None]:
+        if not (precision := self.precision):
+            return self.session.play(jobs, self.games)
+        usual = usual_games(self.experiments)
+
+        def enough(job: Playable[T], played: T) -> bool:
+            return precision.may_stop(estimates(job, played), played.games, usual)
+
+        return self.session.play(
+            jobs, self.games, enough, (" ".join(sorted(precision.aims)), precision.within)
+        )
+
+    def _take_stock(self, estimates: Sequence[tuple[str, Estimate]], played: Total) -> None:
         """Note what must be said of a job's figures: a precision not reached, and doubts about its means."""
+        games, tallies = played.games, played.tallies if isinstance(played, Played) else ()
+        self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
         precise = self.precision.aims if self.precision else set()
         if self.precision and not self.precision.is_reached(estimates):
             self._short, precise = not self.session.interrupted, set()

@@ -11,13 +11,13 @@ from sim.stats.intervals import ALPHA
 from sim.studies.run.findings import findings_of
 from sim.studies.shared.effects import worded
 from sim.studies.shared.findings import how_many, unfinished
-from sim.studies.sweep.point import Point
+from sim.studies.sweep.point import Points
 
 
-def trends(points: Sequence[Point], metrics: Sequence[Metric]) -> Iterator[Finding]:
+def trends(points: Points, metrics: Sequence[Metric]) -> Iterator[Finding]:
     """Where each metric is lowest and highest, if the points surely differ in it."""
     if len(points) == 1:
-        yield from findings_of(points[0].experiment, points[0].sample)
+        yield from findings_of(points[0].experiment, points.sample_at(points[0]))
         return
     alpha, flat = ALPHA / len(points), []
     for metric in metrics:
@@ -25,7 +25,7 @@ def trends(points: Sequence[Point], metrics: Sequence[Metric]) -> Iterator[Findi
         if len(known) < 2:
             continue
         ends = [pick(known, key=lambda point: point.estimates[metric.name].value) for pick in (min, max)]
-        least, most = (point.sample.estimates(alpha)[metric.name] for point in ends)
+        least, most = (points.sample_at(point).estimates(alpha)[metric.name] for point in ends)
         if not most.low > least.high:
             flat.append(metric.subject)
             continue
@@ -37,11 +37,11 @@ def trends(points: Sequence[Point], metrics: Sequence[Metric]) -> Iterator[Findi
         yield Finding(f"These games show no clear change in {names.listed(flat)}.", "fine", "sweep")
 
 
-def stuck_points(points: Sequence[Point]) -> Iterator[Finding]:
+def stuck_points(points: Points) -> Iterator[Finding]:
     for ending in UNFINISHED:
-        if len(points) > 1 and (stuck := [point for point in points if point.sample.totals[ending]]):
+        if len(points) > 1 and (stuck := [point for point in points if point.estimates[ending].value]):
             worst = max(stuck, key=lambda point: point.estimates[ending].value)
-            sample, experiment = worst.sample, worst.experiment
+            sample, experiment = points.sample_at(worst), worst.experiment
             games = how_many(sample.totals[ending], sample.games, worst.estimates[ending])
             happened = unfinished(ending, experiment.max_turns, sample.tally)
             text = f"At {changes_text(worst.changes)}, {games} {happened}"

@@ -1,7 +1,10 @@
-"""One point of a sweep."""
+"""The points of a sweep. There may be 10,000, so only the few that a finding may quote keep their tallies."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
@@ -9,9 +12,56 @@ from sim.stats.sample import Sample
 from sim.values import Value
 
 
-@dataclass
+class Estimates(Mapping[str, Estimate]):
+    """By metric, in one small array."""
+
+    def __init__(self, found: Mapping[str, Estimate]) -> None:
+        self._places, self._numbers = _places(tuple(found)), np.array(list(found.values()), float)
+
+    def __getitem__(self, metric: str) -> Estimate:
+        return Estimate(*self._numbers[self._places[metric]].tolist())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+@cache
+def _places(metrics: tuple[str, ...]) -> dict[str, int]:
+    return {metric: place for place, metric in enumerate(metrics)}
+
+
+@dataclass(eq=False)
 class Point:
     changes: Mapping[str, Value]
     experiment: Experiment
-    sample: Sample
+    games: int
+    is_contested: bool
+    is_mixed: bool
     estimates: Mapping[str, Estimate]
+
+
+class Points(list[Point]):
+    def __init__(self) -> None:
+        self._ends: dict[tuple[str, int], tuple[float, Point, Sample]] = {}
+
+    def add(
+        self,
+        changes: Mapping[str, Value],
+        experiment: Experiment,
+        sample: Sample,
+        found: Mapping[str, Estimate],
+    ) -> None:
+        self.append(
+            Point(changes, experiment, sample.games, sample.contested, sample.mixed, Estimates(found))
+        )
+        for metric, estimate in found.items():
+            for sign in (-1, 1) if estimate.reach >= 0 else ():
+                if (metric, sign) not in self._ends or sign * estimate.value > self._ends[metric, sign][0]:
+                    self._ends[metric, sign] = sign * estimate.value, self[-1], sample
+
+    def sample_at(self, point: Point) -> Sample:
+        """For the first point at which any metric that has an interval is at its lowest or its highest."""
+        return next(sample for _, end, sample in self._ends.values() if end is point)

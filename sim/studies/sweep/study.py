@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
 from sim import names
 from sim.errors import BadInput
 from sim.results.result import Result
@@ -12,10 +10,10 @@ from sim.results.studies import SweepFacts
 from sim.studies.shared.findings import refusals
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings
-from sim.studies.shared.study import Study, estimates_of, sample_of
+from sim.studies.shared.study import Study
 from sim.studies.shared.vary import Axis, grid, read_axes, settled
 from sim.studies.sweep.findings import stuck_points, trends
-from sim.studies.sweep.point import Point
+from sim.studies.sweep.point import Points
 from sim.studies.sweep.tables import MOST_COLUMNS, headlines, rows_of, summary
 
 
@@ -38,17 +36,16 @@ def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) 
     if "players" in varied:
         flags["--players"] = None
     with study.open(experiments, flags):
-        jobs = [study.job(experiment) for experiment in experiments]
-        played = study.play(jobs, estimates_of)
-        done = []
-        for changes, job, each in zip(distinct, jobs, played, strict=True):
-            if each:
-                sample = sample_of(job.experiments[0], each.tallies[0])
-                done.append(Point(dict(changes), job.experiments[0], sample, sample.estimates()))
+        changes = {study.job(experiment): dict(point) for point, experiment in distinct.items()}
+        done = Points()
+        for job, sample, found in study.play_each(list(changes)):
+            done.add(changes[job], job.experiments[0], sample, found)
+        if not done:
+            raise KeyboardInterrupt
         values: dict[str, Any] = {
             name: list(dict.fromkeys(each.changes[name] for each in done)) for name in varied
         }
-        facts = study.facts(experiments[0], max(point.sample.games for point in done))
+        facts = study.facts(experiments[0], max(point.games for point in done))
         facts.rules |= {name: each for name, each in values.items() if name in facts.rules}
         facts.players = values.get("players", facts.players)
         facts.assumed = list(dict.fromkeys(text for each in experiments for text in each.assumptions))
@@ -56,7 +53,7 @@ def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) 
         shown = [study.metrics[name] for name in chosen]
         return study.finish(
             SweepFacts(**vars(facts), varied=varied, refused=refused, headlines=chosen),
-            pd.DataFrame([row for point in done for row in rows_of(study, point)]),
+            rows_of(study, done),
             [*trends(done, shown[:MOST_COLUMNS]), *stuck_points(done), *refusals(refused)],
             {"summary": summary(done, shown)},
         )

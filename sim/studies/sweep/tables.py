@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from sim.results.estimate import ESTIMATE
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.wording import figure
 from sim.studies.shared import tables
@@ -16,24 +18,36 @@ from sim.values import spelt
 MOST_COLUMNS = 6  # Of metrics in the terminal's table. More than that get a line each.
 
 
-def rows_of(study: Study, point: Point) -> list[dict[str, Any]]:
-    experiment = point.experiment
-    changed = settled(experiment, study.settings.rules or {}) | dict(point.changes)
-    leading = tables.leading(study.facts(experiment, point.sample.games), changed)
-    return tables.tidy(leading, point.estimates, study.chosen)
+def rows_of(study: Study, points: Sequence[Point]) -> pd.DataFrame:
+    """Built by columns, as a dict for each row would take ten times the memory."""
+    chosen = [[name for name in study.chosen if name in point.estimates] for point in points]
+    leading = pd.DataFrame([_leading(study, point) for point in points])
+    rows = leading.take(np.repeat(leading.index, list(map(len, chosen)))).reset_index(drop=True)
+    rows["metric"] = [name for names in chosen for name in names]
+    figures = (point.estimates[name] for point, names in zip(points, chosen, strict=True) for name in names)
+    rows[ESTIMATE] = np.fromiter(figures, np.dtype((float, len(ESTIMATE))), len(rows))
+    return rows
+
+
+def _leading(study: Study, point: Point) -> dict[str, Any]:
+    changed = settled(point.experiment, study.settings.rules or {}) | dict(point.changes)
+    return tables.leading(study.facts(point.experiment, point.games), changed)
 
 
 def headlines(points: Sequence[Point]) -> list[str]:
     """The metrics that are shown when none was asked for."""
-    samples = [point.sample for point in points]
+
+    def happened(ending: str) -> bool:
+        return any(point.estimates[ending].value for point in points)
+
     players = [f"win.player{whose[0]}" for name in points[0].changes if (whose := player_parameter(name))]
-    shown = (players or ["win.player1"]) if any(sample.mixed for sample in samples) else []
-    if any(sample.contested for sample in samples):
+    shown = (players or ["win.player1"]) if any(point.is_mixed for point in points) else []
+    if any(point.is_contested for point in points):
         shown += ["first_player_advantage" if "players" in points[0].changes else "win.seat1", "seat_gap"]
-    elif any(sample.totals["end.loss"] for sample in samples):
+    elif happened("end.loss"):
         shown.append("end.win")
-    shown += [name for name in ("turns.mean", "stall.games") if name in samples[0].metrics]
-    shown += [name for name in ("end.draw", *UNFINISHED) if any(sample.totals[name] for sample in samples)]
+    shown += [name for name in ("turns.mean", "stall.games") if name in points[0].estimates]
+    shown += filter(happened, ("end.draw", *UNFINISHED))
     return list(dict.fromkeys(shown))
 
 
