@@ -1,6 +1,7 @@
 """Simple shapes, for a game to draw itself in a report's replay viewer."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 Points = Iterable[tuple[float, float]]
@@ -42,7 +43,12 @@ class Canvas:
 
 
 def _short(number: float) -> float:
-    rounded = round(float(number), 2)
+    return number if type(number) is int else _rounded(float(number))
+
+
+@lru_cache(maxsize=4096)  # Picture after picture uses the same few.
+def _rounded(number: float) -> float:
+    rounded = round(number, 2)
     return int(rounded) if rounded.is_integer() else rounded
 
 

@@ -140,8 +140,13 @@ def _widths(titles: list[str], columns: list[list[str]], width: int) -> list[int
 
 def plain(value: Any, text: Callable[[str], str] = str) -> Any:
     """`value` as strict JSON would give it back, with `text` applied to each string."""
-    if type(value) in (int, str):  # Nearly all of a replay, so it is worth a short cut.
-        return text(value) if isinstance(value, str) else value
+    if type(value) is list:  # Nearly all of a replay, so it is worth a short cut.
+        return [
+            text(each) if (kind := type(each)) is str
+            else each if kind is int or (kind is float and math.isfinite(each))
+            else plain(each, text)
+            for each in value
+        ]  # fmt: skip
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -112,7 +113,7 @@ class Folder:
 
         Gives a warning for each CSV that could not be written. Windows locks one while Excel shows it.
         """
-        replays = results.plain(result.replays, hide)
+        replays = results.plain(result.replays, cache(hide))
         names = [f"replays/{checksum(replay)}.json" for replay in replays]
         for name, replay in zip(names, replays, strict=True):
             self.files.write(name, compact(replay).encode())

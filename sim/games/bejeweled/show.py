@@ -1,6 +1,7 @@
 """Bejeweled in words and pictures. The tray is always shown from the south, where seat 1 sits."""
 
 import math
+from functools import cache
 from itertools import zip_longest
 
 from sim import kit
@@ -122,13 +123,17 @@ def show_move(state: State, rules: Rules, move: int) -> str:
     return f"swap {first} with {second}"
 
 
+@cache
+def outline(x: float, y: float, radius: float, colour: int) -> list[tuple[float, float]]:
+    corners, first = OUTLINES[colour]
+    angles = [math.radians(first + 360 * corner / corners) for corner in range(corners)]
+    reach = radius * (1.15 if corners < 5 else 1)
+    return [(round(x + reach * math.cos(a), 1), round(y + reach * math.sin(a), 1)) for a in angles]
+
+
 def draw_gem(canvas: kit.Canvas, x: float, y: float, radius: float, gem: int) -> None:
     colour = kit.lowest(gem)
-    corners, first = OUTLINES[colour]
-    if corners:
-        angles = [math.radians(first + 360 * corner / corners) for corner in range(corners)]
-        reach = radius * (1.15 if corners < 5 else 1)
-        points = [(round(x + reach * math.cos(a), 1), round(y + reach * math.sin(a), 1)) for a in angles]
+    if points := outline(x, y, radius, colour):
         canvas.polygon(points, PAINTS[colour], INK)
     else:
         canvas.circle(x, y, radius * 0.9, PAINTS[colour], INK)
