@@ -3,8 +3,7 @@
 import base64
 import hashlib
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import resources
@@ -12,12 +11,13 @@ from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
+from more_itertools import map_reduce
 
 from sim.results.answer import csv_of
 from sim.results.finding import Finding, statement
 from sim.results.result import Result
 from sim.results.studies import ReplayFacts
-from sim.results.wording import counted
+from sim.results.wording import counted, some
 
 from .digest import digests_of
 from .parts import Chart, Numbers, Section
@@ -29,6 +29,8 @@ from .view import View, setting, views_of
 TEMPLATES = resources.files(__package__) / "templates"
 MOST_CHIEF = 3
 MOST_CSV_ROWS = 20_000  # In one download. Only a large sweep has more.
+_VISIBLE = re.compile(r"[^\s\x00-\x1f\u00ad\u200b-\u200f\u2060\ufeff]")
+MOST_RULES = 4  # In a heading.
 _FIGURE = re.compile(r"(under |[+-])?\d[\d,.%]*( .{,24})?|n/a|")
 
 
@@ -70,11 +72,10 @@ class Chapter:
         return grave[:MOST_CHIEF] or self.view.findings[:1]
 
     def target(self, topic: str) -> tuple[str, str] | None:
-        """The id and the title of the chart that shows a topic."""
-        charts = self.section.charts
-        if chart := next((each for each in charts if each.name == topic), charts[0] if charts else None):
+        """The id and the title of the chart that shows a topic, or of the games if there are no charts."""
+        if chart := self.section.chart_of(topic):
             return f"{self.id}-{chart.name}", chart.title
-        return (f"{self.id}-replay", "Watch a game") if self.viewer else None
+        return (f"{self.id}-replay", "Watch a game") if self.viewer and not self.section.charts else None
 
     def shown_game(self, finding: Finding) -> int | None:
         """Which game of the viewer a finding points to."""
@@ -106,6 +107,7 @@ class Chapter:
 def render(
     results: Sequence[Result], title: str, author: str, notes: str, seconds_per_turn: float | None
 ) -> str:
+    title, author, notes = (text if _VISIBLE.search(text) else "" for text in (title, author, notes))
     views = views_of(results, seconds_per_turn)
     chapters = _chapters([view for view in views if view.result.verb != "review"])
     games = {view.facts.game: view.facts.summary for view in views}
@@ -113,11 +115,13 @@ def render(
     # A game's summary often begins with its name, which the title has just said.
     if not title:
         summary = re.sub(rf"(?i)^{re.escape(first)}: (.)", lambda found: found[1].upper(), summary)
+    rules = [view.changed_rules for view in views]
+    changed = [rule for rule in rules[0] if all(rule in each for each in rules)]
     style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "viewer.js"))
     template = _environment().get_template("page.html")
     return template.render(
-        title=title
-        or ", ".join(name.replace("_", " ").title() if name.islower() else name for name in games),
+        title=title or _with(", ".join(map(_as_a_title, games)), changed),
+        changed=changed if title else [],
         summary="" if others else summary,
         author=author,
         notes=notes,
@@ -129,18 +133,41 @@ def render(
     )
 
 
+def _as_a_title(name: str) -> str:
+    return name.replace("_", " ").title() if name.islower() else name
+
+
+def _with(title: str, rules: Sequence[str]) -> str:
+    return f"{title}, under {some(rules, MOST_RULES)}" if rules else title
+
+
 def _chapters(views: Sequence[View]) -> list[Chapter]:
     chapters = [Chapter(f"part{number}", each, section_of(each)) for number, each in enumerate(views, 1)]
     several = len({view.facts.game for view in views}) > 1
-    titles = [
-        f"{each.view.facts.game}: {each.section.title}" if several else each.section.title
-        for each in chapters
+    for each in chapters:
+        game = f"{each.view.facts.game}: " if several else ""
+        each.title = _with(game + each.section.title, each.view.changed_rules)
+    # Those that still share a title are told apart by the first things in which they differ.
+    marks: list[Callable[[Chapter], str]] = [
+        lambda each: some(each.view.changed_rules[MOST_RULES:], MOST_RULES),
+        lambda each: f"{setting(each.view.facts.players)} players",
+        lambda each: some(list(dict.fromkeys(each.view.facts.strategies)), MOST_RULES),
+        lambda each: counted(each.view.facts.games, "game"),
+        lambda each: f"seed {each.view.facts.seed}",
     ]
-    seen: Counter[str] = Counter()
-    for chapter, title in zip(chapters, titles, strict=True):
-        seen[title] += 1
-        chapter.title = f"{title} ({seen[title]})" if titles.count(title) > 1 else title
+    for mark in marks:
+        for alike in _sharing_a_title(chapters):
+            if len(set(map(mark, alike))) > 1:
+                for each in alike:
+                    each.title += f", {mark(each)}" if mark(each) else ""
+    for alike in _sharing_a_title(chapters):
+        for number, each in enumerate(alike, 1):
+            each.title += f" ({number})"
     return chapters
+
+
+def _sharing_a_title(chapters: Sequence[Chapter]) -> list[list[Chapter]]:
+    return [alike for alike in map_reduce(chapters, lambda each: each.title).values() if len(alike) > 1]
 
 
 def _environment() -> jinja2.Environment:

@@ -1,6 +1,6 @@
 """What a verb's section is made of. The page lays these out in the same way for every verb."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import pandas as pd
 
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Unit
-from sim.results.wording import number, span
+from sim.results.wording import beside, number, span
 
 from .plots.sheet import Plot
 from .view import View, setting
@@ -16,6 +16,9 @@ from .view import View, setting
 MOST_NAMED = 6
 MOST_ROWS = 40  # Of a ranking.
 MOST_LINES = 300  # Of a table on the page. Its CSV has every row.
+# Topics. How long or tense a game is, is for its designer to judge. A trouble is one in any study.
+DESCRIPTIONS = ("length", "lead", "scores")
+TROUBLES = ("endings", "refused", "precision", "skew", "learned", "replays")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Chart:
     guide: str  # How to read it.
     plot: Plot
     table: Numbers
+    also: Collection[str] = ()  # Other topics that it shows.
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,18 @@ class Section:
     intro: str = ""
     each: str = ""  # What `--games` counts the games of, such as "for each pair".
     badges: Mapping[str, str] = field(default_factory=dict)  # Levels that this verb shows under another.
+    descriptions: Collection[str] = (
+        DESCRIPTIONS  # The topics on which a finding that is no fault is no praise either.
+    )
+
+    def badge(self, level: str, topic: str) -> str:
+        if level == "fine" and topic in self.descriptions:
+            return "result"
+        return level if topic in TROUBLES and level != "fine" else self.badges.get(level, level)
+
+    def chart_of(self, topic: str) -> Chart | None:
+        named = (each for each in self.charts if each.name == topic)
+        return next(named, None) or next((each for each in self.charts if topic in each.also), None)
 
 
 def estimates_table(
@@ -65,6 +81,7 @@ def estimates_table(
     columns: Sequence[str] = (),
     unit: Unit | None = None,
     change: bool = False,
+    lines: Sequence[float] = (),
 ) -> Numbers:
     """Some `columns` of tidy rows, then what each row measures, its estimate and its interval."""
     sides = [side for side in ("before", "after") if side in rows]
@@ -77,9 +94,9 @@ def estimates_table(
         return [
             *("" if pd.isna(row[column]) else setting(row[column]) for column in columns),
             *([view.metric(metric).label] if named else []),
-            *(_side(row[side], estimate, own_unit) for side in sides),
+            *("" if pd.isna(row[side]) else beside(row[side], estimate, own_unit) for side in sides),
             number(estimate, own_unit, signed),
-            span(estimate, own_unit, signed),
+            span(estimate, own_unit, signed, lines),
         ]
 
     headings = [
@@ -110,11 +127,3 @@ def extremes(ranked: pd.DataFrame, noun: str) -> tuple[list[dict], str]:
         return rows, ""
     words = f" The {len(rows) - MOST_ROWS:,} {noun}s in the middle are only in the table."
     return rows[: MOST_ROWS // 2] + rows[-MOST_ROWS // 2 :], words
-
-
-def _side(value: float, change: Estimate, unit: Unit) -> str:
-    """A figure before or after a change, to as many places as the change has."""
-    if pd.isna(value):
-        return ""
-    reach = (change.high - change.low) / 2 or abs(value) / 100
-    return number(Estimate(value, value - reach, value + reach), unit)

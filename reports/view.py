@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, Generic
 
 import pandas as pd
 
+from sim.commands import Command
 from sim.results.estimate import Estimate
 from sim.results.finding import LEVELS
 from sim.results.metrics import Kind, Metric
@@ -32,6 +34,16 @@ class View(Generic[F]):
     def glossary(self, *kinds: str) -> dict[str, str]:
         """What the game's events, options, rulings or strategies mean, by name."""
         return {row["name"]: row["meaning"] for row in self.records("glossary") if row["kind"] in kinds}
+
+    def given(self, flag: str) -> list[str]:
+        """The values of a flag, in the command that repeats the result."""
+        return [value for word, value in pairwise(Command.parse(self.result.command).words) if word == flag]
+
+    @property
+    def changed_rules(self) -> list[str]:
+        """Each `name=value` that makes this other than the standard game."""
+        standard = {f"{row['name']}={row.get('default')}" for row in self.records("glossary")}
+        return [each for each in self.given("--set") if each not in standard]
 
     def explained(self, names: Iterable[str]) -> str:
         """What some options mean, as sentences."""

@@ -102,7 +102,9 @@ class Heat:
         values = [value for cells in self.panels.values() for value, _ in cells.values()]
         low, high = min(values), max(values)
         if self.centre is not None:
-            reach = max(abs(low - self.centre), abs(high - self.centre), 0.05)
+            reach = max(
+                abs(low - self.centre), abs(high - self.centre), 0.05 if self.unit == "share" else 1e-9
+            )
             return {"norm": Normalize(self.centre - reach, self.centre + reach), "cmap": TWO_SIDED}
         return {"norm": Normalize(low, high if high > low else low + (abs(low) / 10 or 0.01)), "cmap": RISING}
 

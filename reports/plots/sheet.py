@@ -111,16 +111,16 @@ def titled_figure(plot: Plot, title: str) -> Figure:
 
 
 def graduate(axis: Axis, unit: str, ticks: int = 5) -> None:
-    """Ticks for a `share`, a `change` in one, a `whole` number or any other."""
+    """Ticks for a `share`, a `change` in one, a change in `per cent`, a `whole` number or any other."""
     whole = unit == "whole"
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole))
     axis.set_major_formatter(FuncFormatter(lambda value, _: tick_text(value, unit)))
 
 
 def tick_text(value: float, unit: str) -> str:
-    scaled = round(value * (100 if unit in ("share", "change") else 1), 10) + 0
-    sign = "+" if unit == "change" and scaled > 0 else ""
-    return f"{sign}{scaled:z,.8f}".rstrip("0").rstrip(".") + ("%" if unit == "share" else "")
+    scaled = round(value * (100 if unit in ("share", "change", "per cent") else 1), 10) + 0
+    sign = "+" if unit in ("change", "per cent") and scaled > 0 else ""
+    return f"{sign}{scaled:z,.8f}".rstrip("0").rstrip(".") + ("%" if unit in ("share", "per cent") else "")
 
 
 def text_width(text: str) -> float:

@@ -88,6 +88,11 @@ def _change(view: View[AuditFacts], row: Mapping[str, Any]) -> str:
     return f"{label} {with_unit(number(change, unit, change=True), unit)}"
 
 
+def _lines(row: Mapping[str, Any]) -> list[float]:
+    """The least change that matters, either way. The effect is the change in multiples of that."""
+    return [sign * row["change"] / row["effect"] for sign in (-1, 1)] if row["effect"] else []
+
+
 def _table(view: View[AuditFacts], readings: list[dict]) -> Numbers:
     def share(value: float) -> str:
         return "" if pd.isna(value) else f"{value:.1%}" if value >= 0.001 or not value else "under 0.1%"
@@ -97,7 +102,7 @@ def _table(view: View[AuditFacts], readings: list[dict]) -> Numbers:
         [
             *(setting(row[name]) for name in ("ruling", "reading", "players", "verdict")),
             _change(view, row),
-            span(Estimate.of(row, "change"), view.metric(row["metric"]).unit, change=True),
+            span(Estimate.of(row, "change"), view.metric(row["metric"]).unit, True, _lines(row)),
             share(row["arises"]),
             share(row["winner_changed"]),
             f"{row['unfinished']:,}",

@@ -9,12 +9,12 @@ import pandas as pd
 
 from sim.results.estimate import Estimate
 from sim.results.studies import BalanceFacts
-from sim.results.wording import changes_text, counted, number
+from sim.results.wording import changes_from, counted, number
 
 from ..parts import Chart, Section, Tile, estimates_table, some_of
 from ..plots.ranking import Ranking
 from ..plots.rows import Row
-from ..view import View, setting
+from ..view import View
 from . import compare
 
 TONES = {"best": "fine", "confirmed": "fine", "nearest miss": "warning", "dropped": "quiet"}
@@ -35,8 +35,17 @@ def section(view: View[BalanceFacts]) -> Section:
     intro = view.explained(view.facts.changes)
     if len(targets) > MOST_TARGETS:
         intro += f" The charts show {MOST_TARGETS} of the {len(targets):,} targets."
+    described = {each.topic for each in view.findings if each.topic != "targets"}
     figures = estimates_table(view, view.rows, ["players"])
-    return Section("Balancing", charts, list(_tiles(view, targets)), figures, intro, "to confirm the result")
+    return Section(
+        "Balancing",
+        charts,
+        list(_tiles(view, targets)),
+        figures,
+        intro,
+        "to confirm the result",
+        descriptions=described,
+    )
 
 
 def _tiles(view: View[BalanceFacts], targets: list[list[dict]]) -> Iterator[Tile]:
@@ -48,7 +57,7 @@ def _tiles(view: View[BalanceFacts], targets: list[list[dict]]) -> Iterator[Tile
         )
     label = "Best found" if not names else "The fix" if met else "Nearest miss"
     figure = counted(len(changes), "change") if changes else "No change"
-    yield Tile(label, figure, changes_text(changes, setting), "targets")
+    yield Tile(label, figure, changes_from(changes, view.facts.current or {}), "targets")
     yield Tile("Candidates tried", f"{search.tried:,}", f"in {counted(search.games, 'game')}", "candidates")
 
 
@@ -81,7 +90,7 @@ def _target(view: View[BalanceFacts], place: int, cases: list[dict]) -> Chart:
     if _band(first):
         guide += " The target is met only if the whole line lies in the shaded band."
     plot = Ranking(rows, unit, view.metric(first["metric"]).label, band=_band(first))
-    table = estimates_table(view, pd.DataFrame(lines), ["players", "rules"])
+    table = estimates_table(view, pd.DataFrame(lines), ["players", "rules"], lines=(_band(first) or ())[:2])
     return Chart(_numbered("targets", place), f"Target: {first['target']}", guide, plot, table)
 
 
@@ -113,7 +122,9 @@ def _candidates(view: View[BalanceFacts], place: int, target: Mapping[str, Any])
         if tried["players"].nunique() > 1:
             guide += " Each is shown at the number of players where it does worst."
         plot = Ranking(rows, unit, view.metric(metric).label, band=band, wide=True)
-        table = estimates_table(view, tried, ["rank", "candidate", "status", "games", "players"])
+        table = estimates_table(
+            view, tried, ["rank", "candidate", "status", "games", "players"], lines=(band or ())[:2]
+        )
         yield Chart(
             _numbered("candidates", place), f"Candidates against {target['target']}", guide, plot, table
         )
@@ -124,6 +135,6 @@ def _moves(view: View[BalanceFacts]) -> Iterator[Chart]:
     if moves is not None and len(moves):
         for place, (players, rows) in enumerate(moves.groupby("players")):
             at = f", with {players} players" if moves["players"].nunique() > 1 else ""
-            for later, chart in enumerate(compare.effects(view, rows)):
-                name = _numbered("moves", place) + (f"-{chart.name}" if later else "")
+            for chart in compare.effects(view, rows):
+                name = _numbered("moves", place) + ("-counts" if chart.name == "counts" else "")
                 yield replace(chart, name=name, title=chart.title + at)

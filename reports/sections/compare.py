@@ -1,15 +1,17 @@
 """What one change does, with the largest effects first."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
 from sim.results.estimate import Estimate
+from sim.results.metrics import UNFINISHED
 from sim.results.studies import CompareFacts
-from sim.results.wording import changes_text, number, with_unit
+from sim.results.wording import changes_text, number, span
 
-from ..parts import Chart, Section, estimates_table
+from ..parts import Chart, Numbers, Section, estimates_table
 from ..plots.ranking import Ranking
 from ..plots.rows import Row
 from ..view import View, setting
@@ -24,10 +26,16 @@ FEW = 8  # So few metrics were asked for by name, and all are drawn.
 
 def section(view: View[CompareFacts]) -> Section:
     changes, before, after = view.facts.with_, view.facts.game, view.facts.after.game
+    if not changes and before == after:  # Two saved runs.
+        changes = {
+            name: value
+            for name, value in view.facts.after.rules.items()
+            if view.facts.rules.get(name) != value
+        }
     title = f"With {changes_text(changes, setting)}" if changes else "Before and after"
     if before != after:
         title = f"{after} against {before}{f', {title[0].lower()}{title[1:]}' if changes else ''}"
-    charts = list(effects(view, view.rows, view.facts.thresholds.share))
+    charts = list(effects(view, view.tables.get("judged", view.rows), view.facts.thresholds.share))
     return Section(
         title,
         charts,
@@ -42,17 +50,17 @@ def effects(view: View, rows: pd.DataFrame, least: float = 0) -> Iterator[Chart]
     """Charts of tidy rows that have `before` and `after`: one of the shares, and one of all else."""
     records = [row for row in rows.to_dict("records") if Estimate.of(row).known and pd.notna(row["before"])]
     records = [row for row in records if len(rows) <= FEW or _worth_drawing(view, row)]
-    marks = "Each line is a 95% range. Grey marks a change that could be chance: its line touches zero."
+    marks = "Each line is a likely range. Grey marks a change that could be chance: its line touches zero."
     if shares := [row for row in records if view.metric(row["metric"]).unit == "share"]:
         band = (-least, least, "Too small to matter") if least else None
         ranked = _ranked(view, shares, relative=False)
         plot = Ranking(ranked, "change", "Change, in percentage points", line=(0, "No change"), band=band)
-        table = estimates_table(view, pd.DataFrame(shares), change=True)
-        yield Chart("effects", "Changes in wins, stalls and endings", marks, plot, table)
+        table = estimates_table(view, pd.DataFrame(shares), change=True, lines=(-least, least))
+        yield Chart("effects", "Changes in wins, stalls and endings", marks, plot, table, also=["endings"])
     if counts := [row for row in records if row not in shares and row["before"] > 0]:
         ranked = _ranked(view, counts, relative=True)
-        plot = Ranking(ranked, "change", "Change, in per cent of the figure before", line=(0, "No change"))
-        table = estimates_table(view, pd.DataFrame(counts), change=True)
+        plot = Ranking(ranked, "per cent", "Change, in per cent of the figure before", line=(0, "No change"))
+        table = _in_per_cent(view, counts)
         yield Chart("counts", "Changes in length and other counts", marks + _pace(view, counts), plot, table)
 
 
@@ -60,7 +68,11 @@ def _worth_drawing(view: View, row: Mapping[Any, Any]) -> bool:
     metric = view.metric(row["metric"])
     if metric.kind == "player wins":
         return len({strategy for side in view.facts.sides for strategy in side.strategies}) > 1
-    if metric.kind == "ending" and row["before"] == row["after"]:
+    if (
+        metric.kind == "ending"
+        and row["before"] == row["after"]
+        and not (metric.name in UNFINISHED and row["after"])
+    ):
         return False
     known_as = {metric.kind, metric.name}
     return bool(known_as & HEADLINES) or (Estimate.of(row).excludes_zero and not known_as & MINOR)
@@ -70,14 +82,36 @@ def _ranked(view: View, records: list[dict], relative: bool) -> list[Row]:
     rows = [
         Row(
             view.metric(row["metric"]).label,
-            change.times(1 / row["before"] if relative else 1),
-            with_unit(number(change, unit, change=True), unit),
+            change,
+            _per_cent(change) if relative else number(change, change=True),
             "" if change.excludes_zero else "quiet",
         )
         for row in records
-        for change, unit in [(Estimate.of(row), view.metric(row["metric"]).unit)]
+        for change in [_relative(row) if relative else Estimate.of(row)]
     ]
     return sorted(rows, key=lambda row: -abs(row.estimate.value))[:MOST_ROWS]
+
+
+def _relative(row: Mapping[Any, Any]) -> Estimate:
+    return Estimate.of(row).times(1 / row["before"])
+
+
+def _per_cent(change: Estimate) -> str:
+    return number(change, change=True).removesuffix(" pts") + "%"
+
+
+def _in_per_cent(view: View, records: list[dict]) -> Numbers:
+    """The chart's figures. The download has each in its own unit too."""
+    own = estimates_table(view, pd.DataFrame(records), change=True)
+    changes = [_relative(row) for row in records]
+    lines = [
+        [*line[:-2], _per_cent(change), re.sub(r"(?<=\d)(?= to|$)", "%", span(change, change=True))]
+        for line, change in zip(own.lines, changes, strict=False)
+    ]
+    columns = pd.DataFrame(
+        [each.times(100) for each in changes], columns=["percent", "percent_low", "percent_high"]
+    )
+    return Numbers(own.headings, lines, own.exact.join(columns))
 
 
 def _pace(view: View, records: list[dict]) -> str:

@@ -68,7 +68,7 @@ def _worth(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
         axis = "Change in the chance of winning, in percentage points"
         plot = Ranking(rows, "change", axis, line=(0, "Average card"), band=band, wide=True)
         shown = [*columns, "copies", "verdict"]
-        table = estimates_table(view, cards[[*shown, *ESTIMATE]], shown, "share", change=True)
+        table = estimates_table(view, cards[[*shown, *ESTIMATE]], shown, "share", True, (-least, least))
         yield Chart("worth", "What each card is worth", guide, plot, table)
 
 

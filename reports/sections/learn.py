@@ -34,7 +34,7 @@ def _even(view: View[LearnFacts]) -> tuple[float, str] | None:
 
 
 def _strength(view: View[LearnFacts]) -> Chart:
-    facts, rows = view.facts, view.rows
+    facts, rows = view.facts, view.tables.get("judged", view.rows)
     (learner, *rivals), metric = facts.strategies, view.metric(facts.stake)
     if facts.contested:
         shown = rows[(rows["strategy"] == learner) & rows["opponent"].isin(rivals)]
@@ -46,7 +46,7 @@ def _strength(view: View[LearnFacts]) -> Chart:
     bars = [Row(label, each, number(each, metric.unit)) for label, each in zip(labels, found, strict=True)]
     plot = Ranking(bars, metric.unit, metric.label, line=_even(view), bars=True)
     table = estimates_table(view, shown, ["strategy", "opponent"])
-    return Chart("strength", "How strong is it?", f"{guide} {outcomes.WHISKERS}", plot, table)
+    return Chart("strength", "How strong is it?", f"{guide} {outcomes.LIKELY}", plot, table)
 
 
 def _curve(view: View[LearnFacts]) -> Chart:

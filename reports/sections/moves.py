@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from sim.results.estimate import Estimate
-from sim.results.studies import MovesFacts
+from sim.results.studies import MATTERS, MovesFacts
 from sim.results.wording import number
 
 from ..parts import Chart, Section, Tile, estimates_table, extremes, some_of
@@ -61,7 +61,9 @@ def ban_charts(view: View[Any], noun: str, stake: str) -> Iterator[Chart]:
             "What a player loses by never choosing it, "
             f"while the others still may. Further right is stronger.{left_off}"
         )
-        table = estimates_table(view, losses, ["name", "verdict"], metric.unit, change=True)
+        threshold = getattr(view.facts, "loss_threshold", None) or view.facts.threshold
+        lines = (-MATTERS, threshold) if metric.unit == "share" else ()
+        table = estimates_table(view, losses, ["name", "verdict"], metric.unit, True, lines)
         plot = Ranking(rows, unit, axis, line=(0, "Not missed"), wide=True)
         yield Chart("loss", f"How much each {noun} is missed", guide, plot, table)
     if pairs := view.records("pairs"):

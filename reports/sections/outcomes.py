@@ -1,9 +1,11 @@
 """The charts that need only one experiment's metrics: who wins, how games end, and what happens in them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
+from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.metrics import UNFINISHED, Unit
 from sim.results.wording import number
@@ -18,6 +20,7 @@ from ..view import View
 Found = Mapping[str, Estimate]
 
 WHISKERS = "The thin black mark on each bar is its 95% range."
+LIKELY = "The thin black mark on each bar is its likely range."
 ENDINGS = {
     "end.win": "Won",
     "end.draw": "Drawn",
@@ -42,38 +45,75 @@ def fair_share(found: Found, players: int) -> float | None:
     return found["end.win"].value / players if "end.win" in found else None
 
 
+@dataclass(frozen=True)
+class Shares:
+    """The wins that a verdict rests on, as it counted them."""
+
+    found: Found
+    among: str
+    fair: float | None
+    named: str  # The metric that its sentence is about.
+
+
+def shares_of(view: View, found: Found, topic: str, metrics: Collection[str]) -> Shares | None:
+    """None, if they were not judged. A result that kept no such figures has those of all its games."""
+    if "fairness" not in view.tables:
+        own = {name: found[name] for name in metrics if name in found}
+        if not any(each.value for each in own.values()):
+            return None
+        count = len(seats_in(view, found))
+        named = next(iter(own)) if topic == "seats" else max(own, key=own.__getitem__)
+        return Shares(own, "games", fair_share(found, count) if count else None, named)
+    if rows := [row for row in view.records("fairness") if row["topic"] == topic]:
+        fair = None if pd.isna(rows[0]["fair"]) else rows[0]["fair"]
+        named = next((row["metric"] for row in rows if row["named"]), "")
+        return Shares({row["metric"]: Estimate.of(row) for row in rows}, rows[0]["among"], fair, named)
+    return None
+
+
 def seats(view: View, found: Found) -> Iterator[Chart]:
-    if metrics := seats_in(view, found):
-        names = seat_names(view, metrics)
-        guide = f"Seat 1 goes first. In a fair game every bar reaches the dashed line. {WHISKERS}"
-        plot = _bars(found, names, "Share of games won", fair_share(found, len(metrics)))
-        table = metrics_table(view, found, [*metrics, "first_player_advantage", "seat_gap"])
+    if shares := shares_of(view, found, "seats", seats_in(view, found)):
+        guide = f"Seat 1 goes first. In a fair game every bar reaches the dashed line. {LIKELY}"
+        plot = _bars(shares, seat_names(view, shares.found))
+        gaps = ["first_player_advantage", "seat_gap"] if shares.among == "games" else []
+        table = metrics_table(view, {**found, **shares.found}, [*shares.found, *gaps])
         yield Chart("seats", "Wins by seat", guide, plot, table)
 
 
 def players(view: View, found: Found) -> Iterator[Chart]:
     lineup = view.facts.strategies
     names = {f"win.player{lineup.index(player) + 1}": player for player in lineup}
-    if len(names) > 1 and seats_in(view, found) and names.keys() <= found.keys():
-        guide = f"The wins of one player of each kind. {WHISKERS}"
-        plot = _bars(found, names, "Share of games won", fair_share(found, len(lineup)))
-        yield Chart("players", "Wins by player", guide, plot, metrics_table(view, found, names))
+    if len(names) > 1 and seats_in(view, found) and (shares := shares_of(view, found, "players", names)):
+        guide = f"The wins of one player of each kind. {LIKELY}"
+        names = {metric: name for metric, name in names.items() if metric in shares.found}
+        yield Chart(
+            "players", "Wins by player", guide, _bars(shares, names), metrics_table(view, shares.found, names)
+        )
 
 
 def roles(view: View, found: Found) -> Iterator[Chart]:
     names = view.of_kind("role wins", found)
-    if any(found[metric].value for metric in names):
-        names = dict(sorted(names.items(), key=lambda pair: -found[pair[0]].value))
-        guide = (
-            f"Roles are dealt apart from seats and players, so this is the role's own strength. {WHISKERS}"
-        )
-        fair = fair_share(found, len(seats_in(view, found))) if seats_in(view, found) else None
-        plot = _bars(found, names, "Share won of the games that it was in", fair)
-        yield Chart("roles", "Wins by role", guide, plot, metrics_table(view, found, names))
+    shares = shares_of(view, found, "roles", names)
+    if not (shares or view.level("roles")) and any(found[metric].value for metric in names):
+        shares = Shares({metric: found[metric] for metric in names}, "games", None, "")  # They are no rivals.
+    if shares:
+        ranked = sorted(shares.found, key=lambda metric: -shares.found[metric].value)
+        names = {metric: view.metric(metric).of for metric in ranked}
+        guide = f"Roles are dealt apart from seats and players, so this is the role's own strength. {LIKELY}"
+        plot = _bars(shares, names, "Share won of the games that it was in")
+        yield Chart("roles", "Wins by role", guide, plot, metrics_table(view, shares.found, names))
         if view.records("matchups"):
             guide = "Each cell is how often the role on the left wins the games that both roles are in."
-            pairs = view.tables["matchups"]
-            heat = matrix(pairs, list(names.values()), fair, "Share of games won", "share")
+            pairs, even = view.tables["matchups"], shares.fair
+            if shares.among != "games":
+                guide, even = f"{guide} Games that nobody won count here too.", None
+            heat = matrix(
+                pairs,
+                list(view.of_kind("role wins", [*ranked, *found]).values()),
+                even,
+                "Share of games won",
+                "share",
+            )
             table = estimates_table(view, pairs, ["role", "opponent"], "share")
             yield Chart("matchups", "Role against role", guide, heat, table)
 
@@ -134,10 +174,12 @@ def lead(view: View, found: Found) -> Iterator[Chart]:
         yield Chart("lead", "Does the leader go on to win?", guide, plot, table)
 
 
-def _bars(found: Found, names: Mapping[str, str], axis: str, fair: float | None) -> Ranking:
-    rows = [Row(name, found[metric], number(found[metric])) for metric, name in names.items()]
-    line = None if fair is None else (fair, f"Fair share, {fair:.1%}")
-    return Ranking(rows, "share", axis, bars=True, line=line)
+def _bars(shares: Shares, names: Mapping[str, str], axis: str = "Share of games won") -> Ranking:
+    rows = [Row(name, shares.found[metric], number(shares.found[metric])) for metric, name in names.items()]
+    line = None if shares.fair is None else (shares.fair, f"Fair share, {wording.fair_share(shares.fair)[0]}")
+    return Ranking(
+        rows, "share", axis if shares.among == "games" else f"Share of {shares.among}", bars=True, line=line
+    )
 
 
 def _share(share: Estimate) -> str:

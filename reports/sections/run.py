@@ -8,7 +8,7 @@ import pandas as pd
 
 from sim.results.metrics import UNFINISHED
 from sim.results.studies import RunFacts, Timed
-from sim.results.wording import counted, number
+from sim.results.wording import counted, fair_share, number
 from sim.tally import TIMED_TURNS
 
 from ..parts import Chart, Numbers, Section, Tile, estimates_table
@@ -18,6 +18,7 @@ from . import outcomes
 from .outcomes import Found
 
 MOST_BINS = 60
+TOO_FEW_FINISH = "too many games did not finish"
 DRAWN = 0.999  # The share of a histogram that is drawn, so that one freak game does not squash the rest.
 
 
@@ -36,20 +37,34 @@ def section(view: View[RunFacts]) -> Section:
     ]
     tiles = [_fairness(view, found), _duration(view, found), _unfinished(view, found)]
     if stalls := found.get("stall.games"):
-        detail, brief = "of games stall at least once", "Games with a stall"
+        meaning = view.glossary("event").get("stall", "").strip().rstrip(".")
+        detail, brief = (
+            "of games stall at least once" + (f": “{meaning}”" if meaning else ""),
+            "Games with a stall",
+        )
         tiles.append(Tile("Stalls", number(stalls), detail, "events", view.level("events"), brief))
     if view.level("roles"):
-        top = max(view.of_kind("role wins", found), key=found.__getitem__)
-        detail = f"of its games go to {view.metric(top).of}"
-        tiles.insert(1, Tile("Top role wins", number(found[top]), detail, "roles", view.level("roles")))
+        tiles.insert(1, _top_role(view, found))
     return Section(counted(players, "player"), charts, tiles, estimates_table(view, metrics))
+
+
+def _top_role(view: View[RunFacts], found: Found) -> Tile:
+    level = view.level("roles")
+    if not (shares := outcomes.shares_of(view, found, "roles", view.of_kind("role wins", found))):
+        return Tile("Roles", "Not judged", TOO_FEW_FINISH, "endings", level)
+    among = "its games" if shares.among == "games" else shares.among
+    detail = f"of {among} go to {view.metric(shares.named).of}"
+    return Tile("Top role wins", number(shares.found[shares.named]), detail, "roles", level)
 
 
 def _fairness(view: View[RunFacts], found: Found) -> Tile:
     if seats := outcomes.seats_in(view, found):
-        first, fair = found["win.seat1"], outcomes.fair_share(found, len(seats))
-        detail = f"of games, where a fair share is {fair:.1%}"
-        return Tile("Seat 1 wins", number(first), detail, "seats", view.level("seats"))
+        level = view.level("seats")
+        if not (shares := outcomes.shares_of(view, found, "seats", seats)):
+            return Tile("Seats", "Not judged", TOO_FEW_FINISH, "endings", level)
+        share = shares.found[shares.named]
+        detail = f"of {shares.among}, where a fair share is {fair_share(shares.fair or 0, [share])[0]}"
+        return Tile(view.metric(shares.named).label, number(share), detail, "seats", level)
     won = found["end.win"]
     level = "" if won.value else view.level("endings")
     return Tile("Wins", number(won), "of games are won", "endings", level)

@@ -41,7 +41,8 @@ def section(view: View[SweepFacts]) -> Section:
 
 def _one_point(view: View[SweepFacts]) -> Iterator[Chart]:
     found = estimates_in(view.rows)
-    yield from outcomes.seats(view, found)
+    for charts in (outcomes.seats, outcomes.players, outcomes.roles):
+        yield from charts(view, found)
     if lengths := [metric for metric in found if view.metric(metric).unit == "turns"]:
         rows = [Row(view.metric(name).label, found[name], number(found[name], "turns")) for name in lengths]
         table = estimates_table(view, view.rows[view.rows["metric"].isin(lengths)])
@@ -61,7 +62,9 @@ def _trends(view: View[SweepFacts], moving: list[str]) -> Iterator[Chart]:
         rows = known[known["metric"].isin(seats)]
         guide = "In a fair game the lines run together. Each band is a 95% range."
         plot = _lines(view, rows, moving[0], seats, "Share of games won")
-        yield Chart("seats", "Wins by seat", guide, plot, estimates_table(view, rows, moving))
+        yield Chart(
+            "seats", "Wins by seat", guide, plot, estimates_table(view, rows, moving), also=list(seats)
+        )
     for metric in metrics[:MOST_CHARTS]:
         if len(rows := known[known["metric"] == metric]):
             drawn, guide = _trend(view, rows, moving, numbered)
@@ -86,9 +89,11 @@ def _trend(view: View[SweepFacts], rows: pd.DataFrame, moving: list[str], number
         ]
         more = f" The first {MOST_ROWS} are drawn." if len(rows) > MOST_ROWS else ""
         return Ranking(listed, unit, axis, bars=True), f"{pace}{outcomes.WHISKERS}{more}"
-    plot, panels = _heat(rows, moving, axis, unit)
+    signed = metric == "first_player_advantage" or rows["value"].min() < 0 < rows["value"].max()
+    plot, panels = _heat(rows, moving, axis, unit, 0.0 if signed else None)
+    scale = "Blue is above zero, and orange is below." if signed else "Darker is more."
     more = f" The first {MOST_PANELS} of {panels:,} maps are drawn." if panels > MOST_PANELS else ""
-    return plot, f"{pace}Darker is more. Small differences may be chance: the table has the ranges.{more}"
+    return plot, f"{pace}{scale} Small differences may be chance: the table has the ranges.{more}"
 
 
 def _lines(
@@ -103,7 +108,9 @@ def _lines(
     return Lines(lines, name, across, axis, view.metric(next(iter(metrics))).unit)
 
 
-def _heat(rows: pd.DataFrame, moving: Sequence[str], key: str, unit: Unit) -> tuple[Heat, int]:
+def _heat(
+    rows: pd.DataFrame, moving: Sequence[str], key: str, unit: Unit, centre: float | None
+) -> tuple[Heat, int]:
     """The two options with most values make each map, and the others tell the maps apart."""
     down, across, *others = sorted(moving, key=lambda name: -rows[name].nunique())
     panels: dict[str, dict] = {}
@@ -112,7 +119,7 @@ def _heat(rows: pd.DataFrame, moving: Sequence[str], key: str, unit: Unit) -> tu
         cells[setting(row[down]), setting(row[across])] = row["value"], number(Estimate.of(row), unit)
     labels = [_values(rows[name]) for name in (down, across)]
     drawn = dict(islice(panels.items(), MOST_PANELS))
-    return Heat(drawn, labels[0], labels[1], down, across, key, unit), len(panels)
+    return Heat(drawn, labels[0], labels[1], down, across, key, unit, centre), len(panels)
 
 
 def _values(column: pd.Series) -> list[str]:

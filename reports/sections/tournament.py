@@ -17,7 +17,7 @@ from . import outcomes
 
 
 def section(view: View[TournamentFacts]) -> Section:
-    standings = view.tables["standings"]
+    standings = view.tables.get("judged", view.tables["standings"])
     alone = standings["opponent"] == ""
     overall, pairs = standings[alone], standings[~alone]
     charts = [*_ladder(view), *_ratings(view, overall), *_overall(view, overall)]
@@ -52,7 +52,9 @@ def _overall(view: View[TournamentFacts], overall: pd.DataFrame) -> Iterator[Cha
         how = "Averaged over all its opponents." if view.facts.contested else "Each played the same deals."
         plot = Ranking(rows, unit, "Turns, where fewer is better" if unit == "turns" else label, bars=True)
         table = estimates_table(view, overall[overall["metric"] != "rating"], ["strategy"])
-        yield Chart("overall", "How each strategy does", f"{how} {outcomes.WHISKERS}", plot, table)
+        yield Chart(
+            "overall", "How each strategy does", f"{how} {outcomes.WHISKERS}", plot, table, ["matrix"]
+        )
 
 
 def _head_to_head(view: View[TournamentFacts], pairs: pd.DataFrame) -> Iterator[Chart]:
@@ -87,8 +89,8 @@ def _ladder(view: View[TournamentFacts]) -> Iterator[Chart]:
         axis = "Its share of the points, with a draw as half" if even else edge
         guide = (
             "Each bot tries out that many games in its head before a move, and meets one that tries half as "
-            "many. Thinking longer pays where the 95% range lies wholly right of the dashed line."
+            "many. Thinking longer pays where the range lies wholly right of the dashed line."
         )
-        table = estimates_table(view, view.tables["ladder"], ["rollouts", "below"], unit)
+        table = estimates_table(view, view.tables["ladder"], ["rollouts", "below"], unit, lines=[even])
         plot = Ranking(rows, unit, axis, line=(even, "No better"))
         yield Chart("ladder", "Does thinking longer pay?", guide, plot, table)

@@ -46,7 +46,13 @@ def section(view: View[UnfoldFacts]) -> Section:
         *_events(view, found),
         *_pace(view, found),
     ]
-    return Section("How a game unfolds", charts, tiles, estimates_table(view, view.tables["metrics"]))
+    return Section(
+        "How a game unfolds",
+        charts,
+        tiles,
+        estimates_table(view, view.tables["metrics"]),
+        badges={"fine": "result"},
+    )
 
 
 def _curves(view: View[UnfoldFacts]) -> Iterator[Chart]:

@@ -18,4 +18,11 @@ def section(view: View[WhereFacts]) -> Section:
     kinds = (outcomes.seats, outcomes.players, length_chart, outcomes.endings, outcomes.events)
     charts = [chart for draw in kinds for chart in draw(view, found)] if facts.matched else []
     intro = "Every chart is of the games that match." if charts else ""
-    return Section(f"Games where {facts.where}", charts, [tile], estimates_table(view, metrics), intro)
+    return Section(
+        f"Games where {facts.where}",
+        charts,
+        [tile],
+        estimates_table(view, metrics),
+        intro,
+        badges={"fine": "result"},
+    )

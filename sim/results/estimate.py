@@ -38,6 +38,10 @@ class Estimate(NamedTuple):
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    def side_of(self, line: float) -> int:
+        """1 if the whole interval is above the line, -1 if it is below, and otherwise 0."""
+        return int(self.low > line) - int(self.high < line)
+
     def times(self, factor: float) -> "Estimate":
         """This estimate scaled by a positive factor."""
         return Estimate(self.value * factor, self.low * factor, self.high * factor)
@@ -52,3 +56,4 @@ class Skewed(Estimate):
 
 
 UNKNOWN = Estimate(math.nan)
+NOT_JUDGED = Estimate(math.nan)  # Told from UNKNOWN by `is`: more games would not help.

@@ -18,6 +18,7 @@ Kind = Literal[
 
 PERCENTILES = {"turns.median": 50, "turns.p05": 5, "turns.p95": 95}
 WIN_KINDS = ("seat wins", "player wins", "role wins")
+SEAT_KINDS = ("seat wins", "seat gap")
 UNFINISHED = ("end.deadlock", "end.timeout")
 
 

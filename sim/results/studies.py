@@ -11,6 +11,7 @@ from sim.values import Value
 
 AVERAGE_RATING = 1500
 MOST_CHIEF = 5  # The concerns that a review opens with.
+MATTERS = 0.02  # The least change in a win chance that does, when a move is banned.
 
 
 @dataclass
@@ -148,6 +149,7 @@ class BalanceFacts(Facts):
     search: Searched
     confirming: Confirmation
     refused: Records
+    current: dict[str, Value] | None = None  # What the changes replace.
 
     def keys(self, rows: pd.DataFrame) -> list[Any]:
         return ["players"] if isinstance(self.players, list) else []

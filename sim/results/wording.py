@@ -1,8 +1,13 @@
-"""Estimates as people read them, with no more digits than their intervals support."""
+"""Estimates as people read them, with no more digits than their intervals support.
+
+A verdict compares an interval with some `lines`, such as a threshold. Given those, a written range gets the
+digits that it needs to lie on the same side of each as the exact one. Zero is always a line, as 100% is for
+a share.
+"""
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from sim import names
@@ -10,8 +15,11 @@ from sim.results.estimate import Estimate
 from sim.results.metrics import Unit
 from sim.values import spelt
 
+Lines = Collection[float]
+
 NOTHING = "n/a"
 MOST_DIGITS = 4
+MOST_MORE_PLACES = 6  # That a range may get, to show which side of a line it is on.
 PER_MILLION = 0.0005  # A smaller share reads better as so many in a million.
 POWERS = {9: "a billion", 6: "a million"}
 
@@ -32,6 +40,12 @@ def changes_text(changes: Mapping[str, Any], write: Callable[[Any], str] = spelt
     return ", ".join(f"{name}={write(value)}" for name, value in changes.items())
 
 
+def changes_from(changes: Mapping[str, Any], old: Mapping[str, Any]) -> str:
+    """`goal=50 (was 100), players=3`."""
+    was = {name: f" (was {spelt(value)})" for name, value in old.items()}
+    return ", ".join(f"{name}={spelt(value)}{was.get(name, '')}" for name, value in changes.items())
+
+
 def with_unit(text: str, unit: Unit) -> str:
     return f"{text} turns" if unit == "turns" else text
 
@@ -42,49 +56,75 @@ def number(estimate: Estimate, unit: Unit = "share", change: bool = False) -> st
         return NOTHING
     if _rare(estimate, unit, change):
         return rarity(estimate.value)
-    points = " pts" if change and unit == "share" and estimate.value else ""
-    return _written(estimate.value, _places(estimate, unit), unit, change) + points
+    return _number(estimate.value, _places(estimate, unit), unit, change)
 
 
-def span(estimate: Estimate, unit: Unit = "share", change: bool = False) -> str:
+def span(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: Lines = ()) -> str:
     """The interval alone, rounded outwards: `29.7% to 29.9%`. It is empty if there is none."""
     if math.isnan(estimate.reach):
         return ""
     if estimate.value == estimate.low == 0 < estimate.high and unit == "share" and not change:
-        return f"under {rarity(estimate.high)}"
+        return f"under {rarity(estimate.high, digits=_digits(estimate, lines))}"
     if _rare(estimate, unit, change):
-        power = _power(estimate.value)
-        return f"{_two_digits(estimate.low * 10**power)} to {rarity(estimate.high, power)}"
-    places = _places(estimate, unit)
-    if estimate.low > 0:  # It must not be rounded down to nothing.
-        places = max(places, -math.floor(math.log10(estimate.low * (100 if unit == "share" else 1))))
-    grain = 10**places * (100 if unit == "share" else 1)
-    low, high = math.floor(estimate.low * grain + 1e-6), math.ceil(estimate.high * grain - 1e-6)
-    return " to ".join(_written(bound / grain, places, unit, change) for bound in (low, high))
+        power, digits = _power(estimate.value), _digits(estimate, lines)
+        return f"{_rounded(estimate.low * 10**power, digits):,.9g} to {rarity(estimate.high, power, digits)}"
+    places = _span_places(estimate, unit, change, lines)
+    return " to ".join(_written(bound, places, unit, change) for bound in _outwards(estimate, places, unit))
 
 
-def figure(estimate: Estimate, unit: Unit = "share", change: bool = False) -> str:
+def figure(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: Lines = ()) -> str:
     """The value with its doubt: `29.8% (±0.1)`, or with its interval where that is lopsided."""
     text = number(estimate, unit, change)
     if not estimate.reach > 0:
         return text
     if estimate.value == estimate.low == 0 and unit == "share" and not change:
-        return span(estimate, unit)
-    lopsided = min(estimate.value - estimate.low, estimate.high - estimate.value) < 0.7 * estimate.reach
+        return span(estimate, unit, lines=lines)
     if _rare(estimate, unit, change):
-        return f"{text} ({span(estimate, unit).partition(' in ')[0]})"
-    if lopsided:
-        return f"{text} ({span(estimate, unit, change)})"
-    places = _places(estimate, unit)
-    reach = (
-        max(1, math.ceil(estimate.reach * (100 if unit == "share" else 1) * 10**places - 1e-6)) / 10**places
-    )
-    return f"{text} (±{reach:,.{places}f})"
+        return f"{text} ({span(estimate, unit, lines=lines).partition(' in ')[0]})"
+    lopsided = min(estimate.value - estimate.low, estimate.high - estimate.value) < 0.7 * estimate.reach
+    usual, scale = _places(estimate, unit), _scale(unit)
+    for places in () if lopsided else (usual, usual + 1):
+        value = round(estimate.value * scale, places)
+        reach = max(1, math.ceil(estimate.reach * scale * 10**places - 1e-6)) / 10**places
+        if _agree(estimate, ((value - reach) / scale, (value + reach) / scale), unit, change, lines):
+            return f"{_number(estimate.value, places, unit, change)} (±{reach:,.{places}f})"
+    low, high = _outwards(estimate, places := _span_places(estimate, unit, change, lines), unit)
+    if not lopsided or not low <= round(estimate.value * scale, usual) / scale <= high:
+        text = _number(estimate.value, places, unit, change)
+    return f"{text} ({span(estimate, unit, change, lines)})"
 
 
-def points(estimate: Estimate) -> str:
+def points(estimate: Estimate, lines: Lines = ()) -> str:
     """A difference between shares: `9.1 (±0.2) points`."""
-    return re.sub(r"\+| pts", "", figure(estimate, "share", change=True)) + " points"
+    return re.sub(r"\+| pts", "", figure(estimate, "share", True, lines)) + " points"
+
+
+def amount(estimate: Estimate, unit: Unit, lines: Lines = ()) -> str:
+    """The size of a difference, in points if it is between shares."""
+    return (
+        points(estimate, lines) if unit == "share" else with_unit(figure(estimate, unit, lines=lines), unit)
+    )
+
+
+def beside(value: float, change: Estimate, unit: Unit) -> str:
+    """A figure before or after a change, to as many places as the change has."""
+    reach = (change.high - change.low) / 2 or abs(value) / 100
+    estimate = Estimate(value, value - reach, value + reach)
+    if math.isnan(value) or (unit == "share" and 0 < value < PER_MILLION):
+        return number(Estimate(value, value, value), unit)
+    return _written(
+        value, max(_places(estimate, unit), _places(change, unit) if change.reach > 0 else 0), unit
+    )
+
+
+def fair_share(share: float, near: Collection[Estimate] = ()) -> tuple[str, float]:
+    """`33.3%`, and the number that this reads as. Rounding keeps it in or out of each range `near`."""
+    least = max(1, 1 - math.floor(math.log10(share * 100))) if share else 1
+    for places in range(least, least + MOST_MORE_PLACES):
+        rounded = round(share * 100, places) / 100
+        if all(each.side_of(rounded) == each.side_of(share) for each in near):
+            break
+    return f"{share:.{places}%}", rounded
 
 
 def at_most(bound: float) -> str:
@@ -93,12 +133,12 @@ def at_most(bound: float) -> str:
     return f"{math.ceil(bound * 10**places - 1e-6) / 10**places:,.{places}f}"
 
 
-def rarity(share: float, power: int = 0) -> str:
+def rarity(share: float, power: int = 0, digits: int = 2) -> str:
     """A small share in two digits: `3.8 in a million`."""
     if share >= PER_MILLION and not power:
-        return f"{_two_digits(share * 100)}%"
+        return f"{_rounded(share * 100, digits):,.9g}%"
     power = power or _power(share)
-    return f"{_two_digits(share * 10**power)} in {POWERS[power]}"
+    return f"{_rounded(share * 10**power, digits):,.9g} in {POWERS[power]}"
 
 
 def _rare(estimate: Estimate, unit: Unit, change: bool) -> bool:
@@ -109,13 +149,21 @@ def _power(share: float) -> int:
     return 6 if share >= 1e-7 else 9
 
 
-def _two_digits(value: float) -> str:
-    return f"{float(f'{value:.2g}'):,g}"
+def _rounded(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def _digits(rare: Estimate, lines: Lines) -> int:
+    """How many the ends of a small share's range need."""
+    for digits in range(2, 3 + MOST_MORE_PLACES):
+        if _agree(rare, (_rounded(rare.low, digits), _rounded(rare.high, digits)), "share", False, lines):
+            break
+    return digits
 
 
 def _places(estimate: Estimate, unit: Unit) -> int:
     """Decimal places, down to the first digit that is in doubt."""
-    value, _, _ = scaled = estimate.times(100 if unit == "share" else 1)
+    value, _, _ = scaled = estimate.times(_scale(unit))
     if unit == "turns" and all(math.isnan(part) or part == round(part) for part in estimate):
         return 0
     if not scaled.reach > 0:
@@ -132,8 +180,38 @@ def _places(estimate: Estimate, unit: Unit) -> int:
     return max(0, places)
 
 
-def _written(value: float, places: int, unit: Unit, change: bool) -> str:
-    scaled = value * (100 if unit == "share" else 1)
+def _span_places(estimate: Estimate, unit: Unit, change: bool, lines: Lines) -> int:
+    usual = _places(estimate, unit)
+    if unit == "share" and not change and estimate.low < estimate.value == 1:
+        usual = max(usual, -math.floor(math.log10((1 - estimate.low) * 100)))
+    for places in range(usual, usual + MOST_MORE_PLACES):
+        if _agree(estimate, _outwards(estimate, places, unit), unit, change, lines):
+            return places
+    return usual
+
+
+def _outwards(estimate: Estimate, places: int, unit: Unit) -> tuple[float, float]:
+    grain = 10**places * _scale(unit)
+    return math.floor(estimate.low * grain + 1e-6) / grain, math.ceil(estimate.high * grain - 1e-6) / grain
+
+
+def _agree(exact: Estimate, written: tuple[float, float], unit: Unit, change: bool, lines: Lines) -> bool:
+    """Whether a written range is on the same side of every line as the exact one."""
+    shown = Estimate(exact.value, *(round(bound, 12) for bound in written))
+    ends = (0, 1) if unit == "share" and not change else (0,)
+    return all(shown.side_of(line) == exact.side_of(line) for line in (*ends, *lines))
+
+
+def _scale(unit: Unit) -> int:
+    return 100 if unit == "share" else 1
+
+
+def _number(value: float, places: int, unit: Unit, change: bool) -> str:
+    return _written(value, places, unit, change) + (" pts" if change and unit == "share" and value else "")
+
+
+def _written(value: float, places: int, unit: Unit, change: bool = False) -> str:
+    scaled = value * _scale(unit)
     suffix = "%" if unit == "share" and not change else ""
     if scaled == 0 or (value == 1 and suffix):
         return f"{abs(scaled):.0f}{suffix}"

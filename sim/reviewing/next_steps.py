@@ -9,7 +9,7 @@ from sim.engine.rules import card_names
 from sim.reviewing.casting import WEAK, Cast
 from sim.reviewing.judgements import Judgement
 from sim.studies.components.study import THRESHOLD
-from sim.studies.run.findings import SLIGHT
+from sim.studies.run.fairness import SLIGHT
 from sim.values import Domain, Value, spelt
 
 MOST_VARIED, MOST_VALUES = 8, 5

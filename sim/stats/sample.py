@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 
-from sim.results.estimate import Estimate
-from sim.results.metrics import PERCENTILES, Metric, metrics_of, named
+from sim.results.estimate import NOT_JUDGED, Estimate
+from sim.results.metrics import PERCENTILES, SEAT_KINDS, UNFINISHED, Metric, metrics_of, named
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 from sim.tally import WIN, Tally
@@ -24,13 +25,14 @@ class Sample:
     def __init__(
         self, tally: Tally, kinds: Sequence[Hashable] = (), repeats: int = 1, cooperative: bool = False
     ) -> None:
-        self.tally, self.repeats = tally, repeats
+        self.tally, self.repeats, self._seating = tally, repeats, (kinds, repeats, cooperative)
         self.metrics = metrics_of(tally.columns)
         groups = tally.groups[tally["games"] > 0]
         self.groups = len(groups)
         self.totals: dict[str, int] = dict(zip(tally.columns, groups.sum(axis=0).tolist(), strict=True))
         self._sums = dict(zip(tally.columns, groups.astype(float).T, strict=True))
         self.games = self.totals["games"]
+        self.unfinished = sum(self.totals[ending] for ending in UNFINISHED)
         self.seats = [f"win.seat{seat}" for seat in named(tally.columns, "win.seat")]
         self.contested = len(self.seats) > 1 and not cooperative  # Whether one seat can outdo another.
         self.mixed = self.contested and len(set(kinds)) > 1  # Whether unlike players take turns in the seats.
@@ -40,6 +42,32 @@ class Sample:
         self._alike |= {_score(one): list(map(_score, same)) for one, same in self._alike.items()}
         if cooperative:
             self._alike |= dict.fromkeys(self.seats + players, self.seats)
+
+    @property
+    def mostly_finished(self) -> bool:
+        """If not, those that did finish are too odd a few to say who is favoured."""
+        return 2 * self.unfinished <= self.games
+
+    @cached_property
+    def finished(self) -> "Sample":
+        """The games that finished, which must be some. It is good only for seats' and players' wins."""
+        if not self.unfinished:
+            return self
+        groups = self.tally.groups.copy()
+        groups[:, self.tally.columns.index("games")] -= sum(self.tally[ending] for ending in UNFINISHED)
+        return Sample(replace(self.tally, groups=groups), *self._seating)
+
+    def fair_estimates(self, alpha: float = ALPHA) -> dict[str, Estimate]:
+        """Every metric, but with those of the seats' fairness from the finished games, if most were."""
+        found = self.estimates(alpha)
+        if self.contested and self.unfinished:
+            own = {name: metric for name, metric in self.metrics.items() if metric.kind in SEAT_KINDS}
+            if not self.mostly_finished:
+                return found | dict.fromkeys(own, NOT_JUDGED)
+            found |= {name: self.finished.ratio(metric, alpha) for name, metric in own.items() if metric.top}
+            found["first_player_advantage"] = self.finished.advantage(0, alpha)
+            found["seat_gap"] = self.finished.seat_gap(alpha)
+        return found
 
     @cached_property
     def deviations(self) -> dict[str, np.ndarray]:
@@ -55,8 +83,8 @@ class Sample:
         for name, percent in PERCENTILES.items():
             found[name] = intervals.quantile(self.tally.lengths, percent, self.games / self.repeats, alpha)
         found["turns.max"] = Estimate(float(self.tally.longest[0]))
-        found["first_player_advantage"] = self._first_player_advantage(alpha)
-        found["seat_gap"] = self._seat_gap(alpha)
+        found["first_player_advantage"] = self.advantage(0, alpha)
+        found["seat_gap"] = self.seat_gap(alpha)
         return {name: found[name] for name in self.metrics}
 
     def matchups(self, alpha: float = ALPHA) -> dict[tuple[str, str], Estimate]:
@@ -81,7 +109,7 @@ class Sample:
         if metric.unit == "share":
             # Players of one kind cannot each win a game, so it is their joint share that runs from 0 to 1.
             return Estimate(
-                *(part / len(tops) for part in intervals.wilson(value, self._trials(metric), alpha))
+                *(part / len(tops) for part in intervals.wilson(value, self.trials(metric), alpha))
             )
         value /= len(tops)
         found = intervals.mean(value, self.deviations[metric.name], self.groups, alpha, bottom, self.repeats)
@@ -109,7 +137,7 @@ class Sample:
         scales = [metric.scale * len(self._tops(metric)) for metric in metrics]
         return intervals.jackknife(np.transpose(tops), np.transpose(bottoms)) / np.array(scales)
 
-    def _trials(self, metric: Metric) -> float:
+    def trials(self, metric: Metric) -> float:
         """How many independent games would tell as much about a share as these do."""
         games, tops = self.totals[metric.bottom], self._tops(metric)
         if self.repeats == 1:
@@ -132,12 +160,18 @@ class Sample:
     def _seat_shares(self) -> tuple[list[float], float]:
         """Each seat's share of the wins, and the number of independent games behind them all."""
         shares = [self.totals[seat] / (WIN * self.games) for seat in self.seats]
-        return shares, min(self._trials(self.metrics[seat]) for seat in self.seats)
+        return shares, min(self.trials(self.metrics[seat]) for seat in self.seats)
 
-    def _first_player_advantage(self, alpha: float) -> Estimate:
+    def share(self, seat: int) -> float:
+        """Of the wins. Seats count from 0 here."""
+        return self._seat_shares[0][seat]
+
+    def advantage(self, seat: int, alpha: float = ALPHA) -> Estimate:
+        """A seat's share of the wins, less a fair share."""
         if not self.contested:
             return Estimate(0.0, 0.0, 0.0)
-        (first, *others), trials = self._seat_shares
+        shares, trials = self._seat_shares
+        first, others = shares[seat], shares[:seat] + shares[seat + 1 :]
         seats, rest = len(self.seats), min(sum(others), 1)
         return intervals.subtract(
             intervals.wilson(first, trials, alpha).times((seats - 1) / seats),
@@ -145,7 +179,7 @@ class Sample:
             intervals.rivalry(first, rest),
         )
 
-    def _seat_gap(self, alpha: float) -> Estimate:
+    def seat_gap(self, alpha: float = ALPHA) -> Estimate:
         """The widest of all pairs' gaps. The best of equal seats is lucky, so no jackknife will do."""
         if not self.contested:
             return Estimate(0.0, 0.0, 0.0)

@@ -167,9 +167,10 @@ def test_candidates_that_the_rules_forbid_are_listed_and_the_rest_are_played():
         sim.balance("menagerie", **settings | {"vary": "hand_size=9,10"}, maximize="choices.mean")
 
 
-def test_a_change_that_meets_a_target_by_stopping_the_game_is_pointed_out():
+def test_a_change_that_stops_the_game_does_not_make_it_fair():
     result = sim.balance("pig", vary="goal=5000", targets="seat_gap<0.02", max_turns=60, games=2000, seed=1)
-    assert result.findings[0].level == "warning" and "hit the limit of 60 turns" in result.findings[0].text
+    assert not result.ok and result.findings[0].text.startswith("No change that was tried meets the targets")
+    assert "The nearest miss is the game as it is" in result.findings[0].text
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import sim
+from tests.studies.games import LOTTERY
 
 DOODLE = Path(__file__).with_name("doodle.py")
 LONG = "hold:at=12,mistakes=0.25"
@@ -40,6 +41,10 @@ STUDIES = {
         "pig", vary={"goal": "20:100:20"}, targets="turns.mean=9..16", players=[2, 3], games=1000, seed=1
     ),
     "components": lambda: sim.components(DOODLE, games=3000, seed=1),
+    "where": lambda: sim.run("pig", where="turns > 20", games=300, seed=1),
+    "by": lambda: sim.run(LOTTERY, by="last", games=3000, seed=1),
+    "moves": lambda: sim.moves("pig", games=300, seed=1),
+    "unfold": lambda: sim.unfold("pig", games=300, seed=1),
     "learn": lambda: sim.learn("menagerie", effort=0.002, games=300, seed=1),
     "learn alone": lambda: sim.learn("pig", effort=0.002, players=1, games=300, seed=1),
 }

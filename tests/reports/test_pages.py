@@ -10,6 +10,7 @@ import pytest
 import sim
 from tests.reports import doodle
 from tests.reports.conftest import STUDIES, study
+from tests.studies.games import LOTTERY
 
 # What is wrong with the layout: a page that scrolls sideways, and chart text that is cut off or collides.
 FAULTS = """() => {
@@ -52,6 +53,13 @@ CHARTS = {
     "ladder": "ladder ratings",
     "balance": "targets candidates moves moves-counts moves2 moves2-counts",
     "components": "worth played",
+    "where": "seats length endings events",
+    "by": "fairness length",
+    "moves": "loss use winners",
+    "unfold": "curve.score curve.track.banked playing histogram.score histogram.track.banked "
+    "events waiting deal",
+    "learn": "strength curve habits",
+    "learn alone": "strength curve habits",
 }
 
 
@@ -81,7 +89,8 @@ def chart_text(page, name):
 @pytest.mark.parametrize("name", STUDIES)
 def test_each_kind_of_page_is_whole_and_tidy(name, page_of, visit):
     result, page = study(name), visit(page_of(name))
-    assert page.locator(".sentence").all_text_contents() == [finding.text for finding in result.findings]
+    sentences = [finding.text.replace("`", "") for finding in result.findings]
+    assert page.locator(".sentence").all_text_contents() == sentences
     assert [each.removeprefix("part1-") for each in attributes(page, "figure", "id")] == CHARTS[name].split()
     ids = attributes(page, "[id]", "id")
     assert len(ids) == len(set(ids))
@@ -121,7 +130,8 @@ def test_the_numbers_are_those_of_the_json(page_of, visit):
     for seat, (_, shown, _) in enumerate(table_in(page, "seats")[:3], 1):
         assert agrees(shown, metrics[f"win.seat{seat}"]["value"])
         assert f"Seat {seat} {shown}" in chart_text(page, "seats")
-    assert agrees(page.inner_text(".tile b"), metrics["win.seat1"]["value"])
+    assert page.inner_text(".tile .label").startswith("Seat 3 wins")  # It is the furthest from fair.
+    assert agrees(page.inner_text(".tile b"), metrics["win.seat3"]["value"])
     assert sum(int(row["games"]) for row in downloaded(page, "length")) == 3000
     assert page.text_content(".repeat") == result.command
 
@@ -196,6 +206,43 @@ def test_saved_folders_make_one_page_with_contents(visit, tmp_path):
     live.report(tmp_path / "live.html")
     sim.report(folders[-1], tmp_path / "saved.html")
     assert (tmp_path / "live.html").read_bytes() == (tmp_path / "saved.html").read_bytes()
+
+
+def test_changed_rules_stand_in_the_headings_and_in_print(visit, tmp_path):
+    usual, short = (sim.run("pig", rules={"goal": goal}, games=50, seed=1) for goal in (100, 30))
+    sim.report([usual, short, sim.run("pig", games=50, seed=2)], path := tmp_path / "all.html")
+    titles = ["2 players, seed 1", "2 players, under goal=30", "2 players, seed 2"]
+    assert visit(path).locator("nav a").all_inner_texts() == titles
+    for title, heading in [(" \t", "Pig, under goal=30"), ("Draft", "Draft\n\nChanged rules: goal=30")]:
+        short.report(path, title=title)
+        page = visit(path)
+        page.emulate_media(media="print")
+        assert heading in page.inner_text("header")
+
+
+def test_a_chart_of_changes_has_one_unit_which_is_in_its_csv(page_of, visit):
+    page = visit(page_of("compare"))
+    row = next(each for each in downloaded(page, "counts") if each["metric"] == "turns.mean")
+    assert float(row["percent"]) == pytest.approx(100 * float(row["value"]) / float(row["before"]))
+    label = re.search(r"Mean length (\S+)%", chart_text(page, "counts"))
+    assert float(label[1]) == pytest.approx(float(row["percent"]), abs=0.5)
+    assert "turns" not in chart_text(page, "counts")
+
+
+def test_a_signed_heat_map_has_zero_in_the_middle_of_its_scale():
+    key = study("two options").figures()["first_player_advantage"].axes[-1]
+    assert sum(key.get_xlim()) == pytest.approx(0)
+
+
+def test_the_first_screen_explains_itself(visit, tmp_path):
+    result = sim.run(LOTTERY, games=500, seed=1)
+    result.findings.append(sim.Finding("Give it `moves`.", "unsure", "rules"))
+    result.report(path := tmp_path / "run.html")
+    page = visit(path)
+    assert "The drum stopped" in page.inner_text(".tiles") and "The drum stopped" in page.inner_text(
+        ".findings"
+    )
+    assert page.inner_text(".sentence code") == "moves" and "`" not in page.inner_text("body")
 
 
 def test_print_keeps_the_charts_and_drops_the_controls(page_of, visit):

@@ -8,7 +8,10 @@ import pytest
 
 import sim
 from sim.commands import Command
+from sim.results import wording
+from sim.results.estimate import Estimate
 from sim.results.studies import FACTS
+from sim.stats.intervals import wilson
 from tests.reports.conftest import study
 
 ONE_OF_EACH = [
@@ -20,11 +23,16 @@ ONE_OF_EACH = [
     "tournament",
     "balance",
     "components",
+    "where",
+    "by",
+    "moves",
+    "unfold",
+    "learn alone",
 ]
 
 
 def test_every_study_is_tried():
-    assert {study(name).verb for name in ONE_OF_EACH} == set(FACTS)
+    assert {study(name).verb for name in ONE_OF_EACH} == set(FACTS) - {"review"}
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH)
@@ -57,3 +65,9 @@ def test_a_command_is_quoted_once_and_is_text_in_a_finding():
     finding = sim.Finding("Look:", "fine", "seats", command)
     assert type(finding.command) is str and finding.command.endswith(" 'seat_gap<0.02'")
     assert pickle.loads(pickle.dumps(finding)) == copy.copy(finding) == replace(finding)
+
+
+def test_a_range_near_certainty_has_the_digits_to_show_it():
+    assert wording.span(wilson(1, 10**6)) == "99.9996% to 100%"
+    assert wording.figure(wilson(4993 / 5000, 5000)) == "99.9% (99.71% to 99.94%)"
+    assert wording.figure(Estimate(2.4, 0.7, 4.1), "number", change=True) == "+2.4 (±1.7)"

@@ -11,6 +11,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.parting import parting_command
 from sim.kit.options import Option
 from sim.results.estimate import Estimate
+from sim.results.studies import Thresholds
 from sim.studies.shared import effects
 from sim.studies.shared.effects import Effect, Verdict
 
@@ -25,6 +26,7 @@ class Alternative:
     effect: Effect
     changes: Mapping[str, Estimate]  # With intervals that hold for all the audit's alternatives at once.
     sized: Mapping[str, Estimate]  # Those that the verdict rests on, in thresholds.
+    thresholds: Thresholds
 
     @property
     def reading(self) -> str:
@@ -40,9 +42,10 @@ class Alternative:
 
     @property
     def largest(self) -> str:
-        """The metric that moves most. One whose move is sure goes before any that may be noise."""
-        sure = {name: size for name, size in self.sized.items() if size.excludes_zero}
-        return (effects.beyond(self.sized) or effects.largest_first(sure or self.sized))[0]
+        """The metric that the verdict is about. One whose move is sure goes before any that may be noise."""
+        return (
+            effects.telling(self.sized) or effects.undecided(self.sized) or effects.largest_first(self.sized)
+        )[0]
 
     @property
     def rank(self) -> tuple[int, float]:

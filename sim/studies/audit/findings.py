@@ -46,18 +46,19 @@ def _verdict(other: Alternative, same: Sequence[Alternative]) -> Finding:
             ", but they are too few to rule it out" if other.verdict == "unsure" else ""
         )
     elif other.verdict == "matters":
-        text += seated + effect.movements(effects.beyond(other.sized), other.changes)
+        text += seated + effect.movements(effects.beyond(other.sized), other.changes, other.thresholds)
     elif other.sized[other.largest].excludes_zero:
-        text += seated + effect.movement(other.largest, other.changes[other.largest])
+        text += seated + effect.movement(other.largest, other.changes[other.largest], other.thresholds)
         text += (
             ", which is too small to matter" if other.verdict == "negligible" else "; more games would tell"
         )
     elif other.verdict == "unsure":
-        text += "no change shows, but it takes more games to rule one out"
+        text += f"no change shows in {effect.aspects(effects.undecided(other.sized))}, "
+        text += "but it takes more games to rule one out"
     else:
         text += f"nothing moves enough to matter in {effect.aspects()}"
     command = other.command or next((each.command for each in same if each.command), "")
-    text += ". See where the readings part:" if command else "."
+    text += f".{effect.unweighed()}" + (" See where the readings part:" if command else "")
     return Finding(text, effects.LEVELS[other.verdict], "effects", command)
 
 
@@ -84,7 +85,7 @@ def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Fi
                 f"against {was} as read now; see one with:"
             )
             command = other.after.replay_command(after.tally.examples[ending][0])
-            yield Finding(text, "broken" if other.changes[ending].low > 0 else "warning", "effects", command)
+            yield Finding(text, "broken" if other.changes[ending].low > 0 else "warning", "endings", command)
         elif after.totals[ending]:
             alike.append(reading)
     sample = current.effect.before
@@ -94,7 +95,7 @@ def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Fi
         if alike:
             text += f". So did some games, though not clearly more, with {names.listed(alike, 'and')}"
         command = current.before.replay_command(sample.tally.examples[ending][0])
-        yield Finding(f"{text}. See one with:", "warning", "effects", command)
+        yield Finding(f"{text}. See one with:", "warning", "endings", command)
 
 
 def method(alternatives: Sequence[Alternative], thresholds: Thresholds, comparisons: int) -> Iterator[str]:

@@ -109,7 +109,9 @@ def _alternatives(
         )
         # Where no game differed, one bound on how often a game could differ covers all the metrics.
         changes = effect.changes(ALPHA / (readings if effect.identical else comparisons))
-        yield Alternative(ruling, before, after, effect, changes, effect.in_thresholds(changes, thresholds))
+        yield Alternative(
+            ruling, before, after, effect, changes, effect.in_thresholds(changes, thresholds), thresholds
+        )
 
 
 def _ranked(alternatives: Sequence[Alternative]) -> list[Alternative]:

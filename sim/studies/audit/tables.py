@@ -58,7 +58,9 @@ def _percent(share: Estimate) -> str:
 
 def _line(other: Alternative) -> dict[str, str]:
     effect, metric = other.effect, other.effect.metrics[other.largest]
-    change = figure(other.changes[metric.name], metric.unit, change=True)
+    change = figure(
+        other.changes[metric.name], metric.unit, True, effect.lines(metric.name, other.thresholds)
+    )
     stuck = sum(effect.after.totals[ending] for ending in UNFINISHED)
     return {
         "ruling": other.ruling.name,

@@ -1,10 +1,11 @@
 """Playing the finalists on fresh seeds, so that the search's luck is not taken for a finding."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sim.results.estimate import Estimate
 from sim.runner.job import Job, Playable, Played
 from sim.stats.intervals import ALPHA
 from sim.stats.sample import Sample
@@ -29,7 +30,8 @@ class Confirmed:
     samples: Mapping[int, Sample]
     effects: Mapping[int, Effect]  # Against the rules as they stand, in the games of the first look.
     estimates: Readings  # Of every metric.
-    readings: Readings  # The same, with intervals corrected for the number of finalists and looks.
+    # As the targets judge them: fairness is of finished games, and intervals allow for every look.
+    readings: Readings
 
 
 class Confirming:
@@ -75,13 +77,15 @@ class Confirming:
         for place, own in enumerate(cards):
             effects = {players: _effect(job, totals[job.key], place) for players, job in runs.items()}
             samples = {players: effect.after for players, effect in effects.items()}
-            estimates, readings = (self._read(samples, own, totals, each) for each in (ALPHA, alpha))
+            estimates = self._read(samples, Sample.estimates, own, totals, ALPHA)
+            readings = self._read(samples, Sample.fair_estimates, own, totals, alpha)
             found.append(Confirmed(samples, effects, estimates, readings))
         return found
 
     def _read(
         self,
         samples: Mapping[int, Sample],
+        estimates_of: Callable[[Sample, float], Mapping[str, Estimate]],
         cards: Sequence[Playable],
         totals: Mapping[str, Any],
         alpha: float,
@@ -89,7 +93,7 @@ class Confirming:
         found = {
             (players, name): estimate
             for players, sample in samples.items()
-            for name, estimate in sample.estimates(alpha).items()
+            for name, estimate in estimates_of(sample, alpha).items()
         }
         return found | dict(pair for job in cards for pair in self._trials.read(job, totals[job.key], alpha))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sim.commands import Command
 from sim.results.finding import Finding
-from sim.results.metrics import Metric
+from sim.results.metrics import SEAT_KINDS, Metric
 from sim.results.studies import Thresholds
 from sim.results.wording import changes_text, counted, figure, some, with_unit
 from sim.stats import differences
@@ -27,7 +27,7 @@ METHODS = {
 
 def findings(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Finding]:
     if not outcome.confirmed:
-        text = f"Nothing is confirmed yet. The best in the search so far is {outcome.label(outcome.winner)}."
+        text = f"Nothing is confirmed yet. The best in the search so far is {outcome.proposal}."
         yield Finding(text, "warning", "targets")
         return
     yield from (_success if outcome.met else _miss)(outcome, metrics)
@@ -53,11 +53,11 @@ def _success(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Findin
     if goals.objective:
         among = " that meets the targets" if goals.targets else ""
         aim = f"{'raise' if goals.objective.maximize else 'lower'} {metrics[goals.objective.metric].subject}"
-        text = f"To {aim}, the best setting found{among} is {outcome.label(winner)}"
+        text = f"To {aim}, the best setting found{among} is {outcome.proposal}"
         if not winner.changes:
             text += ", as it is now"
     elif winner.changes:
-        text = f"The simplest change that is confirmed to meet the targets is {outcome.label(winner)}"
+        text = f"The simplest change that is confirmed to meet the targets is {outcome.proposal}"
     else:
         text = "No change is needed: the game meets the targets as it is"
     yield Finding(f"{text}. On fresh seeds, {_figures(outcome, goals.needed, metrics)}.", "fine", "targets")
@@ -75,7 +75,7 @@ def _miss(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Finding]:
     if not unmet:
         yield Finding(f"These games gave no figure to {goals.objective} by.", "warning", "targets")
         return
-    who = outcome.label(outcome.winner) if outcome.winner.changes else "the game as it is"
+    who = outcome.proposal if outcome.winner.changes else "the game as it is"
     figures = _figures(outcome, list(dict.fromkeys(map(reading, unmet))), metrics)
     aims = some(list(dict.fromkeys(map(str, unmet))), MOST_FIGURES)
     ruled_out = all(map(outcome.is_ruled_out, outcome.race.candidates.values()))
@@ -96,7 +96,16 @@ def _figures(outcome: Outcome, keys: Sequence[tuple[int, str]], metrics: Mapping
     for players, name in keys:
         where = f" with {counted(players, 'player')}" if len(outcome.goals.counts) > 1 else ""
         metric = metrics[name]
-        told = with_unit(figure(outcome.readings[players, name], metric.unit, is_change(metric)), metric.unit)
+        reading, sample = outcome.readings[players, name], outcome.confirmed[outcome.winner].samples[players]
+        told = with_unit(
+            figure(reading, metric.unit, is_change(metric), outcome.goals.lines(name)), metric.unit
+        )
+        if metric.kind in SEAT_KINDS and sample.contested and sample.unfinished:
+            told = (
+                f"{told} in finished games"
+                if reading.known
+                else "not judged, since most games did not finish"
+            )
         parts.append(f"{told}{where}" if name == last else f"{metric.subject} is {told}{where}")
         last = name
     return some(parts, MOST_FIGURES)
@@ -114,10 +123,10 @@ def _simpler(outcome: Outcome) -> Iterator[Finding]:
     if undecided:
         others = f", and {len(undecided) - 1:,} more" if len(undecided) > 1 else ""
         text = f"Simpler, but neither confirmed nor ruled out: {outcome.label(undecided[0])}{others}."
-        yield Finding(f"{text} More --games may tell.", "fine", "candidates")
+        yield Finding(f"{text} More --games may tell.", "unsure", "candidates")
     if not complete:
         text = "Not every simpler change was tried. More --trials may find one that will do."
-        yield Finding(text, "fine", "candidates")
+        yield Finding(text, "unsure", "candidates")
     elif not undecided:
         yield Finding("Every simpler candidate was ruled out.", "fine", "candidates")
 
@@ -146,15 +155,18 @@ def _ties(outcome: Outcome) -> Iterator[Finding]:
 def _moves(outcome: Outcome) -> Iterator[Finding]:
     """As `compare` tells them. A change was asked for, so only more games left unfinished is a warning."""
     run, several = outcome.confirmed[outcome.winner], len(outcome.goals.counts) > 1
-    for players, effect in run.effects.items():
+    for place, (players, effect) in enumerate(run.effects.items()):
+        chart = f"moves{place + 1}" if place else "moves"
         change = "this change" + (f" and {counted(players, 'player')}" if several else "")
         told = list(movements(effect, change, Thresholds()))
-        yield from (replace(each, level="fine", topic="moves") for each in (told[:1] if several else told))
+        for each in told[:1] if several else told:
+            topic = f"{chart}-counts" if each.topic == "counts" else chart
+            yield replace(each, level="unsure" if each.level == "unsure" else "fine", topic=topic)
         experiment = outcome.experiments[players]
         findings = stuck(effect, change, experiment.max_turns, experiment)
         for ending, finding in zip(effect.unfinished(), findings, strict=True):
             worse = effect.changes()[ending].low > 0 or effect.new[ending].low > RARE
-            yield replace(finding, level="warning" if worse else "fine", topic="moves")
+            yield replace(finding, level="warning" if worse else "fine", topic=chart)
 
 
 def method(outcome: Outcome) -> list[str]:

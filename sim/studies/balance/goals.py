@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sim import names
 from sim.errors import BadInput
-from sim.results.estimate import Estimate
+from sim.results.estimate import NOT_JUDGED, Estimate
 from sim.studies.shared.settings import choose_metrics, read_decimal, texts_of
 
 FORMS = 'METRIC<NUMBER, METRIC>NUMBER or METRIC=LOW..HIGH, as in "seat_gap<0.02"'
@@ -62,7 +62,9 @@ class Target:
         return self.allows(estimate.low) and self.allows(estimate.high)
 
     def fails(self, estimate: Estimate) -> bool:
-        """Whether all of the interval lies outside."""
+        """Whether all of the interval lies outside, or the games could never meet it."""
+        if estimate is NOT_JUDGED:
+            return True
         nearest = max(estimate.low, min(estimate.high, (self.least + self.most) / 2))
         return not math.isnan(estimate.reach) and not self.allows(nearest)
 
@@ -98,6 +100,10 @@ class Goals:
         known = not self.objective or math.isfinite(self.loss(readings).value)
         return known and all(each.holds(readings[each.players, each.metric]) for each in self.targets)
 
+    def lines(self, metric: str) -> list[float]:
+        """The bounds that a metric is held against."""
+        return [bound for each in self.targets if each.metric == metric for bound in each.bounds]
+
     def fail(self, readings: Readings) -> bool:
         return any(each.fails(readings[each.players, each.metric]) for each in self.targets)
 
@@ -121,7 +127,10 @@ def narrowed(readings: Readings, factor: float) -> Readings:
     """The same estimates with shorter intervals, as more games would give."""
     return {
         key: Estimate(value, value - (value - low) * factor, value + (high - value) * factor)
-        for key, (value, low, high) in readings.items()
+        if each.known
+        else each
+        for key, each in readings.items()
+        for value, low, high in [each]
     }
 
 

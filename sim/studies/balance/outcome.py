@@ -3,12 +3,13 @@
 from itertools import filterfalse, takewhile
 
 from sim.commands import Command, typed
-from sim.results.wording import changes_text
+from sim.results.wording import changes_from, changes_text
 from sim.studies.balance.confirming import Confirming
 from sim.studies.balance.goals import Readings, Target, narrowed
 from sim.studies.balance.race import Candidate, Race
 from sim.studies.balance.trials import Trials
 from sim.studies.shared.vary import player_parameter
+from sim.values import Value
 
 
 class Outcome:
@@ -69,6 +70,17 @@ class Outcome:
         """An objective is about where the best lies, and a target about what has to change."""
         shown = self.race.space.values(candidate.point) if self.goals.objective else candidate.changes
         return changes_text(shown) or "no change"
+
+    @property
+    def current(self) -> dict[str, Value]:
+        """What the winner's changes replace."""
+        return {knob.name: knob.current for knob in self.race.space.knobs if knob.name in self.winner.changes}
+
+    @property
+    def proposal(self) -> str:
+        """The winner, with each old value: `goal=50 (was 100)`."""
+        shown = self.race.space.values(self.winner.point) if self.goals.objective else self.winner.changes
+        return changes_from(shown, self.current) or "no change"
 
     def status(self, candidate: Candidate) -> str:
         if candidate is self.winner and self.confirmed:

@@ -14,6 +14,7 @@ from sim.results.studies import BalanceFacts, Confirmation, Searched
 from sim.studies.balance.findings import is_change
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import Candidate
+from sim.studies.compare.findings import judged_changes
 from sim.studies.shared.study import Study
 from sim.studies.shared.tables import leading, tidy
 from sim.studies.shared.vary import settled
@@ -40,6 +41,7 @@ def facts_of(outcome: Outcome, study: Study) -> BalanceFacts:
         search=Searched(outcome.method, race.space.size, len(race.candidates), outcome.search_games),
         confirming=Confirmation(seed, len(outcome.confirmed), outcome.confirming_games, outcome.tightest),
         refused=[{"point": race.space.changes(point), "reason": why} for point, why in race.refused.items()],
+        current=outcome.current,
     )
 
 
@@ -64,7 +66,7 @@ def tables_of(outcome: Outcome, study: Study) -> dict[str, pd.DataFrame]:
     moves = [
         row
         for players, effect in (run.effects.items() if run and outcome.winner.changes else ())
-        for row in effect.rows({"players": players}, effect.changes(), study.chosen)
+        for row in effect.rows({"players": players}, judged_changes(effect), study.chosen)
     ]
     metrics = tidy({}, _estimates_at(outcome, outcome.tightest), study.chosen)
     return {
@@ -79,7 +81,7 @@ def tables_of(outcome: Outcome, study: Study) -> dict[str, pd.DataFrame]:
 
 def _targets(outcome: Outcome) -> Iterator[dict[str, Any]]:
     def row(players: int, text: str, metric: str, bounds: tuple[float, float], met: bool) -> dict[str, Any]:
-        before = outcome.confirming.before.estimates[players, metric] if outcome.confirming else UNKNOWN
+        before = outcome.confirming.before.readings[players, metric] if outcome.confirming else UNKNOWN
         least, most = (bound if math.isfinite(bound) else math.nan for bound in bounds)
         return (
             {"players": players, "target": text, "metric": metric, "least": least, "most": most}
@@ -118,7 +120,13 @@ def _target_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.DataFra
         line["after" if outcome.winner.changes else "estimate"] = wording.number(after, *style)
         is_target = not (math.isnan(row["least"]) and math.isnan(row["most"]))
         met = "yes" if row["met"] else "no"
-        lines.append(line | {"interval": wording.span(after, *style), "met": met if is_target else ""})
+        lines.append(
+            line
+            | {
+                "interval": wording.span(after, *style, outcome.goals.lines(row["metric"])),
+                "met": met if is_target else "",
+            }
+        )
     if len(lines) > MOST_LINES:
         lines.sort(key=lambda line: line["met"] == "yes")
         lines[MOST_LINES:] = [{"target": f"({len(lines) - MOST_LINES:,} more: see --format json)"}]
@@ -135,7 +143,9 @@ def _candidate_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.Data
     def figures(candidate: Candidate) -> dict[str, str]:
         readings = outcome.readings_of(candidate)
         told = {
-            title(*key): wording.figure(readings[key], metrics[key[1]].unit, is_change(metrics[key[1]]))
+            title(*key): wording.figure(
+                readings[key], metrics[key[1]].unit, is_change(metrics[key[1]]), goals.lines(key[1])
+            )
             for key in goals.needed
         }
         if len(told) <= MOST_COLUMNS or not goals.targets:

@@ -161,7 +161,7 @@ class Trials:
             yield from (((players, name), found[each.measure][each.row]) for name, each in own.items())
         else:
             for experiment, tally in zip(job.experiments, total.tallies, strict=True):
-                estimates = sample_of(experiment, tally).estimates(alpha)
+                estimates = sample_of(experiment, tally).fair_estimates(alpha)
                 yield from (((players, name), estimates[name]) for name in wanted if name in estimates)
 
     def _aimed_at(self, job: Playable, total: Any) -> Iterator[tuple[str, Estimate]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sim import names
 from sim.results.finding import Finding
 from sim.results.metrics import UNFINISHED
-from sim.results.wording import counted, figure, number, points, some, with_unit
+from sim.results.wording import amount, beside, counted, some
 from sim.studies.by.setups import LARGE_LENGTH, LARGE_SHARE, LARGE_UNFINISHED, Effect, Setup
 
 MOST_NAMED = 6
@@ -47,12 +47,12 @@ def findings(by: str, setups: Sequence[Setup]) -> Iterator[Finding]:
 
 
 def told(effect: Effect) -> str:
-    metric, size = effect.gauge.metric, abs(effect.change)
-    amount = points(size) if metric.unit == "share" else with_unit(figure(size, metric.unit), metric.unit)
-    level, rest = (number(each, metric.unit) for each in (effect.level, effect.rest))
+    metric = effect.gauge.metric
+    size = amount(abs(effect.change), metric.unit, [effect.large])
+    level, rest = (beside(each.value, effect.change, metric.unit) for each in (effect.level, effect.rest))
     return (
         f"{metric.subject} is {level} against {rest} otherwise, "
-        f"which is {amount} {'more' if effect.change.value > 0 else 'less'}"
+        f"which is {size} {'more' if effect.change.value > 0 else 'less'}"
     )
 
 
@@ -62,7 +62,7 @@ def method(by: str, setups: Sequence[Setup], players_chose: bool) -> Iterator[st
             "A set-up stands out if it surely moves a share by "
             f"{LARGE_SHARE * 100:g} points, the unfinished games "
             f"by {LARGE_UNFINISHED * 100:g} or the length by {LARGE_LENGTH:.0%}, "
-            "against the games without it. "
+            "against the games without it, unless it is those that are odd. "
             f"Effects and verdicts are corrected for {counted(count, 'set-up')} and their metrics."
         )
     if players_chose:

@@ -86,6 +86,7 @@ class Effect:
     level: Estimate
     rest: Estimate
     change: Estimate
+    large: float  # The least change that stands out.
     size: Estimate  # In multiples of the least that stands out, and 0 if it is the other set-ups that do.
 
     @property
@@ -165,7 +166,7 @@ def _effect(
         is_sound = change.value < 0
     if is_sound and size.low > 0:
         size = Estimate(0.0, 0.0, 0.0)
-    return Effect(gauge, level, rest, change, size)
+    return Effect(gauge, level, rest, change, large, size)
 
 
 def each_estimate(setups: Sequence[Setup]) -> Iterator[tuple[str, Estimate]]:

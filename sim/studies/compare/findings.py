@@ -1,10 +1,11 @@
 """A comparison in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sim import names
 from sim.commands import Command
 from sim.engine.experiment import Experiment
+from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.metrics import Metric
 from sim.results.studies import Thresholds
@@ -29,32 +30,68 @@ def method(paired: bool) -> str:
     return "The games cannot be matched one to one, so the intervals are unpaired, and wider."
 
 
+def ranges_method(effect: Effect) -> str:
+    return (
+        f"The ranges in the verdicts, the table and the charts hold for all {len(_asked(effect)):,} "
+        "comparisons at once. The CSV and the JSON have plain 95% ones, which are narrower."
+    )
+
+
+def _asked(effect: Effect) -> list[str]:
+    """The metrics about which something is said if they move."""
+    kinds = (*SIDE_KINDS, "player wins") if effect.mixed else SIDE_KINDS
+    return [*effect.judged, *(name for name, metric in effect.metrics.items() if metric.kind in kinds)]
+
+
+def judged_changes(effect: Effect) -> dict[str, Estimate]:
+    """Every change, with the range that the verdicts use."""
+    return effect.changes(ALPHA / len(_asked(effect)))
+
+
+def topic_of(metric: Metric) -> str:
+    """Shares have one chart, and all else another."""
+    return "effects" if metric.unit == "share" else "counts"
+
+
 def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[Finding]:
-    others = [name for name, metric in effect.metrics.items() if metric.kind in SIDE_KINDS]
-    players = [
-        name for name, metric in effect.metrics.items() if metric.kind == "player wins" and effect.mixed
+    changes = judged_changes(effect)
+    yield _verdict(effect, f"With {change}", changes, thresholds)
+    others = [
+        effect.metrics[name]
+        for name in _asked(effect)
+        if name not in effect.judged and changes[name].excludes_zero
     ]
-    changes = effect.changes(ALPHA / len([*effect.judged, *others, *players]))
-    shown = effect.changes()  # What has moved is decided strictly, but how far is told as the table tells it.
+    if players := [each.name for each in others if each.kind == "player wins" and effect.weighs_wins]:
+        yield Finding(
+            f"Among the players, {effect.movements(players, changes, thresholds)}.", "fine", "effects"
+        )
+    if others := [each for each in others if each.kind != "player wins"]:
+        topic = "counts" if "counts" in map(topic_of, others) else "effects"
+        yield Finding(f"Other things that change: {_side_effects(others)}.", "fine", topic)
+
+
+def _verdict(effect: Effect, lead: str, changes: Mapping[str, Estimate], thresholds: Thresholds) -> Finding:
     sized = effect.in_thresholds(changes, thresholds)
-    verdict = effects.verdict_of(sized)
-    moved = [name for name in effects.largest_first(sized) if sized[name].excludes_zero]
+    verdict, telling = effects.verdict_of(sized), effects.telling(sized)
+    moved = [*telling, *(name for name in effects.largest_first(sized) if sized[name].excludes_zero)]
     if effect.identical:
-        text = f"With {change}, nothing moves: all {effect.before.games:,} games are the same."
+        text = f"{lead}, nothing moves: all {effect.before.games:,} games are the same."
+        text += " They are too few to rule a change out." if verdict == "unsure" else ""
     elif moved:
-        text = f"With {change}, {effect.movements(moved, shown)}."
-        if verdict != "matters":
-            text += f" That {'may be' if verdict == 'unsure' else 'is'} too small to matter."
+        text = f"{lead}, {effect.movements(moved, changes, thresholds)}."
+        if verdict == "unsure" and telling:
+            text += " That may be too small to matter."
+        elif verdict == "unsure":
+            open_ = effect.aspects(effects.undecided(sized))
+            text += f" That is slight, but it takes more games to rule out a larger change in {open_}."
+        elif verdict == "negligible":
+            text += " That is too small to matter."
     elif verdict == "negligible":
-        text = f"With {change}, nothing moves enough to matter in {effect.aspects()}."
+        text = f"{lead}, nothing moves enough to matter in {effect.aspects()}."
     else:
-        text = f"With {change}, no change shows in {effect.aspects()}, "
-        text += "but it takes more games to rule one out."
-    yield Finding(text, effects.LEVELS[verdict], "effects")
-    if moved := [name for name in players if changes[name].excludes_zero]:
-        yield Finding(f"Among the players, {effect.movements(moved, shown)}.", "fine", "effects")
-    if changed := [effect.metrics[name] for name in others if changes[name].excludes_zero]:
-        yield Finding(f"Other things that change: {_side_effects(changed)}.", "fine", "effects")
+        text = f"{lead}, no change shows in {effect.aspects()}, but it takes more games to rule one out."
+    topic = topic_of(effect.metrics[moved[0]]) if moved else "effects"
+    return Finding(text + effect.unweighed(), effects.LEVELS[verdict], topic)
 
 
 def _side_effects(moved: Sequence[Metric]) -> str:
@@ -76,16 +113,16 @@ def stuck(effect: Effect, change: str, max_turns: int, after: Experiment | None 
         happened = unfinished(ending, max_turns, effect.after.tally)
         text = f"With {change}, {now} {happened}, against {was} before"
         command = after.replay_command(effect.after.tally.examples[ending][0]) if after else ""
-        yield Finding(text + ("; see one with:" if command else "."), "warning", "effects", command)
+        yield Finding(text + ("; see one with:" if command else "."), "warning", "endings", command)
 
 
 def parting(effect: Effect, command: Command) -> Finding:
     assert effect.parted
     count, games = effect.parted.winner_changed, effect.before.games
     if not count:
-        return Finding("No result differs, though some lengths do; see one with:", "fine", "effects", command)
+        return Finding("No result differs, though some lengths do; see one with:", "fine", "parting", command)
     share = how_many(count, games, effect.changes()[WINNER_CHANGED.name])
     text = (
         f"On the same seeds, {share} end with another result, which shifted dice alone can do; see one with:"
     )
-    return Finding(text, "fine", "effects", command)
+    return Finding(text, "fine", "parting", command)

@@ -15,7 +15,7 @@ from sim.results.studies import Thresholds
 from sim.runner.job import Difference
 from sim.stats.sample import Sample
 from sim.store import SavedExperiment, SavedResult, load
-from sim.studies.compare.findings import method, movements, stuck
+from sim.studies.compare.findings import method, movements, ranges_method, stuck
 from sim.studies.compare.tables import compared, tabulate
 from sim.studies.shared import tables
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, threshold_flags
@@ -48,12 +48,12 @@ def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mappin
     metrics = [*effect.metrics.values(), WINNER_CHANGED] if parted else [*effect.metrics.values()]
     chosen = choose_metrics(settings.metrics, (metric.name for metric in metrics), before.game)
     facts = compared(runs[0].facts, runs[1].facts, {}, thresholds, not unlike)
-    rows, shown = tabulate(effect, tables.leading(facts, before.changed), chosen, settings)
+    rows, shown = tabulate(effect, tables.leading(facts, before.changed), chosen, settings, thresholds)
     change = f"{Path(second).resolve().name} in place of {Path(first).resolve().name}"
     findings = [*movements(effect, change, thresholds), *stuck(effect, change, after.max_turns)]
     if unlike:
         text = f"The runs are unpaired, because they differ in {names.listed(dict.fromkeys(unlike), 'and')}."
-        findings.append(Finding(text, "fine", "effects"))
+        findings.append(Finding(text, "fine", "pairing"))
     flags = {**threshold_flags(thresholds), "--metric": list(settings.metrics)}
     result: Result = Result(
         "compare",
@@ -62,7 +62,11 @@ def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mappin
         str(Command.simulate("compare", first, second, *typed(flags))),
         sim.__version__,
         worst_first(findings),
-        [*dict.fromkeys(runs[0].assumptions + runs[1].assumptions), method(not unlike)],
+        [
+            *dict.fromkeys(runs[0].assumptions + runs[1].assumptions),
+            ranges_method(effect),
+            method(not unlike),
+        ],
         shown | {"meanings": tables.meanings(metrics), "glossary": runs[0].tables["glossary"]},
         partial=any(run.partial for run in runs),
         metric_kinds=kinds_of(metrics),

@@ -12,7 +12,7 @@ from sim.results.result import Result
 from sim.results.studies import CompareFacts, RunFacts
 from sim.results.wording import changes_text
 from sim.runner.job import Played
-from sim.studies.compare.findings import method, movements, parting, stuck
+from sim.studies.compare.findings import method, movements, parting, ranges_method, stuck
 from sim.studies.compare.saved import compare_saved
 from sim.studies.compare.tables import compared, tabulate
 from sim.studies.shared import tables
@@ -76,8 +76,17 @@ def compare(
                 examples = [Example(before, index, title, beside=beside)]
             findings.append(parting(effect, command))
         examples += unfinished_games([(after, effect.after.tally, change)], findings)
-        rows, shown = tabulate(effect, tables.leading(facts, before.changed), study.chosen, study.settings)
-        return study.finish(facts, rows, findings, shown, assumptions=[method(paired)], examples=examples)
+        rows, shown = tabulate(
+            effect, tables.leading(facts, before.changed), study.chosen, study.settings, thresholds
+        )
+        return study.finish(
+            facts,
+            rows,
+            findings,
+            shown,
+            assumptions=[ranges_method(effect), method(paired)],
+            examples=examples,
+        )
 
 
 def _is_folder(given: object) -> bool:

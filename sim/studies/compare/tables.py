@@ -1,6 +1,6 @@
 """A comparison's facts and rows, and its table for the terminal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.studies import CompareFacts, RunFacts, Thresholds
+from sim.studies.compare.findings import judged_changes
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
 from sim.studies.shared.settings import Settings
 from sim.values import Value
@@ -26,16 +27,25 @@ def compared(
 
 
 def tabulate(
-    effect: Effect, leading: Mapping[str, Any], chosen: Iterable[str], settings: Settings
+    effect: Effect,
+    leading: Mapping[str, Any],
+    chosen: Sequence[str],
+    settings: Settings,
+    thresholds: Thresholds,
 ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
-    changes = effect.changes()
+    """The rows have plain 95% intervals, and what is shown beside the verdicts has the verdicts' own."""
+    changes = judged_changes(effect)
     lines = [
-        _line(effect, name, changes[name])
+        _line(effect, name, changes[name], thresholds)
         for name in chosen
         if settings.metrics or _worth_showing(effect, name, changes[name])
     ]
-    summary = pd.DataFrame(lines, columns=["what", "before", "after", "change", "95% interval", "metric"])
-    return pd.DataFrame(effect.rows(leading, changes, chosen)), {"summary": summary}
+    return pd.DataFrame(effect.rows(leading, effect.changes(), chosen)), {
+        "judged": pd.DataFrame(effect.rows(leading, changes, chosen)),
+        "summary": pd.DataFrame(
+            lines, columns=["what", "before", "after", "change", "likely range", "metric"]
+        ),
+    }
 
 
 def _worth_showing(effect: Effect, name: str, change: Estimate) -> bool:
@@ -47,10 +57,17 @@ def _worth_showing(effect: Effect, name: str, change: Estimate) -> bool:
     return name in (*effect.judged, WINNER_CHANGED.name) or (change.excludes_zero and kind not in MINOR)
 
 
-def _line(effect: Effect, name: str, change: Estimate) -> tuple[str, ...]:
+def _line(effect: Effect, name: str, change: Estimate, thresholds: Thresholds) -> tuple[str, ...]:
     if name == WINNER_CHANGED.name:
         return WINNER_CHANGED.label, "", "", wording.number(change), wording.span(change), name
     metric = effect.metrics[name]
-    old, new = (wording.number(side[name], metric.unit) for side in (effect.old, effect.new))
+    old, new = (wording.beside(side[name].value, change, metric.unit) for side in (effect.old, effect.new))
     size = wording.number(change, metric.unit, change=True)
-    return metric.label, old, new, size, wording.span(change, metric.unit, change=True), name
+    return (
+        metric.label,
+        old,
+        new,
+        size,
+        wording.span(change, metric.unit, True, effect.lines(name, thresholds)),
+        name,
+    )

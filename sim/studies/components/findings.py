@@ -34,7 +34,7 @@ def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
     limit = "1 point" if least == 0.01 else f"{least * 100:g} points"
     faulty = furthest_first(card for card in judged if card.flagged)
     for card in faulty[:MOST_NAMED]:
-        size = wording.points(abs(card.worth))
+        size = wording.points(abs(card.worth), [least])
         text = (
             f"{card.name} is {card.by_worth}: one copy in an opening hand, in place of an average card, "
             f"{'raises' if card.worth.value > 0 else 'lowers'} the chance of winning by {size}."

@@ -50,13 +50,16 @@ def _line(card: Card, stake: Metric, chosen: Sequence[str]) -> dict[str, str]:
     uses = card.banned.pick.uses() if card.banned else {}
     if stake.name in chosen:
         line["loss if banned"] = wording.figure(
-            card.banned.lost if card.banned else UNKNOWN, stake.unit, change=True
+            card.banned.lost if card.banned else UNKNOWN,
+            stake.unit,
+            True,
+            card.banned.lines if card.banned else (),
         )
     for metric, title in ((CHOICES, "taken a game"), (PICK_RATE, "pick rate")):
         if metric.name in chosen:
             line[title] = wording.number(uses.get(metric.name, UNKNOWN), metric.unit)
     if WORTH.name in chosen:
-        line["worth"] = wording.figure(card.worth, "share", change=True)
+        line["worth"] = wording.figure(card.worth, "share", True, (-card.least, card.least))
     line |= {
         TITLES[metric]: wording.figure(rate, "number")
         for metric, rate in card.rates.items()

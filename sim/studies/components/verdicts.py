@@ -24,6 +24,7 @@ class Card:
     by_worth: str  # The verdict on that.
     rates: Mapping[Metric, Estimate]
     draws: int
+    least: float  # The worth beyond which it is flagged.
     banned: Judged | None = None
 
     @property
@@ -57,7 +58,9 @@ def judge(
             copies = int(cards.job.experiment.tables[table][row]["count"])
             own = {metric: each[row] for metric, each in rates.items()}
             verdict = _verdict(worth, least)
-            judged.append(Card(table, labels[table][row], copies, worth, verdict, own, int(cards.drawn[row])))
+            judged.append(
+                Card(table, labels[table][row], copies, worth, verdict, own, int(cards.drawn[row]), least)
+            )
     return sorted(judged, key=lambda card: math.inf if math.isnan(card.worth.value) else -card.worth.value)
 
 

@@ -25,17 +25,13 @@ def findings(strength: Strength, habits: Sequence[Habit]) -> Iterator[Finding]:
         strength, strength.with_rivals[1:] if strength.target else strength.with_rivals
     )
     yield _more_effort(strength)
-    yield from unfinished_in([(each.job, each.played) for each in strength.meetings], "strength")
+    yield from unfinished_in([(each.job, each.played) for each in strength.meetings])
     yield from _habits(habits)
-
-
-def _edge(strength: Strength, meeting: Meeting) -> Estimate:
-    return meeting.showing.edge.estimate(strength.alpha)
 
 
 def _exploit(strength: Strength) -> Finding:
     meeting = strength.meetings[0]
-    edge, result = _edge(strength, meeting), meeting.showing.in_words(strength.alpha)
+    edge, result = strength.duel(meeting).edge, strength.duel(meeting).in_words()
     if edge.low > 0:
         return Finding(f"{meeting.other} can be exploited: a learned reply {result}.", "fine", "strength")
     text = f"No way to beat {meeting.other} was found, though there may be one: the reply {result}."
@@ -45,7 +41,7 @@ def _exploit(strength: Strength) -> Finding:
 def _against_rivals(strength: Strength, meetings: Sequence[Meeting]) -> Iterator[Finding]:
     beaten = []
     for meeting in sorted(meetings, key=lambda each: each.showing.edge.value):
-        edge, result = _edge(strength, meeting), meeting.showing.in_words(strength.alpha)
+        edge, result = strength.duel(meeting).edge, strength.duel(meeting).in_words()
         if edge.high < 0:
             yield Finding(
                 f"The learned player is weaker than {meeting.other}: it {result}.", "warning", "strength"
@@ -68,7 +64,7 @@ def _more_effort(strength: Strength) -> Finding:
     edge = showing.edge.estimate()
     small = SMALL_GAIN if showing.metric == WINS else abs(showing.own.value) / 100 or SMALL_GAIN
     small /= 2 if showing.metric == WINS and (strength.target or not is_contested(strength.table)) else 1
-    result = f"its edge over a player with a quarter of its training is {_gain(showing, edge)}"
+    result = f"its edge over a player with a quarter of its training is {_gain(showing, edge, small)}"
     if edge.low > 0 and edge.value >= small:
         more = learn_command(strength.table, learnt, MORE_EFFORT)
         return Finding(f"More effort would probably help: {result}. Try:", "unsure", "curve", more)
@@ -77,10 +73,11 @@ def _more_effort(strength: Strength) -> Finding:
     return Finding(f"Too few games to say whether more effort would help: {result}.", "unsure", "curve")
 
 
-def _gain(showing: Showing, edge: Estimate) -> str:
+def _gain(showing: Showing, edge: Estimate, small: float) -> str:
     if showing.metric == WINS:
-        return points(edge)
-    return f"{figure(edge, 'number')} {'turns' if UNITS[showing.metric] == UNITS[TURNS] else 'in score'}"
+        return points(edge, [small])
+    size = figure(edge, "number", lines=[small])
+    return f"{size} {'turns' if UNITS[showing.metric] == UNITS[TURNS] else 'in score'}"
 
 
 def _habits(habits: Sequence[Habit]) -> Iterator[Finding]:
@@ -121,5 +118,5 @@ def method(strength: Strength) -> Iterator[str]:
     else:
         yield "It plays each deal in both seats."
     if strength.with_rivals[1:]:
-        yield "The ranges in the verdicts are wider than the table's, to allow for how many there are."
+        yield "The ranges hold for all the strategies at once. The CSV and the JSON have plain 95% ones."
     yield "How it plays is a description, and does not show that those moves are why it wins."

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from sim.engine.experiment import Experiment
 from sim.engine.strategy import Player
-from sim.learning.contests import Showing
+from sim.learning.contests import UNITS, Showing
 from sim.runner.job import Job, Played
+from sim.stats.duel import Duel
 from sim.stats.intervals import ALPHA
 
 LESSER = 0.25  # The training of the player that shows whether more would help, as a share of the full.
@@ -44,6 +45,10 @@ class Strength:
     def alpha(self) -> float:
         """The chance of error for one verdict, allowing for all the strategies that it meets."""
         return ALPHA / len(self.with_rivals)
+
+    def duel(self, meeting: Meeting) -> Duel:
+        showing = meeting.showing
+        return Duel(showing.own, showing.other, UNITS[showing.metric], self.alpha)
 
     @property
     def over_the_lesser(self) -> Showing:

@@ -1,11 +1,12 @@
 """A learned player's rows, and its tables for the terminal and the charts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import Any
 
 import pandas as pd
 
-from sim.learning.contests import UNITS, VERBS
+from sim.learning.contests import VERBS
 from sim.learning.learnt import Learnt
 from sim.results.estimate import ESTIMATE
 from sim.results.wording import figure
@@ -41,10 +42,10 @@ def tables_of(strength: Strength, found: Sequence[Habit]) -> dict[str, pd.DataFr
     beside = [
         (
             str(each.other),
-            *(figure(showing.told(mean), UNITS[metric]) for mean in (showing.own, showing.other)),
+            *(figure(side, duel.unit, lines=[duel.middle]) for side in duel.ranges),
         )
         for each in strength.with_rivals
-        for showing in [each.showing]
+        for duel in [strength.duel(each)]
     ]
     commonest = sorted(found, key=lambda each: -each.per_game.value)[:MOST_HABITS]
     moves = [
@@ -53,7 +54,15 @@ def tables_of(strength: Strength, found: Sequence[Habit]) -> dict[str, pd.DataFr
         if each in commonest and each.per_game.low > 0
     ]
     verb = VERBS[metric]
+    judged = [
+        (str(one), str(other), metric, *side)
+        for each in strength.with_rivals
+        for (one, other), side in zip(
+            permutations((each.one, each.other)), strength.duel(each).ranges, strict=True
+        )
+    ]
     return {
+        "judged": pd.DataFrame(judged, columns=["strategy", "opponent", "metric", *ESTIMATE]),
         "summary": pd.DataFrame(beside, columns=["strategy", f"the learned player {verb}", f"it {verb}"]),
         "summary_habits": pd.DataFrame(moves, columns=["move", "a game", "when offered", "likelier when"]),
     }

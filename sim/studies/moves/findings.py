@@ -10,6 +10,7 @@ from sim import names
 from sim.commands import Command
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import NUMBERED, kernels_of
+from sim.engine.observers.moves import FORCED
 from sim.engine.strategy import LEARNER
 from sim.results import wording
 from sim.results.estimate import Estimate
@@ -50,7 +51,7 @@ def verdicts(
         text = f"A player cannot do without {each.label}"
         if each.verdict == "harmful":
             text = f"{each.label} is not worth {words.making} as these players do"
-        text += f": one who never {words.makes} it {_outcome(each.lost, stake)}"
+        text += f": one who never {words.makes} it {_outcome(each, stake)}"
         if each is weighty[0]:
             command = Command.simulate("run", *banning(experiment, each.pick.ban).flags())
             yield Finding(f"{text}. See such games with:", "warning", "loss", command)
@@ -74,16 +75,18 @@ def verdicts(
     if fine := [each for each in judged if each.verdict == "fine"]:
         text = f"A ban on {_some(fine, 'or')} costs at most {loss}, and gains at most {gain}."
         if fine[0].lost.low > 0:
-            text += f" Without {fine[0].label}, a player {_outcome(fine[0].lost, stake)}."
+            text += f" Without {fine[0].label}, a player {_outcome(fine[0], stake)}."
         yield Finding(text, "fine", "loss")
 
 
-def _outcome(lost: Estimate, stake: Metric) -> str:
-    return f"{'loses' if lost.value > 0 else 'gains'} {_amount(abs(lost), stake)}"
+def _outcome(judged: Judged, stake: Metric) -> str:
+    sign = 1 if judged.lost.value > 0 else -1
+    size = _amount(abs(judged.lost), stake, [sign * line for line in judged.lines])
+    return f"{'loses' if sign > 0 else 'gains'} {size}"
 
 
-def _amount(size: Estimate, stake: Metric) -> str:
-    return f"{wording.points(size)} of win chance" if stake is LOSS else f"{figure(size, 'number')} of score"
+def _amount(size: Estimate, stake: Metric, lines: wording.Lines = ()) -> str:
+    return f"{wording.amount(size, stake.unit, lines)} of {'win chance' if stake is LOSS else 'score'}"
 
 
 def _limit(share: float, stake: Metric) -> str:
@@ -99,6 +102,8 @@ def _dead(dead: Sequence[Judged], words: Words) -> Finding:
             f"never {words.made}, in "
             f"{counted(sum(int(each.pick.free_offers.sum()) for each in dead), 'offer')}"
         )
+    if any(each.pick.counts[:, FORCED].any() for each in dead):
+        how += " that left a choice"
     who = f"{_some(dead)} {'is' if len(dead) == 1 else 'are'}"
     return Finding(f"{who} dead to these players: {how}, and not missed.", "warning", "use")
 
@@ -174,7 +179,7 @@ def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Findi
         question = f"The question “{usual.name[0]}”" if len(usual.name) > 1 else "The choice of move"
         text = (
             f"{question} is hardly a decision for these players: "
-            f"{usual.label} is {figure(share)} of the answers."
+            f"{usual.label} is {figure(share, lines=[NEARLY_ALWAYS])} of the answers."
         )
         yield Finding(text, "warning", "use")
     if not any(each.free_offers.any() for each in picks):

@@ -81,7 +81,7 @@ def summary(judged: Sequence[Judged], noun: str, stake: Metric, chosen: Sequence
             both = (wording.number(uses[side.name], "number") for side in (BY_WINNER, BY_LOSER))
             yield "winner / loser", " / ".join(both)
         if stake.name in chosen:
-            yield "loss if banned", wording.figure(each.lost, stake.unit, change=True)
+            yield "loss if banned", wording.figure(each.lost, stake.unit, True, each.lines)
             yield "verdict", each.verdict
 
     return shortened([dict(line(each)) for each in judged], noun)

@@ -8,6 +8,7 @@ from typing import Literal
 from sim.engine.experiment import Experiment
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
+from sim.results.studies import MATTERS
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick
@@ -16,7 +17,6 @@ from sim.studies.shared.study import Study
 Verdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
 FAULTS = ("essential", "harmful", "dead")
 
-MATTERS = 0.02  # The least change in a win chance that does.
 SELDOM = 0.01  # A pick rate.
 MOST_BANS = 120
 
@@ -38,6 +38,7 @@ class Judged:
     lost: Estimate = UNKNOWN  # Of the stake that the verdict rests on.
     stuck: Estimate = UNKNOWN
     failure: str = ""  # Why a strategy could not play without it.
+    lines: tuple[float, ...] = ()  # The losses at which the verdict would change.
 
     @property
     def label(self) -> str:
@@ -75,7 +76,8 @@ def _judged(pick: Pick, loss: Loss | str | None, stake: Metric, threshold: float
         return Judged(pick, "not measured", rate, failure=loss or "")
     lost = loss.estimate(stake, alpha)
     verdict = _verdict(lost.times(1 / loss.scale(stake)), rate, threshold)
-    return Judged(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha))
+    lines = tuple(line * loss.scale(stake) for line in (-MATTERS, threshold))
+    return Judged(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha), lines=lines)
 
 
 def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> Verdict:

@@ -49,7 +49,7 @@ def run(
         assert played
         sample = sample_of(experiment, played.tallies[0])
         found = sample.estimates()
-        shown = charts(sample, found)
+        shown = charts(experiment, sample, found)
         facts = RunFacts(
             **vars(study.facts(experiment, sample.games)),
             examples=_example_indices(sample),

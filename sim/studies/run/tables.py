@@ -1,5 +1,6 @@
 """A run's tables: for its charts, and for the terminal."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -10,22 +11,41 @@ from sim.results import wording
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import UNFINISHED, Metric
 from sim.stats.sample import Sample
-from sim.studies.run.findings import player_labels
+from sim.studies.run.fairness import contests_of, player_labels
 from sim.studies.shared import tables
+from sim.studies.shared.findings import RARE
 
 
-def charts(sample: Sample, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
+def charts(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
     tally = sample.tally
     timed = [
         (event, *pair) for event, turns in sorted(tally.event_turns.items()) for pair in sorted(turns.items())
     ]
     matchups = [(*pair, *estimate) for pair, estimate in sample.matchups().items()]
     return {
+        "fairness": fairness(experiment, sample),
         "metrics": pd.DataFrame(tables.tidy({}, found, found)),
         "lengths": pd.DataFrame(sorted(tally.lengths.items()), columns=["turns", "games"]),
         "event_turns": pd.DataFrame(timed, columns=["event", "turn", "count"]),
         "matchups": pd.DataFrame(matchups, columns=["role", "opponent", *ESTIMATE]),
     }
+
+
+def fairness(experiment: Experiment, sample: Sample) -> pd.DataFrame:
+    """The shares that the verdicts on seats, players and roles rest on, with the ranges that they used."""
+    rows = [
+        (
+            each.finding.topic,
+            each.among,
+            math.nan if each.fair is None else each.fair,
+            name == each.named,
+            name,
+            *share,
+        )
+        for each in contests_of(experiment, sample)
+        for name, share in each.shares.items()
+    ]
+    return pd.DataFrame(rows, columns=["topic", "among", "fair", "named", "metric", *ESTIMATE])
 
 
 def summaries(
@@ -39,6 +59,16 @@ def summaries(
         "summary": tables.summary(_headlines(experiment, sample), found),
         "summary_events": pd.DataFrame(events, columns=["event", "games with one", "per game", "meaning"]),
     }
+    if sample.unfinished >= RARE * sample.games:
+        shown["summary_fairness"] = pd.DataFrame(
+            {
+                "leaving out the unfinished games": sample.metrics[name].label,
+                "share": _share(share),
+                "of": each.among,
+            }
+            for each in contests_of(experiment, sample)
+            for name, share in each.shares.items()
+        )
     if pairs := sample.matchups():
         roles = experiment.game.roles
         rows = [[role, *(_share(pairs.get((role, other))) for other in roles)] for role in roles]

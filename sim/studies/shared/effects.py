@@ -1,6 +1,7 @@
 """What a change does to a game, and whether that matters. `compare` and `audit` both ask."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from sim import names
@@ -10,7 +11,7 @@ from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import Level
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, metrics_of
 from sim.results.studies import Thresholds
-from sim.results.wording import figure, number, points, with_unit
+from sim.results.wording import amount, beside
 from sim.runner.job import Difference, Job, Played
 from sim.stats import differences
 from sim.stats.intervals import ALPHA, wilson
@@ -51,6 +52,11 @@ class Effect:
         self.judged = _judged(self.metrics, before.contested or after.contested)
         if len(before.seats) != len(after.seats):  # Fewer seats each win more, which is no news.
             self.judged = [name for name in self.judged if self.metrics[name].kind not in WIN_KINDS]
+        self.weighs_wins = all(comparable([unfinished_share(before), unfinished_share(after)]))
+        # What the verdict rests on. Unfinished games move every share of the wins, and that is not fairness.
+        self.weighed = [
+            name for name in self.judged if self.weighs_wins or self.metrics[name].kind not in FAIRNESS
+        ]
 
     @classmethod
     def each_in(cls, job: Job, played: Played) -> list["Effect"]:
@@ -91,39 +97,65 @@ class Effect:
 
     def in_thresholds(self, changes: Mapping[str, Estimate], thresholds: Thresholds) -> dict[str, Estimate]:
         """The changes that a verdict rests on, each as a multiple of the least that matters."""
-        length = thresholds.length * (self.old["turns.mean"].value or 1)
-        return {
-            name: changes[name].times(1 / (length if name == "turns.mean" else thresholds.share))
-            for name in self.judged
-        }
+        return {name: changes[name].times(1 / self.least(name, thresholds)) for name in self.weighed}
+
+    def least(self, name: str, thresholds: Thresholds) -> float:
+        """The least change in a judged metric that matters."""
+        return thresholds.length * (self.old[name].value or 1) if name == "turns.mean" else thresholds.share
+
+    def lines(self, name: str, thresholds: Thresholds) -> tuple[float, ...]:
+        """What a verdict holds a change against."""
+        return (-self.least(name, thresholds), self.least(name, thresholds)) if name in self.judged else ()
 
     def unfinished(self) -> list[str]:
         """The ways in which games failed to finish after the change."""
         return [ending for ending in UNFINISHED if self.after.totals[ending]]
 
-    def movement(self, name: str, change: Estimate) -> str:
+    def movement(self, name: str, change: Estimate, thresholds: Thresholds) -> str:
         """`the mean length rises by 2.9 (±0.1) turns, from 32.1 to 35.0`."""
         metric = self.metrics[name]
-        size = abs(change)
-        amount = points(size) if metric.unit == "share" else worded(size, metric)
-        old, new = (number(side[name], metric.unit) for side in (self.old, self.new))
+        size = amount(abs(change), metric.unit, self.lines(name, thresholds))
+        old, new = (beside(side[name].value, change, metric.unit) for side in (self.old, self.new))
         levels = "" if old == new else f", from {old} to {new}"
-        return f"{metric.subject} {'rises' if change.value > 0 else 'falls'} by {amount}{levels}"
+        return f"{metric.subject} {'rises' if change.value > 0 else 'falls'} by {size}{levels}"
 
-    def movements(self, moved: Iterable[str], changes: Mapping[str, Estimate]) -> str:
+    def movements(self, moved: Iterable[str], changes: Mapping[str, Estimate], thresholds: Thresholds) -> str:
         """The first of `moved` of each kind, so that one shift between seats is not told five times."""
         told: dict[str, str] = {}
         for name in moved:
             kind = self.metrics[name].kind
             told.setdefault("seat wins" if kind == "seat gap" else kind, name)
-        return "; ".join(self.movement(name, changes[name]) for name in told.values())
+        return "; ".join(self.movement(name, changes[name], thresholds) for name in told.values())
 
-    def aspects(self) -> str:
-        """What the verdict is about: `fairness, length or endings`."""
+    def aspects(self, among: Iterable[str] = ()) -> str:
+        """What the verdict is about, or some of its metrics are: `fairness, length or endings`."""
         words = {"length": "length", "event games": "stalls", "ending": "endings"}
         return names.listed(
-            dict.fromkeys(words.get(self.metrics[name].kind, "fairness") for name in self.judged)
+            dict.fromkeys(words.get(self.metrics[name].kind, "fairness") for name in among or self.weighed)
         )
+
+    def unweighed(self) -> str:
+        """A sentence, if fairness had to be left out."""
+        return (
+            ""
+            if self.weighed == self.judged
+            else " Fairness is not judged, as unfinished games would sway it."
+        )
+
+
+def unfinished_share(sample: Sample) -> Estimate:
+    return wilson(sample.unfinished / sample.games, sample.games / sample.repeats)
+
+
+def band_of(unfinished: Estimate) -> int:
+    """How many games in 100 surely do not finish. If most did not, it is as if none did."""
+    return 100 if unfinished.value > 0.5 else math.floor(100 * unfinished.low)
+
+
+def comparable(unfinished: Sequence[Estimate]) -> list[bool]:
+    """Whose wins may be set side by side: those that finish most of their games, and about as many as any."""
+    least = min(0.5, *(each.value for each in unfinished))
+    return [band_of(each) <= 100 * least for each in unfinished]
 
 
 def judged_of(experiment: Experiment) -> list[str]:
@@ -136,19 +168,27 @@ def _judged(metrics: Mapping[str, Metric], contested: bool) -> list[str]:
     return [name for name, metric in metrics.items() if name in COURSE or metric.kind in kinds]
 
 
-def worded(estimate: Estimate, metric: Metric) -> str:
-    return with_unit(figure(estimate, metric.unit), metric.unit)
-
-
 def beyond(sized: Mapping[str, Estimate]) -> list[str]:
     """The changes, in thresholds, whose whole interval matters. The largest is first."""
     return largest_first({name: size for name, size in sized.items() if size.low > 1 or size.high < -1})
 
 
+def undecided(sized: Mapping[str, Estimate]) -> list[str]:
+    """The changes that are not surely too small to matter. The largest is first."""
+    return largest_first({name: size for name, size in sized.items() if not -1 <= size.low <= size.high <= 1})
+
+
+def telling(sized: Mapping[str, Estimate]) -> list[str]:
+    """The sure changes that the verdict is about. One that is surely small is no reason to be unsure."""
+    return beyond(sized) or [
+        name for name in undecided(sized) or largest_first(sized) if sized[name].excludes_zero
+    ]
+
+
 def largest_first(sized: Mapping[str, Estimate]) -> list[str]:
-    return sorted(
-        (name for name in sized if abs(sized[name].value) >= 0), key=lambda name: -abs(sized[name].value)
-    )
+    """Won games only fall by as much as another ending rises, which says more."""
+    known = (name for name in sized if abs(sized[name].value) >= 0)
+    return sorted(known, key=lambda name: (-round(abs(sized[name].value), 9), name == "end.win"))
 
 
 def verdict_of(sized: Mapping[str, Estimate]) -> Verdict:

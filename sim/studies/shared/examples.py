@@ -1,13 +1,15 @@
 """The games that a result shows move by move."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from sim import names
+from sim.commands import Command
 from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
 from sim.engine.parting import parting_command, parting_of
 from sim.engine.replay import record
-from sim.results.finding import Finding
+from sim.results.finding import GRAVE, Finding
 from sim.results.wording import changes_text
 from sim.studies.shared.planning import usual_games
 from sim.tally import Tally
@@ -56,6 +58,40 @@ def unfinished_games(
                 if (command := str(experiment.replay_command(index))) in wanted:
                     wanted.remove(command)
                     yield Example(experiment, index, f"{title} with {words}")
+
+
+def games_behind(
+    findings: Iterable[Finding], played: Sequence[Experiment], shown: Iterable[Example]
+) -> Iterator[Example]:
+    """The game that each grave finding tells the reader to replay, unless it is `shown` already."""
+    known = {
+        each.experiment.replay_command(each.game)
+        for each in shown
+        if each.game is not None and not each.beside
+    }
+    for command in dict.fromkeys(Command.parse(each.command) for each in findings if each.level in GRAVE):
+        match command.words:
+            case ["simulate", "replay", *flags, "--index", index] if (
+                command not in known and "--with" not in flags
+            ):
+                if experiment := next((each for each in played if each.flags() == flags), None):
+                    title = f"Unfinished game {int(index):,}{_special(experiment, played)}"
+                    yield Example(experiment, int(index), title)
+
+
+def _special(experiment: Experiment, others: Sequence[Experiment]) -> str:
+    """What tells it from the others of its study."""
+    rules = {
+        name: value
+        for name, value in experiment.changed.items()
+        if any(each.rules.get(name) != value for each in others)
+    }
+    if any(each.players != experiment.players for each in others):
+        rules["players"] = experiment.players
+    words = [changes_text(rules)] if rules else []
+    if any(set(each.lineup) != set(experiment.lineup) for each in others):
+        words += dict.fromkeys(map(str, experiment.lineup))
+    return f", with {names.listed(words, 'and')}" if words else ""
 
 
 def readings_of(before: Experiment, changes: Mapping[str, Any]) -> tuple[str, str]:

@@ -7,11 +7,12 @@ from typing import Any
 from sim import names
 from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
+from sim.engine.game import Game
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.results.estimate import Estimate
-from sim.results.finding import Finding
+from sim.results.finding import Finding, Level
 from sim.results.metrics import UNFINISHED, Metric
-from sim.results.wording import changes_text, counted, figure, some
+from sim.results.wording import Lines, changes_text, counted, figure, some
 from sim.runner.job import Job, Played
 from sim.runner.summing import Sums
 from sim.stats.intervals import ALPHA, could_hide, wilson
@@ -21,11 +22,22 @@ RARE = 0.01  # The share of games below which something is counted out, with a g
 MOST_REFUSALS, MOST_MEANS = 8, 3
 
 
-def how_many(count: int, games: int, estimate: Estimate) -> str:
+def how_many(count: int, games: int, estimate: Estimate, lines: Lines = ()) -> str:
     """`18.7% (±0.1) of games`, or, where they are few or all, `6 games in 1,000,000`."""
     if estimate.value < RARE or games < 100 or count == games:
         return f"{counted(count, 'game')} in {games:,}"
-    return f"{figure(estimate)} of games"
+    return f"{figure(estimate, lines=lines)} of games"
+
+
+def level_of(share: Estimate, most: float) -> Level:
+    """For a share that is a fault if it is over `most`."""
+    return "warning" if share.low > most else "fine" if share.high <= most else "unsure"
+
+
+def what_a_stall_is(game: Game) -> str:
+    """A sentence, if the game says."""
+    meaning = game.events.get("stall", "").strip().rstrip(".")
+    return f"A stall means “{meaning}”." if meaning else ""
 
 
 def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
@@ -41,7 +53,7 @@ def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
     return f"{limit} or {endless}" if at_limit else endless
 
 
-def unfinished_in(meetings: Sequence[tuple[Job, Played]], topic: str) -> Iterator[Finding]:
+def unfinished_in(meetings: Sequence[tuple[Job, Played]]) -> Iterator[Finding]:
     """The games that had no proper end, among some meetings of strategies."""
     tallies = [tally for _, played in meetings for tally in played.tallies]
     for ending in UNFINISHED:
@@ -60,7 +72,7 @@ def unfinished_in(meetings: Sequence[tuple[Job, Played]], topic: str) -> Iterato
                 sides = dict.fromkeys(str(player) for each in job.experiments for player in each.lineup)
                 text += f", {part} of them with {names.listed(sides, 'and')}"
             text += ". Nobody won them; see one with:"
-            yield Finding(text, "warning", topic, experiment.replay_command(index))
+            yield Finding(text, "warning", "endings", experiment.replay_command(index))
 
 
 def never_finished(experiment: Experiment, played: Sums) -> Iterator[Finding]:

@@ -27,8 +27,8 @@ from sim.results.metrics import WIN_KINDS, Metric, kinds_of
 from sim.results.result import CUT_SHORT, F, Result
 from sim.runner.job import Job, Playable, Played, T, Total
 from sim.stats.sample import Sample
-from sim.studies.shared.examples import Example, record_all
-from sim.studies.shared.findings import assumptions_of, too_skewed, unseen_games
+from sim.studies.shared.examples import Example, games_behind, record_all
+from sim.studies.shared.findings import assumptions_of, too_skewed, unseen_games, what_a_stall_is
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
 from sim.studies.shared.players import caveats_of_players, doubts_of_learners
 from sim.studies.shared.precision import GAMES_FOR_A_MEAN, MOST_GAMES_BY_DEFAULT, Precision
@@ -56,6 +56,7 @@ class Study:
         self._skewed: set[str] = set()  # The means that had too few games for their skew.
         self._mean_games = 0  # The fewest behind a mean that was asked for, if that needs saying.
         self._taught: dict[str, Experiment] = {}  # Those with learned players, by their keys.
+        self._seeded: list[Experiment] = []  # All that were made ready to play.
 
     def choose(self, metrics: Iterable[Metric], aims: Sequence[str] = ()) -> None:
         """Say what this study can report, and what --precision is about with no --metric, if not the wins."""
@@ -94,7 +95,9 @@ class Study:
             experiment = with_learning(experiment, self.session.threads, self.session.watcher, for_bans)
             if not all(player.learnt for player in learners):
                 self._taught.setdefault(replace(experiment, seed=0).key, experiment)
-        return replace(experiment, seed=self.session.seed if seed is None else seed)
+        experiment = replace(experiment, seed=self.session.seed if seed is None else seed)
+        self._seeded.append(experiment)
+        return experiment
 
     def job(self, *experiments: Experiment) -> Job:
         """The experiments, on the study's seed and the same games."""
@@ -185,13 +188,18 @@ class Study:
         caveats = [CUT_SHORT] if self._timed_out else []
         if self._mean_games:
             caveats.append(unseen_games(self._mean_games))
+        found = [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])]
+        stall, told = what_a_stall_is(self.game), " ".join(each.text for each in found)
+        if stall and "with a stall" in told and stall not in told:
+            caveats.insert(0, stall)
+        examples = [*examples, *games_behind(found, self._seeded, examples)]
         result: Result[F] = Result(
             self.verb,
             facts.about(),
             rows,
             str(command or self.recipe.command(self.session.seed, self.games, self.settings.precision)),
             sim.__version__,
-            [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])],
+            found,
             [
                 *assumptions_of(self.experiments),
                 *caveats,

@@ -10,6 +10,7 @@ from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
 from sim.results.metrics import Metric
+from sim.values import spelt
 
 MOST_LINES = 80  # Of a table in the terminal.
 
@@ -34,11 +35,13 @@ def meanings(metrics: Iterable[Metric]) -> pd.DataFrame:
 def glossary(experiments: Sequence[Experiment]) -> pd.DataFrame:
     """What the game's own words mean, for a reader who has not seen its file."""
     game = experiments[0].game
-    rows = [("event", name, meaning) for name, meaning in game.events.items()]
-    rows += [(option.kind, name, option.meaning) for name, option in game.options.items()]
+    rows = [("event", name, meaning, "") for name, meaning in game.events.items()]
+    rows += [
+        (option.kind, name, option.meaning, spelt(option.default)) for name, option in game.options.items()
+    ]
     strategies = dict.fromkeys(player.strategy for each in experiments for player in each.lineup)
-    rows += [("strategy", strategy.name, strategy.summary) for strategy in strategies]
-    return pd.DataFrame(rows, columns=["kind", "name", "meaning"])
+    rows += [("strategy", strategy.name, strategy.summary, "") for strategy in strategies]
+    return pd.DataFrame(rows, columns=["kind", "name", "meaning", "default"])
 
 
 def summary(metrics: Iterable[Metric], estimates: Mapping[str, Estimate]) -> pd.DataFrame:

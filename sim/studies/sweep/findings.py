@@ -1,17 +1,17 @@
 """What a sweep shows, in sentences."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
-from sim import names
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.metrics import UNFINISHED, Metric
-from sim.results.wording import changes_text, counted
+from sim.results.wording import changes_text, counted, figure, with_unit
 from sim.stats.intervals import ALPHA
 from sim.studies.run.findings import findings_of
-from sim.studies.shared.effects import worded
+from sim.studies.shared.effects import comparable
 from sim.studies.shared.findings import how_many, unfinished
-from sim.studies.sweep.point import Points
+from sim.studies.sweep.point import SWAYED, Point, Points
 
 
 def trends(points: Points, metrics: Sequence[Metric]) -> Iterator[Finding]:
@@ -19,22 +19,42 @@ def trends(points: Points, metrics: Sequence[Metric]) -> Iterator[Finding]:
     if len(points) == 1:
         yield from findings_of(points[0].experiment, points.sample_at(points[0]))
         return
-    alpha, flat = ALPHA / len(points), []
+    alike = set(compress(points, comparable([point.unfinished for point in points])))
     for metric in metrics:
+        swayed = metric.kind in SWAYED and any(point.is_contested for point in points)
         known = [point for point in points if point.estimates.get(metric.name, Estimate(0)).reach >= 0]
-        if len(known) < 2:
-            continue
-        ends = [pick(known, key=lambda point: point.estimates[metric.name].value) for pick in (min, max)]
-        least, most = (points.sample_at(point).estimates(alpha)[metric.name] for point in ends)
-        if not most.low > least.high:
-            flat.append(metric.subject)
-            continue
-        low, high = (
-            f"{worded(end.estimates[metric.name], metric)} at {changes_text(end.changes)}" for end in ends
+        kept = [point for point in known if not swayed or point in alike]
+        if len(kept) > 1:
+            yield _trend(metric, points, kept, len(known) - len(kept))
+        elif len(known) > 1:
+            text = f"Over the sweep, {metric.subject} is not judged, as unfinished games would sway it."
+            yield Finding(text, "unsure", metric.name)
+
+
+def _trend(metric: Metric, points: Points, kept: Sequence[Point], left_out: int) -> Finding:
+    ends = [pick(kept, key=lambda point: point.estimates[metric.name].value) for pick in (min, max)]
+    least, most = (points.sample_at(point).estimates(ALPHA / len(points))[metric.name] for point in ends)
+    low, high = (
+        f"{with_unit(figure(found, metric.unit, lines=[(least.high + most.low) / 2]), metric.unit)} "
+        f"at {changes_text(end.changes)}"
+        for end, found in zip(ends, (least, most), strict=True)
+    )
+    if most.low > least.high:
+        text = f"Over the sweep, {metric.subject} runs from {low} to {high}."
+    else:
+        text = f"These games show no clear change in {metric.subject}"
+        text += "." if least.value == most.value else f": it is {low}, and {high}."
+    if left_out:
+        text += f" That leaves out {counted(left_out, 'point')} where unfinished games sway it."
+    return Finding(text, "fine", metric.name)
+
+
+def method(points: Sequence[Point]) -> Iterator[str]:
+    if len(points) > 1:
+        yield (
+            f"The ranges in the sentences hold for all {len(points):,} points at once. "
+            "The table and the charts give each point's own 95% range, which is narrower."
         )
-        yield Finding(f"Over the sweep, {metric.subject} runs from {low} to {high}.", "fine", metric.name)
-    if flat:
-        yield Finding(f"These games show no clear change in {names.listed(flat)}.", "fine", "sweep")
 
 
 def stuck_points(points: Points) -> Iterator[Finding]:
@@ -50,4 +70,4 @@ def stuck_points(points: Points) -> Iterator[Finding]:
             if ending == "end.timeout":
                 text += ", so lengths there are lower bounds"
             command = experiment.replay_command(sample.tally.examples[ending][0])
-            yield Finding(f"{text}; see one with:", "warning", "sweep", command)
+            yield Finding(f"{text}; see one with:", "warning", ending, command)

@@ -8,8 +8,12 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
+from sim.results.metrics import SEAT_KINDS, WIN_KINDS
 from sim.stats.sample import Sample
+from sim.studies.shared.effects import band_of, unfinished_share
 from sim.values import Value
+
+SWAYED = (*WIN_KINDS, *SEAT_KINDS)  # By unfinished games.
 
 
 class Estimates(Mapping[str, Estimate]):
@@ -40,12 +44,13 @@ class Point:
     games: int
     is_contested: bool
     is_mixed: bool
+    unfinished: Estimate
     estimates: Mapping[str, Estimate]
 
 
 class Points(list[Point]):
     def __init__(self) -> None:
-        self._ends: dict[tuple[str, int], tuple[float, Point, Sample]] = {}
+        self._ends: dict[tuple[str, int, int], tuple[float, Point, Sample]] = {}
 
     def add(
         self,
@@ -54,13 +59,17 @@ class Points(list[Point]):
         sample: Sample,
         found: Mapping[str, Estimate],
     ) -> None:
+        stuck = unfinished_share(sample)
         self.append(
-            Point(changes, experiment, sample.games, sample.contested, sample.mixed, Estimates(found))
+            Point(changes, experiment, sample.games, sample.contested, sample.mixed, stuck, Estimates(found))
         )
         for metric, estimate in found.items():
+            # A finding on fairness may leave out whole bands of points, so each band keeps its own ends.
+            band = band_of(stuck) if sample.metrics[metric].kind in SWAYED else 0
             for sign in (-1, 1) if estimate.reach >= 0 else ():
-                if (metric, sign) not in self._ends or sign * estimate.value > self._ends[metric, sign][0]:
-                    self._ends[metric, sign] = sign * estimate.value, self[-1], sample
+                key = metric, sign, band
+                if key not in self._ends or sign * estimate.value > self._ends[key][0]:
+                    self._ends[key] = sign * estimate.value, self[-1], sample
 
     def sample_at(self, point: Point) -> Sample:
         """For the first point at which any metric that has an interval is at its lowest or its highest."""

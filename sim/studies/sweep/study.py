@@ -7,12 +7,13 @@ from sim import names
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.results.studies import SweepFacts
+from sim.studies.run.tables import fairness
 from sim.studies.shared.findings import refusals
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import Axis, grid, read_axes, settled
-from sim.studies.sweep.findings import stuck_points, trends
+from sim.studies.sweep.findings import method, stuck_points, trends
 from sim.studies.sweep.point import Points
 from sim.studies.sweep.tables import MOST_COLUMNS, headlines, rows_of, summary
 
@@ -55,7 +56,9 @@ def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) 
             SweepFacts(**vars(facts), varied=varied, refused=refused, headlines=chosen),
             rows_of(study, done),
             [*trends(done, shown[:MOST_COLUMNS]), *stuck_points(done), *refusals(refused)],
-            {"summary": summary(done, shown)},
+            {"summary": summary(done, shown)}
+            | ({"fairness": fairness(done[0].experiment, done.sample_at(done[0]))} if len(done) == 1 else {}),
+            assumptions=method(done),
         )
 
 

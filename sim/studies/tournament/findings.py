@@ -12,7 +12,7 @@ from sim.results.wording import counted, figure, points
 from sim.stats.deals import Mean
 from sim.studies.shared.findings import unfinished_in
 from sim.studies.tournament.entrants import rollouts_of
-from sim.studies.tournament.standings import SCORE, TURNS, WINS, Standings, told
+from sim.studies.tournament.standings import SCORE, TURNS, WINS, Standings
 
 SMALL_EDGE = 0.1  # Winning 55 games to 45. A gain that could be larger than this is not called absent.
 
@@ -25,19 +25,12 @@ def findings(standings: Standings) -> Iterator[Finding]:
         yield from _skill(standings)
         yield from _circle(standings)
     yield from _shut_out(standings)
-    yield from unfinished_in([(each.job, each.played) for each in standings.meetings], "matrix")
+    yield from unfinished_in([(each.job, each.played) for each in standings.meetings])
 
 
 def _match(standings: Standings, one: Player, other: Player) -> str:
     """How `one` does against `other`: `wins 71% (±2) of games to 29% (±2)`."""
-    stake = standings.stake
-    ours, theirs = (
-        figure(told(standings.against(stake, *pair), stake), stake.unit)
-        for pair in permutations((one, other))
-    )
-    if stake is WINS:
-        return f"wins {ours} of games to {theirs}"
-    return f"scores {ours} a game to {theirs}" if stake is SCORE else f"takes {ours} turns to {theirs}"
+    return standings.duel(one, other).in_words()
 
 
 def _best(standings: Standings) -> Finding:
@@ -53,7 +46,7 @@ def _best(standings: Standings) -> Finding:
         return Finding(text, "unsure", "matrix")
     rival = f"the runner-up, {others[0]}" if len(others) > 1 else others[0]
     text = f"{best} is the strongest. Against {rival}, it {_match(standings, best, others[0])}."
-    return Finding(text, "fine", "ratings" if standings.ratings else "matrix")
+    return Finding(text, "fine", "matrix")
 
 
 def _skill(standings: Standings) -> Iterator[Finding]:
@@ -88,7 +81,7 @@ def _shut_out(standings: Standings) -> Iterator[Finding]:
 
 def _gain(standings: Standings, edge: Estimate) -> str:
     if standings.stake is WINS:
-        return points(edge)
+        return points(edge, [SMALL_EDGE])
     return f"{figure(edge, 'number')} {'turns' if standings.stake is TURNS else 'in score'}"
 
 
@@ -110,13 +103,14 @@ def _climb(standings: Standings) -> Iterator[Finding]:
 
     # Doublings that are each too slight to see may yet add up.
     edge = Mean.average([standings.edge(*step) for step in rest])
-    sure, gain = edge.estimate(standings.alpha), _gain(standings, edge.estimate())
+    sure = edge.estimate(standings.alpha)
+    gain = _gain(standings, sure)
     level: Level = "fine"
     if sure.low > 0:
         verdict = "more thought pays a little"
     elif sure.high < 0:
         verdict, level = "more thought does harm", "warning"
-    elif standings.stake is WINS and not edge.estimate().high < SMALL_EDGE:
+    elif standings.stake is WINS and not sure.high < SMALL_EDGE:
         verdict, level = "there are too few games to say whether more thought pays", "unsure"
     else:
         verdict = "more thought shows no clear gain"
@@ -135,6 +129,11 @@ def method(standings: Standings) -> Iterator[str]:
         yield (
             f"Ratings average {AVERAGE_RATING}, and a gap of 400 stands for odds of 10 to 1. "
             "They count a game that nobody won as half to each side."
+        )
+    if len(standings.pairs) > 2:
+        yield (
+            f"Head to head, the ranges hold for all {len(standings.pairs) // 2:,} pairs at once. "
+            "The CSV and the JSON have plain 95% ones, which are narrower."
         )
     if standings.stake is SCORE:
         yield "This game is played for the score, so that ranks the strategies, and not their wins."

@@ -13,6 +13,7 @@ from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.runner.job import Job, Played
 from sim.stats.deals import Mean
+from sim.stats.duel import Duel
 from sim.stats.intervals import ALPHA
 from sim.stats.ratings import ratings
 from sim.tally import POINT, WIN
@@ -123,8 +124,12 @@ class Standings:
         edge = self.edge(one, other, WINS)
         return Mean((1 + edge.value) / 2, edge.deviations / 2, edge.deals)
 
+    def duel(self, one: Player, other: Player) -> Duel:
+        ours, theirs = self.against(self.stake, one, other), self.against(self.stake, other, one)
+        return Duel(ours, theirs, self.stake.unit, self.alpha)
+
     def beats(self, one: Player, other: Player) -> bool:
-        return self.edge(one, other).estimate(self.alpha).low > 0
+        return self.duel(one, other).edge.low > 0
 
     @cached_property
     def ratings(self) -> Mapping[Player, Estimate]:
@@ -145,8 +150,11 @@ class Standings:
         sign = 1 if self.stake is TURNS else -1
         return sorted(self.entrants, key=lambda one: sign * self.overall(self.stake, one).value)
 
-    def estimates(self) -> Iterator[tuple[Player, Player | None, Metric, Estimate]]:
-        """Each strategy's overall figures, and then those against each opponent."""
+    def estimates(self, as_judged: bool = False) -> Iterator[tuple[Player, Player | None, Metric, Estimate]]:
+        """Each strategy's overall figures, and then those against each opponent.
+
+        `as_judged`, what a verdict rests on has that verdict's range, and not a plain 95% one.
+        """
         means = [metric for metric in self.metrics if metric not in (RATING, GAIN)]
         for one in self.ranked:
             # A rung meets only its neighbours, so its mean over them would say nothing of its strength.
@@ -157,10 +165,14 @@ class Standings:
         for one, other in permutations(self.ranked, 2):
             if (one, other) not in self.pairs:
                 continue
-            if self.contested:
-                yield from ((one, other, each, told(self.against(each, one, other), each)) for each in means)
-            else:
-                yield one, other, GAIN, self.edge(one, other, WINS).estimate().clipped(-1.0, 1.0)
+            if not self.contested:
+                gain = self.edge(one, other, WINS).estimate(self.alpha if as_judged else ALPHA)
+                yield one, other, GAIN, gain.clipped(-1.0, 1.0)
+            for each in means if self.contested else ():
+                if as_judged and each is self.stake:
+                    yield one, other, each, self.duel(one, other).ranges[0]
+                else:
+                    yield one, other, each, told(self.against(each, one, other), each)
 
 
 def told(mean: Mean, metric: Metric) -> Estimate:

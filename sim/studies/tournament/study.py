@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import Any
 
-import pandas as pd
-
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
-from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.results.studies import TournamentFacts
 from sim.runner.job import Job, Played
@@ -18,7 +16,7 @@ from sim.studies.shared.study import Study
 from sim.studies.tournament import entrants
 from sim.studies.tournament.findings import findings, method
 from sim.studies.tournament.standings import SCORE, TURNS, WINS, Meeting, Standings, metrics_for, told
-from sim.studies.tournament.tables import tables_of
+from sim.studies.tournament.tables import rows_of, tables_of
 
 FEWEST_DEALS = 10
 
@@ -76,20 +74,18 @@ def tournament(
         facts = study.facts(matches[0][0], max(meeting.total("games") for meeting in meetings))
         facts.strategies, deals = [str(player) for player in field], facts.games // per_deal
         stake = standings.stake.name
-        everything = pd.DataFrame(
-            [
-                (str(one), str(other or ""), metric.name, *found)
-                for one, other, metric, found in standings.estimates()
-            ],
-            columns=["strategy", "opponent", "metric", *ESTIMATE],
-        )
+        everything = rows_of(standings)
         return study.finish(
             TournamentFacts(
                 **vars(facts), deals=deals, ladder=bool(ladder), contested=contested, stake=stake
             ),
             everything[everything["metric"].isin(study.chosen)].reset_index(drop=True),
             findings(standings),
-            {"standings": everything, **tables_of(standings, study.chosen)},
+            {
+                "standings": everything,
+                "judged": rows_of(standings, as_judged=True),
+                **tables_of(standings, study.chosen),
+            },
             assumptions=[*notes, *method(standings)],
         )
 

@@ -12,15 +12,24 @@ from sim.studies.tournament.entrants import rollouts_of
 from sim.studies.tournament.standings import GAIN, RATING, WINS, Standings
 
 
+def rows_of(standings: Standings, as_judged: bool = False) -> pd.DataFrame:
+    rows = [
+        (str(one), str(other or ""), metric.name, *found)
+        for one, other, metric, found in standings.estimates(as_judged)
+    ]
+    return pd.DataFrame(rows, columns=["strategy", "opponent", "metric", *ESTIMATE])
+
+
 def tables_of(standings: Standings, chosen: Collection[str]) -> dict[str, pd.DataFrame]:
     """What a terminal shows, and a ladder's own figures."""
     ranked = standings.ranked
     overall = {one: {"strategy": str(one)} for one in ranked}
     versus: dict[tuple[Player, Player], str] = {}
-    for one, other, metric, estimate in standings.estimates():
+    for one, other, metric, estimate in standings.estimates(as_judged=True):
         if metric.name not in chosen:
             continue
-        text = _rating(estimate) if metric is RATING else figure(estimate, metric.unit, metric is GAIN)
+        lines = [standings.duel(one, other).middle] if other and metric is standings.stake else []
+        text = _rating(estimate) if metric is RATING else figure(estimate, metric.unit, metric is GAIN, lines)
         if other is None:
             overall[one][metric.name] = text
         elif (WINS if metric is GAIN else metric) is standings.stake:
@@ -53,9 +62,8 @@ def _ladder(standings: Standings) -> pd.DataFrame:
     rows = []
     for lower, upper in pairwise(standings.ranked):
         if (upper, lower) in standings.pairs:
+            found, even = standings.duel(upper, lower).edge, 0.0
             if standings.stake is WINS:
-                found, even = standings.points(upper, lower).share(), 0.5
-            else:
-                found, even = standings.edge(upper, lower).estimate(), 0.0
+                found, even = Estimate(*((1 + part) / 2 for part in found)).clipped(0.0, 1.0), 0.5
             rows.append((rollouts_of(upper), rollouts_of(lower), *found, even))
     return pd.DataFrame(rows, columns=["rollouts", "below", *ESTIMATE, "even"])

@@ -8,8 +8,9 @@ from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.tracks import followed
 from sim.results.estimate import Estimate
-from sim.results.finding import Finding, Level
+from sim.results.finding import Finding
 from sim.results.wording import figure
+from sim.studies.shared.findings import level_of
 from sim.studies.unfold.figures import (
     DEAL,
     DECISIONS,
@@ -35,22 +36,18 @@ def findings(experiment: Experiment, found: Found, curves: pd.DataFrame) -> Iter
     yield from _waiting(found)
 
 
-def _level(share: Estimate, most: float) -> Level:
-    return "warning" if share.low > most else "fine" if share.high <= most else "unsure"
-
-
 def _deal(found: Found) -> Iterator[Finding]:
     if (share := found.get(DEAL.name)) is None:
         return
     if not share.known:
         yield Finding("The result hardly varied, so the set-up has nothing to explain.", "fine", "deal")
         return
-    level = _level(share, MOST_DEALT)
+    level = level_of(share, MOST_DEALT)
     lead = {
         "warning": "The deal decides most of the game: the",
         "unsure": "Too few games to say whether the deal decides most of the game: the",
     }
-    text = f"{lead.get(level, 'The')} set-up alone explains {figure(share)} of who wins."
+    text = f"{lead.get(level, 'The')} set-up alone explains {figure(share, lines=[MOST_DEALT])} of who wins."
     yield Finding(text, level, "deal")
 
 
@@ -108,9 +105,11 @@ def _waiting(found: Found) -> Iterator[Finding]:
         out = found[SAT_OUT.name]
         text = (
             f"Play goes on without an eliminated player in {figure(found[ELIMINATIONS.name])} of games, and "
-            f"that player sits out {figure(out)} of the turns."
+            f"that player sits out {figure(out, lines=[MOST_SAT_OUT])} of the turns."
         )
-        yield Finding(text, _level(out, MOST_SAT_OUT), "waiting")
+        level = level_of(out, MOST_SAT_OUT)
+        doubt = " Too few games to say whether that is over a third." if level == "unsure" else ""
+        yield Finding(text + doubt, level, "waiting")
 
 
 def method(experiment: Experiment, found: Found) -> Iterator[str]:

@@ -1,0 +1,260 @@
+"""Whether the seats, the players and the roles are even.
+
+A game that never finished says nothing of who is favoured, so only the others are counted. A deadlock had no
+winner to come, but a game that timed out might have gone to anybody, so a verdict must hold whoever got it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sim import names
+from sim.engine.experiment import Experiment
+from sim.results.estimate import Estimate
+from sim.results.finding import Finding, Level
+from sim.results.wording import at_most, fair_share, figure, number, points
+from sim.stats.intervals import ALPHA, subtract, wilson
+from sim.stats.sample import Sample
+from sim.studies.shared.findings import RARE
+from sim.tally import WIN
+
+SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
+MOST_NAMED = 4
+PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+
+Verdict = Literal["even", "uneven", "unsure", "cut short"]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A finding, with the shares that it rests on, for its chart."""
+
+    finding: Finding
+    shares: Mapping[str, Estimate] = field(default_factory=dict)  # By metric. Empty, if it was not judged.
+    among: str = "games"
+    fair: float | None = None
+    named: str = ""  # The metric that the sentence is about.
+
+
+def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
+    if not (sample.contested and sample.totals["end.win"]):
+        return
+    sides, noun = _sides(experiment, sample), "teams" if experiment.game.teams else "roles"
+    topics = {"seats": "seats"}
+    if len(set(experiment.lineup)) > 1 and not experiment.fixed_seats:
+        topics["players"] = "players"
+    if len(sides) > 1:
+        topics["roles"] = noun
+    if not sample.mostly_finished:
+        few = f"only {sample.finished.games:,} of the {sample.games:,} games finished"
+        yield from (
+            Contest(Finding(f"The {topics[each]} are not judged: {few}.", "unsure", each)) for each in topics
+        )
+        return
+    yield _seats(experiment, sample)
+    if "players" in topics:
+        yield _players(experiment, sample)
+    if "roles" in topics:
+        yield _roles(experiment, sample, sides, noun)
+
+
+def player_labels(experiment: Experiment) -> dict[str, str]:
+    """By the metric of each kind of player's wins."""
+    lineup = experiment.lineup
+    return {
+        f"win.player{lineup.index(player) + 1}": f"each {player}" if lineup.count(player) > 1 else str(player)
+        for player in lineup
+    }
+
+
+def _verdict(least_gap: float, most_gap: float, swing: float) -> Verdict:
+    """`swing` is how far the games that timed out could move the gap."""
+    if most_gap + swing < SLIGHT:
+        return "even"
+    if least_gap > swing:
+        return "uneven"
+    return "cut short" if least_gap > 0 or most_gap < SLIGHT or swing >= SLIGHT else "unsure"
+
+
+def _cut_short(noun: str, topic: str, sample: Sample) -> Contest:
+    text = (
+        f"The {noun} are not judged: {sample.totals['end.timeout']:,} of the {sample.games:,} games "
+        "timed out, which is enough to turn the verdict. Raise --max-turns."
+    )
+    return Contest(Finding(text, "unsure", topic))
+
+
+def _among(sample: Sample) -> str:
+    return "finished games" if sample.unfinished else "games"
+
+
+def _seats(experiment: Experiment, sample: Sample) -> Contest:
+    finished, count = sample.finished, len(sample.seats)
+    gap, fair = finished.seat_gap(), finished.totals["end.win"] / finished.games / count
+    # Between two seats, the gap is either one's advantage, and no second question is being asked.
+    leads = [finished.advantage(seat, ALPHA / count if count > 2 else ALPHA) for seat in range(count)]
+    shares = [
+        Estimate(finished.share(seat), fair + lead.low, fair + lead.high).clipped(0.0, 1.0)
+        for seat, lead in enumerate(leads)
+    ]
+    verdict = _verdict(gap.low, gap.high, sample.totals["end.timeout"] / finished.games)
+    if verdict == "cut short":
+        return _cut_short("seats", "seats", sample)
+    confounded = experiment.fixed_seats and len(set(experiment.lineup)) > 1
+    differ = gap.low > 0 and not confounded
+    seat = max(range(count), key=lambda each: round(abs(leads[each].value), 12)) if differ else 0
+    own, (fair_text, as_read) = shares[seat], fair_share(fair, [shares[seat]])
+    # One seat's range can just miss a fair share while no two seats surely differ. The gap's is shown then.
+    wins = number(own) if own.side_of(fair) and not gap.low > 0 else figure(own, lines=(fair, as_read))
+    told = f"seat {seat + 1} wins {wins} of {_among(sample)}, where a fair share is {fair_text}"
+    level: Level = "fine" if verdict == "even" else "unsure"
+    if confounded:
+        text = f"Different players keep their seats, so seat and skill cannot be told apart: {told}."
+        level = "unsure"
+    elif differ:
+        text = f"{_seat_headline(seat, own.side_of(fair), verdict == 'even')}: {told}."
+        if count > 2:
+            best, worst = (shares.index(pick(shares, key=lambda each: each.value)) + 1 for pick in (max, min))
+            text += f" Seat {best} wins {points(gap, [SLIGHT])} more often than seat {worst}."
+        if verdict == "uneven" and gap.value < SLIGHT:
+            text += " That is probably too slight to matter."
+        elif verdict == "uneven":
+            level = "broken" if gap.low > fair else "warning"
+    elif verdict == "even":
+        text = f"No seat has an advantage that matters: {told}."
+        text += f" Seats differ by at most {at_most(gap.high * 100)} points."
+    else:
+        text = f"Too few games to say whether going first is an advantage: {told}."
+        text += f" Seats could differ by up to {at_most(gap.high * 100)} points."
+    by_metric = dict(zip(sample.seats, shares, strict=True))
+    return Contest(Finding(text, level, "seats"), by_metric, _among(sample), fair, sample.seats[seat])
+
+
+def _seat_headline(seat: int, side: int, slight: bool) -> str:
+    if not side:
+        return f"The seats are {'not quite equal' if slight else 'unequal'}"
+    what = "advantage" if side > 0 else "disadvantage"
+    article = "a slight" if slight else "an" if side > 0 else "a"
+    return f"Going {PLACES[seat]} is {article} {what}"
+
+
+def _players(experiment: Experiment, sample: Sample) -> Contest:
+    finished, labels = sample.finished, player_labels(experiment)
+    shares = {name: finished.ratio(sample.metrics[name], ALPHA / len(labels)) for name in labels}
+    swing = sample.totals["end.timeout"] / finished.games
+    fair = finished.totals["end.win"] / finished.games / experiment.players
+    if finding := _rivalry(
+        {labels[name]: shares[name] for name in labels}, swing, "players", "players", _among(sample)
+    ):
+        return Contest(finding, shares, _among(sample), fair)
+    return _cut_short("players", "players", sample)
+
+
+def _sides(experiment: Experiment, sample: Sample) -> dict[str, str]:
+    """Each team or lone role that played. A team wins together, so its commonest role speaks for it."""
+    teams = experiment.game.teams
+    alone = [role for role in experiment.game.roles if not any(role in team for team in teams.values())]
+    sides = {
+        side: max(roles, key=lambda role: sample.totals[f"role.games.{role}"])
+        for side, roles in (teams | {role: (role,) for role in alone}).items()
+        if roles
+    }
+    return {side: role for side, role in sides.items() if sample.totals[f"role.games.{role}"]}
+
+
+def _won_with(experiment: Experiment, sample: Sample, role: str) -> float:
+    """How many of the games with a role somebody won: what all the sides won of them."""
+    totals, roles = sample.totals, list(experiment.game.roles)
+    games = totals[f"role.games.{role}"]
+    if games == sample.games or totals["end.win"] == sample.games:
+        return min(games, totals["end.win"])
+
+    def wins(winner: str) -> int:
+        pair = f"{roles.index(winner)}.{roles.index(role)}"
+        return totals[f"role.wins.{role}" if winner == role else f"meet.wins.{pair}"]
+
+    teams = experiment.game.teams
+    sides = (teams.get(side, (side,)) for side in _sides(experiment, sample))
+    return min(games, totals["end.win"], sum(max(map(wins, side)) for side in sides) / WIN)
+
+
+def _roles(experiment: Experiment, sample: Sample, sides: Mapping[str, str], noun: str) -> Contest:
+    """A tally does not say which of a role's games were drawn, so only games that were won are counted."""
+    totals, shares, swing = sample.totals, {}, 0.0
+    for role in experiment.game.roles:
+        if won := _won_with(experiment, sample, role):
+            share = min(1.0, totals[f"role.wins.{role}"] / WIN / won)
+            trials = sample.trials(sample.metrics[f"win.role.{role}"]) * won / totals[f"role.games.{role}"]
+            shares[role] = wilson(share, trials, ALPHA / len(sides))
+            if role in sides.values():
+                swing = max(swing, min(totals["end.timeout"], totals[f"role.games.{role}"] - won) / won)
+    among = "games" if totals["end.win"] == sample.games else "its games that somebody won"
+    rivals = {side: shares[role] for side, role in sides.items() if role in shares}
+    if len(rivals) < len(sides):
+        unwon = names.listed(side for side in sides if side not in rivals)
+        return Contest(
+            Finding(f"The {noun} are not judged: nobody won a game with {unwon}.", "unsure", "roles")
+        )
+    if finding := _rivalry(rivals, swing, noun, "roles", among):
+        by_metric = {f"win.role.{role}": share for role, share in shares.items()}
+        top = sides[max(rivals, key=lambda side: rivals[side].value)]
+        fair = None if experiment.game.teams else 1 / experiment.players
+        return Contest(finding, by_metric, among, fair, f"win.role.{top}")
+    return _cut_short(noun, "roles", sample)
+
+
+def _rivalry(
+    shares: Mapping[str, Estimate], swing: float, noun: str, topic: str, among: str
+) -> Finding | None:
+    """Whether some of these win more than others, or None if timeouts leave that open."""
+    ranked = sorted(shares, key=lambda name: -shares[name].value)
+    ahead, behind = (
+        max(ranked, key=lambda name: shares[name].low),
+        min(ranked, key=lambda name: shares[name].high),
+    )
+    widest = max(each.high for each in shares.values()) - min(each.low for each in shares.values())
+    verdict = _verdict(shares[ahead].low - shares[behind].high, widest, swing)
+    if verdict == "cut short":
+        return None
+    if len(ranked) > MOST_NAMED:
+        ranked = [name for name in ranked if name in (ranked[0], ahead, behind, ranked[-1])]
+    between = (shares[ahead].low + shares[behind].high) / 2
+    first, *others = (f"{name} wins {figure(shares[name], lines=[between])}" for name in ranked)
+    wins = names.listed([first if among == "games" else f"{first} of {among}", *others], "and")
+    if verdict == "even":
+        return Finding(
+            f"The {noun} are evenly matched, to within {SLIGHT * 100:g} points: {wins}.", "fine", topic
+        )
+    if verdict == "uneven":
+        return Finding(f"The {noun} are not evenly matched: {wins}.", "warning", topic)
+    return Finding(f"Too few games to say whether the {noun} are evenly matched: {wins}.", "unsure", topic)
+
+
+def stalling_sides(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
+    """The role whose games most surely go without a winner more often than the others do."""
+    totals, sides = sample.totals, _sides(experiment, sample)
+    if not (sample.contested and sample.unfinished and sides):
+        return
+    unwon, alpha, found = sample.games - totals["end.win"], ALPHA / len(sides), []
+    for side, role in sides.items():
+        if (games := totals[f"role.games.{role}"]) < sample.games:
+            own, rest = games - _won_with(experiment, sample, role), sample.games - games
+            inside = wilson(own / games, games / sample.repeats, alpha)
+            outside = wilson(min(max(unwon - own, 0) / rest, 1), rest / sample.repeats, alpha)
+            if inside.low > outside.high and subtract(inside, outside).low > RARE:
+                found.append((inside.low - outside.high, side, inside, outside))
+    if found:
+        _, side, inside, outside = max(found)
+        what = (
+            "deadlock"
+            if unwon == totals["end.deadlock"]
+            else "fail to finish"
+            if unwon == sample.unfinished
+            else "have no winner"
+        )
+        between = [(inside.low + outside.high) / 2]
+        text = (
+            f"Games with {side} {what} more often: {figure(inside, lines=between)} do, "
+            f"against {figure(outside, lines=between)} of the others."
+        )
+        yield Finding(text, "warning", "endings")
