@@ -193,3 +193,18 @@ def test_plain_dominion_translates_nothing(monkeypatch):
     monkeypatch.setattr(machine.Task, "translate", None)
     monkeypatch.setattr("sim.engine.kernels._kernels", sim.engine.kernels.Kernels)
     assert block_of("dominion", jit=False).turns[0] > 10
+
+
+@pytest.mark.parametrize(
+    ("name", "metric", "value"),
+    [
+        ("five_dice", "mark.mean", 507.185),
+        ("four_in_a_row", "turns.mean", 24.4),
+        ("traders", "turns.mean", 18.665),
+    ],
+)
+def test_a_game_written_for_the_first_release_still_compiles_and_gives_what_it_gave(
+    name, metric, value, capsys
+):
+    assert mean_of(HERE / "released" / f"{name}.py", 200, metric) == pytest.approx(value, abs=1e-9)
+    assert "plain Python" not in capsys.readouterr().err

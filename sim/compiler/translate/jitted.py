@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import library
-from sim.compiler.advice import NUMBAS_RULES, Uncompiled
+from sim.compiler.advice import NUMBAS_RULES, Mismatch, Uncompiled
 from sim.compiler.library.narrow import number_type, strong
 from sim.compiler.model import cases
 from sim.compiler.model.flow import Flow
@@ -122,7 +122,9 @@ def _call_vectorized(flow: Flow, vectorized: Any, *operands: Value) -> Value:
         *takes, gives = next((loop for loop in loops if all(map(_can_become, given, loop))), [None])
     else:
         gives = _result_type(flow, function, takes)
-    if gives is None or len(takes) != len(operands):
+    if gives is None:
+        raise Mismatch("this function was not vectorized for numbers of these types")
+    if len(takes) != len(operands):
         raise Uncompiled(NUMBAS_RULES)
     return calls.call(
         flow, library.arrays.vectorized, *map(fixed, (function, tuple(takes), gives)), *operands
