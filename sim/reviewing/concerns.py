@@ -8,13 +8,11 @@ from typing import Literal, get_args
 from sim import names
 from sim.results.finding import LEVELS
 from sim.results.wording import counted, figure, some
-from sim.reviewing.judgements import Judgement, Kind
+from sim.reviewing.judgements import OF_ANY_PLAYERS, OF_TABLES, Judgement, Kind
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
 
 MOST_NAMED = 6
-OF_TABLES = ("endings", "seats", "roles", "stalls")  # The kinds that are judged at each number of players.
-OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even if only weak players meet them.
 OF_FAIRNESS = ("seats", "roles", "rulings", "strong cards")  # These are ranked together, by their weights.
 TITLES: dict[Kind, str] = {
     "endings": "Some games do not end properly",

@@ -16,6 +16,8 @@ Kind = Literal[
     "endings", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs", "weak cards",
     "needed cards", "harmful moves", "needed moves", "dead moves", "foregone",
 ]  # fmt: skip
+OF_TABLES = ("endings", "seats", "roles", "stalls")  # The kinds that are judged at each number of players.
+OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even if only weak players meet them.
 NO_METRIC = Metric("", "", "number")
 HEAVIEST = 0.05  # The most weight of a ruling that moves something other than who wins.
 OF_RULINGS: dict[str, Level] = {"matters": "warning", "unsure": "unsure", "negligible": "fine"}
@@ -42,6 +44,11 @@ class Judgement:
         return self.level in GRAVE
 
     @property
+    def is_worth_asking_the_weak(self) -> bool:
+        """Random players make every move, so they cannot show that one is unused."""
+        return self.kind in OF_ANY_PLAYERS or (self.is_grave and self.topic not in ("use", "played"))
+
+    @property
     def question(self) -> tuple[Any, ...]:
         return self.part.study, self.topic, self.name, self.detail, self.players
 
@@ -65,12 +72,12 @@ def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
 
     yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: found[name].value))
     if players > 1 and not result.facts.cooperative:
-        yield from judged("seats", "seats", "seat_gap", _sign(found.get("first_player_advantage", UNKNOWN)))
+        yield from judged("seats", "seats", "seat_gap", found["first_player_advantage"].side_of(0))
     if roles := [
         name for name, each in result.meanings.items() if each.kind == "role wins" and found[name].known
     ]:
         usual = sum(found[name].value for name in roles) / len(roles)
-        side = _sign(Estimate(*(each - usual for each in found[roles[0]])))
+        side = found[roles[0]].side_of(usual)
         gap = max(found[name].value for name in roles) - min(found[name].value for name in roles)
         yield from (replace(each, weight=gap) for each in judged("roles", "roles", roles[0], side))
     yield from judged("stalls", "events", "stall.games")
@@ -110,12 +117,8 @@ def _of_moves(part: Part, result: Result) -> Iterator[Judgement]:
 
 
 def _of_a_ban(part: Part, result: Result, row: dict[Any, Any], kind: Kind) -> Iterator[Judgement]:
-    name, verdict, lost, stake = (
-        row["name"],
-        row["verdict"],
-        Estimate.of(row),
-        result.meanings[result.facts.stake],
-    )
+    name, verdict, lost = row["name"], row["verdict"], Estimate.of(row)
+    stake = result.meanings[result.facts.stake]
     if verdict in ("forced", "not measured"):
         return
     amount = (
@@ -129,7 +132,7 @@ def _of_a_ban(part: Part, result: Result, row: dict[Any, Any], kind: Kind) -> It
     level: Level = verdict if verdict in LEVELS else "warning"
     yield Judgement(
         part, kind, name, result.facts.players, level, text, "use" if verdict == "dead" else "loss", stake,
-        lost, _sign(lost), weight=abs(lost.value),
+        lost, lost.side_of(0), weight=abs(lost.value),
     )  # fmt: skip
 
 
@@ -145,7 +148,7 @@ def _of_cards(part: Part, result: Result) -> Iterator[Judgement]:
             yield Judgement(
                 part, "weak cards" if verdict == "too weak" else "strong cards", name, players,
                 verdict if verdict in LEVELS else "warning", text, "worth", result.meanings["worth"], worth,
-                _sign(worth), detail=row["table"], weight=abs(worth.value),
+                worth.side_of(0), detail=row["table"], weight=abs(worth.value),
             )  # fmt: skip
         if row["never_played"] and getattr(_worst(result, "played"), "level", "") in GRAVE:
             yield Judgement(
@@ -170,10 +173,6 @@ def _as_found(part: Part, result: Result, kind: Kind, topics: list[str]) -> Iter
 
 def _worst(result: Result, topic: str) -> Finding | None:
     return next((each for each in result.findings if each.topic == topic), None)
-
-
-def _sign(estimate: Estimate) -> int:
-    return (estimate.low > 0) - (estimate.high < 0)
 
 
 _READERS: dict[str, Callable[[Part, Result], Iterator[Judgement]]] = {

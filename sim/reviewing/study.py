@@ -9,7 +9,6 @@ from sim import names
 from sim.authoring.check.checking import Checked, check
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
-from sim.learning.learnt import Learnt
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
 from sim.results.finding import Finding
@@ -17,7 +16,7 @@ from sim.results.result import Result
 from sim.results.studies import Records, ReviewFacts
 from sim.reviewing import tables
 from sim.reviewing.casting import WEAK, Cast
-from sim.reviewing.concerns import OF_ANY_PLAYERS, concerns_of
+from sim.reviewing.concerns import concerns_of
 from sim.reviewing.findings import findings, plan, who_played
 from sim.reviewing.judgements import Judgement, judgements_of
 from sim.reviewing.next_steps import next_step
@@ -31,18 +30,7 @@ from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.tables import glossary, meanings
 from sim.values import Domain
 
-SETTINGS = (
-    "games",
-    "players",
-    "strategies",
-    "rules",
-    "seed",
-    "max_turns",
-    "threads",
-    "scheduler",
-    "out",
-    "watcher",
-)
+SETTINGS = "games players strategies rules seed max_turns threads scheduler out watcher".split()
 CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.
 
 
@@ -82,9 +70,8 @@ class Review:
 
     def result(self) -> Result[ReviewFacts]:
         given, cast = self.given, self._cast_as_given()
-        with Session(
-            "review", self.game.name, self.recipe.identity, replace(given, scheduler=None)
-        ) as session:
+        here = replace(given, scheduler=None)  # Only the parts play, and each finds its own workers.
+        with Session("review", self.game.name, self.recipe.identity, here) as session:
             self.session, self.stage = session, Stage(self.game, given, session.seed)
             session.keep_files(self.tables, {})
             session.claim(self.tables)
@@ -104,10 +91,8 @@ class Review:
     def _cast_as_given(self) -> Cast:
         rulings = [each for each in self.game.options.values() if each.kind == "ruling"]
         lineup = tuple(self.planner.strategies) if self.given.strategies else (str(self.baseline.lineup[0]),)
-        counts, readings = (
-            [each.players for each in self.tables],
-            sum(len(each.domain.choices) - 1 for each in rulings),
-        )
+        counts = [each.players for each in self.tables]
+        readings = sum(len(each.domain.choices) - 1 for each in rulings)
         return Cast(self.game, counts, self.baseline.players, readings, lineup, self.given.games)
 
     def _check(self) -> Checked:
@@ -123,12 +108,9 @@ class Review:
         trained = self.stage.play(Part("player", "The learned player", learn, (), settings))
         if trained is None:
             return cast
-        learnt = self._learnt(self.planner.plan(players=cast.usual, strategies=trained.facts.strategies[:1]))
+        table = self.planner.plan(players=cast.usual, strategies=trained.facts.strategies[:1])
+        learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
         return replace(cast, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
-
-    def _learnt(self, table: Experiment) -> Learnt:
-        learnt: Learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
-        return learnt
 
     def _play(self, cast: Cast) -> list[Judgement]:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
@@ -136,7 +118,7 @@ class Review:
         for part in parts_of(cast):
             found = self._judged(part)
             judgements += found
-            if part.lineup != (WEAK,) and any(each.is_grave or each.kind in OF_ANY_PLAYERS for each in found):
+            if part.lineup != (WEAK,) and any(each.is_worth_asking_the_weak for each in found):
                 judgements += self._judged(part.for_the_weak())
         return judgements
 
@@ -155,12 +137,9 @@ class Review:
             list(dict.fromkeys(part.who for part in stage.played if part.lineup)), baseline.assumptions,
             concerns, [self._about(part, part.name in cited) for part in stage.played],
         )  # fmt: skip
+        metrics = {each.metric.name: each.metric for each in judgements if each.size.known}
         shown = {
-            "meanings": meanings(
-                {each.metric.name: each.metric for each in judgements if each.size.known}.values()
-            )
-        }
-        shown |= {
+            "meanings": meanings(metrics.values()),
             "glossary": glossary(self.tables),
             "summary": tables.side_by_side(stage.played, stage.results),
         }
