@@ -7,7 +7,6 @@ from typing import Any
 import sim
 from sim import names
 from sim.authoring.check.checking import Checked, check
-from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
