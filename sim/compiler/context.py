@@ -16,15 +16,17 @@ FIELDS = (
     "grown_to",  # and the top just after the latest growth. Nothing below it is freed while that list lives.
     "turn_start",  # The arena of a turn that asks. It never moves, so a paused turn can point into it.
     "turn_end",
+    "watched",  # How many variables are to be told if what they name is replaced. They follow.
+)
+OFFSETS = {name: 8 * place for place, name in enumerate(FIELDS)}
+# These are on the kernel's stack, where LLVM can put them in registers.
+TURN_FIELDS = (
     "state",  # The arguments of the turn under way.
-    "rules",
     "dice",
     "move",
     "frames",  # Where the next paused call is saved, or has been.
     "keeps_lists",  # Whether a paused call still needs a list.
-    "watched",  # How many variables are to be told if what they name is replaced. They follow.
 )
-OFFSETS = {name: 8 * place for place, name in enumerate(FIELDS)}
 WATCHES, MOST_WATCHED = 8 * len(FIELDS), 2**13
 ARENA_MEGABYTES = 64
 NOTHING_GROWN = 2**63 - 1

@@ -13,6 +13,7 @@ from typing import Any
 
 from sim.compiler.advice import DEEPEST, NOTHING, TOO_DEEP
 from sim.engine.source import Source
+from sim.kit.views import View, no_such_field
 
 _OUR_CALLS = 200  # Room for the calls that lead to a game's, and for the kit's own.
 
@@ -72,6 +73,8 @@ def _cause(error: BaseException) -> str:
         return TOO_DEEP
     if isinstance(error, TypeError) and re.search(r"\bNone(Type)?\b", text):
         return NOTHING
+    if isinstance(error, AttributeError) and isinstance(view := error.obj, View) and error.name:
+        return no_such_field(view._shape, error.name)
     if isinstance(error, KeyError):
         return f"there is no key {text}"
     return text or type(error).__name__

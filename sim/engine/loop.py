@@ -3,8 +3,9 @@
 from sim import kit
 from sim.engine.match import Chair, Match
 from sim.engine.observers.observer import Observer
+from sim.kit.asking import offer_kept
 from sim.kit.dice import stream
-from sim.kit.primitives import call, copy, set_word
+from sim.kit.primitives import call, copy, copy_line, set_word
 from sim.kit.search import MOST_MOVES_IN_A_TURN
 from sim.kit.state import MOST_SEATS, TIMED_OUT
 from sim.tally import GROUPS
@@ -67,7 +68,10 @@ def forget(match: Match) -> None:
 
 def begin(match: Match, index: int) -> None:
     state = match.state
-    copy(match.blank, state, match.state_size)
+    for offset in match.blank_lines:
+        copy_line(match.blank, state, offset)
+    if not match.blank_lines:
+        copy(match.blank, state, match.state_size)
     match.index, match.moves_in_turn, deal = index, 0, index
     if match.seatings > 1:
         take_seats(match, index % match.seatings)
@@ -106,8 +110,11 @@ def deal_roles(match: Match) -> None:
 def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
     if not 0 <= state.seat < state.players:
         raise NoSuchSeat
-    match.legal.clear()
-    call(match.hooks.moves, state, rules, match.legal)
+    if match.keeps_options:
+        offer_kept(state, match.state_size, match.legal)
+    else:
+        match.legal.clear()
+        call(match.hooks.moves, state, rules, match.legal)
     if not match.legal:
         raise NoMove
 

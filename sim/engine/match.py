@@ -58,6 +58,8 @@ class Match(kit.Record):
     blank: Any = layout.link(STATE)
     rules: Any = layout.link(RULES)
     state_size: int
+    # If any are listed, a game begins by copying only these lines of `blank`.
+    blank_lines: Any = layout.link(layout.scratch_shape("q"))
     seed: int  # Mixed, so that neighbouring seeds share no games.
     max_turns: int
     seatings: int
@@ -74,6 +76,7 @@ class Match(kit.Record):
         2 * MOST_SEATS * (COPIES + 3), of=Scratch
     )  # Each search's, and its parts.
     scratch_count: int
+    keeps_options: bool  # Whether it is a compiled game that asks, whose `moves` the loop need not call.
     keeps_secrets: bool  # Whether a search plays a game that asks.
     secrets: Any = layout.link(SECRETS)
     renames: bool  # Whether a move's label is not the move itself, but what this gives:

@@ -32,9 +32,13 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     match.blank.players, match.blank._between_turns = seats, asking.BEFORE_SETUP if game.asks else 0
     resize(match.blank.role, seats)
     match.state, match.state_size = _new_state(match, compiled), game.state_shape.size
+    match.keeps_options = compiled and game.asks
     match.keeps_secrets, match.secrets = game.asks and experiment.searches, views.new(SECRETS)
     if match.keeps_secrets:
         _ready_secrets(match, compiled)
+    # A search for secrets compares whole states, so no room in them may hold what an earlier game left.
+    lines: Any = layout.lines_in_use(match.blank) if compiled and not match.keeps_secrets else []
+    match.blank_lines = _row_of(lines)
     match.seed, match.max_turns = mix(bits.signed(experiment.seed)), experiment.max_turns
     match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
     match.has_score, match.follows_lead = game.has("score"), follows_lead(game, seats)
@@ -69,9 +73,13 @@ def _ready_secrets(match: Match, compiled: bool) -> None:
     kept.table_offset = match.blank._shape.members["ending"][0]
     kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 2))
     runs = [list(chain(*parts.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
-    numbers = [*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)]
-    kept.runs = layout.scratch("q", len(numbers))
-    layout.as_array(kept.runs)[:] = numbers
+    kept.runs = _row_of([*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)])
+
+
+def _row_of(numbers: Any) -> Any:
+    row = layout.scratch("q", len(numbers))
+    layout.as_array(row)[:] = numbers
+    return row
 
 
 def _sit(match: Match, chair: Chair, player: Player, experiment: Experiment, compiled: bool) -> None:

@@ -29,6 +29,7 @@ from sim.kit import views
 from sim.kit.bits import wrapping_sum
 from sim.kit.codes import code_of, name_of
 from sim.kit.narration import listening
+from sim.kit.primitives import resize, set_slot, word
 from sim.kit.scalars import Choice
 
 BEFORE_TURN, BEFORE_SETUP = 1, 2
@@ -37,6 +38,8 @@ BEFORE_TURN, BEFORE_SETUP = 1, 2
 PAUSE, PAUSE_WANTED = "\0pause", 1
 DEEPEST = 200  # Calls, from `turn` to a question.
 MOST_OPTIONS = 8192
+# Compiled, these words follow the state's bytes, and then the first option.
+COUNT, KIND, SIZE, FRAMES_END, LISTS, TOP, OLDEST_GROWN, GROWN_TO, FIRST = range(0, 72, 8)
 MAY_NOT_ASK = "only `turn`, `setup` and the functions that they call may ask, in a game that has a `turn`"
 TOO_DEEP = f"this question is more than {DEEPEST} calls deep. Do two cards play each other without end?"
 NO_ORDER = "a set has no fixed order. Use sorted(...) of it"
@@ -98,7 +101,8 @@ def ask(state: Any, seat: int, question: str, options: Any, optional: bool, secr
         raise TypeError(f"a question is a word, such as 'buy', not {question!r}")
     if not 0 <= operator.index(seat) < state.players:
         raise ValueError(f"there is no seat {seat} to ask. The seats run from 0 to {state.players - 1}")
-    code, answers = code_of(question), _by_move(code_of(question), options)
+    code = code_of(question)
+    answers = _by_move(code, options)
     if optional and not answers:
         return None
     if optional:
@@ -142,7 +146,15 @@ def _refuse_depth() -> None:
 
 def offer(state: Any, legal: Any) -> None:
     """Add the move for each answer to the question that is waiting."""
-    legal.extend(waiting(state).answers)
+    legal.extend(list(waiting(state).answers))
+
+
+def offer_kept(state: Any, end: int, legal: Any) -> None:
+    """`offer`, from what compiled code has kept after the `end` of the state."""
+    count, size = word(state, end + COUNT), word(state, end + SIZE)
+    for place in range(count):
+        set_slot(legal, place, word(state, end + FIRST + place * size))
+    resize(legal, count)
 
 
 def with_options(state: Any, function: Callable[[Any], Any]) -> Any:

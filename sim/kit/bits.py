@@ -20,7 +20,8 @@ def shl(mask: int, places: int) -> int:
 
 def shr(mask: int, places: int) -> int:
     """Shift right, bringing in zeros. `places` is taken modulo 64."""
-    return signed((int(mask) & _ALL) >> (int(places) & 63))
+    shifted = (int(mask) & _ALL) >> (int(places) & 63)
+    return shifted if shifted < 2**63 else signed(shifted)
 
 
 def rotate(mask: int, places: int) -> int:

@@ -33,8 +33,8 @@ class Dice(Record):
 
     def bits(self) -> int:
         """64 random bits."""
-        self.position = wrapping_sum(self.position, _STRIDE)
-        return folded_product(self.position, self.position ^ _TWIST)
+        self.position = position = wrapping_sum(self.position, _STRIDE)
+        return folded_product(position, position ^ _TWIST)
 
     def below(self, bound: int) -> int:
         """A whole number from 0 to `bound` - 1."""

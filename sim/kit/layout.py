@@ -15,7 +15,7 @@ from sim.kit import shapes, views
 from sim.kit.annotations import dataclass_default, resolved
 from sim.kit.fields import Field
 from sim.kit.options import Option
-from sim.kit.primitives import resize
+from sim.kit.primitives import LINE, resize, word
 from sim.kit.sequences import MOST_MOVES, Array, Legal, List, PerSeat, Table
 from sim.kit.shapes import Shape, Struct
 from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
@@ -239,6 +239,29 @@ def _start(what: str, put: Any, *arguments: Any) -> None:
         put(*arguments)
     except (TypeError, ValueError, OverflowError) as error:
         raise GameError(f"{what} cannot start as {arguments[-1]!r}: {str(error).rstrip('.')}.") from None
+
+
+def lines_in_use(record: Any) -> np.ndarray:
+    """The offset of each line of a record, but for those in room that is never read before it is set.
+
+    That is the spare room of piles of plain values, and the places of the seats that are not at the table.
+    """
+    used = np.ones(-(-record._shape.size // LINE), bool)
+
+    def leave_out_room(shape: Shape, at: int) -> None:
+        if isinstance(shape, Struct):
+            for offset, member in shape.members.values():
+                leave_out_room(member, at + offset)
+        elif isinstance(shape, shapes.Series) and shape.size > LINE:
+            count, first = word(record, at) if shape.start else shape.capacity, at + shape.start
+            if shape.cls is PerSeat or not shapes.is_place(shape.item):
+                used[-(-(first + count * shape.item.size) // LINE) : (at + shape.size) // LINE] = False
+            if shapes.is_place(shape.item) and shape.item.size > LINE:
+                for place in range(count):
+                    leave_out_room(shape.item, first + place * shape.item.size)
+
+    leave_out_room(record._shape, 0)
+    return LINE * np.flatnonzero(used)
 
 
 def is_secret(field: Field) -> bool:

@@ -28,7 +28,10 @@ class Keyed(Record):
         for key in self.all_keys:
             yield key
             if len(self.all_keys) != length:
-                require(self, False, CHANGED)
+                self._refuse_change()
+
+    def _refuse_change(self) -> None:
+        require(self, False, CHANGED)
 
     def __contains__(self, key: Any) -> bool:
         return self._place(key) >= 0

@@ -4,6 +4,8 @@ from typing import Any
 
 from sim.kit import views
 
+LINE = 64
+
 
 def require(view: Any, holds: Any, complaint: str, value: Any = 0) -> None:
     """Fail unless `holds`. It is not compiled for a file with `CHECKED = False`."""
@@ -20,6 +22,11 @@ def copy(source: Any, target: Any, size: int) -> None:
     """Copy `size` bytes, for code that knows only the common start of a game's state."""
     target._memory.bytes[:size] = source._memory.bytes[:size]
     target._memory.paused = source._memory.paused
+
+
+def copy_line(source: Any, target: Any, offset: int) -> None:
+    """Copy the `LINE` bytes at `offset`. All memory is a whole number of lines long."""
+    target._memory.bytes[offset : offset + LINE] = source._memory.bytes[offset : offset + LINE]
 
 
 def same_bytes(first: Any, second: Any, offset: int, size: int) -> bool:

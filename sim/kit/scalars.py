@@ -22,6 +22,8 @@ class Choice(int):
         return hash(self.among[self])
 
     def __eq__(self, other: object) -> bool:
+        if type(other) is str and other in self.among:
+            return self.among[self] == other
         if isinstance(other, Choice):
             return self.among[self] == other.among[other]
         return int(self) == (place(other, self.among) if isinstance(other, str) else other)

@@ -223,6 +223,12 @@ class Pile(Array):
             for index in range(more):
                 set_slot(self, length + index, slot(cards, index))
             resize(self, length + more)
+        elif isinstance(cards, list):
+            length = len(self)
+            require(self, length + len(cards) <= capacity(self), FULL, capacity(self))
+            for index, card in enumerate(cards):
+                set_slot(self, length + index, card)
+            resize(self, length + len(cards))
         else:
             for card in cards:
                 self.add(card)

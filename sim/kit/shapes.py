@@ -26,6 +26,11 @@ class Scalar(Shape):
     table: Any = None  # It is a card of the table with this name, or with this class of row.
     text: tuple[Any, ...] | None = None  # It is a word's code: of this row class and column, or of any word.
 
+    @property
+    def is_coded(self) -> bool:
+        """Whether its number stands for a choice, a member or a word."""
+        return bool(self.choices or self.enum or self.text is not None)
+
 
 @dataclass(frozen=True, eq=False)
 class Bundle(Shape):

@@ -1,35 +1,95 @@
-"""Quicker ways, for plain play alone, to do the commonest things to a pile of numbers or cards.
+"""Quicker ways, for plain play alone, to do the commonest things to a pile, an array or a dict.
 
 Each serves only the usual case. Anything else, and every error, is left to the method that it stands in for,
 which is also the one that is compiled.
 """
 
+from array import array
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
+from sim.kit import shapes
 from sim.kit.scalars import Card
-from sim.kit.shapes import Scalar, Series
+from sim.kit.shapes import Scalar, Series, Shape, Struct
 
-_PLAIN = (int, Card)
+Methods = dict[str, Callable[..., Any]]
+_PLAIN = frozenset((int, Card))
 
 
-def for_series(shape: Series) -> dict[str, Callable[..., Any]]:
+def for_shape(shape: Series | Struct) -> Methods:
     """The methods that a view of this shape has in place of its class's."""
-    item = shape.item
-    if not isinstance(item, Scalar) or not shape.start or item.code not in "qh":
-        return {}
-    if item.choices or item.enum or item.text is not None:
-        return {}
-    methods = _methods(shape, item)
-    kits_own = (name for name in methods if _is_the_kits(getattr(shape.cls, name, None)))
-    return {name: methods[name] for name in kits_own}
+    if isinstance(shape, Struct):
+        methods = _of_dict(shape) if _is_the_kits(getattr(shape.cls, "items", None)) else {}
+    elif shapes.is_place(shape.item):
+        methods = _of_places(shape)
+    elif _is_number(shape.item):
+        methods = _of_array(shape) | (_of_pile(shape, shape.item) if shape.start else {})
+    else:
+        methods = {}
+    return {name: each for name, each in methods.items() if _is_the_kits(getattr(shape.cls, name, None))}
 
 
 def _is_the_kits(method: Any) -> bool:
-    return getattr(method, "__module__", "") == "sim.kit.sequences"
+    return getattr(method, "__module__", "") in ("sim.kit.sequences", "sim.kit.mappings")
 
 
-def _methods(shape: Series, item: Scalar) -> dict[str, Callable[..., Any]]:
+def _is_number(shape: Shape) -> bool:
+    """Whether it is a signed whole number or a card."""
+    return isinstance(shape, Scalar) and shape.code in "qh" and not shape.is_coded
+
+
+def _of_places(shape: Series) -> Methods:
+    usual: Any = shape.cls
+    counted = bool(shape.start)
+
+    def get(view: Any, index: Any) -> Any:
+        found = view._inner.get(index) if type(index) is int else None
+        if found is None or (counted and index >= view._memory.words[view._offset >> 3]):
+            return usual.__getitem__(view, index)
+        return found
+
+    return {"__getitem__": get}
+
+
+def _of_array(shape: Series) -> Methods:
+    usual: Any = shape.cls
+    item: Any = shape.item
+    code, size, table, start, room = item.code, item.size, item.table, shape.start, shape.capacity
+    limit = 2 ** (8 * size - 1)
+
+    def length(view: Any) -> int:
+        return view._memory.words[view._offset >> 3] if start else room
+
+    def each(view: Any) -> Iterator[Any]:
+        index = 0
+        while True:
+            memory, at = view._memory, view._offset  # The loop may change the pile, or replace it.
+            if index >= (memory.words[at >> 3] if start else room):
+                return
+            number = memory.cast[code][(at + start) // size + index]
+            yield memory.cards[table][number] if table else number
+            index += 1
+
+    def get(view: Any, index: Any) -> Any:
+        memory, at = view._memory, view._offset
+        if type(index) not in _PLAIN or not 0 <= index < (memory.words[at >> 3] if start else room):
+            return usual.__getitem__(view, index)
+        number = memory.cast[code][(at + start) // size + index]
+        return memory.cards[table][number] if table else number
+
+    def put(view: Any, index: Any, number: Any) -> None:
+        memory, at = view._memory, view._offset
+        inside = type(index) in _PLAIN and 0 <= index < (memory.words[at >> 3] if start else room)
+        if inside and type(number) in _PLAIN and -limit <= number < limit and not memory.frozen:
+            memory.cast[code][(at + start) // size + index] = number
+        else:
+            usual.__setitem__(view, index, number)
+
+    return {"__len__": length, "__iter__": each, "__getitem__": get, "__setitem__": put}
+
+
+def _of_pile(shape: Series, item: Any) -> Methods:
     usual: Any = shape.cls
     code, size, table, start, room = item.code, item.size, item.table, shape.start, shape.capacity
     limit = 2 ** (8 * size - 1)
@@ -38,23 +98,6 @@ def _methods(shape: Series, item: Scalar) -> dict[str, Callable[..., Any]]:
         """The numbers that are in use, not copied."""
         memory, first = view._memory, (view._offset + start) // size
         return memory.cast[code][first : first + memory.words[view._offset >> 3]]
-
-    def length(view: Any) -> int:
-        return view._memory.words[view._offset >> 3]
-
-    def each(view: Any) -> Iterator[Any]:
-        index = 0
-        while index < (memory := view._memory).words[view._offset >> 3]:  # The loop may change the pile.
-            number = memory.cast[code][(view._offset + start) // size + index]
-            yield memory.cards[table][number] if table else number
-            index += 1
-
-    def get(view: Any, index: Any) -> Any:
-        memory = view._memory
-        if type(index) is not int or not 0 <= index < memory.words[view._offset >> 3]:
-            return usual.__getitem__(view, index)
-        number = memory.cast[code][(view._offset + start) // size + index]
-        return memory.cards[table][number] if table else number
 
     def contains(view: Any, wanted: Any) -> bool:
         return wanted in cells(view) if type(wanted) in _PLAIN else usual.__contains__(view, wanted)
@@ -85,13 +128,31 @@ def _methods(shape: Series, item: Scalar) -> dict[str, Callable[..., Any]]:
             view._memory.words[view._offset >> 3] -= 1
 
     def extend(view: Any, cards: Any) -> None:
-        memory, count = view._memory, length(view)
-        if type(cards) is not type(view) or count + length(cards) > room or memory.frozen:
+        memory, at = view._memory, view._offset
+        if type(cards) is type(view):
+            more = cells(cards)
+        else:
+            more = _packed(code, cards)
+        count = memory.words[at >> 3]
+        if more is None or count + len(more) > room or memory.frozen:
             usual.extend(view, cards)
         else:
-            more = cells(cards)
-            memory.words[view._offset >> 3] += len(more)
-            cells(view)[count:] = more
+            first = (at + start) // size + count
+            memory.cast[code][first : first + len(more)] = more
+            memory.words[at >> 3] = count + len(more)
+
+    def replace(view: Any, cards: Any) -> None:
+        memory, more = view._memory, _packed(code, cards)
+        if more is None or len(more) > room or memory.frozen:
+            usual._replace(view, cards)
+        else:
+            memory.words[view._offset >> 3] = len(more)
+            cells(view)[:] = more
+
+    def clear(view: Any) -> None:
+        if view._memory.frozen:
+            usual.clear(view)
+        view._memory.words[view._offset >> 3] = 0
 
     def shuffle(view: Any, dice: Any) -> None:
         if view._memory.frozen:
@@ -102,14 +163,63 @@ def _methods(shape: Series, item: Scalar) -> dict[str, Callable[..., Any]]:
             numbers[index], numbers[other] = numbers[other], numbers[index]
 
     return {
-        "__len__": length,
-        "__iter__": each,
-        "__getitem__": get,
         "__contains__": contains,
         "add": add,
         "append": add,
         "pop": pop,
         "remove": remove,
         "extend": extend,
+        "_replace": replace,
+        "clear": clear,
         "shuffle": shuffle,
     }
+
+
+def _packed(code: str, numbers: Any) -> Any:
+    """None unless it is a list of numbers or cards, which all fit."""
+    if type(numbers) is list and _PLAIN.issuperset(map(type, numbers)):
+        with suppress(OverflowError):
+            return array(code, numbers)
+    return None
+
+
+def _of_dict(shape: Struct) -> Methods:
+    """For one from numbers or cards to numbers."""
+    usual: Any = shape.cls
+    members: Any = shape.members
+    (keys_at, keys), (places_at, places) = members["all_keys"], members["places"]
+    values_at, values = members["all_values"]
+    if not _is_number(keys.item) or values.item is not shapes.INT or places.capacity == 1:
+        return {}
+    code, size, table, small = keys.item.code, keys.item.size, keys.item.table, places.capacity
+
+    def get(view: Any, key: Any) -> Any:
+        memory, at = view._memory, view._offset
+        if type(key) in _PLAIN and 0 <= key < small:
+            if place := memory.cast["h"][((at + places_at) >> 1) + key]:
+                return memory.words[((at + values_at) >> 3) + place]
+        return usual.__getitem__(view, key)
+
+    def put(view: Any, key: Any, number: Any) -> None:
+        memory, at = view._memory, view._offset
+        fits = type(number) is int and -(2**63) <= number < 2**63 and not memory.frozen
+        if fits and type(key) in _PLAIN and 0 <= key < small:
+            if place := memory.cast["h"][((at + places_at) >> 1) + key]:
+                memory.words[((at + values_at) >> 3) + place] = number
+                return
+        usual.__setitem__(view, key, number)
+
+    def items(view: Any) -> Iterator[tuple[Any, Any]]:
+        memory, at = view._memory, view._offset
+        count = memory.words[(at + keys_at) >> 3]
+        for place in range(count):
+            key = memory.cast[code][(at + keys_at + 8) // size + place]
+            yield (
+                memory.cards[table][key] if table else key,
+                memory.words[((at + values_at) >> 3) + 1 + place],
+            )
+            memory, at = view._memory, view._offset  # The loop may have replaced the dict.
+            if memory.words[(at + keys_at) >> 3] != count:
+                view._refuse_change()
+
+    return {"__getitem__": get, "__setitem__": put, "items": items}

@@ -1,5 +1,6 @@
 """Reading and writing shaped memory from plain Python. `sim.compiler` does the same for compiled code."""
 
+import ctypes
 import dataclasses
 import enum
 import operator
@@ -34,10 +35,11 @@ class Memory:
     def __init__(self, size: int) -> None:
         padded = -(-size // 64) * 64
         room = np.zeros(padded + 64, np.uint8)
-        start: int = room.__array_interface__["data"][0]
+        start = ctypes.addressof(ctypes.c_char.from_buffer(room.data))
         skip = -start % 64
         self.bytes, self.address = room[skip : skip + padded], start + skip
-        self.cast: dict[str, Any] = {code: self.bytes.data.cast(code) for code in "qdhB?"}  # type: ignore[call-overload]
+        data: Any = self.bytes.data
+        self.cast: dict[str, Any] = {code: data.cast(code) for code in "qdhB?"}
         self.words = self.cast["q"]
         self.objects: dict[int, Any] = {}
         self.frozen = False
@@ -126,7 +128,8 @@ def clone(view: View, spare: int = 0) -> Any:
 
 
 def _copy_bytes(source: View, target: View) -> None:
-    raw(target)[:] = raw(source)
+    size, start, end = source._shape.size, source._offset, target._offset
+    target._memory.cast["B"][end : end + size] = source._memory.cast["B"][start : start + size]
     for at, kept in list(source._memory.objects.items()):
         if 0 <= at - source._offset < source._shape.size:
             target._memory.objects[target._offset + at - source._offset] = kept
@@ -193,7 +196,7 @@ def writer(shape: Shape) -> Writer:
     if not isinstance(shape, Scalar):
         return lambda memory, offset, value: _write_whole(shape, memory, offset, value)
     code, size = shape.code, shape.size
-    takes_ints = not (shape.choices or shape.enum or shape.text is not None)
+    takes_ints = not shape.is_coded
 
     def write(memory: Memory, offset: int, value: Any) -> None:
         if memory.frozen:
@@ -320,6 +323,8 @@ def no_such_field(shape: Struct | Series, name: str) -> str:
 def _member(at: int, shape: Shape) -> Any:
     if shape is INT:  # Most reads are of these, so they are spared a call.
         return property(lambda view: view._memory.words[(view._offset + at) >> 3])
+    if shape is shapes.BOOL:
+        return property(lambda view: view._memory.cast["?"][view._offset + at])
     if isinstance(shape, Link) or shape is FUNCTION:
         return property(lambda view: view._memory.objects.get(view._offset + at))
     read = reader(shape)
@@ -343,27 +348,25 @@ def _view_class(shape: Struct | Series) -> type:
 
     wholes = {name: at for name, (at, inner) in members.items() if inner is INT}
 
-    def missing(view: View, name: str) -> None:
-        raise AttributeError(no_such_field(shape, name))
-
     def set_member(view: View, name: str, value: Any) -> None:
-        if name in wholes and type(value) is int and -(2**63) <= value < 2**63 and not view._memory.frozen:
-            view._memory.words[(view._offset + wholes[name]) >> 3] = value
+        memory = view._memory
+        if name in wholes and type(value) is int and -(2**63) <= value < 2**63 and not memory.frozen:
+            memory.words[(view._offset + wholes[name]) >> 3] = value
         elif name in writers:
             at, write = writers[name]
-            write(view._memory, view._offset + at, value)
+            write(memory, view._offset + at, value)
         elif name in members:
             assign(view, name, value)
         elif isinstance(getattr(shape.cls, name, None), property):
             object.__setattr__(view, name, value)
         else:
-            missing(view, name)
+            raise AttributeError(no_such_field(shape, name))
 
     body = {name: _member(*where) for name, where in members.items()}
-    body |= {"_shape": shape, "__getattr__": missing, "__setattr__": set_member}
+    # A `__getattr__` would slow every read, so `sim.engine.failure` puts a misspelt one into words.
+    body |= {"_shape": shape, "__setattr__": set_member}
     if isinstance(shape, Series) and not shapes.is_place(shape.item):
         body |= {"_read": staticmethod(reader(shape.item)), "_write": staticmethod(writer(shape.item))}
-        body |= shortcuts.for_series(shape)
     elif isinstance(shape, Series):
         body |= {"_read": None, "_write": None}
-    return type(shape.cls.__name__, (shape.cls,), body)
+    return type(shape.cls.__name__, (shape.cls,), body | shortcuts.for_shape(shape))

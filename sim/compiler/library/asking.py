@@ -8,12 +8,10 @@ from typing import Any
 from sim.compiler.context import PAUSE_ROOM
 from sim.compiler.library import raw, sequences
 from sim.kit import asking
-from sim.kit.bits import shl, wrapping_sum
+from sim.kit.asking import COUNT, FIRST, SIZE
+from sim.kit.bits import rarely, shl, wrapping_sum
 from sim.kit.codes import code_of
-from sim.kit.primitives import resize, set_slot
 
-# The offsets of the words that follow the state, and then that of the first option.
-COUNT, KIND, SIZE, FRAMES_END, LISTS, TOP, OLDEST_GROWN, GROWN_TO, FIRST = range(0, 72, 8)
 TOO_MANY = f"the options of this question take over {PAUSE_ROOM // 2048} kB. Split it into two"
 
 
@@ -25,31 +23,42 @@ def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secr
     if not 0 <= index(seat) < state.players:
         raise ValueError
     kinds, pauses, asked = raw.new_options(), raw.pauses_so_far(), code_of(question)
-    end, seen = FIRST, 0
+    end, count, seen = FIRST, 0, 0
     for given in options:
         option = raw.as_option(given)
         move = wrapping_sum(asked, code_of(option))
         # One bit of `seen` for each move spares nearly every search for an equal one.
-        if isinstance(options, range) or not seen & shl(1, move) or _find(state, move, end, kinds) < 0:
-            end, seen = _add(state, end, move, kinds, option), seen | shl(1, move)
+        if (
+            isinstance(options, range)
+            or not rarely(seen & shl(1, move))
+            or _find(state, move, end, kinds) < 0
+        ):
+            end, count, seen = _add(state, end, move, kinds, option), count + 1, seen | shl(1, move)
     if optional:
-        if end == FIRST:
+        if not count:
             return None
         move = wrapping_sum(asked, code_of(None))
         if not seen & shl(1, move) or _find(state, move, end, kinds) < 0:
-            end = _add(state, end, move, kinds, None)
+            end, count = _add(state, end, move, kinds, None), count + 1
     size = raw.option_size(kinds)
-    if not FIRST < end <= FIRST + size * asking.MOST_OPTIONS and not state.ending:
+    if not 0 < count <= asking.MOST_OPTIONS and not state.ending:
         raise ValueError
     if raw.depth() > asking.DEEPEST:
         raw.limit(asking.TOO_DEEP)
-    raw.set_word_after(state, COUNT, (end - FIRST) // size)
+    raw.set_word_after(state, COUNT, count)
     raw.set_word_after(state, SIZE, size)
     mover = state.seat
+    # This is settled before the wait, since any list that is read after it must be saved.
+    written_out = raw.is_constant((options, optional)) and raw.has_known_length(options) and not optional
     if not state.ending:
         state.seat, state._question, state._secret = seat, asked, bool(secret)
     move = raw.wait(state, question, kinds, end, pauses)
     state.seat, state._secret = mover, False
+    if written_out:
+        for given in options:  # LLVM can then go straight to what follows from each answer.
+            if move == wrapping_sum(asked, code_of(given)):
+                return given
+        raise ValueError
     at = _find(state, move, FIRST + size * raw.word_after(state, COUNT), kinds)
     if at < 0:
         raise ValueError
@@ -71,13 +80,6 @@ def _find(state: Any, move: int, end: int, kinds: Any) -> int:
             return at
         at += raw.option_size(kinds)
     return -1
-
-
-def offer(state: Any, legal: Any) -> None:
-    count, size = raw.word_after(state, COUNT), raw.word_after(state, SIZE)
-    for place in range(count):
-        set_slot(legal, place, raw.word_after(state, FIRST + place * size))
-    resize(legal, count)
 
 
 def move_for(state: Any, answer: Any) -> int:

@@ -114,9 +114,10 @@ def new_list(items: Any = ()) -> list[Any]:
 def sifted(pairs: Any) -> list[Any]:
     """Each item whose test holds. Adding all and dropping some leaves the processor no jump to guess."""
     found: list[Any] = []
+    cursor = raw.cursor(found)
     for holds, item in pairs:
-        raw.append(found, item)
-        raw.shorten(found, len(found) - (not holds))
+        cursor = raw.put_if(found, cursor, item, holds)
+    raw.end_at(found, cursor)
     return found
 
 

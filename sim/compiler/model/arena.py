@@ -9,6 +9,7 @@ from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import Kind, ViewOf, leaves
 
 FULL = LISTS_TOO_LARGE.format(context.ARENA_MEGABYTES)
+ROOM, ITEMS, HEADER = 8, 16, 24  # A list begins with its length, its room in bytes, and its items' address.
 DICE = 2  # Stands for the dice's address, which differs from one move to the next.
 
 
@@ -29,6 +30,55 @@ def keep_for(flow: Flow, owner: str) -> None:
     oldest = flow.llvm("llvm.smin.i64", "i64", ("i64", address), ("i64", flow.context("oldest_grown")))
     flow.set_context("oldest_grown", oldest)
     flow.set_context("grown_to", flow.context("top"))
+
+
+def grow(flow: Flow, items: str, room: str) -> None:
+    """Move a list's items to a larger room. It is rare, so it is kept out of the way, in one function."""
+    flow.allocations += 1
+    flow.growths += 1
+    flow.module.definitions["grow"] = _GROW
+    flow.check(
+        flow.body.emit("i1", f"call preserve_mostcc i1 @grow(ptr %context, ptr {items}, i64 {room})"), FULL
+    )
+
+
+def field(name: str) -> str:
+    """A line of LLVM code that gives the address of one of the context's fields."""
+    return f"%{name}_at = getelementptr i8, ptr %context, i64 {context.OFFSETS[name]}"
+
+
+_GROW = f"""
+define internal preserve_mostcc i1 @grow(ptr %context, ptr %list, i64 %room) cold noinline nounwind {{
+  {field("top")}
+  {field("end")}
+  %top = load i64, ptr %top_at
+  %end = load i64, ptr %end_at
+  %new_top = add i64 %top, %room
+  %fits = icmp ule i64 %new_top, %end
+  br i1 %fits, label %move, label %full
+move:
+  %room_at = getelementptr i8, ptr %list, i64 {ROOM}
+  %items_at = getelementptr i8, ptr %list, i64 {ITEMS}
+  %old_room = load i64, ptr %room_at
+  %old_items = load ptr, ptr %items_at
+  %items = inttoptr i64 %top to ptr
+  call void @llvm.memcpy.p0.p0.i64(ptr %items, ptr %old_items, i64 %old_room, i1 0)
+  store i64 %room, ptr %room_at
+  store ptr %items, ptr %items_at
+  {field("oldest_grown")}
+  {field("grown_to")}
+  %owner = ptrtoint ptr %list to i64
+  %oldest = load i64, ptr %oldest_grown_at
+  %older = icmp slt i64 %owner, %oldest
+  %new_oldest = select i1 %older, i64 %owner, i64 %oldest
+  store i64 %new_oldest, ptr %oldest_grown_at
+  store i64 %new_top, ptr %grown_to_at
+  store i64 %new_top, ptr %top_at
+  ret i1 1
+full:
+  ret i1 0
+}}
+"""
 
 
 def free_to(flow: Flow, mark: str) -> None:

@@ -24,6 +24,7 @@ class Body:
         self.types: dict[str, str] = {}  # Of each register and slot.
         self.roles: dict[str, str] = {}  # What a slot's pointer leads to, where that is known.
         self.slots: dict[Any, str] = {}
+        self.reserved: list[str] = []
         self.entry = self.current = self.block()
 
     def block(self) -> Block:
@@ -50,6 +51,10 @@ class Body:
             self.types[name], self.roles[name] = kind, role
         return name
 
+    def reserve(self, name: str, words: int) -> None:
+        """Room on the stack that other functions may be shown."""
+        self.reserved.append(f"{name} = alloca [{words} x i64]")
+
     def get(self, slot: str) -> str:
         return self.emit(self.types[slot], f"load {self.types[slot]}, ptr {slot}")
 
@@ -75,13 +80,14 @@ class Body:
         self.current.ending, self.current.successors = instruction, successors
 
     def jump(self, target: Block) -> None:
-        self.end(f"br label %{target.label}, !llvm.loop {SMALL_LOOP}", target)
+        self.end(f"br label %{target.label}", target)
+
+    def go_round(self, start: Block) -> None:
+        self.end(f"br label %{start.label}, !llvm.loop {SMALL_LOOP}", start)
 
     def branch(self, test: str, yes: Block, no: Block, likely: bool = False) -> None:
         note = f", !prof {LIKELY}" if likely else ""
-        self.end(
-            f"br i1 {test}, label %{yes.label}, label %{no.label}, !llvm.loop {SMALL_LOOP}{note}", yes, no
-        )
+        self.end(f"br i1 {test}, label %{yes.label}, label %{no.label}{note}", yes, no)
 
     def switch(self, code: str, otherwise: Block, cases: Iterable[tuple[int, Block]]) -> None:
         cases = list(cases)
@@ -134,7 +140,7 @@ class Body:
 
     def text(self) -> str:
         lines = ["start:", *(f"{name} = alloca {self.types[name]}" for name in self.slots.values())]
-        lines.append(f"br label %{self.entry.label}")
+        lines += [*self.reserved, f"br label %{self.entry.label}"]
         for block in self.reachable():
             lines += [f"{block.label}:", *block.lines, block.ending]
         return "\n".join(lines)

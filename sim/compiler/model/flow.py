@@ -365,10 +365,15 @@ class Flow:
         return self.module.tag(f"{place} {kind}" if typed else place)
 
     def context(self, name: str, kind: str = "i64") -> str:
-        return self.load(kind, self.body.offset("%context", context.OFFSETS[name]), f"context {name}")
+        return self.load(kind, self._in_context(name), f"context {name}")
 
     def set_context(self, name: str, part: str, kind: str = "i64") -> None:
-        self.store(kind, part, self.body.offset("%context", context.OFFSETS[name]), f"context {name}")
+        self.store(kind, part, self._in_context(name), f"context {name}")
+
+    def _in_context(self, name: str) -> str:
+        if name in context.TURN_FIELDS:
+            return self.body.offset("%turn", 8 * context.TURN_FIELDS.index(name))
+        return self.body.offset("%context", context.OFFSETS[name])
 
     def llvm(
         self, name: str, gives: str, *arguments: tuple[str, str], attributes: str = "", place: str = ""

@@ -52,7 +52,8 @@ def make_resumable(flow: Flow, stopped: Block) -> None:
         _restore(flow, kept, len(pauses) > 1)
         for slot in sorted(live[pause.needs] | live[pause.again]):
             if body.roles.get(slot) in _IN_CONTEXT:
-                body.put(slot, flow.context(body.roles[slot], "ptr"))
+                role = body.roles[slot]
+                body.put(slot, "%rules" if role == "rules" else flow.context(role, "ptr"))
             elif slot not in kept and slot != resuming:
                 body.put(slot, zero(body.types[slot]))
         body.jump(pause.again)
@@ -67,6 +68,15 @@ def make_resumable(flow: Flow, stopped: Block) -> None:
     body.branch("%resuming", chooser, first)
 
 
+def after_state(flow: Flow, pointer: str) -> str:
+    """How many bytes there are from the state's end to an address."""
+    body = flow.body
+    end, start = (
+        body.emit("i64", f"ptrtoint ptr {each} to i64") for each in (pointer, flow.context("state", "ptr"))
+    )
+    return body.whole("sub", body.whole("sub", end, start), flow.world.state.size)
+
+
 def _size(flow: Flow, slots: list[str]) -> int:
     return sum(64 if flow.body.types[slot][0] == "<" else 8 for slot in slots)
 
@@ -77,8 +87,7 @@ def _save(flow: Flow, slots: list[str], number: int | None) -> None:
         return
     start = flow.context("frames", "ptr")
     end = body.emit("ptr", f"getelementptr i8, ptr {start}, i64 {size}")
-    room = body.offset(flow.context("state", "ptr"), flow.world.state.size + context.PAUSE_ROOM)
-    flow.check(body.compare("ule", end, room, "ptr"), NO_ROOM)
+    flow.check(body.compare("ule", after_state(flow, end), context.PAUSE_ROOM), NO_ROOM)
     flow.set_context("frames", end, "ptr")
     for place, slot in enumerate(slots):
         kind, part, at = body.types[slot], body.get(slot), body.offset(start, _size(flow, slots[:place]))

@@ -67,7 +67,7 @@ class Program:
         self.names = (f"@f{number}" for number in itertools.count())
         self.limits: dict[Problem, int] = {}
         self.questions: dict[int, tuple[str, Kind]] = {}  # Each that is asked, with the kind of its options.
-        self.may_ask = self.reads_cards = self.has_rings = self.names_moves = False
+        self.may_ask = self.has_rings = self.names_moves = False
         self.last_called: Any = None  # The author's function that the engine last called.
 
     def number(self, *key: Any) -> int:

@@ -89,14 +89,10 @@ def release(flow: Flow, target: str, shape: Any) -> None:
     flow.check(body.emit("i1", f"call i1 @release({arguments})"), arena.FULL)
 
 
-def _field(name: str) -> str:
-    return f"%{name}_at = getelementptr i8, ptr %context, i64 {context.OFFSETS[name]}"
-
-
 # Goes through each watched address. At the first that lies within the target, it makes the copy.
 _RELEASE = f"""
 define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) {{
-  {_field("watched")}
+  {arena.field("watched")}
   %count = load i64, ptr %watched_at
   %none = icmp eq i64 %count, 0
   br i1 %none, label %done, label %some
@@ -108,7 +104,7 @@ some:
 }}
 define internal i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) noinline {{
 start:
-  {_field("watched")}
+  {arena.field("watched")}
   %count = load i64, ptr %watched_at
   %copy = alloca i64
   store i64 0, ptr %copy
@@ -162,16 +158,16 @@ found:
   %needed = icmp eq i64 %made, 0
   br i1 %needed, label %make, label %point
 make:
-  {_field("top")}
-  {_field("end")}
+  {arena.field("top")}
+  {arena.field("end")}
   %top = load i64, ptr %top_at
   %end = load i64, ptr %end_at
   %new_top = add i64 %top, %size
   %full = icmp ugt i64 %new_top, %end
   br i1 %full, label %failed, label %fill
 fill:
-  {_field("oldest_grown")}
-  {_field("grown_to")}
+  {arena.field("oldest_grown")}
+  {arena.field("grown_to")}
   store i64 %new_top, ptr %top_at
   store i64 %new_top, ptr %grown_to_at
   store i64 0, ptr %oldest_grown_at

@@ -1,7 +1,9 @@
 """How compiled functions call each other: each returns a status, and then its result."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
+from sim.compiler import context
 from sim.compiler.advice import DEEPEST, TOO_DEEP
 from sim.compiler.model import arena, pausing
 from sim.compiler.model.body import Block, zero
@@ -17,15 +19,25 @@ from sim.compiler.model.program import Instance
 from sim.compiler.model.watching import watching
 from sim.compiler.translate import frames
 
+CONTEXT = f"ptr align 8 dereferenceable({context.WATCHES}) %context"
+
 
 def result_type(kind: Kind) -> str:
     return f"{{{', '.join(('i32', *kind.slots))}}}"
 
 
+def _given_to_all(flow: Flow) -> list[str]:
+    """The context; any rules, in which a card finds its row; and in a game that asks, the turn's fields."""
+    world, given = flow.world, [CONTEXT]
+    if world.rules:
+        given.append(f"ptr align 8 dereferenceable({world.rules.size}) %rules")
+    return [*given, "ptr %turn"] if world.turns else given
+
+
 def emit_call(flow: Flow, instance: Instance, arguments: list[Value], ring: int, resuming: str) -> Value:
     body, effects = flow.body, instance.notes.effects
     gives = result_type(effects.result)
-    operands = ["ptr %context"]
+    operands = _given_to_all(flow)
     flow.allocations += effects.allocates
     again = body.block()
     body.jump(again)
@@ -89,13 +101,7 @@ def _pause_if(flow: Flow, paused: str, again: Block, kind: Kind, parts: list[str
 def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
     """Return `result` from here, and write out the instance's text."""
     instance, body, gives = flow.instance, flow.body, result_type(result.kind)
-
-    def give(status: int, parts: Sequence[str] = ()) -> None:
-        packed = body.emit(gives, f"insertvalue {gives} zeroinitializer, i32 {status}, 0")
-        for place, (slot, part) in enumerate(zip(result.kind.slots, parts, strict=False), 1):
-            packed = body.emit(gives, f"insertvalue {gives} {packed}, {slot} {part}, {place}")
-        body.end(f"ret {gives} {packed}")
-
+    give = _way_out(flow, result.kind)
     give(pausing.DONE, result.parts)
     body.current = flow.failed
     give(pausing.FAILED)
@@ -115,9 +121,32 @@ def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
     inlining = (
         "alwaysinline" if small and not instance.calls_itself and not hasattr(function, "apart") else ""
     )
-    listed = ", ".join(["ptr %context", *takes])
+    listed = ", ".join([*_given_to_all(flow), *takes])
     head = f"define internal fastcc {gives} {instance.name}({listed}) nounwind {inlining}"
     instance.text = f"{head} {{\n{body.text()}\n}}"
+
+
+def _way_out(flow: Flow, kind: Kind) -> Callable[..., None]:
+    """Gives a function that returns a status and a result.
+
+    They are packed in just one place. Where the call is inlined, LLVM can then part them again, and send a
+    failure straight on to the caller's own.
+    """
+    body, gives, types = flow.body, result_type(kind), ("i32", *kind.slots)
+    current, last = body.current, body.block()
+    slots = [body.slot((last, place), each) for place, each in enumerate(types)]
+    body.current, packed = last, "poison"
+    for place, (slot, each) in enumerate(zip(slots, types, strict=True)):
+        packed = body.emit(gives, f"insertvalue {gives} {packed}, {each} {body.get(slot)}, {place}")
+    body.end(f"ret {gives} {packed}")
+    body.current = current
+
+    def give(status: int, parts: Sequence[str] = ()) -> None:
+        for slot, part in zip_longest(slots, (str(status), *parts), fillvalue="poison"):
+            body.put(slot, part)
+        body.jump(last)
+
+    return give
 
 
 def _with_pauses(flow: Flow, takes: list[str], give: Callable[[int], None]) -> list[str]:

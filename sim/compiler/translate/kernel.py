@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim.compiler import definitions
+from sim.compiler import context, definitions
 from sim.compiler.advice import Mismatch, Problem, Problems, Refusal, Uncompiled
 from sim.compiler.assembly import ENTRY, processor
 from sim.compiler.model import pausing
@@ -103,6 +103,11 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     body = flow.body
     kinds = [INT if shape is shapes.INT else ViewOf(shape, frozen) for shape, frozen in arguments]
     given = [Value(kind, (body.register(kind.slots[0]),)) for kind in kinds]
+    if flow.world.rules:
+        rules = next(each for each in given if getattr(each.kind, "shape", None) is flow.world.rules)
+        body.do(f"%rules = getelementptr i8, ptr {rules.part}, i64 0")
+    if flow.world.turns:
+        body.reserve("%turn", len(context.TURN_FIELDS))
     body.current = first = body.block()
     try:
         result = calls.call(flow, function, *given)
@@ -124,12 +129,6 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
         return instance
     last, body.current = body.current, body.entry
     before = {name: flow.context(name) for name in _ARENA} if flow.allocations else {}
-    if program.reads_cards:
-        flow.set_context(
-            "rules",
-            next(each.part for each in given if getattr(each.kind, "shape", None) is flow.world.rules),
-            "ptr",
-        )
     body.jump(first)
     body.current = last
     for name, part in before.items():
@@ -139,7 +138,7 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     body.end(f"ret i32 {pausing.FAILED}")
     convention.close_loose_ends(flow)
     takes = ", ".join(
-        ["ptr %result", "ptr %context", *(f"{each.kind.slots[0]} {each.part}" for each in given)]
+        ["ptr %result", convention.CONTEXT, *(f"{each.kind.slots[0]} {each.part}" for each in given)]
     )
     instance.text = f"define i32 @{ENTRY}({takes}) nounwind {{\n{body.text()}\n}}"
     return instance

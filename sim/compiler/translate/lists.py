@@ -1,9 +1,11 @@
 """Lists and tuples. A list is the address of its length, its room in bytes, and the address of its items."""
 
+from collections.abc import Callable
 from typing import Any
 
 from sim.compiler.advice import CHANGED_GLOBAL, NUMBAS_RULES, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
+from sim.compiler.model.arena import HEADER, ITEMS, ROOM
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
     FAULTY,
@@ -17,10 +19,10 @@ from sim.compiler.model.kinds import (
     fixed,
     is_local,
     leaves,
+    tuple_of,
     whole,
 )
 
-ROOM, ITEMS, HEADER = 8, 16, 24
 FIRST_ROOM = 232
 NOT_KEPT = (
     "a list cannot hold a generator or an inner function. Use list(...) of a generator, "
@@ -142,30 +144,68 @@ def append(flow: Flow, items: Value, item: Value) -> None:
     count = length(flow, items).part
     longer = body.whole("add nuw nsw", count, 1)
     needed = body.whole("mul nuw nsw", longer, arena.size_of(held.kind))
-    grow, ready = body.block(), body.block()
-    body.branch(
-        body.compare("sle", needed, flow.load("i64", body.offset(items.part, ROOM), "list")),
-        ready,
-        grow,
-        True,
-    )
-    body.current = grow
-    _grow(flow, items.part, body.whole("mul", needed, 2))
-    body.jump(ready)
-    body.current = ready
+    fits = body.compare("sle", needed, _header(flow, items, ROOM))
+    _unless(flow, fits, lambda: arena.grow(flow, items.part, body.whole("mul", needed, 2)))
     arena.store_slots(flow, held.kind, held.parts, _address(flow, items, count), "list")
     flow.store("i64", longer, items.part, "list")
 
 
-def _grow(flow: Flow, items: str, room: str) -> None:
-    allocations = flow.allocations
-    body, start = flow.body, arena.allocate(flow, room)
-    room_at, items_at = body.offset(items, ROOM), body.offset(items, ITEMS)
-    flow.move_bytes(start, flow.load("ptr", items_at, "list"), flow.load("i64", room_at, "list"), "list")
-    flow.store("ptr", start, items_at, "list")
-    flow.store("i64", room, room_at, "list")
-    arena.keep_for(flow, items)
-    flow.growths += flow.allocations - allocations
+def _header(flow: Flow, items: Value, offset: int) -> str:
+    return flow.load("i64", flow.body.offset(items.part, offset), "list")
+
+
+def _unless(flow: Flow, usual: str, step: Callable[[], None]) -> None:
+    body = flow.body
+    rare, ready = body.block(), body.block()
+    body.branch(usual, ready, rare, likely=True)
+    body.current = rare
+    step()
+    body.jump(ready)
+    body.current = ready
+
+
+def cursor(flow: Flow, items: Value, used: str = "0") -> Value:
+    """The addresses of a list's next item and of its room's end, as two numbers that can stay in registers.
+
+    While a list that nobody else holds is filled through its cursor, its own length is out of date.
+    """
+    first = _header(flow, items, ITEMS)
+    return tuple_of(
+        [whole(flow.body.whole("add", first, each)) for each in (used, _header(flow, items, ROOM))]
+    )
+
+
+def put_if(flow: Flow, items: Value, before: Value, item: Value, holds: str) -> Value:
+    """Write an item at the cursor, which passes it only if the test `holds`. Gives the cursor then."""
+    held, body = _held(flow, items, item), flow.body
+    size, slots = arena.size_of(held.kind), flow.slots_of(body.block(), before.kind)
+
+    def keep(place: Value) -> None:
+        for slot, part in zip(slots, place.parts, strict=True):
+            body.put(slot, part)
+
+    def grow() -> None:
+        used = body.whole("sub", before.parts[0], _header(flow, items, ITEMS))
+        arena.grow(flow, items.part, body.whole("mul", body.whole("add", used, size), 2))
+        keep(cursor(flow, items, used))
+
+    keep(before)
+    if size:
+        _unless(flow, body.compare("ule", body.whole("add", before.parts[0], size), before.parts[1]), grow)
+    at, end = map(body.get, slots)
+    arena.store_slots(flow, held.kind, held.parts, body.emit("ptr", f"inttoptr i64 {at} to ptr"), "list")
+    step = body.whole("mul", body.emit("i64", f"zext i1 {holds} to i64"), size or 1)
+    after = tuple_of([whole(body.whole("add", at, step)), whole(end)])
+    if "ptr" in held.kind.slots:  # The list is searched if a part of the state is replaced meanwhile.
+        end_at(flow, items, after)
+    return after
+
+
+def end_at(flow: Flow, items: Value, place: Value) -> None:
+    """Bring a list's length up to its cursor."""
+    items.kind.cell.relied_on = True
+    used = flow.body.whole("sub", place.parts[0], _header(flow, items, ITEMS))
+    shorten(flow, items, flow.body.whole("udiv exact", used, arena.size_of(items.kind.cell.item) or 1))
 
 
 def shorten(flow: Flow, items: Value, count: str) -> None:

@@ -136,7 +136,7 @@ def repeat(flow: Flow, one_round: Callable[[], None]) -> None:
     end = body.block()
     flow.go_to(end, variables)
     body.current = end
-    body.jump(start)
+    body.go_round(start)
     if flow.allocations - flow.growths > allocations:
         flow.rounds.append(arena.Round(start, end, body.blocks[blocks:]))
 

@@ -93,8 +93,10 @@ def card_of_row(flow: Flow, row: Value) -> Value:
     if table is None or not row.kind.frozen:
         raise Mismatch("only a row of one of the rules' tables is a card")
     offset, shape = flow.world.rules.members[table]
-    flow.program.reads_cards = True
-    body, first = flow.body, flow.body.whole("add", flow.context("rules"), offset + shape.start)
+    body, first = (
+        flow.body,
+        flow.body.whole("add", flow.body.emit("i64", "ptrtoint ptr %rules to i64"), offset + shape.start),
+    )
     apart = body.whole("sub", body.emit("i64", f"ptrtoint ptr {row.part} to i64"), first)
     number = body.whole("udiv", apart, shape.item.size)
     flow.check(body.compare("ult", number, shape.capacity), "this is a row of another table of the same kind")

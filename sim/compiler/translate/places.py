@@ -29,6 +29,7 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
+from sim.compiler.model.module import NO_NOTE
 from sim.compiler.translate import calls, lists, numbers
 from sim.kit import scalars, shapes, views
 from sim.kit.shapes import Bundle, Link, Maybe, Scalar, Series, Shape, Struct
@@ -86,15 +87,11 @@ def store(flow: Flow, owner: ViewOf, shape: Shape, pointer: str, place: str, val
         isinstance(shape, Scalar)
         and shape.code in "qhB"
         and numbers.is_whole(value.kind)
-        and not _is_coded(shape)
+        and not shape.is_coded
     ):
         _store_scalar(flow, shape, pointer, place, value)
     elif value.kind is not UNKNOWN:
         cases.split(flow, value, lambda each: _store_one(flow, owner, shape, pointer, place, each))
-
-
-def _is_coded(shape: Scalar) -> bool:
-    return bool(shape.choices or shape.enum or shape.text is not None)
 
 
 def _store_one(flow: Flow, owner: ViewOf, shape: Shape, pointer: str, place: str, value: Value) -> None:
@@ -134,7 +131,7 @@ def _fields(value: Value, cls: Any) -> list[Value] | None:
 def _store_scalar(flow: Flow, shape: Scalar, pointer: str, place: str, value: Value) -> None:
     value = numbers.plain(flow, value)
     body, kind = flow.body, value.kind
-    if _is_coded(shape):
+    if shape.is_coded:
         part = _code_for(flow, shape, value)
     elif not (numbers.is_number(kind) or numbers.is_row(kind)):
         library.leave_to_python(kind)
@@ -308,10 +305,8 @@ def set_item(flow: Flow, series: Value, index: str, value: Value) -> None:
 
 def row_of(flow: Flow, card: Value) -> Value:
     """The row of its table that a card is."""
-    flow.program.reads_cards = True
-    table = member(
-        flow, Value(ViewOf(flow.world.rules, True), (flow.context("rules", "ptr"),)), card.kind.table
-    )
+    table = member(flow, Value(ViewOf(flow.world.rules, True), ("%rules",)), card.kind.table)
     if flow.world.checked:
-        flow.check(flow.body.compare("ult", card.part, length(flow, table).part))
+        rows = flow.load("i64", table.part, "length", f", !invariant.load {NO_NOTE}")
+        flow.check(flow.body.compare("ult", card.part, rows))
     return item(flow, table, card.part)

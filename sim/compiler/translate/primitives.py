@@ -8,6 +8,7 @@ from sim.compiler.library.raw import Primitive
 from sim.compiler.model import arena, cases, pausing
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
+    BOOL,
     FLOAT,
     NONE,
     Chosen,
@@ -72,6 +73,13 @@ def _call(flow: Flow, function: Value, *arguments: Value) -> Value:
 @form_of(primitives.copy)
 def _copy(flow: Flow, source: Value, target: Value, size: Value) -> None:
     flow.move_bytes(target.part, source.part, numbers.as_whole(flow, size))
+
+
+@form_of(primitives.copy_line)
+def _copy_line(flow: Flow, source: Value, target: Value, offset: Value) -> None:
+    start = numbers.as_whole(flow, offset)
+    ours, theirs = (flow.body.offset(each.part, start) for each in (target, source))
+    flow.move_bytes(ours, theirs, primitives.LINE)
 
 
 @form_of(primitives.same_bytes)
@@ -190,6 +198,21 @@ def _item(flow: Flow, items: Value, index: Value) -> Value:
 @raw
 def _append(flow: Flow, items: Value, item: Value) -> None:
     lists.append(flow, items, item)
+
+
+@raw
+def _cursor(flow: Flow, items: Value) -> Value:
+    return lists.cursor(flow, items)
+
+
+@raw
+def _put_if(flow: Flow, items: Value, cursor: Value, item: Value, holds: Value) -> Value:
+    return lists.put_if(flow, items, cursor, item, flow.convert(comparing.truth(flow, holds), BOOL).part)
+
+
+@raw
+def _end_at(flow: Flow, items: Value, cursor: Value) -> None:
+    lists.end_at(flow, items, cursor)
 
 
 @raw

@@ -1,6 +1,6 @@
 """The compiled form of asking. The question, its options and the paused calls follow the state's bytes.
 
-First come a few words, which `library/asking.py` names; then each option's move and value; then the calls;
+First come a few words, which `sim.kit.asking` names; then each option's move and value; then the calls;
 and then the lists that they need.
 """
 
@@ -11,7 +11,6 @@ from typing import Any
 from sim import names
 from sim.compiler import context, library
 from sim.compiler.advice import Mismatch, Problem, Refusal
-from sim.compiler.library.asking import COUNT, FRAMES_END, GROWN_TO, KIND, LISTS, OLDEST_GROWN, TOP
 from sim.compiler.model import arena, cases, pausing
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
@@ -35,6 +34,7 @@ from sim.compiler.translate import calls, comparing, instances, numbers, places
 from sim.compiler.translate.calls import IN_PLACE, form_of
 from sim.compiler.translate.primitives import raw
 from sim.kit import asking, codes
+from sim.kit.asking import COUNT, FRAMES_END, GROWN_TO, KIND, LISTS, OLDEST_GROWN, TOP
 from sim.kit.scalars import Choice
 from sim.kit.sequences import Legal
 from sim.kit.state import State
@@ -172,7 +172,7 @@ def _wait(flow: Flow, state: Value, question: Value, options: Value, end: Value,
 @form_of(asking.carry_on)
 def _carry_on(flow: Flow, function: Value, state: Value, rules: Value, move: Value, dice: Value) -> None:
     body, program = flow.body, flow.program
-    for name, value in (("state", state), ("rules", rules), ("dice", dice)):
+    for name, value in (("state", state), ("dice", dice)):
         flow.set_context(name, value.part, "ptr")
     flow.set_context("move", numbers.as_whole(flow, move))
     resuming = body.compare("eq", places.member(flow, state, "_between_turns").part, 0)
@@ -228,9 +228,7 @@ def _enter_arena(flow: Flow, state: Value, resuming: str) -> None:
 def _put_away(flow: Flow, state: Value, with_lists: bool) -> None:
     """Note where the paused calls end, and put after them the lists that they need."""
     body = flow.body
-    used = body.whole(
-        "sub", flow.context("frames"), body.whole("add", flow.context("state"), flow.world.state.size)
-    )
+    used = pausing.after_state(flow, flow.context("frames", "ptr"))
     _set(flow, state, FRAMES_END, used)
     if with_lists:
         start, top, oldest = flow.context("turn_start"), flow.context("top"), flow.context("oldest_grown")
@@ -302,7 +300,7 @@ def _kinds_of(value: Value) -> list[Kind]:
 
 @form_of(asking.offer)
 def _offer(flow: Flow, state: Value, legal: Value) -> Value:
-    return calls.call(flow, library.asking.offer, state, legal)
+    return calls.call(flow, asking.offer_kept, state, fixed(flow.world.state.size), legal)
 
 
 @form_of(asking.move_for)

@@ -80,9 +80,9 @@ class StandardObserver(Observer):
     def moved(self, match: Match, turn: int) -> None:
         if kit.rarely(self.timed):
             for event in range(self.events):
-                count = event_count(match.state, event)
-                self.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += count - self.events_seen[event]
-                self.events_seen[event] = count
+                if more := event_count(match.state, event) - self.events_seen[event]:
+                    self.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += more
+                    self.events_seen[event] += more
 
     def end(self, match: Match, number: int) -> None:
         state, turns, group = match.state, length(match), self.groups[match.group]

@@ -85,8 +85,10 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
 
 def score(state: State, rules: Rules, seat: int) -> int:
     owned = state.mats[seat].owned
-    for_gardens = owned[rules.gardens] * (sum(owned.values()) // rules.gardens.amount)
-    return for_gardens + sum(card.points * copies for card, copies in owned.items())
+    points = sum(card.points * copies for card, copies in owned.items())
+    if owned[rules.gardens]:
+        points += owned[rules.gardens] * (sum(owned.values()) // rules.gardens.amount)
+    return points
 
 
 def end_game(state: State, rules: Rules) -> None:
