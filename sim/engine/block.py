@@ -1,5 +1,7 @@
 """Playing a block, which is a range of an experiment's games, while some statistics observe."""
 
+import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +27,13 @@ from sim.tally import Tally
 
 MOST_GAMES = 10**12
 LARGEST_BLOCK = 2**18  # So many of the largest score still fit in 64 bits.
+
+
+class _Clock(threading.local):
+    readying = 0.0  # The seconds that this thread has spent in making matches ready, and not in play.
+
+
+clock = _Clock()
 
 
 class Stopped(Exception):
@@ -86,11 +95,13 @@ def _attempt(
     """None if a banned move was new to this process, and so was allowed. The next attempt knows of it."""
     shape = joined([each.observer for each in statistics])
     compiled = _is_compiled(experiment, statistics)
+    began = time.perf_counter()
     match, together = new_match(experiment, compiled), views.new(shape)
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
+    clock.readying += time.perf_counter() - began
     try:
         played = loop_for(shape).run(compiled, match, together, games.start, games.stop)
     except GameError:

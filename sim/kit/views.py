@@ -3,6 +3,7 @@
 import ctypes
 import dataclasses
 import enum
+import mmap
 import operator
 from collections import defaultdict
 from collections.abc import Callable
@@ -32,9 +33,11 @@ Writer = Callable[["Memory", int, Any], None]
 class Memory:
     """Zeroed bytes at a fixed address, with the Python objects that some of them stand for."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, mostly_unused: bool = False) -> None:
+        """If it is `mostly_unused`, the system gives it pages only as they are touched."""
         padded = -(-size // 64) * 64
-        room = np.zeros(padded + 64, np.uint8)
+        pages = mmap.mmap(-1, padded + 64, access=mmap.ACCESS_COPY) if mostly_unused else None
+        room = np.frombuffer(pages, np.uint8) if pages else np.zeros(padded + 64, np.uint8)
         start = ctypes.addressof(ctypes.c_char.from_buffer(room.data))
         skip = -start % 64
         self.bytes, self.address = room[skip : skip + padded], start + skip

@@ -28,9 +28,9 @@ def many(cls: type) -> Any:
     return layout.link(_shape_of_many(cls))
 
 
-def new_records(cls: type, count: int) -> Any:
+def new_records(cls: type, count: int, mostly_unused: bool = False) -> Any:
     shape = _shape_of_many(cls)
-    records = views.load(shape, views.Memory(shape.start + count * shape.item.size), 0)
+    records = views.load(shape, views.Memory(shape.start + count * shape.item.size, mostly_unused), 0)
     resize(records, count)
     return records
 
@@ -55,8 +55,8 @@ def numbers_of(numbers: Any) -> Any:
     return row
 
 
-def new_rows(count: int) -> Any:
-    return views.load(layout.shape_of(_Rows), views.Memory(count * ROW_BYTES), 0)
+def new_rows(count: int, mostly_unused: bool = False) -> Any:
+    return views.load(layout.shape_of(_Rows), views.Memory(count * ROW_BYTES, mostly_unused), 0)
 
 
 def as_matrix(rows: Any) -> np.ndarray:

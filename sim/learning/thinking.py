@@ -116,19 +116,17 @@ class Mind(kit.Record):
 
 
 def new_mind(brain: Brain, sharpness: float, learning: bool = False) -> Mind:
-    """The system gives its tables pages only as they are touched."""
     mind: Mind = views.new(layout.shape_of(Mind))
     mind.brain, mind.sharpness, mind.learning = brain, sharpness, learning
     mind.values, mind.after, mind.filled = (layout.scratch("q", brain.eyes.count + 1) for _ in range(3))
     offers = MOST_MOVES + _NOTED * learning
     seen = 2 * brain.eyes.count + 2 + MOST_BANS
     inputs = seen + MOST_MOVES * MOST_CHANGES * brain.imagines + _NOTED_INPUTS * learning
-    mind.inputs, mind.offers = tables.new_records(Input, inputs), tables.new_records(Offer, offers)
+    mind.inputs = tables.new_records(Input, inputs, mostly_unused=True)
+    mind.offers = tables.new_records(Offer, offers, mostly_unused=True)
     mind.steps = tables.new_records(Step, 2 + LONGEST * learning)
-    mind.hidden, mind.outcomes = (
-        tables.new_rows(len(mind.steps)),
-        tables.new_rows(offers if brain.imagines else 1),
-    )
+    mind.hidden = tables.new_rows(len(mind.steps))
+    mind.outcomes = tables.new_rows(offers if brain.imagines else 1, mostly_unused=True)
     return mind
 
 

@@ -18,6 +18,7 @@ from sim.runner.workers import Delivery, Order, Threads, Workers
 from sim.threads import GLANCE
 
 LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
+PLAY_TO_OVERHEAD = 8  # Where a block is slow to start, it is made longer.
 GROWTH = 64  # A block is at most this many times the last, since a few games say little of the pace.
 CHECKS = (200, 250, 320, 400, 500, 640, 800, 1000, 1250, 1600)  # And ten times these, and so on.
 
@@ -168,7 +169,7 @@ class Runner:
             return None
         lane.blocks[order.lo] = block
         if not block.error:
-            self._pace(lane, order, block.seconds)
+            self._pace(lane, order, block.seconds - block.overhead, block.overhead)
         course = lane.course
         while not course.finished and (ready := lane.blocks.get(course.done)):
             if ready.error:
@@ -180,12 +181,13 @@ class Runner:
             self._lanes.remove(lane)
         return course
 
-    def _pace(self, lane: _Lane, order: Order, seconds: float) -> None:
+    def _pace(self, lane: _Lane, order: Order, seconds: float, overhead: float) -> None:
         games, wanted = order.hi - order.lo, self._workers.block_seconds
         largest = (
             LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
         )
         wanted *= max(1, len(order.job.experiments) / 2)  # Each of a block's experiments takes time to start.
+        wanted = max(wanted, min(PLAY_TO_OVERHEAD * overhead, 8 * wanted))
         fitting = max(1, min(int(games * wanted / max(seconds, 1e-9)), largest))
         # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
         size = min(fitting, games * GROWTH)

@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from sim.engine.block import Stop
+from sim.engine.block import Stop, clock
 from sim.runner.job import Playable, Rows
 from sim.threads import interruptibly, start_thread
 
@@ -34,6 +34,7 @@ class Delivery:
     seconds: float = 0.0
     rows: list[tuple[int, int, Rows]] = field(default_factory=list)
     error: BaseException | None = None
+    overhead: float = 0.0  # Of its seconds, those that a block of any size would take.
 
 
 Deliver = Callable[[Delivery], None]
@@ -63,13 +64,13 @@ def prepare_all(jobs: Sequence[Playable], compiling: Callable[[], None] = lambda
 
 
 def fulfil(order: Order, stop: Stop | None) -> Delivery:
-    delivery, start = Delivery(), time.perf_counter()
+    delivery, start, readying = Delivery(), time.perf_counter(), clock.readying
     keep = (lambda *rows: delivery.rows.append(rows)) if order.rows else None
     try:
         delivery.total = order.job.play(order.lo, order.hi, stop, keep)
     except BaseException as error:  # Even a game's `sys.exit` must reach whoever waits for this block.
         delivery.error = error
-    delivery.seconds = time.perf_counter() - start
+    delivery.seconds, delivery.overhead = time.perf_counter() - start, clock.readying - readying
     return delivery
 
 

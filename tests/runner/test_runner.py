@@ -1,9 +1,10 @@
 import os
 import signal
+import time
 
 import pytest
 
-from sim.engine.block import LARGEST_BLOCK
+from sim.engine.block import LARGEST_BLOCK, clock
 from sim.errors import BadInput, GameError
 from sim.runner.scheduling import next_check
 from sim.runner.workers import usable_cores
@@ -26,6 +27,18 @@ def test_every_game_of_every_job_is_played_once_and_added_in_order(threads, game
     assert [job.played for job in jobs] == [games] * 5
     assert max(hi - lo for job in jobs for lo, hi in job.blocks) <= LARGEST_BLOCK
     assert watcher.steps == sorted(watcher.steps) and watcher.steps[-1] == (5 * games, 5 * games)
+
+
+def test_a_job_that_is_slow_to_start_is_not_cut_into_single_games():
+    class SlowToStart(FakeJob):
+        def play(self, lo, hi, stop=None, keep=None):
+            assert len(self.blocks) < 8
+            began = time.perf_counter()
+            time.sleep(0.3)
+            clock.readying += time.perf_counter() - began
+            return super().play(lo, hi)
+
+    assert session(threads=1).play([SlowToStart()], 300) == [Span(0, 300)]
 
 
 def test_slow_games_are_played_one_at_a_time():
