@@ -84,7 +84,7 @@ def end_text(state: State, end: int) -> str:
         y, x = divmod(cell_of(state.places[each.tile]), ROW)
         tips.append((2 * x + STEPS[each.heading][0], 2 * y + STEPS[each.heading][1]))
     (x, y), (other_x, other_y) = tips
-    if x != other_x:
+    if abs(x - other_x) >= abs(y - other_y):
         return "the left end" if x < other_x else "the right end"
     return "the upper end" if y < other_y else "the lower end"
 
