@@ -18,7 +18,8 @@ MOST_ROWS = 40  # Of a ranking.
 MOST_LINES = 300  # Of a table on the page. Its CSV has every row.
 # Topics. How long or tense a game is, is for its designer to judge. A trouble is one in any study.
 DESCRIPTIONS = ("length", "lead", "scores")
-TROUBLES = ("endings", "refused", "precision", "skew", "learned", "replays")
+TROUBLES = ("endings", "refused", "learned", "replays")
+DOUBTS = ("precision", "skew")  # These call for more games, and find no fault.
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Section:
     def badge(self, level: str, topic: str) -> str:
         if level == "fine" and topic in self.descriptions:
             return "result"
+        if topic in DOUBTS:
+            return "unsure"
         return level if topic in TROUBLES and level != "fine" else self.badges.get(level, level)
 
     def chart_of(self, topic: str) -> Chart | None:

@@ -50,14 +50,24 @@ class Lines:
             axes.plot(xs, values, color=colour, marker=marker, markersize=4.5, markevery=every, linewidth=1.8)
         if self.line:
             axes.axhline(self.line[0], color=style.INK, linewidth=1, linestyle=(0, (4, 3)))
-            _caption(axes, self.line[1], (1, self.line[0]), axes.get_yaxis_transform(), (-2, -12), "right")
         if self.limits:
             axes.set_ylim(self.limits)
         elif axes.get_ylim()[0] < 0 <= np.nanmin(everything):
             axes.set_ylim(bottom=0)
         graduate(axes.xaxis, self.across_unit)
         self._name_ends(axes, names)
+        if self.line:
+            self._name_level(axes, *self.line)
         return sheet
+
+    def _name_level(self, axes: Axes, level: float, name: str) -> None:
+        """On the side that the lines' last stretches leave free, but never below the axis."""
+        last = [
+            estimate.value for points in self.lines.values() for _, estimate in points[len(points) * 2 // 3 :]
+        ]
+        low, high = axes.get_ylim()
+        above = level - min(last) > max(last) - level or level - low < 0.1 * (high - low)
+        _caption(axes, name, (1, level), axes.get_yaxis_transform(), (-2, 4 if above else -12), "right")
 
     def _name_ends(self, axes: Axes, names: Sequence[str]) -> None:
         """Each line is named at its end, clear of its neighbours, so that none is known by colour alone."""

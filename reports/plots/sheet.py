@@ -131,7 +131,7 @@ def text_width(text: str) -> float:
 def wrapped(text: str, width: float, most_lines: int = 6) -> str:
     if "\n" in text:
         return "\n".join(wrapped(line, width, most_lines) for line in text.split("\n")[:most_lines])
-    text = " ".join(text.split())
+    text = re.sub(r"`([^`]+)`", r"“\1”", " ".join(text.split()))  # A chart has no type for code.
     letters = len(text)
     lines = [text]
     while letters > 3 and (widest := max(map(text_width, lines))) > width:

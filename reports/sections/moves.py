@@ -32,7 +32,7 @@ def ban_tiles(view: View[Any]) -> Iterator[Tile]:
     for label, verdict, topic in (
         ("Cannot do without", "essential", "loss"),
         ("Better left alone", "harmful", "loss"),
-        ("Hardly ever chosen", "dead", "use"),
+        ("Surely dead", "dead", "use"),
     ):
         chosen = [each["name"] for each in judged if each["verdict"] == verdict]
         if judged:

@@ -162,7 +162,8 @@ def events(view: View, found: Found) -> Iterator[Chart]:
 
 def lead(view: View, found: Found) -> Iterator[Chart]:
     stages = view.of_kind("leader wins", found)
-    if len(stages) > 1 and (count := len(seats_in(view, found))):
+    unfinished = sum(found[ending].value for ending in UNFINISHED if ending in found)
+    if len(stages) > 1 and unfinished <= 0.5 and (count := len(seats_in(view, found))):
         points = [(int(percent) / 100, found[metric]) for metric, percent in stages.items()]
         fair = fair_share(found, count)
         guide = "The later the line climbs, the longer the game stays open. The band is the 95% range."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from more_itertools import take, unique_everseen
 
 from sim.results.estimate import Estimate
 from sim.results.studies import UnfoldFacts
@@ -51,7 +52,7 @@ def section(view: View[UnfoldFacts]) -> Section:
         charts,
         tiles,
         estimates_table(view, view.tables["metrics"]),
-        badges={"fine": "result"},
+        descriptions={each.topic for each in view.findings} - {"deal"},
     )
 
 
@@ -63,9 +64,12 @@ def _curves(view: View[UnfoldFacts]) -> Iterator[Chart]:
             (row["turn"], Estimate.of(row)) for row in curves[curves["metric"] == metric].to_dict("records")
         ]
 
+    drawn = []  # A game's score is often one of its fields too.
     for track in view.facts.tracks:
         key = f"curve.{track['key']}"
-        if lines := {name: found for side, name in SIDES.items() if (found := points(f"{key}.{side}"))}:
+        lines = {name: found for side, name in SIDES.items() if (found := points(f"{key}.{side}"))}
+        if lines and (values := [[each.value for _, each in line] for line in lines.values()]) not in drawn:
+            drawn.append(values)
             guide = "The band is the 95% range of the mean. A game that is over keeps its final value."
             table = estimates_table(
                 view, curves[curves["metric"].isin([f"{key}.{side}" for side in SIDES])], ["turn"]
@@ -106,7 +110,8 @@ def _histograms(view: View[UnfoldFacts]) -> Iterator[Chart]:
         dict.fromkeys(every["metric"]), key=lambda name: (not name.endswith(".score"), ".points." in name)
     )
     varied = (bins for name in metrics if len(bins := every[every["metric"] == name]) > 1)
-    for _, bins in zip(range(MOST_HISTOGRAMS), varied, strict=False):
+    distinct = unique_everseen(varied, key=lambda bins: (*bins["at"], *bins["value"]))
+    for bins in take(MOST_HISTOGRAMS, distinct):
         yield _histogram(view, bins)
 
 

@@ -60,6 +60,7 @@ function showSide(side, game, stop, shapes) {
   const jump = frame.skipped && frame.number === stop.number && !step ? `${counted(frame.skipped)} left out here.` : "";
   const ofSteps = frame.views.length > 1 ? ` · step ${step + 1} of ${frame.views.length}` : "";
   say(".reading", game.reading);
+  part(".table").dataset.reading = game.reading;
   say(".gap", isLeftOut ? "This move is left out." : jump);
   part(".moment").hidden = part(".told").hidden = part(".table").hidden = isLeftOut;
   say(".turn", frame.turn ? `Turn ${frame.turn} of ${Math.max(game.turns, frame.turn)}.` : "");
@@ -110,7 +111,7 @@ function startViewer(viewer) {
     part(".title").textContent = `${tab.title}.`;
     part(".ending").textContent = tab.ending;
     part(".seats").textContent = `${tab.seats}.`;
-    part(".command").textContent = tab.command;
+    part(".command").replaceChildren(...tab.command.split(/( )/).map((word) => (word === " " ? word : element("span", word))));
     part(".skipped").textContent =
       tab.games.length === 1 && tab.games[0].skipped
         ? `${counted(tab.games[0].skipped)} left out. This command shows them all:`

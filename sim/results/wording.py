@@ -17,6 +17,7 @@ from sim.values import spelt
 
 Lines = Collection[float]
 
+PLAIN_RANGES = "With --format csv or json they are plain 95% ones, which are narrower."
 NOTHING = "n/a"
 MOST_DIGITS = 4
 MOST_MORE_PLACES = 6  # That a range may get, to show which side of a line it is on.
@@ -68,8 +69,9 @@ def span(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: 
     if _rare(estimate, unit, change):
         power, digits = _power(estimate.value), _digits(estimate, lines)
         return f"{_rounded(estimate.low * 10**power, digits):,.9g} to {rarity(estimate.high, power, digits)}"
-    places = _span_places(estimate, unit, change, lines)
-    return " to ".join(_written(bound, places, unit, change) for bound in _outwards(estimate, places, unit))
+    return " to ".join(
+        _written(bound, places, unit, change) for bound, places in _ends(estimate, unit, change, lines)
+    )
 
 
 def figure(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: Lines = ()) -> str:
@@ -88,9 +90,11 @@ def figure(estimate: Estimate, unit: Unit = "share", change: bool = False, lines
         reach = max(1, math.ceil(estimate.reach * scale * 10**places - 1e-6)) / 10**places
         if _agree(estimate, ((value - reach) / scale, (value + reach) / scale), unit, change, lines):
             return f"{_number(estimate.value, places, unit, change)} (±{reach:,.{places}f})"
-    low, high = _outwards(estimate, places := _span_places(estimate, unit, change, lines), unit)
-    if not lopsided or not low <= round(estimate.value * scale, usual) / scale <= high:
-        text = _number(estimate.value, places, unit, change)
+    (low, low_places), (high, high_places) = _ends(estimate, unit, change, lines)
+    if not low <= round(estimate.value * scale, usual) / scale <= high:
+        text = _number(estimate.value, max(low_places, high_places), unit, change)
+    elif not lopsided:
+        text = _number(estimate.value, min(low_places, high_places), unit, change)
     return f"{text} ({span(estimate, unit, change, lines)})"
 
 
@@ -180,14 +184,22 @@ def _places(estimate: Estimate, unit: Unit) -> int:
     return max(0, places)
 
 
-def _span_places(estimate: Estimate, unit: Unit, change: bool, lines: Lines) -> int:
+def _ends(estimate: Estimate, unit: Unit, change: bool, lines: Lines) -> list[tuple[float, int]]:
+    """Each end of a range, rounded outwards, with its decimal places. One that is near a line gets more."""
     usual = _places(estimate, unit)
     if unit == "share" and not change and estimate.low < estimate.value == 1:
         usual = max(usual, -math.floor(math.log10((1 - estimate.low) * 100)))
-    for places in range(usual, usual + MOST_MORE_PLACES):
-        if _agree(estimate, _outwards(estimate, places, unit), unit, change, lines):
-            return places
-    return usual
+    needed = [usual, usual]
+    for places in reversed(range(usual, usual + MOST_MORE_PLACES)):
+        low, high = _outwards(estimate, places, unit)
+        for end, written in enumerate([(low, estimate.high), (estimate.low, high)]):
+            if _agree(estimate, written, unit, change, lines):
+                needed[end] = places
+    least = min(max(needed), usual + 1)
+    return [
+        (_outwards(estimate, max(places, least), unit)[end], max(places, least))
+        for end, places in enumerate(needed)
+    ]
 
 
 def _outwards(estimate: Estimate, places: int, unit: Unit) -> tuple[float, float]:
@@ -197,7 +209,7 @@ def _outwards(estimate: Estimate, places: int, unit: Unit) -> tuple[float, float
 
 def _agree(exact: Estimate, written: tuple[float, float], unit: Unit, change: bool, lines: Lines) -> bool:
     """Whether a written range is on the same side of every line as the exact one."""
-    shown = Estimate(exact.value, *(round(bound, 12) for bound in written))
+    shown = Estimate(exact.value, *(bound if bound in exact else round(bound, 12) for bound in written))
     ends = (0, 1) if unit == "share" and not change else (0,)
     return all(shown.side_of(line) == exact.side_of(line) for line in (*ends, *lines))
 

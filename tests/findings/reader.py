@@ -174,9 +174,11 @@ def _worth(finding, shown, result):
 
 def _badge(finding, section):
     badge, text = section.badge(finding.level, finding.topic), finding.text
-    undecided = re.search(UNDECIDED, text) and "Too few games to trust" not in text
-    if undecided:
-        yield "it is undecided", badge == "unsure"
+    if re.search(UNDECIDED, text):
+        yield (
+            "it is undecided",
+            badge == "unsure" or (badge == "result" and finding.topic.startswith("moves")),
+        )
     elif re.search(FAULTS, text):
         yield "a fault is not fine", badge != "fine"
     if badge == "matters":

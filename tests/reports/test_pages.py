@@ -56,8 +56,7 @@ CHARTS = {
     "where": "seats length endings events",
     "by": "fairness length",
     "moves": "loss use winners",
-    "unfold": "curve.score curve.track.banked playing histogram.score histogram.track.banked "
-    "events waiting deal",
+    "unfold": "curve.score playing histogram.score events waiting deal",
     "learn": "strength curve habits",
     "learn alone": "strength curve habits",
 }

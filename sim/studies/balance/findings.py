@@ -123,10 +123,10 @@ def _simpler(outcome: Outcome) -> Iterator[Finding]:
     if undecided:
         others = f", and {len(undecided) - 1:,} more" if len(undecided) > 1 else ""
         text = f"Simpler, but neither confirmed nor ruled out: {outcome.label(undecided[0])}{others}."
-        yield Finding(f"{text} More --games may tell.", "unsure", "candidates")
+        yield Finding(f"{text} More --games may tell.", "fine", "candidates")
     if not complete:
         text = "Not every simpler change was tried. More --trials may find one that will do."
-        yield Finding(text, "unsure", "candidates")
+        yield Finding(text, "fine", "candidates")
     elif not undecided:
         yield Finding("Every simpler candidate was ruled out.", "fine", "candidates")
 
@@ -161,7 +161,7 @@ def _moves(outcome: Outcome) -> Iterator[Finding]:
         told = list(movements(effect, change, Thresholds()))
         for each in told[:1] if several else told:
             topic = f"{chart}-counts" if each.topic == "counts" else chart
-            yield replace(each, level="unsure" if each.level == "unsure" else "fine", topic=topic)
+            yield replace(each, level="fine", topic=topic)
         experiment = outcome.experiments[players]
         findings = stuck(effect, change, experiment.max_turns, experiment)
         for ending, finding in zip(effect.unfinished(), findings, strict=True):

@@ -9,6 +9,7 @@ from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.metrics import Metric
 from sim.results.studies import Thresholds
+from sim.results.wording import PLAIN_RANGES
 from sim.stats.intervals import ALPHA
 from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
@@ -33,7 +34,7 @@ def method(paired: bool) -> str:
 def ranges_method(effect: Effect) -> str:
     return (
         f"The ranges in the verdicts, the table and the charts hold for all {len(_asked(effect)):,} "
-        "comparisons at once. The CSV and the JSON have plain 95% ones, which are narrower."
+        f"comparisons at once. {PLAIN_RANGES}"
     )
 
 

@@ -7,7 +7,7 @@ from sim import names
 from sim.learning.contests import TURNS, UNITS, WINS, Showing, is_contested
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
-from sim.results.wording import counted, figure, points, some
+from sim.results.wording import PLAIN_RANGES, counted, figure, points, some
 from sim.studies.learn.habits import Habit
 from sim.studies.learn.strength import Meeting, Strength
 from sim.studies.shared.findings import unfinished_in
@@ -118,5 +118,5 @@ def method(strength: Strength) -> Iterator[str]:
     else:
         yield "It plays each deal in both seats."
     if strength.with_rivals[1:]:
-        yield "The ranges hold for all the strategies at once. The CSV and the JSON have plain 95% ones."
+        yield f"The ranges hold for all the strategies at once. {PLAIN_RANGES}"
     yield "How it plays is a description, and does not show that those moves are why it wins."

@@ -62,6 +62,15 @@ def verdicts(
             yield Finding(f"Also {what}: {_some(rest)}.", "warning", "loss")
     if dead := [each for each in faulty if each.verdict == "dead"]:
         yield _dead(dead, words)
+    if idle := [
+        each
+        for each in judged
+        if each.verdict == "fine" and each.free_rate.value < SELDOM <= each.free_rate.high
+    ]:
+        who = f"{_some(idle)} {'is' if len(idle) == 1 else 'are'}"
+        yield Finding(
+            f"Too few games to say whether {who} dead, though hardly ever {words.made}.", "unsure", "use"
+        )
     yield from _stuck(judged)
     yield from _unmeasured(judged)
     scale = max((each.loss.scale(stake) for each in judged if each.loss and each.loss.free), default=1.0)

@@ -8,7 +8,7 @@ from sim.engine.strategy import Player
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
 from sim.results.studies import AVERAGE_RATING
-from sim.results.wording import counted, figure, points
+from sim.results.wording import PLAIN_RANGES, counted, figure, points
 from sim.stats.deals import Mean
 from sim.studies.shared.findings import unfinished_in
 from sim.studies.tournament.entrants import rollouts_of
@@ -133,7 +133,7 @@ def method(standings: Standings) -> Iterator[str]:
     if len(standings.pairs) > 2:
         yield (
             f"Head to head, the ranges hold for all {len(standings.pairs) // 2:,} pairs at once. "
-            "The CSV and the JSON have plain 95% ones, which are narrower."
+            + PLAIN_RANGES
         )
     if standings.stake is SCORE:
         yield "This game is played for the score, so that ranks the strategies, and not their wins."

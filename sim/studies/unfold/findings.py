@@ -57,14 +57,16 @@ def _halfway(experiment: Experiment, found: Found, curves: pd.DataFrame) -> Iter
         return
     turn = going[going <= (going.max() + 1) / 2].max()
     then = {row["metric"]: Estimate.of(row) for row in curves[curves["at"] == turn].to_dict("records")}
-    told = []
+    told, seen = [], set()  # A game's score is often one of its fields too.
     for track in followed(experiment.game):
         sides = [side for side in SIDES if f"curve.{track.key}.{side}" in then]
         middle, end = (
             [each[f"{start}{track.key}.{side}"] for side in sides]
             for each, start in ((then, "curve."), (found, ""))
         )
-        if len({each.value for each in (*middle, *end)}) > 1:
+        values = tuple(each.value for each in (*middle, *end))
+        if len(set(values)) > 1 and values not in seen:
+            seen.add(values)
             parts = (
                 f"{figure(each, 'number')} for {side}s" for each, side in zip(middle, sides, strict=True)
             )
