@@ -7,7 +7,8 @@ from typing import Any
 
 from sim.compiler.library import raw
 from sim.kit import codes
-from sim.kit.bits import wrapping_sum
+from sim.kit.bits import rarely, wrapping_sum
+from sim.kit.primitives import capacity, resize, set_slot
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,15 @@ def sifted(pairs: Any) -> list[Any]:
         cursor = raw.put_if(found, cursor, item, holds)
     raw.end_at(found, cursor)
     return found
+
+
+def offer_if(legal: Any, holds: bool, move: int) -> None:
+    length = len(legal)
+    if not rarely(length >= capacity(legal)):
+        set_slot(legal, length, move)
+        resize(legal, length + holds)
+    elif holds:
+        raise ValueError
 
 
 def new_tuple(items: Any = ()) -> Any:

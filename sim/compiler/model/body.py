@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-SMALL_LOOP, LIKELY = "!0", "!2"  # `Module` defines these notes.
+SMALL_LOOP, LIKELY, NO_NOTE = "!0", "!2", "!4"  # `Module` defines these notes.
 _NAME = re.compile(r"%[vs]\d+")
 _SLOT_STORE = re.compile(r"store .*, ptr (%s\d+)$")
 
@@ -16,6 +16,8 @@ class Block:
     lines: list[str] = field(default_factory=list)
     ending: str = ""
     successors: tuple["Block", ...] = ()
+    # What lies on a board is hard to guess, so LLVM should join such tests, and not jump after each.
+    tests_an_item: bool = False
 
 
 class Body:
@@ -86,7 +88,8 @@ class Body:
         self.end(f"br label %{start.label}, !llvm.loop {SMALL_LOOP}", start)
 
     def branch(self, test: str, yes: Block, no: Block, likely: bool = False) -> None:
-        note = f", !prof {LIKELY}" if likely else ""
+        note = f", !unpredictable {NO_NOTE}" if self.current.tests_an_item else ""
+        note = f", !prof {LIKELY}" if likely else note
         self.end(f"br i1 {test}, label %{yes.label}, label %{no.label}{note}", yes, no)
 
     def switch(self, code: str, otherwise: Block, cases: Iterable[tuple[int, Block]]) -> None:

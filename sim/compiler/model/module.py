@@ -37,7 +37,6 @@ _NOTES = [
     '!{!"playtester"}',
     "!{}",
 ]
-NO_NOTE = "!4"
 
 
 def double(number: float) -> str:

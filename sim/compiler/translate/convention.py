@@ -13,6 +13,7 @@ from sim.compiler.model.kinds import (
     Closure,
     Kind,
     Value,
+    ViewOf,
     truth_value,
 )
 from sim.compiler.model.program import Instance
@@ -106,12 +107,9 @@ def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
     body.current = flow.failed
     give(pausing.FAILED)
     arena.free_each_round(flow)
-    takes = [
-        f"{slot} {part}"
-        for each in parameters
-        for slot, part in zip(each.kind.slots, each.parts, strict=True)
-    ]
-    if instance.notes.effects.pauses:
+    pauses = instance.notes.effects.pauses  # It may then be given nothing, on its way back to a question.
+    takes = declared(flow, parameters, not pauses)
+    if pauses:
         takes = _with_pauses(flow, takes, give)
     close_loose_ends(flow)
     function = (
@@ -124,6 +122,17 @@ def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
     listed = ", ".join([*_given_to_all(flow), *takes])
     head = f"define internal fastcc {gives} {instance.name}({listed}) nounwind {inlining}"
     instance.text = f"{head} {{\n{body.text()}\n}}"
+
+
+def declared(flow: Flow, parameters: list[Value], are_real: bool) -> list[str]:
+    """LLVM is told that it may read any part of the state or the rules, ahead of the test that asks for it."""
+    found = []
+    for each in parameters:
+        shape = each.kind.shape if isinstance(each.kind, ViewOf) and are_real else None
+        whole = shape and shape in (flow.world.state, flow.world.rules)
+        note = f" align 8 dereferenceable({shape.size})" if shape and whole else ""
+        found += [f"{slot}{note} {part}" for slot, part in zip(each.kind.slots, each.parts, strict=True)]
+    return found
 
 
 def _way_out(flow: Flow, kind: Kind) -> Callable[..., None]:

@@ -250,7 +250,9 @@ def _comparison(flow: Flow, node: ast.Compare) -> Value:
         sides.append(
             read_only(flow, right) if isinstance(test, ast.In | ast.NotIn) else flow.translate(right)
         )
-        return _compared(flow, test, *sides[-2:])
+        found = _compared(flow, test, *sides[-2:])
+        flow.body.current.tests_an_item |= isinstance(node.left, ast.Subscript)
+        return found
 
     links = [partial(link, *each) for each in zip(node.ops, node.comparators, strict=True)]
     exits: list[Exit] = []

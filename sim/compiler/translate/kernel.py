@@ -137,8 +137,6 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     body.current = flow.failed
     body.end(f"ret i32 {pausing.FAILED}")
     convention.close_loose_ends(flow)
-    takes = ", ".join(
-        ["ptr %result", convention.CONTEXT, *(f"{each.kind.slots[0]} {each.part}" for each in given)]
-    )
+    takes = ", ".join(["ptr %result", convention.CONTEXT, *convention.declared(flow, given, True)])
     instance.text = f"define i32 @{ENTRY}({takes}) nounwind {{\n{body.text()}\n}}"
     return instance

@@ -5,9 +5,9 @@ from typing import Any
 
 from sim.compiler.advice import Mismatch
 from sim.compiler.model import cases
+from sim.compiler.model.body import NO_NOTE
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import LANES, VECTOR, Either, Value, class_of, fixed, truth_value, whole
-from sim.compiler.model.module import NO_NOTE
 from sim.compiler.translate import numbers
 from sim.compiler.translate.calls import FORMS, form_of
 from sim.kit import bits, vector

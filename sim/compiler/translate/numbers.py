@@ -93,10 +93,8 @@ def card_of_row(flow: Flow, row: Value) -> Value:
     if table is None or not row.kind.frozen:
         raise Mismatch("only a row of one of the rules' tables is a card")
     offset, shape = flow.world.rules.members[table]
-    body, first = (
-        flow.body,
-        flow.body.whole("add", flow.body.emit("i64", "ptrtoint ptr %rules to i64"), offset + shape.start),
-    )
+    body = flow.body
+    first = body.whole("add", body.emit("i64", "ptrtoint ptr %rules to i64"), offset + shape.start)
     apart = body.whole("sub", body.emit("i64", f"ptrtoint ptr {row.part} to i64"), first)
     number = body.whole("udiv", apart, shape.item.size)
     flow.check(body.compare("ult", number, shape.capacity), "this is a row of another table of the same kind")
@@ -192,11 +190,16 @@ def _ring(flow: Flow, operation: str, a: str, b: str) -> str:
     overflow, body = overflow_of(flow), flow.body
     if overflow != "test":
         return body.whole(f"{operation} nsw" if overflow == "assume" else operation, a, b)
-    function = flow.module.declared(f"llvm.s{operation}.with.overflow.i64", "{i64, i1}", "i64", "i64")
-    both = body.emit("{i64, i1}", f"call {{i64, i1}} {function}(i64 {a}, i64 {b})")
-    result = body.emit("i64", f"extractvalue {{i64, i1}} {both}, 0")
-    flow.check(body.compare("eq", body.emit("i1", f"extractvalue {{i64, i1}} {both}, 1"), 0, "i1"), OUTGROWN)
+    result, outgrown = with_overflow(flow, operation, a, b)
+    flow.check(body.compare("eq", outgrown, 0, "i1"), OUTGROWN)
     return result
+
+
+def with_overflow(flow: Flow, operation: str, a: str, b: str) -> tuple[str, str]:
+    """The low 64 bits of a sum, a difference or a product, and whether it has more."""
+    both = flow.llvm(f"llvm.s{operation}.with.overflow.i64", "{i64, i1}", ("i64", a), ("i64", b))
+    result = flow.body.emit("i64", f"extractvalue {{i64, i1}} {both}, 0")
+    return result, flow.body.emit("i1", f"extractvalue {{i64, i1}} {both}, 1")
 
 
 def _shifted(flow: Flow, operation: str, number: str, places: str) -> str:

@@ -29,6 +29,8 @@ from sim.compiler.model.kinds import (
     whole,
 )
 from sim.compiler.translate import calls, comparing, lanes, lists, loops, narrow, numbers, places, rows
+from sim.kit import shapes
+from sim.kit.sequences import Array
 
 SIGNS = {
     **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"},
@@ -292,8 +294,17 @@ def _contains(flow: Flow, items: Value, item: Value) -> Value:
             flow, True, [partial(comparing.equal, flow, each, item) for each in known]
         )
     items = loops.opened(flow, items)
+    if _is_small_array(kind) and numbers.is_whole(item.kind):
+        return comparing.truth(flow, calls.call(flow, Array.count, items, item))
     if method := loops.method_of(items, "__contains__"):
         return comparing.truth(flow, calls.call(flow, method, items, item))
     if isinstance(items.kind, Generator) or loops.method_of(items, "__iter__"):
         return calls.call(flow, library.Tuple.__contains__, items, item)
     raise Mismatch(NOTHING if class_of(kind) is type(None) else f"`in` cannot look inside {described(kind)}")
+
+
+def _is_small_array(kind: Any) -> bool:
+    """Counting all through such an array is quicker than guessing where a search will stop."""
+    if not places.is_series(kind) or kind.shape.cls is not Array:
+        return False
+    return kind.shape.item is shapes.INT and kind.shape.capacity <= 2 * _SHORT

@@ -7,6 +7,7 @@ from sim import names
 from sim.compiler import library
 from sim.compiler.advice import NOTHING, Mismatch, Refusal
 from sim.compiler.model import arena, cases, watching
+from sim.compiler.model.body import NO_NOTE
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
     BOOL,
@@ -29,7 +30,6 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.model.module import NO_NOTE
 from sim.compiler.translate import calls, lists, numbers
 from sim.kit import scalars, shapes, views
 from sim.kit.shapes import Bundle, Link, Maybe, Scalar, Series, Shape, Struct

@@ -8,7 +8,7 @@ from sim.compiler import definitions
 from sim.compiler.advice import UNCALLED, Mismatch, Refusal, Uncompiled
 from sim.compiler.model.flow import Exit, Flow, translates
 from sim.compiler.model.kinds import FAULTY, NONE, Value, fixed
-from sim.compiler.translate import assignments, calls, expressions, loops
+from sim.compiler.translate import assignments, calls, expressions, loops, offering
 
 
 @translates(ast.Pass, ast.Global, ast.Nonlocal)
@@ -56,8 +56,13 @@ def _assert(flow: Flow, node: ast.Assert) -> None:
 @translates(ast.If)
 def _if(flow: Flow, node: ast.If) -> None:
     exits: list[Exit] = []
-    for starts, branch in zip(expressions.condition(flow, node.test), (node.body, node.orelse), strict=True):
-        flow.after(starts, exits, partial(flow.run, branch))
+    if (parts := offering.parts_of(node)) and offering.is_legal(flow, parts.legal):
+        yes, exits = expressions.condition(flow, parts.earlier)
+        flow.after(yes, exits, partial(offering.offer, flow, node, parts))
+    else:
+        ways = expressions.condition(flow, node.test)
+        for starts, branch in zip(ways, (node.body, node.orelse), strict=True):
+            flow.after(starts, exits, partial(flow.run, branch))
     flow.merge(exits)
 
 
