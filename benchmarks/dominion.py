@@ -61,7 +61,7 @@ def pyminion() -> float:
 def beside_c(folder: Path) -> Iterator[Ratio]:
     program = vectors.build_c(Path(__file__).with_name("dominion.c"), folder / "dominion")
     compiled, c = in_turn(ours, partial(baseline, program))
-    yield Ratio("Dominion / C baseline", compiled, c, RATE, at_least=0.25)
+    yield Ratio("Dominion / C baseline", compiled, c, RATE, at_least=0.4)
 
 
 def beside_pyminion() -> Iterator[Ratio]:

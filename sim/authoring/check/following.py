@@ -105,7 +105,8 @@ def _show(game: Playthrough) -> None:
 
 
 def _same(state: Any, other: Any) -> bool:
-    return np.array_equal(views.raw(state), views.raw(other))
+    """But for the first word, which only compiled code sets."""
+    return np.array_equal(views.raw(state)[8:], views.raw(other)[8:])
 
 
 def _first_difference(state: Any, other: Any) -> str:

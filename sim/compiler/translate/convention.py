@@ -125,7 +125,7 @@ def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
 
 
 def declared(flow: Flow, parameters: list[Value], are_real: bool) -> list[str]:
-    """LLVM is told that it may read any part of the state or the rules, ahead of the test that asks for it."""
+    """LLVM is told that it may read any part of the state or the rules, ahead of the test that guards it."""
     found = []
     for each in parameters:
         shape = each.kind.shape if isinstance(each.kind, ViewOf) and are_real else None

@@ -82,6 +82,10 @@ def _pick(flow: Flow, condition: Value, chosen: Value, otherwise: Value) -> Valu
     return whole(flow.body.emit("i64", f"select i1 {holds}, i64 {a}, i64 {b}, !unpredictable {NO_NOTE}"))
 
 
+def _has(flow: Flow, feature: str) -> bool:
+    return f"+{feature}" in flow.program.features.split(",")
+
+
 def _every(number: int) -> str:
     return f"splat (i64 {number})"
 
@@ -159,7 +163,10 @@ def _at_least(flow: Flow, lanes: Value, bound: Value) -> Value:
 
 @form_of(Lanes.only)
 def _only(flow: Flow, lanes: Value, mask: Value) -> Value:
-    """By a table that LLVM may not look into: knowing the mask, it would choose a slower shuffle."""
+    """With AVX-512, LLVM must not know the mask, or it would choose a slower shuffle. So it is in a table."""
+    if mask.is_fixed and not _has(flow, "avx512f"):
+        row = ", ".join(f"i64 {-(int(_bits(flow, mask)) >> each & 1)}" for each in range(8))
+        return Value(LANES, (_lanewise(flow, "and", _vector(flow, lanes), f"<{row}>"),))
     if "lane_masks" not in flow.module.definitions:
         rows = (", ".join(f"i64 {-(row >> each & 1)}" for each in range(8)) for row in range(256))
         table = ", ".join(f"{VECTOR} <{row}>" for row in rows)
@@ -172,7 +179,7 @@ def _only(flow: Flow, lanes: Value, mask: Value) -> Value:
 @form_of(Lanes.turned)
 def _turned(flow: Flow, lanes: Value) -> Value:
     boards, body = _vector(flow, lanes), flow.body
-    if {"+gfni", "+avx512bw"} <= set(flow.program.features.split(",")):
+    if _has(flow, "gfni") and _has(flow, "avx512bw"):
         # One product of bit matrices does the work of the loop below.
         columns = ", ".join(f"i8 {(0x80 >> byte % 8) - (256 if byte % 8 == 0 else 0)}" for byte in range(64))
         rows = body.emit(BYTES, f"bitcast {VECTOR} {_llvm(flow, 'bswap', boards)} to {BYTES}")

@@ -60,8 +60,8 @@ def long_starts(triples: Tray, step: int) -> Purse:
 def pay_for_lines(tray: Tray, rules: Rules) -> Purse:
     if kit.rarely(is_unusual(tray)):
         return pay_shape_by_shape(tray, rules)
-    # A line of n gems holds n - 2 triples, which is what it pays.
-    return triples_across(tray).popcount() + triples_down(tray).popcount()
+    # A line of n gems holds n - 2 triples, which is what it pays. No two lines share one.
+    return (triples_across(tray) | triples_down(tray)).popcount()
 
 
 def pay_shape_by_shape(tray: Tray, rules: Rules) -> Purse:
@@ -94,8 +94,13 @@ def power_gems_in(lines: Tray, tray: Tray) -> Purse:
     return (lines & tray[POWER_LANE]).popcount()
 
 
+def times(purse: Purse, number: int) -> Purse:
+    """Both fit in 32 bits, and saying so makes this a single instruction."""
+    return (purse & 0xFFFFFFFF) * (number & 0xFFFFFFFF)
+
+
 def sets_by_colour(purse: Purse, rules: Rules) -> Purse:
-    return purse.minimum(rules.useful_coins) * rules.sets_per_coin >> 32
+    return times(purse.minimum(rules.useful_coins), rules.sets_per_coin) >> 31
 
 
 def sets_in(purse: Purse, rules: Rules) -> int:
@@ -105,7 +110,7 @@ def sets_in(purse: Purse, rules: Rules) -> int:
 def progress_of(purse: Purse, rules: Rules) -> int:
     """The coins that count toward a win: those of whole sets, and of the fullest sets still wanted."""
     sets = sets_by_colour(purse, rules)
-    loose = purse.minimum(rules.useful_coins) - sets * rules.set_size
+    loose = purse.minimum(rules.useful_coins) - times(sets, rules.set_size)
     wanted = max(rules.sets_to_win - sets.total(), 0)
     coins = rules.goal - wanted * rules.set_size
     for held in range(1, rules.set_size):

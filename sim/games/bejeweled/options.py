@@ -42,7 +42,7 @@ class Rules(kit.Rules):
 
     goal: int  # The coins in a winning collection.
     useful_coins: int  # The most coins of one colour that count toward sets.
-    sets_per_coin: int  # 1 / set_size, in units of 2**-32: lanes can multiply, but not divide.
+    sets_per_coin: int  # 1 / set_size, in units of 2**-31: lanes can multiply, but not divide.
     can_deadlock: bool
     side: kit.PerSeat  # South, west, north and east are 0 to 3.
     opening_coins: kit.PerSeat
@@ -53,7 +53,7 @@ def prepare(rules: Rules) -> None:
     limited = rules.empty_supply == "nothing"
     rules.goal = rules.sets_to_win * rules.set_size
     rules.useful_coins = rules.set_size if rules.sets == "distinct" else BOTTOMLESS
-    rules.sets_per_coin = math.ceil(2**32 / rules.set_size)
+    rules.sets_per_coin = math.ceil(2**31 / rules.set_size)
     rules.can_deadlock = limited and not rules.super_gems
     for seat in range(rules.players):
         rules.side[seat] = 2 * seat if rules.players == 2 and rules.sides == "opposite" else seat
