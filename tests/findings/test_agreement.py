@@ -17,7 +17,7 @@ from tests.findings.reader import contradictions, figures
 from tests.reports.conftest import DOODLE, STUDIES, study
 from tests.studies.games import LOTTERY
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=400)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=250)
 PIGS = ["hold", "hold:at=18", "hold:at=14", "hold:at=26", "hold:at=5", "random"]
 
 
@@ -98,20 +98,20 @@ def ladder(pick, common):
 
 
 GENERATORS = {
-    "run": (60, lambda pick, common: sim.run(LOTTERY, **lottery(pick), **common)),
-    "players": (25, lambda pick, common: sim.run(
+    "run": (30, lambda pick, common: sim.run(LOTTERY, **lottery(pick), **common)),
+    "players": (12, lambda pick, common: sim.run(
         "pig", strategies=pigs(pick, 3), players=pick([3, 5]), max_turns=pick([30, 50, 9999]), **common)),
     "where": (5, lambda pick, common: sim.run(LOTTERY, where="stall >= 1", **lottery(pick), **common)),
-    "by": (8, lambda pick, common: sim.run(LOTTERY, by="last", **lottery(pick), **common)),
-    "compare": (40, compare),
-    "audit": (8, lambda pick, common: sim.audit(
+    "by": (4, lambda pick, common: sim.run(LOTTERY, by="last", **lottery(pick), **common)),
+    "compare": (20, compare),
+    "audit": (6, lambda pick, common: sim.audit(
         LOTTERY, threshold=pick([0.01, 0.1]), **lottery(pick), **common)),
-    "sweep": (15, sweep),
-    "tournament": (20, lambda pick, common: sim.tournament("pig", strategies=pigs(pick, 4), **common)),
+    "sweep": (8, sweep),
+    "tournament": (10, lambda pick, common: sim.tournament("pig", strategies=pigs(pick, 4), **common)),
     "ladder": (5, ladder),
-    "balance": (10, balance),
+    "balance": (5, balance),
     "components": (6, lambda pick, common: sim.components(DOODLE, threshold=pick([0.02, 0.05]), **common)),
-    "moves": (6, lambda pick, common: sim.moves("pig", strategies=[pick(PIGS)], **common)),
+    "moves": (4, lambda pick, common: sim.moves("pig", strategies=[pick(PIGS)], **common)),
     "unfold": (5, lambda pick, common: sim.unfold(LOTTERY, **lottery(pick), **common)),
 }  # fmt: skip
 

@@ -62,7 +62,7 @@ def test_a_tournament_trains_only_a_learner_that_is_named():
     field = sim.tournament("tic_tac_toe", games=20, seed=1).about["strategies"]
     assert "random" in field and "learned" not in field
     result = sim.tournament("pig", strategies=[BRIEF, "random"], games=200, seed=1)
-    assert texts(result, "ratings")[0].startswith(f"{BRIEF} is the strongest")
+    assert texts(result, "matrix")[0].startswith(f"{BRIEF} is the strongest")
 
 
 def test_a_folder_and_a_cluster_give_the_same(tmp_path):

@@ -84,7 +84,7 @@ def test_figures_draw_the_estimates_and_leave_matplotlib_as_it_was():
     before, result = dict(matplotlib.rcParams), study("odd names")
     figures = result.figures()
     assert dict(matplotlib.rcParams) == before
-    seats = result.metrics.loc[["win.seat1", "win.seat2"]]
+    seats = result.tables["fairness"].query("topic == 'seats'")
     (axes,) = figures["seats"].axes
     assert [bar.get_width() for bar in axes.patches] == list(seats["value"])
     whiskers = [list(line[:, 0]) for line in axes.collections[0].get_segments()]

@@ -24,10 +24,7 @@ def test_one_command_reviews_every_player_count_the_rules_and_the_players(visit,
     subprocess.run([scripts / "review", "pig", *flags.split(), "--out", "saved"], cwd=tmp_path, check=True)
     page = visit(tmp_path / "pig-review.html")
     assert page.locator("nav a").all_text_contents() == [
-        "5 players",
-        "6 players",
-        "Rules audit",
-        "Tournament",
+        f"{part}, under goal=20" for part in ("5 players", "6 players", "Rules audit", "Tournament")
     ]
     assert page.title() == "Draft"
     commands = page.locator(".repeat").all_text_contents()
@@ -42,7 +39,10 @@ def test_parts_that_the_game_does_not_allow_are_left_out_with_a_note(tmp_path, c
         review.main([doodle.__file__, "--set", "length=2", "--games", "50", "--seed", "1", "-o", str(page)])
         == 0
     )
-    assert re.findall("<h2 ?>(.*)</h2>", page.read_text()) == ["2 players", "Rules audit"]
+    assert re.findall("<h2 ?>(.*)</h2>", page.read_text()) == [
+        "2 players, under length=2",
+        "Rules audit, under length=2",
+    ]
     notes = capsys.readouterr().err
     assert re.search("Left out: .*length must give", notes) and "Left out: a tournament needs" in notes
 

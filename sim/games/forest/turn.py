@@ -178,10 +178,7 @@ def raided(state: State, rules: Rules, dice: kit.Dice) -> int:
     state.events.raid_tie += 1
     if rules.raid_tie == "nobody":
         return NOBODY
-    kit.tell(
-        "The most cards are shared, so the raid falls",
-        "on the next" if rules.raid_tie == "next" else "by lot",
-    )
+    kit.tell("The most cards are shared, so", "seat order" if rules.raid_tie == "next" else "luck", "decides")
     return first_after(state.seat, tied) if rules.raid_tie == "next" else any_of(tied, dice)
 
 
