@@ -97,11 +97,11 @@ def _attempt(
     compiled = _is_compiled(experiment, statistics)
     began = time.perf_counter()
     match, together = new_match(experiment, compiled), views.new(shape)
+    clock.readying += time.perf_counter() - began
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
-    clock.readying += time.perf_counter() - began
     try:
         played = loop_for(shape).run(compiled, match, together, games.start, games.stop)
     except GameError:

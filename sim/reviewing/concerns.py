@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from sim import names
+from sim.results.estimate import Estimate
 from sim.results.finding import LEVELS
-from sim.results.wording import counted, figure, some
+from sim.results.metrics import Metric
+from sim.results.wording import counted, figure, points, some
 from sim.reviewing.judgements import OF_ANY_PLAYERS, OF_TABLES, Judgement, Kind
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
@@ -93,8 +95,7 @@ class Concern:
         if len(sides) < 2 or self.worst.kind == "rulings" or sides[0].metric != sides[1].metric:
             return ""
         metric = self.worst.metric
-        is_change = metric.kind in ("loss", "card worth")
-        figures = (f"{figure(each.size, metric.unit, is_change)} with {each.part.who}" for each in sides)
+        figures = (f"{_worded(each.size, metric)} with {each.part.who}" for each in sides)
         return f" {metric.label[:1].upper()}{metric.label[1:]}: {names.listed(figures, 'and')}."
 
     @property
@@ -104,6 +105,12 @@ class Concern:
         is_outgrown = worst.part.is_weak and worst.kind != "endings" and self.skill == "depends"
         place = get_args(Kind).index(OF_FAIRNESS[0] if worst.kind in OF_FAIRNESS else worst.kind)
         return is_outgrown, LEVELS.index(worst.level), place, -worst.weight
+
+
+def _worded(size: Estimate, metric: Metric) -> str:
+    if metric.kind == "seat gap":
+        return points(size)
+    return figure(size, metric.unit, change=metric.kind in ("loss", "card worth"))
 
 
 def concerns_of(judgements: Sequence[Judgement]) -> list[Concern]:

@@ -12,7 +12,8 @@ from sim.studies.components.study import THRESHOLD
 from sim.studies.run.fairness import SLIGHT
 from sim.values import Domain, Value, spelt
 
-MOST_VARIED, MOST_VALUES = 8, 5
+MOST_VARIED, MOST_VALUES = 4, 5
+NARROW = 20  # The range of an option that is 0, if it is to be tried all the way.
 FEW_TRIALS = 12  # A learner must adapt to each.
 
 
@@ -49,9 +50,11 @@ def _verb_and_flags(judgement: Judgement, baseline: Experiment) -> tuple[str, di
 
 
 def _options(baseline: Experiment) -> Iterator[str]:
-    for name, option in baseline.game.options.items():
-        if option.kind == "option" and not option.domain.cards_of:
-            yield from _varied(name, option.domain, baseline.rules[name])
+    """One that is switched off is likely to be a house rule, so those come first."""
+    options = [each for each in baseline.game.options.values() if each.kind == "option"]
+    for option in sorted(options, key=lambda each: bool(baseline.rules[each.name])):
+        if not (option.per_player or option.domain.cards_of):
+            yield from _varied(option.name, option.domain, baseline.rules[option.name])
 
 
 def _cells(baseline: Experiment, table: str, card: str) -> Iterator[str]:
@@ -68,9 +71,12 @@ def _varied(name: str, domain: Domain, now: Value) -> Iterator[str]:
     """`name=values`, of those near the present one."""
     values: list[Any] = list(domain.choices) or ([False, True] if domain.kind is bool else [])
     if not values and isinstance(now, int | float):
-        step = max(1, round(abs(now) / 5)) if domain.kind is int else abs(now) / 5 or 0.25
         low, high = domain.low, domain.high
-        near = (round(now + step * away, 6) for away in range(-(MOST_VALUES // 2), MOST_VALUES // 2 + 1))
+        step, first = abs(now) / 5, -(MOST_VALUES // 2)
+        if not now:
+            step, first = high / (MOST_VALUES - 1) if high and 0 < high <= NARROW else 1, 0
+        step = max(1, round(step)) if domain.kind is int else step
+        near = (round(now + step * away, 6) for away in range(first, first + MOST_VALUES))
         values = [each for each in near if (low is None or each >= low) and (high is None or each <= high)]
     if len(values) > 1:
         yield f"{name}={','.join(map(spelt, values))}"
