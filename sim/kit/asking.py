@@ -30,7 +30,7 @@ from sim.kit.bits import wrapping_sum
 from sim.kit.codes import code_of, name_of
 from sim.kit.narration import listening
 from sim.kit.primitives import resize, set_slot, word
-from sim.kit.scalars import Choice
+from sim.kit.scalars import Card, Choice
 
 BEFORE_TURN, BEFORE_SETUP = 1, 2
 # A search that plays a turn again sets `_question` to PAUSE_WANTED. The turn then stops at PAUSE, just before
@@ -58,7 +58,7 @@ class NotOffered(ValueError):
         super().__init__(f"the answer {answer!r} was not offered{asked}. The options were {shown}")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Step:
     """One stretch of a turn, from its start or from an answer."""
 
@@ -130,6 +130,9 @@ def _by_move(question: int, options: Any) -> dict[int, Any]:
         raise TypeError(f"the options are a list or a tuple, not one word. Write ({options!r},)")
     answers: dict[int, Any] = {}
     for option in options:
+        if type(option) is Card and (move := question + option) < 2**63:  # The commonest needs no call.
+            answers.setdefault(move, option)
+            continue
         if isinstance(option, views.Record) and hasattr(option, "card"):
             option = option.card()
         answers.setdefault(wrapping_sum(question, code_of(option)), option)

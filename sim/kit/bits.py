@@ -61,7 +61,8 @@ def rarely(condition: int) -> bool:
 
 
 def wrapping_sum(a: int, b: int) -> int:
-    return ((int(a) + int(b) + 2**63) & _ALL) - 2**63
+    total = int(a) + int(b)
+    return total if -(2**63) <= total < 2**63 else signed(total)
 
 
 def wrapping_product(a: int, b: int) -> int:

@@ -13,7 +13,7 @@ from sim.kit.views import Record, View
 _STEP = signed(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
 _STRIDE, _TWIST = signed(0x2D358DCCAA6C78A5), signed(0x8BB84B93962EACC9)
-_SPAN = 2**32
+_SPAN, _ALL = 2**32, 2**64 - 1
 _UNIT = 2.0**-53
 
 
@@ -45,6 +45,20 @@ class Dice(Record):
             while scaled & (_SPAN - 1) < _SPAN % bound:
                 scaled = shr(self.bits(), 32) * bound
         return scaled >> 32
+
+    def _swaps(self, count: int) -> list[tuple[int, int]]:
+        """The places that a shuffle exchanges, just as `below` gives them. It is for plain play alone."""
+        position, found = self.position, []
+        for bound in range(count, 1, -1):
+            while True:
+                position = (position + _STRIDE) & _ALL
+                product = position * (position ^ _TWIST & _ALL)
+                scaled = ((product ^ product >> 64) >> 32 & (_SPAN - 1)) * bound
+                if scaled & (_SPAN - 1) >= _SPAN % bound:
+                    break
+            found.append((bound - 1, scaled >> 32))
+        self.position = signed(position)
+        return found
 
     def roll(self, sides: int = 6) -> int:
         """A whole number from 1 to `sides`."""

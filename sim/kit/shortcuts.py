@@ -6,7 +6,6 @@ which is also the one that is compiled.
 
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from sim.kit import shapes
@@ -155,11 +154,11 @@ def _of_pile(shape: Series, item: Any) -> Methods:
         view._memory.words[view._offset >> 3] = 0
 
     def shuffle(view: Any, dice: Any) -> None:
-        if view._memory.frozen:
+        if view._memory.frozen or not hasattr(dice, "_swaps"):
             usual.shuffle(view, dice)
+            return
         numbers = cells(view)
-        for index in range(len(numbers) - 1, 0, -1):
-            other = dice.below(index + 1)
+        for index, other in dice._swaps(len(numbers)):
             numbers[index], numbers[other] = numbers[other], numbers[index]
 
     return {
@@ -178,8 +177,10 @@ def _of_pile(shape: Series, item: Any) -> Methods:
 def _packed(code: str, numbers: Any) -> Any:
     """None unless it is a list of numbers or cards, which all fit."""
     if type(numbers) is list and _PLAIN.issuperset(map(type, numbers)):
-        with suppress(OverflowError):
+        try:
             return array(code, numbers)
+        except OverflowError:
+            return None
     return None
 
 

@@ -166,7 +166,8 @@ def reader(shape: Shape) -> Reader:
 
         def view_at(memory: Memory, offset: int) -> View:
             view: View = object.__new__(cls)
-            vars(view).update(_memory=memory, _offset=offset, _inner={})
+            own = view.__dict__
+            own["_memory"], own["_offset"], own["_inner"] = memory, offset, {}
             return view
 
         return view_at
@@ -295,7 +296,8 @@ def assign(owner: Any, key: Any, value: Any) -> None:
 
 def _leave(view: Any, kept: Memory, start: int) -> None:
     """The bytes from `start` are about to be replaced, and `kept` has a copy of them."""
-    fields = {name: each for name, each in vars(view).items() if name in getattr(view._shape, "members", ())}
+    members = getattr(view._shape, "members", ())
+    fields = {name: each for name, each in vars(view).items() if name in members} if members else {}
     for each in (*fields.values(), *view._inner.values()):
         _leave(each, kept, start)
     if view._pythonic:
@@ -350,11 +352,14 @@ def _view_class(shape: Struct | Series) -> type:
     }
 
     wholes = {name: at for name, (at, inner) in members.items() if inner is INT}
+    truths = {name: at for name, (at, inner) in members.items() if inner is shapes.BOOL}
 
     def set_member(view: View, name: str, value: Any) -> None:
         memory = view._memory
         if name in wholes and type(value) is int and -(2**63) <= value < 2**63 and not memory.frozen:
             memory.words[(view._offset + wholes[name]) >> 3] = value
+        elif name in truths and type(value) is bool and not memory.frozen:
+            memory.cast["?"][view._offset + truths[name]] = value
         elif name in writers:
             at, write = writers[name]
             write(memory, view._offset + at, value)

@@ -7,6 +7,7 @@ from sim.compiler.advice import LISTS_TOO_LARGE
 from sim.compiler.model.body import Block, slots_written
 from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import Kind, ViewOf, leaves
+from sim.compiler.model.module import ARENA
 
 FULL = LISTS_TOO_LARGE.format(context.ARENA_MEGABYTES)
 ROOM, ITEMS, HEADER = 8, 16, 24  # A list begins with its length, its room in bytes, and its items' address.
@@ -37,9 +38,8 @@ def grow(flow: Flow, items: str, room: str) -> None:
     flow.allocations += 1
     flow.growths += 1
     flow.module.definitions["grow"] = _GROW
-    flow.check(
-        flow.body.emit("i1", f"call preserve_mostcc i1 @grow(ptr %context, ptr {items}, i64 {room})"), FULL
-    )
+    call = f"call preserve_mostcc i1 @grow(ptr %context, ptr {items}, i64 {room})"
+    flow.check(flow.body.emit("i1", call + flow.module.tag(ARENA)), FULL)
 
 
 def field(name: str) -> str:

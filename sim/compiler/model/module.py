@@ -37,6 +37,7 @@ _NOTES = [
     '!{!"playtester"}',
     "!{}",
 ]
+ARENA = "arena"  # The one place that holds others: the lists, and the context.
 
 
 def double(number: float) -> str:
@@ -64,9 +65,13 @@ class Module:
         """Tells LLVM that differently named places never overlap, so that it keeps values in registers."""
         if not place:
             return ""
-        name = place.encode("ascii", "xmlcharrefreplace").decode()
-        kind = self.note(f'!{{!"{name}", !3, i64 0}}')
+        kind = self._place(place)
         return f", !tbaa {self.note(f'!{{{kind}, {kind}, i64 0}}')}"
+
+    def _place(self, place: str) -> str:
+        name = place.encode("ascii", "xmlcharrefreplace").decode()
+        around = self._place(ARENA) if place == "list" or place.startswith("context ") else "!3"
+        return self.note(f'!{{!"{name}", {around}, i64 0}}')
 
     def declared(self, name: str, gives: str, *takes: str, attributes: str = "") -> str:
         self.definitions.setdefault(name, f'declare {gives} @"{name}"({", ".join(takes)}) {attributes}')
