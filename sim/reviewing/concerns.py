@@ -18,6 +18,7 @@ MOST_NAMED = 6
 OF_FAIRNESS = ("seats", "roles", "rulings", "strong cards")  # These are ranked together, by their weights.
 TITLES: dict[Kind, str] = {
     "endings": "Some games do not end properly",
+    "draws": "Most games are drawn",
     "seats": "The seats are not equal",
     "roles": "The roles are not equal",
     "rulings": "The rulebook must settle {}",
@@ -74,7 +75,7 @@ class Concern:
         if other.is_grave:
             return "depends" if one.side * other.side < 0 else "both"
         is_apart = one.size.low > other.size.high or one.size.high < other.size.low
-        return "depends" if other.level == "fine" and is_apart else "unsettled"
+        return "depends" if is_apart else "unsettled"
 
     @property
     def about_skill(self) -> str:
@@ -88,7 +89,8 @@ class Concern:
             return f"It shows with {these}. These games do not settle whether it does with {those}."
         if other.is_grave:
             return f"It depends on skill: it is so with {these}, and the other way round with {those}."
-        return f"It depends on skill: it is a concern with {these}, and not with {those}.{self._figures()}"
+        less = "not" if other.level == "fine" else "surely less of one"
+        return f"It depends on skill: it is a concern with {these}, and {less} with {those}.{self._figures()}"
 
     def _figures(self) -> str:
         sides = [each for each in (self.worst, self.other) if each and each.size.known]

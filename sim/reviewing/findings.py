@@ -12,7 +12,8 @@ from sim.reviewing.judgements import Judgement
 from sim.studies.shared.findings import lineup_text
 
 SUBJECTS = {
-    "endings": "the endings", "seats": "the seats", "roles": "the roles", "rulings": "the unclear rules",
+    "endings": "the endings", "draws": "the endings",
+    "seats": "the seats", "roles": "the roles", "rulings": "the unclear rules",
     "stalls": "stalls", "cards": "the cards", "moves": "the moves", "course": "the course of a game",
 }  # fmt: skip
 

@@ -10,15 +10,18 @@ from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
 from sim.results.result import Result
 from sim.results.wording import counted, figure, points, with_unit
 from sim.reviewing.parts import Part
+from sim.studies.shared.findings import level_of
+from sim.studies.unfold.figures import DEAL, SAT_OUT
 
 # From the most worth changing to the least.
 Kind = Literal[
-    "endings", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs", "weak cards",
-    "needed cards", "harmful moves", "needed moves", "dead moves", "foregone",
+    "endings", "draws", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs",
+    "weak cards", "needed cards", "harmful moves", "needed moves", "dead moves", "foregone",
 ]  # fmt: skip
-OF_TABLES = ("endings", "seats", "roles", "stalls")  # The kinds that are judged at each number of players.
+OF_TABLES = ("endings", "draws", "seats", "roles", "stalls")  # These are judged at each number of players.
 OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even if only weak players meet them.
 NO_METRIC = Metric("", "", "number")
+MOST_DRAWN = 0.5
 HEAVIEST = 0.05  # The most weight of a ruling that moves something other than who wins.
 OF_RULINGS: dict[str, Level] = {"matters": "warning", "unsure": "unsure", "negligible": "fine"}
 
@@ -36,7 +39,7 @@ class Judgement:
     size: Estimate = UNKNOWN
     side: int = 0  # Which way it surely leans, where a fault could go either way.
     command: str = ""
-    detail: str = ""  # A ruling's reading, or a card's table.
+    detail: str = ""  # Tells it from others of its topic and name: a ruling's reading, or a card's table.
     weight: float = 0.0  # Ranks it among its kind. Where it can be, it is a change in a chance of winning.
 
     @property
@@ -72,6 +75,21 @@ def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
 
     yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: found[name].value))
     if players > 1 and not result.facts.cooperative:
+        draws, drawn = found["end.draw"], result.meanings["end.draw"]
+        text, level = f"{figure(draws, lines=[MOST_DRAWN])} of games are drawn.", level_of(draws, MOST_DRAWN)
+        yield Judgement(
+            part,
+            "draws",
+            "",
+            players,
+            level,
+            text,
+            "endings",
+            drawn,
+            draws,
+            detail="draws",
+            weight=draws.value,
+        )
         yield from judged("seats", "seats", "seat_gap", found["first_player_advantage"].side_of(0))
     if roles := [
         name for name, each in result.meanings.items() if each.kind == "role wins" and found[name].known
@@ -158,17 +176,21 @@ def _of_cards(part: Part, result: Result) -> Iterator[Judgement]:
         yield from _of_a_ban(
             part, result, row, "weak cards" if row["verdict"] in ("harmful", "dead") else "needed cards"
         )
-    yield from _as_found(part, result, "pairs", ["pairs"])
+    yield from _as_found(part, result, "pairs", "pairs")
 
 
 def _of_the_course(part: Part, result: Result) -> Iterator[Judgement]:
-    return _as_found(part, result, "course", ["deal", "waiting"])
+    found = {row["metric"]: Estimate.of(row) for row in result.tables["metrics"].to_dict("records")}
+    for topic, metric in (("deal", DEAL.name), ("waiting", SAT_OUT.name)):
+        for each in _as_found(part, result, "course", topic):
+            yield (
+                replace(each, metric=result.meanings[metric], size=found[metric]) if metric in found else each
+            )
 
 
-def _as_found(part: Part, result: Result, kind: Kind, topics: list[str]) -> Iterator[Judgement]:
-    for topic in topics:
-        if finding := _worst(result, topic):
-            yield Judgement(part, kind, "", result.facts.players, finding.level, statement(finding), topic)
+def _as_found(part: Part, result: Result, kind: Kind, topic: str) -> Iterator[Judgement]:
+    if finding := _worst(result, topic):
+        yield Judgement(part, kind, "", result.facts.players, finding.level, statement(finding), topic)
 
 
 def _worst(result: Result, topic: str) -> Finding | None:

@@ -38,6 +38,8 @@ def _verb_and_flags(judgement: Judgement, baseline: Experiment) -> tuple[str, di
     if judgement.topic == "worth" and (varied := list(_cells(baseline, judgement.detail, judgement.name))):
         worth = f"{judgement.detail}.{judgement.name}.worth={-THRESHOLD:.0%}..{THRESHOLD:.0%}"
         return "balance", {"--vary": varied[:MOST_VARIED], "--target": worth}
+    if kind == "draws":
+        return "run", {"--where": "ending == draw"}
     if kind == "stalls":
         return "run", {"--where": "stall >= 1"}
     if kind == "rulings":

@@ -87,11 +87,14 @@ class Stage:
                 self._game, strategies=part.lineup, seed=self._seed, out=out, **shared, **part.settings
             )
         except Unsuited as error:
-            self.left_out.append(f"Left out: {part.title.lower()}, since {error}")
-            given.watcher.note(self.left_out[-1])
+            self.leave_out(part.title.lower(), str(error))
             return None
         if result.partial:
             raise KeyboardInterrupt
         self.results[part.name] = result
         self.played.append(part)
         return result
+
+    def leave_out(self, what: str, cause: str) -> None:
+        self.left_out.append(f"Left out: {what}, since {cause}")
+        self._given.watcher.note(self.left_out[-1])

@@ -7,6 +7,7 @@ from typing import Any
 import sim
 from sim import names
 from sim.authoring.check.checking import Checked, check
+from sim.engine.block import play_block
 from sim.errors import BadInput
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
@@ -27,6 +28,7 @@ from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.tables import glossary, meanings
+from sim.threads import interruptibly
 from sim.values import Domain
 
 SETTINGS = "games players strategies rules seed max_turns threads scheduler out watcher".split()
@@ -103,6 +105,9 @@ class Review:
         return check(self._as_given, games=CHECKED_GAMES, seed=self.session.seed, **shared)
 
     def _with_the_strongest(self, cast: Cast) -> Cast:
+        if not any(self._has_choices(players) for players in cast.counts):
+            self.stage.leave_out("the learned player", "nobody ever has a choice to make.")
+            return replace(cast, scripted=(WEAK,))
         settings = {"players": cast.usual, "effort": self.effort, "games": self.given.games}
         trained = self.stage.play(Part("player", "The learned player", learn, (), settings))
         if trained is None:
@@ -110,6 +115,11 @@ class Review:
         table = self.planner.plan(players=cast.usual, strategies=trained.facts.strategies[:1])
         learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
         return replace(cast, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
+
+    def _has_choices(self, players: int) -> bool:
+        table = self.planner.plan(players=players, strategies=[WEAK])
+        tally = interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
+        return tally.total("choices") > tally.total("decisions")
 
     def _play(self, cast: Cast) -> list[Judgement]:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""

@@ -63,6 +63,7 @@ def _line(part: Part, result: Result) -> Iterator[tuple[str, str]]:
     yield from (("players", str(facts.players)), ("played by", part.who))
     yield "seat 1 wins", shown("win.seat1", is_contested)
     yield "last seat wins", shown(f"win.seat{facts.players}", is_contested)
+    yield "drawn", shown("end.draw", found["end.draw"].value > 0)
     yield "won", shown("end.win", facts.cooperative)
     yield "turns", shown("turns.mean")
     yield "with a stall", shown("stall.games")

@@ -111,6 +111,18 @@ def test_the_command_names_its_page_after_the_game(simulate, tmp_path):  # noqa:
     assert answer["players"] == [2]
 
 
+def test_nobody_is_trained_for_a_game_with_no_choices():
+    result = sim.review("chutes", players=2, games=5000, seed=1)
+    assert "player" not in result.chapters and result.about["strategies"] == ["random"]
+    assert "Left out: the learned player, since nobody ever has a choice to make." in result.assumptions
+    assert "overshoot" in result.about["concerns"][0]["title"]
+
+
+def test_a_game_that_good_players_draw_says_so():
+    first = sim.review("tic_tac_toe", strategies="mcts:rollouts=300", games=100, seed=1).about["concerns"][0]
+    assert (first["title"], first["skill"]) == ("Most games are drawn", "depends")
+
+
 def test_a_game_with_a_bug_is_not_played_further(simulate, tmp_path):  # noqa: F811
     (tmp_path / "bug.py").write_text(Path(FERRY).read_text().replace("(berth == 8)", "1 / berth"))
     done = simulate("review bug.py -o page.html")
