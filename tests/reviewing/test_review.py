@@ -119,8 +119,8 @@ def test_nobody_is_trained_for_a_game_with_no_choices():
 
 
 def test_a_game_that_good_players_draw_says_so():
-    first = sim.review("tic_tac_toe", strategies="mcts:rollouts=300", games=100, seed=1).about["concerns"][0]
-    assert (first["title"], first["skill"]) == ("Most games are drawn", "depends")
+    draws = concerns_of(sim.review("tic_tac_toe", strategies="mcts:rollouts=300", games=100, seed=1))["draws"]
+    assert (draws["title"], draws["skill"]) == ("Most games are drawn", "depends")
 
 
 def test_a_game_with_a_bug_is_not_played_further(simulate, tmp_path):  # noqa: F811
