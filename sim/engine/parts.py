@@ -49,15 +49,7 @@ class Part:
 
     def item(self, place: int) -> "Part":
         """An item of an array or a pile."""
-        field = _unwrapped(self.field)[-1]
-        seen_by, owner = self.seen_by, self.owner
-        if self.shape.cls is kit.PerSeat:
-            owner = place
-            if any(each.seen_by == "owner" for each in _unwrapped(self.field)):
-                seen_by &= 1 << place
-        offset = self.offset + self.shape.start + place * self.shape.item.size
-        inner = field.of if isinstance(field.of, Field) else Field()
-        return _declared(Part((*self.path, place), self.shape.item, inner, offset, owner, seen_by))
+        return _item(self, place)
 
     def value_in(self, state: Any) -> Any:
         for key in self.path:
@@ -93,6 +85,19 @@ def _members(part: Part) -> dict[str, Part]:
         inner = Part((*part.path, name), shape, field, part.offset + offset, part.owner, part.seen_by)
         found[name] = _declared(inner)
     return found
+
+
+@lru_cache(maxsize=4096)
+def _item(part: Part, place: int) -> Part:
+    field = _unwrapped(part.field)[-1]
+    seen_by, owner = part.seen_by, part.owner
+    if part.shape.cls is kit.PerSeat:
+        owner = place
+        if any(each.seen_by == "owner" for each in _unwrapped(part.field)):
+            seen_by &= 1 << place
+    offset = part.offset + part.shape.start + place * part.shape.item.size
+    inner = field.of if isinstance(field.of, Field) else Field()
+    return _declared(Part((*part.path, place), part.shape.item, inner, offset, owner, seen_by))
 
 
 @lru_cache(maxsize=64)

@@ -94,12 +94,22 @@ def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
 
 def invariant(state: State, rules: Rules) -> None:
     """No card is ever made or lost, even in the middle of another."""
+    found = [0] * len(rules.cards)
+    for card in state.trash:
+        found[card] += 1
     for mat in state.mats:
-        held = Counter([*mat.hand, *mat.deck, *mat.on_deck, *mat.aside, *mat.in_play, *mat.discard])
-        assert held == Counter(dict(mat.owned.items())), "a player holds other cards than they own"
-    for card in [row.card() for row in rules.cards]:
-        found = state.supply[card] + state.trash.count(card) + sum(mat.owned[card] for mat in state.mats)
-        box = card.dealt * rules.players + (pile_size(rules, card) if card in state.supply else 0)
-        assert found == box, f"there are {found} of {card.name}, not {box}"
+        unowned = [0] * len(rules.cards)
+        for pile in (mat.hand, mat.deck, mat.on_deck, mat.aside, mat.in_play, mat.discard):
+            for card in pile:
+                unowned[card] += 1
+        for card, copies in mat.owned.items():
+            unowned[card] -= copies
+            found[card] += copies
+        assert not any(unowned), "a player holds other cards than they own"
+    for card, left in state.supply.items():
+        found[card] += left - pile_size(rules, card)
+    for row, copies in zip(rules.cards, found, strict=True):
+        extra = copies - row.dealt * rules.players
+        assert not extra, f"the count of {row.name} is out by {extra}"
     assert state.empty_piles == list(state.supply.values()).count(0)
     assert min(state.actions, state.buys, state.coins, *state.supply.values()) >= 0
