@@ -49,7 +49,13 @@ def is_quantity(header: str) -> bool:
 
 def match(cells: Sequence[Cell], columns: Sequence[Column]) -> Match:
     """The closest spellings are settled first, and a header that is taken is not offered again."""
-    free = {place: cell for place, cell in enumerate(cells) if isinstance(cell, str) and cell}
+    found = _match(tuple(cell if isinstance(cell, str) else "" for cell in cells), tuple(columns))
+    return Match(dict(found.places), dict(found.rivals))
+
+
+@lru_cache(maxsize=256)  # A study reads its table again for each experiment.
+def _match(cells: tuple[str, ...], columns: tuple[Column, ...]) -> Match:
+    free = {place: cell for place, cell in enumerate(cells) if cell}
     headers, found = dict(free), Match()
     if list(cells) == [column.name for column in columns]:  # As we write a table.
         return Match({column: place for place, column in enumerate(columns)})
