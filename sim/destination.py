@@ -41,6 +41,8 @@ class Destination:
         refusal = f"cannot write the {self.noun} to {typed!r}"
         try:
             target = Path(os.path.realpath(os.path.expanduser(typed)))
+            with suppress(FileNotFoundError, NotADirectoryError):
+                target.stat()  # From Python 3.14, `exists` hides why a name cannot be used.
             if problem := self._problem(typed, target):
                 raise BadInput(f"{refusal}: {problem}")
             scratch = target.with_name(f".{os.urandom(6).hex()}.unfinished")

@@ -63,7 +63,7 @@ def link(code: bytes, needs: tuple[str, ...]) -> tuple[int, Any]:
 @cache
 def _provide(name: str) -> None:
     if name.startswith("python."):
-        llvm.add_symbol(name, _callback(*name.split(".")[1:]))
+        llvm.add_symbol(name, _callback(*name.removeprefix("python.").rsplit(".", 2)))
         return
     # A processor that lacks an instruction for one of LLVM's own functions calls the C library's.
     name = name.split(".")[1] if name.startswith("llvm.") and name.endswith(".f64") else name

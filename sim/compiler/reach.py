@@ -30,7 +30,7 @@ _BY_COMPUTED_NAME = frozenset({"getattr", "vars", "__dict__", "attrgetter", "get
 # What Python notes on a class: where it was written, or what it has been asked so far.
 _BOOKKEEPING = frozenset(
     "__module__ __doc__ __dict__ __weakref__ __firstlineno__ __slotnames__ __annotations__ __annotate_func__ "
-    "__annotations_cache__ _abc_impl _value2member_map_".split()
+    "__annotate__ __annotations_cache__ _abc_impl _value2member_map_".split()
 )
 
 
@@ -246,6 +246,8 @@ class _Walk:
         if kind is np.ndarray:
             contents = thing.tolist() if thing.dtype.hasobject else hashlib.sha256(thing.tobytes()).digest()
             return kind, thing.shape, str(thing.dtype), contents
+        if kind is types.CellType:
+            return () if thing == types.CellType() else (thing.cell_contents,)
         if isinstance(thing, property):
             return kind, thing.fget, thing.fset, thing.fdel
         if isinstance(thing, cached_property):
