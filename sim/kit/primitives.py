@@ -74,6 +74,11 @@ def set_slot(sequence: Any, index: int, item: Any) -> None:
         sequence._write(sequence._memory, sequence._offset + shape.start + index * shape.item.size, item)
 
 
+def surely_not_before(sequence: Any, item: Any) -> int:
+    """A place before which no slot holds `item`. Compiled, it looks at many slots at once."""
+    return 0
+
+
 def swap_slots(sequence: Any, first: int, second: int) -> None:
     """Exchange the bytes of two items."""
     if sequence._memory.frozen:

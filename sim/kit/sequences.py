@@ -11,7 +11,16 @@ from sim import names
 from sim.kit.bits import each_bit, lowest, popcount, shl, without_lowest
 from sim.kit.codes import code_of
 from sim.kit.dice import Dice
-from sim.kit.primitives import capacity, detached, require, resize, set_slot, slot, swap_slots
+from sim.kit.primitives import (
+    capacity,
+    detached,
+    require,
+    resize,
+    set_slot,
+    slot,
+    surely_not_before,
+    swap_slots,
+)
 from sim.kit.views import View
 
 MOST_MOVES = 8192
@@ -108,8 +117,8 @@ class Array(View):
         return list(self) >= (list(other) if isinstance(other, Array) else other)
 
     def __contains__(self, item: Any) -> bool:
-        for each in self:
-            if each == item:
+        for index in range(surely_not_before(self, item), len(self)):
+            if slot(self, index) == item:
                 return True
         return False
 
@@ -124,7 +133,8 @@ class Array(View):
 
     def index(self, item: Any, start: int = 0) -> int:
         """Where `item` first is."""
-        for index in range(max(0, start + len(self)) if start < 0 else start, len(self)):
+        start = max(start + len(self) if start < 0 else start, surely_not_before(self, item))
+        for index in range(start, len(self)):
             if slot(self, index) == item:
                 return index
         require(self, False, "{} is not there", item)

@@ -151,6 +151,20 @@ def _lanes_where(flow: Flow, test: str, lanes: Value, bound: Value) -> Value:
     return whole(body.emit("i64", f"zext i8 {body.emit('i8', f'bitcast <8 x i1> {each} to i8')} to i64"))
 
 
+def first_of_sixteen(flow: Flow, pointer: str, wanted: str) -> Value:
+    """Which of the 16-bit numbers at `pointer` is the first to have the low bits of `wanted`, or else 16."""
+    body, slots, truths = flow.body, "<16 x i16>", "<16 x i1>"
+    held = body.emit(slots, f"load {slots}, ptr {pointer}, align 2")
+    held = body.emit(slots, f"freeze {slots} {held}")  # Some may never have been set.
+    low = body.emit("i16", f"trunc i64 {wanted} to i16")
+    one = body.emit(slots, f"insertelement {slots} poison, i16 {low}, i32 0")
+    every = body.emit(slots, f"shufflevector {slots} {one}, {slots} poison, <16 x i32> zeroinitializer")
+    same = body.emit(truths, f"icmp eq {slots} {held}, {every}")
+    mask = body.emit("i16", f"bitcast {truths} {same} to i16")
+    first = flow.llvm("llvm.cttz.i16", "i16", ("i16", mask), ("i1", "0"))
+    return whole(body.emit("i64", f"zext i16 {first} to i64"))
+
+
 @form_of(Lanes.nonzero)
 def _nonzero(flow: Flow, lanes: Value) -> Value:
     return _lanes_where(flow, "ne", lanes, fixed(0))

@@ -10,7 +10,9 @@ from sim.compiler.model.flow import Flow
 from sim.compiler.model.kinds import (
     BOOL,
     FLOAT,
+    INT,
     NONE,
+    CardOf,
     Chosen,
     Generator,
     ListOf,
@@ -25,7 +27,17 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import built_ins, calls, comparing, lists, loops, numbers, operators, places
+from sim.compiler.translate import (
+    built_ins,
+    calls,
+    comparing,
+    lanes,
+    lists,
+    loops,
+    numbers,
+    operators,
+    places,
+)
 from sim.compiler.translate.calls import form_of
 from sim.kit import codes, primitives, shapes, views
 
@@ -126,6 +138,16 @@ def _slot(flow: Flow, series: Value, index: Value) -> Value:
 @_of_a_view(primitives.set_slot)
 def _set_slot(flow: Flow, series: Value, index: Value, item: Value) -> None:
     places.set_item(flow, series, numbers.as_whole(flow, index), item)
+
+
+@_of_a_view(primitives.surely_not_before)
+def _surely_not_before(flow: Flow, series: Value, item: Value) -> Value:
+    """Comparing the first 16 slots at once, in use or not, spares the processor a guess at a loop's end."""
+    shape = series.kind.shape
+    holds_cards = isinstance(shape.item, shapes.Scalar) and shape.item.code == "h" and not shape.item.is_coded
+    if not (holds_cards and shape.capacity >= 16 and (item.kind is INT or isinstance(item.kind, CardOf))):
+        return fixed(0)
+    return lanes.first_of_sixteen(flow, places.address_of_item(flow, series, "0"), item.part)
 
 
 @_of_a_view(primitives.swap_slots)
