@@ -1,6 +1,6 @@
 """What it costs to ask why: move counts and curves, bans with learned players, and memory.
 
-To compare a plain run with that of another version, set `SIMULATE_BEFORE` to the path of its `simulate`.
+To compare a plain run with that of another version, set `EARLIER_SIMULATE` to the path of its `simulate`.
 """
 
 import os
@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from unittest.mock import patch
 
-from benchmarks import timing
 from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
 from sim.engine.block import observe
 from sim.engine.experiment import plan
@@ -25,15 +24,14 @@ GAMES, BLOCK, RATE = 100_000, 10_000, "games/s"
 
 
 def beside_before() -> Iterator[Ratio]:
-    if not (before := os.environ.get("SIMULATE_BEFORE")):
+    if not (before := os.environ.get("EARLIER_SIMULATE")):
         print(
-            "The plain run is left out. Set SIMULATE_BEFORE to another version's simulate.", file=sys.stderr
+            "The plain run is left out. Set EARLIER_SIMULATE to another version's simulate.", file=sys.stderr
         )
         return
 
     def rate(program: str, arguments: Sequence[str]) -> float:
-        with patch.object(timing, "SIMULATE", program):
-            return games_a_second(*arguments, "--threads", "1", "--seed", "1")
+        return games_a_second(*arguments, "--threads", "1", "--seed", "1", program=program)
 
     for game, games in (("pig", "3e6"), ("bejeweled", "3e5"), ("dominion", "1e5")):
         rates = in_turn(*(partial(rate, each, (game, "--games", games)) for each in (SIMULATE, before)))
