@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import resources
 from urllib.parse import quote
 
@@ -22,7 +21,7 @@ from sim.results.wording import counted, some
 from .digest import digests_of
 from .parts import Chart, Numbers, Section
 from .plots.sheet import NARROW, WIDE, inline_svg
-from .replays import Viewer, viewer_of
+from .replays import REVIEW_BUDGET, Viewer, fair_budget, viewer_of
 from .sections import section_of
 from .view import View, setting, views_of
 
@@ -41,11 +40,8 @@ class Chapter:
     id: str
     view: View
     section: Section
+    viewer: Viewer | None
     title: str = ""
-
-    @cached_property
-    def viewer(self) -> Viewer | None:
-        return viewer_of(self.view.result.replays) if self.view.result.replays else None
 
     @property
     def facts(self) -> str:
@@ -110,6 +106,8 @@ def render(
     title, author, notes = (text if _VISIBLE.search(text) else "" for text in (title, author, notes))
     views = views_of(results, seconds_per_turn)
     chapters = _chapters([view for view in views if view.result.verb != "review"])
+    if any(view.result.verb == "review" for view in views):
+        _share_out_replays(chapters)
     games = {view.facts.game: view.facts.summary for view in views}
     (first, summary), *others = games.items()
     # A game's summary often begins with its name, which the title has just said.
@@ -142,7 +140,15 @@ def _with(title: str, rules: Sequence[str]) -> str:
 
 
 def _chapters(views: Sequence[View]) -> list[Chapter]:
-    chapters = [Chapter(f"part{number}", each, section_of(each)) for number, each in enumerate(views, 1)]
+    chapters = [
+        Chapter(
+            f"part{number}",
+            each,
+            section_of(each),
+            viewer_of(each.result.replays) if each.result.replays else None,
+        )
+        for number, each in enumerate(views, 1)
+    ]
     several = len({view.facts.game for view in views}) > 1
     for each in chapters:
         game = f"{each.view.facts.game}: " if several else ""
@@ -164,6 +170,13 @@ def _chapters(views: Sequence[View]) -> list[Chapter]:
         for number, each in enumerate(alike, 1):
             each.title += f" ({number})"
     return chapters
+
+
+def _share_out_replays(chapters: Sequence[Chapter]) -> None:
+    budget = fair_budget([each.viewer.size for each in chapters if each.viewer], REVIEW_BUDGET)
+    for each in chapters:
+        if each.viewer and each.viewer.size > budget:
+            each.viewer = viewer_of(each.view.result.replays, budget)
 
 
 def _sharing_a_title(chapters: Sequence[Chapter]) -> list[list[Chapter]]:

@@ -16,6 +16,9 @@ from markupsafe import Markup, escape
 from sim.frames import numbered, worth_keeping
 
 BUDGET = 1_000_000  # Bytes, for all the games of one result.
+REVIEW_BUDGET = (
+    2_000_000  # For those of all the parts of a review, whose page must stay small enough to send.
+)
 LONGEST_TEXT, LONGEST_LINE, MOST_LINES = 20_000, 2_000, 200
 FEWEST_FRAMES = 3  # The first, the last, and where two readings part.
 _COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]{1,25}|(rgb|hsl)a?\([0-9.,%/ ]{1,40}\)")
@@ -41,14 +44,23 @@ class Viewer:
         return Markup().join(shape for start, count in runs for shape in self.shapes[start : start + count])
 
 
-def viewer_of(replays: Sequence[Mapping[str, Any]]) -> Viewer:
+def fair_budget(sizes: Sequence[int], total: int) -> int:
+    """The most that each viewer may take, for all to fit in `total`. Small ones leave more for the rest."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := total // (len(sizes) - done)):
+            return share
+        total -= size
+    return BUDGET
+
+
+def viewer_of(replays: Sequence[Mapping[str, Any]], budget: int = BUDGET) -> Viewer:
     """Games too large for the budget lose their middles, and then, if that is not enough, their pictures."""
     longest = max(len(replay["frames"]) for replay in replays)
     for pictures in (True, False):
         most = longest
-        while (viewer := _packed(replays, most, pictures)).size > BUDGET and most > FEWEST_FRAMES:
-            most = max(FEWEST_FRAMES, int(most * min(0.8, BUDGET / viewer.size)))
-        if viewer.size <= BUDGET:
+        while (viewer := _packed(replays, most, pictures)).size > budget and most > FEWEST_FRAMES:
+            most = max(FEWEST_FRAMES, int(most * min(0.8, budget / viewer.size)))
+        if viewer.size <= budget:
             break
     return viewer
 
