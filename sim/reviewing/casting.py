@@ -17,6 +17,7 @@ OTHER_TABLES = 1.6  # For the learners at all the numbers of players but the usu
 AUDIT, ADAPTING = 1.3, 0.31  # For all the audit's learners, and for one of them.
 RUNS, READINGS, BANS = 0.3, 0.7, 1.2  # Games, as shares of those in the training.
 FEWEST_GAMES, MOST_GAMES, MOST_FOR_A_BAN = 1000, 100_000, 20_000
+LONGER = 10  # Times the games, for a run whose verdict may be luck.
 
 Lineup = tuple[str, ...]
 
@@ -59,6 +60,12 @@ class Cast:
     @property
     def games_of_a_run(self) -> int | None:
         return self._games(RUNS / len(self.counts), MOST_GAMES)
+
+    @property
+    def games_to_confirm(self) -> int | None:
+        """None, if a run's games are not ours to choose, or are already the most."""
+        games = self.games_of_a_run
+        return min(LONGER * games, MOST_GAMES) if games and games < MOST_GAMES and not self.games else None
 
     @property
     def games_of_a_reading(self) -> int | None:

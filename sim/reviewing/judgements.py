@@ -10,6 +10,7 @@ from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
 from sim.results.result import Result
 from sim.results.wording import counted, figure, points, with_unit
 from sim.reviewing.parts import Part
+from sim.studies.run.fairness import SLIGHT
 from sim.studies.shared.findings import level_of
 from sim.studies.unfold.figures import DEAL, SAT_OUT
 
@@ -45,6 +46,12 @@ class Judgement:
     @property
     def is_grave(self) -> bool:
         return self.level in GRAVE
+
+    @property
+    def may_be_luck(self) -> bool:
+        """Whether it calls seats or roles uneven, by a gap that its games do not put well beyond slight."""
+        doubt = self.size.high - self.size.low
+        return self.kind in ("seats", "roles") and self.is_grave and self.weight - doubt < SLIGHT
 
     @property
     def is_worth_asking_the_weak(self) -> bool:

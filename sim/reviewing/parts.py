@@ -1,7 +1,7 @@
 """Playing the parts of a review, each by the verb that a user would type."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,9 @@ class Part:
     def for_the_weak(self) -> "Part":
         name, title = f"{self.name}-{WEAK}", f"{self.title}, at random"
         return Part(name, title, self.study, (WEAK,), self.settings | self.if_weak, is_weak=True)
+
+    def at_length(self, games: int) -> "Part":
+        return replace(self, name=f"{self.name}-longer", settings=self.settings | {"games": games})
 
 
 def parts_of(cast: Cast) -> Iterator[Part]:
@@ -94,6 +97,10 @@ class Stage:
         self.results[part.name] = result
         self.played.append(part)
         return result
+
+    def withdraw(self, part: Part) -> None:
+        self.played.remove(part)
+        del self.results[part.name]
 
     def leave_out(self, what: str, cause: str) -> None:
         self.left_out.append(f"Left out: {what}, since {cause}")

@@ -125,15 +125,21 @@ class Review:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
         judgements: list[Judgement] = []
         for part in parts_of(cast):
-            found = self._judged(part)
+            found = self._judged(part, cast.games_to_confirm)
             judgements += found
             if part.lineup != (WEAK,) and any(each.is_worth_asking_the_weak for each in found):
-                judgements += self._judged(part.for_the_weak())
+                judgements += self._judged(part.for_the_weak(), cast.games_to_confirm)
         return judgements
 
-    def _judged(self, part: Part) -> list[Judgement]:
+    def _judged(self, part: Part, games_to_confirm: int | None = None) -> list[Judgement]:
+        """Among so many short runs, one of a fair game would often look unfair. A longer one replaces it."""
         result = self.stage.play(part)
-        return judgements_of(part, result) if result else []
+        found = judgements_of(part, result) if result else []
+        if games_to_confirm and any(each.may_be_luck for each in found):
+            self.given.watcher.note(f"That may be luck, so it is played for {games_to_confirm:,} games.")
+            self.stage.withdraw(part)
+            return self._judged(part.at_length(games_to_confirm))
+        return found
 
     def _finish(
         self, checked: Checked, concerns: Records, judgements: Sequence[Judgement], assumptions: Iterable[str]

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import sim
+from reports.replays import fair_budget
+from sim import shipped
 from sim.engine.game import load_game
 from sim.reviewing.casting import Cast
 from sim.studies.shared.settings import Watcher
@@ -109,6 +111,41 @@ def test_the_command_names_its_page_after_the_game(simulate, tmp_path):  # noqa:
     assert done.status == 0 and (tmp_path / "ferry-review.html").exists()
     assert answer["concerns"][0]["kind"] == "seats" and answer["concerns"][0]["skill"] == "untested"
     assert answer["players"] == [2]
+
+
+@pytest.mark.parametrize("current, is_uneven", [(0, False), (0.02, True)])
+def test_seats_that_look_uneven_by_a_narrow_margin_are_played_for_longer(
+    monkeypatch, tmp_path, current, is_uneven
+):
+    table = {"players": 2, "strategies": ["random"], "rules": {"current": current}, "seed": 59}
+    short = sim.run(FERRY, games=1000, **table)
+    assert [each.level for each in short.findings if each.topic == "seats"] == ["warning"]
+
+    monkeypatch.setattr(Cast, "games_of_a_run", 1000)
+    result = sim.review(FERRY, out=tmp_path, **table)
+    assert ("seats" in concerns_of(result)) == is_uneven
+    assert [each.about["games"] for each in result.chapters.values() if each.verb == "run"] == [10_000]
+    assert sim.review(FERRY, out=tmp_path, **table).about == result.about
+    assert list(sim.load(tmp_path).chapters) == list(result.chapters)
+
+
+def test_the_replays_of_all_parts_share_one_budget(monkeypatch, tmp_path):
+    result = sim.review("forest", strategies=["eager"], players=4, games=200, seed=1)
+
+    def sizes():
+        result.report(tmp_path / "page.html")
+        page = (tmp_path / "page.html").read_text(encoding="utf-8")
+        return [len(each) for each in re.findall(r'<script type="application/json">(.*?)</script>', page)]
+
+    whole = sizes()
+    monkeypatch.setattr(shipped.import_module("reports.page"), "REVIEW_BUDGET", sum(whole) // 2)
+    cut = sizes()
+    assert len(cut) == len(whole) > 1 and sum(cut) <= sum(whole) // 2
+
+
+def test_small_viewers_leave_their_share_to_the_large():
+    assert fair_budget([900, 100, 700, 200], 1300) == 500
+    assert fair_budget([900, 100], 1000) >= 900
 
 
 def test_nobody_is_trained_for_a_game_with_no_choices():
