@@ -142,7 +142,8 @@ class Kernel:
     def function(self, compiled: bool) -> Function:
         """Callers pass six arguments to every strategy, which machine code, unlike Python, may ignore."""
         count = len(self.arguments)
-        return Function(lambda *given: self.python(*given[:count]), self.address() if compiled else 0)
+        python = (lambda *given: self.python(*given[:count])) if self.gives_move else self.python
+        return Function(python, self.address() if compiled else 0)
 
 
 STEP = Kernel("step", loop.step, [(MATCH, False), WHOLE, WHOLE])

@@ -25,6 +25,8 @@ def code_of(answer: Any) -> int:
         return int(answer) if -(2**63) <= answer < 2**63 else _too_large(answer)
     if answer is None:
         return NONE
+    if kind is str:
+        return code_of_word(answer)
     if isinstance(answer, str | Choice):
         return code_of_word(str.__str__(answer) if isinstance(answer, str) else repr(answer))
     if isinstance(answer, tuple) or is_frozen(kind):

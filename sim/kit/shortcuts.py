@@ -61,13 +61,15 @@ def _of_array(shape: Series) -> Methods:
         return view._memory.words[view._offset >> 3] if start else room
 
     def each(view: Any) -> Iterator[Any]:
-        index = 0
+        index, memory = 0, None
         while True:
-            memory, at = view._memory, view._offset  # The loop may change the pile, or replace it.
-            if index >= (memory.words[at >> 3] if start else room):
+            if view._memory is not memory:  # The loop may change the pile, or replace it.
+                memory, at = view._memory, view._offset
+                words, numbers, cards = memory.words, memory.cast[code], table and memory.cards[table]
+                length_at, first = at >> 3, (at + start) // size
+            if index >= (words[length_at] if start else room):
                 return
-            number = memory.cast[code][(at + start) // size + index]
-            yield memory.cards[table][number] if table else number
+            yield cards[numbers[first + index]] if table else numbers[first + index]
             index += 1
 
     def get(view: Any, index: Any) -> Any:
@@ -199,6 +201,8 @@ def _of_dict(shape: Struct) -> Methods:
         if type(key) in _PLAIN and 0 <= key < small:
             if place := memory.cast["h"][((at + places_at) >> 1) + key]:
                 return memory.words[((at + values_at) >> 3) + place]
+            if view._counts:
+                return 0
         return usual.__getitem__(view, key)
 
     def put(view: Any, key: Any, number: Any) -> None:
@@ -210,17 +214,24 @@ def _of_dict(shape: Struct) -> Methods:
                 return
         usual.__setitem__(view, key, number)
 
-    def items(view: Any) -> Iterator[tuple[Any, Any]]:
+    def parts(view: Any) -> tuple[Any, ...]:
+        """Its memory, and in that its length, its keys and its values, none of them copied."""
         memory, at = view._memory, view._offset
-        count = memory.words[(at + keys_at) >> 3]
+        return (
+            memory,
+            memory.words[(at + keys_at) >> 3 :],
+            memory.cast[code][(at + keys_at + 8) // size :],
+            memory.words[(at + values_at + 8) >> 3 :],
+        )
+
+    def items(view: Any) -> Iterator[tuple[Any, Any]]:
+        memory, length, all_keys, all_values = parts(view)
+        count, cards = length[0], memory.cards[table] if table else {}
         for place in range(count):
-            key = memory.cast[code][(at + keys_at + 8) // size + place]
-            yield (
-                memory.cards[table][key] if table else key,
-                memory.words[((at + values_at) >> 3) + 1 + place],
-            )
-            memory, at = view._memory, view._offset  # The loop may have replaced the dict.
-            if memory.words[(at + keys_at) >> 3] != count:
+            yield cards[all_keys[place]] if table else all_keys[place], all_values[place]
+            if view._memory is not memory:  # The loop has replaced the dict.
+                memory, length, all_keys, all_values = parts(view)
+            if length[0] != count:
                 view._refuse_change()
 
     return {"__getitem__": get, "__setitem__": put, "items": items}

@@ -25,6 +25,7 @@ ONE_NUMBER = "this holds one number. For a word or a tuple, declare it as a str 
 READ_ONLY = "the rules cannot change during a game. Keep what changes in State"
 # What `random` calls the things that the dice have under other names.
 _OUR_NAMES = {"Dice": {"randint": "roll(sides)", "randrange": "below(n)", "random": "fraction()"}}
+SMALL_MEMORY = 2**16
 
 Reader = Callable[["Memory", int], Any]
 Writer = Callable[["Memory", int, Any], None]
@@ -36,19 +37,25 @@ class Memory:
     def __init__(self, size: int, mostly_unused: bool = False) -> None:
         """If it is `mostly_unused`, the system gives it pages only as they are touched."""
         padded = -(-size // 64) * 64
-        pages = mmap.mmap(-1, padded + 64, access=mmap.ACCESS_COPY) if mostly_unused else None
-        room = np.frombuffer(pages, np.uint8) if pages else np.zeros(padded + 64, np.uint8)
-        start = ctypes.addressof(ctypes.c_char.from_buffer(room.data))
+        room: Any
+        if mostly_unused:
+            room = mmap.mmap(-1, padded + 64, access=mmap.ACCESS_COPY)
+        else:  # NumPy is slower to start, but the system gives it large blocks that are zeroed already.
+            room = bytearray(padded + 64) if padded < SMALL_MEMORY else np.zeros(padded + 64, np.uint8)
+        start = ctypes.addressof(ctypes.c_char.from_buffer(room))
         skip = -start % 64
-        self.bytes, self.address = room[skip : skip + padded], start + skip
-        data: Any = self.bytes.data
-        self.cast: dict[str, Any] = {code: data.cast(code) for code in "qdhB?"}
-        self.words = self.cast["q"]
+        data: Any = memoryview(room)[skip : skip + padded]
+        self.address, self.words = start + skip, data.cast("q")
+        self.cast = {"B": data, "q": self.words, "d": data.cast("d"), "h": data.cast("h"), "?": data.cast("?")}
         self.objects: dict[int, Any] = {}
         self.frozen = False
         self.cards: dict[Any, scalars.Cards] = _NO_CARDS  # By each table's name, and by its class of row.
         self.paused: Any = None  # In plain play, the turn that has stopped at a question,
         self.idle: Any = None  # and the views that the last one to end has left.
+
+    @cached_property
+    def bytes(self) -> np.ndarray:
+        return np.frombuffer(self.cast["B"], np.uint8)
 
 
 _NO_CARDS: dict[Any, scalars.Cards] = defaultdict(scalars.Cards)
@@ -166,8 +173,8 @@ def reader(shape: Shape) -> Reader:
 
         def view_at(memory: Memory, offset: int) -> View:
             view: View = object.__new__(cls)
-            own = view.__dict__
-            own["_memory"], own["_offset"], own["_inner"] = memory, offset, {}
+            # Python reads from a dict that it is given sooner than from one that it makes for itself.
+            object.__setattr__(view, "__dict__", {"_memory": memory, "_offset": offset, "_inner": {}})
             return view
 
         return view_at
@@ -327,14 +334,20 @@ def no_such_field(shape: Struct | Series, name: str) -> str:
 
 def _member(at: int, shape: Shape) -> Any:
     if shape is INT:  # Most reads are of these, so they are spared a call.
-        return property(lambda view: view._memory.words[(view._offset + at) >> 3])
+        return property(_apart(lambda view: view._memory.words[(view._offset + at) >> 3]))
     if shape is shapes.BOOL:
-        return property(lambda view: view._memory.cast["?"][view._offset + at])
+        return property(_apart(lambda view: view._memory.cast["?"][view._offset + at]))
     if isinstance(shape, Link) or shape is FUNCTION:
-        return property(lambda view: view._memory.objects.get(view._offset + at))
+        return property(_apart(lambda view: view._memory.objects.get(view._offset + at)))
     read = reader(shape)
     cached = _Cached if shapes.is_place(shape) else property
-    return cached(lambda view: read(view._memory, view._offset + at))
+    return cached(_apart(lambda view: read(view._memory, view._offset + at)))
+
+
+def _apart(method: Any) -> Any:
+    """Give it a copy of its code. Python tunes code to the class that it meets, and each shape has its own."""
+    method.__code__ = method.__code__.replace()
+    return method
 
 
 class _Cached(cached_property[Any]):
@@ -372,9 +385,10 @@ def _view_class(shape: Struct | Series) -> type:
 
     body = {name: _member(*where) for name, where in members.items()}
     # A `__getattr__` would slow every read, so `sim.engine.failure` puts a misspelt one into words.
-    body |= {"_shape": shape, "__setattr__": set_member}
+    body |= {"_shape": shape, "__setattr__": _apart(set_member)}
     if isinstance(shape, Series) and not shapes.is_place(shape.item):
         body |= {"_read": staticmethod(reader(shape.item)), "_write": staticmethod(writer(shape.item))}
     elif isinstance(shape, Series):
         body |= {"_read": None, "_write": None}
-    return type(shape.cls.__name__, (shape.cls,), body | shortcuts.for_shape(shape))
+    body |= {name: _apart(method) for name, method in shortcuts.for_shape(shape).items()}
+    return type(shape.cls.__name__, (shape.cls,), body)

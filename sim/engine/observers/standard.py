@@ -78,9 +78,10 @@ class StandardObserver(Observer):
         self.choices += len(match.legal)
 
     def moved(self, match: Match, turn: int) -> None:
-        if kit.rarely(self.timed):
+        state = match.state
+        if kit.rarely(self.timed) and (state.turn != turn or state.ending):
             for event in range(self.events):
-                if more := event_count(match.state, event) - self.events_seen[event]:
+                if more := event_count(state, event) - self.events_seen[event]:
                     self.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += more
                     self.events_seen[event] += more
 
