@@ -121,7 +121,8 @@ def test_idle_options_and_events_and_loose_limits_are_only_warnings(tmp_path):
     ]
 
 
-def test_an_invariant_is_tested_in_every_compiled_game(tmp_path):
+def test_an_invariant_is_tested_in_every_compiled_game(tmp_path, monkeypatch):
+    monkeypatch.setattr("sim.authoring.check.inspection.GAMES_TO_A_MOVE", 10**6)  # Only one is followed.
     invariant = "def invariant(state, rules):\n    assert state.total < 999, 'too much'  # here"
     game = write_game(tmp_path, "state.total = dice.below(1000) if dice.chance(0.1) else 0", invariant)
     [fault] = sim.check(game, games=100_000, players=2).faults
