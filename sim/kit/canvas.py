@@ -53,4 +53,4 @@ def _rounded(number: float) -> float:
 
 
 def _flat(points: Points) -> list[float]:
-    return [_short(number) for point in points for number in point]
+    return [_rounded(each) if type(each) is float else _short(each) for point in points for each in point]

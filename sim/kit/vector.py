@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable
 from sim.kit import bits
 
 Operator = Callable[["Lanes", "Lanes | int"], "Lanes"]
+# For each top row that a board may have, the left column that a quarter turn makes of it.
+_COLUMNS = [sum(1 << 8 * (7 - column) for column in bits.each_bit(row)) for row in range(256)]
 
 
 def _lanewise(function: Callable[[int, int], int]) -> Operator:
     def apply(self: "Lanes", other: "Lanes | int") -> "Lanes":
-        others = other if isinstance(other, Lanes) else lanes(other)
-        return Lanes(map(function, self.values, others.values))
+        others = other.values if isinstance(other, Lanes) else (bits.signed(other),) * 8
+        return _of_numbers(tuple(map(function, self.values, others)))
 
     return apply
 
@@ -40,17 +42,25 @@ class Lanes:
         return f"Lanes({self.values})"
 
     def popcount(self) -> "Lanes":
-        return Lanes(map(bits.popcount, self.values))
+        return _of_numbers(tuple(map(bits.popcount, self.values)))
 
     def turned(self) -> "Lanes":
         """Each lane as an 8×8 board with a byte for each row, turned a quarter anticlockwise."""
-        return Lanes(
-            sum(1 << 8 * (7 - cell % 8) + cell // 8 for cell in bits.each_bit(board)) for board in self.values
+        return _of_numbers(
+            tuple(
+                sum(
+                    _COLUMNS[cells] << row
+                    for row, cells in enumerate(board.to_bytes(8, "little", signed=True))
+                )
+                for board in self.values
+            )
         )
 
     def only(self, mask: int) -> "Lanes":
         """These lanes, with zeros in the others."""
-        return Lanes(value if mask >> lane & 1 else 0 for lane, value in enumerate(self.values))
+        return _of_numbers(
+            tuple([value if mask >> lane & 1 else 0 for lane, value in enumerate(self.values)])
+        )
 
     def nonzero(self) -> int:
         """The lanes that are not 0."""
@@ -71,4 +81,13 @@ class Lanes:
 
 def lanes(value: int) -> Lanes:
     """`value` in every lane."""
-    return Lanes((value,) * 8)
+    return _of_numbers((bits.signed(value),) * 8)
+
+
+def _of_numbers(values: tuple[int, ...]) -> Lanes:
+    """`Lanes(values)`, but sooner, for Python's own whole numbers. They seldom need to wrap."""
+    if min(values) < -(2**63) or max(values) >= 2**63:
+        return Lanes(values)
+    made = object.__new__(Lanes)
+    made.values = values
+    return made

@@ -46,7 +46,13 @@ class Memory:
         skip = -start % 64
         data: Any = memoryview(room)[skip : skip + padded]
         self.address, self.words = start + skip, data.cast("q")
-        self.cast = {"B": data, "q": self.words, "d": data.cast("d"), "h": data.cast("h"), "?": data.cast("?")}
+        self.cast = {
+            "B": data,
+            "q": self.words,
+            "d": data.cast("d"),
+            "h": data.cast("h"),
+            "?": data.cast("?"),
+        }
         self.objects: dict[int, Any] = {}
         self.frozen = False
         self.cards: dict[Any, scalars.Cards] = _NO_CARDS  # By each table's name, and by its class of row.
@@ -345,7 +351,7 @@ def _member(at: int, shape: Shape) -> Any:
 
 
 def _apart(method: Any) -> Any:
-    """Give it a copy of its code. Python tunes code to the class that it meets, and each shape has its own."""
+    """Give it a copy of its code. Python tunes code to one class, and each shape has a class of its own."""
     method.__code__ = method.__code__.replace()
     return method
 

@@ -28,9 +28,15 @@ CELL, MARGIN, INK = 30, 32, "#22252b"
 
 def from_south(cell: int, state: State) -> int:
     """Where seat 1 sees one of the tray's cells."""
-    for _ in range(state.facing):
-        cell = 8 * (cell % 8) + 7 - cell // 8
-    return cell
+    return all_from_south(state.facing)[cell]
+
+
+@cache
+def all_from_south(facing: int) -> list[int]:
+    cells = list(range(64))
+    for _ in range(facing):
+        cells = [8 * (cell % 8) + 7 - cell // 8 for cell in cells]
+    return cells
 
 
 def cells_from_south(cells: int, state: State) -> list[int]:
@@ -46,10 +52,10 @@ def marked_cells() -> set[int]:
 
 
 def gems_from_south(state: State) -> list[int]:
-    gems, tray = [0] * 64, state.tray
+    gems, tray, places = [0] * 64, state.tray, all_from_south(state.facing)
     for mark, cells in [*((1 << lane, tray[lane]) for lane in range(8)), (SUPER, state.supers[0])]:
         for cell in kit.each_bit(cells):
-            gems[from_south(cell, state)] |= mark
+            gems[places[cell]] |= mark
     return gems
 
 
