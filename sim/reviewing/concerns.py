@@ -73,7 +73,7 @@ class Concern:
         if other is None:
             return "untested"
         if other.is_grave:
-            return "depends" if one.side * other.side < 0 else "both"
+            return "depends" if one.is_reversed_in(other) else "both"
         is_apart = one.size.low > other.size.high or one.size.high < other.size.low
         return "depends" if is_apart else "unsettled"
 

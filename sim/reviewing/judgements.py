@@ -1,14 +1,14 @@
 """Each answer of a review's parts, in one form, so that weak and strong players' can be matched."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import GRAVE, LEVELS, Finding, Level, statement
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
 from sim.results.result import Result
-from sim.results.wording import counted, figure, points, with_unit
+from sim.results.wording import amount, counted, figure, points
 from sim.reviewing.parts import Part
 from sim.studies.run.fairness import SLIGHT
 from sim.studies.shared.findings import level_of
@@ -38,7 +38,9 @@ class Judgement:
     topic: str  # Of the chart that shows it.
     metric: Metric = NO_METRIC
     size: Estimate = UNKNOWN
-    side: int = 0  # Which way it surely leans, where a fault could go either way.
+    # Where a fault could go either way: which way each seat, role, move or card surely leans.
+    # The one that the text is about comes first.
+    sides: Mapping[str, int] = field(default_factory=dict)
     command: str = ""
     detail: str = ""  # Tells it from others of its topic and name: a ruling's reading, or a card's table.
     weight: float = 0.0  # Ranks it among its kind. Where it can be, it is a change in a chance of winning.
@@ -58,6 +60,11 @@ class Judgement:
         """Random players make every move, so they cannot show that one is unused."""
         return self.kind in OF_ANY_PLAYERS or (self.is_grave and self.topic not in ("use", "played"))
 
+    def is_reversed_in(self, other: "Judgement") -> bool:
+        """Whether the very seat, role, move or card that the text is about leans the opposite way there."""
+        named = next(iter(self.sides), "")
+        return self.sides.get(named, 0) * other.sides.get(named, 0) < 0
+
     @property
     def question(self) -> tuple[Any, ...]:
         return self.part.study, self.topic, self.name, self.detail, self.players
@@ -72,12 +79,12 @@ def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
     found = {row["metric"]: Estimate.of(row) for row in result.rows.to_dict("records")}
     players = result.facts.player_counts[0]
 
-    def judged(kind: Kind, topic: str, metric: str, side: int = 0) -> Iterator[Judgement]:
+    def judged(kind: Kind, topic: str, metric: str, **sides: int) -> Iterator[Judgement]:
         if metric in found and (finding := _worst(result, topic)):
             size = found[metric]
             yield Judgement(
                 part, kind, "", players, finding.level, statement(finding), topic, result.meanings[metric],
-                size, side, finding.command, weight=size.value,
+                size, sides, finding.command, weight=size.value,
             )  # fmt: skip
 
     yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: found[name].value))
@@ -97,15 +104,22 @@ def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
             detail="draws",
             weight=draws.value,
         )
-        yield from judged("seats", "seats", "seat_gap", found["first_player_advantage"].side_of(0))
+        seats = {name: found[name] for name, each in result.meanings.items() if each.kind == "seat wins"}
+        yield from judged("seats", "seats", "seat_gap", **_sides(seats, prominence=abs))
     if roles := [
         name for name, each in result.meanings.items() if each.kind == "role wins" and found[name].known
     ]:
-        usual = sum(found[name].value for name in roles) / len(roles)
-        side = found[roles[0]].side_of(usual)
+        sides = _sides({name: found[name] for name in roles}, prominence=lambda lead: lead)
         gap = max(found[name].value for name in roles) - min(found[name].value for name in roles)
-        yield from (replace(each, weight=gap) for each in judged("roles", "roles", roles[0], side))
+        yield from (replace(each, weight=gap) for each in judged("roles", "roles", roles[0], **sides))
     yield from judged("stalls", "events", "stall.games")
+
+
+def _sides(wins: Mapping[str, Estimate], prominence: Callable[[float], float]) -> dict[str, int]:
+    """Who surely wins more or less than is usual. The lead that a finding would name comes first."""
+    usual = sum(each.value for each in wins.values()) / len(wins)
+    ranked = sorted(wins, key=lambda name: -prominence(wins[name].value - usual))
+    return {name: wins[name].side_of(usual) for name in ranked}
 
 
 def _of_an_audit(part: Part, result: Result) -> Iterator[Judgement]:
@@ -113,8 +127,8 @@ def _of_an_audit(part: Part, result: Result) -> Iterator[Judgement]:
         metric, change = result.meanings[row["metric"]], Estimate.of(row, "change")
         text = (
             f"{row['question']} Read as {row['reading']}, not {row['current']}, with "
-            f"{counted(row['players'], 'player')}: {metric.label.lower()} moves by "
-            f"{with_unit(figure(change, metric.unit, change=True), metric.unit)}."
+            f"{counted(row['players'], 'player')}: {metric.subject} "
+            f"{'rises' if change.value > 0 else 'falls'} by {amount(abs(change), metric.unit)}."
         )
         effect = Estimate.of(row, "effect")
         weight = (
@@ -146,18 +160,18 @@ def _of_a_ban(part: Part, result: Result, row: dict[Any, Any], kind: Kind) -> It
     stake = result.meanings[result.facts.stake]
     if verdict in ("forced", "not measured"):
         return
-    amount = (
+    size = (
         f"{points(abs(lost))} of win chance"
         if stake.unit == "share"
         else f"{figure(abs(lost), 'number')} of score"
     )
-    text = f"A player who does without {name} {'loses' if lost.value > 0 else 'gains'} {amount}."
+    text = f"A player who does without {name} {'loses' if lost.value > 0 else 'gains'} {size}."
     if verdict == "dead":
         text = f"{name} is hardly ever chosen, and is not missed."
     level: Level = verdict if verdict in LEVELS else "warning"
     yield Judgement(
         part, kind, name, result.facts.players, level, text, "use" if verdict == "dead" else "loss", stake,
-        lost, lost.side_of(0), weight=abs(lost.value),
+        lost, {name: lost.side_of(0)}, weight=abs(lost.value),
     )  # fmt: skip
 
 
@@ -173,7 +187,7 @@ def _of_cards(part: Part, result: Result) -> Iterator[Judgement]:
             yield Judgement(
                 part, "weak cards" if verdict == "too weak" else "strong cards", name, players,
                 verdict if verdict in LEVELS else "warning", text, "worth", result.meanings["worth"], worth,
-                worth.side_of(0), detail=row["table"], weight=abs(worth.value),
+                {name: worth.side_of(0)}, detail=row["table"], weight=abs(worth.value),
             )  # fmt: skip
         if row["never_played"] and getattr(_worst(result, "played"), "level", "") in GRAVE:
             yield Judgement(

@@ -46,6 +46,44 @@ def test_it_says_what_depends_on_skill(saved):
     assert re.search("concern with learned.*, and not with random", found["seats"]["about_skill"])
 
 
+def test_a_ruling_is_told_as_an_audit_tells_it(saved):
+    evidence = concerns_of(saved[1])["rulings"]["evidence"]
+    assert re.search(r"the mean length rises by 1(\.0+)? ", evidence), evidence
+
+
+SEATS = """
+from sim import kit
+
+PLAYERS = kit.players(3, 3, usual=3)
+
+
+class State(kit.State):
+    pass
+
+
+def turn(state, rules, dice):
+    first, second = {skilled} if state.ask(0, "berth", range(200)) == 0 else {unskilled}
+    roll = dice.below(100)
+    state.win(0 if roll < first else 1 if roll < first + second else 2)
+
+
+@kit.strategy
+def skilled(state, rules, legal, dice):
+    return legal[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("skilled", "unskilled", "skill"),
+    [((25, 20), (40, 10), "both"), ((25, 20), (25, 60), "depends")],
+    ids=["only another seat turns round", "the named seat turns round"],
+)
+def test_the_other_way_round_is_said_of_the_seat_that_is_named(tmp_path, skilled, unskilled, skill):
+    (tmp_path / "seats.py").write_text(SEATS.format(skilled=skilled, unskilled=unskilled))
+    seats = concerns_of(sim.review(tmp_path / "seats.py", strategies="skilled", games=5000, seed=1))["seats"]
+    assert "Going third is an advantage" in seats["evidence"] and seats["skill"] == skill
+
+
 def test_every_table_is_played_by_both(saved):
     table = saved[1].tables["summary"]
     assert list(table["players"]) == ["2", "2", "3", "3"] and list(table["played by"][1::2]) == ["random"] * 2
