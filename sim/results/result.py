@@ -13,7 +13,7 @@ from sim.results.answer import PIECE, Answer, Line, Part, in_pieces, plain
 from sim.results.estimate import ESTIMATE
 from sim.results.facts import Facts, read
 from sim.results.finding import GRAVE, Finding
-from sim.results.metrics import Kind, Metric, kind_by_name, subject_of
+from sim.results.metrics import Kind, Metric, kind_by_name
 from sim.results.studies import FACTS
 from sim.values import Domain
 
@@ -55,8 +55,7 @@ class Result(Answer, Generic[F]):
         found = {}
         for row in self.tables.get("meanings", pd.DataFrame()).to_dict("records"):
             kind, of = self.metric_kinds.get(row["metric"]) or kind_by_name(row["metric"])
-            subject = subject_of(row["metric"], of) or row["label"]
-            found[row["metric"]] = Metric(row["metric"], row["label"], row["unit"], kind, subject, of=of)
+            found[row["metric"]] = Metric(row["metric"], row["label"], row["unit"], kind, of=of)
         return found
 
     @property

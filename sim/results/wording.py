@@ -110,6 +110,11 @@ def amount(estimate: Estimate, unit: Unit, lines: Lines = ()) -> str:
     )
 
 
+def rise_or_fall(change: Estimate, unit: Unit, lines: Lines = ()) -> str:
+    """`rises by 2.9 (±0.1) turns`."""
+    return f"{'rises' if change.value > 0 else 'falls'} by {amount(abs(change), unit, lines)}"
+
+
 def beside(value: float, change: Estimate, unit: Unit) -> str:
     """A figure before or after a change, to as many places as the change has."""
     reach = (change.high - change.low) / 2 or abs(value) / 100

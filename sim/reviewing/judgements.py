@@ -1,14 +1,14 @@
 """Each answer of a review's parts, in one form, so that weak and strong players' can be matched."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import GRAVE, LEVELS, Finding, Level, statement
-from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
+from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, subject_of
 from sim.results.result import Result
-from sim.results.wording import amount, counted, figure, points
+from sim.results.wording import counted, figure, points, rise_or_fall
 from sim.reviewing.parts import Part
 from sim.studies.run.fairness import SLIGHT
 from sim.studies.shared.findings import level_of
@@ -39,11 +39,11 @@ class Judgement:
     metric: Metric = NO_METRIC
     size: Estimate = UNKNOWN
     # Where a fault could go either way: which way each seat, role, move or card surely leans.
-    # The one that the text is about comes first.
     sides: Mapping[str, int] = field(default_factory=dict)
     command: str = ""
     detail: str = ""  # Tells it from others of its topic and name: a ruling's reading, or a card's table.
     weight: float = 0.0  # Ranks it among its kind. Where it can be, it is a change in a chance of winning.
+    named: str = ""  # The metric of the seat or role that the text is about.
 
     @property
     def is_grave(self) -> bool:
@@ -62,7 +62,7 @@ class Judgement:
 
     def is_reversed_in(self, other: "Judgement") -> bool:
         """Whether the very seat, role, move or card that the text is about leans the opposite way there."""
-        named = next(iter(self.sides), "")
+        named = self.named or self.name
         return self.sides.get(named, 0) * other.sides.get(named, 0) < 0
 
     @property
@@ -78,13 +78,16 @@ def judgements_of(part: Part, result: Result) -> list[Judgement]:
 def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
     found = {row["metric"]: Estimate.of(row) for row in result.rows.to_dict("records")}
     players = result.facts.player_counts[0]
+    named = {
+        row["topic"]: row["metric"] for row in result.tables["fairness"].to_dict("records") if row["named"]
+    }
 
-    def judged(kind: Kind, topic: str, metric: str, **sides: int) -> Iterator[Judgement]:
+    def judged(kind: Kind, topic: str, metric: str, rivals: Sequence[str] = ()) -> Iterator[Judgement]:
         if metric in found and (finding := _worst(result, topic)):
-            size = found[metric]
+            size, sides = found[metric], _sides(rivals, found)
             yield Judgement(
                 part, kind, "", players, finding.level, statement(finding), topic, result.meanings[metric],
-                size, sides, finding.command, weight=size.value,
+                size, sides, finding.command, weight=size.value, named=named.get(topic, ""),
             )  # fmt: skip
 
     yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: found[name].value))
@@ -104,31 +107,29 @@ def _of_a_run(part: Part, result: Result) -> Iterator[Judgement]:
             detail="draws",
             weight=draws.value,
         )
-        seats = {name: found[name] for name, each in result.meanings.items() if each.kind == "seat wins"}
-        yield from judged("seats", "seats", "seat_gap", **_sides(seats, prominence=abs))
+        seats = [name for name, each in result.meanings.items() if each.kind == "seat wins"]
+        yield from judged("seats", "seats", "seat_gap", seats)
     if roles := [
         name for name, each in result.meanings.items() if each.kind == "role wins" and found[name].known
     ]:
-        sides = _sides({name: found[name] for name in roles}, prominence=lambda lead: lead)
         gap = max(found[name].value for name in roles) - min(found[name].value for name in roles)
-        yield from (replace(each, weight=gap) for each in judged("roles", "roles", roles[0], **sides))
+        yield from (replace(each, weight=gap) for each in judged("roles", "roles", roles[0], roles))
     yield from judged("stalls", "events", "stall.games")
 
 
-def _sides(wins: Mapping[str, Estimate], prominence: Callable[[float], float]) -> dict[str, int]:
-    """Who surely wins more or less than is usual. The lead that a finding would name comes first."""
-    usual = sum(each.value for each in wins.values()) / len(wins)
-    ranked = sorted(wins, key=lambda name: -prominence(wins[name].value - usual))
-    return {name: wins[name].side_of(usual) for name in ranked}
+def _sides(rivals: Sequence[str], found: Mapping[str, Estimate]) -> dict[str, int]:
+    """Which of these surely win more, or less, than is usual among them."""
+    total = sum(found[name].value for name in rivals)
+    return {name: found[name].side_of(total / len(rivals)) for name in rivals}
 
 
 def _of_an_audit(part: Part, result: Result) -> Iterator[Judgement]:
     for row in result.facts.readings:
         metric, change = result.meanings[row["metric"]], Estimate.of(row, "change")
+        subject = subject_of(metric.name, metric.of) or metric.label
         text = (
             f"{row['question']} Read as {row['reading']}, not {row['current']}, with "
-            f"{counted(row['players'], 'player')}: {metric.subject} "
-            f"{'rises' if change.value > 0 else 'falls'} by {amount(abs(change), metric.unit)}."
+            f"{counted(row['players'], 'player')}: {subject} {rise_or_fall(change, metric.unit)}."
         )
         effect = Estimate.of(row, "effect")
         weight = (

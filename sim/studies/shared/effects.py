@@ -11,7 +11,7 @@ from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import Level
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, metrics_of
 from sim.results.studies import Thresholds
-from sim.results.wording import amount, beside
+from sim.results.wording import beside, rise_or_fall
 from sim.runner.job import Difference, Job, Played
 from sim.stats import differences
 from sim.stats.intervals import ALPHA, wilson
@@ -114,10 +114,10 @@ class Effect:
     def movement(self, name: str, change: Estimate, thresholds: Thresholds) -> str:
         """`the mean length rises by 2.9 (±0.1) turns, from 32.1 to 35.0`."""
         metric = self.metrics[name]
-        size = amount(abs(change), metric.unit, self.lines(name, thresholds))
+        moves = rise_or_fall(change, metric.unit, self.lines(name, thresholds))
         old, new = (beside(side[name].value, change, metric.unit) for side in (self.old, self.new))
         levels = "" if old == new else f", from {old} to {new}"
-        return f"{metric.subject} {'rises' if change.value > 0 else 'falls'} by {size}{levels}"
+        return f"{metric.subject} {moves}{levels}"
 
     def movements(self, moved: Iterable[str], changes: Mapping[str, Estimate], thresholds: Thresholds) -> str:
         """The first of `moved` of each kind, so that one shift between seats is not told five times."""
