@@ -4,8 +4,8 @@ from functools import cache
 from itertools import product
 
 from sim.engine.experiment import Experiment
-from sim.engine.playthrough import Playthrough
 from sim.examples.kuhn_poker import BET, PASS
+from sim.replaying.playthrough import Playthrough
 
 CARDS = range(3)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.timing import SIMULATE, Ratio, seconds
-from sim.engine.game import game_names
+from sim.loading.game import game_names
 
 MOST_MEGABYTES = 5
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 
 from benchmarks.timing import Ratio, in_turn
-from sim.engine.block import play_block, prepare
 from sim.engine.experiment import Experiment, plan
-from sim.engine.playthrough import Playthrough
+from sim.observers.block import play_block, prepare
+from sim.replaying.playthrough import Playthrough
 
 # Each game and number of players, with how many games to play by search and at random.
 CASES = (("bejeweled", 2, 300, 250_000), ("bejeweled", 4, 100, 200_000), ("forest", 4, 20, 10_000))

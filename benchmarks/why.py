@@ -12,11 +12,11 @@ from functools import partial
 from unittest.mock import patch
 
 from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
-from sim.engine.block import observe
 from sim.engine.experiment import plan
-from sim.engine.observers.curves import Curves
-from sim.engine.observers.moves import MoveCounts
-from sim.engine.observers.tallying import StandardCounts
+from sim.observers.block import observe
+from sim.observers.curves import Curves
+from sim.observers.moves import MoveCounts
+from sim.observers.tallying import StandardCounts
 from sim.runner.summing import SumsJob
 
 WITCHES = ("dominion", "--set", "kingdom=witches", "--seed", "1")

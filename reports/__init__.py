@@ -1,14 +1,14 @@
 """Results as one self-contained HTML page, or as matplotlib figures.
 
 A path is checked before any game is played, so matplotlib and Jinja2 load only once there is a page to draw.
-Modules here import each other relatively: `sim.shipped` says why.
+Modules here import each other relatively: `sim.system.shipped` says why.
 """
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sim.destination import Destination
+from sim.system.destination import Destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

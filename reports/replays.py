@@ -13,7 +13,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from sim.frames import numbered, worth_keeping
+from sim.results.frames import numbered, worth_keeping
 
 BUDGET = 1_000_000  # Bytes, for all the games of one result.
 REVIEW_BUDGET = (

@@ -7,13 +7,13 @@ from typing import Any, Generic
 
 import pandas as pd
 
-from sim.commands import Command
 from sim.results.estimate import Estimate
 from sim.results.finding import LEVELS
 from sim.results.metrics import Kind, Metric
 from sim.results.privacy import hidden, path_hider
 from sim.results.result import F, Result
-from sim.values import spelt
+from sim.text.commands import Command
+from sim.text.values import spelt
 
 
 class View(Generic[F]):

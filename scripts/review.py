@@ -11,11 +11,11 @@ import sim
 from sim.cli.dispatch import BAD_INPUT
 from sim.cli.main import INTERRUPTED
 from sim.cli.progress import Progress
-from sim.engine.game import load_game
+from sim.loading.game import load_game
 from sim.results.result import Result, check_report
 from sim.results.wording import counted
 from sim.studies.shared.settings import DEFAULT_GAME, read_games
-from sim.terminal import note
+from sim.text.terminal import note
 
 HEADING = ("title", "author", "notes", "seconds_per_turn")
 

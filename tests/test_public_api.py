@@ -11,9 +11,9 @@ import pytest
 import sim
 from sim import kit
 from sim.cli.dispatch import VERBS, _command
-from sim.engine.game import PARTS, game_names, load_game
-from sim.engine.strategy import strategies_of
 from sim.kit import layout
+from sim.loading.game import PARTS, game_names, load_game
+from sim.loading.strategy import strategies_of
 from sim.studies.shared.settings import Settings
 
 ROWS = re.findall(r"^\| (.+?) \| (`.*`) \|$", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.M)

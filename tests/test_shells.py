@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sim
-from sim import shells
-from sim.commands import Command
 from sim.results.privacy import path_hider
-from sim.shells import CMD, POSIX, POWERSHELL, SHELLS
+from sim.text import shells
+from sim.text.commands import Command
+from sim.text.shells import CMD, POSIX, POWERSHELL, SHELLS
 
 ROOT = Path(__file__).parents[1]
 

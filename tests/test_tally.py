@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 
-from sim.tally import GROUPS, Tally
+from sim.results.tally import GROUPS, Tally
 
 
 def tally(games, longest, examples):

@@ -8,8 +8,8 @@ import pandas as pd
 
 from sim.results.metrics import UNFINISHED
 from sim.results.studies import RunFacts, Timed
+from sim.results.tally import TIMED_TURNS
 from sim.results.wording import counted, fair_share, number
-from sim.tally import TIMED_TURNS
 
 from ..parts import Chart, Numbers, Section, Tile, estimates_table
 from ..plots.curves import Histogram

@@ -7,17 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from sim import names
-from sim.commands import Command
-from sim.engine.game import Game, game_names, load_game
-from sim.engine.strategy import BAN, MISTAKES, strategies_of
+from sim.engine.player import BAN
 from sim.errors import BadInput, PlaytesterError
 from sim.kit.options import Option
+from sim.loading.game import Game, game_names, load_game
+from sim.loading.strategy import MISTAKES, strategies_of
 from sim.results.answer import Answer, Line, Part
 from sim.sheets import Column, table_text, write_table
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
 from sim.studies.shared.settings import Pairs
-from sim.values import Value, spelt
+from sim.text import names
+from sim.text.commands import Command
+from sim.text.values import Value, spelt
 
 FIELDS = ["kind", "name", "default", "values", "meaning"]
 # For each kind of declaration: its key in the JSON, and the titles of the fields that a terminal shows.

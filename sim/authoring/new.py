@@ -5,11 +5,12 @@ import importlib.util
 import re
 from pathlib import Path
 
-from sim import names, shipped
 from sim.authoring.from_cards import game_for
-from sim.engine.game import Game, game_names, load_game
-from sim.engine.source import entry_points
 from sim.errors import BadInput
+from sim.loading.game import Game, game_names, load_game
+from sim.loading.source import entry_points
+from sim.system import shipped
+from sim.text import names
 
 STARTER = "sim.examples.starter"
 _DROPPED = ("CHECKED", "__all__")  # Without the first, every index is tested, as an author needs.

@@ -4,19 +4,19 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
-from sim import names
 from sim.authoring.seat import Seat
-from sim.engine.block import prepare
-from sim.engine.playthrough import Playthrough
-from sim.engine.replay import show_ending, show_move
 from sim.errors import BadInput
+from sim.observers.block import prepare
+from sim.replaying.playthrough import Playthrough
+from sim.replaying.recording import show_ending, show_move
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.players import doubts_of_learners
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study
-from sim.terminal import printable
-from sim.threads import interruptibly
-from sim.values import Domain
+from sim.system.threads import interruptibly
+from sim.text import names
+from sim.text.terminal import printable
+from sim.text.values import Domain
 
 LEAVE = ("q", "quit", "exit")
 LEAK = "show_state shows this seat something hidden, so the fields are listed instead. See: simulate check"

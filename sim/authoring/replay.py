@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 from rich.cells import cell_len, set_cell_size
 
-from sim.engine.block import MOST_GAMES
 from sim.engine.experiment import Experiment
-from sim.engine.parting import parting_command, parting_of
-from sim.engine.replay import Frame, Viewing, show_ending
 from sim.errors import BadInput
+from sim.observers.block import MOST_GAMES
+from sim.replaying.divergence import parting_command, parting_of
+from sim.replaying.recording import Frame, Viewing, show_ending
 from sim.results.answer import Line, Part
 from sim.results.estimate import ESTIMATE
 from sim.results.finding import Finding
@@ -24,8 +24,8 @@ from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, read_pairs
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import settled
-from sim.terminal import printable
-from sim.values import Domain
+from sim.text.terminal import printable
+from sim.text.values import Domain
 
 FRAME = ["turn", "seat", "caption", "text"]
 MOVES_BESIDE = 2  # From the parting on.

@@ -3,11 +3,12 @@
 from contextlib import suppress
 from typing import Any
 
-from sim.engine import kernels, sight, telling
+from sim.engine import kernels, observation
 from sim.engine.experiment import Experiment
-from sim.engine.playthrough import Playthrough
-from sim.engine.replay import make_move, show_move, show_state
 from sim.kit import narration, views
+from sim.replaying import state_text
+from sim.replaying.playthrough import Playthrough
+from sim.replaying.recording import make_move, show_move, show_state
 
 DISGUISES, OTHER_MOVES = 6, 12
 UNSEEN = "Someone chooses in secret."
@@ -16,7 +17,7 @@ UNSEEN = "Someone chooses in secret."
 class Seat:
     def __init__(self, experiment: Experiment, seat: int) -> None:
         self.seat, self.rulebook, self._hooks = seat, experiment.game, kernels.kernels_of(experiment).hooks
-        self.disguiser = sight.Disguiser(self.rulebook)
+        self.disguiser = observation.Disguiser(self.rulebook)
         self.leaks = False  # Whether the game's own show_state was caught showing something hidden.
         self._news: list[str] = []
         self._last_caption = ""
@@ -38,7 +39,7 @@ class Seat:
                 with suppress(Exception):  # A disguised state may be one that the game cannot show.
                     shown = self.rulebook.part("show_state")(self._disguised(), self.game.rules, self.seat)
                     self.leaks |= str(shown) != text
-        return telling.plain_text(self.rulebook, self.game.state, self.seat) if self.leaks else text
+        return state_text.plain_text(self.rulebook, self.game.state, self.seat) if self.leaks else text
 
     def make(self, move: int, legal: list[int]) -> None:
         """Make anyone's move, and add to the news as much about it as this seat learns."""
@@ -103,4 +104,4 @@ class Seat:
     def _after(self, state: Any, move: int) -> dict[str, Any]:
         state = views.clone(state)
         self._hooks["play"].python(state, self.game.rules, move, views.clone(self.game.match.dice))
-        return sight.seen(state, self.seat)
+        return observation.seen(state, self.seat)

@@ -8,8 +8,8 @@ import sim
 from sim.cli.flags import DEFAULT_GAME, PAGE, PRINTING, SAVING, SETUP, STUDY, Game, Text, Texts, flag
 from sim.cli.progress import Progress
 from sim.cli.verb import verb
-from sim.commands import Command
-from sim.terminal import note
+from sim.text.commands import Command
+from sim.text.terminal import note
 
 
 @verb(PRINTING)

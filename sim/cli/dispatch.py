@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 
 import sim
-from sim import names
 from sim.cli import authoring, studies
 from sim.errors import BadInput, PlaytesterError
-from sim.terminal import note
+from sim.text import names
+from sim.text.terminal import note
 
 _DECLARED = vars(studies) | vars(authoring)
 VERBS = [name for name in sim.__all__ if name in _DECLARED]  # The first is the default.
@@ -51,7 +51,7 @@ def _with_verb(arguments: list[str]) -> tuple[str, list[str]]:
     if verb := names.find(first, VERBS):
         return verb, [verb, *arguments[1:]]
     if first.isalpha() and (near := difflib.get_close_matches(first.lower(), VERBS, n=1, cutoff=0.75)):
-        from sim.engine.game import game_names
+        from sim.loading.game import game_names
 
         if not names.find(first, game_names()):
             raise BadInput(

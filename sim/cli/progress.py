@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import Any, Self
 
-from sim.terminal import note
+from sim.text.terminal import note
 
 COMPILING = "Compiling the game. This happens once, and again after an edit."
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 import sim
 from sim.cli.flags import DEFAULT_GAME, PAGE, Game, LengthThreshold, Text, Texts, Threshold, Vary, flag
 from sim.cli.verb import verb
-from sim.terminal import note
+from sim.text.terminal import note
 
 
 @verb()

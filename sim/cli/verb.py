@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from sim import names
 from sim.cli import flags, streams
 from sim.cli.progress import Progress
 from sim.errors import BadInput
-from sim.terminal import note
+from sim.text import names
+from sim.text.terminal import note
 
 if TYPE_CHECKING:
     from sim.results.answer import Answer, Part
@@ -104,7 +104,7 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool, always_reports: bo
 
 
 def _usual_page(game: str, verb: str) -> str:
-    from sim.engine.game import load_game
+    from sim.loading.game import load_game
 
     return f"{load_game(game).name}-{verb}.html"
 

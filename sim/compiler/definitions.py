@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from sim.compiler import reach
-from sim.compiler.advice import Uncompiled
+from sim.compiler import fingerprint
+from sim.compiler.diagnostics import Uncompiled
 
 Definition = ast.FunctionDef | ast.Lambda
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
@@ -49,7 +49,7 @@ def _matching(code: types.CodeType, text: str) -> Definition | None:
         return next((node for node in reversed(candidates) if _holds(node, code)), None)
     for node in candidates:  # A notebook compiles each statement alone, which may give other code.
         statement = node if isinstance(node, ast.stmt) else ast.copy_location(ast.Expr(node), node)
-        if code in reach.codes_in(compile(ast.Module([statement], []), "", "exec", dont_inherit=True)):
+        if code in fingerprint.codes_in(compile(ast.Module([statement], []), "", "exec", dont_inherit=True)):
             return node
     return None
 
@@ -79,7 +79,7 @@ def _read(text: str) -> tuple[dict[Any, list[Definition]], dict[Any, list[types.
         elif isinstance(node, ast.Lambda):
             nodes.setdefault(("<lambda>", node.lineno), []).append(node)
     for level in {0, -1} if not __debug__ else {0}:
-        for code in reach.codes_in(compile(text, "", "exec", dont_inherit=True, optimize=level)):
+        for code in fingerprint.codes_in(compile(text, "", "exec", dont_inherit=True, optimize=level)):
             codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)
     return nodes, codes
 

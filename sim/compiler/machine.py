@@ -5,25 +5,26 @@ translation spares assembling it, and is all there is for a function that cannot
 """
 
 import ctypes
+import functools
 import hashlib
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import llvmlite.binding as llvm
 
 from sim import kit
-from sim.compiler import assembly, objects, reach
+from sim.compiler import assembly, cache, fingerprint
+from sim.compiler.cache import MachineCode
 from sim.compiler.context import Context
-from sim.compiler.objects import MachineCode
 from sim.compiler.world import Argument, World
 from sim.kit.words import code_of_word
-from sim.threads import interruptibly
+from sim.system.threads import interruptibly
 
 if TYPE_CHECKING:
     from sim.compiler.translate.kernel import Translation
@@ -54,8 +55,10 @@ class Task:
     def key(self) -> str | None:
         world = self.world
         facts = (world.checked, world.state, world.rules, dict(world.tables), dict(world.words), world.turns)
-        with suppress(reach.Opaque):
-            return _key(reach.fingerprint(self.function, self.arguments, facts, self.gives_move, self.label))
+        with suppress(fingerprint.Opaque):
+            return _key(
+                fingerprint.fingerprint(self.function, self.arguments, facts, self.gives_move, self.label)
+            )
         return None
 
     def translate(self) -> "Translation":
@@ -66,17 +69,17 @@ class Task:
 
 
 def is_cached(task: Task) -> bool:
-    return bool(task.key and objects.read(task.key))
+    return bool(task.key and cache.read(task.key))
 
 
 def address_of(task: Task, compiling: Callable[[], None] = lambda: None) -> int:
     """Raises `Problems` if it cannot be compiled. `compiling` is called first if it is not in the cache."""
     with _lock:
-        if (machine := task.key and objects.read(task.key)) is None:
+        if (machine := task.key and cache.read(task.key)) is None:
             compiling()
             machine = _assembled(task.translate())
             if task.key:
-                objects.write(task.key, machine)
+                cache.write(task.key, machine)
         assert machine
         for word in machine.words:
             code_of_word(word)  # So that plain Python can read what compiled code has stored.
@@ -88,10 +91,10 @@ def address_of(task: Task, compiling: Callable[[], None] = lambda: None) -> int:
 def _assembled(translation: "Translation") -> MachineCode:
     translation.refuse_problems()
     key = _key(translation.text.encode())
-    if (machine := objects.read(key)) is None:
+    if (machine := cache.read(key)) is None:
         # In a thread of its own, for the size of its stack.
         machine = MachineCode(*interruptibly(lambda: assembly.assemble(translation.text)))
-        objects.write(key, machine)
+        cache.write(key, machine)
     return replace(machine, words=translation.words)
 
 
@@ -107,7 +110,7 @@ def invoke(address: int, *arguments: int, context: Context | None = None) -> int
     return result.value
 
 
-@cache
+@functools.cache
 def _prototype(count: int) -> Any:
     return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * count)
 
@@ -116,7 +119,7 @@ def _key(content: bytes) -> str:
     return hashlib.sha256(_toolchain() + content).hexdigest()
 
 
-@cache
+@functools.cache
 def _toolchain() -> bytes:
     """All that shapes machine code, apart from the function itself."""
     facts = (llvm.get_process_triple(), assembly.processor(), sys.version, llvm.llvm_version_info)

@@ -1,1 +1,1 @@
-"""Loading a game, planning an experiment, and playing its games in the one loop."""
+"""Planning an experiment, and the one loop that plays it."""

@@ -4,13 +4,13 @@ from collections import namedtuple
 from typing import Any
 
 from sim import kit
-from sim.engine.game import Game
-from sim.engine.strategy import Strategy
 from sim.errors import GameError
 from sim.kit import asking, layout
 from sim.kit.bits import wrapping_product, wrapping_sum
 from sim.kit.codes import code_of
 from sim.kit.moves import Moves, with_code
+from sim.loading.game import Game
+from sim.loading.strategy import Strategy
 
 
 def _no_setup(state: Any, rules: Any, dice: Any) -> None:

@@ -6,16 +6,16 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from sim.compiler.advice import Problem, Problems
+from sim.compiler.diagnostics import Problem, Problems
 from sim.engine.experiment import Experiment
-from sim.engine.failure import at_line
-from sim.engine.game import marked
 from sim.engine.kernels import Compiling, Kernel, Kernels, kernels_of
-from sim.engine.spelling import words_in_play
-from sim.engine.strategy import Strategy
 from sim.errors import GameError
 from sim.kit.options import Option
-from sim.terminal import note
+from sim.loading.game import marked
+from sim.loading.spelling import words_in_play
+from sim.loading.strategy import Strategy
+from sim.loading.tracebacks import at_line
+from sim.text.terminal import note
 
 SLOW = "This game is played as plain Python, which is some hundreds of times slower, because of"
 ALSO_SLOW = "It would then be played as plain Python, which is some hundreds of times slower, because of:"

@@ -7,17 +7,16 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from sim.commands import Command
-from sim.engine.game import Game, load_game
-from sim.engine.identity import digest
-from sim.engine.observers.standard import columns_of
+from sim.engine.player import Player, read_player
 from sim.engine.rules import build_rules, card_names, read_settings
-from sim.engine.source import Source
-from sim.engine.strategy import Player, read_player
 from sim.errors import BadInput, BadRules
 from sim.kit import views
+from sim.loading.game import Game, load_game
+from sim.loading.identity import digest
+from sim.loading.source import Source
 from sim.sheets import Rows
-from sim.values import Domain, Value, spelt
+from sim.text.commands import Command
+from sim.text.values import Domain, Value, spelt
 
 STREAMS = 1  # Raise it when a seed no longer gives the games that it gave. Saved runs are then not extended.
 USUAL_TURNS, MOST_TURNS = 10_000, 1_000_000
@@ -97,10 +96,6 @@ class Experiment:
             waiting = {kind: [place for place, each in enumerate(kinds) if each == kind] for kind in kinds}
             orders.append(tuple(waiting[kind].pop(0) for kind in order))
         return sorted(orders)
-
-    @cached_property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(columns_of(self.game, self.players))
 
     @property
     def assumptions(self) -> list[str]:

@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from sim import kit
-from sim.engine.game import Game
-from sim.engine.parts import EVERYONE, NOBODY, Part, parts_of
 from sim.kit import layout
+from sim.loading.game import Game
+from sim.loading.visibility import EVERYONE, NOBODY, Part, parts_of
 
 
 def tables_of(game: Game) -> list[str]:

@@ -9,17 +9,17 @@ from sim import kit
 from sim.compiler.world import Argument, World
 from sim.engine import asking, loop
 from sim.engine.experiment import Experiment
-from sim.engine.game import MOST_MEASURES, Game
 from sim.engine.hands import played_table
 from sim.engine.match import RULES, STATE, Match
 from sim.engine.rules import words_in
-from sim.engine.source import Source
-from sim.engine.strategy import Strategy
 from sim.kit import layout, shapes
 from sim.kit.codes import code_of
 from sim.kit.search import COPIES, SECRETS
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function, View, address
+from sim.loading.game import MOST_MEASURES, Game
+from sim.loading.source import Source
+from sim.loading.strategy import Strategy
 
 if TYPE_CHECKING:
     from sim.compiler.context import Context

@@ -2,13 +2,13 @@
 
 from sim import kit
 from sim.engine.match import Chair, Match
-from sim.engine.observers.observer import Observer
+from sim.engine.observer import Observer
 from sim.kit.asking import offer_kept
 from sim.kit.dice import stream
 from sim.kit.primitives import call, copy, copy_line, set_word
 from sim.kit.search import MOST_MOVES_IN_A_TURN
 from sim.kit.state import MOST_SEATS, TIMED_OUT
-from sim.tally import GROUPS
+from sim.results.tally import GROUPS
 
 LARGEST_SCORE = 1e12
 BEGIN, OFFER, DECIDE, APPLY, CONCLUDE = range(5)

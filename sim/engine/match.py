@@ -3,12 +3,12 @@
 from typing import Any
 
 from sim import kit
-from sim.engine.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
 from sim.engine.labels import Labels
 from sim.kit import layout
 from sim.kit.search import COPIES, SECRETS, Hooks
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function
+from sim.loading.game import MOST_MEASURES, MOST_PERSONAL, MOST_ROLES
 
 STATE, RULES = layout.state_shape(), layout.shape_of(kit.Rules)
 

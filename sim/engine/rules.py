@@ -7,18 +7,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sim import names
-from sim.engine.failure import user_error
-from sim.engine.game import Game
 from sim.errors import BadInput, BadRules, GameError
 from sim.kit import layout, views
 from sim.kit.options import Option
 from sim.kit.primitives import resize
 from sim.kit.scalars import Cards, cards_of
 from sim.kit.sequences import List
+from sim.loading.game import Game
+from sim.loading.tracebacks import user_error
 from sim.sheets import Column, Rows, read_table
-from sim.sheets.matching import TITLES, letters_of
-from sim.values import JOINER, Value, spelt, words_of
+from sim.sheets.column_matching import TITLES, letters_of
+from sim.text import names
+from sim.text.values import JOINER, Value, spelt, words_of
 
 SHEET = "sheet"  # As in `--set cards.sheet=Base`.
 

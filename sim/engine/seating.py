@@ -4,17 +4,17 @@ from itertools import accumulate, chain
 from typing import Any
 
 from sim.compiler.context import PAUSE_ROOM
-from sim.engine import kernels, labels, loop, parts
+from sim.engine import kernels, labels, loop
 from sim.engine.experiment import Experiment
-from sim.engine.failure import allow_deep_calls
 from sim.engine.match import Ban, Chair, Match
-from sim.engine.observers.standard import follows_lead
 from sim.engine.patterns import fits
-from sim.engine.strategy import Player
+from sim.engine.player import Player
 from sim.kit import asking, bits, layout, secrets, views
 from sim.kit.dice import mix
 from sim.kit.primitives import resize, word
 from sim.kit.search import COPIES, MOST_MOVES_IN_A_TURN, SECRETS
+from sim.loading import visibility
+from sim.loading.tracebacks import allow_deep_calls
 
 BAN_ROOM = 2**16  # For the labels of the moves that one player is offered.
 
@@ -41,7 +41,7 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     match.blank_lines = _row_of(lines)
     match.seed, match.max_turns = mix(bits.signed(experiment.seed)), experiment.max_turns
     match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
-    match.has_score, match.follows_lead = game.has("score"), follows_lead(game, seats)
+    match.has_score, match.follows_lead = game.has("score"), game.has_leaders(seats)
     match.for_score, match.measure_count = game.for_score, len(game.measures)
     match.leaders = layout.scratch("h", experiment.max_turns + 1)
     match.orders = layout.scratch("B", experiment.seatings * seats)
@@ -72,7 +72,7 @@ def _ready_secrets(match: Match, compiled: bool) -> None:
     kept.start, kept.latest, kept.trial = (_new_state(match, compiled) for _ in range(3))
     kept.table_offset = match.blank._shape.members["ending"][0]
     kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 2))
-    runs = [list(chain(*parts.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
+    runs = [list(chain(*visibility.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
     kept.runs = _row_of([*accumulate(map(len, runs), initial=len(runs) + 1), *chain(*runs)])
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from sim import names
 from sim.errors import BadInput, GameError
 from sim.kit import shapes, views
 from sim.kit.annotations import dataclass_default, resolved
@@ -22,7 +21,8 @@ from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
 from sim.kit.vector import Lanes
 from sim.kit.views import Record
 from sim.sheets import Column
-from sim.values import MOST_WORDS, Domain
+from sim.text import names
+from sim.text.values import MOST_WORDS, Domain
 
 LEGAL = shapes.series(Legal, shapes.INT, MOST_MOVES, True)
 LARGEST_RECORD = 2**26

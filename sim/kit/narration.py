@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sim import names
 from sim.kit.codes import name_of
 from sim.kit.scalars import Card
 from sim.kit.sequences import Array
+from sim.text import names
 
 
 @dataclass(frozen=True)

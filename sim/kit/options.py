@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sim.errors import GameError
 from sim.sheets import Column
-from sim.values import Domain, Value
+from sim.text.values import Domain, Value
 
 Rows = Sequence[Mapping[str, Value]]
 

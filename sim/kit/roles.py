@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sim import names
 from sim.errors import GameError
 from sim.kit import layout
 from sim.kit.fields import choice, per_seat
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Record
+from sim.text import names
 
 UNKNOWN, EITHER = "unknown", " or "
 Words = str | Sequence[str]

@@ -4,7 +4,7 @@ import operator
 from functools import cache
 from typing import Any
 
-from sim import names
+from sim.text import names
 
 
 class Choice(int):

@@ -7,7 +7,6 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from sim import names
 from sim.kit.bits import each_bit, lowest, popcount, shl, without_lowest
 from sim.kit.codes import code_of
 from sim.kit.dice import Dice
@@ -22,6 +21,7 @@ from sim.kit.primitives import (
     swap_slots,
 )
 from sim.kit.views import View
+from sim.text import names
 
 MOST_MOVES = 8192
 TOO_MANY_MOVES = "no room is left among its {} places. Split so wide a choice into two"

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from sim import names
 from sim.kit import scalars, shapes, shortcuts
 from sim.kit.shapes import FUNCTION, INT, LANES, Bundle, Link, Maybe, Scalar, Series, Shape, Struct
 from sim.kit.vector import Lanes
 from sim.kit.words import code_of_word, word_of
+from sim.text import names
 
 FRACTION = "{} has a fraction, and this field holds whole numbers. Divide with //, or declare it as a float"
 WHOLE_FIELD = "this field can be replaced only by another of its kind, or by a list of its items"
@@ -390,7 +390,7 @@ def _view_class(shape: Struct | Series) -> type:
             raise AttributeError(no_such_field(shape, name))
 
     body = {name: _member(*where) for name, where in members.items()}
-    # A `__getattr__` would slow every read, so `sim.engine.failure` puts a misspelt one into words.
+    # A `__getattr__` would slow every read, so `sim.loading.tracebacks` puts a misspelt one into words.
     body |= {"_shape": shape, "__setattr__": _apart(set_member)}
     if isinstance(shape, Series) and not shapes.is_place(shape.item):
         body |= {"_read": staticmethod(reader(shape.item)), "_write": staticmethod(writer(shape.item))}

@@ -1,5 +1,5 @@
 """Players that teach themselves: what a seat sees, as numbers; the network; and its training."""
 
-from sim.learning.thinking import learned
+from sim.learning.policy import learned
 
 __all__ = ["learned"]

@@ -7,22 +7,23 @@ from typing import Any
 import numpy as np
 
 from sim import kit
-from sim.engine import block, labels
+from sim.engine import labels
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.labels import Labels, Name
 from sim.engine.loop import label_of
 from sim.engine.match import Match
-from sim.engine.move_names import learn_names
-from sim.engine.observers.observer import NUMBERS, Observer
-from sim.engine.observers.statistic import Statistic
+from sim.engine.observer import NUMBERS, Observer
 from sim.engine.rules import card_names
 from sim.engine.seating import ready_labels
 from sim.kit import layout
 from sim.kit.state import MOST_SEATS
 from sim.learning import tables
-from sim.learning.brain import FIRST_SEEN, Brain
-from sim.learning.senses import COUNTS, NUMBER, TOTALS, senses_of
+from sim.learning.features import COUNTS, NUMBER, TOTALS, senses_of
+from sim.learning.network import FIRST_SEEN, Brain
+from sim.observers import block
+from sim.observers.statistic import Statistic
+from sim.replaying.move_names import learn_names
 
 DECISIONS, MOST_GAMES, FIRST_GAMES = 40_000, 4000, 8
 MOST_NUMBERS = 400

@@ -9,23 +9,23 @@ from typing import Any, Protocol
 from urllib.parse import unquote
 from weakref import WeakValueDictionary
 
-from sim import names
-from sim.commands import Command
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import USUAL_TURNS, Experiment, plan
-from sim.engine.identity import digest
+from sim.engine.player import Player, inner_text, read_player
 from sim.engine.rules import card_names
-from sim.engine.strategy import Player, inner_text, read_player
 from sim.errors import BadInput, BadRules, Unsuited
-from sim.learning.brain import with_bits
-from sim.learning.course import Pool
-from sim.learning.learnt import Learnt, from_bytes
-from sim.learning.senses import senses_of
-from sim.learning.shelf import Shelf
+from sim.learning.cache import Shelf
+from sim.learning.features import senses_of
+from sim.learning.network import with_bits
+from sim.learning.player_file import Learnt, from_bytes
+from sim.learning.trainer import Pool
 from sim.learning.training import Order, Training
+from sim.loading.identity import digest
 from sim.results.wording import changes_text, counted
-from sim.threads import interruptibly
-from sim.values import Value, spelt
+from sim.system.threads import interruptibly
+from sim.text import names
+from sim.text.commands import Command
+from sim.text.values import Value, spelt
 
 ITSELF, NO_FIRST, USUAL_RULES = "itself", "none", "usual"
 LARGEST_FILE = 2**26

@@ -7,21 +7,31 @@ from itertools import accumulate
 from typing import Any
 
 from sim import kit
-from sim.engine import block
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import GENERIC_SEARCH
 from sim.engine.match import Match
-from sim.engine.observers.observer import Observer
-from sim.engine.observers.statistic import Statistic
+from sim.engine.observer import Observer
 from sim.engine.seating import new_search
 from sim.errors import Unsuited
 from sim.kit import layout, views
 from sim.kit.dice import stream
 from sim.kit.state import DEADLOCKED, LOST, TIMED_OUT
 from sim.learning import tables
-from sim.learning.brain import LEAD_PARTS, MOST_KNOTS, MOST_SLOTS, Brain, Plan, Slot, moves_of
-from sim.learning.seeing import Eyes, fill_eyes
-from sim.learning.senses import BITS, COUNTS, FIRST_ITEMS, FRACTION, NUMBER, TOTALS, Sense, as_bits, senses_of
+from sim.learning.encoder import Eyes, fill_eyes
+from sim.learning.features import (
+    BITS,
+    COUNTS,
+    FIRST_ITEMS,
+    FRACTION,
+    NUMBER,
+    TOTALS,
+    Sense,
+    as_bits,
+    senses_of,
+)
+from sim.learning.network import LEAD_PARTS, MOST_KNOTS, MOST_SLOTS, Brain, Plan, Slot, moves_of
+from sim.observers import block
+from sim.observers.statistic import Statistic
 
 LOOKS, MOST_BUCKETS_READ = 40_000, 200_000_000  # It reads so many positions, or fewer of a large state.
 FIRST_GAMES, MOST_GAMES, MOST_DECISIONS = 16, 16_384, 4_000_000

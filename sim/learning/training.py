@@ -10,17 +10,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
+from sim.engine.player import Player, read_player
 from sim.engine.rules import card_names
-from sim.engine.strategy import Player, read_player, strategies_of
 from sim.kit.dice import mix, stream
-from sim.learning.contests import Contests, Showing, with_lineup
-from sim.learning.course import Course, Pool
-from sim.learning.learnt import Learnt
+from sim.learning.cache import Shelf
+from sim.learning.evaluation import Contests, Showing, with_lineup
+from sim.learning.hyperparameters import WORK, Subject
 from sim.learning.notes import take_notes
-from sim.learning.shelf import Shelf
+from sim.learning.player_file import Learnt
+from sim.learning.policy import MOST_BANS
 from sim.learning.survey import Survey
-from sim.learning.syllabus import WORK, Subject
-from sim.learning.thinking import MOST_BANS
+from sim.learning.trainer import Course, Pool
+from sim.loading.strategy import strategies_of
 
 TRIAL = 0.06  # The share of the training that each candidate has before they meet.
 CURVE_POINTS = 8

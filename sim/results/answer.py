@@ -20,8 +20,8 @@ from rich.table import Table
 from rich.text import Text
 
 from sim.sheets import guard
-from sim.terminal import printable
-from sim.values import spelt
+from sim.text.terminal import printable
+from sim.text.values import spelt
 
 NUMERIC = re.compile(r"(under |[<+-])?\d[\d,.%]*( .*)?|n/a|never seen|")
 STYLES = {"heading": "bold", "broken": "bold red", "warning": "yellow", "aside": "dim", "command": "cyan"}

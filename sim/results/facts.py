@@ -7,8 +7,8 @@ from typing import Any, ClassVar, TypeVar, get_args
 
 import pandas as pd
 
-from sim import names
 from sim.results.estimate import ESTIMATE
+from sim.text import names
 
 Records = list[dict[Any, Any]]
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from sim.commands import Command
+from sim.text.commands import Command
 
 Level = Literal["broken", "warning", "unsure", "fine"]
 LEVELS = get_args(Level)  # The worst first.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from sim.tally import POINT, WIN
+from sim.results.tally import POINT, WIN
 
 Unit = Literal["share", "turns", "number"]
 Kind = Literal[

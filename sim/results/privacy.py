@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from sim.commands import Command, escaped
 from sim.results.finding import Finding
 from sim.results.result import Result
+from sim.text.commands import Command, escaped
 
 Hide = Callable[[str], str]
 

@@ -8,14 +8,14 @@ from typing import Any, Generic, TypeVar, cast
 
 import pandas as pd
 
-from sim import shipped
 from sim.results.answer import PIECE, Answer, Line, Part, in_pieces, plain
 from sim.results.estimate import ESTIMATE
 from sim.results.facts import Facts, read
 from sim.results.finding import GRAVE, Finding
 from sim.results.metrics import Kind, Metric, kind_by_name
 from sim.results.studies import FACTS
-from sim.values import Domain
+from sim.system import shipped
+from sim.text.values import Domain
 
 CUT_SHORT = "Lengths are lower bounds wherever games timed out."  # One of a result's assumptions.
 

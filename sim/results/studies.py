@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from sim.results.facts import Facts, Records, by_metric
-from sim.values import Value
+from sim.text.values import Value
 
 AVERAGE_RATING = 1500
 MOST_CHIEF = 5  # The concerns that a review opens with.

@@ -10,10 +10,10 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from sim import names
 from sim.results.estimate import Estimate
 from sim.results.metrics import Unit
-from sim.values import spelt
+from sim.text import names
+from sim.text.values import spelt
 
 Lines = Collection[float]
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from sim import names
 from sim.results.estimate import Estimate
 from sim.results.finding import LEVELS
 from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
 from sim.reviewing.judgements import OF_ANY_PLAYERS, OF_TABLES, Judgement, Kind
+from sim.text import names
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from sim import names
 from sim.engine.hands import tables_of
 from sim.results.finding import Finding
 from sim.results.studies import MOST_CHIEF, Records
 from sim.results.wording import counted
-from sim.reviewing.casting import WEAK, Cast
 from sim.reviewing.judgements import Judgement
+from sim.reviewing.review_plan import WEAK, Cast
 from sim.studies.shared.findings import lineup_text
+from sim.text import names
 
 SUBJECTS = {
     "endings": "the endings", "draws": "the endings",

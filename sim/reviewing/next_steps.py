@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sim.commands import Command, typed
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
-from sim.reviewing.casting import WEAK, Cast
 from sim.reviewing.judgements import Judgement
+from sim.reviewing.review_plan import WEAK, Cast
 from sim.studies.components.study import THRESHOLD
 from sim.studies.run.fairness import SLIGHT
-from sim.values import Domain, Value, spelt
+from sim.text.commands import Command, typed
+from sim.text.values import Domain, Value, spelt
 
 MOST_VARIED, MOST_VALUES = 4, 5
 NARROW = 20  # The range of an option that is 0, if it is to be tried all the way.

@@ -9,7 +9,7 @@ from sim.engine.hands import tables_of
 from sim.errors import Unsuited
 from sim.results.result import Result
 from sim.results.wording import counted
-from sim.reviewing.casting import WEAK, Cast, Lineup
+from sim.reviewing.review_plan import WEAK, Cast, Lineup
 from sim.store.files import PARTS
 from sim.studies.audit.study import audit
 from sim.studies.components.study import components

@@ -5,22 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 import sim
-from sim import names
 from sim.authoring.check.checking import Checked, check
-from sim.engine.block import play_block
 from sim.errors import BadInput
+from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import refuse_bad_players, with_learning
-from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
+from sim.observers.block import play_block
 from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.results.studies import Records, ReviewFacts
 from sim.reviewing import tables
-from sim.reviewing.casting import WEAK, Cast
 from sim.reviewing.concerns import concerns_of
 from sim.reviewing.findings import findings, plan, who_played
 from sim.reviewing.judgements import Judgement, judgements_of
 from sim.reviewing.next_steps import next_step
 from sim.reviewing.parts import Part, Stage, parts_of
+from sim.reviewing.review_plan import WEAK, Cast
 from sim.studies.learn.study import learn
 from sim.studies.shared.findings import assumptions_of, refusals
 from sim.studies.shared.planning import AnyGame, Planner
@@ -28,8 +27,9 @@ from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.tables import glossary, meanings
-from sim.threads import interruptibly
-from sim.values import Domain
+from sim.system.threads import interruptibly
+from sim.text import names
+from sim.text.values import Domain
 
 SETTINGS = "games players strategies rules seed max_turns threads scheduler out watcher".split()
 CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.

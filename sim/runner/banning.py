@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.engine.block import Stop
 from sim.engine.experiment import Experiment
-from sim.engine.observers.stakes import Stakes
 from sim.errors import GameError
+from sim.observers.block import Stop
+from sim.observers.stakes import Stakes
 from sim.runner.job import Keep, digest, name_job
 from sim.runner.summing import Sums, SumsJob
 

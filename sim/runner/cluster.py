@@ -21,7 +21,7 @@ from typing import Any
 from sim.errors import BadInput
 from sim.runner.job import Playable, digest, name_job
 from sim.runner.workers import Deliver, Delivery, Order, fulfil, prepare_all
-from sim.threads import GLANCE, interruptibly
+from sim.system.threads import GLANCE, interruptibly
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
@@ -241,14 +241,20 @@ def fingerprint() -> str:
     folders = (
         "sim/kit",
         "sim/compiler",
+        "sim/loading",
         "sim/engine",
+        "sim/replaying",
+        "sim/observers",
         "sim/runner",
         "sim/learning",
         "sim/games",
         "sim/examples",
         "strategies",
     )
-    sources = [root / "sim/tally.py", *(path for each in folders for path in (root / each).rglob("*.py"))]
+    sources = [
+        root / "sim/results/tally.py",
+        *(path for each in folders for path in (root / each).rglob("*.py")),
+    ]
     return digest(path.read_text(encoding="utf-8") for path in sorted(sources, key=Path.as_posix))
 
 

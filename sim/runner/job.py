@@ -9,10 +9,10 @@ from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
-from sim.engine.block import LARGEST_BLOCK, Block, Stop, play_block, prepare
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
-from sim.tally import EXAMPLES, Tally
+from sim.observers.block import LARGEST_BLOCK, Block, Stop, play_block, prepare
+from sim.results.tally import EXAMPLES, Tally
 
 Rows = Mapping[str, np.ndarray]  # Columns, with a row for each game.
 Keep = Callable[[int, int, Rows], None]  # Takes an experiment's place in its job, a first index, and rows.

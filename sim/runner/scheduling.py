@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from sim.engine.block import LARGEST_BLOCK
+from sim.observers.block import LARGEST_BLOCK
 from sim.runner.job import Keep, Playable
 from sim.runner.workers import Delivery, Order, Threads, Workers
-from sim.threads import GLANCE
+from sim.system.threads import GLANCE
 
 LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
 PLAY_TO_OVERHEAD = 8  # Where a block is slow to start, it is made longer.

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.block import Stop, observe, prepare
 from sim.engine.experiment import Experiment
 from sim.engine.labels import Name
-from sim.engine.observers.cards import CardCounts
-from sim.engine.observers.endings import EndingCounts
-from sim.engine.observers.statistic import Statistic
-from sim.engine.observers.tallying import StandardCounts
 from sim.kit import layout
+from sim.observers.block import Stop, observe, prepare
+from sim.observers.cards import CardCounts
+from sim.observers.endings import EndingCounts
+from sim.observers.statistic import Statistic
+from sim.observers.tallying import StandardCounts
+from sim.results.tally import GROUPS
 from sim.runner.job import Keep, digest
-from sim.tally import GROUPS
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from sim.engine.block import Stop, clock
+from sim.observers.block import Stop, clock
 from sim.runner.job import Playable, Rows
-from sim.threads import interruptibly, start_thread
+from sim.system.threads import interruptibly, start_thread
 
 
 @dataclass(frozen=True)

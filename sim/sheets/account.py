@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from sim import names
+from sim.sheets.column_matching import letters_of, without_unit
 from sim.sheets.header import Header, cell_at
-from sim.sheets.matching import letters_of, without_unit
 from sim.sheets.model import Column, Row, letters, shown
 from sim.sheets.table import Rows
-from sim.values import spelt
+from sim.text import names
+from sim.text.values import spelt
 
 MOST_LISTED = 12
 

@@ -5,14 +5,14 @@ import traceback
 import unicodedata
 from pathlib import Path
 
-from sim import names
 from sim.errors import BadInput
 from sim.sheets import numerals
+from sim.sheets.cell_conventions import Habits
 from sim.sheets.encoding import UNKNOWN
 from sim.sheets.formulas import unguard
-from sim.sheets.habits import Habits
 from sim.sheets.model import Cell, Column, Unreadable, declaration, shown
-from sim.values import Value, spelt, words_of
+from sim.text import names
+from sim.text.values import Value, spelt, words_of
 
 _INVISIBLE = str.maketrans("\xa0\u2007\u2009\u202f", "    ", "\u200b\u200e\u200f\u2060\ufeff\xad")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # As East Asian keyboards type ASCII.

@@ -10,7 +10,7 @@ from sim.sheets.cells import tidy
 from sim.sheets.encoding import decode, unicode_form
 from sim.sheets.formulas import guard
 from sim.sheets.model import Edits, Row, Sheet, fault
-from sim.values import spelt
+from sim.text.values import spelt
 
 # The comma comes last, so that a table of one column keeps its decimal commas.
 SEPARATORS = "\t;|,"

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from sim.errors import BadInput
 from sim.sheets import delimited, formats, writing
+from sim.sheets.cell_conventions import Habits
 from sim.sheets.cells import value_of
-from sim.sheets.habits import Habits
 from sim.sheets.header import cell_at
 from sim.sheets.model import Cell, Column, Edits, Unreadable
 from sim.sheets.reading import parse
 from sim.sheets.table import Origin, Rows
-from sim.values import Value, spelt
+from sim.text.values import Value, spelt
 
 _NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)?")
 

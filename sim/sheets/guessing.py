@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 
 from sim.errors import BadInput
 from sim.sheets import formats
+from sim.sheets.cell_conventions import currencies_in
 from sim.sheets.cells import fits
-from sim.sheets.habits import currencies_in
+from sim.sheets.column_matching import match, without_unit
 from sim.sheets.header import cell_at, top_rows
-from sim.sheets.matching import match, without_unit
 from sim.sheets.model import Cell, Column, Row, Sheet, shown
 from sim.sheets.reading import choose_sheet
-from sim.values import Domain, words_of
+from sim.text.values import Domain, words_of
 
 NAME, COUNT = Column("name", Domain(str)), Column("count", Domain(int, 0), 1)
 _NUMBER = Column("", Domain(float))

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from sim import names
 from sim.errors import BadInput
 from sim.sheets.cells import fits
-from sim.sheets.matching import Match, is_slip, letters_of, match, title_tests
+from sim.sheets.column_matching import Match, is_slip, letters_of, match, title_tests
 from sim.sheets.model import Cell, Column, Row, Sheet, declaration, fault, letters, shown
+from sim.text import names
 
 MAX_TITLE_ROWS = 50
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.errors import BadInput
-from sim.values import Domain, Value
+from sim.text.values import Domain, Value
 
 MAX_CELLS = 2_000_000  # A few bytes can name a cell far away, and all the cells before it are then walked.
 

@@ -11,7 +11,7 @@ from sim.errors import BadInput
 from sim.sheets.cells import tidy
 from sim.sheets.formulas import guard
 from sim.sheets.model import MERGED, UNCALCULATED, Cell, Edits, Row, Unreadable, check_span, dated
-from sim.values import Value
+from sim.text.values import Value
 
 _ROWS = ".//table:table-row[count(ancestor::table:table) = 1]"  # Some are within groups.
 _CELLS = "table:table-cell|table:covered-table-cell"

@@ -6,16 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sim import names
 from sim.errors import BadInput
 from sim.sheets import account, formats, numerals
+from sim.sheets.cell_conventions import Habits
 from sim.sheets.cells import fits, value_of
-from sim.sheets.habits import Habits
+from sim.sheets.column_matching import TITLES, letters_of
 from sim.sheets.header import Header, cell_at, check_slips, find_header
-from sim.sheets.matching import TITLES, letters_of
 from sim.sheets.model import Cell, Column, Row, Sheet, fault, shown
 from sim.sheets.table import Origin, Rows
-from sim.values import Domain, Value, spelt
+from sim.text import names
+from sim.text.values import Domain, Value, spelt
 
 _TOTAL = re.compile(r"((grand )?totals?|totaa?le?|sum|summe|somme|suma|gesamt|итого|всего|сумма):?", re.I)
 _TEXT = Column("", Domain(str))

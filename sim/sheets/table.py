@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.sheets.model import Column, Row
-from sim.values import Value
+from sim.text.values import Value
 
 
 @dataclass(frozen=True)

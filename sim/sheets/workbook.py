@@ -14,7 +14,7 @@ from sim.errors import BadInput
 from sim.sheets.cells import tidy
 from sim.sheets.formulas import guard
 from sim.sheets.model import MERGED, UNCALCULATED, Cell, Edits, Row, check_span, dated
-from sim.values import Value
+from sim.text.values import Value
 
 
 def sheets(data: bytes, name: str) -> dict[str, list[Row]]:

@@ -13,7 +13,7 @@ from sim.sheets.encoding import for_spreadsheets
 from sim.sheets.formulas import guard
 from sim.sheets.model import Column, fault, shown
 from sim.sheets.reading import parse
-from sim.values import Value, spelt
+from sim.text.values import Value, spelt
 
 Rows = Iterable[Mapping[str, Value]]
 WORKBOOKS = (".xlsx", ".ods", ".xls", ".xlsm", ".numbers")

@@ -10,9 +10,9 @@ import numpy as np
 
 from sim.results.estimate import NOT_JUDGED, Estimate
 from sim.results.metrics import PERCENTILES, SEAT_KINDS, UNFINISHED, Metric, metrics_of, named
+from sim.results.tally import WIN, Tally
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
-from sim.tally import WIN, Tally
 
 
 class Sample:

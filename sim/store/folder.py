@@ -15,7 +15,7 @@ from sim.errors import BadInput
 from sim.results.result import Result
 from sim.store import checkpoints, manifest, results
 from sim.store.files import PARTS, SCRATCH, Files, checksum, compact
-from sim.store.kept import KeptGames
+from sim.store.game_rows import KeptGames
 from sim.store.manifest import Manifest
 
 LOCK = ".lock"

@@ -11,11 +11,11 @@ import pandas as pd
 
 from sim.errors import BadInput
 from sim.results.result import Result
+from sim.results.tally import Tally
 from sim.store import checkpoints, manifest, results
 from sim.store.files import PARTS, Files, checksum
-from sim.store.kept import KeptGames
+from sim.store.game_rows import KeptGames
 from sim.store.manifest import Manifest
-from sim.tally import Tally
 
 
 @dataclass(frozen=True)

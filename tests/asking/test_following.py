@@ -9,7 +9,7 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
-from sim.engine.replay import record
+from sim.replaying.recording import record
 from tests.asking.secret_games import NIGHT, TRICKS, written
 
 NATURAL = Path(__file__).parent / "games" / "natural.py"

@@ -5,12 +5,13 @@ from collections import Counter
 import pytest
 
 import sim
-from sim.engine import sight, telling
+from sim.engine import observation
 from sim.engine.experiment import plan
-from sim.engine.game import load_game
-from sim.engine.parts import parts_of
-from sim.engine.playthrough import Playthrough
 from sim.kit import views
+from sim.loading.game import load_game
+from sim.loading.visibility import parts_of
+from sim.replaying import state_text
+from sim.replaying.playthrough import Playthrough
 from tests.asking.secret_games import written
 
 COURT = """\
@@ -82,17 +83,17 @@ def first_with(path, *roles):
 
 
 def deals(game, seat, count=600):
-    disguiser, found = sight.Disguiser(game.experiment.game), Counter()
+    disguiser, found = observation.Disguiser(game.experiment.game), Counter()
     for _ in range(count):
         disguiser.redeal(state := views.clone(game.state), game.rules, seat)
-        assert sight.seen(state, seat) == sight.seen(game.state, seat)
+        assert observation.seen(state, seat) == observation.seen(game.state, seat)
         found[tuple(map(str, state.role))] += 1
     return found
 
 
 def test_each_role_sees_what_the_game_says(tmp_path):
     game = first_with(written(tmp_path, COURT), "seer", "guard", "witch", "thug")
-    lines = [telling.plain_text(game.experiment.game, game.state, seat) for seat in range(3)]
+    lines = [state_text.plain_text(game.experiment.game, game.state, seat) for seat in range(3)]
     assert lines == [
         "role: [seer, unknown, evil, evil, unknown]",
         "role: [seer or witch, guard, seer or witch, unknown, unknown]",
@@ -148,12 +149,12 @@ def test_a_slip_is_named(tmp_path, old, new, words):
 
 def test_a_secret_may_be_a_field_of_a_players_record(tmp_path):
     game = Playthrough(plan(written(tmp_path, MATS), seed=1, jit=False), 0)
-    assert " ".join(telling.plain_text(game.experiment.game, game.state, 1).split()) == (
+    assert " ".join(state_text.plain_text(game.experiment.game, game.state, 1).split()) == (
         "people, seat 1: hand: [1 hidden] bid: ? plan: none goods: ? deck: [1 hidden] "
         "people, seat 2: hand: [King] bid: none plan: none goods: {1: 2} deck: [1 hidden] "
         "mats, seat 1: tiles: [1 hidden] mats, seat 2: tiles: [7]"
     )
-    assert len(list(sight.hidden_places(game.state, 1))) == 6
+    assert len(list(observation.hidden_places(game.state, 1))) == 6
 
 
 def test_the_parts_of_a_state_say_who_sees_them(tmp_path):

@@ -4,8 +4,8 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
-from sim.engine.sight import seen
+from sim.engine.observation import seen
+from sim.replaying.playthrough import Playthrough
 from tests.asking.secret_games import ALL_AT_ONCE, NIGHT, ONE_BY_ONE, ONE_TURN, SIGNS, TRICKS, written
 
 SEARCHES = ["mcts:rollouts=40", "lookahead"]

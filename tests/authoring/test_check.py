@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import sim
-from sim.engine.game import game_names
+from sim.loading.game import game_names
 from tests.kit.writing import marked_line, write_game
 
 PLAIN = {"jit": False, "games": 60, "max_turns": 20}

@@ -4,10 +4,10 @@ import sys
 import pytest
 
 import sim
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
-from sim.engine.game import game_names, load_game
-from sim.engine.strategy import strategies_of
+from sim.loading.game import game_names, load_game
+from sim.loading.strategy import strategies_of
+from sim.observers.block import play_block
 
 
 def test_the_new_game_runs_as_it_is_and_passes_its_check(simulate):

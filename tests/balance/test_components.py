@@ -9,7 +9,7 @@ import pytest
 import sim
 from sim.cli.main import simulate
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
+from sim.replaying.playthrough import Playthrough
 from sim.runner.summing import CardJob
 from sim.studies.components.worth import WORTH, CardEstimates
 

@@ -3,8 +3,8 @@
 import pytest
 
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
 from sim.errors import GameError
+from sim.replaying.playthrough import Playthrough
 
 GAME = """
 from sim import kit

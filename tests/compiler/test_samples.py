@@ -9,7 +9,7 @@ import pytest
 
 import sim
 from sim.compiler import machine
-from sim.engine.spelling import words_in_play
+from sim.loading.spelling import words_in_play
 from tests.compiler.harness import HERE
 from tests.kit.writing import block_of, marked_line, totals, write_game
 

@@ -4,10 +4,10 @@ A pile is written as its cards' names, with _ for a space. A deck's top card com
 """
 
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
 from sim.games import dominion
 from sim.games.dominion.options import pile_size
 from sim.kit import views
+from sim.replaying.playthrough import Playthrough
 
 PILES = ("hand", "deck", "on_deck", "aside", "in_play", "discard")
 

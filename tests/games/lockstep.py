@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, Phase, settings
 from scipy.stats import chisquare
 
 from sim.engine import loop
-from sim.engine.playthrough import Playthrough
 from sim.kit import views
+from sim.replaying.playthrough import Playthrough
 
 
 def seeded(examples):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
 
-from sim.engine.block import play_block
 from sim.errors import BadRules
+from sim.observers.block import play_block
 from tests.games.bejeweled_adapter import Table, experiment
 from tests.games.bejeweled_model import ROWS, RULINGS, Gem
 from tests.games.lockstep import meet, seeded

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
 from sim.errors import BadInput
 from sim.games import dominion
 from sim.kit import views
+from sim.observers.block import play_block
+from sim.replaying.playthrough import Playthrough
 from tests.games.dominion_positions import Position, cards, contents, words
 
 BASICS = ["Copper", "Silver", "Gold", "Estate", "Duchy", "Province", "Curse"]

@@ -7,8 +7,8 @@ import statistics
 import pytest
 
 import sim
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
+from sim.observers.block import play_block
 from tests.games.bejeweled_model import play_random_game
 from tests.games.forest_model import play_eager_game
 

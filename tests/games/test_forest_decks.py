@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 import sim
-from sim.engine.block import play_block
 from sim.errors import BadInput
+from sim.observers.block import play_block
 from tests.games.forest_adapter import Table, experiment
 from tests.games.forest_model import built_in_deck
 from tests.games.forest_positions import cards

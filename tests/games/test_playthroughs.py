@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.engine.game import game_names
+from sim.loading.game import game_names
 
 FOLDER = Path(__file__).parent / "playthroughs"
 FRENZY = {"super_gems": 2, "power_coin": "chosen", "head_start": 1, "finish_round": True}

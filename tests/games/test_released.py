@@ -1,6 +1,6 @@
 """A folder that was saved with a shipped game can be extended for as long as the game plays the same.
 
-`sim/engine/released.txt` vouches for that. After an edit to a shipped game or strategy, run
+`sim/loading/released.txt` vouches for that. After an edit to a shipped game or strategy, run
 `python -m tests.games.test_released`: it renews the lines of those that still play as released, and drops
 the rest.
 """
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from sim.engine import identity
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
+from sim.loading import identity
+from sim.observers.block import play_block
 
 FRENZY = {"super_gems": 2, "power_coin": "chosen", "head_start": 1, "finish_round": True}
 SCARCE = {"colours": 4, "gems_per_colour": 17, "coins_per_colour": 6, "after_refresh": "move_again"}

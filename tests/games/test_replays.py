@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import sim
-from sim.engine import replay
+from sim.replaying import recording
 from tests.games import bejeweled_adapter, bejeweled_positions, forest_adapter, forest_positions
 from tests.games.bejeweled_model import ROWS
 from tests.games.bejeweled_positions import gem, purse
@@ -16,14 +16,14 @@ COLOURS = ["red", "orange", "yellow", "green", "blue", "purple", "white"]
 
 
 def caption(table, move):
-    return replay.show_move(table.game, table.number(move))
+    return recording.show_move(table.game, table.number(move))
 
 
 def test_bejeweled_is_shown_from_the_south_whoever_moves():
     table = bejeweled_adapter.Table(bejeweled_adapter.experiment(super_gems=2, power_gems=2))
     model, swaps = table.model, 0
     while not model.ending:
-        text = replay.show_state(table.game)
+        text = recording.show_state(table.game)
         shown = [re.findall(r"[A-Z][*!]?|\.", line[:26]) for line in text.splitlines()[:8]]
         for row, words in zip(ROWS, shown, strict=True):
             assert [model.tray.get(cell) for cell in row] == [
@@ -59,7 +59,7 @@ def test_bejeweled_names_its_other_moves():
 def test_forest_draws_the_road_and_shows_a_seat_only_its_own_hand():
     table = forest_positions.position("D-A", "A<A A>G R-R M<C", "O-T T>T")
     play(table, "A<A A>G")
-    assert replay.show_state(table.game).splitlines() == [
+    assert recording.show_state(table.game).splitlines() == [
         "         ┌─G",
         "         A",
         "         A",
@@ -68,7 +68,7 @@ def test_forest_draws_the_road_and_shows_a_seat_only_its_own_hand():
         "Seat 1 (2): M↰C R-R",
         "Seat 2 (2): T↱T O-T",
     ]
-    private = replay.show_state(table.game, 1)
+    private = recording.show_state(table.game, 1)
     assert "Seat 1 (2)\nSeat 2 (2): T↱T O-T" in private and "R-R" not in private
 
 
@@ -95,7 +95,7 @@ def test_forest_names_its_moves():
 )
 def test_a_recorded_game_is_the_models_game_and_its_pictures_stay_on_the_canvas(adapter, settings):
     planned = adapter.experiment(**settings)
-    table, record = adapter.Table(planned, 7), replay.record(planned, 7)
+    table, record = adapter.Table(planned, 7), recording.record(planned, 7)
     movers = [None]
     while not table.game.ending:
         movers.append(table.model.mover + 1)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.compiler import machine, objects
+from sim.compiler import cache as objects
+from sim.compiler import machine
 from sim.compiler.world import World
 from tests.kit.writing import totals, write_game
 

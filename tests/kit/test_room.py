@@ -2,10 +2,10 @@
 
 import pytest
 
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
 from sim.errors import GameError
 from sim.kit import layout
+from sim.observers.block import play_block
 from tests.kit.writing import totals, write_game
 
 ROOMY = """

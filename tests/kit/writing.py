@@ -2,8 +2,8 @@
 
 import textwrap
 
-from sim.engine.block import play_block, prepare
 from sim.engine.experiment import plan
+from sim.observers.block import play_block, prepare
 
 HEAD = """\
 from sim import kit

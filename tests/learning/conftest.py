@@ -2,7 +2,7 @@ import pytest
 
 from sim.engine.experiment import plan
 from sim.learning import preparing
-from sim.learning.shelf import Shelf
+from sim.learning.cache import Shelf
 from sim.studies.shared.settings import Watcher
 from tests.cli.conftest import simulate  # noqa: F401  (a fixture)
 

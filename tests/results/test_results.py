@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 import sim
-from sim.commands import Command
 from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.studies import FACTS
 from sim.stats.intervals import wilson
+from sim.text.commands import Command
 from tests.reports.conftest import study
 
 ONE_OF_EACH = [

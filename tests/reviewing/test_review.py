@@ -8,10 +8,10 @@ import pytest
 
 import sim
 from reports.replays import fair_budget
-from sim import shipped
-from sim.engine.game import load_game
-from sim.reviewing.casting import Cast
+from sim.loading.game import load_game
+from sim.reviewing.review_plan import Cast
 from sim.studies.shared.settings import Watcher
+from sim.system import shipped
 from tests.cli.conftest import simulate  # noqa: F401
 
 FERRY = str(Path(__file__).with_name("ferry.py"))

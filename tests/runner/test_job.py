@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
-from sim.engine.game import load_game
 from sim.errors import GameError
+from sim.loading.game import load_game
+from sim.observers.block import play_block
 from sim.runner import job as job_module
 from sim.runner.job import Difference, Job
 from sim.studies.shared.session import Session

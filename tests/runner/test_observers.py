@@ -4,10 +4,10 @@ from typing import Any
 
 import pytest
 
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
-from sim.engine.observers.observer import NUMBERS, Observer
-from sim.engine.observers.statistic import Statistic
+from sim.engine.observer import NUMBERS, Observer
+from sim.observers.block import play_block
+from sim.observers.statistic import Statistic
 from sim.runner.summing import CardJob, SumsJob
 
 CALLS = ("start", "offered", "decided", "moved", "turn_ended", "end")

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from sim.engine.block import LARGEST_BLOCK, clock
 from sim.errors import BadInput, GameError
+from sim.observers.block import LARGEST_BLOCK, clock
 from sim.runner.scheduling import next_check
 from sim.runner.workers import usable_cores
 from sim.studies.shared.session import Session

@@ -8,8 +8,8 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
-from sim.engine.replay import record
+from sim.replaying.playthrough import Playthrough
+from sim.replaying.recording import record
 from tests.search.conftest import near, run
 
 MAGIC = (2, 7, 6, 9, 5, 1, 4, 3, 8)  # Three squares are in a line just when these sum to 15.

@@ -5,11 +5,11 @@ from itertools import product
 import pytest
 
 from sim.engine.experiment import plan
-from sim.engine.game import game_names, load_game
-from sim.engine.playthrough import Playthrough
-from sim.engine.sight import seen
-from sim.engine.strategy import strategies_of
+from sim.engine.observation import seen
 from sim.kit import Dice, layout, views
+from sim.loading.game import game_names, load_game
+from sim.loading.strategy import strategies_of
+from sim.replaying.playthrough import Playthrough
 from tests.search.conftest import BOTS
 
 DECISIONS = 60

@@ -69,8 +69,8 @@ def test_a_package_offers_strategies_through_entry_points(tmp_path):
     )
     script = (
         "import json, sim\n"
-        "from sim.engine.strategy import strategies_of\n"
-        "from sim.engine.game import load_game\n"
+        "from sim.loading.strategy import strategies_of\n"
+        "from sim.loading.game import load_game\n"
         "offered = [list(strategies_of(load_game(game))) for game in ('pig', 'tic_tac_toe')]\n"
         "found = sim.run('tic_tac_toe', strategies=['first'], games=3, jit=False).metrics.value\n"
         "print(json.dumps([*offered, found['win.seat1'], found['turns.mean']]))"

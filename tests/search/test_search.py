@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import sim
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
-from sim.engine.playthrough import Playthrough
 from sim.kit import layout
+from sim.observers.block import play_block
+from sim.replaying.playthrough import Playthrough
 from tests.search.conftest import PUZZLES, SIGNS, near, run
 from tests.search.puzzles import NEEDLE
 

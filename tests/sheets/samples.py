@@ -4,7 +4,7 @@ import pytest
 
 from sim.errors import BadInput
 from sim.sheets import Column, read_table
-from sim.values import Domain
+from sim.text.values import Domain
 
 DECK = (
     Column("a", Domain(str)),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sim.sheets import Column
-from sim.values import Domain
+from sim.text.values import Domain
 from tests.sheets.samples import COST, COUNT, FLIES, NAME, TAGS, TREES, VP, column_of, read, refusal
 
 CLEAN = [

@@ -7,7 +7,7 @@ import types
 
 import pytest
 
-from sim.compiler import reach
+from sim.compiler import fingerprint
 
 HEAD = """
 import collections, dataclasses, enum, fractions, functools, re, types, typing
@@ -62,7 +62,7 @@ CASES = {
 def printed(text):
     space = {"__name__": "__main__"}
     exec(f"{HEAD}{text}\ndef play(state): return X, state.seat", space)
-    return reach.fingerprint(space["play"])
+    return fingerprint.fingerprint(space["play"])
 
 
 def all_printed():
@@ -101,5 +101,5 @@ def test_an_import_inside_a_function_is_followed(monkeypatch):
     ["X = (a for a in ())", "import threading\nX = [threading.Lock()]", "X = np.frompyfunc(abs, 1, 1)"],
 )
 def test_what_cannot_be_seen_into_is_not_guessed_at(text):
-    with pytest.raises(reach.Opaque):
+    with pytest.raises(fingerprint.Opaque):
         printed(text)

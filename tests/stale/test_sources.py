@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
+from sim.observers.block import play_block
 
 GAME = """
 from sim import kit

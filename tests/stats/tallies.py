@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from sim.results.tally import ENDINGS, GROUPS, WIN, Tally
 from sim.stats.sample import Sample
-from sim.tally import ENDINGS, GROUPS, WIN, Tally
 
 
 def sample(winners, seats, turns=None, stalls=None, stride=1, **how):

@@ -6,9 +6,9 @@ from scipy import stats
 
 from sim.results import wording
 from sim.results.estimate import Estimate
+from sim.results.tally import Tally
 from sim.stats import intervals
 from sim.stats.sample import Sample
-from sim.tally import Tally
 from tests.stats.tallies import sample
 
 

@@ -6,7 +6,7 @@ import shlex
 import pandas as pd
 
 from sim.engine.experiment import plan
-from sim.engine.game import load_game
+from sim.loading.game import load_game
 from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.runner.job import Job, digest

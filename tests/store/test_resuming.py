@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from sim.engine.experiment import plan
-from sim.engine.game import load_game
 from sim.errors import BadInput
+from sim.loading.game import load_game
 from sim.runner.job import Job
-from sim.store import kept, load
+from sim.store import game_rows, load
 from sim.studies.shared import saving
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import Settings
@@ -89,7 +89,7 @@ def test_a_search_that_asks_for_more_and_more_games_is_answered_alike_from_its_f
 @pytest.fixture
 def often(monkeypatch):
     monkeypatch.setattr(saving, "LONGEST_PAUSE", 0)
-    monkeypatch.setattr(kept, "PART_ROWS", 150)
+    monkeypatch.setattr(game_rows, "PART_ROWS", 150)
 
 
 def test_a_kill_at_any_write_loses_nothing(tmp_path, out, monkeypatch, often):

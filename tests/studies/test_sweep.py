@@ -2,6 +2,7 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
+from sim.observers.standard import tally_columns
 from sim.results.metrics import metrics_of
 from sim.studies.shared.settings import Watcher
 from sim.studies.shared.vary import grid, read_axes
@@ -86,7 +87,9 @@ def test_each_point_stops_at_its_own_precision():
 
 @pytest.mark.parametrize("game", ["pig", LOTTERY])
 def test_every_metric_has_plain_words(game):
-    subjects = {name: metric.subject for name, metric in metrics_of(plan(game, seed=1).columns).items()}
+    subjects = {
+        name: metric.subject for name, metric in metrics_of(tally_columns(plan(game, seed=1))).items()
+    }
     assert not [name for name, words in subjects.items() if words == name or "." in words]
     assert len(set(subjects.values())) == len(subjects)
 

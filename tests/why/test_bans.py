@@ -6,11 +6,11 @@ import pytest
 
 import sim
 from sim.engine import labels
-from sim.engine.block import play_block
 from sim.engine.experiment import plan
-from sim.engine.observers.moves import CHOSEN, FORCED, MoveCounts
 from sim.engine.patterns import fits, pattern_of, read_patterns, respelt
-from sim.engine.playthrough import Playthrough
+from sim.observers.block import play_block
+from sim.observers.moves import CHOSEN, FORCED, MoveCounts
+from sim.replaying.playthrough import Playthrough
 from sim.runner.summing import SumsJob
 
 RARE = """

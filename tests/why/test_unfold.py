@@ -4,9 +4,9 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
-from sim.engine.observers.curves import turns_noted
-from sim.engine.observers.deals import Deals
-from sim.engine.observers.finals import bin_of, value_of
+from sim.observers.curves import turns_noted
+from sim.observers.deals import Deals
+from sim.observers.finals import bin_of, value_of
 from sim.runner.summing import SumsJob
 from sim.studies.unfold.figures import DEAL, figures_of
 from tests.studies.games import covers, untimed

@@ -13,11 +13,11 @@ from sim.authoring.check.conduct import OnlySeatsIn, ScoreDirection
 from sim.authoring.check.faults import Fault
 from sim.authoring.check.following import Follower
 from sim.authoring.check.watch import Stuck, Watch
-from sim.engine.block import Block, Stop, Stopped, play_block, prepare
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import Compiling
-from sim.engine.observers.tallying import StandardCounts
-from sim.tally import Tally
+from sim.observers.block import Block, Stop, Stopped, play_block, prepare
+from sim.observers.tallying import StandardCounts
+from sim.results.tally import Tally
 
 BLOCK = 250  # Few enough that a game which is stuck can be found among them in plain Python.
 FIRST_EDGES = (2, 20)  # The first blocks are small, and played alone, since most faults show at once.

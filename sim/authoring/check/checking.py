@@ -7,9 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from sim import names
 from sim.authoring.check.inspection import Inspection
-from sim.engine.strategy import Player
+from sim.engine.player import Player
 from sim.errors import BadInput
 from sim.results.answer import Answer, Line, Part
 from sim.results.finding import Finding
@@ -17,7 +16,8 @@ from sim.results.wording import counted
 from sim.runner.workers import usable_cores
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import texts_of
-from sim.values import Domain
+from sim.text import names
+from sim.text.values import Domain
 
 GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
 BRIEF_EFFORT = 0.002

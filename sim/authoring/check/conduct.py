@@ -7,9 +7,9 @@ import numpy as np
 from sim.authoring.check.faults import Fault
 from sim.engine.experiment import Experiment
 from sim.engine.match import Match
-from sim.engine.observers.observer import Observer
-from sim.engine.observers.statistic import Statistic
-from sim.engine.playthrough import Playthrough
+from sim.engine.observer import Observer
+from sim.observers.statistic import Statistic
+from sim.replaying.playthrough import Playthrough
 
 FEWEST_GAMES = 20  # In which the winners scored less, before that is taken for the rule.
 ODDS = 3  # And they must be this many times those in which the winners scored more.

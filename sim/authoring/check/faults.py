@@ -3,11 +3,11 @@
 import traceback
 from typing import Any
 
-from sim.commands import Command
 from sim.engine import loop
-from sim.engine.game import Game
-from sim.engine.playthrough import Playthrough
 from sim.errors import GameError
+from sim.loading.game import Game
+from sim.replaying.playthrough import Playthrough
+from sim.text.commands import Command
 
 REPLAY = "\nReplay it with: "
 

@@ -10,12 +10,12 @@ import numpy as np
 from sim import kit
 from sim.authoring.check.faults import Fault
 from sim.authoring.check.watch import Stuck, Watch
-from sim.engine import sight
+from sim.engine import observation
 from sim.engine.experiment import Experiment
-from sim.engine.failure import at_own_line
-from sim.engine.playthrough import Moment, Playthrough
-from sim.engine.replay import show_move, show_state
 from sim.kit import views
+from sim.loading.tracebacks import at_own_line
+from sim.replaying.playthrough import Moment, Playthrough
+from sim.replaying.recording import show_move, show_state
 
 LONGEST = 1000  # The moves of one game that are followed.
 SHOWN_EVERY = 5  # Moves between drawings, which are slow.
@@ -112,7 +112,7 @@ def _same(state: Any, other: Any) -> bool:
 def _first_difference(state: Any, other: Any) -> str:
     if _same(state, other):
         return ""
-    ours, theirs = sight.seen(state, None), sight.seen(other, None)
+    ours, theirs = observation.seen(state, None), observation.seen(other, None)
     return next((name for name in ours if not _close(ours[name], theirs[name])), "")
 
 

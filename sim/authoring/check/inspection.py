@@ -11,19 +11,19 @@ from sim.authoring.check.faults import Fault, Guarded
 from sim.authoring.check.following import Follower
 from sim.authoring.check.secrets import Secrets
 from sim.authoring.check.watch import Watch
-from sim.engine import kernels, sight
+from sim.engine import kernels, observation
 from sim.engine.compiling import can_compile, is_compiled
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
-from sim.engine.game import Game
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
-from sim.engine.strategy import strategies_of
 from sim.errors import BadRules, GameError
 from sim.kit.options import Option
 from sim.learning.preparing import with_learning
+from sim.loading.game import Game
+from sim.loading.strategy import strategies_of
+from sim.results.tally import Tally
 from sim.studies.shared.settings import Watcher
-from sim.tally import Tally
-from sim.threads import interruptibly
-from sim.values import Value, spelt
+from sim.system.threads import interruptibly
+from sim.text.values import Value, spelt
 
 GAMES_TO_A_MOVE = 4  # For so many games of a case, one move in all is followed in plain Python.
 PROBES = 6  # The fewest moments of a followed case at which secrets are tested.
@@ -59,7 +59,7 @@ class Inspection:
         self.strategies = list(dict.fromkeys(["random", *own, *strategies]))
         self.guarded = Guarded(game.source) if game.has("invariant") else game
         self.compiled: Game | None = None  # The game as it is played in bulk, once it has compiled.
-        self.watch, self.secrets = Watch(patience), Secrets(sight.Disguiser(game))
+        self.watch, self.secrets = Watch(patience), Secrets(observation.Disguiser(game))
         self.faults: dict[Any, Fault] = {}
         self.warnings: dict[Any, Fault] = {}
         self.bulk = Bulk(self.watch, threads if baseline.jit else 1)  # Plain Python runs one at a time.

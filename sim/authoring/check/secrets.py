@@ -8,19 +8,19 @@ import numpy as np
 from sim.authoring.check.faults import Fault, holds
 from sim.authoring.check.following import Follower
 from sim.authoring.check.variables import Variables
-from sim.engine import sight
-from sim.engine.failure import user_error
+from sim.engine import observation
 from sim.engine.loop import forget
-from sim.engine.playthrough import Moment, Playthrough
-from sim.engine.replay import show_move, show_state
 from sim.errors import GameError
 from sim.kit import views
+from sim.loading.tracebacks import user_error
+from sim.replaying.playthrough import Moment, Playthrough
+from sim.replaying.recording import show_move, show_state
 
 
 class Secrets:
     """It remembers which fields have held something hidden, and which of those a redeal has changed."""
 
-    def __init__(self, disguiser: sight.Disguiser) -> None:
+    def __init__(self, disguiser: observation.Disguiser) -> None:
         self.disguiser, self.game = disguiser, disguiser.game
         self.hidden: set[str] = set()
         self.redealt: set[str] = set()
@@ -66,13 +66,13 @@ class Secrets:
         self.disguiser.scramble(game.state, seat, spared=self.redealt)
 
     def _redeal(self, game: Playthrough, moment: Moment) -> None:
-        mover, truth, legal = game.state.seat, sight.seen(game.state, None), set(game.legal())
+        mover, truth, legal = game.state.seat, observation.seen(game.state, None), set(game.legal())
         for seat in dict.fromkeys((mover, game.state.after(mover))):
             game.go_to(moment)
-            before = sight.seen(game.state, seat)
-            self.hidden |= {name for name, *_ in sight.hidden_places(game.state, seat)}
+            before = observation.seen(game.state, seat)
+            self.hidden |= {name for name, *_ in observation.hidden_places(game.state, seat)}
             self._deal_again(game, seat)
-            after, dealt = sight.seen(game.state, seat), sight.seen(game.state, None)
+            after, dealt = observation.seen(game.state, seat), observation.seen(game.state, None)
             self.redealt |= {name for name in truth if truth[name] != dealt[name]}
             changed = [f"state.{name}" for name in before if before[name] != after[name]]
             if not changed and seat == mover and set(game.legal()) != legal:
@@ -138,7 +138,7 @@ class Secrets:
         for _ in range(2):
             dice.position = position
             self._deal_again(game, seat)
-            deals.append(sight.seen(game.state, None))
+            deals.append(observation.seen(game.state, None))
         return deals[0] == deals[1]
 
     @property

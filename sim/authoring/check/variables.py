@@ -8,10 +8,10 @@ from types import FrameType
 from typing import Any
 
 from sim.authoring.check.faults import Fault
-from sim.engine import kernels, sight
-from sim.engine.failure import at_line, own_frames, user_error
-from sim.engine.playthrough import Playthrough
+from sim.engine import kernels, observation
 from sim.kit import asking, narration, views
+from sim.loading.tracebacks import at_line, own_frames, user_error
+from sim.replaying.playthrough import Playthrough
 
 TRIES = 3  # Of each way to vary a turn, and of each way to go on with it.
 MOST_STEPS = 30  # That a turn is played on for.
@@ -42,7 +42,7 @@ class Retrial:
 class Variables:
     """The tests of one game, where it waits for an answer."""
 
-    def __init__(self, game: Playthrough, disguiser: sight.Disguiser) -> None:
+    def __init__(self, game: Playthrough, disguiser: observation.Disguiser) -> None:
         self.game, self.disguiser, self.dice = game, disguiser, disguiser.dice
         self.rulebook, self.seat = game.experiment.game, game.state.seat
         self.steps = asking.steps_of(game.state)
@@ -81,7 +81,10 @@ class Variables:
                 if state.ending or state._between_turns:
                     return None
                 if state.seat == self.seat:
-                    retrial.sights += [sight.seen(state, self.seat), list(asking.waiting(state).answers)]
+                    retrial.sights += [
+                        observation.seen(state, self.seat),
+                        list(asking.waiting(state).answers),
+                    ]
             return retrial if state.seat == self.seat else None
         return None
 
@@ -139,12 +142,12 @@ class Variables:
                     break
         except Exception as error:
             return error
-        return sight.seen(state, None)
+        return observation.seen(state, None)
 
 
 def _hidden_values(state: Any, seat: int) -> Iterator[str]:
-    places = sight.hidden_places(state, seat)
-    return (repr(sight.value_at(holder, key)) for name, holder, key in places if name != "events")
+    places = observation.hidden_places(state, seat)
+    return (repr(observation.value_at(holder, key)) for name, holder, key in places if name != "events")
 
 
 def _first_difference(ours: Sequence[FrameType], theirs: Sequence[FrameType]) -> tuple[FrameType, str] | None:

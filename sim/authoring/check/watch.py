@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, TypeVar
 
-from sim.threads import GLANCE
+from sim.system.threads import GLANCE
 
 T = TypeVar("T")
 

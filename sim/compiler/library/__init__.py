@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.advice import Uncompiled
+from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.library import (
     array_making,
     arrays,
@@ -23,9 +23,9 @@ from sim.compiler.library import (
     combining,
     iterators,
     keyed,
-    narrow,
     numbers,
     numpy_names,
+    numpy_scalars,
     objects,
     queues,
     raw,
@@ -45,9 +45,9 @@ __all__ = [
     "arrays",
     "asking",
     "keyed",
-    "narrow",
     "numbers",
     "numpy_names",
+    "numpy_scalars",
     "raw",
     "sequences",
 ]
@@ -162,7 +162,7 @@ def looked_up(items: Any, key: Any) -> Any:
 
 def is_foreign(constant: Any) -> bool:
     if isinstance(constant, np.ndarray | np.generic):
-        return type(constant) not in narrow.NUMBER_TYPES and not arrays.class_for(constant)
+        return type(constant) not in numpy_scalars.NUMBER_TYPES and not arrays.class_for(constant)
     return isinstance(constant, complex | bytes | collections.deque)
 
 

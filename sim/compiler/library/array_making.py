@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.library import arrays, narrow, raw
+from sim.compiler.library import arrays, numpy_scalars, raw
 from sim.compiler.library.arrays import as_array, as_operand, blank, converted, places
 
 ONE_ROW = "the compiler knows this only for an array of one dimension. Use .ravel(), or a loop"
 
 
 def _type(dtype: Any, otherwise: Any) -> Any:
-    return otherwise if dtype is None else raw.folded(narrow.number_type, dtype)
+    return otherwise if dtype is None else raw.folded(numpy_scalars.number_type, dtype)
 
 
 def _lengths(shape: Any) -> Any:
@@ -32,7 +32,7 @@ def ones(shape: Any, dtype: Any = None) -> Any:
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    found = zeros(shape, raw.folded(narrow.strong, type(fill_value)) if dtype is None else dtype)
+    found = zeros(shape, raw.folded(numpy_scalars.strong, type(fill_value)) if dtype is None else dtype)
     found[:] = fill_value
     return found
 

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sim.compiler.advice import NOT_WHOLE
-from sim.compiler.library import narrow, raw, sequences
+from sim.compiler.diagnostics import NOT_WHOLE
+from sim.compiler.library import numpy_scalars, raw, sequences
 from sim.kit import sequences as kit_sequences
 
 ROWS = (list, tuple, range, kit_sequences.Array)
@@ -101,7 +101,7 @@ def class_for(constant: Any) -> Any:
     if (
         type(constant) is not np.ndarray
         or not constant.ndim
-        or constant.dtype.type not in narrow.NUMBER_TYPES
+        or constant.dtype.type not in numpy_scalars.NUMBER_TYPES
     ):
         return None
     is_turned = constant.ndim > 1 and not constant.flags.c_contiguous
@@ -182,7 +182,7 @@ def _type_within(given: Any) -> Any:
     if isinstance(given, np.ndarray):
         return given.number_type  # type: ignore[attr-defined]
     if not isinstance(given, ROWS):
-        return raw.folded(narrow.strong, type(given))
+        return raw.folded(numpy_scalars.strong, type(given))
     if not len(given):
         raw.limit("the type of an array with an empty row is not known. Give it a dtype=")
     found = _type_within(given[0])
@@ -193,8 +193,8 @@ def _type_within(given: Any) -> Any:
 
 def common_type(*classes: type) -> Any:
     """Python's own `int` and `float` give way to one of NumPy's types."""
-    given = (cls() if cls in (int, float) else narrow.strong(cls) for cls in classes)
-    return narrow.number_type(np.result_type(*given))
+    given = (cls() if cls in (int, float) else numpy_scalars.strong(cls) for cls in classes)
+    return numpy_scalars.number_type(np.result_type(*given))
 
 
 def _filled(rows: Any, number_type: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.advice import NO_ORDER
+from sim.compiler.diagnostics import NO_ORDER
 from sim.compiler.library import raw
 from sim.compiler.library.keyed import UNORDERED, in_any_order
 from sim.kit import sequences

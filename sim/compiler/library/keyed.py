@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from sim.compiler.advice import NO_ORDER
+from sim.compiler.diagnostics import NO_ORDER
 from sim.compiler.library import raw
 from sim.kit import bits, mappings
 from sim.kit.codes import code_of

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.advice import NUMBAS_RULES
+from sim.compiler.diagnostics import NUMBAS_RULES
 from sim.compiler.library import raw
 from sim.kit import bits
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from sim.compiler import context
-from sim.compiler.advice import LISTS_TOO_LARGE
+from sim.compiler.diagnostics import LISTS_TOO_LARGE
 from sim.compiler.model.body import Block, slots_written
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import Kind, ViewOf, leaves
+from sim.compiler.model.function_builder import Flow
 from sim.compiler.model.module import ARENA
+from sim.compiler.model.types import Kind, ViewOf, leaves
 
 FULL = LISTS_TOO_LARGE.format(context.ARENA_MEGABYTES)
 ROOM, ITEMS, HEADER = 8, 16, 24  # A list begins with its length, its room in bytes, and its items' address.

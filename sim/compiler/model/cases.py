@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sim.compiler.advice import NOTHING, Mismatch, Uncompiled
+from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled
 from sim.compiler.library import arrays
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     BOOL,
     FAULTY,
     UNKNOWN,

@@ -8,8 +8,7 @@ import numpy as np
 
 from sim.compiler.library import arrays
 from sim.compiler.model.body import zero
-from sim.compiler.model.joining import Joiner
-from sim.compiler.model.kinds import (
+from sim.compiler.model.types import (
     BOOL,
     FLOAT,
     INT,
@@ -25,6 +24,7 @@ from sim.compiler.model.kinds import (
     TupleOf,
     Words,
 )
+from sim.compiler.model.unify import Joiner
 from sim.kit import scalars, views
 from sim.kit.vector import Lanes
 from sim.kit.words import code_of_word

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.compiler.advice import Problem
-from sim.compiler.model.joining import Joiner
-from sim.compiler.model.kinds import NEVER, Cell, Kind
+from sim.compiler.diagnostics import Problem
 from sim.compiler.model.module import Module
+from sim.compiler.model.types import NEVER, Cell, Kind
+from sim.compiler.model.unify import Joiner
 from sim.compiler.world import World
 from sim.kit.words import code_of_word
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import library
-from sim.compiler.advice import Uncompiled
+from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model import arena, cases
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     FLOAT,
     INT,
     ListOf,
@@ -22,14 +22,14 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import calls, lists, narrow, numbers
+from sim.compiler.translate import calls, lists, numbers, numpy_scalars
 from sim.compiler.translate.primitives import raw
 from sim.kit.shapes import Scalar
 
 
 def _of_numpy(flow: Flow, function: Any, values: Sequence[Value], keywords: Mapping[str, Value]) -> Any:
     if isinstance(function, np.ufunc) and not keywords:
-        return narrow.apply(flow, function, values)
+        return numpy_scalars.apply(flow, function, values)
     if isinstance(function, Hashable) and function in library.numpy_names.FUNCTIONS:
         return _each(flow, fixed(library.numpy_names.FUNCTIONS[function]), *values, **keywords)
     if function is np.iinfo or function is np.finfo or function is np.dtype:
@@ -125,16 +125,18 @@ def _set_item(flow: Flow, items: Value, index: Value, item: Value) -> None:
 
 @raw
 def _cast(flow: Flow, cls: Value, value: Value) -> Value:
-    return cases.split_all(flow, [cls, value], lambda to, each: narrow.cast(flow, _type_of(to), each))
+    return cases.split_all(flow, [cls, value], lambda to, each: numpy_scalars.cast(flow, _type_of(to), each))
 
 
 @raw
 def _fitted(flow: Flow, cls: Value, value: Value) -> Value:
-    return cases.split_all(flow, [cls, value], lambda to, each: narrow.fitted(flow, _type_of(to), each))
+    return cases.split_all(
+        flow, [cls, value], lambda to, each: numpy_scalars.fitted(flow, _type_of(to), each)
+    )
 
 
 def _type_of(cls: Value) -> Any:
-    return library.narrow.strong(cls.kind.value)
+    return library.numpy_scalars.strong(cls.kind.value)
 
 
 @raw
@@ -144,12 +146,12 @@ def _plain(flow: Flow, value: Value) -> Value:
 
 @raw
 def _operand_type(flow: Flow, value: Value) -> Value:
-    return cases.split(flow, value, lambda each: fixed(narrow.operand_type(flow, each)))
+    return cases.split(flow, value, lambda each: fixed(numpy_scalars.operand_type(flow, each)))
 
 
 @raw
 def _operate(flow: Flow, ufunc: Value, tested: Value, *values: Value) -> Value:
-    return narrow.operate(flow, ufunc.kind.value, tested.kind.value, values)
+    return numpy_scalars.operate(flow, ufunc.kind.value, tested.kind.value, values)
 
 
 @raw

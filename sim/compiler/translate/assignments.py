@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.advice import CHANGED_GLOBAL, Mismatch, Refusal
+from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Refusal
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow, translates
-from sim.compiler.model.kinds import FAULTY, UNKNOWN, Value, ViewOf, fixed, leaves
-from sim.compiler.model.watching import FORMER
+from sim.compiler.model.aliasing import FORMER
+from sim.compiler.model.function_builder import Flow, translates
+from sim.compiler.model.types import FAULTY, UNKNOWN, Value, ViewOf, fixed, leaves
 from sim.compiler.translate import (
     calls,
     expressions,

@@ -10,10 +10,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.advice import NOTHING, Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import NOTHING, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     FALSE,
     FLOAT,
     INT,

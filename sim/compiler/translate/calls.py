@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler import definitions, library, reach
-from sim.compiler.advice import CHANCE, Mismatch, Refusal, Uncompiled
+from sim.compiler import definitions, fingerprint, library
+from sim.compiler.diagnostics import CHANCE, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow, Scope
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow, Scope
+from sim.compiler.model.types import (
     FAULTY,
     NONE,
     TRUE,
@@ -117,7 +117,7 @@ def _call_one(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: M
         return FAULTY
     key = function if isinstance(function, Hashable) else None
     if any(map(is_starred, arguments)) and not (
-        isinstance(function, types.FunctionType) and reach.is_ours(function) and key not in FORMS
+        isinstance(function, types.FunctionType) and fingerprint.is_ours(function) and key not in FORMS
     ):
         if key in _ANY_NUMBER:
             return _call_python(flow, library.SUBSTITUTES[key], arguments, keywords)
@@ -132,7 +132,7 @@ def _call_one(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: M
             if error.__traceback__ and error.__traceback__.tb_next:  # It did get into the form.
                 raise
             raise Mismatch("this call does not fit its function") from None
-    if isinstance(function, types.FunctionType) and reach.is_ours(function):
+    if isinstance(function, types.FunctionType) and fingerprint.is_ours(function):
         return _call_python(flow, function, arguments, keywords)
     for translator in OTHERS:
         if (value := translator(flow, function, arguments, keywords)) is not None:

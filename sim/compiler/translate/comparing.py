@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sim import names
 from sim.compiler import library
-from sim.compiler.advice import NOTHING, Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import NOTHING, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Exit, Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Exit, Flow
+from sim.compiler.model.types import (
     BOOL,
     FALSE,
     LANES,
@@ -33,7 +32,8 @@ from sim.compiler.model.kinds import (
     fixed,
     truth_value,
 )
-from sim.compiler.translate import calls, lists, loops, narrow, numbers, places
+from sim.compiler.translate import calls, lists, loops, numbers, numpy_scalars, places
+from sim.text import names
 
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _SHORT = 8  # A constant of up to so many items is compared item by item, with no loop.
@@ -128,8 +128,8 @@ def _same(first: Any, second: Any) -> bool:
 
 def _equal(flow: Flow, first: Value, second: Value) -> Value:
     body = flow.body
-    if narrow.takes("eq", first, second):
-        return truth(flow, narrow.by_operator(flow, "eq", first, second))
+    if numpy_scalars.takes("eq", first, second):
+        return truth(flow, numpy_scalars.by_operator(flow, "eq", first, second))
     for one, other in ((first, second), (second, first)):
         library.leave_to_python(one.kind)
         if other.is_fixed:
@@ -224,8 +224,8 @@ def ordered(flow: Flow, test: str, first: Value, second: Value) -> Value:
 
 
 def _ordered(flow: Flow, test: str, first: Value, second: Value) -> Value:
-    if narrow.takes(test, first, second):
-        return truth(flow, narrow.by_operator(flow, test, first, second))
+    if numpy_scalars.takes(test, first, second):
+        return truth(flow, numpy_scalars.by_operator(flow, test, first, second))
     for each in (first, second):
         library.leave_to_python(each.kind)
     if first.is_fixed and second.is_fixed:
@@ -275,12 +275,12 @@ def by_operator(flow: Flow, test: str, first: Value, second: Value) -> Value:
 
     def of_one(first: Value, second: Value) -> Value:
         if flow.in_numba:
-            first, second = narrow.as_numba_sees(flow, test, first, second)
-        if narrow.takes(test, first, second):
-            return narrow.by_operator(flow, test, first, second)
+            first, second = numpy_scalars.as_numba_sees(flow, test, first, second)
+        if numpy_scalars.takes(test, first, second):
+            return numpy_scalars.by_operator(flow, test, first, second)
         return _as_truth(flow, test, first, second)
 
-    if any(narrow.is_numpys(kind) for each in (first, second) for kind in _kinds(each)):
+    if any(numpy_scalars.is_numpys(kind) for each in (first, second) for kind in _kinds(each)):
         return cases.split_all(flow, [first, second], of_one)
     return _as_truth(flow, test, first, second)
 

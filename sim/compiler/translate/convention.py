@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from sim.compiler import context
-from sim.compiler.advice import DEEPEST, TOO_DEEP
-from sim.compiler.model import arena, pausing
+from sim.compiler.diagnostics import DEEPEST, TOO_DEEP
+from sim.compiler.model import arena, coroutines
+from sim.compiler.model.aliasing import watching
 from sim.compiler.model.body import Block, zero
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.program import Instance
+from sim.compiler.model.types import (
     NEVER,
     Closure,
     Kind,
@@ -16,8 +18,6 @@ from sim.compiler.model.kinds import (
     ViewOf,
     truth_value,
 )
-from sim.compiler.model.program import Instance
-from sim.compiler.model.watching import watching
 from sim.compiler.translate import frames
 
 CONTEXT = f"ptr align 8 dereferenceable({context.WATCHES}) %context"
@@ -44,7 +44,7 @@ def emit_call(flow: Flow, instance: Instance, arguments: list[Value], ring: int,
     body.jump(again)
     body.current = again
     if effects.pauses:
-        flag = body.slot(pausing.RESUMING, "i1")
+        flag = body.slot(coroutines.RESUMING, "i1")
         operands.append(f"i1 {resuming or body.get(flag)}")
         body.put(flag, "0")
     operands += [
@@ -66,14 +66,14 @@ def emit_call(flow: Flow, instance: Instance, arguments: list[Value], ring: int,
 
     status, *parts = watching(flow, effects.replaces, emit)
     if effects.pauses:
-        flow.check(body.compare("ne", status, pausing.FAILED, "i32"))
+        flow.check(body.compare("ne", status, coroutines.FAILED, "i32"))
     else:
-        flow.check(body.compare("eq", status, pausing.DONE, "i32"))
+        flow.check(body.compare("eq", status, coroutines.DONE, "i32"))
     if resuming:
-        return truth_value(body.compare("eq", status, pausing.PAUSED, "i32"))
+        return truth_value(body.compare("eq", status, coroutines.PAUSED, "i32"))
     if effects.pauses:
         parts = _pause_if(
-            flow, body.compare("eq", status, pausing.PAUSED, "i32"), again, effects.result, parts
+            flow, body.compare("eq", status, coroutines.PAUSED, "i32"), again, effects.result, parts
         )
     if effects.result is NEVER:
         flow.fail()
@@ -94,7 +94,7 @@ def _pause_if(flow: Flow, paused: str, again: Block, kind: Kind, parts: list[str
     for slot in slots:
         body.put(slot, zero(body.types[slot]))
     body.jump(onward)
-    flow.pauses.append(pausing.Pause(stop, again, needs, flow.where))
+    flow.pauses.append(coroutines.Pause(stop, again, needs, flow.where))
     body.current = onward
     return list(map(body.get, slots))
 
@@ -103,9 +103,9 @@ def finish(flow: Flow, result: Value, parameters: list[Value]) -> None:
     """Return `result` from here, and write out the instance's text."""
     instance, body, gives = flow.instance, flow.body, result_type(result.kind)
     give = _way_out(flow, result.kind)
-    give(pausing.DONE, result.parts)
+    give(coroutines.DONE, result.parts)
     body.current = flow.failed
-    give(pausing.FAILED)
+    give(coroutines.FAILED)
     arena.free_each_round(flow)
     pauses = instance.notes.effects.pauses  # It may then be given nothing, on its way back to a question.
     takes = declared(flow, parameters, not pauses)
@@ -161,8 +161,8 @@ def _way_out(flow: Flow, kind: Kind) -> Callable[..., None]:
 def _with_pauses(flow: Flow, takes: list[str], give: Callable[[int], None]) -> list[str]:
     body = flow.body
     body.current = stopped = body.block()
-    give(pausing.PAUSED)
-    pausing.make_resumable(flow, stopped)
+    give(coroutines.PAUSED)
+    coroutines.make_resumable(flow, stopped)
     return ["i1 %resuming", *takes]
 
 

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from sim import names
 from sim.compiler import definitions, library
-from sim.compiler.advice import NUMBAS_RULES, Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import NUMBAS_RULES, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Exit, Flow, Scope, Unreachable, translates
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Exit, Flow, Scope, Unreachable, translates
+from sim.compiler.model.types import (
     BOOL,
     FALSE,
     NONE,
@@ -47,6 +46,7 @@ from sim.compiler.translate import (
     purity,
 )
 from sim.kit import narration
+from sim.text import names
 
 OPERATIONS = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv"},
@@ -462,7 +462,7 @@ def _call(flow: Flow, node: ast.Call) -> Value:
     if (
         callee.is_fixed
         and node.args
-        and any(callee.kind.value is each for each in library.narrow.WHOLE_TYPES)
+        and any(callee.kind.value is each for each in library.numpy_scalars.WHOLE_TYPES)
     ):
         flow.cast_to.update(dict.fromkeys(_keeping_low_bits(node.args[0]), callee.kind.value))
     arguments = _spread(flow, node.args)

@@ -5,23 +5,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sim.compiler import definitions, reach
-from sim.compiler.advice import Uncompiled
-from sim.compiler.model.flow import Exit, Flow, Frame, Scope
-from sim.compiler.model.kinds import (
+from sim.compiler import definitions, fingerprint
+from sim.compiler.diagnostics import Uncompiled
+from sim.compiler.model.aliasing import FORMER
+from sim.compiler.model.function_builder import Exit, Flow, Frame, Scope
+from sim.compiler.model.types import (
     Closure,
     Value,
     ViewOf,
     is_local,
 )
-from sim.compiler.model.watching import FORMER
 from sim.kit import shapes
 
-_OURS = ("sim.kit.", "sim.compiler.", "sim.engine.", "sim.runner.", "sim.learning.")
+_OURS = ("sim.kit.", "sim.compiler.", "sim.loading.", "sim.engine.", "sim.observers.", "sim.learning.")
 
 
 def is_authors(function: Any) -> bool:
-    return reach.is_ours(function) and not (function.__module__ or "").startswith(_OURS)
+    return fingerprint.is_ours(function) and not (function.__module__ or "").startswith(_OURS)
 
 
 def node_of(function: Any) -> Any:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sim.compiler.advice import Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.model import arena
-from sim.compiler.model.flow import Flow, Frame, Unreachable
-from sim.compiler.model.joining import family
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow, Frame, Unreachable
+from sim.compiler.model.program import Effects, Instance, Notes
+from sim.compiler.model.types import (
     FAULTY,
     NEVER,
     UNKNOWN,
@@ -22,7 +22,7 @@ from sim.compiler.model.kinds import (
     is_local,
     leaves,
 )
-from sim.compiler.model.program import Effects, Instance, Notes
+from sim.compiler.model.unify import family
 from sim.compiler.translate import convention, frames
 
 MOST_PASSES = 40

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import library
-from sim.compiler.advice import NUMBAS_RULES, Mismatch, Uncompiled
-from sim.compiler.library.narrow import number_type, strong
+from sim.compiler.diagnostics import NUMBAS_RULES, Mismatch, Uncompiled
+from sim.compiler.library.numpy_scalars import number_type, strong
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import FLOAT, UNKNOWN, Value, alternatives, class_of, fixed, tuple_of, whole
-from sim.compiler.translate import calls, lists, narrow, numbers
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import FLOAT, UNKNOWN, Value, alternatives, class_of, fixed, tuple_of, whole
+from sim.compiler.translate import calls, lists, numbers, numpy_scalars
 
 
 def _of_numba(flow: Flow, function: Any, values: Sequence[Value], keywords: Mapping[str, Value]) -> Any:
@@ -28,7 +28,7 @@ def _of_numba(flow: Flow, function: Any, values: Sequence[Value], keywords: Mapp
     if hasattr(function, "py_func"):
         return _call_jitted(flow, function, values, keywords)
     if hasattr(function, "_frozen") and not keywords:
-        operands = [narrow.as_operand(flow, each) for each in values]
+        operands = [numpy_scalars.as_operand(flow, each) for each in values]
         return cases.split_all(flow, operands, partial(_call_vectorized, flow, function))
     if hasattr(function, "bitwidth"):  # A type, as in `numba.int64(x)`.
         return calls.call_with(flow, fixed(number_type(function)), values, keywords)
@@ -81,7 +81,7 @@ def _call_jitted(
 def _as_stated(flow: Flow, stated: Any, value: Value) -> Value:
     if not hasattr(stated, "bitwidth") and str(stated) != "bool":
         return value
-    return cases.split(flow, value, partial(narrow.cast, flow, number_type(stated)))
+    return cases.split(flow, value, partial(numpy_scalars.cast, flow, number_type(stated)))
 
 
 def _as_one_type(flow: Flow, value: Value) -> Value:
@@ -115,10 +115,10 @@ def _for_python(flow: Flow, value: Value) -> Value:
 
 def _call_vectorized(flow: Flow, vectorized: Any, *operands: Value) -> Value:
     function = _function_of(vectorized._dispatcher)
-    takes = [strong(narrow.operand_type(flow, each)) for each in operands]
+    takes = [strong(numpy_scalars.operand_type(flow, each)) for each in operands]
     if vectorized._frozen:  # It was given its types, of which the first that fit are used.
         loops = ([number_type(code) for code in each.replace("->", "")] for each in vectorized.types)
-        given = [narrow.operand_type(flow, each) for each in operands]
+        given = [numpy_scalars.operand_type(flow, each) for each in operands]
         *takes, gives = next((loop for loop in loops if all(map(_can_become, given, loop))), [None])
     else:
         gives = _result_type(flow, function, takes)
@@ -140,7 +140,7 @@ def _result_type(flow: Flow, function: Any, takes: Sequence[Any]) -> Any:
     here, variables = flow.body.current, flow.variables
     flow.enter(flow.body.block(), variables)
     found = _as_one_type(
-        flow, calls.call(flow, function, *(narrow.cast(flow, cls, fixed(0)) for cls in takes))
+        flow, calls.call(flow, function, *(numpy_scalars.cast(flow, cls, fixed(0)) for cls in takes))
     )
     flow.enter(here, variables)
     return np.int64 if found.kind is UNKNOWN else strong(class_of(found.kind))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.compiler import context, definitions
-from sim.compiler.advice import Mismatch, Problem, Problems, Refusal, Uncompiled
 from sim.compiler.assembly import ENTRY, processor
-from sim.compiler.model import pausing
-from sim.compiler.model.flow import Flow, Frame, Scope, Unreachable
-from sim.compiler.model.kinds import INT, Value, ViewOf
+from sim.compiler.diagnostics import Mismatch, Problem, Problems, Refusal, Uncompiled
+from sim.compiler.model import coroutines
+from sim.compiler.model.function_builder import Flow, Frame, Scope, Unreachable
 from sim.compiler.model.program import Instance, Notes, Program, used_by
+from sim.compiler.model.types import INT, Value, ViewOf
 from sim.compiler.translate import (  # noqa: F401  (they register)
     arrays,
     calls,
@@ -133,9 +133,9 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     body.current = last
     for name, part in before.items():
         flow.set_context(name, part)
-    body.end(f"ret i32 {pausing.DONE}")
+    body.end(f"ret i32 {coroutines.DONE}")
     body.current = flow.failed
-    body.end(f"ret i32 {pausing.FAILED}")
+    body.end(f"ret i32 {coroutines.FAILED}")
     convention.close_loose_ends(flow)
     takes = ", ".join(["ptr %result", convention.CONTEXT, *convention.declared(flow, given, True)])
     instance.text = f"define i32 @{ENTRY}({takes}) nounwind {{\n{body.text()}\n}}"

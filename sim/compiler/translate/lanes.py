@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from sim.compiler.advice import Mismatch
+from sim.compiler.diagnostics import Mismatch
 from sim.compiler.model import cases
 from sim.compiler.model.body import NO_NOTE
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import LANES, VECTOR, Either, Value, class_of, fixed, truth_value, whole
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import LANES, VECTOR, Either, Value, class_of, fixed, truth_value, whole
 from sim.compiler.translate import numbers
 from sim.compiler.translate.calls import FORMS, form_of
 from sim.kit import bits, vector

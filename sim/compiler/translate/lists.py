@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from sim.compiler.advice import CHANGED_GLOBAL, NUMBAS_RULES, Mismatch, Uncompiled
+from sim.compiler.diagnostics import CHANGED_GLOBAL, NUMBAS_RULES, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
 from sim.compiler.model.arena import HEADER, ITEMS, ROOM
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     FAULTY,
     NEVER,
     UNKNOWN,

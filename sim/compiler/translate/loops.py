@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler import library, reach
-from sim.compiler.advice import NOTHING, Mismatch, Uncompiled
+from sim.compiler import fingerprint, library
+from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
-from sim.compiler.model.flow import Exit, Flow, Loop, Unreachable
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Exit, Flow, Loop, Unreachable
+from sim.compiler.model.types import (
     FAULTY,
     TRUE,
     UNKNOWN,
@@ -59,7 +59,7 @@ def method_of(value: Value, name: str) -> Any:
         owners.append(library.numpy_names.Methods)
     for owner in owners:
         found = inspect.getattr_static(owner, name, None)
-        if isinstance(found, types.FunctionType) and reach.is_ours(found):
+        if isinstance(found, types.FunctionType) and fingerprint.is_ours(found):
             if inspect.unwrap(found).__code__.co_filename != "<string>":  # Not one that a dataclass wrote.
                 return found
     return None

@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from sim import names
-from sim.compiler import library, reach
-from sim.compiler.advice import CHANGED_GLOBAL, NOTHING, Mismatch, Refusal, Uncompiled
+from sim.compiler import fingerprint, library
+from sim.compiler.diagnostics import CHANGED_GLOBAL, NOTHING, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     CardOf,
     Chosen,
     Member,
@@ -29,6 +28,7 @@ from sim.compiler.model.kinds import (
 )
 from sim.compiler.translate import calls, lists, loops, numbers, places
 from sim.kit import codes, views
+from sim.text import names
 
 _MISSING = object()
 _SPECIAL = {"__getitem__": operator.getitem, "__contains__": operator.contains, "__len__": len}
@@ -132,7 +132,7 @@ def _of_class(flow: Flow, value: Value, name: str) -> Value:
     cls = kind.cls if isinstance(kind, TupleOf) else class_of(kind)
     found = inspect.getattr_static(cls, name, _MISSING)
     getter = getattr(found, "fget", None) or getattr(found, "func", None)
-    if isinstance(getter, types.FunctionType) and reach.is_ours(getter):
+    if isinstance(getter, types.FunctionType) and fingerprint.is_ours(getter):
         return calls.call(flow, getter, value)
     if isinstance(found, staticmethod | classmethod) and not name.startswith("_"):
         return fixed(getattr(cls, name))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from sim.compiler import definitions
-from sim.compiler.advice import Refusal
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import NONE, Value
+from sim.compiler.diagnostics import Refusal
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import NONE, Value
 from sim.compiler.translate import frames
 
 CHANGES = "kit.tell is skipped in fast play, so it must not change anything. Do that on a line before it"

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.advice import NOT_WHOLE, NOTHING, OUTGROWN, Mismatch
-from sim.compiler.library.narrow import NUMBER_TYPES, WHOLE_TYPES
+from sim.compiler.diagnostics import NOT_WHOLE, NOTHING, OUTGROWN, Mismatch
+from sim.compiler.library.numpy_scalars import NUMBER_TYPES, WHOLE_TYPES
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.module import double, fits
+from sim.compiler.model.types import (
     BOOL,
     FLOAT,
     INT,
@@ -27,7 +28,6 @@ from sim.compiler.model.kinds import (
     truth_value,
     whole,
 )
-from sim.compiler.model.module import double, fits
 from sim.kit.state import Row
 
 LEAST, EXACT = -(2**63), 2**53  # A fraction holds every whole number up to the second.

@@ -4,11 +4,11 @@ import ast
 from functools import cache, partial
 from typing import NamedTuple
 
-from sim.compiler.advice import OUTGROWN
+from sim.compiler.diagnostics import OUTGROWN
 from sim.compiler.library import sequences
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import BOOL, INT, UNKNOWN, CardOf, Fixed, Kind, Value, ViewOf, whole
+from sim.compiler.model.function_builder import Flow
 from sim.compiler.model.module import fits
+from sim.compiler.model.types import BOOL, INT, UNKNOWN, CardOf, Fixed, Kind, Value, ViewOf, whole
 from sim.compiler.translate import calls, comparing, expressions, numbers
 from sim.kit.sequences import Legal
 

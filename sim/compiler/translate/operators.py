@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import library
-from sim.compiler.advice import CHANGED_GLOBAL, NOTHING, Mismatch
+from sim.compiler.diagnostics import CHANGED_GLOBAL, NOTHING, Mismatch
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     FAULTY,
     FLOAT,
     LANES,
@@ -28,7 +28,7 @@ from sim.compiler.model.kinds import (
     tuple_of,
     whole,
 )
-from sim.compiler.translate import calls, comparing, lanes, lists, loops, narrow, numbers, places, rows
+from sim.compiler.translate import calls, comparing, lanes, lists, loops, numbers, numpy_scalars, places, rows
 from sim.kit import shapes
 from sim.kit.sequences import Array
 
@@ -58,9 +58,9 @@ def binary(flow: Flow, operation: str, first: Value, second: Value, in_place: bo
 
 def _binary(flow: Flow, operation: str, in_place: bool, first: Value, second: Value) -> Value:
     if flow.in_numba:
-        first, second = narrow.as_numba_sees(flow, operation, first, second)
-    if narrow.takes(operation, first, second):
-        return narrow.by_operator(flow, operation, first, second, in_place=in_place)
+        first, second = numpy_scalars.as_numba_sees(flow, operation, first, second)
+    if numpy_scalars.takes(operation, first, second):
+        return numpy_scalars.by_operator(flow, operation, first, second, in_place=in_place)
     both = first, second
     if operation == "pow" and flow.in_numba and all(numbers.is_number(each.kind) for each in both):
         return _on_numbers(flow, operation, first, second)
@@ -113,7 +113,7 @@ def _by_method(flow: Flow, operation: str, in_place: bool, first: Value, second:
 def _on_numbers(flow: Flow, operation: str, first: Value, second: Value) -> Value:
     wholes = numbers.is_whole(first.kind) and numbers.is_whole(second.kind)
     if operation == "pow" and flow.in_numba:
-        return calls.call(flow, library.narrow.numba_power, first, second)
+        return calls.call(flow, library.numpy_scalars.numba_power, first, second)
     if operation == "pow":
         function: Any = library.numbers.whole_power if wholes else library.numbers.power
         return calls.call(flow, function, *(_plain_number(flow, each, wholes) for each in (first, second)))
@@ -153,9 +153,9 @@ def unary(flow: Flow, operation: str, value: Value) -> Value:
 def _unary(flow: Flow, operation: str, value: Value) -> Value:
     library.leave_to_python(value.kind)
     if flow.in_numba:
-        (value,) = narrow.as_numba_sees(flow, operation, value)
-    if narrow.is_numpys(value.kind):
-        return narrow.by_operator(flow, operation, value)
+        (value,) = numpy_scalars.as_numba_sees(flow, operation, value)
+    if numpy_scalars.is_numpys(value.kind):
+        return numpy_scalars.by_operator(flow, operation, value)
     if value.is_fixed or isinstance(value.kind, Member):
         return cases.fold(flow, getattr(operator, operation), value)
     if value.kind is LANES and operation == "invert":
@@ -267,7 +267,7 @@ def change(flow: Flow, items: Value, name: str, *arguments: Value) -> None:
 
 
 def _call_with_key(flow: Flow, method: Any, items: Value, *arguments: Value) -> Value:
-    if narrow.is_array(items.kind):  # What kind the key is decides how many dimensions are left.
+    if numpy_scalars.is_array(items.kind):  # What kind the key is decides how many dimensions are left.
         return cases.split_all(flow, arguments, partial(calls.call, flow, method, items))
     return calls.call(flow, method, items, *arguments)
 

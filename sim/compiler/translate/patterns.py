@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import definitions
-from sim.compiler.advice import Uncompiled
+from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.flow import Exit, Flow, Unreachable, translates
-from sim.compiler.model.kinds import FALSE, TRUE, UNKNOWN, Either, Objects, Value, class_of, fixed
+from sim.compiler.model.function_builder import Exit, Flow, Unreachable, translates
+from sim.compiler.model.types import FALSE, TRUE, UNKNOWN, Either, Objects, Value, class_of, fixed
 from sim.compiler.translate import assignments, built_ins, calls, comparing, expressions, members
 
 _WHOLE = (bool, int, float, str, tuple, list)  # `int(x)` as a pattern gives x the whole subject.

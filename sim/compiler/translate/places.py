@@ -3,13 +3,12 @@
 import dataclasses
 from typing import Any
 
-from sim import names
 from sim.compiler import library
-from sim.compiler.advice import NOTHING, Mismatch, Refusal
-from sim.compiler.model import arena, cases, watching
+from sim.compiler.diagnostics import NOTHING, Mismatch, Refusal
+from sim.compiler.model import aliasing, arena, cases
 from sim.compiler.model.body import NO_NOTE
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     BOOL,
     FLOAT,
     INT,
@@ -33,6 +32,7 @@ from sim.compiler.model.kinds import (
 from sim.compiler.translate import calls, lists, numbers
 from sim.kit import scalars, shapes, views
 from sim.kit.shapes import Bundle, Link, Maybe, Scalar, Series, Shape, Struct
+from sim.text import names
 
 STORED = {"q": "i64", "h": "i16", "B": "i8", "?": "i8", "d": "double"}
 
@@ -205,7 +205,7 @@ def _replace(flow: Flow, target: Value, value: Value) -> None:
         _fill(flow, Value(target.kind, (source,)), value)
 
     def overwrite() -> None:
-        watching.watching(flow, frozenset([shape]), lambda: watching.release(flow, target.part, shape))
+        aliasing.watching(flow, frozenset([shape]), lambda: aliasing.release(flow, target.part, shape))
         if not source:
             _fill(flow, target, value)
         elif isinstance(shape, Series) and shape.start:

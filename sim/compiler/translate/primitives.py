@@ -3,11 +3,11 @@
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.advice import Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.library.raw import Primitive
-from sim.compiler.model import arena, cases, pausing
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.model import arena, cases, coroutines
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     BOOL,
     FLOAT,
     INT,
@@ -78,7 +78,7 @@ def _call(flow: Flow, function: Value, *arguments: Value) -> Value:
     ]
     target = body.emit("ptr", f"inttoptr i64 {function.part} to ptr")
     status = body.emit("i32", f"call i32 {target}({', '.join([f'ptr {result}', 'ptr %context', *given])})")
-    flow.check(body.compare("eq", status, pausing.DONE, "i32"))
+    flow.check(body.compare("eq", status, coroutines.DONE, "i32"))
     return whole(body.get(result))
 
 

@@ -5,7 +5,7 @@ import builtins
 import types
 from typing import Any
 
-from sim.compiler import definitions, reach
+from sim.compiler import definitions, fingerprint
 
 _FUNCTIONS = set("abs all any bool divmod enumerate float int isinstance len list max min range".split())
 _FUNCTIONS |= set("reversed round set sorted sum tuple zip".split())
@@ -41,7 +41,7 @@ def _calls_purely(callee: ast.expr, function: Any, own: set[str], seen: set[Any]
     if not isinstance(callee, ast.Name) or callee.id in own or callee.id in function.__code__.co_freevars:
         return isinstance(callee, ast.Lambda)
     found = function.__globals__.get(callee.id, getattr(builtins, callee.id, None))
-    if not isinstance(found, types.FunctionType) or not reach.is_ours(found):
+    if not isinstance(found, types.FunctionType) or not fingerprint.is_ours(found):
         return callee.id in _FUNCTIONS and found is getattr(builtins, callee.id)
     if found in seen:
         return False

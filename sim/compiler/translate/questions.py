@@ -8,12 +8,11 @@ import enum
 from functools import partial
 from typing import Any
 
-from sim import names
 from sim.compiler import context, library
-from sim.compiler.advice import Mismatch, Problem, Refusal
-from sim.compiler.model import arena, cases, pausing
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import (
+from sim.compiler.diagnostics import Mismatch, Problem, Refusal
+from sim.compiler.model import arena, cases, coroutines
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import (
     NEVER,
     NONE,
     Compound,
@@ -39,6 +38,7 @@ from sim.kit.scalars import Choice
 from sim.kit.sequences import Legal
 from sim.kit.state import State
 from sim.kit.words import code_of_word
+from sim.text import names
 
 IN_PLACE.update((State.ask, State.ask_all, State.ask_some))
 NESTED = "the options of one question cannot come from asking another. Put them in a list first"
@@ -163,9 +163,9 @@ def _wait(flow: Flow, state: Value, question: Value, options: Value, end: Value,
     stop, again = body.block(), body.block()
     body.jump(stop)
     stop.successors = (again,)
-    flow.pauses.append(pausing.Pause(stop, again, again, flow.where))
+    flow.pauses.append(coroutines.Pause(stop, again, again, flow.where))
     body.current = again
-    body.put(body.slot(pausing.RESUMING, "i1"), "0")
+    body.put(body.slot(coroutines.RESUMING, "i1"), "0")
     return whole(flow.context("move"))
 
 
@@ -228,7 +228,7 @@ def _enter_arena(flow: Flow, state: Value, resuming: str) -> None:
 def _put_away(flow: Flow, state: Value, with_lists: bool) -> None:
     """Note where the paused calls end, and put after them the lists that they need."""
     body = flow.body
-    used = pausing.after_state(flow, flow.context("frames", "ptr"))
+    used = coroutines.after_state(flow, flow.context("frames", "ptr"))
     _set(flow, state, FRAMES_END, used)
     if with_lists:
         start, top, oldest = flow.context("turn_start"), flow.context("top"), flow.context("oldest_grown")
@@ -241,7 +241,7 @@ def _put_away(flow: Flow, state: Value, with_lists: bool) -> None:
         size = body.select(needed, "i64", body.whole("sub", top, start), "0")
         _set(flow, state, LISTS, size)
         end, used = _after(flow, state, used), body.whole("add", used, size)
-        flow.check(body.compare("ule", used, context.PAUSE_ROOM), pausing.NO_ROOM)
+        flow.check(body.compare("ule", used, context.PAUSE_ROOM), coroutines.NO_ROOM)
         source = body.emit("ptr", f"inttoptr i64 {start} to ptr")
         flow.choose(
             truth_value(body.compare("ne", size, 0)), lambda: flow.move_bytes(end, source, size), lambda: NONE

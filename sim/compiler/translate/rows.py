@@ -1,8 +1,8 @@
 """The compiled forms of `sim.kit.rows`. No instruction has a fast-math flag, so LLVM keeps each rounding."""
 
-from sim.compiler.advice import Mismatch
-from sim.compiler.model.flow import Flow
-from sim.compiler.model.kinds import FLOAT, Basic, Value, fixed
+from sim.compiler.diagnostics import Mismatch
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import FLOAT, Basic, Value, fixed
 from sim.compiler.translate import numbers
 from sim.compiler.translate.calls import form_of
 from sim.kit import rows

@@ -5,9 +5,9 @@ from functools import cache, partial
 from typing import Any
 
 from sim.compiler import definitions
-from sim.compiler.advice import UNCALLED, Mismatch, Refusal, Uncompiled
-from sim.compiler.model.flow import Exit, Flow, translates
-from sim.compiler.model.kinds import FAULTY, NONE, Value, fixed
+from sim.compiler.diagnostics import UNCALLED, Mismatch, Refusal, Uncompiled
+from sim.compiler.model.function_builder import Exit, Flow, translates
+from sim.compiler.model.types import FAULTY, NONE, Value, fixed
 from sim.compiler.translate import assignments, calls, expressions, loops, offering
 
 

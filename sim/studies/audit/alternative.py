@@ -8,8 +8,8 @@ from typing import get_args
 import numpy as np
 
 from sim.engine.experiment import Experiment
-from sim.engine.parting import parting_command
 from sim.kit.options import Option
+from sim.replaying.divergence import parting_command
 from sim.results.estimate import Estimate
 from sim.results.studies import Thresholds
 from sim.studies.shared import effects

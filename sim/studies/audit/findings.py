@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sim import names
-from sim.engine.game import Game
+from sim.loading.game import Game
 from sim.results.finding import Finding
 from sim.results.metrics import UNFINISHED
 from sim.results.studies import Thresholds
@@ -12,6 +11,7 @@ from sim.results.wording import counted
 from sim.studies.audit.alternative import Alternative
 from sim.studies.shared import effects
 from sim.studies.shared.findings import how_many, unfinished
+from sim.text import names
 
 
 def by_reading(alternatives: Sequence[Alternative]) -> list[list[Alternative]]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sim.commands import Command
 from sim.results.finding import Finding
 from sim.results.metrics import SEAT_KINDS, Metric
 from sim.results.studies import Thresholds
@@ -15,6 +14,7 @@ from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import SEARCH_ALPHA, Candidate
 from sim.studies.compare.findings import movements, stuck
 from sim.studies.shared.findings import RARE
+from sim.text.commands import Command
 
 MOST_FIGURES = 3  # In one sentence.
 METHODS = {

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sim import names
 from sim.errors import BadInput
 from sim.results.estimate import NOT_JUDGED, Estimate
 from sim.studies.shared.settings import choose_metrics, read_decimal, texts_of
+from sim.text import names
 
 FORMS = 'METRIC<NUMBER, METRIC>NUMBER or METRIC=LOW..HIGH, as in "seat_gap<0.02"'
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?\s*%?)\s*"

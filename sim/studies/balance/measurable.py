@@ -4,18 +4,18 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import read_player
+from sim.engine.player import read_player
 from sim.errors import BadInput
 from sim.results.wording import counted, some
 from sim.runner.summing import CardJob
 from sim.studies.balance.space import Knob
 from sim.studies.balance.trials import CardMetric, Trials
-from sim.studies.components.taking import takings
+from sim.studies.components.acquisition import takings
 from sim.studies.components.worth import WORTH, CardEstimates
 from sim.studies.moves.losses import LOSS
 from sim.studies.shared.planning import Changes
+from sim.text import names
 
 PROBE_GAMES, MOST_NAMED = 2000, 4
 

@@ -2,14 +2,14 @@
 
 from itertools import filterfalse, takewhile
 
-from sim.commands import Command, typed
 from sim.results.wording import changes_from, changes_text
 from sim.studies.balance.confirming import Confirming
 from sim.studies.balance.goals import Readings, Target, narrowed
 from sim.studies.balance.race import Candidate, Race
 from sim.studies.balance.trials import Trials
 from sim.studies.shared.vary import player_parameter
-from sim.values import Value
+from sim.text.commands import Command, typed
+from sim.text.values import Value
 
 
 class Outcome:

@@ -14,7 +14,7 @@ from more_itertools import interleave_longest, unique_everseen
 from sim.results.estimate import Estimate
 from sim.studies.balance.goals import Goals, Readings, narrowed
 from sim.studies.balance.space import Point, Space
-from sim.values import Value
+from sim.text.values import Value
 
 # At each rung: the games, as a part of the confirming run's; and how many candidates, as a part of --trials.
 RUNGS = ((64, 1), (16, 1), (4, 4), (1, 16))

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, permutations, product
 
-from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.rules import find_cell
 from sim.errors import BadInput
 from sim.studies.components.worth import rows_as_read
 from sim.studies.shared.vary import Axis, player_parameter
-from sim.values import Domain, Value
+from sim.text import names
+from sim.text.values import Domain, Value
 
 Point = tuple[int, ...]  # For each knob, the place of its value.
 

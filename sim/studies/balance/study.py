@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sim import names
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
+from sim.observers.standard import tally_columns
 from sim.results.finding import Finding
 from sim.results.metrics import metrics_of
 from sim.results.result import Result
@@ -29,7 +29,8 @@ from sim.studies.shared.planning import AnyGame, all_metrics, usual_games
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, texts_of
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import read_axes
-from sim.values import Domain
+from sim.text import names
+from sim.text.values import Domain
 
 USUAL_TRIALS, MOST_TRIALS = 256, 10_000
 
@@ -65,7 +66,7 @@ def balance(
     asked = [each.metric for each in (*wanted, objective) if each]
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
     cards = {} if swaps_tables else card_metrics(baselines[0], asked, study.settings.watcher)
-    known = {each.players: [*metrics_of(each.columns), *cards] for each in baselines}
+    known = {each.players: [*metrics_of(tally_columns(each)), *cards] for each in baselines}
     goals = settle_goals(wanted, objective, known, cards.keys(), study.game.reference)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
     study.choose([*all_metrics(baselines), *(cards[name].metric for name in aims if name in cards)], aims)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.rules import card_names, names_by_value
 from sim.errors import BadRules, GameError
@@ -17,12 +16,13 @@ from sim.runner.summing import CardJob, Sums
 from sim.stats.intervals import ALPHA
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
-from sim.studies.components.taking import Taking, takings
+from sim.studies.components.acquisition import Taking, takings
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, measurable, rows_as_read
 from sim.studies.moves.losses import LOSS, SCORE_LOSS, jobs_for, losses_in, stakes_of
 from sim.studies.shared.planning import Changes
 from sim.studies.shared.settings import Watcher
 from sim.studies.shared.study import Study, sample_of
+from sim.text import names
 
 OWNED = {WORTH: "worth", DRAWN: "draws per game", PLAYED: "plays per game", USED: "plays per draw"}
 OWNED |= {LOSS: "loss if banned", SCORE_LOSS: "loss of score if banned"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from sim import names
 from sim.results.finding import Finding
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import amount, beside, counted, some
 from sim.studies.by.setups import LARGE_LENGTH, LARGE_SHARE, LARGE_UNFINISHED, Effect, Setup
+from sim.text import names
 
 MOST_NAMED = 6
 ASPECTS = {

@@ -9,14 +9,15 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.engine.labels import text_of
-from sim.engine.observers import setups as columns
+from sim.observers import setups as columns
+from sim.observers.standard import tally_columns
 from sim.results.estimate import Estimate
 from sim.results.metrics import UNFINISHED, Metric, metrics_of
+from sim.results.tally import ENDINGS, WIN
 from sim.runner.summing import Sums
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 from sim.studies.shared.conditions import MATCHED
-from sim.tally import ENDINGS, WIN
 
 SHARE = Metric("games.share", "Games with this set-up", "share")
 # The least effects that make a set-up stand out: on a share, on the unfinished games, and on the length.
@@ -49,7 +50,7 @@ class Gauge:
 
 def gauges_of(experiment: Experiment, with_condition: bool) -> list[Gauge]:
     """Fairness is judged among the games that somebody won, so that the others cannot sway it."""
-    usual, seats, game = metrics_of(experiment.columns), experiment.players, experiment.game
+    usual, seats, game = metrics_of(tally_columns(experiment)), experiment.players, experiment.game
     contested, found = seats > 1 and not game.cooperative, []
     for seat in range(seats if contested else 0):
         found.append(Gauge(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))

@@ -5,10 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from sim import names
-from sim.engine.observers.setups import SetupCounts
-from sim.engine.splits import splits_of
 from sim.errors import BadInput
+from sim.observers.setups import SetupCounts
+from sim.observers.splits import splits_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.result import Result
 from sim.results.studies import ByFacts
@@ -21,6 +20,7 @@ from sim.studies.shared.conditions import for_a_folder, read_condition
 from sim.studies.shared.findings import never_finished
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.study import Study
+from sim.text import names
 
 HOW = "Mark a function `def name(state, rules):` with @kit.split, and return what the set-up decided."
 

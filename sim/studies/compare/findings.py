@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sim import names
-from sim.commands import Command
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
@@ -14,6 +12,8 @@ from sim.stats.intervals import ALPHA
 from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
 from sim.studies.shared.findings import how_many, unfinished
+from sim.text import names
+from sim.text.commands import Command
 
 SIDE_KINDS = ("choices", "event per game", "measure", "seat score", "lead")
 SIDE_EFFECTS = {

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import sim
-from sim import names
-from sim.commands import Command, typed
 from sim.errors import BadInput
 from sim.results.finding import Finding, worst_first
 from sim.results.metrics import kinds_of
@@ -21,6 +19,8 @@ from sim.studies.shared import tables
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, threshold_flags
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import Settings, choose_metrics
+from sim.text import names
+from sim.text.commands import Command, typed
 
 FOR_SAVED_RUNS = ("metrics", "out", "watcher", "threads", "jit")  # The settings that mean no games to play.
 PAIRING = {

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from sim.engine.experiment import Experiment
-from sim.engine.game import game_names, load_game
-from sim.engine.parting import parting_command
 from sim.errors import BadInput
+from sim.loading.game import game_names, load_game
+from sim.replaying.divergence import parting_command
 from sim.results.result import Result
 from sim.results.studies import CompareFacts, RunFacts
 from sim.results.wording import changes_text

@@ -12,7 +12,7 @@ from sim.results.studies import CompareFacts, RunFacts, Thresholds
 from sim.studies.compare.findings import judged_changes
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
 from sim.studies.shared.settings import Settings
-from sim.values import Value
+from sim.text.values import Value
 
 # Kinds of metric that only say again what another says.
 MINOR = ("event games", "event per turn", "leader wins", "player score", "length")

@@ -10,7 +10,7 @@ import pandas as pd
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
-from sim.studies.components.taking import Taking
+from sim.studies.components.acquisition import Taking
 from sim.studies.moves import findings, tables
 from sim.studies.moves.counting import count_moves
 from sim.studies.moves.findings import OF_CARDS

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.game import PARTS, Game
 from sim.engine.hands import hands_of, tables_of
+from sim.loading.game import PARTS, Game
 from sim.results import wording
 from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.studies.components.verdicts import Card, furthest_first
 from sim.studies.components.worth import DRAWN, CardEstimates
 from sim.studies.shared.findings import lineup_text, never_finished
+from sim.text import names
 
 MOST_NAMED = 8  # Cards in the findings of one kind.
 ENOUGH_DRAWS = 100  # To call a card that was never played a fault, and not chance.

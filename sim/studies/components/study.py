@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from sim import names
 from sim.engine.experiment import Experiment
 from sim.engine.hands import tables_of
 from sim.errors import Unsuited
@@ -14,10 +13,10 @@ from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.results.studies import ComponentsFacts
 from sim.runner.summing import CardJob, Sums
+from sim.studies.components.acquisition import Taking, takings
 from sim.studies.components.bans import Bans
 from sim.studies.components.findings import NO_TAKING, findings, method, no_hands, no_plays
 from sim.studies.components.tables import chart, rows_of, summary
-from sim.studies.components.taking import Taking, takings
 from sim.studies.components.verdicts import flagged, judge, with_bans
 from sim.studies.components.worth import METRICS, CardEstimates, labels_of, measurable
 from sim.studies.moves.counting import play_beside_bans
@@ -28,6 +27,7 @@ from sim.studies.moves.verdicts import usual_threshold
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, Watcher, read_decimal, read_share
 from sim.studies.shared.study import Study
+from sim.text import names
 
 THRESHOLD = 0.02
 

@@ -15,11 +15,11 @@ from sim.engine.hands import hands_of, played_table
 from sim.engine.rules import card_names, unchanged_rows
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
+from sim.results.tally import WIN
 from sim.runner.summing import CardJob, Sums
 from sim.sheets import Rows
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
-from sim.tally import WIN
 
 WORTH = Metric("worth", "Win chance that one copy adds to an opening hand", "share", "card worth")
 DRAWN = Metric("drawn.per_game", "Copies drawn per game", "number", "card use", "some cards' draws per game")

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sim import names
-from sim.learning.contests import TURNS, UNITS, WINS, Showing, is_contested
+from sim.learning.evaluation import TURNS, UNITS, WINS, Showing, is_contested
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.wording import PLAIN_RANGES, counted, figure, points, some
@@ -12,6 +11,7 @@ from sim.studies.learn.habits import Habit
 from sim.studies.learn.strength import Meeting, Strength
 from sim.studies.shared.findings import unfinished_in
 from sim.studies.shared.players import MORE_EFFORT, learn_command
+from sim.text import names
 
 SMALL_GAIN = 0.04  # Winning 52 games to 48. In scores and lengths, a hundredth of the figure is small.
 MOST_QUESTIONS, MOST_ANSWERS = 6, 6

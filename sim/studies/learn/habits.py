@@ -9,9 +9,9 @@ import numpy as np
 from sim.engine.experiment import Experiment
 from sim.learning.notes import Notes, take_notes
 from sim.results.estimate import Estimate
+from sim.results.tally import GROUPS
 from sim.results.wording import figure
 from sim.stats.deals import Mean
-from sim.tally import GROUPS
 
 TELLING = 0.2  # A sign is given if it explains this share of the variance in whether the move is made.
 FEWEST_OFFERS = 50

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import Player
-from sim.learning.contests import UNITS, Showing
+from sim.engine.player import Player
+from sim.learning.evaluation import UNITS, Showing
 from sim.runner.job import Job, Played
 from sim.stats.duel import Duel
 from sim.stats.intervals import ALPHA

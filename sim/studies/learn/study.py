@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from sim.destination import Destination
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import Player, learner_of, strategies_of
+from sim.engine.player import Player
 from sim.errors import BadInput
-from sim.learning.contests import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting, with_lineup
+from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting, with_lineup
+from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import with_learning
-from sim.learning.thinking import LEAST_EFFORT, MOST_EFFORT
+from sim.loading.strategy import learner_of, strategies_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Metric
 from sim.results.result import Result
@@ -26,7 +26,8 @@ from sim.studies.shared.examples import Example
 from sim.studies.shared.planning import AnyGame, usual_games
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study
-from sim.values import Domain
+from sim.system.destination import Destination
+from sim.text.values import Domain
 
 PLAYER_FILE = Destination("player", (".player",), "known by the end of its name")
 TESTING = 0.03  # The games of a meeting, as a share of those in the usual training.

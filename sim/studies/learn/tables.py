@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from sim.learning.contests import VERBS
-from sim.learning.learnt import Learnt
+from sim.learning.evaluation import VERBS
+from sim.learning.player_file import Learnt
 from sim.results.estimate import ESTIMATE
 from sim.results.wording import figure
 from sim.studies.learn.habits import Habit

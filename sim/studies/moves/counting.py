@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from sim.engine.experiment import Experiment
-from sim.engine.observers.moves import MoveCounts
+from sim.observers.moves import MoveCounts
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.runner.summing import Sums, SumsJob

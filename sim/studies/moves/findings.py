@@ -6,12 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
-from sim import names
-from sim.commands import Command
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import NUMBERED, kernels_of
-from sim.engine.observers.moves import FORCED
-from sim.engine.strategy import LEARNER
+from sim.loading.strategy import LEARNER
+from sim.observers.moves import FORCED
 from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
@@ -24,6 +22,8 @@ from sim.studies.moves.pairs import Pair, Pairs
 from sim.studies.moves.picks import Pick
 from sim.studies.moves.verdicts import MATTERS, MOST_BANS, SELDOM, Judged, worst_first
 from sim.studies.shared.findings import RARE
+from sim.text import names
+from sim.text.commands import Command
 
 MOST_NAMED = 8
 NEARLY_ALWAYS = 0.95

@@ -8,17 +8,17 @@ import numpy as np
 from more_itertools import chunked
 
 from sim.engine.experiment import Experiment
-from sim.engine.game import Game
-from sim.engine.observers.observer import points_in
-from sim.engine.observers.stakes import FIRST, OTHERS
+from sim.engine.observer import points_in
+from sim.loading.game import Game
+from sim.observers.stakes import FIRST, OTHERS
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
+from sim.results.tally import ENDINGS, GROUPS, POINT, WIN
 from sim.runner.banning import NOTHING, Ban, BanJob, Banned, banning
 from sim.runner.summing import Sums
 from sim.stats.deals import Mean
 from sim.stats.intervals import ALPHA
 from sim.studies.shared.study import Study
-from sim.tally import ENDINGS, GROUPS, POINT, WIN
 
 LOSS = Metric("loss_if_banned", "Win chance lost without it", "share", "loss", "the loss if banned")
 SCORE_LOSS = Metric(

@@ -15,7 +15,7 @@ from sim.studies.moves.picks import Pick
 from sim.studies.moves.verdicts import MATTERS, Judged
 from sim.studies.shared.session import fresh_seed
 from sim.studies.shared.study import Study
-from sim.values import Domain
+from sim.text.values import Domain
 
 USUAL_CANDIDATES, MOST_CANDIDATES, CONFIRMED = 6, 30, 3
 MOST_GIVEN_WAY = 0.1  # Of a player's choices of the two.

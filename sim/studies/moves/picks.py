@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim.engine.labels import Name, text_of
-from sim.engine.observers.moves import BY_LOSERS, BY_WINNERS, CHOSEN, FORCED, LOSERS, OFFERED, TURNS, WINNERS
 from sim.engine.patterns import pattern_of
+from sim.observers.moves import BY_LOSERS, BY_WINNERS, CHOSEN, FORCED, LOSERS, OFFERED, TURNS, WINNERS
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.runner.banning import Ban

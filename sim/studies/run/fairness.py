@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sim import names
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
+from sim.results.tally import WIN
 from sim.results.wording import at_most, fair_share, figure, number, points
 from sim.stats.intervals import ALPHA, subtract, wilson
 from sim.stats.sample import Sample
 from sim.studies.shared.findings import RARE
-from sim.tally import WIN
+from sim.text import names
 
 SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
 MOST_NAMED = 4

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from sim import names
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
@@ -11,6 +10,7 @@ from sim.results.wording import counted, figure, number, rarity
 from sim.stats.sample import Sample
 from sim.studies.run.fairness import contests_of, stalling_sides
 from sim.studies.shared.findings import RARE, how_many, level_of, unfinished, what_a_stall_is
+from sim.text import names
 
 OFTEN = 0.1  # The share of games with a stall that is worth a warning.
 

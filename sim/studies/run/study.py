@@ -10,6 +10,7 @@ from sim.results.estimate import Estimate
 from sim.results.metrics import UNFINISHED
 from sim.results.result import Result
 from sim.results.studies import RunFacts, Timed
+from sim.results.tally import TIMED_GAMES, TIMED_TURNS
 from sim.stats.sample import Sample
 from sim.studies.by.study import run_by
 from sim.studies.run.findings import findings_of
@@ -20,7 +21,6 @@ from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME
 from sim.studies.shared.study import Study, estimates_of, sample_of
 from sim.studies.where.study import run_where
-from sim.tally import TIMED_GAMES, TIMED_TURNS
 
 UNCOMMON = 0.5  # The share of games up to which an ending or an event gets examples.
 TITLES = {"end.win": "A won game", "end.draw": "A drawn game", "end.loss": "A game lost by all"}

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.observers import matching as steps
-from sim.engine.observers.matching import Steps
 from sim.errors import BadInput
+from sim.observers import condition as steps
+from sim.observers.condition import Steps
 from sim.results.metrics import Metric
-from sim.tally import ENDINGS
+from sim.results.tally import ENDINGS
+from sim.text import names
 
 MATCHED = Metric("matched", "Games that match", "share", subject="the share of games that match")
 LONGEST, MOST_STEPS = 500, 2000

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sim.commands import Command
 from sim.engine.experiment import Experiment
-from sim.engine.source import Source
 from sim.kit.options import Option
+from sim.loading.source import Source
 from sim.sheets import table_text
+from sim.text.commands import Command
 
 _COMMAND = re.compile(r"(?:^|(?<=: ))(?:simulate|--set|-s) .*", re.DOTALL)  # Or only some flags for one.
 

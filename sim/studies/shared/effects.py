@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from sim import names
-from sim.commands import Flags
 from sim.engine.experiment import Experiment
+from sim.observers.standard import tally_columns
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import Level
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, metrics_of
@@ -18,6 +17,8 @@ from sim.stats.intervals import ALPHA, wilson
 from sim.stats.sample import Sample
 from sim.studies.shared.settings import read_share
 from sim.studies.shared.study import sample_of
+from sim.text import names
+from sim.text.commands import Flags
 
 Verdict = Literal["matters", "unsure", "negligible"]
 
@@ -160,7 +161,9 @@ def comparable(unfinished: Sequence[Estimate]) -> list[bool]:
 
 def judged_of(experiment: Experiment) -> list[str]:
     """The metrics that a verdict on this experiment will rest on."""
-    return _judged(metrics_of(experiment.columns), experiment.players > 1 and not experiment.game.cooperative)
+    return _judged(
+        metrics_of(tally_columns(experiment)), experiment.players > 1 and not experiment.game.cooperative
+    )
 
 
 def _judged(metrics: Mapping[str, Metric], contested: bool) -> list[str]:

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sim import names
-from sim.commands import Command
-from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
-from sim.engine.parting import parting_command, parting_of
-from sim.engine.replay import record
+from sim.observers.block import play_block
+from sim.replaying.divergence import parting_command, parting_of
+from sim.replaying.recording import record
 from sim.results.finding import GRAVE, Finding
+from sim.results.tally import Tally
 from sim.results.wording import changes_text
 from sim.studies.shared.planning import usual_games
-from sim.tally import Tally
+from sim.text import names
+from sim.text.commands import Command
 
 UNFINISHED_TITLES = {"end.deadlock": "A deadlock", "end.timeout": "A timeout"}
 MOST_FRAMES = 200

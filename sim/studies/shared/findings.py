@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from sim import names
-from sim.engine.block import play_block
 from sim.engine.experiment import Experiment
-from sim.engine.game import Game
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
+from sim.loading.game import Game
+from sim.observers.block import play_block
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
 from sim.results.metrics import UNFINISHED, Metric
+from sim.results.tally import ENDINGS, ENDLESS_TURN, Tally
 from sim.results.wording import Lines, changes_text, counted, figure, some
 from sim.runner.job import Job, Played
 from sim.runner.summing import Sums
 from sim.stats.intervals import ALPHA, could_hide, wilson
-from sim.tally import ENDINGS, ENDLESS_TURN, Tally
+from sim.text import names
 
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
 MOST_REFUSALS, MOST_MEANS = 8, 3

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from sim import names
-from sim.commands import Command
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import Experiment
 from sim.engine.labels import Name, text_of
-from sim.engine.observers.moves import MoveCounts
 from sim.engine.patterns import respelt
-from sim.engine.strategy import Player, read_player
+from sim.engine.player import Player, read_player
 from sim.errors import BadInput
+from sim.observers.moves import MoveCounts
 from sim.runner.summing import SumsJob
 from sim.studies.shared.settings import Watcher
-from sim.threads import interruptibly
+from sim.system.threads import interruptibly
+from sim.text import names
+from sim.text.commands import Command
 
 LOOKS = (20, 200, 5000)  # The games of each, which stops as soon as what was sought has come up.
 PLAIN_LOOKS = (2, 20)

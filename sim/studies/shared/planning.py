@@ -5,15 +5,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sim import names
 from sim.engine.experiment import Experiment, plan
-from sim.engine.game import Game, load_game
 from sim.errors import BadInput, BadRules
 from sim.learning.preparing import adapting
+from sim.loading.game import Game, load_game
+from sim.observers.standard import tally_columns
 from sim.results.metrics import Metric, metrics_of
 from sim.studies.shared.offers import with_checked_bans
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.vary import player_parameter
+from sim.text import names
 
 AnyGame = str | Path | ModuleType | Game
 Changes = Mapping[str, Any]  # By the names that --vary takes.
@@ -90,7 +91,7 @@ class Planner:
 
 def all_metrics(experiments: Iterable[Experiment]) -> list[Metric]:
     """The metrics that any of the experiments has."""
-    columns = sorted(dict.fromkeys(each.columns for each in experiments), key=len, reverse=True)
+    columns = sorted(dict.fromkeys(tally_columns(each) for each in experiments), key=len, reverse=True)
     return list({name: metric for each in columns for name, metric in metrics_of(each).items()}.values())
 
 

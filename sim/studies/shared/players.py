@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from sim.commands import Command, typed
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import Player, learner_of
-from sim.learning.learnt import Learnt
-from sim.learning.thinking import MOST_EFFORT
+from sim.engine.player import Player
+from sim.learning.player_file import Learnt
+from sim.learning.policy import MOST_EFFORT
+from sim.loading.strategy import learner_of
 from sim.results.finding import Finding
 from sim.results.wording import changes_text, some
+from sim.text.commands import Command, typed
 
 MOST_WARNINGS = 3
 MORE_EFFORT = 4

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from sim.commands import Command, Flags, typed
 from sim.engine.experiment import Experiment
 from sim.studies.shared.planning import Planner
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.vary import settled
+from sim.text.commands import Command, Flags, typed
 
 
 class Recipe:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, Self
 
-from sim.engine.block import MOST_GAMES
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
+from sim.observers.block import MOST_GAMES
 from sim.results.result import Result
 from sim.runner.job import Playable, T, name_job
 from sim.runner.scheduling import Course, Forgotten, Runner, Until
 from sim.runner.workers import Threads, Workers, usable_cores
 from sim.studies.shared.settings import Settings
-from sim.values import Domain
+from sim.text.values import Domain
 
 
 def fresh_seed(seed: int) -> int:

@@ -9,13 +9,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from sim import names
-from sim.commands import Command
-from sim.engine.block import MOST_GAMES
 from sim.engine.experiment import USUAL_TURNS
-from sim.engine.game import Game
 from sim.errors import BadInput
-from sim.values import LARGEST, Domain
+from sim.loading.game import Game
+from sim.observers.block import MOST_GAMES
+from sim.text import names
+from sim.text.commands import Command
+from sim.text.values import LARGEST, Domain
 
 DEFAULT_GAME = "bejeweled"
 SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9}

@@ -16,7 +16,6 @@ from typing import Any
 import pandas as pd
 
 import sim
-from sim.commands import Command, Flags
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
 from sim.learning.preparing import refuse_bad_players, with_learning
@@ -25,6 +24,7 @@ from sim.results.facts import Facts
 from sim.results.finding import Finding, worst_first
 from sim.results.metrics import WIN_KINDS, Metric, kinds_of
 from sim.results.result import CUT_SHORT, F, Result
+from sim.results.tally import Tally
 from sim.runner.job import Job, Playable, Played, T, Total
 from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, games_behind, record_all
@@ -36,7 +36,7 @@ from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import choose_metrics
 from sim.studies.shared.tables import glossary, meanings
-from sim.tally import Tally
+from sim.text.commands import Command, Flags
 
 BATCH = 200
 

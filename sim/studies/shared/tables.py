@@ -10,7 +10,7 @@ from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
 from sim.results.metrics import Metric
-from sim.values import spelt
+from sim.text.values import spelt
 
 MOST_LINES = 80  # Of a table in the terminal.
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.game import Game
 from sim.errors import BadInput
+from sim.loading.game import Game
 from sim.studies.shared.settings import Pairs, read_decimal, read_pairs, split_pair, texts_of
-from sim.values import Value, spelt
+from sim.text import names
+from sim.text.values import Value, spelt
 
 MOST_POINTS = 10_000
 FORMS = "NAME=A,B,C or NAME=LOW:HIGH:STEP"

@@ -11,7 +11,7 @@ from sim.results.estimate import Estimate
 from sim.results.metrics import SEAT_KINDS, WIN_KINDS
 from sim.stats.sample import Sample
 from sim.studies.shared.effects import band_of, unfinished_share
-from sim.values import Value
+from sim.text.values import Value
 
 SWAYED = (*WIN_KINDS, *SEAT_KINDS)  # By unfinished games.
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sim import names
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.results.studies import SweepFacts
@@ -16,6 +15,7 @@ from sim.studies.shared.vary import Axis, grid, read_axes, settled
 from sim.studies.sweep.findings import method, stuck_points, trends
 from sim.studies.sweep.point import Points
 from sim.studies.sweep.tables import MOST_COLUMNS, headlines, rows_of, summary
+from sim.text import names
 
 
 def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) -> Result[SweepFacts]:

@@ -13,7 +13,7 @@ from sim.studies.shared import tables
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import player_parameter, settled
 from sim.studies.sweep.point import Point
-from sim.values import spelt
+from sim.text.values import spelt
 
 MOST_COLUMNS = 6  # Of metrics in the terminal's table. More than that get a line each.
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim.engine.experiment import Experiment
-from sim.engine.strategy import Player, strategies_of
+from sim.engine.player import Player
 from sim.errors import BadInput
+from sim.loading.strategy import strategies_of
 from sim.studies.shared.study import Study
-from sim.values import Domain
+from sim.text.values import Domain
 
 CLIMBER, BUDGET = "mcts", "rollouts"
 USUAL_TOP, FEWEST_DOUBLINGS = 1024, 4

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise, permutations
 
-from sim import names
-from sim.engine.strategy import Player
+from sim.engine.player import Player
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, Level
 from sim.results.studies import AVERAGE_RATING
@@ -13,6 +12,7 @@ from sim.stats.deals import Mean
 from sim.studies.shared.findings import unfinished_in
 from sim.studies.tournament.entrants import rollouts_of
 from sim.studies.tournament.standings import SCORE, TURNS, WINS, Standings
+from sim.text import names
 
 SMALL_EDGE = 0.1  # Winning 55 games to 45. A gain that could be larger than this is not called absent.
 

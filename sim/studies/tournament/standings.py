@@ -7,16 +7,16 @@ from itertools import permutations
 
 import numpy as np
 
-from sim.engine.game import Game
-from sim.engine.strategy import Player
+from sim.engine.player import Player
+from sim.loading.game import Game
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
+from sim.results.tally import POINT, WIN
 from sim.runner.job import Job, Played
 from sim.stats.deals import Mean
 from sim.stats.duel import Duel
 from sim.stats.intervals import ALPHA
 from sim.stats.ratings import ratings
-from sim.tally import POINT, WIN
 
 WINS = Metric("win.share", "Share of games won", "share")
 RATING = Metric("rating", "Rating", "number")

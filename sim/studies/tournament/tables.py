@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from sim.engine.strategy import Player
+from sim.engine.player import Player
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.wording import figure
 from sim.studies.tournament.entrants import rollouts_of

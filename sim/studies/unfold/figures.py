@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 
 from sim.engine.experiment import Experiment
-from sim.engine.observers import pace
-from sim.engine.observers.observer import points_in
-from sim.engine.tracks import Track, tracks_of
+from sim.engine.observer import points_in
+from sim.observers import pace
+from sim.observers.tracks import Track, tracks_of
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
+from sim.results.tally import POINT, WIN
 from sim.runner.summing import Sums
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
-from sim.tally import POINT, WIN
 
 DEAL = Metric("deal_share", "Share of the result that the set-up decides", "share")
 DECISIONS = Metric("decisions.per_turn", "Decisions in a turn", "number")

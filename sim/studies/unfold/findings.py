@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from sim import names
 from sim.engine.experiment import Experiment
-from sim.engine.tracks import followed
+from sim.observers.tracks import followed
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.wording import figure
@@ -22,6 +21,7 @@ from sim.studies.unfold.figures import (
     sources_of,
 )
 from sim.studies.unfold.shapes import PLAYING
+from sim.text import names
 
 MOST_DEALT, MOST_SAT_OUT = 0.5, 1 / 3  # Shares beyond which each is worth a warning.
 MOST_NAMED = 3

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.engine.observers.curves import ENDED, GAMES, GOING
-from sim.engine.observers.finals import Finals
-from sim.engine.observers.observer import points_in
-from sim.engine.tracks import followed
+from sim.engine.observer import points_in
+from sim.observers.curves import ENDED, GAMES, GOING
+from sim.observers.finals import Finals
+from sim.observers.tracks import followed
 from sim.results.estimate import ESTIMATE
 from sim.results.metrics import Metric
+from sim.results.tally import POINT
 from sim.runner.summing import Sums
 from sim.stats import intervals
 from sim.studies.unfold.figures import SIDES
-from sim.tally import POINT
 
 PLAYING = Metric("curve.playing", "Games still going", "share", "curve")
 FEW_GOING = 0.02  # The curves stop once less than this share of the games that finish is still going.

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from sim.engine.observers.curves import Curves
-from sim.engine.observers.deals import Deals
-from sim.engine.observers.finals import Finals
-from sim.engine.observers.pace import Pace
-from sim.engine.tracks import tracks_of
 from sim.errors import BadInput
+from sim.observers.curves import Curves
+from sim.observers.deals import Deals
+from sim.observers.finals import Finals
+from sim.observers.pace import Pace
+from sim.observers.tracks import tracks_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.result import Result
 from sim.results.studies import UnfoldFacts

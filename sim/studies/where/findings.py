@@ -7,7 +7,7 @@ from sim.results.estimate import Estimate
 from sim.results.finding import Finding
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import counted, figure, rarity
-from sim.runner.matching import Matched
+from sim.runner.filtering import Matched
 from sim.studies.shared.conditions import MATCHED
 from sim.studies.shared.findings import how_many, unfinished
 from sim.studies.shared.study import sample_of

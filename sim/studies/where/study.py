@@ -8,7 +8,7 @@ import pandas as pd
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.result import Result
 from sim.results.studies import WhereFacts
-from sim.runner.matching import Matched, MatchingJob
+from sim.runner.filtering import Matched, MatchingJob
 from sim.stats.intervals import wilson
 from sim.studies.shared import tables
 from sim.studies.shared.conditions import MATCHED, for_a_folder, read_condition

@@ -7,7 +7,7 @@ import pandas as pd
 from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.matching import Matched
+from sim.runner.filtering import Matched
 from sim.stats.sample import Sample
 from sim.studies.shared import tables
 from sim.studies.shared.study import Study

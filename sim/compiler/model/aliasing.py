@@ -1,0 +1,195 @@
+"""Python's meaning for a variable that names a list or a record whose field is then replaced.
+
+The variable must keep what it named. So around each call that may replace such a field, the caller puts its
+variables on a stack in the context, and `release` points those that are hit at a copy of the old bytes.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sim.compiler import context
+from sim.compiler.diagnostics import Uncompiled
+from sim.compiler.model import arena
+from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.types import Kind, ListOf, ViewOf, leaves
+from sim.kit import shapes
+
+T = TypeVar("T")
+FORMER = "former "  # Begins the name of a variable that keeps what a kit pile or record held, to store it.
+# An address; or a list's, the size of its items, and the offset in each of an address. Last, a `_height`.
+ENTRY = 32
+TOO_MANY = "too many calls under way hold lists of the state"
+TOO_DEEP = "a list of lists holds a part of the state that is replaced here. Change that part in place"
+
+
+def watching(flow: Flow, replaced: frozenset[Any], step: Callable[[], T]) -> T:
+    """Take a step that may replace records and sequences of these shapes."""
+    flow.replaces |= replaced
+    inside = frozenset().union(*map(shapes.places_within, replaced))
+    entries = _entries(flow, inside) if inside else []
+    if not entries:
+        return step()
+    body, count = flow.body, flow.context("watched")
+    flow.check(body.compare("ult", count, context.MOST_WATCHED - len(entries)), TOO_MANY)
+    first = body.offset(body.offset("%context", context.WATCHES), count, ENTRY)
+    for place, (slot, *numbers) in enumerate(entries):
+        for at, (kind, part) in enumerate(
+            [("ptr", body.get(slot)), *(("i64", str(each)) for each in numbers)]
+        ):
+            flow.store(kind, part, body.offset(first, place * ENTRY + 8 * at), "")
+    flow.set_context("watched", body.whole("add", count, len(entries)))
+    result = step()
+    flow.set_context("watched", count)
+    for place, (slot, size, *_) in enumerate(entries):
+        if not size:
+            body.put(slot, flow.load("ptr", body.offset(first, place * ENTRY), ""))
+    return result
+
+
+def _entries(flow: Flow, inside: frozenset[Any]) -> list[tuple[str, int, int, int]]:
+    def is_hit(leaf: Kind, former: bool = False) -> bool:
+        return (
+            isinstance(leaf, ViewOf) and leaf.shape in inside and (former or shapes.is_pythonic(leaf.shape))
+        )
+
+    def holds_hit(leaf: Kind, seen: tuple[Kind, ...] = ()) -> bool:
+        inner = leaves(leaf.cell.item) if isinstance(leaf, ListOf) and leaf not in seen else ()
+        return any(is_hit(each) or holds_hit(each, (*seen, leaf)) for each in inner)
+
+    entries = []
+    for key, kind in flow.variables.items():
+        for slot, leaf in (
+            zip(flow.slots_of(key, kind), leaves(kind), strict=True) if "ptr" in kind.slots else ()
+        ):
+            if is_hit(leaf, key[1].startswith(FORMER)):
+                entries.append((slot, 0, 0, _height(leaf)))
+            elif isinstance(leaf, ListOf):
+                leaf.cell.relied_on, offset = True, 0
+                for inner in leaves(leaf.cell.item):
+                    if holds_hit(inner):
+                        raise Uncompiled(TOO_DEEP)
+                    if is_hit(inner, former=True):
+                        entries.append((slot, arena.size_of(leaf.cell.item), offset, _height(inner)))
+                    offset += arena.size_of(inner)
+    return entries
+
+
+def _height(kind: Any) -> int:
+    """It is greater for a record than for its first field, which has the same address."""
+    return len(shapes.places_within(kind.shape))
+
+
+def release(flow: Flow, target: str, shape: Any) -> None:
+    """The record or sequence at `target` is about to be replaced."""
+    body = flow.body
+    flow.module.definitions["release"] = _RELEASE
+    flow.allocations += 1
+    state = flow.context("state") if flow.program.may_ask else "0"
+    arguments = f"ptr %context, ptr {target}, i64 {shape.size}, i64 {_height(ViewOf(shape))}, i64 {state}"
+    flow.check(body.emit("i1", f"call i1 @release({arguments})"), arena.FULL)
+
+
+# Goes through each watched address. At the first that lies within the target, it makes the copy.
+_RELEASE = f"""
+define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) {{
+  {arena.field("watched")}
+  %count = load i64, ptr %watched_at
+  %none = icmp eq i64 %count, 0
+  br i1 %none, label %done, label %some
+done:
+  ret i1 1
+some:
+  %fine = call i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state)
+  ret i1 %fine
+}}
+define internal i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) noinline {{
+start:
+  {arena.field("watched")}
+  %count = load i64, ptr %watched_at
+  %copy = alloca i64
+  store i64 0, ptr %copy
+  %low = ptrtoint ptr %target to i64
+  %entries = getelementptr i8, ptr %context, i64 {context.WATCHES}
+  br label %entry
+entry:
+  %number = phi i64 [0, %start], [%following, %next]
+  %at = getelementptr [4 x i64], ptr %entries, i64 %number
+  %stride_at = getelementptr i64, ptr %at, i64 1
+  %offset_at = getelementptr i64, ptr %at, i64 2
+  %stride = load i64, ptr %stride_at
+  %list = load ptr, ptr %at
+  %single = icmp eq i64 %stride, 0
+  %absent = icmp eq ptr %list, null
+  %height_at = getelementptr i64, ptr %at, i64 3
+  %its_height = load i64, ptr %height_at
+  %around = icmp sgt i64 %its_height, %height
+  %spared = or i1 %absent, %around
+  br i1 %spared, label %next, label %present
+present:
+  br i1 %single, label %addresses, label %listed
+listed:
+  %length = load i64, ptr %list
+  %data_at = getelementptr i8, ptr %list, i64 16
+  %data = load ptr, ptr %data_at
+  %offset = load i64, ptr %offset_at
+  %data_first = getelementptr i8, ptr %data, i64 %offset
+  br label %addresses
+addresses:
+  %first = phi ptr [%at, %present], [%data_first, %listed]
+  %total = phi i64 [1, %present], [%length, %listed]
+  br label %item
+item:
+  %index = phi i64 [0, %addresses], [%after, %passed]
+  %more = icmp slt i64 %index, %total
+  br i1 %more, label %look, label %next
+look:
+  %bytes = mul i64 %index, %stride
+  %place = getelementptr i8, ptr %first, i64 %bytes
+  %held = load i64, ptr %place
+  %odd = trunc i64 %held to i1
+  %even = sub i64 %held, 1
+  %within_state = add i64 %even, %state
+  %address = select i1 %odd, i64 %within_state, i64 %held
+  %within = sub i64 %address, %low
+  %hit = icmp ult i64 %within, %size
+  br i1 %hit, label %found, label %passed
+found:
+  %made = load i64, ptr %copy
+  %needed = icmp eq i64 %made, 0
+  br i1 %needed, label %make, label %point
+make:
+  {arena.field("top")}
+  {arena.field("end")}
+  %top = load i64, ptr %top_at
+  %end = load i64, ptr %end_at
+  %new_top = add i64 %top, %size
+  %full = icmp ugt i64 %new_top, %end
+  br i1 %full, label %failed, label %fill
+fill:
+  {arena.field("oldest_grown")}
+  {arena.field("grown_to")}
+  store i64 %new_top, ptr %top_at
+  store i64 %new_top, ptr %grown_to_at
+  store i64 0, ptr %oldest_grown_at
+  store i64 %top, ptr %copy
+  %room = inttoptr i64 %top to ptr
+  call void @llvm.memcpy.p0.p0.i64(ptr %room, ptr %target, i64 %size, i1 0)
+  br label %point
+point:
+  %base = load i64, ptr %copy
+  %moved = add i64 %base, %within
+  store i64 %moved, ptr %place
+  br label %passed
+passed:
+  %after = add i64 %index, 1
+  br label %item
+next:
+  %following = add i64 %number, 1
+  %again = icmp slt i64 %following, %count
+  br i1 %again, label %entry, label %done
+done:
+  ret i1 1
+failed:
+  ret i1 0
+}}
+"""

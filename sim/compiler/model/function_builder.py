@@ -1,0 +1,406 @@
+"""Following a function through its branches: the kind of each variable at each point, and its code."""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, NoReturn
+
+from sim.compiler import context, definitions
+from sim.compiler.diagnostics import OUTGROWN, Mismatch, Problem, Refusal, Uncompiled
+from sim.compiler.model.body import Block, Body, zero
+from sim.compiler.model.module import placed
+from sim.compiler.model.program import Instance, Program
+from sim.compiler.model.types import (
+    FAULTY,
+    NEVER,
+    NONE,
+    UNKNOWN,
+    UNSET,
+    Cell,
+    Either,
+    Kind,
+    ListOf,
+    TupleOf,
+    Value,
+    ViewOf,
+    leaves,
+    parts_of,
+)
+from sim.compiler.model.unify import family
+from sim.kit.dice import Dice
+
+Variables = dict[tuple[int, str], Kind]  # By the number of their scope, and their name.
+TRANSLATORS: dict[type, Callable[..., Any]] = {}
+
+
+def translates(*kinds: type) -> Callable[[Any], Any]:
+    """Mark the function that translates these kinds of node."""
+
+    def mark(function: Any) -> Any:
+        TRANSLATORS.update(dict.fromkeys(kinds, function))
+        return function
+
+    return mark
+
+
+class Unreachable(Exception):
+    """Play never gets past this point, because it has returned, jumped or failed."""
+
+
+class Exit(NamedTuple):
+    """A way through the code that has yet to be joined with others."""
+
+    block: Block
+    variables: Variables
+    value: Value
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where names are looked up: a function's own variables, then those around it, then its globals."""
+
+    number: int
+    node: Any = field(compare=False)
+    names: frozenset[str] = field(compare=False)
+    function: Any = field(compare=False)
+    parent: "Scope | None" = field(compare=False)
+    is_authors: bool = field(compare=False)  # Faults in the kit's code are told at the author's line.
+    overflow: str = field(compare=False)  # "test"; "wrap", as Numba does; or "assume" that there is none.
+
+
+@dataclass
+class Loop:
+    depth: int  # How many frames were open at its start,
+    body_depth: int  # and how many are at the start of its body.
+    breaks: list[Exit] = field(default_factory=list)
+    continues: list[Exit] = field(default_factory=list)
+
+
+@dataclass
+class Frame:
+    """One call. All but the first of a flow are run in place."""
+
+    scope: Scope
+    depth: int
+    on_yield: Callable[[Value], None] | None = None
+    returns: list[Exit] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
+
+
+class Flow:
+    frame: Frame
+
+    def __init__(self, program: Program, instance: Instance, where: tuple[str, int]) -> None:
+        self.program, self.instance, self.where = program, instance, where
+        self.world, self.module, self.joiner = program.world, program.module, program.joiner
+        self.body = Body()
+        self.failed = self.body.block()
+        self.variables: Variables = {}
+        self.open_frames: list[Frame] = []
+        self.node: Any = None
+        self.case: tuple[int, ...] = ()  # Which alternative of each split is being followed.
+        self.outdated = False  # Whether a loop has proved to change more than its start allowed for.
+        self.allocations = 0
+        self.growths = 0  # Those allocations that only give a list more room, which is freed with the list.
+        self.replaces: frozenset[Any] = frozenset()
+        self.pauses: list[Any] = []
+        self.rounds: list[Any] = []  # The loops that may free their lists each time round.
+        self.wrapping: set[Any] = set()  # The nodes of whose results only the low 64 bits are used.
+        self.cast_to: dict[Any, Any] = {}  # Those whose results are cut down to one of NumPy's types.
+        self.in_any_order: set[Any] = set()  # The comprehensions whose order is not used.
+        self._limits: dict[int, Block] = {}
+
+    @property
+    def in_numba(self) -> bool:
+        """Whether this is within a function that plain play would leave to Numba."""
+        return any(frame.scope.overflow == "wrap" for frame in self.open_frames)
+
+    # Nodes
+
+    def translate(self, node: Any) -> Any:
+        """The value of an expression, or None for a statement. A fault is noted, and translation goes on."""
+        outer, self.node = self.node, node
+        frame, where = self.frame, self.where
+        try:
+            if not frame.scope.is_authors:
+                return TRANSLATORS.get(type(node), _unknown)(self, node)
+            self.where = (frame.scope.function.__code__.co_filename, node.lineno)
+            depth, case, problems = len(self.open_frames), self.case, len(self.instance.problems)
+            try:
+                value = TRANSLATORS.get(type(node), _unknown)(self, node)
+            except (Refusal, Mismatch, Uncompiled) as error:
+                self.frame, self.case, self.node = frame, case, node
+                del self.open_frames[depth:]
+                self.note(error)
+                self.body.jump(self.failure(str(error)))
+                self.body.current = self.body.block()
+                for name in definitions.names_set_in(node) & frame.scope.names:  # It might have set them.
+                    self.variables = {(frame.scope.number, name): UNKNOWN} | self.variables
+                return FAULTY
+            if len(self.instance.problems) == problems and (value is None or value.kind is not UNKNOWN):
+                self.instance.sound.add(node)
+            return value
+        finally:
+            self.node, self.where = outer, where
+
+    def run(self, statements: Sequence[ast.stmt]) -> None:
+        for statement in statements:
+            self.translate(statement)
+
+    def note(self, error: Exception) -> None:
+        problem = Problem(*self.where, str(error), not isinstance(error, Uncompiled))
+        self.instance.problems.append((problem, self.node if isinstance(error, Mismatch) else None))
+
+    def place(self, *more: Any) -> int:
+        """A number for this point of the translation, which is the same each time that it is translated."""
+        return self.program.number(
+            self.frame.scope.number, self.node, self.case, len(self.open_frames), *more
+        )
+
+    def cell(self) -> Cell:
+        """What the lists that are made at this point hold."""
+        return self.instance.notes.cells.setdefault(self.place(), Cell(made=True)).root
+
+    # Variables
+
+    def slots_of(self, key: Any, kind: Kind) -> list[str]:
+        if "ptr" not in kind.slots:
+            return [self.body.slot((key, place), slot) for place, slot in enumerate(kind.slots)]
+        pairs = enumerate(zip(kind.slots, leaves(kind), strict=True))
+        return [self.body.slot((key, place), slot, self._role(leaf)) for place, (slot, leaf) in pairs]
+
+    def _role(self, leaf: Kind) -> str:
+        if isinstance(leaf, ViewOf):
+            known = {self.world.state: "state", self.world.rules: "rules"}
+            return "dice" if leaf.shape.cls is Dice else known.get(leaf.shape, "view")
+        return "list" if isinstance(leaf, ListOf) else ""
+
+    def read(self, key: Any, kind: Kind | None = None) -> Value:
+        kind = kind or self.variables.get(key, UNSET)
+        return Value(kind, tuple(map(self.body.get, self.slots_of(key, kind))))
+
+    def write(self, key: Any, value: Value) -> None:
+        self.variables[key] = value.kind
+        self._keep(key, value)
+
+    def _keep(self, key: Any, value: Value) -> None:
+        for slot, part in zip(self.slots_of(key, value.kind), value.parts, strict=True):
+            self.body.put(slot, part)
+
+    def forget(self, frames: Sequence[Frame]) -> None:
+        """Drop the variables of calls that are over."""
+        if over := {frame.scope.number for frame in frames}:
+            self.variables = {key: kind for key, kind in self.variables.items() if key[0] not in over}
+
+    def convert(self, value: Value, kind: Any) -> Value:
+        """The same value, as a kind that covers its own."""
+        if value.kind == kind or not kind.slots:
+            return Value(kind, value.parts if kind.slots else ())
+        if (
+            value.kind is NEVER
+            or value.kind is UNKNOWN
+            or (value.kind is UNSET and not isinstance(kind, Either))
+        ):
+            return Value(kind, tuple(map(zero, kind.slots)))
+        if value.is_fixed:
+            parts = self.module.constant(value.kind.value, kind)
+            if parts is None:  # Only a whole number can fail to fit the kind that it was joined to.
+                self.check("0", OUTGROWN)
+            return Value(kind, tuple(map(zero, kind.slots)) if parts is None else parts)
+        if isinstance(kind, Either):
+            return Value(kind, self._as_either(value, kind))
+        if isinstance(kind, TupleOf):
+            return Value(kind, parts_of(map(self.convert, value.items, kind.items)))
+        return Value(kind, value.parts)
+
+    def _as_either(self, value: Value, kind: Either) -> tuple[str, ...]:
+        tags = {family(each): tag for tag, each in enumerate(kind.alternatives)}
+        if not isinstance(value.kind, Either):
+            tag = tags[family(value.kind)]
+            return placed(kind, tag, self.convert(value, kind.alternatives[tag]).parts)
+        which, *held = value.items
+        parts = [tuple(map(zero, each.slots)) for each in kind.alternatives]
+        found = "0"
+        for old, each in enumerate(held):
+            tag = tags[family(each.kind)]
+            parts[tag] = self.convert(each, kind.alternatives[tag]).parts
+            found = self.body.select(self.body.compare("eq", which.part, old), "i64", str(tag), found)
+        return (found, *(part for each in parts for part in each))
+
+    # Branches
+
+    def leave(self, value: Value = NONE) -> Exit:
+        return Exit(self.body.current, self.variables, value)
+
+    def enter(self, block: Block, variables: Variables) -> None:
+        self.body.current, self.variables = block, dict(variables)
+
+    def follow(self, exits: list[Exit], step: Callable[[], Value | None]) -> None:
+        """Take a step from here, and add where it ends to `exits`, unless it never does."""
+        frame, depth, case = self.frame, len(self.open_frames), self.case
+        try:
+            value = step()
+            exits.append(self.leave(value or NONE))
+        except Unreachable:
+            self.frame, self.case = frame, case
+            del self.open_frames[depth:]
+
+    def merge(self, exits: Sequence[Exit]) -> Value:
+        """Go on from where these ways meet."""
+        if not exits:
+            raise Unreachable
+        if len(exits) == 1:
+            self.enter(exits[0].block, exits[0].variables)
+            return exits[0].value
+        variables = dict(exits[0].variables)
+        for each in exits[1:]:
+            if each.variables != variables:
+                for key in variables | each.variables:
+                    variables[key] = self.joiner.join(
+                        variables.get(key, UNSET), each.variables.get(key, UNSET)
+                    )
+        kind, meeting = self.joiner.all_of(each.value.kind for each in exits), self.body.block()
+        for each in exits:
+            self.body.current, self.variables = each.block, each.variables
+            self._keep(meeting, self.convert(each.value, kind))
+            self.go_to(meeting, variables)
+        self.enter(meeting, variables)
+        return self.read(meeting, kind)
+
+    def go_to(self, block: Block, variables: Variables) -> None:
+        """Jump to a block that expects its variables to be of these kinds."""
+        for key, kind in variables.items():
+            held = self.variables.get(key, UNSET)
+            if held is not kind and held != kind:
+                self._keep(key, self.convert(self.read(key), kind))
+        self.body.jump(block)
+
+    def fork(self, test: Value) -> tuple[list[Exit], list[Exit]]:
+        """The ways on if a truth value holds, and if it does not."""
+        if test.is_fixed:
+            return ([self.leave()], []) if test.kind.value else ([], [self.leave()])
+        yes, no = self.body.block(), self.body.block()
+        self.body.branch(test.part if test.parts else "0", yes, no)
+        return [Exit(yes, self.variables, NONE)], [Exit(no, self.variables, NONE)]
+
+    def after(self, starts: Sequence[Exit], exits: list[Exit], step: Callable[[], Value | None]) -> None:
+        """Like `follow`, from where `starts` meet, if there are any."""
+        if starts:
+            self.merge(starts)
+            self.follow(exits, step)
+
+    def choose(
+        self, test: Value, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]
+    ) -> Value:
+        exits: list[Exit] = []
+        for starts, step in zip(self.fork(test), (then, otherwise), strict=True):
+            self.after(starts, exits, step)
+        return self.merge(exits)
+
+    def switch(self, code: str, cases: Sequence[tuple[Sequence[int], Callable[[], Value | None]]]) -> Value:
+        """Follow each case, for its codes. Where one is of the wrong kind, play fails, as Python would."""
+        blocks, variables, outer = [self.body.block() for _ in cases], self.variables, self.case
+        frame, depth = self.frame, len(self.open_frames)
+        if not cases:
+            self.fail()
+        numbered = [
+            (number, block) for (codes, _), block in zip(cases, blocks, strict=True) for number in codes
+        ]
+        self.body.switch(code, blocks[-1], [each for each in numbered if each[1] is not blocks[-1]])
+        exits: list[Exit] = []
+        errors = []
+        for place, ((_, step), block) in enumerate(zip(cases, blocks, strict=True)):
+            self.enter(block, variables)
+            self.case = (*outer, place)
+            try:
+                self.follow(exits, step)
+            except Mismatch as error:
+                self.frame = frame
+                del self.open_frames[depth:]
+                self.body.jump(self.failure(str(error)))
+                errors.append(error)
+        self.case = outer
+        if len(errors) == len(cases):
+            self.enter(self.body.block(), variables)
+            raise errors[-1]
+        return self.merge(exits)
+
+    # Failing
+
+    def failure(self, limit: str = "") -> Block:
+        """Where to go to fail. Plain Python will say why, unless it is at a `limit` of ours alone."""
+        if not limit:
+            return self.failed
+        number = self.program.limit(Problem(*self.where, limit))
+        if number not in self._limits:
+            current, self.body.current = self.body.current, self.body.block()
+            self._limits[number] = self.body.current
+            self.set_context("limit_met", str(number))
+            self.body.jump(self.failed)
+            self.body.current = current
+        return self._limits[number]
+
+    def fail(self, limit: str = "") -> NoReturn:
+        self.body.jump(self.failure(limit))
+        raise Unreachable
+
+    def check(self, holds: str, limit: str = "") -> None:
+        fine = self.body.block()
+        self.body.branch(holds, fine, self.failure(limit), likely=True)
+        self.body.current = fine
+
+    # Memory
+
+    def load(self, kind: str, pointer: str, place: str, more: str = "") -> str:
+        return self.body.emit(
+            kind, f"load {kind}, ptr {pointer}, align {_align(kind)}{self._tag(place, kind)}{more}"
+        )
+
+    def store(self, kind: str, part: str, pointer: str, place: str) -> None:
+        self.body.do(f"store {kind} {part}, ptr {pointer}, align {_align(kind)}{self._tag(place, kind)}")
+
+    def _tag(self, place: str, kind: str) -> str:
+        """Lists and frames use the same bytes for one type after another, so their tags name no type."""
+        typed = place and not place.startswith(("context", "list", "frame"))
+        return self.module.tag(f"{place} {kind}" if typed else place)
+
+    def context(self, name: str, kind: str = "i64") -> str:
+        return self.load(kind, self._in_context(name), f"context {name}")
+
+    def set_context(self, name: str, part: str, kind: str = "i64") -> None:
+        self.store(kind, part, self._in_context(name), f"context {name}")
+
+    def _in_context(self, name: str) -> str:
+        if name in context.TURN_FIELDS:
+            return self.body.offset("%turn", 8 * context.TURN_FIELDS.index(name))
+        return self.body.offset("%context", context.OFFSETS[name])
+
+    def llvm(
+        self, name: str, gives: str, *arguments: tuple[str, str], attributes: str = "", place: str = ""
+    ) -> str:
+        """Call one of LLVM's own functions, or one of the C library's."""
+        function = self.module.declared(name, gives, *(kind for kind, _ in arguments), attributes=attributes)
+        call = f"call {gives} {function}({', '.join(f'{kind} {part}' for kind, part in arguments)})"
+        if gives == "void":
+            self.body.do(call + self.module.tag(place))
+            return ""
+        return self.body.emit(gives, call)
+
+    def move_bytes(self, target: str, source: str, size: object, place: str = "") -> None:
+        self.llvm(
+            "llvm.memmove.p0.p0.i64",
+            "void",
+            ("ptr", target),
+            ("ptr", source),
+            ("i64", str(size)),
+            ("i1", "0"),
+            place=place,
+        )
+
+
+def _align(kind: str) -> int:
+    return {"i8": 1, "i16": 2}.get(kind, 8)
+
+
+def _unknown(flow: Flow, node: ast.AST) -> NoReturn:
+    raise Uncompiled("the compiler does not know this kind of statement. Move it to the top of the file")

@@ -1,1 +1,0 @@
-"""What watches the loop and counts. Each statistic has a file; `cards.py` is the one to copy."""

@@ -1,0 +1,34 @@
+"""Where one training keeps its player, and its work so far, in the cache folder. All of it may be deleted."""
+
+import contextlib
+
+from sim.compiler import cache
+from sim.errors import BadInput
+from sim.learning.player_file import Learnt, from_bytes
+
+FINISHED = "finished"
+
+
+class Shelf:
+    """With no key, it keeps nothing."""
+
+    def __init__(self, key: str | None) -> None:
+        self._key = key
+
+    def read(self, name: str) -> bytes | None:
+        return cache.read_file(f"{self._key}-{name}.learning") if self._key else None
+
+    def write(self, name: str, data: bytes) -> None:
+        if self._key:
+            cache.write_file(f"{self._key}-{name}.learning", data)
+
+    def read_player(self, name: str = FINISHED) -> Learnt | None:
+        with contextlib.suppress(BadInput):
+            return from_bytes(self.read(name) or b"", name)
+        return None
+
+    def finish(self, learnt: Learnt) -> None:
+        self.write(FINISHED, learnt.to_bytes())
+        with contextlib.suppress(OSError):
+            for path in cache.folder().glob(f"{self._key}-course*.learning"):
+                path.unlink()

@@ -1,0 +1,102 @@
+"""One player beside another: how a training chooses among its candidates, and how its strength is told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sim.engine.experiment import Experiment
+from sim.engine.player import Player
+from sim.learning.trainer import Pool
+from sim.observers.block import play_block
+from sim.results.estimate import Estimate
+from sim.results.metrics import Unit
+from sim.results.tally import POINT, WIN, Tally
+from sim.results.wording import figure
+from sim.stats.deals import Mean
+from sim.stats.intervals import ALPHA
+
+WINS, SCORE, TURNS = "win.share", "score.mean", "turns.mean"
+UNITS: dict[str, Unit] = {WINS: "share", SCORE: "number", TURNS: "turns"}
+VERBS = {WINS: "wins", SCORE: "scores", TURNS: "takes"}
+
+
+def with_lineup(experiment: Experiment, *players: Player) -> Experiment:
+    """The last player fills the table."""
+    lineup = (*players, *[players[-1]] * (experiment.players - len(players)))
+    return replace(experiment, lineup=lineup, named=len(players))
+
+
+def is_contested(experiment: Experiment) -> bool:
+    return experiment.players > 1 and not experiment.game.cooperative
+
+
+def meeting(table: Experiment, one: Player, other: Player) -> list[Experiment]:
+    """Rivals meet as one against a table of the other. Otherwise each has the table to itself."""
+    if not is_contested(table):
+        return [with_lineup(table, one), with_lineup(table, other)]
+    if one == other:  # They differ only in what they have learnt, and as one kind would never change seats.
+        one = replace(one, values=(*one.values, ("side", 1)))
+    return [replace(with_lineup(table, one, other), same_deals=True)]
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How one player did beside another, on the same deals. Each figure is for one seat."""
+
+    metric: str
+    own: Mean
+    other: Mean
+
+    @classmethod
+    def of(cls, metric: str, experiments: Sequence[Experiment], tallies: Sequence[Tally]) -> "Showing":
+        """From the games of a `meeting`."""
+        table = experiments[0]
+        seats, deals = range(table.players), tallies[0].games / table.seatings
+
+        def mean(tally: Tally, players: range) -> Mean:
+            if metric == TURNS:
+                return Mean.of(tally["turns"], tally["games"], deals)
+            kind, scale = ("win", WIN) if metric == WINS else ("score", POINT)
+            first, *rest = (tally[f"{kind}.player{each + 1}"] for each in players)
+            shared = metric == WINS and not is_contested(table)
+            return Mean.of(sum(rest, first), tally["games"] * (1 if shared else len(players)), deals, scale)
+
+        if is_contested(table):
+            return cls(metric, mean(tallies[0], seats[:1]), mean(tallies[0], seats[1:]))
+        return cls(metric, mean(tallies[0], seats), mean(tallies[1], seats))
+
+    @property
+    def edge(self) -> Mean:
+        """Above 0 if it did better."""
+        return self.other - self.own if self.metric == TURNS else self.own - self.other
+
+    def told(self, mean: Mean, alpha: float = ALPHA) -> Estimate:
+        return mean.share(alpha) if self.metric == WINS else mean.estimate(alpha)
+
+    def in_words(self, alpha: float = ALPHA) -> str:
+        """`wins 71% (±2) of games to 29% (±2)`."""
+        own, other = (figure(self.told(each, alpha), UNITS[self.metric]) for each in (self.own, self.other))
+        of = {WINS: "of games", SCORE: "a game", TURNS: "turns"}[self.metric]
+        return f"{VERBS[self.metric]} {own} {of} to {other}"
+
+
+@dataclass(frozen=True)
+class Contests:
+    """Short meetings, played within a training."""
+
+    table: Experiment
+    metric: str
+    pool: Pool
+
+    def between(self, one: Player, other: Player, deals: int) -> Showing:
+        experiments = meeting(self.table, one, other)
+        return Showing.of(self.metric, experiments, [self._play(each, deals) for each in experiments])
+
+    def _play(self, experiment: Experiment, deals: int) -> Tally:
+        parts, tallies = min(self.pool.threads, deals), {}
+        cuts = [deals * part // parts * experiment.seatings for part in range(parts + 1)]
+
+        def play(part: int) -> None:
+            tallies[part] = play_block(experiment, cuts[part], cuts[part + 1]).tally
+
+        self.pool.each(play, parts)
+        return sum((tallies[part] for part in range(1, parts)), tallies[0])

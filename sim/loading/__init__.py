@@ -1,0 +1,1 @@
+"""Finding and running a game's or a strategy's files, and telling whether they have changed."""

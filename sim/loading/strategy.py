@@ -1,0 +1,172 @@
+"""Strategies, found by name or by file."""
+
+import inspect
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sim import kit
+from sim.errors import BadInput, GameError
+from sim.kit import layout
+from sim.kit.marks import StrategyMark
+from sim.kit.options import Option
+from sim.loading import source as sources
+from sim.loading.game import PARTS, Game, marked, summary_of
+from sim.loading.source import Source
+from sim.text import names
+
+MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
+LEARNER, OTHER_LEARNER = "learned", "self_taught"
+_WHAT_TO_ADD = {
+    "score": "It returns a number that is higher for a seat that is doing better.",
+    "redeal": "It shuffles all that `seat` cannot see, so that a search cannot cheat.",
+}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str  # As it is typed after -s.
+    source: Source = field(compare=False)
+    attribute: str = field(compare=False)
+    file: str = ""  # That of a saved player.
+
+    @property
+    def function(self) -> Any:
+        function = getattr(self.source.module, self.attribute)
+        return getattr(function, "py_func", function)
+
+    @property
+    def mark(self) -> StrategyMark:
+        return getattr(self.function, "strategy", _UNMARKED)
+
+    @property
+    def summary(self) -> str:
+        return summary_of(self.function)
+
+    @property
+    def params(self) -> Mapping[str, Option]:
+        return {} if self.file else layout.options_of(self.mark.params)
+
+    @property
+    def learns(self) -> bool:
+        return self.mark.mind is not None
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.mark.needs
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        return self.source.files
+
+    @property
+    def digest(self) -> str:
+        return self.source.digest(self.attribute)
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """What it takes after the dice: `params`, `search`, both or neither."""
+        code = self.function.__code__
+        taken = code.co_varnames[4 : code.co_argcount]
+        return ("search",) if taken == ("search",) else ("params", "search")[: len(taken)]
+
+    def settings_in(self, game: Game) -> dict[str, Option]:
+        """All that `-s` can set for it: its parameters, `mistakes`, and the options for each player."""
+        return {**self.params, "mistakes": MISTAKES, **{name: game.options[name] for name in game.personal}}
+
+    def takes_a_guide(self, game: Game) -> bool:
+        return "search" in self.extras and not self.learns and "guide" not in self.settings_in(game)
+
+    @staticmethod
+    def ban_setting(taken: Iterable[str]) -> str:
+        """What `-s` calls a ban. The usual word is the strategy's own, or the game's, if either has it."""
+        return "ban_moves" if "ban" in taken else "ban"
+
+    def lacks(self, game: Game) -> list[str]:
+        """The functions that `game` would need for this strategy to play it."""
+        searches = "search" in self.extras and not self.learns  # A learner makes do without.
+        needs = [*self.needs, *(["redeal"] if searches and game.needs_redeal else [])]
+        return [part for part in needs if not game.has(part)]
+
+
+_UNMARKED = StrategyMark()
+
+
+def strategies_of(game: Game) -> dict[str, Strategy]:
+    """The game's own strategies, its default first, and then the generic ones."""
+    return {name: _named(game, name) for name in _offered(game)}
+
+
+def learner_of(game: Game) -> str:
+    """What `-s` calls the player that teaches itself. A game may have a `learned` of its own."""
+    return LEARNER if _named(game, LEARNER).learns else OTHER_LEARNER
+
+
+def default_strategy(game: Game) -> str:
+    return next(iter(_offered(game)))
+
+
+def _offered(game: Game) -> dict[str, str | None]:
+    """Each strategy's name, with its entry point unless it is in the game's own file."""
+    points = sources.entry_points("strategies")
+    offered: dict[str, str | None] = dict.fromkeys(marked(game.module, "strategy"))
+    for prefix in ("" if game.files else game.name, ""):
+        for point in sorted(points, key=lambda point: point != "random"):
+            if point.rpartition(".")[0] == prefix:
+                offered.setdefault(point.rpartition(".")[2], point)
+    if offered.get(LEARNER, LEARNER) != LEARNER:
+        offered.setdefault(OTHER_LEARNER, LEARNER)
+    default = getattr(game.module, "STRATEGY", next(iter(offered)))
+    if default not in offered:
+        raise GameError(
+            f"{game.reference}: STRATEGY {default!r} is unknown. {names.suggest(str(default), offered)}"
+        )
+    return {default: offered[default], **offered}
+
+
+def _named(game: Game, name: str) -> Strategy:
+    offered = _offered(game)
+    name = names.match(name, offered, f"{game.name} has no strategy", game.see)
+    if (point := offered[name]) is None:
+        return Strategy(name, game.source, name)
+    entry = sources.entry_points("strategies")[point]
+    return Strategy(name, sources.installed(entry.module, f"the strategy {name}"), entry.attr)
+
+
+def _in_file(path: str, name: str) -> Strategy:
+    source = sources.of_file(path)
+    functions = [
+        key for key, each in vars(source.module).items() if inspect.isfunction(getattr(each, "py_func", each))
+    ]
+    if not name:
+        raise BadInput(
+            f"name a function of {path}, as in {path}:{functions[-1] if functions else 'careful'}."
+        )
+    name = names.match(name, functions, f"{path} has no function")
+    return Strategy(f"{path}:{name}", source, name)
+
+
+def strategy_in(game: Game, text: str) -> tuple[Strategy, str]:
+    """The strategy that `-s` text begins with, and the settings that follow it."""
+    name, _, pairs = text.partition(":")
+    found = re.fullmatch(r"(.+?\.(py|player))(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
+    if not found or ("=" in pairs and names.find(name, _offered(game))):  # A setting may name a file.
+        return _named(game, name), pairs
+    if found[2].lower() == "player":
+        entry = sources.entry_points("strategies")[LEARNER]
+        saved = Strategy(found[1], sources.installed(entry.module, LEARNER), entry.attr, found[1])
+        return saved, found[3] or ""
+    name, _, pairs = (found[3] or "").partition(":")
+    return _in_file(found[1], name.strip()), pairs
+
+
+def check_strategy(strategy: Strategy, game: Game) -> None:
+    if not 4 <= strategy.function.__code__.co_argcount <= 6:
+        form = f"def {strategy.attribute}(state, rules, legal, dice):"
+        raise GameError(
+            f"the strategy {strategy.name} must be `{form}`, with `params` and `search` after if need be."
+        )
+    for part in strategy.lacks(game):
+        advice = f"Add `def {part}({PARTS[part]}):` to the game. {_WHAT_TO_ADD.get(part, '')}"
+        raise BadInput(f"{strategy.name} needs a {part} function, and {game.name} has none. {advice}".strip())

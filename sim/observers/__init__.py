@@ -1,0 +1,1 @@
+"""What watches the loop and counts. Each statistic has a file; `endings.py` is the shortest to copy."""

@@ -1,0 +1,147 @@
+"""Playing a block, which is a range of an experiment's games, while some statistics observe."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NoReturn
+
+import numpy as np
+
+from sim.engine import loop
+from sim.engine.compiling import is_compiled
+from sim.engine.experiment import Experiment
+from sim.engine.kernels import MATCH, WHOLE, Compiling, Kernel
+from sim.engine.match import Flag
+from sim.engine.observer import joined, parts_of
+from sim.engine.seating import new_match
+from sim.errors import GameError
+from sim.kit import layout, views
+from sim.kit.shapes import Struct
+from sim.observers.statistic import Statistic
+from sim.observers.tallying import StandardCounts
+from sim.replaying.move_names import missed_a_ban
+from sim.replaying.playthrough import Playthrough
+from sim.results.tally import Tally
+
+MOST_GAMES = 10**12
+LARGEST_BLOCK = 2**18  # So many of the largest score still fit in 64 bits.
+
+
+class _Clock(threading.local):
+    readying = 0.0  # The seconds that this thread has spent in making matches ready, and not in play.
+
+
+clock = _Clock()
+
+
+class Stopped(Exception):
+    """A block was told to stop, and gave up."""
+
+
+class Stop:
+    """Tells the blocks that were given it to give up, at their next move."""
+
+    def __init__(self) -> None:
+        self.flag = views.new(layout.shape_of(Flag))
+
+    def set(self) -> None:
+        self.flag.raised = True
+
+
+@dataclass(frozen=True)
+class Block:
+    """The standard counts of some games, and a little about each."""
+
+    tally: Tally
+    turns: np.ndarray
+    outcomes: np.ndarray  # Each game's ending and winning seats, as one number.
+    rows: dict[str, np.ndarray] | None
+
+
+@cache
+def loop_for(observer: Struct) -> Kernel:
+    return Kernel("loop", loop.play_games, [(MATCH, False), (observer, False), WHOLE, WHOLE])
+
+
+def prepare(
+    experiment: Experiment, compiling: Compiling = lambda: None, statistics: Sequence[Statistic] = ()
+) -> None:
+    """Load what the experiment needs from the cache, or else call `compiling` and compile it."""
+    statistics = statistics or [StandardCounts(experiment)]
+    if _is_compiled(experiment, statistics, compiling):
+        loop_for(joined([each.observer for each in statistics])).address(compiling)
+
+
+def _is_compiled(
+    experiment: Experiment, statistics: Sequence[Statistic], compiling: Compiling = lambda: None
+) -> bool:
+    return is_compiled(experiment, compiling, [kernel for each in statistics for kernel in each.kernels])
+
+
+def observe(
+    experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
+) -> list[Any]:
+    """Play these games, and give each statistic's observer as it then is."""
+    while (observers := _attempt(experiment, statistics, games, stride, stop)) is None:
+        pass
+    return observers
+
+
+def _attempt(
+    experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
+) -> list[Any] | None:
+    """None if a banned move was new to this process, and so was allowed. The next attempt knows of it."""
+    shape = joined([each.observer for each in statistics])
+    compiled = _is_compiled(experiment, statistics)
+    began = time.perf_counter()
+    match, together = new_match(experiment, compiled), views.new(shape)
+    clock.readying += time.perf_counter() - began
+    match.stop, match.stride = (stop or Stop()).flag, stride
+    observers = parts_of(together)
+    for statistic, observer in zip(statistics, observers, strict=True):
+        statistic.ready(observer, match, games)
+    try:
+        played = loop_for(shape).run(compiled, match, together, games.start, games.stop)
+    except GameError:
+        raise
+    except Exception as error:
+        if missed_a_ban(experiment, match):
+            return None
+        for statistic in statistics:
+            statistic.explain(match.index, error)
+        explain(experiment, match.index, error)
+    if played < len(games):
+        raise Stopped
+    return None if missed_a_ban(experiment, match) else observers
+
+
+def play_block(
+    experiment: Experiment,
+    lo: int,
+    hi: int,
+    *,
+    stride: int | None = None,
+    rows: bool = False,
+    stop: Stop | None = None,
+    beside: Sequence[Statistic] = (),
+) -> Block:
+    """Games `lo` up to `hi`. Game i is counted in group (i // stride) % 100. Others may observe `beside`."""
+    if not 0 < hi - lo <= LARGEST_BLOCK:
+        raise ValueError(f"a block holds from 1 to {LARGEST_BLOCK} games")
+    counts, games = StandardCounts(experiment, rows), range(lo, hi)
+    observer, *_ = observe(experiment, [counts, *beside], games, stride or experiment.seatings, stop)
+    turns, outcomes = layout.as_array(observer.turns), layout.as_array(observer.outcomes)
+    kept = counts.rows(observer, games) if rows else None
+    return Block(counts.tally(observer, games), turns, outcomes, kept)
+
+
+def explain(experiment: Experiment, index: int, error: Exception) -> NoReturn:
+    """Play a game that failed again, slowly, so that it raises an error which says where and why."""
+    again = Playthrough(experiment, index)
+    again.finish()
+    raise again.failure(
+        "It does not fail when it is played alone, so something other than the seed affects it. "
+        "Run `simulate check` on the game."
+    ) from error

@@ -1,0 +1,86 @@
+"""What `--by` can split games by: a function marked `kit.split`, or a field as the set-up leaves it."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from sim import kit
+from sim.engine.kernels import LEGAL, Kernel, Kernels
+from sim.kit import layout, shapes
+from sim.kit.codes import code_of
+from sim.kit.state import MOST_SEATS
+from sim.loading import visibility
+from sim.loading.game import Game
+
+SEATS = tuple(f"seat{seat + 1}" for seat in range(MOST_SEATS))
+Split = Callable[
+    [Any, Any, Callable[[Any], None]], None
+]  # It tells its third argument of each thing decided.
+
+
+def _of_function(function: Any) -> Split:
+    def split(state: Any, rules: Any, tell: Callable[[Any], None]) -> None:
+        _tell_each(function(state, rules), tell)
+
+    return split
+
+
+def _tell_each(found: Any, tell: Callable[[Any], None]) -> None:
+    if isinstance(found, list | kit.Pile):
+        for each in found:
+            tell(each)
+    else:
+        tell(found)
+
+
+def _of_field(name: str) -> Split:
+    return _of_function(lambda state, rules: getattr(state, name))
+
+
+def _of_places(name: str) -> Split:
+    return _of_function(lambda state, rules: list(enumerate(getattr(state, name))))
+
+
+def _of_seats(name: str, member: str) -> Split:
+    def split(state: Any, rules: Any, tell: Callable[[Any], None]) -> None:
+        for seat, own in enumerate(getattr(state, name)):
+            _tell_each(getattr(own, member) if member else own, lambda each: tell((SEATS[seat], each)))  # noqa: B023
+
+    return split
+
+
+def _is_simple(part: visibility.Part) -> bool:
+    """One value, or a pile of them."""
+    return not shapes.is_place(part.shape.item if part.is_a(kit.Pile) else part.shape)
+
+
+@lru_cache(maxsize=64)
+def splits_of(game: Game) -> dict[str, Split]:
+    found: dict[str, Split] = {}
+    for name, part in visibility.whole(game.state_shape).members().items():
+        if name in layout.fields_of(kit.State) and not (name == "role" and game.roles):
+            continue
+        if _is_simple(part):
+            found[name] = _of_field(name)
+        elif part.is_a(kit.PerSeat):
+            own = part.item(0)
+            members = own.members() if own.is_a(kit.Record) else {"": own}
+            found |= {
+                f"{name}.{key}".rstrip("."): _of_seats(name, key)
+                for key in members
+                if _is_simple(members[key])
+            }
+        elif part.is_a(kit.Array) and not shapes.is_place(part.shape.item):
+            found[name] = _of_places(name)
+    return found | {name: _of_function(function) for name, function in game.splitters.items()}
+
+
+@lru_cache(maxsize=64)
+def split_kernel(kernels: Kernels, name: str) -> Kernel:
+    """It adds the label of each thing that the set-up decided."""
+    split = splits_of(kernels.game)[name]
+
+    def labels(state: Any, rules: Any, found: kit.Legal) -> None:
+        split(state, rules, lambda each: found.add(code_of(each)))
+
+    return kernels.reader(f"split {name}", labels, LEGAL)

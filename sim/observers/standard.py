@@ -1,0 +1,224 @@
+"""The counts that every run keeps. `sim.results.tally` says what each column means."""
+
+import math
+from typing import Any
+
+from sim import kit
+from sim.engine.experiment import Experiment
+from sim.engine.loop import length
+from sim.engine.match import STATE, Match
+from sim.engine.observer import FRACTIONS, NUMBERS, SHARES, Observer
+from sim.kit.primitives import word
+from sim.kit.state import MOST_SEATS, WON
+from sim.loading.game import MOST_EVENTS, MOST_MEASURES, MOST_ROLES, Game
+from sim.results.tally import ENDINGS, EXAMPLES, GROUPS, POINT, STAGES, TIMED_GAMES, TIMED_TURNS
+
+FIRST_EVENT = STATE.members["events"][0]
+
+
+class Points(kit.Record):
+    """A sum of fractions, kept exactly as two whole numbers."""
+
+    whole: int
+    part: int
+
+    def add(self, number: float) -> None:
+        whole = math.floor(number)
+        self.whole += whole
+        self.part += int((number - whole) * POINT + 0.5)
+
+
+class Results(kit.Record):
+    games: int
+    wins: int
+
+
+class Group(kit.Record):
+    games: int
+    turns: int
+    decisions: int
+    choices: int
+    endings: kit.Array = kit.array(len(ENDINGS))
+    lead_changes: int
+    comeback: int
+    margin: Points
+    stages: kit.Array = kit.array(len(STAGES), of=Results)
+    seat_wins: kit.Array = kit.array(MOST_SEATS)
+    player_wins: kit.Array = kit.array(MOST_SEATS)
+    scores: kit.Array = kit.array(MOST_SEATS, of=Points)
+    player_scores: kit.Array = kit.array(MOST_SEATS, of=Points)
+    event_counts: kit.Array = kit.array(MOST_EVENTS)
+    event_games: kit.Array = kit.array(MOST_EVENTS)
+    measures: kit.Array = kit.array(MOST_MEASURES, of=Points)
+    meetings: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)  # A role always meets itself.
+
+
+class StandardObserver(Observer):
+    events: int
+    timed: bool  # These three are of the game in hand.
+    decisions: int
+    choices: int
+    turns: Any = NUMBERS  # For each game, like the next three.
+    outcomes: Any = NUMBERS
+    kept_numbers: Any = NUMBERS  # Empty, unless a row is wanted for each game.
+    kept_fractions: Any = FRACTIONS
+    full: int  # A bit for each kind of example of which there are enough: the events, then the endings.
+    examples: kit.Array = kit.array(MOST_EVENTS + len(ENDINGS), of=kit.pile(EXAMPLES))
+    events_seen: kit.Array = kit.array(MOST_EVENTS)
+    event_turns: kit.Array = kit.array(MOST_EVENTS, TIMED_TURNS)
+    groups: kit.Array = kit.array(GROUPS, of=Group)
+
+    def start(self, match: Match) -> None:
+        self.decisions = self.choices = 0
+        self.timed = match.index < TIMED_GAMES and self.events > 0
+        if self.timed:
+            self.events_seen.fill(0)
+
+    def offered(self, match: Match) -> None:
+        self.decisions += 1
+        self.choices += len(match.legal)
+
+    def moved(self, match: Match, turn: int) -> None:
+        state = match.state
+        if kit.rarely(self.timed) and (state.turn != turn or state.ending):
+            for event in range(self.events):
+                if more := event_count(state, event) - self.events_seen[event]:
+                    self.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += more
+                    self.events_seen[event] += more
+
+    def end(self, match: Match, number: int) -> None:
+        state, turns, group = match.state, length(match), self.groups[match.group]
+        self.turns[number], self.outcomes[number] = turns, state.ending << MOST_SEATS | state.winners
+        group.games += 1
+        group.turns += turns
+        group.decisions += self.decisions
+        group.choices += self.choices
+        group.endings[state.ending - 1] += 1
+        share = SHARES[kit.popcount(state.winners)]
+        for seat in kit.each_bit(state.winners):
+            group.seat_wins[seat] += share
+            group.player_wins[match.sitting[seat]] += share
+        self.count_events(match, group)
+        count_points(match, group)
+        if match.follows_lead:
+            count_lead(match, group, turns, share)
+        if match.role_cards:
+            count_roles(match, group, share)
+        if self.kept_numbers:
+            self.keep_row(match, number)
+
+    def count_events(self, match: Match, group: Group) -> None:
+        state = match.state
+        kinds = 1 << (MOST_EVENTS + state.ending - 1)
+        for event in range(self.events):
+            count = event_count(state, event)
+            group.event_counts[event] += count
+            group.event_games[event] += count > 0
+            kinds |= (count > 0) << event
+        for kind in kit.each_bit(kinds & ~self.full):
+            self.examples[kind].add(match.index)
+            if len(self.examples[kind]) == EXAMPLES:
+                self.full |= 1 << kind
+
+    def keep_row(self, match: Match, number: int) -> None:
+        """Each event's count and each seat's role, and then each seat's score and each measure."""
+        seats = match.state.players
+        first = number * (self.events + seats)
+        for event in range(self.events):
+            self.kept_numbers[first + event] = event_count(match.state, event)
+        for seat in range(min(seats, len(match.roles))):
+            self.kept_numbers[first + self.events + seat] = match.roles[seat]
+        first = number * (seats + match.measure_count)
+        for seat in range(seats):
+            self.kept_fractions[first + seat] = match.scores[seat]
+        for measure in range(match.measure_count):
+            self.kept_fractions[first + seats + measure] = match.measures[measure]
+
+
+def event_count(state: kit.State, event: int) -> int:
+    return word(state, FIRST_EVENT + 8 * event)
+
+
+def count_points(match: Match, group: Group) -> None:
+    for measure in range(match.measure_count):
+        group.measures[measure].add(match.measures[measure])
+    if match.has_score:
+        for seat in range(match.state.players):
+            group.scores[seat].add(match.scores[seat])
+    if match.for_score:
+        for seat in range(match.state.players):
+            group.player_scores[match.sitting[seat]].add(match.scores[seat])
+
+
+def is_alone(seats: int) -> bool:
+    return kit.popcount(seats) == 1
+
+
+def count_lead(match: Match, group: Group, turns: int, share: int) -> None:
+    state, leaders = match.state, match.leaders
+    winners, leader, changes = state.winners, 0, 0
+    for turn in range(turns + 1):
+        latest = kit.pick(is_alone(leaders[turn]), leaders[turn], leader)
+        changes += latest != leader
+        leader = latest
+    group.lead_changes += changes - (leader != 0)  # The first to lead takes it from nobody.
+    for stage in range(len(STAGES)):
+        leading = leaders[turns * (stage + 1) // (len(STAGES) + 1)]
+        group.stages[stage].games += is_alone(leading)
+        group.stages[stage].wins += share * (is_alone(leading) & (leading & winners != 0))
+    if state.ending == WON:
+        group.comeback += leaders[turns // 2] & winners == 0
+        if kit.popcount(winners) < state.players:
+            ahead = behind = -math.inf
+            for seat in range(state.players):
+                ahead = max(ahead, match.scores[seat] if state.has_won(seat) else -math.inf)
+                behind = max(behind, -math.inf if state.has_won(seat) else match.scores[seat])
+            group.margin.add(ahead - behind)
+
+
+def count_roles(match: Match, group: Group, share: int) -> None:
+    present = 0
+    for seat in range(match.state.players):
+        present |= 1 << match.roles[seat]
+    for other in kit.each_bit(present):
+        for role in kit.each_bit(present):
+            group.meetings[role, other].games += 1
+        counted = 0
+        for seat in kit.each_bit(match.state.winners):
+            role = match.roles[seat]
+            if not match.has_teams:
+                group.meetings[role, other].wins += share
+            elif not counted >> role & 1:
+                group.meetings[role, other].wins += SHARES[1]
+            counted |= 1 << role
+
+
+def columns_of(game: Game, players: int) -> dict[str, tuple[Any, ...]]:
+    """Each column of a tally, with the path to its sum within a group."""
+    columns: dict[str, tuple[Any, ...]] = {
+        name: (name,) for name in ("games", "turns", "decisions", "choices")
+    }
+    columns |= {f"end.{ending}": ("endings", place) for place, ending in enumerate(ENDINGS)}
+    columns |= {f"win.seat{seat + 1}": ("seat_wins", seat) for seat in range(players)}
+    columns |= {f"win.player{seat + 1}": ("player_wins", seat) for seat in range(players)}
+    for place, event in enumerate(game.events):
+        columns |= {f"count.{event}": ("event_counts", place), f"games.{event}": ("event_games", place)}
+    columns |= {f"measure.{name}": ("measures", place) for place, name in enumerate(game.measures)}
+    for first, role in enumerate(game.roles):
+        for second in range(len(game.roles)):
+            for part in ("games", "wins"):
+                name = f"role.{part}.{role}" if first == second else f"meet.{part}.{first}.{second}"
+                columns[name] = ("meetings", first, second, part)
+    if game.has("score"):
+        columns |= {f"score.seat{seat + 1}": ("scores", seat) for seat in range(players)}
+    if game.for_score:
+        columns |= {f"score.player{seat + 1}": ("player_scores", seat) for seat in range(players)}
+    if game.has_leaders(players):
+        columns |= {name: (name,) for name in ("lead_changes", "comeback", "margin")}
+        for place, stage in enumerate(STAGES):
+            columns |= {f"leader.{part}.{stage}": ("stages", place, part) for part in ("games", "wins")}
+    return columns
+
+
+def tally_columns(experiment: Experiment) -> tuple[str, ...]:
+    return tuple(columns_of(experiment.game, experiment.players))

@@ -1,0 +1,91 @@
+"""The numbers that a game has for each seat: its score, what it tracks, and the sources of its points."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from sim import kit
+from sim.engine.kernels import Kernel, Kernels
+from sim.kit import layout, shapes
+from sim.kit.state import MOST_SEATS
+from sim.loading import visibility
+from sim.loading.game import MOST_MEASURES, Game, summary_of
+
+MOST_TRACKS = 1 + 2 * MOST_MEASURES
+MOST_FIELDS = 8  # That are followed in a game which marks no track.
+VALUES = shapes.series(kit.Array, shapes.FLOAT, MOST_TRACKS * MOST_SEATS, False), False
+
+
+@dataclass(frozen=True)
+class Track:
+    kind: Literal["score", "track", "points"]
+    name: str
+    meaning: str
+    read: Callable[[Any, Any, int], float]
+
+    @property
+    def key(self) -> str:
+        """What its metrics' names begin with."""
+        return self.kind if self.kind == "score" else f"{self.kind}.{self.name}"
+
+
+@lru_cache(maxsize=64)
+def tracks_of(game: Game) -> tuple[Track, ...]:
+    """The sources of points come last. They are read only at the end."""
+    score = [Track("score", "score", "", game.part("score"))] if game.has("score") else []
+    marked = [Track("track", name, summary_of(each), each) for name, each in game.trackers.items()]
+    points = [Track("points", name, summary_of(each), each) for name, each in game.scorers.items()]
+    return (*score, *(marked or list(_fields(game))[:MOST_FIELDS]), *points)
+
+
+def followed(game: Game) -> tuple[Track, ...]:
+    """Those that are read from turn to turn."""
+    return tuple(each for each in tracks_of(game) if each.kind != "points")
+
+
+def _fields(game: Game) -> Iterator[Track]:
+    """Each seat's numbers, and the sizes of its piles."""
+    for name, part in visibility.whole(game.state_shape).members().items():
+        if (
+            part.is_a(kit.PerSeat)
+            and name not in layout.fields_of(kit.State)
+            and not name.startswith("roles_")
+        ):
+            own = part.item(0)
+            for member, each in (own.members() if own.is_a(kit.Record) else {"": own}).items():
+                if (is_pile := each.is_a(kit.Pile)) or each.shape in (shapes.INT, shapes.FLOAT):
+                    meaning = "How many it holds" if is_pile else ""
+                    yield Track(
+                        "track", f"{name}.{member}".rstrip("."), meaning, _reading(name, member, is_pile)
+                    )
+
+
+def _reading(name: str, member: str, is_pile: bool) -> Callable[[Any, Any, int], float]:
+    def read(state: Any, rules: Any, seat: int) -> Any:
+        found = getattr(getattr(state, name)[seat], member) if member else getattr(state, name)[seat]
+        return len(found) if is_pile else found
+
+    return read
+
+
+def _nothing(state: Any, rules: Any, found: Any) -> None:
+    pass
+
+
+def _then(earlier: Any, read: Any, place: int) -> Any:
+    def tracks(state: Any, rules: Any, found: Any) -> None:
+        earlier(state, rules, found)
+        for seat in range(state.players):
+            found[place * state.players + seat] = read(state, rules, seat)
+
+    return tracks
+
+
+@lru_cache(maxsize=64)
+def tracks_kernel(kernels: Kernels, count: int) -> Kernel:
+    """It fills in the first `count` tracks: each seat's value of one, and then of the next."""
+    tracks = _nothing
+    for place, track in enumerate(tracks_of(kernels.game)[:count]):
+        tracks = _then(tracks, track.read, place)
+    return kernels.reader(f"tracks {count}", tracks, VALUES)

@@ -1,0 +1,1 @@
+"""Following one game from Python: stepping it, recording it, and putting its states into words."""

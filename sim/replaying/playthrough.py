@@ -1,0 +1,280 @@
+"""Following one game from Python, move by move. It is the very game that a run plays at that index."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sim.compiler.context import Context
+from sim.engine import kernels, loop
+from sim.engine.compiling import is_compiled, limit_in_words
+from sim.engine.experiment import Experiment
+from sim.engine.kernels import NUMBERED
+from sim.engine.labels import Name, parts_of
+from sim.engine.player import Player
+from sim.engine.seating import forbid, known_moves, new_match
+from sim.errors import GameError
+from sim.kit import asking, narration, views
+from sim.kit.codes import code_of, name_of
+from sim.kit.primitives import copy
+from sim.loading.tracebacks import at_line, returning_line, user_error
+from sim.results.tally import ENDINGS
+
+ONLY_COMPILED = (
+    "It fails when compiled but not as plain Python. Look for chance that does not come from the dice, "
+    "or a global that changes."
+)
+IMAGINED = (
+    "A search deals the hidden cards again, also in the middle of a turn, but cannot reach a variable. "
+    "`simulate check` looks for one that holds such a card across a question."
+)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A copy of the state, with the moves that led to it."""
+
+    index: int
+    state: Any
+    moves: tuple[int, ...]
+
+
+class Playthrough:
+    """Until `state.ending` is set: ask for the `legal` moves, let the mover `choose`, and `make` a move.
+
+    `state` can always be given to the game's plain functions. In a game that asks, those cannot go on from
+    where compiled code has paused, so the game is played both ways at once, and compiled code chooses.
+
+    Such a game goes on by itself to the next question, unless it is `stepwise`: then it stops between turns.
+    The `listener` is given all that the game tells, with the state as it is just then.
+    """
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        index: int,
+        *,
+        stepwise: bool = False,
+        listener: Callable[[narration.Told, Any], None] | None = None,
+    ) -> None:
+        self.experiment, self.index, self.stepwise, self.listener = experiment, index, stepwise, listener
+        compiled, asks = is_compiled(experiment), experiment.game.asks
+        self.match = new_match(experiment, compiled and not asks)
+        self.compiled = (new_match(experiment, True) if asks else self.match) if compiled else None
+        self.state, self.rules = self.match.state, self.match.rules
+        self._naming, self._context = kernels.kernels_of(experiment).naming, Context() if compiled else None
+        self._begin()
+
+    def _begin(self) -> None:
+        self.moves: list[int] = []
+        self._last_stop: Moment | None = None
+        self.is_setting_up = self.experiment.game.asks
+        self._step(loop.BEGIN, self.index)
+        self._reach_decision()
+
+    @property
+    def is_between_turns(self) -> bool:
+        return bool(self.state._between_turns) and not self.state.ending
+
+    @property
+    def compiled_state(self) -> Any:
+        """The state as compiled code has it, if any is playing."""
+        return self.compiled.state if self.compiled else self.state
+
+    @property
+    def turns(self) -> int:
+        return loop.length(self.match)
+
+    @property
+    def ending(self) -> str:
+        """One of `ENDINGS`, or empty while the game goes on."""
+        return ENDINGS[self.state.ending - 1] if self.state.ending else ""
+
+    @property
+    def winners(self) -> list[int]:
+        return [seat for seat in range(self.state.players) if self.state.has_won(seat)]
+
+    @property
+    def events(self) -> dict[str, int]:
+        """How often each event has happened so far."""
+        counts = views.raw(self.state.events).view("q").tolist()
+        return dict(zip(self.experiment.game.events, counts, strict=False))
+
+    def player(self, seat: int) -> Player:
+        return self.experiment.lineup[self.match.sitting[seat]]
+
+    def legal(self) -> list[int]:
+        self._step(loop.OFFER)
+        return list(self.match.legal)
+
+    def choose(self) -> int:
+        """The mover's choice among the moves that `legal` last gave."""
+        if any((player := self.player(self.state.seat)).ban):
+            offered = self.learn_names()
+            for match in filter(None, (self.match, self.compiled)):
+                forbid(match.chairs[match.sitting[self.state.seat]].ban, player, offered)
+        return self._step(loop.DECIDE)
+
+    def learn_names(self) -> dict[int, Name]:
+        """The names of the moves that `legal` last gave, by their labels."""
+        known, namer = known_moves(self.experiment), kernels.kernels_of(self.experiment).namer
+        found, state = {}, views.clone(self.state)
+        for move in self.match.legal:
+            if namer:
+                given = self.attempt("naming a move", namer, state, self.rules, move)
+                found[self.attempt("naming a move", code_of, given)] = parts_of(given)
+            elif self._naming:
+                found[move] = known.get(move) or parts_of(self.move_as_given(move))
+            else:
+                found[move] = NUMBERED, str(move)
+        known.update(found)
+        return found
+
+    def make(self, move: int) -> None:
+        self._step(loop.APPLY, move)
+        self.moves.append(move)
+        self._reach_decision()
+
+    def _reach_decision(self) -> None:
+        self.is_setting_up &= not self.state._between_turns
+        while self.is_between_turns and not self.stepwise:
+            self.open_turn()
+
+    def open_turn(self) -> None:
+        """Play the next turn up to its first question."""
+        self._step(loop.APPLY)
+
+    def finish(self) -> None:
+        """Play on to the end, and work out `match.scores` and `match.measures`."""
+        while not self.state.ending:
+            self._step(loop.OFFER)
+            self.make(self.choose())
+        self._step(loop.CONCLUDE)
+
+    def moment(self) -> Moment:
+        return Moment(self.index, views.clone(self.state), tuple(self.moves))
+
+    def go_to(self, moment: Moment) -> None:
+        """Put the state back as it was at a moment of this game. Its bytes may have been changed since."""
+        # A paused turn of compiled code, and a search's notes of secrets, come only from making the moves.
+        if self.experiment.game.asks and (self.compiled or self.match.keeps_secrets):
+            if self.moves != list(moment.moves[: len(self.moves)]):
+                self._begin()
+            elif self._last_stop and self.moves == list(self._last_stop.moves):
+                copy(self._last_stop.state, self.state, self.state._shape.size)
+            for move in moment.moves[len(self.moves) :]:
+                self.make(move)
+        copy(moment.state, self.state, self.state._shape.size)
+        self.moves, self._last_stop = list(moment.moves), moment
+
+    def move_as_given(self, move: int, state: Any = None) -> Any:
+        """A move as the game's own functions know it. If the game asks, that is its question and answer."""
+        if not self._naming:
+            return move
+        state = views.clone(state or self.state)
+        return self._naming.given(state, self.rules, lambda options: self._naming.named(state, options, move))
+
+    def name_of(self, move: int, state: Any = None) -> str:
+        """Such as `buy.Witch`. It is empty in a game whose moves are plain whole numbers."""
+        return name_of(self.move_as_given(move, state)) if self._naming else ""
+
+    def ask(self, part: str, *arguments: Any, state: Any = None) -> Any:
+        """Call one of the game's functions as plain Python, on a copy of the state or of another."""
+        function = self.experiment.game.part(part)
+        return self.attempt(f"in {part}", function, views.clone(state or self.state), self.rules, *arguments)
+
+    def attempt(self, doing: str, function: Any, *arguments: Any) -> Any:
+        """Call a function, and blame this game's code if it fails."""
+        try:
+            return function(*arguments)
+        except Exception as error:
+            raise self.failure(user_error(error, self.experiment.sources, doing)) from error
+
+    def failure(self, cause: str) -> GameError:
+        return GameError(
+            f"{self.experiment.game.name} failed in game {self.index:,}, turn {self.state.turn + 1:,}. "
+            f"{cause}\nReplay it with: {self.experiment.replay_command(self.index)}"
+        )
+
+    def _step(self, what: int, argument: int = 0) -> int:
+        if self.compiled is None:
+            return self._plain_step(what, argument)
+        if self.compiled is self.match:
+            if self.listener and what in (loop.BEGIN, loop.APPLY):
+                self._rehearse(what, argument)
+            return self._compiled_step(what, argument, [self.match, self.state])
+        if what != loop.DECIDE:
+            self._plain_step(what, argument)
+            return self._compiled_step(what, argument, None)
+        # A test may have changed what is hidden, or the mover's dice, to see if the choice stays the same.
+        paused_bytes, real = self.compiled.state._paused_bytes, views.raw(self.compiled.state).copy()
+        views.raw(self.compiled.state)[:] = views.raw(self.state)
+        views.raw(self.compiled.thoughts)[:] = views.raw(self.match.thoughts)
+        self.compiled.state._paused_bytes = paused_bytes
+        move = self._compiled_step(what, argument, [])
+        views.raw(self.match.thoughts)[:] = views.raw(self.compiled.thoughts)
+        views.raw(self.compiled.state)[:] = real
+        return move
+
+    def _rehearse(self, what: int, argument: int) -> None:
+        """Compiled code tells nothing, so take the step in plain Python first, and take it back."""
+        kept = [(view, views.raw(view).copy()) for view in (self.match, self.state)]
+        self._plain_step(what, argument)
+        for view, before in kept:
+            views.raw(view)[:] = before
+
+    def _compiled_step(self, what: int, argument: int, to_undo: list[Any] | None) -> int:
+        """If it fails, put `to_undo` back and let plain Python say why. With None, that has had its turn."""
+        from sim.compiler.machine import Failed
+
+        kept = [views.raw(view).copy() for view in to_undo or ()]
+        try:
+            return kernels.STEP.run(True, self.compiled, what, argument, context=self._context)
+        except Failed as failed:
+            limit = failed.limit
+        for view, before in zip(to_undo or (), kept, strict=True):
+            views.raw(view)[:] = before
+        if to_undo is not None:
+            self._plain_step(what, argument)
+        raise self.failure(limit_in_words(self.experiment, limit) or ONLY_COMPILED)
+
+    def _plain_step(self, what: int, argument: int) -> int:
+        seat, thoughts = self.state.seat, views.raw(self.match.thoughts).copy()
+        try:
+            with narration.listening(self._hear if self.listener and what != loop.DECIDE else None):
+                return loop.step(self.match, what, argument)
+        except Exception as error:
+            who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
+            views.raw(self.match.thoughts)[:] = thoughts
+            raise self.failure(self._cause(error, who)) from error
+
+    def _hear(self, told: narration.Told) -> None:
+        if self.listener:
+            self.listener(told, self.state)
+
+    def _cause(self, error: Exception, who: str) -> str:
+        if isinstance(error, loop.NoMove):
+            return (
+                f"Seat {self.state.seat + 1} has no legal move, but the game is not over. "
+                "Offer a pass in moves(), or end the game in play()."
+            )
+        if isinstance(error, loop.IllegalMove):
+            legal = list(self.match.legal)
+            offered = ", ".join(map(str, legal[:12])) + (", …" if len(legal) > 12 else "")
+            return (
+                f"{who} chose the move {self.match.move}, which is not legal. The legal moves were {offered}."
+            )
+        if isinstance(error, loop.NoSuchSeat):
+            return f"state.seat is {self.state.seat}, but the seats run from 0 to {self.state.players - 1}."
+        if isinstance(error, loop.WildScore):
+            return f"A score or a measure is not a number within ±{loop.LARGEST_SCORE:,.0f}."
+        sources, asked = (
+            self.experiment.sources,
+            self.player(self.state.seat).strategy.function if who else None,
+        )
+        if isinstance(error, asking.NotOffered) and who:
+            if line := returning_line(lambda: loop.step(self.match, loop.DECIDE, 0), sources):
+                return f"{who} chose wrongly.\n{at_line(*line, str(error))}"
+        cause = user_error(error, sources, "playing", asked)
+        if who and self.experiment.searches and self.experiment.game.asks and self.experiment.game.redeal:
+            cause += f"\n{IMAGINED}"
+        return f"{who} raised an error.\n{cause}" if who else cause

@@ -1,0 +1,201 @@
+"""Recording one game as frames of text and pictures, for the terminal and for reports.
+
+| a frame's | is |
+|---|---|
+| `number`, `turn`, `seat`, `caption` | Which move it is. A frame that `opens` a turn has no move. |
+| `steps` | The pictures that the game asked for in the middle of the move, each with what it `told` first. |
+| `told` | The lines that it told after those. |
+| `text`, `picture` | The table after the move. With no `show_state`, the text is only what has changed, |
+| `whole` | and then a recording has all of it here. |
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from sim import kit
+from sim.engine.experiment import Experiment
+from sim.kit import narration, views
+from sim.replaying import state_text
+from sim.replaying.playthrough import Playthrough
+from sim.results.frames import worth_keeping
+from sim.text import names
+
+Frame = dict[str, Any]
+MOST_STEPS = 40  # Pictures in the middle of one move.
+_ENDINGS = {
+    "draw": "The game is drawn",
+    "loss": "The players lose together",
+    "deadlock": "Deadlock: the game became impossible to finish",
+    "timeout": "Timeout: the game was cut off",
+}
+
+
+def show_state(game: Playthrough, seat: int | None = None) -> str:
+    """What `seat` sees, or with None everything."""
+    if game.experiment.game.has("show_state"):
+        return str(game.ask("show_state", seat))
+    return state_text.plain_text(game.experiment.game, game.state, seat)
+
+
+def show_move(game: Playthrough, move: int, state: Any = None) -> str:
+    """A move that is about to be made."""
+    if game.experiment.game.has("show_move"):
+        return str(game.ask("show_move", game.move_as_given(move, state), state=state))
+    return game.name_of(move, state) or f"move {move}"
+
+
+def show_ending(game: Playthrough) -> str:
+    seats = [seat + 1 for seat in game.winners]
+    if game.ending == "timeout" and game.state.turn < game.experiment.max_turns:
+        moves = game.match.moves_in_turn
+        return f"Timeout: turn {game.state.turn + 1:,} never ended, and was cut off after {moves:,} moves."
+    if game.ending != "win":
+        words = _ENDINGS[game.ending]
+    elif game.experiment.game.cooperative:
+        words = "The players win together"
+    else:
+        words = (
+            f"Seat {seats[0]} wins"
+            if len(seats) == 1
+            else f"Seats {names.listed(seats, 'and')} share the win"
+        )
+    return f"{words} after {game.turns:,} turn{'s' * (game.turns != 1)}."
+
+
+def make_move(game: Playthrough, move: int | None) -> str:
+    """Make a move, or with None open the next turn. Say what it was, and which events it brought."""
+    seat, before = game.state.seat + 1, game.events
+    if move is None:
+        caption, notes = f"Seat {seat}'s turn begins", []
+        game.open_turn()
+    else:
+        caption, notes = f"Seat {seat}: {show_move(game, move)}", ["in secret"] if game.state._secret else []
+        game.make(move)
+    gained = [(name, count - before[name]) for name, count in game.events.items()]
+    notes += [name if count == 1 else f"{name} ×{count}" for name, count in gained if count]
+    return f"{caption} ({', '.join(notes)})" if notes else caption
+
+
+class Viewing:
+    """One game, as someone who sees everything would watch it."""
+
+    def __init__(self, experiment: Experiment, index: int, pictures: bool = False) -> None:
+        self.rulebook, self.pictures = experiment.game, pictures
+        self._heard: list[tuple[narration.Told, Any]] = []  # With the state, if it was to be shown.
+        self._fields: Any = None  # As they were last shown, in a game with no `show_state`.
+        self.game = Playthrough(experiment, index, stepwise=True, listener=self._hear)
+
+    def _hear(self, told: narration.Told, state: Any) -> None:
+        self._heard.append((told, views.clone(state) if told.show else None))
+
+    def frames(
+        self, moves: Sequence[int | None] | None = None, wanted: Collection[int] | None = None
+    ) -> Iterator[Frame]:
+        """The set-up and each move, as they happen, so that a game which fails is shown up to the failure.
+
+        If the `moves` are known, only the frames that are `wanted` need be made.
+        """
+        game = self.game
+        yield self._frame({"number": 0, "turn": 0, "seat": None, "caption": "Set-up"})
+        for number, move in enumerate(_moves_of(game) if moves is None else moves, 1):
+            if wanted is not None and number not in wanted:
+                game.listener = self._fields = None
+                _make(game, move)
+                continue
+            game.listener, self._fields = self._hear, self._fields or self._shown_fields(game.state)
+            turn, seat = 0 if game.is_setting_up else game.state.turn + 1, game.state.seat + 1
+            before = views.clone(game.state) if move is None else None
+            frame = self._frame(
+                {"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move)}
+            )
+            if before is None or frame["told"] or frame["steps"] or game.ending or self._has_changed(before):
+                yield frame if before is None else {**frame, "opens": True}
+        game.finish()
+
+    def _has_changed(self, before: Any) -> bool:
+        was, now = (state_text.shown_fields(self.rulebook, each, None) for each in (before, self.game.state))
+        return was != now
+
+    def _shown_fields(self, state: Any) -> Any:
+        return (
+            None if self.rulebook.has("show_state") else state_text.shown_fields(self.rulebook, state, None)
+        )
+
+    def _frame(self, frame: Frame) -> Frame:
+        steps: list[Frame] = []
+        lines, marks = [], []
+        for told, state in self._heard:
+            lines += [told.text] if told.text else []
+            marks += [] if told.mark is None else [told.mark]
+            if state is not None and len(steps) < MOST_STEPS:
+                steps.append({"told": lines, **self._table(state, marks)})
+                lines, marks = [], []
+        self._heard.clear()
+        return {**frame, "steps": steps, "told": lines, **self._table(self.game.state, marks)}
+
+    def _table(self, state: Any, marks: list[Any]) -> Frame:
+        table: Frame = {"picture": None, "marked": True} if marks else {"picture": None}
+        with narration.marking(marks):
+            if self.pictures and self.rulebook.has("draw_state"):
+                self.game.ask("draw_state", canvas := kit.Canvas(), state=state)
+                table["picture"] = {"width": canvas.width, "height": canvas.height, "shapes": canvas.shapes}
+            if self.rulebook.has("show_state"):
+                return {**table, "text": str(self.game.ask("show_state", None, state=state))}
+        before, self._fields = self._fields, self._shown_fields(state)
+        if before is None:
+            return {**table, "text": state_text.in_full(self._fields)}
+        whole = {"whole": state_text.in_full(self._fields)} if self.pictures else {}
+        return {**table, "text": state_text.changes(before, self._fields), **whole}
+
+
+def _moves_of(game: Playthrough) -> Iterator[int | None]:
+    """Each is to be made before the next is asked for. None opens a turn."""
+    while not game.state.ending:
+        if game.is_between_turns:
+            yield None
+        else:
+            game.legal()
+            yield game.choose()
+
+
+def _make(game: Playthrough, move: int | None) -> None:
+    if move is None:
+        game.open_turn()
+    else:
+        game.make(move)
+
+
+def record(
+    experiment: Experiment,
+    index: int,
+    *,
+    title: str = "",
+    most_frames: int | None = None,
+    pictures: bool = True,
+    parting: int | None = None,
+) -> dict[str, Any]:
+    """A game as plain data. Past `most_frames`, moves are left out, and counted in `skipped`.
+
+    A frame that follows some has a count of its own. Those near the frame numbered `parting` are kept.
+    """
+    game, moves = Playthrough(experiment, index, stepwise=True), []
+    for move in _moves_of(game):
+        _make(game, move)
+        moves.append(move)
+    kept = worth_keeping(range(len(moves) + 1), most_frames or len(moves) + 1, parting)
+    frames = list(Viewing(experiment, index, pictures).frames(moves, kept))
+    left_out = {number for number, move in enumerate(moves, 1) if move is not None} - kept
+    for earlier, frame in pairwise(frames):
+        if skipped := len(left_out.intersection(range(earlier["number"], frame["number"]))):
+            frame["skipped"] = skipped
+    return {
+        "title": title,
+        "index": index,
+        "command": str(experiment.replay_command(index)),
+        "players": [str(game.player(seat)) for seat in range(experiment.players)],
+        "ending": show_ending(game),
+        "turns": game.turns,
+        "skipped": len(left_out),
+        "frames": frames,
+    }

@@ -1,0 +1,90 @@
+"""Who plays each part of a review, and how many games: the strongest players that it can afford.
+
+Costs are in trainings, and come from counts and never from the clock, so that a seed gives one review.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim.learning.player_file import Learnt
+from sim.learning.policy import LEAST_EFFORT
+from sim.loading.game import Game
+from sim.loading.strategy import learner_of
+from sim.studies.moves.verdicts import MOST_BANS
+
+WEAK = "random"
+OTHER_TABLES = 1.6  # For the learners at all the numbers of players but the usual one.
+AUDIT, ADAPTING = 1.3, 0.31  # For all the audit's learners, and for one of them.
+RUNS, READINGS, BANS = 0.3, 0.7, 1.2  # Games, as shares of those in the training.
+FEWEST_GAMES, MOST_GAMES, MOST_FOR_A_BAN = 1000, 100_000, 20_000
+LONGER = 10  # Times the games, for a run whose verdict may be luck.
+
+Lineup = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Cast:
+    """With no `learnt` player, `scripted` plays every part, for the games that its verb plays by default."""
+
+    game: Game
+    counts: Sequence[int]  # The numbers of players.
+    usual: int
+    readings: int
+    scripted: Lineup  # Those that -s gave, or else the best of the game's own strategies.
+    games: int | None = None  # As --games gave it.
+    learnt: Learnt | None = None
+
+    @property
+    def learns(self) -> bool:
+        return self.learnt is not None and not self.learnt.beaten_by
+
+    def strong(self, players: int) -> Lineup:
+        if not self.learns:
+            return self.scripted
+        return self._learner(1 if players == self.usual else OTHER_TABLES / (len(self.counts) - 1))
+
+    @property
+    def auditors(self) -> Lineup:
+        """A learner must adapt to each reading, so where they are many it is too dear."""
+        if not self.learns or self.readings * ADAPTING <= AUDIT:
+            return self.strong(self.usual)
+        if self.scripted != (WEAK,):
+            return self.scripted
+        return self._learner(AUDIT / (1 + self.readings * ADAPTING))
+
+    @property
+    def audit_adapts(self) -> bool:
+        """If so, it is played at the usual table alone."""
+        return self.learns and self.auditors != self.scripted
+
+    @property
+    def games_of_a_run(self) -> int | None:
+        return self._games(RUNS / len(self.counts), MOST_GAMES)
+
+    @property
+    def games_to_confirm(self) -> int | None:
+        """None, if a run's games are not ours to choose, or are already the most."""
+        games = self.games_of_a_run
+        return min(LONGER * games, MOST_GAMES) if games and games < MOST_GAMES and not self.games else None
+
+    @property
+    def games_of_a_reading(self) -> int | None:
+        return self._games(READINGS / (1 + self.readings), MOST_GAMES)
+
+    @property
+    def games_of_a_ban(self) -> int | None:
+        moves = min(MOST_BANS, len(self.learnt.moves)) if self.learnt else 0
+        return self._games(BANS / (1 + moves), MOST_FOR_A_BAN)
+
+    def _learner(self, share: float) -> Lineup:
+        assert self.learnt
+        effort = (
+            max(LEAST_EFFORT, float(f"{self.learnt.effort * share:.2g}")) if share < 1 else self.learnt.effort
+        )
+        return (learner_of(self.game) + ("" if effort == 1 else f":effort={effort:g}"),)
+
+    def _games(self, share: float, most: int) -> int | None:
+        if self.games or not self.learnt:
+            return self.games
+        games = max(FEWEST_GAMES, min(most, int(self.learnt.games * share)))
+        return round(games, 1 - len(str(games)))

@@ -1,0 +1,86 @@
+"""Cards that players take by choice. Chance does not deal those out, so each is judged by a ban instead."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sim.engine.experiment import Experiment
+from sim.engine.hands import played_table
+from sim.engine.kernels import kernels_of
+from sim.engine.labels import Name
+from sim.engine.patterns import escaped, fits
+from sim.errors import GameError
+from sim.runner.banning import Ban
+from sim.runner.summing import Sums
+from sim.studies.moves.picks import Pick
+from sim.studies.shared.offers import surveyed
+from sim.studies.shared.settings import Watcher
+from sim.text import names
+
+TAKING = ("buy", "gain", "draft", "take", "pick", "keep", "purchase", "acquire", "recruit", "hire", "claim")
+
+
+@dataclass(frozen=True)
+class Taking:
+    """The moves that take the cards of one table."""
+
+    table: str
+    ways: tuple[tuple[str, str], ...]  # What comes before the card in a pattern, and what after.
+    seen: frozenset[Name]  # The moves of a first look at the game.
+
+    def __str__(self) -> str:
+        return names.listed(self._patterns("CARD"), "and")
+
+    def _patterns(self, card: str) -> Ban:
+        return tuple(f"{before}{escaped(card)}{after}" for before, after in self.ways)
+
+    def ban(self, experiment: Experiment, row: int) -> Ban:
+        return self._patterns(_cards(experiment, self.table)[row])
+
+    def offers(self, experiment: Experiment, row: int) -> bool:
+        ban = self.ban(experiment, row)
+        return any(fits(name, ban) for name in self.seen)
+
+    def picks(self, experiment: Experiment, counted: Sums, labels: list[str]) -> Iterator[tuple[int, Pick]]:
+        """Each card that was offered, with its row."""
+        for row, label in enumerate(labels):
+            ban = self.ban(experiment, row)
+            if counts := [each for name, each in counted.named.items() if fits(name, ban)]:
+                yield row, Pick((label,), ban, np.sum(counts, axis=0), counted)
+
+
+def takings(experiment: Experiment, tables: Iterable[str], watcher: Watcher) -> dict[str, Taking]:
+    """Of those tables whose cards are taken."""
+    tables = list(tables)
+    if not (tables and (experiment.game.namers or kernels_of(experiment).naming)):
+        return {}
+    seen = frozenset(surveyed(experiment, watcher))
+    found = (Taking(table, _ways(experiment, table, seen), seen) for table in tables)
+    return {each.table: each for each in found if each.ways}
+
+
+def _ways(experiment: Experiment, table: str, seen: frozenset[Name]) -> tuple[tuple[str, str], ...]:
+    """By the questions that the table names, or else by the usual words, or else by all that name a card."""
+    cards, declared = set(_cards(experiment, table)), experiment.game.options[table].taken_by
+    places = {(name, at) for name in seen for at, part in enumerate(name) if part in cards}
+    questions = sorted({name[0] for name, at in places if at})
+    for question in declared:
+        if places and question not in questions and names.suggest(question, questions).startswith("Did"):
+            raise GameError(
+                f"{table} is taken_by {question!r}, which was never asked. "
+                f"{names.suggest(question, questions)}"
+            )
+    taking = declared or [each for each in questions if {*names.fold(each).split("_")} & {*TAKING}]
+    if not taking and table == played_table(experiment.game):
+        return ()
+    ways = {
+        (f"{escaped(name[0])}.{'*.' * (at - 1)}" if at else "", ".*" * (len(name) - at - 1))
+        for name, at in places
+        if not taking or name[0] in taking
+    }
+    return tuple(sorted(ways))
+
+
+def _cards(experiment: Experiment, table: str) -> tuple[str, ...]:
+    return experiment.card_names[list(experiment.tables).index(table)]

@@ -1,0 +1,1 @@
+"""Reading and writing what users type: names, values, commands and terminal output."""
