@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 CHANGED_GLOBAL = "a global or a tuple cannot be changed during play. Keep what changes in State"
 NOTHING = "a function gave back nothing here. End each way through it with `return` and a value"
-NOT_WHOLE = "this needs a whole number. To divide and get one, use // and not /"
+NOT_AN_INTEGER = "this needs a whole number. To divide and get one, use // and not /"
 UNCALLED = "a method does nothing until it is called. Put brackets after its name"
 CHANCE = (
     "chance must come from the dice, or a seed would not fix the game. "
     "Use dice.roll(6), dice.choice(items), dice.chance(p) or dice.shuffle(items)"
 )
 NO_ORDER = "a set has no fixed order. Loop over sorted(set(...)), or over dict.fromkeys(...) of the items"
-OUTGROWN = (
+OVERFLOW = (
     "a whole number outgrew 64 bits here. Keep it smaller, as with %, "
     "or use kit.shl and kit.signed for bits that should wrap"
 )

@@ -72,23 +72,23 @@ SUBSTITUTES: dict[Any, Any] = {
     dict.fromkeys: keyed.from_keys,
     collections.defaultdict: keyed.new_defaultdict,
     collections.Counter: keyed.new_counter,
-    iter: iterators.walk,
-    next: iterators.first,
-    enumerate: iterators.numbered,
-    reversed: iterators.backwards,
-    zip: iterators.side_by_side,
-    map: iterators.mapped,
-    filter: iterators.filtered,
-    any: iterators.some,
-    all: iterators.every,
-    sum: iterators.total,
-    max: iterators.largest,
-    min: iterators.smallest,
-    sorted: iterators.in_order,
-    itertools.chain: combining.chained,
-    itertools.chain.from_iterable: combining.flattened,
-    itertools.product: combining.every_choice,
-    itertools.count: combining.counting,
+    iter: iterators.iter_,
+    next: iterators.next_,
+    enumerate: iterators.enumerate_,
+    reversed: iterators.reversed_,
+    zip: iterators.zip_,
+    map: iterators.map_,
+    filter: iterators.filter_,
+    any: iterators.any_,
+    all: iterators.all_,
+    sum: iterators.sum_,
+    max: iterators.max_,
+    min: iterators.min_,
+    sorted: iterators.sorted_,
+    itertools.chain: combining.chain,
+    itertools.chain.from_iterable: combining.chain_from_iterable,
+    itertools.product: combining.product,
+    itertools.count: combining.count_,
     **{getattr(itertools, name): getattr(combining, name) for name in _OF_ITERTOOLS},
     **{getattr(operator, name): getattr(objects, name) for name in _OF_OPERATOR},
     functools.reduce: combining.reduce,
@@ -104,34 +104,34 @@ SUBSTITUTES: dict[Any, Any] = {
         getattr(bisect, name): getattr(queues, name)
         for name in ("bisect_left", "bisect_right", "insort_right")
     },
-    operator.abs: numbers.magnitude,
+    operator.abs: numbers.abs_,
     math.dist: numbers.distance,
-    abs: numbers.magnitude,
-    round: numbers.rounded,
-    divmod: numbers.both_parts,
-    pow: numbers.raised,
+    abs: numbers.abs_,
+    round: numbers.round_,
+    divmod: numbers.divmod_,
+    pow: numbers.pow_,
     int.bit_length: numbers.bit_length,
     int.bit_count: numbers.bit_count,
     float.is_integer: numbers.is_integer,
-    math.prod: iterators.product,
+    math.prod: iterators.prod,
     math.pow: numbers.real_power,
     **{getattr(math, name): getattr(numbers, name) for name in _OF_MATH},
     **{getattr(math, name): numbers.of_c(name) for name in _OF_C},
 }
 
 
-def twin_of(constant: Any, known: dict[Any, Any]) -> Any:
+def library_form(constant: Any, known: dict[Any, Any]) -> Any:
     """A constant range, dict or set as the library's class for it, or None for anything else."""
     if isinstance(constant, range):
         return sequences.Range(constant.start, constant.stop, constant.step)
     if not isinstance(constant, collections.abc.Mapping | set | frozenset):
         return None
     if id(constant) not in known:
-        known[id(constant)] = constant, _keyed_twin(constant)
+        known[id(constant)] = constant, _keyed_form(constant)
     return known[id(constant)][1]
 
 
-def _keyed_twin(constant: Any) -> Any:
+def _keyed_form(constant: Any) -> Any:
     keys = list(constant)
     try:
         if isinstance(constant, set | frozenset) and not all(map(_hashes_alike, keys)):

@@ -32,13 +32,13 @@ def ones(shape: Any, dtype: Any = None) -> Any:
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    found = zeros(shape, raw.folded(numpy_scalars.strong, type(fill_value)) if dtype is None else dtype)
-    found[:] = fill_value
-    return found
+    result = zeros(shape, raw.folded(numpy_scalars.strong, type(fill_value)) if dtype is None else dtype)
+    result[:] = fill_value
+    return result
 
 
 def zeros_like(a: Any, dtype: Any = None) -> Any:
-    return blank(_type(dtype, a.number_type), a.shape, a.is_turned)
+    return blank(_type(dtype, a.number_type), a.shape, a.is_transposed)
 
 
 def ones_like(a: Any, dtype: Any = None) -> Any:
@@ -46,16 +46,16 @@ def ones_like(a: Any, dtype: Any = None) -> Any:
 
 
 def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Any:
-    found = zeros_like(a, dtype)
-    found[:] = fill_value
-    return found
+    result = zeros_like(a, dtype)
+    result[:] = fill_value
+    return result
 
 
 def eye(N: int, *, dtype: Any = None) -> Any:
-    found = zeros((N, N), dtype)
+    result = zeros((N, N), dtype)
     for place in range(N):
-        found[place, place] = 1
-    return found
+        result[place, place] = 1
+    return result
 
 
 def array(object: Any, dtype: Any = None) -> Any:
@@ -73,14 +73,14 @@ def arange(*bounds: Any, dtype: Any = None) -> Any:
         if not isinstance(bound, int | np.signedinteger):
             raw.leave_to_python("the compiler knows arange only for whole numbers. Multiply those")
     numbers = range(*bounds)
-    found = zeros(len(numbers), _type(dtype, np.int64))
+    result = zeros(len(numbers), _type(dtype, np.int64))
     for place, number in enumerate(numbers):
-        found[place] = number
-    return found
+        result[place] = number
+    return result
 
 
 def astype(a: Any, dtype: Any) -> Any:
-    return converted(a, _type(dtype, np.float64), a.is_turned)
+    return converted(a, _type(dtype, np.float64), a.is_transposed)
 
 
 def copy(a: Any) -> Any:
@@ -100,15 +100,15 @@ def flatten(a: Any) -> Any:
 
 
 def ravel(a: Any) -> Any:
-    if a.is_turned:
-        raw.leave_to_python(arrays.TURNED)
+    if a.is_transposed:
+        raw.leave_to_python(arrays.TRANSPOSED)
     return raw.view(a, a.start, (a.size,), (1,), False) if arrays.is_in_rows(a) else flatten(a)
 
 
 def reshape(a: Any, *shape: Any) -> Any:
     lengths = _lengths(shape[0] if len(shape) == 1 else shape)
-    if a.is_turned:
-        raw.leave_to_python(arrays.TURNED)
+    if a.is_transposed:
+        raw.leave_to_python(arrays.TRANSPOSED)
     if a.ndim > 1 and not arrays.is_in_rows(a):
         raw.limit("only NumPy knows whether this would be a copy. Reshape a .copy() of it")
     known = arrays.product(_with_length(lengths, 1))
@@ -158,10 +158,10 @@ def fliplr(m: Any) -> Any:
 def rot90(m: Any, k: int = 1) -> Any:
     if m.ndim != 2:
         raw.leave_to_python("the compiler can turn only a grid of two dimensions. Use a loop")
-    found = m.T.T
+    result = m.T.T
     for _ in range(index(k) % 4):
-        found = fliplr(found).T
-    return found
+        result = fliplr(result).T
+    return result
 
 
 def diagonal(a: Any) -> Any:
@@ -188,9 +188,9 @@ def _joined(first: Any, second: Any) -> Any:
         raise ValueError
     number_type = raw.folded(arrays.common_type, first.number_type, second.number_type)
     shape = (len(first) + len(second), *first.shape[1:])
-    found = blank(number_type, shape, first.is_turned or second.is_turned)
-    found[: len(first)], found[len(first) :] = first, second
-    return found
+    result = blank(number_type, shape, first.is_transposed or second.is_transposed)
+    result[: len(first)], result[len(first) :] = first, second
+    return result
 
 
 def append(arr: Any, values: Any) -> Any:
@@ -199,10 +199,10 @@ def append(arr: Any, values: Any) -> Any:
 
 
 def roll(a: Any, shift: int) -> Any:
-    found = zeros_like(a)
+    result = zeros_like(a)
     for at, item in enumerate(a.flat):
-        found.put((at + index(shift)) % a.size, item)
-    return found
+        result.put((at + index(shift)) % a.size, item)
+    return result
 
 
 def diff(a: Any) -> Any:
@@ -231,11 +231,11 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 
 def argwhere(a: Any) -> Any:
-    found, row = blank(np.int64, (sum(map(bool, a.flat)), a.ndim), True), 0
+    result, row = blank(np.int64, (sum(map(bool, a.flat)), a.ndim), True), 0
     for place in places(a.shape):
         if a.at(place):
-            found[row], row = place, row + 1
-    return found
+            result[row], row = place, row + 1
+    return result
 
 
 def nonzero(a: Any) -> Any:
@@ -258,10 +258,10 @@ def bincount(x: Any, *, minlength: int = 0) -> Any:
         if item < 0:
             raise ValueError
         length = max(length, index(raw.plain(item)) + 1)
-    found = blank(np.int64, (length,))
+    result = blank(np.int64, (length,))
     for item in x:
-        found[int(item)] += 1
-    return found
+        result[int(item)] += 1
+    return result
 
 
 def plain_items(items: list[Any]) -> list[Any]:

@@ -16,10 +16,10 @@ def _along(function: Any, gives: Any, a: Any, axis: Any) -> Any:
     if axis is None or array_making.axis_of(a, axis) + a.ndim == 1:
         return function(a)
     axis = array_making.axis_of(a, axis)
-    found = blank(gives, a.shape[:axis] + a.shape[axis + 1 :], a.is_turned)
+    result = blank(gives, a.shape[:axis] + a.shape[axis + 1 :], a.is_transposed)
     for at, line in enumerate(_lines(a, axis)):
-        found.put(at, function(line))
-    return found
+        result.put(at, function(line))
+    return result
 
 
 def _lines(a: Any, axis: int) -> Any:
@@ -38,13 +38,13 @@ def _combined(ufunc: Any, start: Any, a: Any) -> Any:
     return start
 
 
-def total(a: Any, axis: Any = None) -> Any:
+def sum_(a: Any, axis: Any = None) -> Any:
     gives = raw.folded(_sum_type, a.number_type)
     zero = raw.cast(gives, 0)
     if not isinstance(zero, np.floating) or raw.in_numba():
         return _along(lambda line: _combined(np.add, zero, line), gives, a, axis)
-    if a.is_turned:
-        raw.leave_to_python(arrays.TURNED)
+    if a.is_transposed:
+        raw.leave_to_python(arrays.TRANSPOSED)
     # The order of adding decides the last digit. NumPy adds in pairs, but only along the last axis.
     is_last = axis is None or arrays.product(a.shape[array_making.axis_of(a, axis) + 1 :]) == 1
     return _along(
@@ -55,28 +55,28 @@ def total(a: Any, axis: Any = None) -> Any:
     )
 
 
-@raw.apart
+@raw.noinline
 def _in_pairs(row: Any, start: int, count: int) -> Any:
     if count > BLOCK:
         half = count // 16 * 8
         return _in_pairs(row, start, half) + _in_pairs(row, start + half, count - half)
-    found, end = raw.cast(row.number_type, -0.0), start + count // 8 * 8
+    result, end = raw.cast(row.number_type, -0.0), start + count // 8 * 8
     if count >= 8:
         for at in range(start + 8, end):
             row[start + (at - start) % 8] += row[at]
         for gap in (1, 2, 4):
             for at in range(start, start + 8, 2 * gap):
                 row[at] += row[at + gap]
-        found = row[start]
+        result = row[start]
     for at in range(end, start + count):
-        found += row[at]
-    return found
+        result += row[at]
+    return result
 
 
 def prod(a: Any, axis: Any = None) -> Any:
     gives = raw.folded(_sum_type, a.number_type)
-    if a.is_turned:
-        raw.leave_to_python(arrays.TURNED)
+    if a.is_transposed:
+        raw.leave_to_python(arrays.TRANSPOSED)
     return _along(lambda line: _combined(np.multiply, raw.cast(gives, 1), line), gives, a, axis)
 
 
@@ -84,18 +84,18 @@ def mean(a: Any, axis: Any = None) -> Any:
     if a.number_type is np.float32:
         raw.leave_to_python("the compiler does not know the mean of float32s. Use np.float64")
     count = a.size if axis is None else a.shape[array_making.axis_of(a, axis)]
-    return np.true_divide(total(a, axis), count)
+    return np.true_divide(sum_(a, axis), count)
 
 
 def cumsum(a: Any) -> Any:
-    found = blank(raw.folded(_sum_type, a.number_type), (a.size,))
+    result = blank(raw.folded(_sum_type, a.number_type), (a.size,))
     for at, item in enumerate(a.flat):
-        found.put(at, np.add(found[at - 1], raw.cast(found.number_type, item)) if at else item)
-    return found
+        result.put(at, np.add(result[at - 1], raw.cast(result.number_type, item)) if at else item)
+    return result
 
 
 def trace(a: Any) -> Any:
-    return total(array_making.diagonal(a))
+    return sum_(array_making.diagonal(a))
 
 
 def dot(a: Any, b: Any) -> Any:
@@ -115,18 +115,18 @@ def _best(a: Any, largest: bool) -> Any:
     """The place and the value of the first that is best, or of the first that is not a number."""
     if not a.size:
         raise ValueError
-    found, best = 0, raw.item(a.items, a.start)
+    result, best = 0, raw.item(a.items, a.start)
     for at, item in enumerate(a.flat):
         if best == best and (item != item or (item > best if largest else item < best)):
-            found, best = at, item
-    return raw.cast(np.int64, found), best
+            result, best = at, item
+    return raw.cast(np.int64, result), best
 
 
-def largest(a: Any, axis: Any = None) -> Any:
+def max_(a: Any, axis: Any = None) -> Any:
     return _along(lambda line: _best(line, True)[1], a.number_type, a, axis)
 
 
-def smallest(a: Any, axis: Any = None) -> Any:
+def min_(a: Any, axis: Any = None) -> Any:
     return _along(lambda line: _best(line, False)[1], a.number_type, a, axis)
 
 
@@ -138,11 +138,11 @@ def argmin(a: Any, axis: Any = None) -> Any:
     return _along(lambda line: _best(line, False)[0], np.int64, a, axis)
 
 
-def some(a: Any, axis: Any = None) -> Any:
+def any_(a: Any, axis: Any = None) -> Any:
     return _along(lambda line: np.bool_(any(line.flat)), np.bool_, a, axis)
 
 
-def every(a: Any, axis: Any = None) -> Any:
+def all_(a: Any, axis: Any = None) -> Any:
     return _along(lambda line: np.bool_(all(line.flat)), np.bool_, a, axis)
 
 
@@ -150,8 +150,8 @@ COUNT_TYPE = type(np.count_nonzero(np.zeros(1)))  # It differs between releases 
 
 
 def count_nonzero(a: Any, axis: Any = None) -> Any:
-    found = _along(lambda line: np.int64(sum(map(bool, line.flat))), np.int64, a, axis)
-    return COUNT_TYPE(found) if axis is None else found
+    result = _along(lambda line: np.int64(sum(map(bool, line.flat))), np.int64, a, axis)
+    return COUNT_TYPE(result) if axis is None else result
 
 
 def array_equal(a1: Any, a2: Any) -> bool:
@@ -173,7 +173,7 @@ def sort_in_place(a: Any, axis: int = -1, kind: Any = None) -> None:
         _sort(line)
 
 
-@raw.apart
+@raw.noinline
 def _sort(row: Any) -> None:
     gap = len(row)
     while gap > 1:
@@ -187,9 +187,9 @@ def _sort(row: Any) -> None:
 
 
 def sort(a: Any, axis: int = -1, kind: Any = None) -> Any:
-    found = array_making.array(a)
-    sort_in_place(found, axis)
-    return found
+    result = array_making.array(a)
+    sort_in_place(result, axis)
+    return result
 
 
 def argsort(a: Any, *, kind: Any = None) -> Any:
@@ -217,7 +217,7 @@ def searchsorted(a: Any, v: Any, side: str = "left") -> Any:
     return np.int64(queues.bisect_left(a, wanted) if side == "left" else queues.bisect_right(a, wanted))
 
 
-def rounded(a: Any, decimals: int = 0) -> Any:
+def round_(a: Any, decimals: int = 0) -> Any:
     if decimals < 0 or raw.operand_type(a) is np.bool_:
         raw.limit("the compiler cannot round this. Divide, round and multiply")
     if not isinstance(raw.cast(raw.operand_type(a), 0), np.floating):

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sim.compiler.diagnostics import NOT_WHOLE
+from sim.compiler.diagnostics import NOT_AN_INTEGER
 from sim.compiler.library import numpy_scalars, raw, sequences
 from sim.kit import sequences as kit_sequences
 
 ROWS = (list, tuple, range, kit_sequences.Array)
 ODD_INDEX = "the compiler knows whole numbers and slices as indices, or one array alone. Use a loop"
-TURNED = "this depends on how NumPy lays out a transposed array. Use .copy() of it first"
+TRANSPOSED = "this depends on how NumPy lays out a transposed array. Use .copy() of it first"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Array:
     stands_for = np.ndarray
     number_type: ClassVar[Any]
     ndim: ClassVar[int]
-    is_turned: ClassVar[bool]  # Whether NumPy may keep it in another order than row by row.
+    is_transposed: ClassVar[bool]  # Whether NumPy may keep it in another order than row by row.
 
     items: Any
     start: int
@@ -92,8 +92,8 @@ class Array:
 
 
 @cache
-def array_class(number_type: Any, ndim: int, is_turned: bool) -> type:
-    return type("Array", (Array,), {"number_type": number_type, "ndim": ndim, "is_turned": is_turned})
+def array_class(number_type: Any, ndim: int, is_transposed: bool) -> type:
+    return type("Array", (Array,), {"number_type": number_type, "ndim": ndim, "is_transposed": is_transposed})
 
 
 def class_for(constant: Any) -> Any:
@@ -104,8 +104,8 @@ def class_for(constant: Any) -> Any:
         or constant.dtype.type not in numpy_scalars.NUMBER_TYPES
     ):
         return None
-    is_turned = constant.ndim > 1 and not constant.flags.c_contiguous
-    return array_class(constant.dtype.type, constant.ndim, is_turned)
+    is_transposed = constant.ndim > 1 and not constant.flags.c_contiguous
+    return array_class(constant.dtype.type, constant.ndim, is_transposed)
 
 
 # Shapes. Each is a tuple whose length is known, so these call themselves only while they are compiled.
@@ -146,15 +146,15 @@ def _has_row_steps(shape: Any, steps: Any) -> bool:
 # Making
 
 
-def blank(number_type: Any, shape: Any, is_turned: bool = False) -> Any:
-    return raw.new_array(number_type, shape, row_steps(shape), is_turned)
+def blank(number_type: Any, shape: Any, is_transposed: bool = False) -> Any:
+    return raw.new_array(number_type, shape, row_steps(shape), is_transposed)
 
 
-def converted(array: Any, number_type: Any, is_turned: bool) -> Any:
-    found = blank(number_type, array.shape, is_turned)
+def converted(array: Any, number_type: Any, is_transposed: bool) -> Any:
+    result = blank(number_type, array.shape, is_transposed)
     for at, item in enumerate(array.flat):
-        found.put(at, item)
-    return found
+        result.put(at, item)
+    return result
 
 
 def as_array(given: Any) -> Any:
@@ -185,10 +185,10 @@ def _type_within(given: Any) -> Any:
         return raw.folded(numpy_scalars.strong, type(given))
     if not len(given):
         raw.limit("the type of an array with an empty row is not known. Give it a dtype=")
-    found = _type_within(given[0])
+    result = _type_within(given[0])
     for item in given:
-        found = raw.folded(common_type, found, _type_within(item))
-    return found
+        result = raw.folded(common_type, result, _type_within(item))
+    return result
 
 
 def common_type(*classes: type) -> Any:
@@ -200,9 +200,9 @@ def common_type(*classes: type) -> Any:
 def _filled(rows: Any, number_type: Any) -> Any:
     if not len(rows) and raw.has_known_length(rows):
         return blank(number_type, (0,))
-    found = blank(number_type, _shape_within(rows))
-    _fill(found, 0, rows, found.shape)
-    return found
+    result = blank(number_type, _shape_within(rows))
+    _fill(result, 0, rows, result.shape)
+    return result
 
 
 def _shape_within(given: Any) -> Any:
@@ -242,7 +242,7 @@ def _narrowed(start: int, shape: Any, steps: Any, keys: Any) -> Any:
         return start, shape, steps
     if not isinstance(keys[0], int | np.integer | slice) or isinstance(keys[0], bool):
         if isinstance(keys[0], float):
-            raw.mismatch(NOT_WHOLE)
+            raw.mismatch(NOT_AN_INTEGER)
         raw.leave_to_python(ODD_INDEX)
     if not shape:
         raw.mismatch("there are more indices here than the array has dimensions")
@@ -276,12 +276,12 @@ def _starts(array: Any, key: Any) -> Any:
 
 def _picked(array: Any, key: Any) -> Any:
     starts, shape, used = _starts(array, key)
-    found, at = blank(array.number_type, shape + array.shape[used:], array.is_turned), 0
+    result, at = blank(array.number_type, shape + array.shape[used:], array.is_transposed), 0
     for start in starts:
         for place in places(array.shape[used:]):
-            found.put(at, raw.item(array.items, start + offset(place, array.steps[used:])))
+            result.put(at, raw.item(array.items, start + offset(place, array.steps[used:])))
             at += 1
-    return found
+    return result
 
 
 def _set_picked(array: Any, key: Any, value: Any) -> None:
@@ -341,10 +341,10 @@ def _wider(first: Any, second: Any) -> Any:
     return (*_wider(first[:-1], second[:-1]), second[-1] if first[-1] == 1 else first[-1])
 
 
-def _any_is_turned(operands: Any) -> bool:
+def _any_is_transposed(operands: Any) -> bool:
     if not operands:
         return False
-    return getattr(operands[0], "is_turned", False) or _any_is_turned(operands[1:])
+    return getattr(operands[0], "is_transposed", False) or _any_is_transposed(operands[1:])
 
 
 def _all_spread(operands: Any, shape: Any) -> Any:
@@ -360,10 +360,10 @@ def mapped(function: Any, gives: Any, *operands: Any) -> Any:
     shape = _shape_of_all(operands)
     if not shape:
         return raw.cast(gives, function(*operands))
-    sources, found = _all_spread(operands, shape), blank(gives, shape, _any_is_turned(operands))
+    sources, result = _all_spread(operands, shape), blank(gives, shape, _any_is_transposed(operands))
     for at, place in enumerate(places(shape)):
-        found.put(at, function(*_all_items(sources, place)))
-    return found
+        result.put(at, function(*_all_items(sources, place)))
+    return result
 
 
 def apply(ufunc: Any, gives: Any, tested: bool, *operands: Any) -> Any:

@@ -8,20 +8,20 @@ from sim.compiler.library import raw
 from sim.compiler.library.iterators import NO_DEFAULT
 
 
-def chained(*sequences: Any) -> Iterator[Any]:
+def chain(*sequences: Any) -> Iterator[Any]:
     if not raw.has_known_length(sequences):
-        yield from flattened(sequences)
+        yield from chain_from_iterable(sequences)
     elif sequences:
         yield from sequences[0]
-        yield from chained(*sequences[1:])
+        yield from chain(*sequences[1:])
 
 
-def flattened(sequences: Any) -> Iterator[Any]:
+def chain_from_iterable(sequences: Any) -> Iterator[Any]:
     for items in sequences:
         yield from items
 
 
-def every_choice(*sequences: Any, repeat: int = 1) -> Any:
+def product(*sequences: Any, repeat: int = 1) -> Any:
     if repeat < 0:
         raise ValueError
     if raw.is_constant(repeat) and raw.has_known_length(sequences):
@@ -144,7 +144,7 @@ def pairwise(items: Any) -> Iterator[Any]:
 
 
 @raw.may_overflow
-def counting(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+def count_(start: Any = 0, step: Any = 1) -> Iterator[Any]:
     while True:
         yield start
         start += step
@@ -153,7 +153,7 @@ def counting(start: Any = 0, step: Any = 1) -> Iterator[Any]:
 @raw.may_overflow
 def accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
     started = False
-    for item in iterable if initial is None else chained((initial,), iterable):
+    for item in iterable if initial is None else chain((initial,), iterable):
         if not started:
             total, started = item, True
         else:
@@ -164,12 +164,12 @@ def accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Itera
 def reduce(function: Any, items: Any, initial: Any = NO_DEFAULT) -> Any:
     started = initial is not NO_DEFAULT
     if started:
-        found = initial
+        result = initial
     for item in items:
-        found, started = function(found, item) if started else item, True
+        result, started = function(result, item) if started else item, True
     if not started:
         raise TypeError
-    return found
+    return result
 
 
 def islice(items: Any, *bounds: Any) -> Any:

@@ -20,11 +20,11 @@ COMPENSATES = sys.version_info >= (3, 12)  # Whether `sum` carries the rounding 
 INDEXED = (list, tuple, range, sequences.Array, np.ndarray)
 
 
-def walk(items: Any) -> Iterator[Any]:
+def iter_(items: Any) -> Iterator[Any]:
     yield from items
 
 
-def first(items: Any, default: Any = NO_DEFAULT) -> Any:
+def next_(items: Any, default: Any = NO_DEFAULT) -> Any:
     if not raw.is_generator(items):
         raw.mismatch("next needs a generator. For a list's first item, write items[0]")
     for item in items:
@@ -34,14 +34,14 @@ def first(items: Any, default: Any = NO_DEFAULT) -> Any:
     return default
 
 
-def numbered(iterable: Any, start: int = 0) -> Iterator[Any]:
+def enumerate_(iterable: Any, start: int = 0) -> Iterator[Any]:
     number = index(start)
     for item in iterable:
         yield number, item
         number += 1
 
 
-def backwards(items: Any) -> Any:
+def reversed_(items: Any) -> Any:
     if raw.is_generator(items) or isinstance(items, set | frozenset):
         raw.mismatch("reversed needs a list, a pile or a range. Make it a list(...) first")
     if not isinstance(items, INDEXED):
@@ -93,11 +93,11 @@ def _items_at(cursors: Any, place: int) -> Any:
     return (cursors[0].at(place), *_items_at(cursors[1:], place)) if cursors else ()
 
 
-def side_by_side(*sequences: Any, strict: bool = False) -> Any:
+def zip_(*sequences: Any, strict: bool = False) -> Any:
     if not raw.has_known_length(sequences):
         return _columns(sequences, strict)
     if not sequences:
-        return walk(())
+        return iter_(())
     at = _first_generator(sequences) % len(sequences)
     return _led(sequences[:at], sequences[at], sequences[at + 1 :], strict)
 
@@ -132,25 +132,25 @@ def _columns(rows: Any, strict: bool) -> Iterator[Any]:
         raise ValueError
 
 
-def mapped(function: Any, *sequences: Any) -> Iterator[Any]:
+def map_(function: Any, *sequences: Any) -> Iterator[Any]:
     for items in zip(*sequences):  # noqa: B905  (as `map` does)
         yield function(*items)
 
 
-def filtered(test: Any, items: Any) -> Iterator[Any]:
+def filter_(test: Any, items: Any) -> Iterator[Any]:
     for item in items:
         if item if test is None else test(item):
             yield item
 
 
-def some(items: Any) -> bool:
+def any_(items: Any) -> bool:
     for item in in_any_order(items):
         if item:
             return True
     return False
 
 
-def every(items: Any) -> bool:
+def all_(items: Any) -> bool:
     for item in in_any_order(items):
         if not item:
             return False
@@ -158,7 +158,7 @@ def every(items: Any) -> bool:
 
 
 @raw.may_overflow
-def total(items: Any, start: Any = 0) -> Any:
+def sum_(items: Any, start: Any = 0) -> Any:
     found, error = start, 0.0
     for item in in_any_order(items):
         if isinstance(item, float | np.floating) and isinstance(items, UNORDERED):
@@ -175,7 +175,7 @@ def total(items: Any, start: Any = 0) -> Any:
 
 
 @raw.may_overflow
-def product(items: Any, *, start: Any = 1) -> Any:
+def prod(items: Any, *, start: Any = 1) -> Any:
     for item in items:
         start = start * item
     return start
@@ -204,21 +204,21 @@ def _best(largest: bool, given: Any, key: Any, default: Any) -> Any:
     return default
 
 
-def largest(*given: Any, key: Any = None, default: Any = NO_DEFAULT) -> Any:
+def max_(*given: Any, key: Any = None, default: Any = NO_DEFAULT) -> Any:
     return _best(True, given, key, default)
 
 
-def smallest(*given: Any, key: Any = None, default: Any = NO_DEFAULT) -> Any:
+def min_(*given: Any, key: Any = None, default: Any = NO_DEFAULT) -> Any:
     return _best(False, given, key, default)
 
 
-def in_order(items: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
+def sorted_(items: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
     found = list(in_any_order(items) if key is None or key is code_of else items)
     keys = found if key is None else [key(item) for item in found]
     return [found[place] for place in _order(keys, bool(reverse))]
 
 
-@raw.apart
+@raw.noinline
 def _order(keys: list[Any], reverse: bool) -> list[int]:
     """The places of the keys, lowest key first. Of equal keys, the earlier stays first."""
     for key in keys:

@@ -53,7 +53,7 @@ class Keyed:
                 raise RuntimeError
 
 
-@raw.apart
+@raw.noinline
 def _search(codes: list[int], table: list[int], code: int) -> int:
     if not table:
         for place, each in enumerate(codes):
@@ -77,7 +77,7 @@ def _enter(table: list[int], code: int, place: int) -> None:
     table[at] = place + 1
 
 
-@raw.apart
+@raw.noinline
 def _add_code(codes: list[int], table: list[int], code: int) -> None:
     codes.append(code)
     if 2 * len(codes) <= len(table):
@@ -86,7 +86,7 @@ def _add_code(codes: list[int], table: list[int], code: int) -> None:
         _index(codes, table)
 
 
-@raw.apart
+@raw.noinline
 def _index(codes: list[int], table: list[int]) -> None:
     table.clear()
     if len(codes) > FEW:
@@ -96,12 +96,12 @@ def _index(codes: list[int], table: list[int]) -> None:
             _enter(table, code, place)
 
 
-@raw.apart
+@raw.noinline
 def _numbers() -> list[int]:
     """An empty list that is known to be of whole numbers. All such are of one kind, so they share code."""
-    found = [0]
-    found.clear()
-    return found
+    result = [0]
+    result.clear()
+    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,11 +254,11 @@ class Counter(Dict):
         return self.become(self - other)
 
     def joined(self, other: Any, join: Any) -> Any:
-        found = self.empty(None)
+        result = self.empty(None)
         for key in [*self, *_a_counter(other)]:
             if (count := join(self[key], other[key])) > 0:
-                found[key] = count
-        return found
+                result[key] = count
+        return result
 
     def become(self, other: Any) -> Any:
         self.clear()
@@ -441,9 +441,9 @@ class Set(Keyed):
         return set(self)
 
     def union(self, *others: Any) -> Any:
-        found = set(self)
-        found.update(*others)
-        return found
+        result = set(self)
+        result.update(*others)
+        return result
 
     def intersection(self, other: Any) -> Any:
         return {key for key in in_any_order(other) if key in self}
@@ -496,24 +496,24 @@ UNORDERED = (set, frozenset, Unordered)
 
 def in_any_order(items: Any) -> Any:
     """For a use of the items that does not depend on their order."""
-    return raw.opened(items).all_keys if isinstance(items, UNORDERED) else items
+    return raw.as_container(items).all_keys if isinstance(items, UNORDERED) else items
 
 
 def new_set(items: Any = ()) -> Any:
-    found = Set(_numbers(), [], _numbers())
-    found.update(items)
-    return found
+    result = Set(_numbers(), [], _numbers())
+    result.update(items)
+    return result
 
 
 def new_frozenset(items: Any = ()) -> Any:
-    found = set(items)
-    return FrozenSet(found.codes, found.all_keys, found.table)  # type: ignore[attr-defined]
+    result = set(items)
+    return FrozenSet(result.codes, result.all_keys, result.table)  # type: ignore[attr-defined]
 
 
 def new_dict(items: Any = (), /, **named: Any) -> Any:
-    found = Dict(_numbers(), [], _numbers(), [], None)
-    found.update(items, **named)
-    return found
+    result = Dict(_numbers(), [], _numbers(), [], None)
+    result.update(items, **named)
+    return result
 
 
 def new_defaultdict(factory: Any = None, items: Any = ()) -> Any:
@@ -521,9 +521,9 @@ def new_defaultdict(factory: Any = None, items: Any = ()) -> Any:
 
 
 def new_counter(items: Any = (), /, **named: Any) -> Any:
-    found = Counter(_numbers(), [], _numbers(), [], None)
-    found.update(items, **named)
-    return found
+    result = Counter(_numbers(), [], _numbers(), [], None)
+    result.update(items, **named)
+    return result
 
 
 def from_keys(keys: Any, value: Any = None) -> Any:

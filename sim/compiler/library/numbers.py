@@ -28,26 +28,26 @@ def quotient(top: int, bottom: int) -> float:
 
 
 @raw.may_overflow
-def whole_power(base: int, exponent: int) -> Any:
+def int_power(base: int, exponent: int) -> Any:
     if exponent < 0:
         return power(float(base), float(exponent))
     if raw.is_constant(exponent) and exponent == 2:
         return base * base
-    found = 1
+    result = 1
     while exponent:
         if exponent & 1:
-            found *= base
+            result *= base
         exponent >>= 1
         if exponent:
             base *= base
-    return found
+    return result
 
 
 def power(base: float, exponent: float) -> float:
-    found = raw.from_c("pow", base, exponent)
-    if not math.isfinite(found) and math.isfinite(base) and math.isfinite(exponent):
+    result = raw.from_c("pow", base, exponent)
+    if not math.isfinite(result) and math.isfinite(base) and math.isfinite(exponent):
         raw.limit("a negative number to a fractional power is not a real number")
-    return found
+    return result
 
 
 def remainder(top: float, bottom: float) -> float:
@@ -72,16 +72,16 @@ def floor_quotient(top: float, bottom: float) -> float:
     return below + 1.0 if times - below > 0.5 else below
 
 
-def both_parts(top: Any, bottom: Any) -> Any:
+def divmod_(top: Any, bottom: Any) -> Any:
     return top // bottom, top % bottom
 
 
-def raised(base: Any, exp: Any, mod: Any = None) -> Any:
+def pow_(base: Any, exp: Any, mod: Any = None) -> Any:
     return base**exp if mod is None else raw.by_python(int, pow, index(base), index(exp), index(mod))
 
 
 @raw.may_overflow
-def magnitude(number: Any) -> Any:
+def abs_(number: Any) -> Any:
     if isinstance(number, np.ndarray | np.generic):
         return np.absolute(number)
     if isinstance(number, float):
@@ -90,11 +90,11 @@ def magnitude(number: Any) -> Any:
 
 
 @raw.may_overflow
-def rounded(number: Any, ndigits: Any = None) -> Any:
+def round_(number: Any, ndigits: Any = None) -> Any:
     if ndigits is not None and raw.in_numba():
         raw.leave_to_python(NUMBAS_RULES)
     if isinstance(number, np.generic):
-        return rounded(raw.plain(number)) if ndigits is None else np.round(number, ndigits)
+        return round_(raw.plain(number)) if ndigits is None else np.round(number, ndigits)
     if isinstance(number, float):
         return (
             int(raw.instruction("rint", number))
@@ -173,10 +173,10 @@ def real_power(base: Any, exponent: Any) -> float:
 
 def _tested(name: str, number: Any) -> float:
     """Python raises where the C library makes something that is not finite out of something that is."""
-    found = raw.from_c(name, number)
-    if (isnan(found) and not isnan(number)) or (isinf(found) and isfinite(number)):
+    result = raw.from_c(name, number)
+    if (isnan(result) and not isnan(number)) or (isinf(result) and isfinite(number)):
         raise ValueError
-    return found
+    return result
 
 
 def of_c(name: str) -> Any:
@@ -208,12 +208,12 @@ def radians(angle: Any) -> float:
 
 
 def gcd(*numbers: Any) -> int:
-    found = 0
+    result = 0
     for number in numbers:
         rest = abs(index(number))
         while rest:
-            found, rest = rest, found % rest
-    return found
+            result, rest = rest, result % rest
+    return result
 
 
 def bit_length(number: int) -> int:
@@ -228,5 +228,5 @@ def is_integer(number: float) -> bool:
     return isfinite(number) and raw.instruction("floor", number) == number
 
 
-def code_of_fraction(number: float) -> int:
+def code_of_float(number: float) -> int:
     return int(number) if fabs(number) < 2**62 and is_integer(number) else raw.bits_of(number)

@@ -16,20 +16,20 @@ def _same_names(module: Any, names: str) -> dict[str, Any]:
 _FUNCTIONS_AND_METHODS = {
     **_same_names(making, "ravel reshape transpose diagonal nonzero"),
     **_same_names(summing, "prod mean cumsum trace dot argmax argmin argsort searchsorted"),
-    **{"sum": summing.total, "max": summing.largest, "min": summing.smallest},
-    **{"any": summing.some, "all": summing.every},
+    **{"sum": summing.sum_, "max": summing.max_, "min": summing.min_},
+    **{"any": summing.any_, "all": summing.all_},
 }
 _OF_AN_ARRAY = {
     **_FUNCTIONS_AND_METHODS,
     **_same_names(making, "zeros_like ones_like full_like flip flipud fliplr rot90 append roll diff"),
     **_same_names(making, "where argwhere flatnonzero bincount"),
     **_same_names(summing, "count_nonzero array_equal sort unique"),
-    **{"amax": summing.largest, "amin": summing.smallest, "diag": making.diagonal},
+    **{"amax": summing.max_, "amin": summing.min_, "diag": making.diagonal},
     **{"empty_like": making.zeros_like, "copy": making.array},
 }
 _OF_ANYTHING = {
     **_same_names(making, "zeros ones full eye array asarray arange concatenate clip"),
-    **{"empty": making.zeros, "round": summing.rounded, "around": summing.rounded},
+    **{"empty": making.zeros, "round": summing.round_, "around": summing.round_},
 }
 
 
@@ -52,6 +52,6 @@ Methods = type(
     {
         **_FUNCTIONS_AND_METHODS,
         **_same_names(making, "astype copy fill tolist flatten clip"),
-        **{"sort": summing.sort_in_place, "round": summing.rounded},
+        **{"sort": summing.sort_in_place, "round": summing.round_},
     },
 )

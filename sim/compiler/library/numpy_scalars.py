@@ -14,8 +14,8 @@ from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.library import numbers, raw
 from sim.kit import bits
 
-WHOLE_TYPES = (np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64)
-NUMBER_TYPES = (np.bool_, *WHOLE_TYPES, np.float32, np.float64)
+INTEGER_TYPES = (np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64)
+NUMBER_TYPES = (np.bool_, *INTEGER_TYPES, np.float32, np.float64)
 COMPARISONS = {
     np.equal: operator.eq,
     np.not_equal: operator.ne,
@@ -54,15 +54,15 @@ def strong(cls: type) -> Any:
     return np.bool_ if cls is bool else np.int64 if issubclass(cls, int) else np.float64
 
 
-def _whole_power(base: int, exponent: int) -> int:
+def _int_power(base: int, exponent: int) -> int:
     if exponent < 0:
         raw.limit("a whole number of NumPy's has no negative power. Make it a float first")
-    found = 1
+    result = 1
     while exponent:
         if exponent & 1:
-            found = bits.wrapping_product(found, base)
+            result = bits.wrapping_product(result, base)
         base, exponent = bits.wrapping_product(base, base), exponent >> 1
-    return found
+    return result
 
 
 def _negated(a: int) -> int:
@@ -104,7 +104,7 @@ _ON_ALL: dict[Any, Any] = {
 }
 _ON_BITS = {np.bitwise_and: operator.and_, np.bitwise_or: operator.or_, np.bitwise_xor: operator.xor}
 _UNCHANGED = dict.fromkeys((np.floor, np.ceil, np.trunc), _ON_ALL[np.positive])
-_ON_TRUTHS: dict[Any, Any] = {
+_ON_BOOLS: dict[Any, Any] = {
     **_ON_ALL,
     **_ON_BITS,
     **_UNCHANGED,
@@ -113,7 +113,7 @@ _ON_TRUTHS: dict[Any, Any] = {
     np.invert: operator.not_,
     np.absolute: bool,
 }
-_ON_WHOLES = {
+_ON_INTEGERS = {
     **_ON_ALL,
     **_ON_BITS,
     **_UNCHANGED,
@@ -123,7 +123,7 @@ _ON_WHOLES = {
     np.square: lambda a: bits.wrapping_product(a, a),
     np.floor_divide: lambda a, b: _negated(a) if b == -1 else a // b if b else 0,
     np.remainder: lambda a, b: a % b if b else 0,
-    np.power: _whole_power,
+    np.power: _int_power,
     np.left_shift: lambda a, b: bits.shl(a, b) if 0 <= b < 64 else 0,
     np.right_shift: lambda a, b: a >> (b if 0 <= b < 64 else 63),
     np.negative: _negated,
@@ -134,7 +134,7 @@ _ON_WHOLES = {
     np.minimum: min,
 }
 _ON_UINT64 = {
-    **_ON_WHOLES,
+    **_ON_INTEGERS,
     np.floor_divide: lambda a, b: raw.unsigned("udiv", a, b) if b else 0,
     np.remainder: lambda a, b: raw.unsigned("urem", a, b) if b else 0,
     np.right_shift: lambda a, b: bits.shr(a, b) if 0 <= b < 64 else 0,
@@ -169,15 +169,15 @@ _ON_FLOAT64 = {
     np.remainder: lambda a, b: numbers.remainder(a, b) if b else math.nan,
 }
 FUNCTIONS: dict[Any, dict[Any, Any]] = {
-    **dict.fromkeys(WHOLE_TYPES, _ON_WHOLES),
-    np.bool_: _ON_TRUTHS,
+    **dict.fromkeys(INTEGER_TYPES, _ON_INTEGERS),
+    np.bool_: _ON_BOOLS,
     np.uint64: _ON_UINT64,
     np.float32: _ON_FLOAT32,
     np.float64: _ON_FLOAT64,
 }
 
 
-def fraction_power(base: float, exponent: float) -> float:
+def float_power(base: float, exponent: float) -> float:
     """`**` of one number, unlike `np.power`, is always the C library's."""
     return raw.from_c("pow", base, exponent)
 
@@ -186,10 +186,10 @@ def numba_power(base: Any, exponent: Any) -> Any:
     if isinstance(exponent, float):
         return raw.from_c("pow", base, exponent)
     if not isinstance(base, float):
-        return _whole_power(int(base), exponent)
-    found, left = 1.0, abs(exponent)
+        return _int_power(int(base), exponent)
+    result, left = 1.0, abs(exponent)
     while left:
         if left & 1:
-            found *= base
+            result *= base
         base, left = base * base, left >> 1
-    return 1.0 / found if exponent < 0 else found
+    return 1.0 / result if exponent < 0 else result

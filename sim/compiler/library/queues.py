@@ -72,9 +72,9 @@ class Deque:
 def new_deque(iterable: Any = (), maxlen: Any = None) -> Any:
     if maxlen is not None and maxlen < 0:
         raise ValueError
-    found = Deque([], maxlen)
-    found.extend(iterable)
-    return found
+    result = Deque([], maxlen)
+    result.extend(iterable)
+    return result
 
 
 def _must_be_list(heap: Any) -> None:
@@ -82,7 +82,7 @@ def _must_be_list(heap: Any) -> None:
         raw.mismatch("a heap is a list that is made during play. Use list(...) of it")
 
 
-@raw.apart
+@raw.noinline
 def _rise(heap: list[Any], top: int, at: int) -> None:
     item = heap[at]
     while at > top and item < heap[(at - 1) >> 1]:
@@ -91,7 +91,7 @@ def _rise(heap: list[Any], top: int, at: int) -> None:
     heap[at] = item
 
 
-@raw.apart
+@raw.noinline
 def _sink(heap: list[Any], top: int) -> None:
     """Down to a leaf and back up, as Python does, so that equal items end in the same places."""
     at, item = top, heap[top]

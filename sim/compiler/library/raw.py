@@ -20,9 +20,9 @@ def __getattr__(name: str) -> Any:
     return Primitive(name)
 
 
-def apart(function: F) -> F:
+def noinline(function: F) -> F:
     """Compile it once for each kind of argument, and not again in each place where it is called."""
-    vars(function)["apart"] = True
+    vars(function)["noinline"] = True
     return function
 
 

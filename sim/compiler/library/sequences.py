@@ -105,21 +105,21 @@ def _clamped(place: int, length: int, low: int, high: int) -> int:
 
 
 def new_list(items: Any = ()) -> list[Any]:
-    found: list[Any] = []
+    result: list[Any] = []
     if not raw.has_known_length(items) or len(items):
         for item in items:
-            raw.append(found, item)
-    return found
+            raw.append(result, item)
+    return result
 
 
 def sifted(pairs: Any) -> list[Any]:
     """Each item whose test holds. Adding all and dropping some leaves the processor no jump to guess."""
-    found: list[Any] = []
-    cursor = raw.cursor(found)
+    result: list[Any] = []
+    cursor = raw.cursor(result)
     for holds, item in pairs:
-        cursor = raw.put_if(found, cursor, item, holds)
-    raw.end_at(found, cursor)
-    return found
+        cursor = raw.put_if(result, cursor, item, holds)
+    raw.end_at(result, cursor)
+    return result
 
 
 def offer_if(legal: Any, holds: bool, move: int) -> None:
@@ -207,10 +207,10 @@ class Tuple:
         raise ValueError
 
     def count(self: Any, item: Any) -> int:
-        found = 0
+        result = 0
         for each in self:
-            found += bool(each == item)
-        return found
+            result += bool(each == item)
+        return result
 
 
 class List(Tuple):

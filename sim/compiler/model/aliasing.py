@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from sim.compiler import context
 from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model import arena
-from sim.compiler.model.function_builder import Flow
-from sim.compiler.model.types import Kind, ListOf, ViewOf, leaves
+from sim.compiler.model.function_builder import FunctionBuilder
+from sim.compiler.model.types import ListOf, Type, ViewOf, leaves
 from sim.kit import shapes
 
 T = TypeVar("T")
@@ -22,44 +22,44 @@ TOO_MANY = "too many calls under way hold lists of the state"
 TOO_DEEP = "a list of lists holds a part of the state that is replaced here. Change that part in place"
 
 
-def watching(flow: Flow, replaced: frozenset[Any], step: Callable[[], T]) -> T:
+def watching(builder: FunctionBuilder, replaced: frozenset[Any], step: Callable[[], T]) -> T:
     """Take a step that may replace records and sequences of these shapes."""
-    flow.replaces |= replaced
+    builder.replaces |= replaced
     inside = frozenset().union(*map(shapes.places_within, replaced))
-    entries = _entries(flow, inside) if inside else []
+    entries = _entries(builder, inside) if inside else []
     if not entries:
         return step()
-    body, count = flow.body, flow.context("watched")
-    flow.check(body.compare("ult", count, context.MOST_WATCHED - len(entries)), TOO_MANY)
+    body, count = builder.body, builder.context("watched")
+    builder.check(body.compare("ult", count, context.MOST_WATCHED - len(entries)), TOO_MANY)
     first = body.offset(body.offset("%context", context.WATCHES), count, ENTRY)
     for place, (slot, *numbers) in enumerate(entries):
-        for at, (kind, part) in enumerate(
+        for at, (type_, part) in enumerate(
             [("ptr", body.get(slot)), *(("i64", str(each)) for each in numbers)]
         ):
-            flow.store(kind, part, body.offset(first, place * ENTRY + 8 * at), "")
-    flow.set_context("watched", body.whole("add", count, len(entries)))
+            builder.store(type_, part, body.offset(first, place * ENTRY + 8 * at), "")
+    builder.set_context("watched", body.binop("add", count, len(entries)))
     result = step()
-    flow.set_context("watched", count)
+    builder.set_context("watched", count)
     for place, (slot, size, *_) in enumerate(entries):
         if not size:
-            body.put(slot, flow.load("ptr", body.offset(first, place * ENTRY), ""))
+            body.put(slot, builder.load("ptr", body.offset(first, place * ENTRY), ""))
     return result
 
 
-def _entries(flow: Flow, inside: frozenset[Any]) -> list[tuple[str, int, int, int]]:
-    def is_hit(leaf: Kind, former: bool = False) -> bool:
+def _entries(builder: FunctionBuilder, inside: frozenset[Any]) -> list[tuple[str, int, int, int]]:
+    def is_hit(leaf: Type, former: bool = False) -> bool:
         return (
             isinstance(leaf, ViewOf) and leaf.shape in inside and (former or shapes.is_pythonic(leaf.shape))
         )
 
-    def holds_hit(leaf: Kind, seen: tuple[Kind, ...] = ()) -> bool:
+    def holds_hit(leaf: Type, seen: tuple[Type, ...] = ()) -> bool:
         inner = leaves(leaf.cell.item) if isinstance(leaf, ListOf) and leaf not in seen else ()
         return any(is_hit(each) or holds_hit(each, (*seen, leaf)) for each in inner)
 
     entries = []
-    for key, kind in flow.variables.items():
+    for key, type_ in builder.variables.items():
         for slot, leaf in (
-            zip(flow.slots_of(key, kind), leaves(kind), strict=True) if "ptr" in kind.slots else ()
+            zip(builder.slots_of(key, type_), leaves(type_), strict=True) if "ptr" in type_.slots else ()
         ):
             if is_hit(leaf, key[1].startswith(FORMER)):
                 entries.append((slot, 0, 0, _height(leaf)))
@@ -74,19 +74,19 @@ def _entries(flow: Flow, inside: frozenset[Any]) -> list[tuple[str, int, int, in
     return entries
 
 
-def _height(kind: Any) -> int:
+def _height(type_: Any) -> int:
     """It is greater for a record than for its first field, which has the same address."""
-    return len(shapes.places_within(kind.shape))
+    return len(shapes.places_within(type_.shape))
 
 
-def release(flow: Flow, target: str, shape: Any) -> None:
+def release(builder: FunctionBuilder, target: str, shape: Any) -> None:
     """The record or sequence at `target` is about to be replaced."""
-    body = flow.body
-    flow.module.definitions["release"] = _RELEASE
-    flow.allocations += 1
-    state = flow.context("state") if flow.program.may_ask else "0"
+    body = builder.body
+    builder.module.definitions["release"] = _RELEASE
+    builder.allocations += 1
+    state = builder.context("state") if builder.program.may_ask else "0"
     arguments = f"ptr %context, ptr {target}, i64 {shape.size}, i64 {_height(ViewOf(shape))}, i64 {state}"
-    flow.check(body.emit("i1", f"call i1 @release({arguments})"), arena.FULL)
+    builder.check(body.emit("i1", f"call i1 @release({arguments})"), arena.FULL)
 
 
 # Goes through each watched address. At the first that lies within the target, it makes the copy.

@@ -5,41 +5,41 @@ from dataclasses import dataclass
 from sim.compiler import context
 from sim.compiler.diagnostics import LISTS_TOO_LARGE
 from sim.compiler.model.body import Block, slots_written
-from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.module import ARENA
-from sim.compiler.model.types import Kind, ViewOf, leaves
+from sim.compiler.model.types import Type, ViewOf, leaves
 
 FULL = LISTS_TOO_LARGE.format(context.ARENA_MEGABYTES)
 ROOM, ITEMS, HEADER = 8, 16, 24  # A list begins with its length, its room in bytes, and its items' address.
 DICE = 2  # Stands for the dice's address, which differs from one move to the next.
 
 
-def allocate(flow: Flow, size: object) -> str:
-    body = flow.body
-    flow.allocations += 1
-    start = flow.context("top")
-    top = body.whole("add", start, size)
-    flow.check(body.compare("ule", top, flow.context("end")), FULL)
-    flow.set_context("top", top)
+def allocate(builder: FunctionBuilder, size: object) -> str:
+    body = builder.body
+    builder.allocations += 1
+    start = builder.context("top")
+    top = body.binop("add", start, size)
+    builder.check(body.compare("ule", top, builder.context("end")), FULL)
+    builder.set_context("top", top)
     return body.emit("ptr", f"inttoptr i64 {start} to ptr")
 
 
-def keep_for(flow: Flow, owner: str) -> None:
+def keep_for(builder: FunctionBuilder, owner: str) -> None:
     """All that has been made must last as long as the list at `owner`; or for `null`, the whole call."""
-    flow.allocations += 1
-    address = flow.body.emit("i64", f"ptrtoint ptr {owner} to i64")
-    oldest = flow.llvm("llvm.smin.i64", "i64", ("i64", address), ("i64", flow.context("oldest_grown")))
-    flow.set_context("oldest_grown", oldest)
-    flow.set_context("grown_to", flow.context("top"))
+    builder.allocations += 1
+    address = builder.body.emit("i64", f"ptrtoint ptr {owner} to i64")
+    oldest = builder.llvm("llvm.smin.i64", "i64", ("i64", address), ("i64", builder.context("oldest_grown")))
+    builder.set_context("oldest_grown", oldest)
+    builder.set_context("grown_to", builder.context("top"))
 
 
-def grow(flow: Flow, items: str, room: str) -> None:
+def grow(builder: FunctionBuilder, items: str, room: str) -> None:
     """Move a list's items to a larger room. It is rare, so it is kept out of the way, in one function."""
-    flow.allocations += 1
-    flow.growths += 1
-    flow.module.definitions["grow"] = _GROW
+    builder.allocations += 1
+    builder.growths += 1
+    builder.module.definitions["grow"] = _GROW
     call = f"call preserve_mostcc i1 @grow(ptr %context, ptr {items}, i64 {room})"
-    flow.check(flow.body.emit("i1", call + flow.module.tag(ARENA)), FULL)
+    builder.check(builder.body.emit("i1", call + builder.module.tag(ARENA)), FULL)
 
 
 def field(name: str) -> str:
@@ -81,17 +81,17 @@ full:
 """
 
 
-def free_to(flow: Flow, mark: str) -> None:
+def free_to(builder: FunctionBuilder, mark: str) -> None:
     """Free what has been made since the top was at `mark`, but not what an older list has grown into."""
-    body, oldest = flow.body, flow.context("oldest_grown")
+    body, oldest = builder.body, builder.context("oldest_grown")
     needed = body.compare("slt", oldest, mark)
-    kept = flow.llvm("llvm.smax.i64", "i64", ("i64", mark), ("i64", flow.context("grown_to")))
-    flow.set_context("top", body.select(needed, "i64", kept, mark))
-    flow.set_context("oldest_grown", body.select(needed, "i64", oldest, str(context.NOTHING_GROWN)))
+    kept = builder.llvm("llvm.smax.i64", "i64", ("i64", mark), ("i64", builder.context("grown_to")))
+    builder.set_context("top", body.select(needed, "i64", kept, mark))
+    builder.set_context("oldest_grown", body.select(needed, "i64", oldest, str(context.NOTHING_GROWN)))
 
 
 @dataclass
-class Round:
+class LoopRegion:
     """A loop that makes lists. `start` and `end` are empty blocks, through which each round passes."""
 
     start: Block
@@ -99,69 +99,71 @@ class Round:
     blocks: list[Block]
 
 
-def free_each_round(flow: Flow) -> None:
+def free_each_iteration(builder: FunctionBuilder) -> None:
     """In each loop from which no list is carried into the next round, free the lists as it goes round."""
-    body = flow.body
-    live = body.live_at_starts() if flow.rounds else {}
-    for loop in flow.rounds:
+    body = builder.body
+    live = body.live_at_starts() if builder.loop_regions else {}
+    for loop in builder.loop_regions:
         if not any(body.roles[slot] == "list" for slot in slots_written(loop.blocks) & live[loop.start]):
             mark = body.slot(loop.start, "i64")
             body.current = loop.start
-            body.put(mark, flow.context("top"))
+            body.put(mark, builder.context("top"))
             body.current = loop.end
-            free_to(flow, body.get(mark))
+            free_to(builder, body.get(mark))
 
 
-def portable(flow: Flow, pointer: str) -> str:
+def portable(builder: FunctionBuilder, pointer: str) -> str:
     """An address as a number that means the same in a copy of the state: an odd one, if it is within it."""
-    body = flow.body
+    body = builder.body
     address = body.emit("i64", f"ptrtoint ptr {pointer} to i64")
-    offset = body.whole("sub", address, flow.context("state"))
-    outside = body.select(body.compare("eq", address, flow.context("dice")), "i64", str(DICE), address)
-    inside = body.compare("ult", offset, flow.world.state.size)
-    return body.select(inside, "i64", body.whole("or", offset, 1), outside)
+    offset = body.binop("sub", address, builder.context("state"))
+    outside = body.select(body.compare("eq", address, builder.context("dice")), "i64", str(DICE), address)
+    inside = body.compare("ult", offset, builder.world.state.size)
+    return body.select(inside, "i64", body.binop("or", offset, 1), outside)
 
 
-def address_of(flow: Flow, number: str) -> str:
+def address_of(builder: FunctionBuilder, number: str) -> str:
     """The address that `portable` made this number of."""
-    body = flow.body
-    inside = body.whole("add", flow.context("state"), body.whole("sub", number, 1))
-    outside = body.select(body.compare("eq", number, DICE), "i64", flow.context("dice"), number)
+    body = builder.body
+    inside = body.binop("add", builder.context("state"), body.binop("sub", number, 1))
+    outside = body.select(body.compare("eq", number, DICE), "i64", builder.context("dice"), number)
     address = body.select(body.emit("i1", f"trunc i64 {number} to i1"), "i64", inside, outside)
     return body.emit("ptr", f"inttoptr i64 {address} to ptr")
 
 
-def size_of(kind: Kind) -> int:
-    return sum(64 if slot[0] == "<" else 8 for slot in kind.slots)
+def size_of(type_: Type) -> int:
+    return sum(64 if slot[0] == "<" else 8 for slot in type_.slots)
 
 
-def _moves_with_state(flow: Flow, leaf: Kind) -> bool:
-    return flow.program.may_ask and isinstance(leaf, ViewOf) and not leaf.frozen
+def _moves_with_state(builder: FunctionBuilder, leaf: Type) -> bool:
+    return builder.program.may_ask and isinstance(leaf, ViewOf) and not leaf.frozen
 
 
-def load_slots(flow: Flow, kind: Kind, pointer: str, place: str) -> tuple[str, ...]:
+def load_slots(builder: FunctionBuilder, type_: Type, pointer: str, place: str) -> tuple[str, ...]:
     """A value that lies in memory with eight bytes for each slot."""
     parts, offset = [], 0
-    for slot, leaf in zip(kind.slots, leaves(kind), strict=True):
-        at = flow.body.offset(pointer, offset)
+    for slot, leaf in zip(type_.slots, leaves(type_), strict=True):
+        at = builder.body.offset(pointer, offset)
         if slot == "i1":
-            parts.append(flow.body.compare("ne", flow.load("i64", at, place), 0))
-        elif _moves_with_state(flow, leaf):
-            parts.append(address_of(flow, flow.load("i64", at, "")))
+            parts.append(builder.body.compare("ne", builder.load("i64", at, place), 0))
+        elif _moves_with_state(builder, leaf):
+            parts.append(address_of(builder, builder.load("i64", at, "")))
         else:
-            parts.append(flow.load(slot, at, place if slot != "ptr" else ""))
+            parts.append(builder.load(slot, at, place if slot != "ptr" else ""))
         offset += 64 if slot[0] == "<" else 8
     return tuple(parts)
 
 
-def store_slots(flow: Flow, kind: Kind, parts: tuple[str, ...], pointer: str, place: str) -> None:
+def store_slots(
+    builder: FunctionBuilder, type_: Type, parts: tuple[str, ...], pointer: str, place: str
+) -> None:
     offset = 0
-    for slot, leaf, part in zip(kind.slots, leaves(kind), parts, strict=True):
-        at = flow.body.offset(pointer, offset)
+    for slot, leaf, part in zip(type_.slots, leaves(type_), parts, strict=True):
+        at = builder.body.offset(pointer, offset)
         if slot == "i1":
-            flow.store("i64", flow.body.emit("i64", f"zext i1 {part} to i64"), at, place)
-        elif _moves_with_state(flow, leaf):
-            flow.store("i64", portable(flow, part), at, "")
+            builder.store("i64", builder.body.emit("i64", f"zext i1 {part} to i64"), at, place)
+        elif _moves_with_state(builder, leaf):
+            builder.store("i64", portable(builder, part), at, "")
         else:
-            flow.store(slot, part, at, place if slot != "ptr" else "")
+            builder.store(slot, part, at, place if slot != "ptr" else "")
         offset += 64 if slot[0] == "<" else 8

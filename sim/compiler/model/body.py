@@ -33,24 +33,24 @@ class Body:
         self.blocks.append(Block(f"b{len(self.blocks)}"))
         return self.blocks[-1]
 
-    def register(self, kind: str) -> str:
+    def register(self, ir_type: str) -> str:
         name = f"%v{len(self.types)}"
-        self.types[name] = kind
+        self.types[name] = ir_type
         return name
 
-    def emit(self, kind: str, instruction: str) -> str:
+    def emit(self, ir_type: str, instruction: str) -> str:
         """Add an instruction that gives a value of this LLVM type."""
-        name = self.register(kind)
+        name = self.register(ir_type)
         self.current.lines.append(f"{name} = {instruction}")
         return name
 
     def do(self, instruction: str) -> None:
         self.current.lines.append(instruction)
 
-    def slot(self, key: Any, kind: str, role: str = "") -> str:
-        if (name := self.slots.get((key, kind, role))) is None:
-            name = self.slots[key, kind, role] = f"%s{len(self.types)}"
-            self.types[name], self.roles[name] = kind, role
+    def slot(self, key: Any, ir_type: str, role: str = "") -> str:
+        if (name := self.slots.get((key, ir_type, role))) is None:
+            name = self.slots[key, ir_type, role] = f"%s{len(self.types)}"
+            self.types[name], self.roles[name] = ir_type, role
         return name
 
     def reserve(self, name: str, words: int) -> None:
@@ -63,13 +63,13 @@ class Body:
     def put(self, slot: str, part: str) -> None:
         self.do(f"store {self.types[slot]} {part}, ptr {slot}")
 
-    def select(self, test: str, kind: str, chosen: str, otherwise: str) -> str:
-        return self.emit(kind, f"select i1 {test}, {kind} {chosen}, {kind} {otherwise}")
+    def select(self, test: str, ir_type: str, chosen: str, otherwise: str) -> str:
+        return self.emit(ir_type, f"select i1 {test}, {ir_type} {chosen}, {ir_type} {otherwise}")
 
-    def compare(self, test: str, first: object, second: object, kind: str = "i64") -> str:
-        return self.emit("i1", f"icmp {test} {kind} {first}, {second}")
+    def compare(self, test: str, first: object, second: object, ir_type: str = "i64") -> str:
+        return self.emit("i1", f"icmp {test} {ir_type} {first}, {second}")
 
-    def whole(self, operation: str, first: object, second: object) -> str:
+    def binop(self, operation: str, first: object, second: object) -> str:
         return self.emit("i64", f"{operation} i64 {first}, {second}")
 
     def offset(self, pointer: str, count: object, size: int = 1) -> str:
@@ -84,7 +84,7 @@ class Body:
     def jump(self, target: Block) -> None:
         self.end(f"br label %{target.label}", target)
 
-    def go_round(self, start: Block) -> None:
+    def back_edge(self, start: Block) -> None:
         self.end(f"br label %{start.label}, !llvm.loop {SMALL_LOOP}", start)
 
     def branch(self, test: str, yes: Block, no: Block, likely: bool = False) -> None:
@@ -100,13 +100,13 @@ class Body:
         )
 
     def reachable(self) -> list[Block]:
-        found, waiting = {self.entry}, [self.entry]
+        result, waiting = {self.entry}, [self.entry]
         while waiting:
             for block in waiting.pop().successors:
-                if block not in found:
-                    found.add(block)
+                if block not in result:
+                    result.add(block)
                     waiting.append(block)
-        return [block for block in self.blocks if block in found]
+        return [block for block in self.blocks if block in result]
 
     def live_at_starts(self) -> dict[Block, set[str]]:
         """The registers and slots that may still be read, from the start of each block on."""
@@ -164,5 +164,5 @@ def slots_written(blocks: Iterable[Block]) -> set[str]:
     return {name for block in blocks for name in _reads_and_writes(block)[1] if name.startswith("%s")}
 
 
-def zero(kind: str) -> str:
-    return {"ptr": "null", "double": "0.0"}.get(kind, "zeroinitializer" if kind[0] == "<" else "0")
+def zero(ir_type: str) -> str:
+    return {"ptr": "null", "double": "0.0"}.get(ir_type, "zeroinitializer" if ir_type[0] == "<" else "0")

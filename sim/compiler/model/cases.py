@@ -7,117 +7,117 @@ from typing import Any
 
 from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled
 from sim.compiler.library import arrays
-from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
     BOOL,
     FAULTY,
     UNKNOWN,
-    Chosen,
-    Either,
-    Fixed,
-    Member,
-    Objects,
+    ChoiceOf,
+    Const,
+    EnumMember,
+    OneOf,
+    Str,
+    Union,
     Value,
-    Words,
-    fixed,
+    const,
 )
 from sim.kit import scalars, views
 
-MOST_CASES = 4096
+MAX_CASES = 4096
 WORDS_ARE_FIXED = (
     "play can compare a word or look it up, but this would make a new one. Use a tuple of its parts"
 )
 
 
-def split(flow: Flow, value: Value, step: Callable[[Value], Value | None]) -> Any:
+def split(builder: FunctionBuilder, value: Value, step: Callable[[Value], Value | None]) -> Any:
     """Call `step` for each kind that the value may have, and each function or other object that it may be."""
-    if isinstance(value.kind, Either):
+    if isinstance(value.type, Union):
         which, *held = value.items
-        return flow.switch(
-            which.part, [([tag], partial(split, flow, each, step)) for tag, each in enumerate(held)]
+        return builder.switch(
+            which.part, [([tag], partial(split, builder, each, step)) for tag, each in enumerate(held)]
         )
-    if isinstance(value.kind, Objects):
-        return each_constant(flow, value, step)
+    if isinstance(value.type, OneOf):
+        return each_constant(builder, value, step)
     if _is_constant_array(value):
-        return step(flow.convert(value, flow.joiner.general(value.kind)))
-    return FAULTY if value.kind is UNKNOWN else step(value)
+        return step(builder.convert(value, builder.unifier.general(value.type)))
+    return FAULTY if value.type is UNKNOWN else step(value)
 
 
 def _is_constant_array(value: Value) -> bool:
-    return value.is_fixed and arrays.class_for(value.kind.value) is not None
+    return value.is_const and arrays.class_for(value.type.value) is not None
 
 
-def split_all(flow: Flow, values: Sequence[Value], step: Callable[..., Value | None]) -> Any:
+def split_all(builder: FunctionBuilder, values: Sequence[Value], step: Callable[..., Value | None]) -> Any:
     for place, value in enumerate(values):
-        if isinstance(value.kind, Either | Objects) or value.kind is UNKNOWN or _is_constant_array(value):
+        if isinstance(value.type, Union | OneOf) or value.type is UNKNOWN or _is_constant_array(value):
             before, after = values[:place], values[place + 1 :]
-            return split(flow, value, lambda each: split_all(flow, [*before, each, *after], step))  # noqa: B023
+            return split(builder, value, lambda each: split_all(builder, [*before, each, *after], step))  # noqa: B023
     return step(*values)
 
 
-def constants_of(kind: Any) -> Sequence[Any] | None:
+def constants_of(type_: Any) -> Sequence[Any] | None:
     """Every value of this kind, or None if they cannot be listed."""
-    if isinstance(kind, Fixed):
-        return [kind.value]
-    if isinstance(kind, Words):
-        return None if kind.among is None else sorted(kind.among)
-    if isinstance(kind, Chosen):
-        return scalars.choices(kind.among)
-    if isinstance(kind, Member):
-        return views.members_of(kind.cls)
-    if isinstance(kind, Objects):
-        return [each.value for each in kind.among]
-    return (False, True) if kind is BOOL else None
+    if isinstance(type_, Const):
+        return [type_.value]
+    if isinstance(type_, Str):
+        return None if type_.among is None else sorted(type_.among)
+    if isinstance(type_, ChoiceOf):
+        return scalars.choices(type_.among)
+    if isinstance(type_, EnumMember):
+        return views.members_of(type_.cls)
+    if isinstance(type_, OneOf):
+        return [each.value for each in type_.among]
+    return (False, True) if type_ is BOOL else None
 
 
 def can_fold(*values: Value) -> bool:
-    lists = [constants_of(value.kind) for value in values]
-    return None not in lists and math.prod(len(each or ()) for each in lists) <= MOST_CASES
+    lists = [constants_of(value.type) for value in values]
+    return None not in lists and math.prod(len(each or ()) for each in lists) <= MAX_CASES
 
 
-def _code(flow: Flow, value: Value) -> tuple[str, Callable[[Any], int]]:
-    if value.kind is BOOL:
-        return flow.body.emit("i64", f"zext i1 {value.part} to i64"), int
-    return value.part, flow.module.code_of
+def _code(builder: FunctionBuilder, value: Value) -> tuple[str, Callable[[Any], int]]:
+    if value.type is BOOL:
+        return builder.body.emit("i64", f"zext i1 {value.part} to i64"), int
+    return value.part, builder.module.code_of
 
 
-def each_constant(flow: Flow, value: Value, step: Callable[[Value], Value | None]) -> Any:
-    if value.is_fixed:
+def each_constant(builder: FunctionBuilder, value: Value, step: Callable[[Value], Value | None]) -> Any:
+    if value.is_const:
         return step(value)
-    if (constants := constants_of(value.kind)) is None:
+    if (constants := constants_of(value.type)) is None:
         raise Uncompiled(WORDS_ARE_FIXED)
     if len(constants) == 1:
-        return step(fixed(constants[0]))
-    code, code_of = _code(flow, value)
-    return flow.switch(code, [([code_of(each)], partial(step, fixed(each))) for each in constants])
+        return step(const(constants[0]))
+    code, code_of = _code(builder, value)
+    return builder.switch(code, [([code_of(each)], partial(step, const(each))) for each in constants])
 
 
-def fold(flow: Flow, function: Callable[..., Any], *values: Value) -> Value:
+def fold(builder: FunctionBuilder, function: Callable[..., Any], *values: Value) -> Value:
     """Let Python itself work out `function` now, for every constant that each value may be."""
     if not can_fold(*values):
         raise Uncompiled(WORDS_ARE_FIXED)
-    varying = [place for place, value in enumerate(values) if not value.is_fixed]
+    varying = [place for place, value in enumerate(values) if not value.is_const]
     if not varying:
-        return _result(flow, _attempt(function, [value.kind.value for value in values]))
+        return _result(builder, _attempt(function, [value.type.value for value in values]))
     first = varying[0]
     before, value, after = values[:first], values[first], values[first + 1 :]
     if len(varying) > 1:
-        return each_constant(flow, value, lambda each: fold(flow, function, *before, each, *after))
-    code, code_of = _code(flow, value)
+        return each_constant(builder, value, lambda each: fold(builder, function, *before, each, *after))
+    code, code_of = _code(builder, value)
     results: dict[Any, list[int]] = {}
-    for each in constants_of(value.kind) or ():
-        arguments = [other.kind.value for other in (*before, fixed(each), *after)]
+    for each in constants_of(value.type) or ():
+        arguments = [other.type.value for other in (*before, const(each), *after)]
         results.setdefault(_attempt(function, arguments), []).append(code_of(each))
     if len(results) == 1:
-        return _result(flow, *results)
+        return _result(builder, *results)
     ordered = sorted(results, key=lambda result: len(results[result]))  # The last needs no list of codes.
-    return flow.switch(code, [(results[each], partial(_result, flow, each)) for each in ordered])
+    return builder.switch(code, [(results[each], partial(_result, builder, each)) for each in ordered])
 
 
-def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Fixed | str:
+def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Const | str:
     """The result; or why these are the wrong kinds of thing; or nothing, for any other error."""
     try:
-        return Fixed(function(*arguments))
+        return Const(function(*arguments))
     except Uncompiled:
         raise
     except (TypeError, AttributeError) as error:
@@ -126,9 +126,9 @@ def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Fixed | str:
         return ""
 
 
-def _result(flow: Flow, result: Fixed | str) -> Value:
-    if isinstance(result, Fixed):
+def _result(builder: FunctionBuilder, result: Const | str) -> Value:
+    if isinstance(result, Const):
         return Value(result)
     if result:
         raise Mismatch(result)
-    flow.fail()
+    builder.fail()

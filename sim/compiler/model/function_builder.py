@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
 from sim.compiler import context, definitions
-from sim.compiler.diagnostics import OUTGROWN, Mismatch, Problem, Refusal, Uncompiled
+from sim.compiler.diagnostics import OVERFLOW, Mismatch, Problem, Refusal, Uncompiled
 from sim.compiler.model.body import Block, Body, zero
 from sim.compiler.model.module import placed
 from sim.compiler.model.program import Instance, Program
@@ -17,10 +17,10 @@ from sim.compiler.model.types import (
     UNKNOWN,
     UNSET,
     Cell,
-    Either,
-    Kind,
     ListOf,
     TupleOf,
+    Type,
+    Union,
     Value,
     ViewOf,
     leaves,
@@ -29,15 +29,15 @@ from sim.compiler.model.types import (
 from sim.compiler.model.unify import family
 from sim.kit.dice import Dice
 
-Variables = dict[tuple[int, str], Kind]  # By the number of their scope, and their name.
+Variables = dict[tuple[int, str], Type]  # By the number of their scope, and their name.
 TRANSLATORS: dict[type, Callable[..., Any]] = {}
 
 
-def translates(*kinds: type) -> Callable[[Any], Any]:
+def translates(*types: type) -> Callable[[Any], Any]:
     """Mark the function that translates these kinds of node."""
 
     def mark(function: Any) -> Any:
-        TRANSLATORS.update(dict.fromkeys(kinds, function))
+        TRANSLATORS.update(dict.fromkeys(types, function))
         return function
 
     return mark
@@ -87,12 +87,12 @@ class Frame:
     loops: list[Loop] = field(default_factory=list)
 
 
-class Flow:
+class FunctionBuilder:
     frame: Frame
 
     def __init__(self, program: Program, instance: Instance, where: tuple[str, int]) -> None:
         self.program, self.instance, self.where = program, instance, where
-        self.world, self.module, self.joiner = program.world, program.module, program.joiner
+        self.world, self.module, self.unifier = program.world, program.module, program.unifier
         self.body = Body()
         self.failed = self.body.block()
         self.variables: Variables = {}
@@ -104,7 +104,7 @@ class Flow:
         self.growths = 0  # Those allocations that only give a list more room, which is freed with the list.
         self.replaces: frozenset[Any] = frozenset()
         self.pauses: list[Any] = []
-        self.rounds: list[Any] = []  # The loops that may free their lists each time round.
+        self.loop_regions: list[Any] = []  # The loops that may free their lists each time round.
         self.wrapping: set[Any] = set()  # The nodes of whose results only the low 64 bits are used.
         self.cast_to: dict[Any, Any] = {}  # Those whose results are cut down to one of NumPy's types.
         self.in_any_order: set[Any] = set()  # The comprehensions whose order is not used.
@@ -137,7 +137,7 @@ class Flow:
                 for name in definitions.names_set_in(node) & frame.scope.names:  # It might have set them.
                     self.variables = {(frame.scope.number, name): UNKNOWN} | self.variables
                 return FAULTY
-            if len(self.instance.problems) == problems and (value is None or value.kind is not UNKNOWN):
+            if len(self.instance.problems) == problems and (value is None or value.type is not UNKNOWN):
                 self.instance.sound.add(node)
             return value
         finally:
@@ -159,73 +159,73 @@ class Flow:
 
     def cell(self) -> Cell:
         """What the lists that are made at this point hold."""
-        return self.instance.notes.cells.setdefault(self.place(), Cell(made=True)).root
+        return self.instance.assumptions.cells.setdefault(self.place(), Cell(made=True)).root
 
     # Variables
 
-    def slots_of(self, key: Any, kind: Kind) -> list[str]:
-        if "ptr" not in kind.slots:
-            return [self.body.slot((key, place), slot) for place, slot in enumerate(kind.slots)]
-        pairs = enumerate(zip(kind.slots, leaves(kind), strict=True))
+    def slots_of(self, key: Any, type_: Type) -> list[str]:
+        if "ptr" not in type_.slots:
+            return [self.body.slot((key, place), slot) for place, slot in enumerate(type_.slots)]
+        pairs = enumerate(zip(type_.slots, leaves(type_), strict=True))
         return [self.body.slot((key, place), slot, self._role(leaf)) for place, (slot, leaf) in pairs]
 
-    def _role(self, leaf: Kind) -> str:
+    def _role(self, leaf: Type) -> str:
         if isinstance(leaf, ViewOf):
             known = {self.world.state: "state", self.world.rules: "rules"}
             return "dice" if leaf.shape.cls is Dice else known.get(leaf.shape, "view")
         return "list" if isinstance(leaf, ListOf) else ""
 
-    def read(self, key: Any, kind: Kind | None = None) -> Value:
-        kind = kind or self.variables.get(key, UNSET)
-        return Value(kind, tuple(map(self.body.get, self.slots_of(key, kind))))
+    def read(self, key: Any, type_: Type | None = None) -> Value:
+        type_ = type_ or self.variables.get(key, UNSET)
+        return Value(type_, tuple(map(self.body.get, self.slots_of(key, type_))))
 
     def write(self, key: Any, value: Value) -> None:
-        self.variables[key] = value.kind
+        self.variables[key] = value.type
         self._keep(key, value)
 
     def _keep(self, key: Any, value: Value) -> None:
-        for slot, part in zip(self.slots_of(key, value.kind), value.parts, strict=True):
+        for slot, part in zip(self.slots_of(key, value.type), value.parts, strict=True):
             self.body.put(slot, part)
 
     def forget(self, frames: Sequence[Frame]) -> None:
         """Drop the variables of calls that are over."""
         if over := {frame.scope.number for frame in frames}:
-            self.variables = {key: kind for key, kind in self.variables.items() if key[0] not in over}
+            self.variables = {key: type_ for key, type_ in self.variables.items() if key[0] not in over}
 
-    def convert(self, value: Value, kind: Any) -> Value:
+    def convert(self, value: Value, type_: Any) -> Value:
         """The same value, as a kind that covers its own."""
-        if value.kind == kind or not kind.slots:
-            return Value(kind, value.parts if kind.slots else ())
+        if value.type == type_ or not type_.slots:
+            return Value(type_, value.parts if type_.slots else ())
         if (
-            value.kind is NEVER
-            or value.kind is UNKNOWN
-            or (value.kind is UNSET and not isinstance(kind, Either))
+            value.type is NEVER
+            or value.type is UNKNOWN
+            or (value.type is UNSET and not isinstance(type_, Union))
         ):
-            return Value(kind, tuple(map(zero, kind.slots)))
-        if value.is_fixed:
-            parts = self.module.constant(value.kind.value, kind)
+            return Value(type_, tuple(map(zero, type_.slots)))
+        if value.is_const:
+            parts = self.module.constant(value.type.value, type_)
             if parts is None:  # Only a whole number can fail to fit the kind that it was joined to.
-                self.check("0", OUTGROWN)
-            return Value(kind, tuple(map(zero, kind.slots)) if parts is None else parts)
-        if isinstance(kind, Either):
-            return Value(kind, self._as_either(value, kind))
-        if isinstance(kind, TupleOf):
-            return Value(kind, parts_of(map(self.convert, value.items, kind.items)))
-        return Value(kind, value.parts)
+                self.check("0", OVERFLOW)
+            return Value(type_, tuple(map(zero, type_.slots)) if parts is None else parts)
+        if isinstance(type_, Union):
+            return Value(type_, self._as_union(value, type_))
+        if isinstance(type_, TupleOf):
+            return Value(type_, parts_of(map(self.convert, value.items, type_.items)))
+        return Value(type_, value.parts)
 
-    def _as_either(self, value: Value, kind: Either) -> tuple[str, ...]:
-        tags = {family(each): tag for tag, each in enumerate(kind.alternatives)}
-        if not isinstance(value.kind, Either):
-            tag = tags[family(value.kind)]
-            return placed(kind, tag, self.convert(value, kind.alternatives[tag]).parts)
+    def _as_union(self, value: Value, type_: Union) -> tuple[str, ...]:
+        tags = {family(each): tag for tag, each in enumerate(type_.alternatives)}
+        if not isinstance(value.type, Union):
+            tag = tags[family(value.type)]
+            return placed(type_, tag, self.convert(value, type_.alternatives[tag]).parts)
         which, *held = value.items
-        parts = [tuple(map(zero, each.slots)) for each in kind.alternatives]
-        found = "0"
+        parts = [tuple(map(zero, each.slots)) for each in type_.alternatives]
+        result = "0"
         for old, each in enumerate(held):
-            tag = tags[family(each.kind)]
-            parts[tag] = self.convert(each, kind.alternatives[tag]).parts
-            found = self.body.select(self.body.compare("eq", which.part, old), "i64", str(tag), found)
-        return (found, *(part for each in parts for part in each))
+            tag = tags[family(each.type)]
+            parts[tag] = self.convert(each, type_.alternatives[tag]).parts
+            result = self.body.select(self.body.compare("eq", which.part, old), "i64", str(tag), result)
+        return (result, *(part for each in parts for part in each))
 
     # Branches
 
@@ -256,29 +256,29 @@ class Flow:
         for each in exits[1:]:
             if each.variables != variables:
                 for key in variables | each.variables:
-                    variables[key] = self.joiner.join(
+                    variables[key] = self.unifier.unify(
                         variables.get(key, UNSET), each.variables.get(key, UNSET)
                     )
-        kind, meeting = self.joiner.all_of(each.value.kind for each in exits), self.body.block()
+        type_, meeting = self.unifier.unify_all(each.value.type for each in exits), self.body.block()
         for each in exits:
             self.body.current, self.variables = each.block, each.variables
-            self._keep(meeting, self.convert(each.value, kind))
+            self._keep(meeting, self.convert(each.value, type_))
             self.go_to(meeting, variables)
         self.enter(meeting, variables)
-        return self.read(meeting, kind)
+        return self.read(meeting, type_)
 
     def go_to(self, block: Block, variables: Variables) -> None:
         """Jump to a block that expects its variables to be of these kinds."""
-        for key, kind in variables.items():
+        for key, type_ in variables.items():
             held = self.variables.get(key, UNSET)
-            if held is not kind and held != kind:
-                self._keep(key, self.convert(self.read(key), kind))
+            if held is not type_ and held != type_:
+                self._keep(key, self.convert(self.read(key), type_))
         self.body.jump(block)
 
     def fork(self, test: Value) -> tuple[list[Exit], list[Exit]]:
         """The ways on if a truth value holds, and if it does not."""
-        if test.is_fixed:
-            return ([self.leave()], []) if test.kind.value else ([], [self.leave()])
+        if test.is_const:
+            return ([self.leave()], []) if test.type.value else ([], [self.leave()])
         yes, no = self.body.block(), self.body.block()
         self.body.branch(test.part if test.parts else "0", yes, no)
         return [Exit(yes, self.variables, NONE)], [Exit(no, self.variables, NONE)]
@@ -351,24 +351,24 @@ class Flow:
 
     # Memory
 
-    def load(self, kind: str, pointer: str, place: str, more: str = "") -> str:
+    def load(self, type_: str, pointer: str, place: str, more: str = "") -> str:
         return self.body.emit(
-            kind, f"load {kind}, ptr {pointer}, align {_align(kind)}{self._tag(place, kind)}{more}"
+            type_, f"load {type_}, ptr {pointer}, align {_align(type_)}{self._tag(place, type_)}{more}"
         )
 
-    def store(self, kind: str, part: str, pointer: str, place: str) -> None:
-        self.body.do(f"store {kind} {part}, ptr {pointer}, align {_align(kind)}{self._tag(place, kind)}")
+    def store(self, type_: str, part: str, pointer: str, place: str) -> None:
+        self.body.do(f"store {type_} {part}, ptr {pointer}, align {_align(type_)}{self._tag(place, type_)}")
 
-    def _tag(self, place: str, kind: str) -> str:
+    def _tag(self, place: str, type_: str) -> str:
         """Lists and frames use the same bytes for one type after another, so their tags name no type."""
         typed = place and not place.startswith(("context", "list", "frame"))
-        return self.module.tag(f"{place} {kind}" if typed else place)
+        return self.module.tag(f"{place} {type_}" if typed else place)
 
-    def context(self, name: str, kind: str = "i64") -> str:
-        return self.load(kind, self._in_context(name), f"context {name}")
+    def context(self, name: str, type_: str = "i64") -> str:
+        return self.load(type_, self._in_context(name), f"context {name}")
 
-    def set_context(self, name: str, part: str, kind: str = "i64") -> None:
-        self.store(kind, part, self._in_context(name), f"context {name}")
+    def set_context(self, name: str, part: str, type_: str = "i64") -> None:
+        self.store(type_, part, self._in_context(name), f"context {name}")
 
     def _in_context(self, name: str) -> str:
         if name in context.TURN_FIELDS:
@@ -379,8 +379,10 @@ class Flow:
         self, name: str, gives: str, *arguments: tuple[str, str], attributes: str = "", place: str = ""
     ) -> str:
         """Call one of LLVM's own functions, or one of the C library's."""
-        function = self.module.declared(name, gives, *(kind for kind, _ in arguments), attributes=attributes)
-        call = f"call {gives} {function}({', '.join(f'{kind} {part}' for kind, part in arguments)})"
+        function = self.module.declared(
+            name, gives, *(type_ for type_, _ in arguments), attributes=attributes
+        )
+        call = f"call {gives} {function}({', '.join(f'{type_} {part}' for type_, part in arguments)})"
         if gives == "void":
             self.body.do(call + self.module.tag(place))
             return ""
@@ -398,9 +400,9 @@ class Flow:
         )
 
 
-def _align(kind: str) -> int:
-    return {"i8": 1, "i16": 2}.get(kind, 8)
+def _align(type_: str) -> int:
+    return {"i8": 1, "i16": 2}.get(type_, 8)
 
 
-def _unknown(flow: Flow, node: ast.AST) -> NoReturn:
+def _unknown(builder: FunctionBuilder, node: ast.AST) -> NoReturn:
     raise Uncompiled("the compiler does not know this kind of statement. Move it to the top of the file")

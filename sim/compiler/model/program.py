@@ -7,8 +7,8 @@ from typing import Any
 
 from sim.compiler.diagnostics import Problem
 from sim.compiler.model.module import Module
-from sim.compiler.model.types import NEVER, Cell, Kind
-from sim.compiler.model.unify import Joiner
+from sim.compiler.model.types import NEVER, Cell, Type
+from sim.compiler.model.unify import Unifier
 from sim.compiler.world import World
 from sim.kit.words import code_of_word
 
@@ -17,18 +17,18 @@ from sim.kit.words import code_of_word
 class Effects:
     """What a caller must know of a function."""
 
-    result: Kind = NEVER
+    result: Type = NEVER
     pauses: bool = False
     allocates: bool = False
     replaces: frozenset[Any] = frozenset()  # The shapes of the records and sequences that it may overwrite.
 
 
 @dataclass(eq=False)
-class Notes:
+class Assumptions:
     """What earlier translations of one function have shown. It only ever widens, so they come to an end."""
 
     effects: Effects = Effects()
-    loops: dict[Any, dict[Any, Kind]] = field(default_factory=dict)  # The variables that each loop changes.
+    loops: dict[Any, dict[Any, Type]] = field(default_factory=dict)  # The variables that each loop changes.
     cells: dict[Any, Cell] = field(default_factory=dict)  # For each place where a list is made.
 
 
@@ -37,9 +37,9 @@ class Instance:
     """A function, translated for arguments of certain kinds."""
 
     function: Any
-    kinds: tuple[Kind, ...]
+    types: tuple[Type, ...]
     name: str
-    notes: Notes
+    assumptions: Assumptions
     text: str = ""
     calls_itself: bool = False
     callees: list["Instance"] = field(default_factory=list)
@@ -52,22 +52,22 @@ class Instance:
 class Program:
     def __init__(self, world: World, features: str, label: str, questions_of_game: Callable[[], Any]) -> None:
         self.label, self.questions_of_game = label, questions_of_game
-        self.world, self.features, self.joiner = world, features, Joiner()
-        self.notes: dict[Any, Notes] = {}
+        self.world, self.features, self.unifier = world, features, Unifier()
+        self.assumptions: dict[Any, Assumptions] = {}
         self.inlined: set[Any] = set()  # Functions whose results mean something only where they were made.
-        self.twins: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
+        self.library_forms: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
         self._numbers: dict[Any, int] = {}
         self.begin_again()
 
     def begin_again(self) -> None:
-        self.joiner.outdated = False
-        self.module = Module(self.joiner)
+        self.unifier.outdated = False
+        self.module = Module(self.unifier)
         self.instances: dict[Any, Instance] = {}
-        self.under_way: list[Instance] = []
+        self.call_stack: list[Instance] = []
         self.names = (f"@f{number}" for number in itertools.count())
         self.limits: dict[Problem, int] = {}
-        self.questions: dict[int, tuple[str, Kind]] = {}  # Each that is asked, with the kind of its options.
-        self.may_ask = self.has_rings = self.names_moves = False
+        self.questions: dict[int, tuple[str, Type]] = {}  # Each that is asked, with the kind of its options.
+        self.may_ask = self.has_recursion = self.names_moves = False
         self.last_called: Any = None  # The author's function that the engine last called.
 
     def number(self, *key: Any) -> int:
@@ -83,11 +83,11 @@ class Program:
 
 def used_by(root: Instance) -> list[Instance]:
     """An instance, and all that it calls."""
-    found = {root: None}
+    result = {root: None}
     waiting = [root]
     while waiting:
         for callee in waiting.pop().callees:
-            if callee not in found:
-                found[callee] = None
+            if callee not in result:
+                result[callee] = None
                 waiting.append(callee)
-    return list(found)
+    return list(result)

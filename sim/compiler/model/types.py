@@ -13,11 +13,11 @@ from sim.kit.vector import Lanes
 VECTOR = "<8 x i64>"
 
 
-class Kind:
+class Type:
     slots: tuple[str, ...] = ()
 
 
-class Basic(Kind):
+class Basic(Type):
     def __init__(self, name: str, cls: type, *slots: str) -> None:
         self.name, self.cls, self.slots = name, cls, slots
 
@@ -32,14 +32,14 @@ UNSET = Basic("not yet set", object)  # A variable before its first assignment.
 UNKNOWN = Basic("unknown", object)  # What a line with a fault gives, so that later faults can be found too.
 
 
-class Fixed(Kind):
+class Const(Type):
     """Any Python object that is known before play. It takes no slots."""
 
     def __init__(self, value: Any) -> None:
         self.value, self._key = value, _identity(value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Fixed) and self._key == other._key
+        return isinstance(other, Const) and self._key == other._key
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -49,26 +49,26 @@ class Fixed(Kind):
 
 
 def _identity(value: Any) -> Any:
-    kind = type(value)
-    if kind is int or kind is str or kind is bool or kind is range:
-        return kind, value
-    if kind is float:
-        return kind, value.hex()
+    type_ = type(value)
+    if type_ is int or type_ is str or type_ is bool or type_ is range:
+        return type_, value
+    if type_ is float:
+        return type_, value.hex()
     if isinstance(value, np.generic):
-        return kind, value.tobytes()
-    if kind is slice:
-        return kind, *map(_identity, (value.start, value.stop, value.step))
-    return (kind, *map(_identity, value)) if isinstance(value, tuple) and len(value) < 32 else id(value)
+        return type_, value.tobytes()
+    if type_ is slice:
+        return type_, *map(_identity, (value.start, value.stop, value.step))
+    return (type_, *map(_identity, value)) if isinstance(value, tuple) and len(value) < 32 else id(value)
 
 
-class Coded(Kind):
+class Coded(Type):
     """A kind that is held as one whole number."""
 
     slots = ("i64",)
 
 
 @dataclass(frozen=True)
-class Words(Coded):
+class Str(Coded):
     """One of these words, or with None any word, held as its code. It may come from a table's `column`."""
 
     among: frozenset[str] | None
@@ -76,21 +76,21 @@ class Words(Coded):
 
 
 @dataclass(frozen=True)
-class Objects(Coded):
+class OneOf(Coded):
     """One of some constants, such as functions, held as its number in the program."""
 
-    among: tuple[Fixed, ...]
+    among: tuple[Const, ...]
 
 
 @dataclass(frozen=True)
-class Chosen(Coded):
+class ChoiceOf(Coded):
     """A `kit.Choice`."""
 
     among: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Member(Coded):
+class EnumMember(Coded):
     """A member of an enum, held as its place."""
 
     cls: type[enum.Enum]
@@ -102,7 +102,7 @@ class CardOf(Coded):
 
 
 @dataclass(frozen=True)
-class NumpyNumber(Kind):
+class NumpyNumber(Type):
     """One of NumPy's numbers. However narrow, it is held in 64 bits."""
 
     cls: type
@@ -113,7 +113,7 @@ class NumpyNumber(Kind):
 
 
 @dataclass(frozen=True)
-class ViewOf(Kind):
+class ViewOf(Type):
     """The address of a record or a sequence."""
 
     shape: Any
@@ -121,10 +121,10 @@ class ViewOf(Kind):
     slots = ("ptr",)
 
 
-class Compound(Kind):
+class Compound(Type):
     """A kind that is held as the slots of some others, one after another."""
 
-    items: tuple[Kind, ...]
+    items: tuple[Type, ...]
 
     @cached_property
     def slots(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -135,18 +135,18 @@ class Compound(Kind):
 class TupleOf(Compound):
     """A tuple of known length, a named tuple or a dataclass."""
 
-    items: tuple[Kind, ...]
+    items: tuple[Type, ...]
     cls: type = tuple
 
 
 @dataclass(frozen=True)
-class Either(Compound):
+class Union(Compound):
     """One of several kinds. The first slot says which, and each has slots of its own."""
 
-    alternatives: tuple[Kind, ...]
+    alternatives: tuple[Type, ...]
 
     @property
-    def items(self) -> tuple[Kind, ...]:  # type: ignore[override]
+    def items(self) -> tuple[Type, ...]:  # type: ignore[override]
         return (INT, *self.alternatives)
 
 
@@ -154,14 +154,14 @@ class Either(Compound):
 class Generator(Compound):
     """A generator that has not begun: its function and its arguments. It is run where it is looped over."""
 
-    items: tuple[Kind, ...]
+    items: tuple[Type, ...]
     function: Any
     names: tuple[str, ...]
     origin: int  # Where it was made.
 
 
 @dataclass(frozen=True)
-class Closure(Kind):
+class Closure(Type):
     """A function that was defined inside another. It is run in place, where it can reach their variables."""
 
     node: Any
@@ -172,7 +172,7 @@ class Closure(Kind):
 class Cell:
     """What some lists hold. Lists that meet in one variable come to share a cell."""
 
-    item: Kind = NEVER
+    item: Type = NEVER
     constant: bool = False  # Whether a global is among them,
     made: bool = False  # and whether one that is made during play is.
     relied_on: bool = False  # Whether code has been written that depends on the three above.
@@ -183,7 +183,7 @@ class Cell:
         return self.merged_into.root if self.merged_into else self
 
 
-class ListOf(Kind):
+class ListOf(Type):
     """A list, or a tuple whose length is known only during play."""
 
     slots = ("ptr",)
@@ -205,7 +205,7 @@ class ListOf(Kind):
 class Value(NamedTuple):
     """A kind, and the LLVM operand in each of its slots."""
 
-    kind: Any
+    type: Any
     parts: tuple[str, ...] = ()
 
     @property
@@ -213,81 +213,81 @@ class Value(NamedTuple):
         return self.parts[0]
 
     @property
-    def is_fixed(self) -> bool:
-        return type(self.kind) is Fixed
+    def is_const(self) -> bool:
+        return type(self.type) is Const
 
     @property
     def items(self) -> list["Value"]:
         """The values within a compound one."""
-        found, start = [], 0
-        for kind in self.kind.items:
-            found.append(Value(kind, self.parts[start : start + len(kind.slots)]))
-            start += len(kind.slots)
-        return found
+        result, start = [], 0
+        for type_ in self.type.items:
+            result.append(Value(type_, self.parts[start : start + len(type_.slots)]))
+            start += len(type_.slots)
+        return result
 
 
-def fixed(constant: Any) -> Value:
-    return Value(Fixed(constant))
+def const(constant: Any) -> Value:
+    return Value(Const(constant))
 
 
-def whole(part: str) -> Value:
+def int_value(part: str) -> Value:
     return Value(INT, (part,))
 
 
-def truth_value(part: str) -> Value:
+def bool_value(part: str) -> Value:
     return Value(BOOL, (part,))
 
 
 def tuple_of(items: Any, cls: type = tuple) -> Value:
-    if cls is tuple and all(item.is_fixed for item in items):
-        return fixed(tuple(item.kind.value for item in items))
-    return Value(TupleOf(tuple(item.kind for item in items), cls), parts_of(items))
+    if cls is tuple and all(item.is_const for item in items):
+        return const(tuple(item.type.value for item in items))
+    return Value(TupleOf(tuple(item.type for item in items), cls), parts_of(items))
 
 
 def parts_of(values: Any) -> tuple[str, ...]:
     return tuple(part for value in values for part in value.parts)
 
 
-NONE, TRUE, FALSE, FAULTY = fixed(None), fixed(True), fixed(False), Value(UNKNOWN)
+NONE, TRUE, FALSE, FAULTY = const(None), const(True), const(False), Value(UNKNOWN)
 
 
-def alternatives(kind: Kind) -> tuple[Kind, ...]:
-    return kind.alternatives if isinstance(kind, Either) else (kind,)
+def alternatives(type_: Type) -> tuple[Type, ...]:
+    return type_.alternatives if isinstance(type_, Union) else (type_,)
 
 
-def leaves(kind: Kind) -> list[Kind]:
+def leaves(type_: Type) -> list[Type]:
     """The kind that each slot belongs to."""
-    if isinstance(kind, Compound):
-        return [leaf for item in kind.items for leaf in leaves(item)]
-    return [kind] * len(kind.slots)
+    if isinstance(type_, Compound):
+        return [leaf for item in type_.items for leaf in leaves(item)]
+    return [type_] * len(type_.slots)
 
 
-def is_local(kind: Kind) -> bool:
+def is_local(type_: Type) -> bool:
     """Whether it means something only within the function that made it."""
-    return isinstance(kind, Closure | Generator) or (
-        isinstance(kind, Compound) and any(map(is_local, kind.items))
+    return isinstance(type_, Closure | Generator) or (
+        isinstance(type_, Compound) and any(map(is_local, type_.items))
     )
 
 
-def class_of(kind: Any) -> type:
+def class_of(type_: Any) -> type:
     """What `type` would say of such a value in Python."""
-    if isinstance(kind, Fixed):
-        return type(kind.value)
-    if isinstance(kind, ViewOf):
-        return kind.shape.cls
-    if hasattr(kind, "cls"):
-        return getattr(kind.cls, "stands_for", kind.cls)
-    known = {Words: str, Chosen: scalars.Choice, CardOf: scalars.Card, Closure: type(class_of)}
-    return known.get(type(kind), object)
+    if isinstance(type_, Const):
+        return type(type_.value)
+    if isinstance(type_, ViewOf):
+        return type_.shape.cls
+    if hasattr(type_, "cls"):
+        return getattr(type_.cls, "stands_for", type_.cls)
+    known = {Str: str, ChoiceOf: scalars.Choice, CardOf: scalars.Card, Closure: type(class_of)}
+    return known.get(type(type_), object)
 
 
-def described(kind: Any) -> str:
+def described(type_: Any) -> str:
     """A kind in a designer's words."""
-    if isinstance(kind, Either):
-        return " or ".join(map(described, kind.alternatives))
-    if isinstance(kind, Generator | Objects):
-        return "a generator" if isinstance(kind, Generator) else described(kind.among[0])
-    cls = class_of(kind)
+    if isinstance(type_, Union):
+        return " or ".join(map(described, type_.alternatives))
+    if isinstance(type_, Generator | OneOf):
+        return "a generator" if isinstance(type_, Generator) else described(type_.among[0])
+    cls = class_of(type_)
     known = {
         int: "a whole number",
         float: "a fraction",

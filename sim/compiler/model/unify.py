@@ -15,16 +15,16 @@ from sim.compiler.model.types import (
     UNKNOWN,
     UNSET,
     Cell,
-    Chosen,
-    Either,
-    Fixed,
-    Kind,
+    ChoiceOf,
+    Const,
+    EnumMember,
     ListOf,
-    Member,
     NumpyNumber,
-    Objects,
+    OneOf,
+    Str,
     TupleOf,
-    Words,
+    Type,
+    Union,
     alternatives,
 )
 from sim.kit.scalars import Choice
@@ -34,56 +34,58 @@ LONGEST_TUPLE = 8  # A longer constant one is kept in memory, and not in slots.
 _BASIC = {bool: BOOL, int: INT, float: FLOAT, Lanes: LANES}
 
 
-class Joiner:
+class Unifier:
     """Joins kinds, and notes when that widens a list for which code has been written already."""
 
     def __init__(self) -> None:
         self.outdated = False
-        self._constants: dict[Fixed, Cell] = {}
+        self._constants: dict[Const, Cell] = {}
         self._of_arrays: dict[Any, Cell] = {}
 
-    def general(self, kind: Kind) -> Kind:
+    def general(self, type_: Type) -> Type:
         """The kind that a constant has in a variable which may also hold others."""
-        if isinstance(kind, TupleOf):
-            return TupleOf(tuple(map(self.general, kind.items)), kind.cls)
-        if not isinstance(kind, Fixed) or kind.value is None:
-            return kind
-        value = kind.value
+        if isinstance(type_, TupleOf):
+            return TupleOf(tuple(map(self.general, type_.items)), type_.cls)
+        if not isinstance(type_, Const) or type_.value is None:
+            return type_
+        value = type_.value
         if type(value) in _BASIC:
             return _BASIC[type(value)]
         if type(value) is str:
-            return Words(frozenset([value]))
+            return Str(frozenset([value]))
         if type(value) in numpy_scalars.NUMBER_TYPES:
             return NumpyNumber(type(value))
         if cls := arrays.class_for(value):
-            cell = self._constants.setdefault(kind, Cell(NumpyNumber(cls.number_type), constant=True))
+            cell = self._constants.setdefault(type_, Cell(NumpyNumber(cls.number_type), constant=True))
             lengths = TupleOf((INT,) * cls.ndim)
             return TupleOf((ListOf(cell), INT, lengths, lengths), cls)
         if isinstance(value, Choice):
-            return Chosen(value.among)
+            return ChoiceOf(value.among)
         if isinstance(value, enum.Enum):
-            return Member(type(value))
+            return EnumMember(type(value))
         if isinstance(value, tuple) and (len(value) <= LONGEST_TUPLE or type(value) is not tuple):
-            return TupleOf(tuple(self.general(Fixed(item)) for item in value), type(value))
-        return self.in_memory(kind) if type(value) in (list, tuple) else Objects((kind,))
+            return TupleOf(tuple(self.general(Const(item)) for item in value), type(value))
+        return self.in_memory(type_) if type(value) in (list, tuple) else OneOf((type_,))
 
-    def in_memory(self, constant: Fixed) -> ListOf:
+    def in_memory(self, constant: Const) -> ListOf:
         """A constant list or tuple, as one that can be indexed during play."""
         if constant not in self._constants:
             cell = self._constants[constant] = Cell(constant=True)
             rows = constant.value
             uneven = all(type(row) is tuple for row in rows) and len(set(map(len, rows))) > 1
-            self.widen(cell, self.all_of(map(self.in_memory if uneven else self.general, map(Fixed, rows))))
+            self.widen(
+                cell, self.unify_all(map(self.in_memory if uneven else self.general, map(Const, rows)))
+            )
         return ListOf(self._constants[constant], list if isinstance(constant.value, list) else tuple)
 
     def array_cell(self, number_type: type) -> Cell:
         """All the arrays of one type that are made during play share it."""
         return self._of_arrays.setdefault(number_type, Cell(NumpyNumber(number_type), made=True))
 
-    def all_of(self, kinds: Iterable[Kind]) -> Kind:
-        return reduce(self.join, (NEVER, *kinds))
+    def unify_all(self, types: Iterable[Type]) -> Type:
+        return reduce(self.unify, (NEVER, *types))
 
-    def join(self, first: Kind, second: Kind) -> Kind:
+    def unify(self, first: Type, second: Type) -> Type:
         """It is `first` itself if that covers `second`."""
         if first is second or first == second or second is NEVER:
             return first
@@ -92,22 +94,22 @@ class Joiner:
         if first is UNKNOWN or second is UNKNOWN:
             other = second if first is UNKNOWN else first
             return UNKNOWN if other is UNSET else other
-        families: dict[Any, Kind] = {}
+        families: dict[Any, Type] = {}
         for each in map(self.general, (*alternatives(first), *alternatives(second))):
             known = families.get(family(each))
-            families[family(each)] = each if known is None else self._kin(known, each)
-        kinds = tuple(families.values())
-        return kinds[0] if len(kinds) == 1 else Either(kinds)
+            families[family(each)] = each if known is None else self._unify_family(known, each)
+        types = tuple(families.values())
+        return types[0] if len(types) == 1 else Union(types)
 
-    def _kin(self, first: Any, second: Any) -> Kind:
+    def _unify_family(self, first: Any, second: Any) -> Type:
         if first == second:
             return first
-        if isinstance(first, Words):
-            return Words(None if None in (first.among, second.among) else first.among | second.among)
-        if isinstance(first, Objects):
-            return Objects(tuple(dict.fromkeys(first.among + second.among)))
+        if isinstance(first, Str):
+            return Str(None if None in (first.among, second.among) else first.among | second.among)
+        if isinstance(first, OneOf):
+            return OneOf(tuple(dict.fromkeys(first.among + second.among)))
         if isinstance(first, TupleOf):
-            return TupleOf(tuple(map(self.join, first.items, second.items)), first.cls)
+            return TupleOf(tuple(map(self.unify, first.items, second.items)), first.cls)
         self._merge(first.cell, second.cell)
         return first
 
@@ -116,25 +118,25 @@ class Joiner:
         other.merged_into = kept
         kept.constant, kept.made = kept.constant or other.constant, kept.made or other.made
         kept.relied_on = kept.relied_on or other.relied_on
-        kept.root.item = self.join(kept.item, other.item)
+        kept.root.item = self.unify(kept.item, other.item)
         root = kept.root
         for relied_on, *facts in before:
             self.outdated |= relied_on and facts != [root.item, root.constant, root.made]
 
-    def widen(self, cell: Cell, kind: Kind) -> None:
+    def widen(self, cell: Cell, type_: Type) -> None:
         """Let the lists of this cell hold this kind too."""
-        if kind is UNKNOWN:
+        if type_ is UNKNOWN:
             return
-        wider = self.join(cell.root.item, self.general(kind))
+        wider = self.unify(cell.root.item, self.general(type_))
         if wider != cell.root.item:
             cell.root.item = wider
             self.outdated |= cell.root.relied_on
 
 
-def family(kind: Kind) -> Any:
+def family(type_: Type) -> Any:
     """Kinds of one family share an alternative of an `Either`."""
-    if isinstance(kind, TupleOf):
-        return kind.cls, len(kind.items)
-    if isinstance(kind, ListOf):
-        return kind.cls
-    return type(kind) if isinstance(kind, Words | Objects) else kind
+    if isinstance(type_, TupleOf):
+        return type_.cls, len(type_.items)
+    if isinstance(type_, ListOf):
+        return type_.cls
+    return type(type_) if isinstance(type_, Str | OneOf) else type_

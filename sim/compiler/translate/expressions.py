@@ -12,22 +12,22 @@ import numpy as np
 from sim.compiler import definitions, library
 from sim.compiler.diagnostics import NUMBAS_RULES, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.function_builder import Exit, Flow, Scope, Unreachable, translates
+from sim.compiler.model.function_builder import Exit, FunctionBuilder, Scope, Unreachable, translates
 from sim.compiler.model.types import (
     BOOL,
     FALSE,
     NONE,
     UNKNOWN,
     UNSET,
-    Chosen,
+    ChoiceOf,
     Closure,
-    Either,
-    Fixed,
+    Const,
     ListOf,
+    Union,
     Value,
     alternatives,
     class_of,
-    fixed,
+    const,
     parts_of,
     tuple_of,
 )
@@ -56,108 +56,112 @@ OPERATIONS = {
 _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _TESTS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _KEEP_LOW_BITS = (ast.Add, ast.Sub, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift)
-_HEEDLESS = {Fixed(each) for each in (any, all, sum, min, max, sorted, len, set, frozenset)}  # Of order.
+_ORDER_INDEPENDENT = {
+    Const(each) for each in (any, all, sum, min, max, sorted, len, set, frozenset)
+}  # Of order.
 Ways = tuple[list[Exit], list[Exit]]  # Where a condition holds, and where it does not.
 
 
 @translates(ast.Constant)
-def _constant(flow: Flow, node: ast.Constant) -> Value:
-    return fixed(node.value)
+def _constant(builder: FunctionBuilder, node: ast.Constant) -> Value:
+    return const(node.value)
 
 
-def scope_of(flow: Flow, name: str) -> Scope | None:
-    scope: Scope | None = flow.frame.scope
+def scope_of(builder: FunctionBuilder, name: str) -> Scope | None:
+    scope: Scope | None = builder.frame.scope
     while scope and name not in scope.names:
         scope = scope.parent
     return scope
 
 
 @translates(ast.Name)
-def _name(flow: Flow, node: ast.Name) -> Value:
+def _name(builder: FunctionBuilder, node: ast.Name) -> Value:
     name = node.id
-    if scope := scope_of(flow, name):
-        return variable(flow, (scope.number, name))
-    function = flow.frame.scope.function
+    if scope := scope_of(builder, name):
+        return variable(builder, (scope.number, name))
+    function = builder.frame.scope.function
     if name in function.__code__.co_freevars:
-        return fixed(function.__closure__[function.__code__.co_freevars.index(name)].cell_contents)
+        return const(function.__closure__[function.__code__.co_freevars.index(name)].cell_contents)
     if name in function.__globals__:
-        if flow.frame.scope.is_authors:
+        if builder.frame.scope.is_authors:
             calls.refuse_chance(function.__globals__[name])
-        return fixed(function.__globals__[name])
+        return const(function.__globals__[name])
     if hasattr(builtins, name):
-        return fixed(getattr(builtins, name))
-    hint = names.suggest(name, [*flow.frame.scope.names, *function.__globals__, *vars(builtins)])
+        return const(getattr(builtins, name))
+    hint = names.suggest(name, [*builder.frame.scope.names, *function.__globals__, *vars(builtins)])
     raise Refusal(f"there is nothing called {name!r}. {hint}".strip())
 
 
-def variable(flow: Flow, key: tuple[int, str]) -> Value:
-    value = flow.read(key)
-    if value.kind is UNSET:
-        if not flow.frame.scope.is_authors:
-            flow.fail()  # A later round of one of the library's loops sets it.
+def variable(builder: FunctionBuilder, key: tuple[int, str]) -> Value:
+    value = builder.read(key)
+    if value.type is UNSET:
+        if not builder.frame.scope.is_authors:
+            builder.fail()  # A later round of one of the library's loops sets it.
         raise Mismatch(f"{key[1]} is read here before it is set")
-    if isinstance(value.kind, Either) and flow.in_numba:
-        if {int, np.uint64} <= set(map(class_of, value.kind.alternatives)):
+    if isinstance(value.type, Union) and builder.in_numba:
+        if {int, np.uint64} <= set(map(class_of, value.type.alternatives)):
             raise Uncompiled(NUMBAS_RULES)  # It would make both into fractions.
-    if UNSET not in alternatives(value.kind):
+    if UNSET not in alternatives(value.type):
         return value
     which, *held = value.items
-    unset = value.kind.alternatives.index(UNSET)
-    if flow.world.checked:
-        flow.check(flow.body.compare("ne", which.part, unset))
+    unset = value.type.alternatives.index(UNSET)
+    if builder.world.checked:
+        builder.check(builder.body.compare("ne", which.part, unset))
     del held[unset]
     if len(held) == 1:
         value = held[0]
     else:
-        after = flow.body.emit("i64", f"zext i1 {flow.body.compare('sgt', which.part, unset)} to i64")
+        after = builder.body.emit("i64", f"zext i1 {builder.body.compare('sgt', which.part, unset)} to i64")
         value = Value(
-            Either(tuple(each.kind for each in held)),
-            (flow.body.whole("sub", which.part, after), *parts_of(held)),
+            Union(tuple(each.type for each in held)),
+            (builder.body.binop("sub", which.part, after), *parts_of(held)),
         )
-    flow.write(key, value)
+    builder.write(key, value)
     return value
 
 
 @translates(ast.Attribute)
-def _attribute(flow: Flow, node: ast.Attribute) -> Value:
-    return members.attribute(flow, flow.translate(node.value), node.attr)
+def _attribute(builder: FunctionBuilder, node: ast.Attribute) -> Value:
+    return members.attribute(builder, builder.translate(node.value), node.attr)
 
 
 @translates(ast.Subscript)
-def _subscript(flow: Flow, node: ast.Subscript) -> Value:
-    items = flow.translate(node.value) if isinstance(node.slice, ast.Slice) else read_only(flow, node.value)
-    return operators.index(flow, items, flow.translate(node.slice))
+def _subscript(builder: FunctionBuilder, node: ast.Subscript) -> Value:
+    items = (
+        builder.translate(node.value) if isinstance(node.slice, ast.Slice) else read_only(builder, node.value)
+    )
+    return operators.index(builder, items, builder.translate(node.slice))
 
 
 @translates(ast.Slice)
-def _slice(flow: Flow, node: ast.Slice) -> Value:
-    parts = [flow.translate(each) if each else NONE for each in (node.lower, node.upper, node.step)]
-    if all(each.is_fixed for each in parts):
-        return cases.fold(flow, slice, *parts)
+def _slice(builder: FunctionBuilder, node: ast.Slice) -> Value:
+    parts = [builder.translate(each) if each else NONE for each in (node.lower, node.upper, node.step)]
+    if all(each.is_const for each in parts):
+        return cases.fold(builder, slice, *parts)
     return tuple_of(parts, library.Slice)
 
 
-def read_only(flow: Flow, node: ast.expr) -> Value:
+def read_only(builder: FunctionBuilder, node: ast.expr) -> Value:
     """A list that is written out only to be looked through need not be made."""
     if isinstance(node, ast.List) and not _has_star(node.elts):
-        return tuple_of([flow.translate(each) for each in node.elts])
+        return tuple_of([builder.translate(each) for each in node.elts])
     if isinstance(node, ast.Set) and all(isinstance(each, ast.Constant) for each in node.elts):
-        return fixed(definitions.constant_set(node))
+        return const(definitions.constant_set(node))
     if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
         keys = [key.value for key in node.keys]  # type: ignore[union-attr]
         if all(type(key) in (int, str) for key in keys):
-            values = [flow.translate(each) for each in node.values]
-            return calls.known_dict(flow, dict(zip(keys, values, strict=True)))
-    return flow.translate(node)
+            values = [builder.translate(each) for each in node.values]
+            return calls.known_dict(builder, dict(zip(keys, values, strict=True)))
+    return builder.translate(node)
 
 
 def _has_star(nodes: list[ast.expr]) -> bool:
     return any(isinstance(each, ast.Starred) for each in nodes)
 
 
-def keep_low_bits(flow: Flow, node: ast.expr) -> None:
+def keep_low_bits(builder: FunctionBuilder, node: ast.expr) -> None:
     """Only the low 64 bits of this will be used, so the sums and products in it may wrap."""
-    flow.wrapping.update(_keeping_low_bits(node))
+    builder.wrapping.update(_keeping_low_bits(node))
 
 
 def _keeping_low_bits(node: ast.expr) -> Iterator[ast.expr]:
@@ -172,20 +176,20 @@ def _keeping_low_bits(node: ast.expr) -> Iterator[ast.expr]:
         yield from _keeping_low_bits(node.operand)
 
 
-def _masks(flow: Flow, node: ast.BinOp) -> bool:
+def _masks(builder: FunctionBuilder, node: ast.BinOp) -> bool:
     """Whether it is `& MASK` or `% 2**k`, which keeps fewer than 64 bits."""
     simple = (ast.Constant, ast.Name, ast.BinOp, ast.operator, ast.Load)
     if not isinstance(node.op, ast.BitAnd | ast.Mod) or not isinstance(node.left, ast.BinOp):
         return False
     if not all(
-        isinstance(each, simple) and not scope_of(flow, getattr(each, "id", ""))
+        isinstance(each, simple) and not scope_of(builder, getattr(each, "id", ""))
         for each in ast.walk(node.right)
     ):
         return False
-    mask = flow.translate(node.right)
-    if not mask.is_fixed or type(mask.kind.value) is not int:
+    mask = builder.translate(node.right)
+    if not mask.is_const or type(mask.type.value) is not int:
         return False
-    number = mask.kind.value
+    number = mask.type.value
     return (
         0 <= number < 2**63
         if isinstance(node.op, ast.BitAnd)
@@ -194,33 +198,35 @@ def _masks(flow: Flow, node: ast.BinOp) -> bool:
 
 
 @translates(ast.BinOp)
-def _binary(flow: Flow, node: ast.BinOp) -> Value:
-    if flow.frame.scope.overflow == "test" and _masks(flow, node):
-        keep_low_bits(flow, node.left)
+def _binary(builder: FunctionBuilder, node: ast.BinOp) -> Value:
+    if builder.frame.scope.overflow == "test" and _masks(builder, node):
+        keep_low_bits(builder, node.left)
     return operators.binary(
-        flow, OPERATIONS[type(node.op)], flow.translate(node.left), flow.translate(node.right)
+        builder, OPERATIONS[type(node.op)], builder.translate(node.left), builder.translate(node.right)
     )
 
 
 @translates(ast.UnaryOp)
-def _unary(flow: Flow, node: ast.UnaryOp) -> Value:
-    value = flow.translate(node.operand)
+def _unary(builder: FunctionBuilder, node: ast.UnaryOp) -> Value:
+    value = builder.translate(node.operand)
     if isinstance(node.op, ast.Not):
-        return comparing.negated(flow, comparing.truth(flow, value))
-    return operators.unary(flow, _UNARY[type(node.op)], value)
+        return comparing.negated(builder, comparing.truth(builder, value))
+    return operators.unary(builder, _UNARY[type(node.op)], value)
 
 
 @translates(ast.BoolOp)
-def _either(flow: Flow, node: ast.BoolOp) -> Value:
+def _either(builder: FunctionBuilder, node: ast.BoolOp) -> Value:
     exits: list[Exit] = []
     for operand in node.values[:-1]:
         is_test = isinstance(operand, ast.Compare) and isinstance(operand.ops[0], ast.Is | ast.IsNot)
         ways = (
-            condition(flow, operand) if is_test else narrowing(flow, operand, partial(comparing.truth, flow))
+            condition(builder, operand)
+            if is_test
+            else narrowing(builder, operand, partial(comparing.truth, builder))
         )
         yes, no = (
             [
-                each._replace(value=fixed(holds)) if is_test or each.value.kind is BOOL else each
+                each._replace(value=const(holds)) if is_test or each.value.type is BOOL else each
                 for each in way
             ]
             for way, holds in zip(ways, (True, False), strict=True)
@@ -228,115 +234,120 @@ def _either(flow: Flow, node: ast.BoolOp) -> Value:
         exits += yes if isinstance(node.op, ast.Or) else no
         if not (onward := no if isinstance(node.op, ast.Or) else yes):
             break
-        flow.merge([each._replace(value=NONE) for each in onward])
+        builder.merge([each._replace(value=NONE) for each in onward])
     else:
-        flow.follow(exits, lambda: flow.translate(node.values[-1]))
-    return flow.merge(exits)
+        builder.follow(exits, lambda: builder.translate(node.values[-1]))
+    return builder.merge(exits)
 
 
 @translates(ast.IfExp)
-def _conditional(flow: Flow, node: ast.IfExp) -> Value:
+def _conditional(builder: FunctionBuilder, node: ast.IfExp) -> Value:
     exits: list[Exit] = []
-    for starts, branch in zip(condition(flow, node.test), (node.body, node.orelse), strict=True):
-        flow.after(starts, exits, partial(flow.translate, branch))
-    return flow.merge(exits)
+    for starts, branch in zip(condition(builder, node.test), (node.body, node.orelse), strict=True):
+        builder.after(starts, exits, partial(builder.translate, branch))
+    return builder.merge(exits)
 
 
 @translates(ast.Compare)
-def _comparison(flow: Flow, node: ast.Compare) -> Value:
-    sides = [flow.translate(node.left)]
+def _comparison(builder: FunctionBuilder, node: ast.Compare) -> Value:
+    sides = [builder.translate(node.left)]
 
     def link(test: ast.cmpop, right: ast.expr) -> Value:
         sides.append(
-            read_only(flow, right) if isinstance(test, ast.In | ast.NotIn) else flow.translate(right)
+            read_only(builder, right) if isinstance(test, ast.In | ast.NotIn) else builder.translate(right)
         )
-        found = _compared(flow, test, *sides[-2:])
-        flow.body.current.tests_an_item |= isinstance(node.left, ast.Subscript)
-        return found
+        result = _compared(builder, test, *sides[-2:])
+        builder.body.current.tests_an_item |= isinstance(node.left, ast.Subscript)
+        return result
 
     links = [partial(link, *each) for each in zip(node.ops, node.comparators, strict=True)]
     exits: list[Exit] = []
     for each in links[:-1]:
-        yes, no = flow.fork(comparing.truth(flow, found := each()))
-        exits += [way._replace(value=FALSE if found.kind is BOOL else found) for way in no]
+        yes, no = builder.fork(comparing.truth(builder, result := each()))
+        exits += [way._replace(value=FALSE if result.type is BOOL else result) for way in no]
         if not yes:
             break
-        flow.merge(yes)
+        builder.merge(yes)
     else:
-        flow.follow(exits, links[-1])
-    return flow.merge(exits)
+        builder.follow(exits, links[-1])
+    return builder.merge(exits)
 
 
-def _compared(flow: Flow, test: ast.cmpop, left: Value, right: Value) -> Value:
+def _compared(builder: FunctionBuilder, test: ast.cmpop, left: Value, right: Value) -> Value:
     if isinstance(test, ast.Eq | ast.NotEq):
-        for one, other in ((left.kind, right.kind), (right.kind, left.kind)):
+        for one, other in ((left.type, right.type), (right.type, left.type)):
             counts = (
-                numbers.is_number(one) and not isinstance(one, Chosen | Either) and not comparing.is_word(one)
+                numbers.is_number(one)
+                and not isinstance(one, ChoiceOf | Union)
+                and not comparing.is_word(one)
             )
-            if counts and comparing.is_word(other) and flow.frame.scope.is_authors and one.slots:
-                flow.note(
+            if counts and comparing.is_word(other) and builder.frame.scope.is_authors and one.slots:
+                builder.note(
                     Mismatch(
                         "a number never equals a word. Declare the field as a str, or use the card's .name"
                     )
                 )
     if type(test) in _TESTS:
-        return comparing.by_operator(flow, _TESTS[type(test)], left, right)
+        return comparing.by_operator(builder, _TESTS[type(test)], left, right)
     if isinstance(test, ast.In | ast.NotIn):
-        found = operators.contains(flow, right, left)
+        result = operators.contains(builder, right, left)
     else:
-        found = comparing.identical(flow, left, right)
-    return comparing.negated(flow, found) if isinstance(test, ast.NotIn | ast.IsNot) else found
+        result = comparing.identical(builder, left, right)
+    return comparing.negated(builder, result) if isinstance(test, ast.NotIn | ast.IsNot) else result
 
 
-def condition(flow: Flow, node: ast.expr) -> Ways:
+def condition(builder: FunctionBuilder, node: ast.expr) -> Ways:
     try:
-        yes, no = _condition(flow, node)
+        yes, no = _condition(builder, node)
     except Unreachable:
         return [], []
     return [each._replace(value=NONE) for each in yes], [each._replace(value=NONE) for each in no]
 
 
-def _condition(flow: Flow, node: ast.expr) -> Ways:
+def _condition(builder: FunctionBuilder, node: ast.expr) -> Ways:
     match node:
         case ast.UnaryOp(ast.Not(), operand):
-            yes, no = condition(flow, operand)
+            yes, no = condition(builder, operand)
             return no, yes
         case ast.BoolOp(operation, operands):
             settled: list[Exit] = []
-            onward = [flow.leave()]
+            onward = [builder.leave()]
             for operand in operands:
                 if onward:
-                    flow.merge(onward)
-                    yes, no = condition(flow, operand)
+                    builder.merge(onward)
+                    yes, no = condition(builder, operand)
                     settled += yes if isinstance(operation, ast.Or) else no
                     onward = no if isinstance(operation, ast.Or) else yes
             return (settled, onward) if isinstance(operation, ast.Or) else (onward, settled)
         case ast.Compare(subject, [ast.Is() | ast.IsNot() as test], [ast.Constant(None)]):
-            return narrowing(flow, subject, lambda value: _compared(flow, test, value, NONE))
+            return narrowing(builder, subject, lambda value: _compared(builder, test, value, NONE))
         case ast.Call(ast.Name("isinstance") as function, [ast.Name() as subject, classes], []):
-            if flow.translate(function) == fixed(isinstance) and (known := flow.translate(classes)).is_fixed:
-                return narrowing(flow, subject, lambda value: built_ins.is_instance(flow, value, known))
-    return narrowing(flow, node, partial(comparing.truth, flow))
+            if (
+                builder.translate(function) == const(isinstance)
+                and (known := builder.translate(classes)).is_const
+            ):
+                return narrowing(builder, subject, lambda value: built_ins.is_instance(builder, value, known))
+    return narrowing(builder, node, partial(comparing.truth, builder))
 
 
-def narrowing(flow: Flow, subject: ast.expr, test: Any) -> Ways:
+def narrowing(builder: FunctionBuilder, subject: ast.expr, test: Any) -> Ways:
     """Test each kind that the subject may have apart. Each way out has the subject as its value."""
-    value = flow.translate(subject)
+    value = builder.translate(subject)
     named = subject.target if isinstance(subject, ast.NamedExpr) else subject
-    scope = scope_of(flow, named.id) if isinstance(named, ast.Name) else None
+    scope = scope_of(builder, named.id) if isinstance(named, ast.Name) else None
     ways: Ways = [], []
 
     def test_one(each: Value) -> None:
         if scope and each is not value:
-            flow.write((scope.number, named.id), each)  # type: ignore[attr-defined]
-        for way, exits in zip(ways, flow.fork(test(each)), strict=True):
+            builder.write((scope.number, named.id), each)  # type: ignore[attr-defined]
+        for way, exits in zip(ways, builder.fork(test(each)), strict=True):
             way += [one._replace(value=each) for one in exits]
         raise Unreachable
 
     try:
-        if isinstance(value.kind, Either):
+        if isinstance(value.type, Union):
             which, *held = value.items
-            flow.switch(which.part, [([tag], partial(test_one, each)) for tag, each in enumerate(held)])
+            builder.switch(which.part, [([tag], partial(test_one, each)) for tag, each in enumerate(held)])
         else:
             test_one(value)
     except Unreachable:
@@ -345,177 +356,186 @@ def narrowing(flow: Flow, subject: ast.expr, test: Any) -> Ways:
 
 
 @translates(ast.NamedExpr)
-def _named(flow: Flow, node: ast.NamedExpr) -> Value:
-    value = flow.translate(node.value)
-    frames.set_variable(flow, scope_of(flow, node.target.id), node.target.id, value)  # type: ignore[arg-type]
+def _named(builder: FunctionBuilder, node: ast.NamedExpr) -> Value:
+    value = builder.translate(node.value)
+    frames.set_variable(builder, scope_of(builder, node.target.id), node.target.id, value)  # type: ignore[arg-type]
     return value
 
 
-def _spread(flow: Flow, nodes: list[ast.expr]) -> list[Value]:
+def _spread(builder: FunctionBuilder, nodes: list[ast.expr]) -> list[Value]:
     """The values of a tuple or of a call, with each `*items` whose length is known put as its items."""
     values = []
     for node in nodes:
         if not isinstance(node, ast.Starred):
-            values.append(flow.translate(node))
-        elif (items := lists.known_items(starred := read_only(flow, node.value))) is not None:
+            values.append(builder.translate(node))
+        elif (items := lists.known_items(starred := read_only(builder, node.value))) is not None:
             values += items
         else:
-            values.append(starred if starred.kind is UNKNOWN else tuple_of([starred], library.Starred))
+            values.append(starred if starred.type is UNKNOWN else tuple_of([starred], library.Starred))
     return values
 
 
 @translates(ast.List, ast.Set)
-def _list(flow: Flow, node: ast.List | ast.Set | ast.Tuple) -> Value:
+def _list(builder: FunctionBuilder, node: ast.List | ast.Set | ast.Tuple) -> Value:
     if not _has_star(node.elts):
-        made = lists.list_of(flow, [flow.translate(each) for each in node.elts])
+        made = lists.list_of(builder, [builder.translate(each) for each in node.elts])
     else:
-        made = lists.new_list(flow)
+        made = lists.new_list(builder)
         for each in node.elts:
             if isinstance(each, ast.Starred):
-                loops.each(flow, flow.translate(each.value), partial(lists.append, flow, made))
+                loops.each(builder, builder.translate(each.value), partial(lists.append, builder, made))
             else:
-                lists.append(flow, made, flow.translate(each))
-    return calls.call(flow, set, made) if isinstance(node, ast.Set) else made
+                lists.append(builder, made, builder.translate(each))
+    return calls.call(builder, set, made) if isinstance(node, ast.Set) else made
 
 
 @translates(ast.Tuple)
-def _tuple(flow: Flow, node: ast.Tuple) -> Value:
+def _tuple(builder: FunctionBuilder, node: ast.Tuple) -> Value:
     made = None
     items: list[Value] = []
     for each in node.elts:
-        for value in _spread(flow, [each]):
+        for value in _spread(builder, [each]):
             if made is None and calls.is_starred(value):
-                made = lists.list_of(flow, items)
+                made = lists.list_of(builder, items)
             if made is None:
                 items.append(value)
             elif calls.is_starred(value):
-                loops.each(flow, value.items[0], partial(lists.append, flow, made))
+                loops.each(builder, value.items[0], partial(lists.append, builder, made))
             else:
-                lists.append(flow, made, value)
-    return tuple_of(items) if made is None else Value(ListOf(made.kind.cell, tuple), made.parts)
+                lists.append(builder, made, value)
+    return tuple_of(items) if made is None else Value(ListOf(made.type.cell, tuple), made.parts)
 
 
 @translates(ast.Dict)
-def _dict(flow: Flow, node: ast.Dict) -> Value:
-    made = calls.call(flow, dict)
+def _dict(builder: FunctionBuilder, node: ast.Dict) -> Value:
+    made = calls.call(builder, dict)
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:
-            calls.call(flow, library.Dict.update, made, flow.translate(value))
+            calls.call(builder, library.Dict.update, made, builder.translate(value))
         else:
-            operators.set_index(flow, made, flow.translate(key), flow.translate(value))
+            operators.set_index(builder, made, builder.translate(key), builder.translate(value))
     return made
 
 
 @translates(ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
-def _comprehension(flow: Flow, node: definitions.Comprehension) -> Value:
+def _comprehension(builder: FunctionBuilder, node: definitions.Comprehension) -> Value:
     sifting = definitions.as_sifting(node)
-    function = Closure(definitions.as_generator(sifting or node), flow.frame.scope)
-    source, heedless = read_only(flow, node.generators[0].iter), node in flow.in_any_order
+    function = Closure(definitions.as_generator(sifting or node), builder.frame.scope)
+    source, ignores_order = read_only(builder, node.generators[0].iter), node in builder.in_any_order
     unordered = (
-        issubclass(class_of(source.kind), set | frozenset)
-        and (heedless or isinstance(node, ast.SetComp))
-        and purity.changes_nothing(node, flow.frame.scope)
+        issubclass(class_of(source.type), set | frozenset)
+        and (ignores_order or isinstance(node, ast.SetComp))
+        and purity.changes_nothing(node, builder.frame.scope)
     )
     if unordered:
-        source = calls.call(flow, library.keyed.in_any_order, source)
-    items = calls.generator(flow, function, {"_items": source})
+        source = calls.call(builder, library.keyed.in_any_order, source)
+    items = calls.generator(builder, function, {"_items": source})
     gather: Any = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}.get(type(node))
     gather = library.sequences.sifted if sifting else gather
-    if unordered and heedless:
-        return tuple_of([calls.call(flow, gather or list, items)], library.keyed.Unordered)
-    return calls.call(flow, gather, items) if gather else items
+    if unordered and ignores_order:
+        return tuple_of([calls.call(builder, gather or list, items)], library.keyed.Unordered)
+    return calls.call(builder, gather, items) if gather else items
 
 
 @translates(ast.Lambda)
-def closure(flow: Flow, node: definitions.Definition) -> Value:
-    function, given = Closure(node, flow.frame.scope), node.args
+def closure(builder: FunctionBuilder, node: definitions.Definition) -> Value:
+    function, given = Closure(node, builder.frame.scope), node.args
     positional = [*given.posonlyargs, *given.args]
     pairs = [*zip(positional[len(positional) - len(given.defaults) :], given.defaults, strict=True)]
     for parameter, default in (*pairs, *zip(given.kwonlyargs, given.kw_defaults, strict=True)):
         if default:
-            flow.write(calls.default_key(function, parameter.arg), flow.translate(default))
+            builder.write(calls.default_key(function, parameter.arg), builder.translate(default))
     return Value(function)
 
 
 @translates(ast.Call)
-def _call(flow: Flow, node: ast.Call) -> Value:
+def _call(builder: FunctionBuilder, node: ast.Call) -> Value:
     match node:
         case ast.Call(
             ast.Attribute(ast.Call(ast.Name("bin") as name, [number]), "count"), [ast.Constant("1")]
         ):
-            if flow.translate(name) == fixed(bin):
+            if builder.translate(name) == const(bin):
                 return calls.call(
-                    flow, int.bit_count, calls.call(flow, operator.index, flow.translate(number))
+                    builder, int.bit_count, calls.call(builder, operator.index, builder.translate(number))
                 )
-    callee = flow.translate(node.func)
-    if callee.is_fixed and callee.kind.value is narration.tell:
-        return narrating.left_out(flow, node)
-    if callee.is_fixed and node.args and isinstance(node.args[0], ast.GeneratorExp | ast.ListComp):
+    callee = builder.translate(node.func)
+    if callee.is_const and callee.type.value is narration.tell:
+        return narrating.left_out(builder, node)
+    if callee.is_const and node.args and isinstance(node.args[0], ast.GeneratorExp | ast.ListComp):
         if (
-            callee.kind in _HEEDLESS
+            callee.type in _ORDER_INDEPENDENT
             and len(node.args) == 1
             and all(each.arg != "key" for each in node.keywords)
         ):
-            flow.in_any_order.add(node.args[0])
-    if callee.is_fixed and node.args and any(callee.kind.value is each for each in lanes.WRAPPING):
-        keep_low_bits(flow, node.args[0])
+            builder.in_any_order.add(node.args[0])
+    if callee.is_const and node.args and any(callee.type.value is each for each in lanes.WRAPPING):
+        keep_low_bits(builder, node.args[0])
     if (
-        callee.is_fixed
+        callee.is_const
         and node.args
-        and any(callee.kind.value is each for each in library.numpy_scalars.WHOLE_TYPES)
+        and any(callee.type.value is each for each in library.numpy_scalars.INTEGER_TYPES)
     ):
-        flow.cast_to.update(dict.fromkeys(_keeping_low_bits(node.args[0]), callee.kind.value))
-    arguments = _spread(flow, node.args)
+        builder.cast_to.update(dict.fromkeys(_keeping_low_bits(node.args[0]), callee.type.value))
+    arguments = _spread(builder, node.args)
     keywords: dict[str, Value] = {}
     for keyword in node.keywords:
         if keyword.arg:
-            entries = {keyword.arg: flow.translate(keyword.value)}
-        elif (entries := calls.entries_of(read_only(flow, keyword.value))) is None:  # type: ignore[assignment]
+            entries = {keyword.arg: builder.translate(keyword.value)}
+        elif (entries := calls.entries_of(read_only(builder, keyword.value))) is None:  # type: ignore[assignment]
             raise Uncompiled("** needs a dict whose keys are known before play. Name each argument")
         if twice := keywords.keys() & entries.keys():
             raise Uncompiled(f"{min(twice)} is given twice. Give each argument once")
         keywords |= entries
-    return _call_spread(flow, callee, arguments, keywords)
+    return _call_spread(builder, callee, arguments, keywords)
 
 
-def _call_spread(flow: Flow, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+def _call_spread(
+    builder: FunctionBuilder, callee: Value, arguments: list[Value], keywords: dict[str, Value]
+) -> Value:
     starred = (place for place, each in enumerate(arguments) if calls.is_starred(each))
-    place = next((place for place in starred if not isinstance(arguments[place].items[0].kind, ListOf)), None)
+    place = next((place for place in starred if not isinstance(arguments[place].items[0].type, ListOf)), None)
     if place is None:
-        return calls.call_with(flow, callee, arguments, keywords)
+        return calls.call_with(builder, callee, arguments, keywords)
 
     def with_items(items: Value) -> Value:
         if (known := lists.known_items(items)) is None:
-            known = [tuple_of([calls.call(flow, list, items)], library.Starred)]
-        return _call_spread(flow, callee, [*arguments[:place], *known, *arguments[place + 1 :]], keywords)
+            known = [tuple_of([calls.call(builder, list, items)], library.Starred)]
+        return _call_spread(builder, callee, [*arguments[:place], *known, *arguments[place + 1 :]], keywords)
 
-    return cases.split(flow, arguments[place].items[0], with_items)
+    return cases.split(builder, arguments[place].items[0], with_items)
 
 
 @translates(ast.JoinedStr)
-def _text(flow: Flow, node: ast.JoinedStr) -> Value:
-    pieces = [flow.translate(each) for each in node.values]
-    return cases.split_all(flow, pieces, lambda *each: cases.fold(flow, lambda *words: "".join(words), *each))
+def _text(builder: FunctionBuilder, node: ast.JoinedStr) -> Value:
+    pieces = [builder.translate(each) for each in node.values]
+    return cases.split_all(
+        builder, pieces, lambda *each: cases.fold(builder, lambda *words: "".join(words), *each)
+    )
 
 
 @translates(ast.FormattedValue)
-def _formatted(flow: Flow, node: ast.FormattedValue) -> Value:
+def _formatted(builder: FunctionBuilder, node: ast.FormattedValue) -> Value:
     convert = {ord("r"): repr, ord("s"): str, ord("a"): ascii}.get(node.conversion, lambda value: value)
-    values = [flow.translate(node.value), flow.translate(node.format_spec) if node.format_spec else fixed("")]
+    values = [
+        builder.translate(node.value),
+        builder.translate(node.format_spec) if node.format_spec else const(""),
+    ]
     return cases.split_all(
-        flow, values, lambda *each: cases.fold(flow, lambda value, spec: format(convert(value), spec), *each)
+        builder,
+        values,
+        lambda *each: cases.fold(builder, lambda value, spec: format(convert(value), spec), *each),
     )
 
 
 @translates(ast.Yield)
-def _yield(flow: Flow, node: ast.Yield) -> Value:
-    assert flow.frame.on_yield
-    flow.frame.on_yield(flow.translate(node.value) if node.value else NONE)
+def _yield(builder: FunctionBuilder, node: ast.Yield) -> Value:
+    assert builder.frame.on_yield
+    builder.frame.on_yield(builder.translate(node.value) if node.value else NONE)
     return NONE
 
 
 @translates(ast.YieldFrom)
-def _yield_from(flow: Flow, node: ast.YieldFrom) -> Value:
-    assert flow.frame.on_yield
-    loops.each(flow, flow.translate(node.value), flow.frame.on_yield)
+def _yield_from(builder: FunctionBuilder, node: ast.YieldFrom) -> Value:
+    assert builder.frame.on_yield
+    loops.each(builder, builder.translate(node.value), builder.frame.on_yield)
     return NONE

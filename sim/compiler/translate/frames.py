@@ -8,7 +8,7 @@ from typing import Any
 from sim.compiler import definitions, fingerprint
 from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model.aliasing import FORMER
-from sim.compiler.model.function_builder import Exit, Flow, Frame, Scope
+from sim.compiler.model.function_builder import Exit, Frame, FunctionBuilder, Scope
 from sim.compiler.model.types import (
     Closure,
     Value,
@@ -28,59 +28,63 @@ def node_of(function: Any) -> Any:
     return function.node if isinstance(function, Closure) else definitions.definition_of(function)
 
 
-def scope_for(flow: Flow, function: Any, number: int) -> Scope:
+def scope_for(builder: FunctionBuilder, function: Any, number: int) -> Scope:
     node = node_of(function)
     names = definitions.names_set_in(node)
     if isinstance(function, Closure):
         return replace(function.scope, number=number, node=node, names=names, parent=function.scope)
-    if hasattr(function, "by_numba") or (flow.in_numba and hasattr(function, "may_overflow")):
+    if hasattr(function, "by_numba") or (builder.in_numba and hasattr(function, "may_overflow")):
         overflow = "wrap"
     else:
-        tested = flow.world.checked and (is_authors(function) or hasattr(function, "may_overflow"))
+        tested = builder.world.checked and (is_authors(function) or hasattr(function, "may_overflow"))
         overflow = "test" if tested else "assume"
     return Scope(number, node, names, function, None, is_authors(function), overflow)
 
 
-def set_variable(flow: Flow, scope: Scope, name: str, value: Value, former: Value | None = None) -> None:
-    flow.write((scope.number, name), value)
+def set_variable(
+    builder: FunctionBuilder, scope: Scope, name: str, value: Value, former: Value | None = None
+) -> None:
+    builder.write((scope.number, name), value)
     key = (scope.number, FORMER + name)
-    of_kit = isinstance(value.kind, ViewOf) and not shapes.is_pythonic(value.kind.shape)
+    of_kit = isinstance(value.type, ViewOf) and not shapes.is_pythonic(value.type.shape)
     if of_kit and name in definitions.names_stored_whole(scope.node):
-        flow.write(key, former or value)
+        builder.write(key, former or value)
     else:
-        flow.variables.pop(key, None)
+        builder.variables.pop(key, None)
 
 
-def run_frame(flow: Flow, frame: Frame, given: Mapping[str, Value]) -> Value:
+def run_frame(builder: FunctionBuilder, frame: Frame, given: Mapping[str, Value]) -> Value:
     node = frame.scope.node
-    flow.frame = frame
-    flow.open_frames.append(frame)
-    flow.forget([frame])
+    builder.frame = frame
+    builder.open_frames.append(frame)
+    builder.forget([frame])
     for name, value in given.items():
-        set_variable(flow, frame.scope, name, value)
+        set_variable(builder, frame.scope, name, value)
     if isinstance(node, ast.Lambda):
-        flow.follow(frame.returns, lambda: flow.translate(node.body))
+        builder.follow(frame.returns, lambda: builder.translate(node.body))
     else:
-        flow.follow(frame.returns, lambda: flow.run(node.body))
-    kept = any(is_local(each.value.kind) for each in frame.returns)  # Its result may reach its variables.
+        builder.follow(frame.returns, lambda: builder.run(node.body))
+    kept = any(is_local(each.value.type) for each in frame.returns)  # Its result may reach its variables.
     exits = []
     for each in frame.returns:
-        flow.variables = each.variables
-        flow.forget(() if kept else [frame])
-        exits.append(Exit(each.block, flow.variables, each.value))
-    return flow.merge(exits)
+        builder.variables = each.variables
+        builder.forget(() if kept else [frame])
+        exits.append(Exit(each.block, builder.variables, each.value))
+    return builder.merge(exits)
 
 
-def in_place(flow: Flow, function: Any, given: Mapping[str, Value], on_yield: Any = None) -> Value:
+def inline(
+    builder: FunctionBuilder, function: Any, given: Mapping[str, Value], on_yield: Any = None
+) -> Value:
     """Translate a function's body where it is called."""
-    outer, depth = flow.frame, len(flow.open_frames)
+    outer, depth = builder.frame, len(builder.open_frames)
     if depth > 60:
         raise Uncompiled(
             "a generator, or a function that is given another, calls itself. Use a list and a loop"
         )
-    scope = scope_for(flow, function, flow.place(node_of(function)))
+    scope = scope_for(builder, function, builder.place(node_of(function)))
     try:
-        return run_frame(flow, Frame(scope, depth, on_yield), given)
+        return run_frame(builder, Frame(scope, depth, on_yield), given)
     finally:
-        flow.frame = outer
-        del flow.open_frames[depth:]
+        builder.frame = outer
+        del builder.open_frames[depth:]

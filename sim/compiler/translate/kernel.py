@@ -9,8 +9,8 @@ from sim.compiler import context, definitions
 from sim.compiler.assembly import ENTRY, processor
 from sim.compiler.diagnostics import Mismatch, Problem, Problems, Refusal, Uncompiled
 from sim.compiler.model import coroutines
-from sim.compiler.model.function_builder import Flow, Frame, Scope, Unreachable
-from sim.compiler.model.program import Instance, Notes, Program, used_by
+from sim.compiler.model.function_builder import Frame, FunctionBuilder, Scope, Unreachable
+from sim.compiler.model.program import Assumptions, Instance, Program, used_by
 from sim.compiler.model.types import INT, Value, ViewOf
 from sim.compiler.translate import (  # noqa: F401  (they register)
     arrays,
@@ -60,10 +60,10 @@ def _translate(
     function: Any, arguments: Sequence[Argument], world: World, gives_move: bool, label: str
 ) -> Translation:
     program = Program(world, processor()[1], label, lambda: _questions_of(world))
-    for _ in range(instances.MOST_PASSES):
+    for _ in range(instances.MAX_PASSES):
         program.begin_again()
         entry = _entry(program, function, arguments, gives_move)
-        if not program.joiner.outdated:
+        if not program.unifier.outdated:
             break
     else:
         entry.problems.append((Problem(*start_of(function), instances.UNSETTLED, False), None))
@@ -97,28 +97,28 @@ def start_of(function: Any) -> tuple[str, int]:
 
 def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives_move: bool) -> Instance:
     """The function that the loop calls. It takes where to put its result, the context, and the arguments."""
-    instance = Instance(function, (), f"@{ENTRY}", Notes())
-    flow = Flow(program, instance, start_of(function))
-    flow.frame = Frame(Scope(-2, None, frozenset(), function, None, False, "assume"), 0)
-    body = flow.body
-    kinds = [INT if shape is shapes.INT else ViewOf(shape, frozen) for shape, frozen in arguments]
-    given = [Value(kind, (body.register(kind.slots[0]),)) for kind in kinds]
-    if flow.world.rules:
-        rules = next(each for each in given if getattr(each.kind, "shape", None) is flow.world.rules)
+    instance = Instance(function, (), f"@{ENTRY}", Assumptions())
+    builder = FunctionBuilder(program, instance, start_of(function))
+    builder.frame = Frame(Scope(-2, None, frozenset(), function, None, False, "assume"), 0)
+    body = builder.body
+    types = [INT if shape is shapes.INT else ViewOf(shape, frozen) for shape, frozen in arguments]
+    given = [Value(type_, (body.register(type_.slots[0]),)) for type_ in types]
+    if builder.world.rules:
+        rules = next(each for each in given if getattr(each.type, "shape", None) is builder.world.rules)
         body.do(f"%rules = getelementptr i8, ptr {rules.part}, i64 0")
-    if flow.world.turns:
+    if builder.world.turns:
         body.reserve("%turn", len(context.TURN_FIELDS))
     body.current = first = body.block()
     try:
-        result = calls.call(flow, function, *given)
-        if gives_move or numbers.is_index(result.kind):
-            flow.store("i64", numbers.as_whole(flow, result), "%result", "")
+        result = calls.call(builder, function, *given)
+        if gives_move or numbers.is_index(result.type):
+            builder.store("i64", numbers.as_int(builder, result), "%result", "")
     except Unreachable:
         body.current = body.block()
     except (Mismatch, Refusal, Uncompiled) as error:
         author = program.last_called or function
         text = f"{author.__name__} must return one number. End each way through it with `return` and one"
-        if program.last_called is None or flow.world.turns:
+        if program.last_called is None or builder.world.turns:
             text = str(error)
         problem = Problem(
             *start_of(author),
@@ -128,15 +128,15 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
         instance.problems.append((problem, None))
         return instance
     last, body.current = body.current, body.entry
-    before = {name: flow.context(name) for name in _ARENA} if flow.allocations else {}
+    before = {name: builder.context(name) for name in _ARENA} if builder.allocations else {}
     body.jump(first)
     body.current = last
     for name, part in before.items():
-        flow.set_context(name, part)
+        builder.set_context(name, part)
     body.end(f"ret i32 {coroutines.DONE}")
-    body.current = flow.failed
+    body.current = builder.failed
     body.end(f"ret i32 {coroutines.FAILED}")
-    convention.close_loose_ends(flow)
-    takes = ", ".join(["ptr %result", convention.CONTEXT, *convention.declared(flow, given, True)])
+    convention.terminate_open_blocks(builder)
+    takes = ", ".join(["ptr %result", convention.CONTEXT, *convention.declared(builder, given, True)])
     instance.text = f"define i32 @{ENTRY}({takes}) nounwind {{\n{body.text()}\n}}"
     return instance

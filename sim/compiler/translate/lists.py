@@ -6,21 +6,21 @@ from typing import Any
 from sim.compiler.diagnostics import CHANGED_GLOBAL, NUMBAS_RULES, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
 from sim.compiler.model.arena import HEADER, ITEMS, ROOM
-from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
     FAULTY,
     NEVER,
     UNKNOWN,
-    Either,
-    Fixed,
+    Const,
     ListOf,
     TupleOf,
+    Union,
     Value,
-    fixed,
+    const,
+    int_value,
     is_local,
     leaves,
     tuple_of,
-    whole,
 )
 
 FIRST_ROOM = 232
@@ -30,132 +30,134 @@ NOT_KEPT = (
 )
 
 
-def is_sequence(kind: Any) -> bool:
-    if isinstance(kind, Fixed):
-        return isinstance(kind.value, list | tuple)
-    return isinstance(kind, ListOf) or (isinstance(kind, TupleOf) and issubclass(kind.cls, tuple))
+def is_sequence(type_: Any) -> bool:
+    if isinstance(type_, Const):
+        return isinstance(type_.value, list | tuple)
+    return isinstance(type_, ListOf) or (isinstance(type_, TupleOf) and issubclass(type_.cls, tuple))
 
 
 def known_items(value: Value) -> list[Value] | None:
     """The items of a tuple or a constant, whose length is known before play."""
-    if not is_sequence(value.kind) or isinstance(value.kind, ListOf):
+    if not is_sequence(value.type) or isinstance(value.type, ListOf):
         return None
-    return list(map(fixed, value.kind.value)) if value.is_fixed else value.items
+    return list(map(const, value.type.value)) if value.is_const else value.items
 
 
-def new_list(flow: Flow) -> Value:
-    start = arena.allocate(flow, HEADER + FIRST_ROOM)
-    flow.store("i64", "0", start, "list")
-    flow.store("i64", str(FIRST_ROOM), flow.body.offset(start, ROOM), "list")
-    flow.store("ptr", flow.body.offset(start, HEADER), flow.body.offset(start, ITEMS), "list")
-    return Value(ListOf(flow.cell()), (start,))
+def new_list(builder: FunctionBuilder) -> Value:
+    start = arena.allocate(builder, HEADER + FIRST_ROOM)
+    builder.store("i64", "0", start, "list")
+    builder.store("i64", str(FIRST_ROOM), builder.body.offset(start, ROOM), "list")
+    builder.store("ptr", builder.body.offset(start, HEADER), builder.body.offset(start, ITEMS), "list")
+    return Value(ListOf(builder.cell()), (start,))
 
 
-def zeroed(flow: Flow, count: str) -> str:
+def zeroed(builder: FunctionBuilder, count: str) -> str:
     """The address of a new list of so many zeros, each of one slot."""
-    body = flow.body
-    size = body.whole("mul nuw nsw", count, 8)
-    start = arena.allocate(flow, body.whole("add", size, HEADER))
+    body = builder.body
+    size = body.binop("mul nuw nsw", count, 8)
+    start = arena.allocate(builder, body.binop("add", size, HEADER))
     first = body.offset(start, HEADER)
-    flow.store("i64", count, start, "list")
-    flow.store("i64", size, body.offset(start, ROOM), "list")
-    flow.store("ptr", first, body.offset(start, ITEMS), "list")
-    flow.llvm(
+    builder.store("i64", count, start, "list")
+    builder.store("i64", size, body.offset(start, ROOM), "list")
+    builder.store("ptr", first, body.offset(start, ITEMS), "list")
+    builder.llvm(
         "llvm.memset.p0.i64", "void", ("ptr", first), ("i8", "0"), ("i64", size), ("i1", "0"), place="list"
     )
     return start
 
 
-def length(flow: Flow, items: Value) -> Value:
-    if isinstance(items.kind, ListOf):
-        bounds = flow.module.note(f"!{{i64 0, i64 {2**40}}}")
-        return whole(flow.load("i64", items.part, "list", f", !range {bounds}"))
-    return fixed(len(items.kind.value if items.is_fixed else items.kind.items))
+def length(builder: FunctionBuilder, items: Value) -> Value:
+    if isinstance(items.type, ListOf):
+        bounds = builder.module.metadata(f"!{{i64 0, i64 {2**40}}}")
+        return int_value(builder.load("i64", items.part, "list", f", !range {bounds}"))
+    return const(len(items.type.value if items.is_const else items.type.items))
 
 
-def inside(flow: Flow, index: str, count: str) -> str:
+def inside(builder: FunctionBuilder, index: str, count: str) -> str:
     """An index from either end, as one from the start."""
-    body = flow.body
+    body = builder.body
     if not index.startswith("%") and int(index) >= 0:
-        found = index
+        result = index
     else:
-        found = body.select(body.compare("slt", index, 0), "i64", body.whole("add", index, count), index)
-    flow.check(body.compare("ult", found, count))
-    return found
+        result = body.select(body.compare("slt", index, 0), "i64", body.binop("add", index, count), index)
+    builder.check(body.compare("ult", result, count))
+    return result
 
 
-def _address(flow: Flow, items: Value, index: str) -> str:
-    items.kind.cell.relied_on = True
-    start = flow.load("ptr", flow.body.offset(items.part, ITEMS), "list")
-    return flow.body.offset(start, index, arena.size_of(items.kind.cell.item))
+def _address(builder: FunctionBuilder, items: Value, index: str) -> str:
+    items.type.cell.relied_on = True
+    start = builder.load("ptr", builder.body.offset(items.part, ITEMS), "list")
+    return builder.body.offset(start, index, arena.size_of(items.type.cell.item))
 
 
-def item_at(flow: Flow, items: Value, index: str) -> Value:
+def item_at(builder: FunctionBuilder, items: Value, index: str) -> Value:
     """The item at an index that is known to be inside."""
-    if items.is_fixed:
-        items = flow.convert(items, flow.joiner.in_memory(items.kind))
-    if isinstance(items.kind, ListOf):
-        address, kind = _address(flow, items, index), items.kind.cell.item
-        if kind is NEVER:
-            flow.fail()
-        return Value(kind, arena.load_slots(flow, kind, address, "list"))
+    if items.is_const:
+        items = builder.convert(items, builder.unifier.in_memory(items.type))
+    if isinstance(items.type, ListOf):
+        address, type_ = _address(builder, items, index), items.type.cell.item
+        if type_ is NEVER:
+            builder.fail()
+        return Value(type_, arena.load_slots(builder, type_, address, "list"))
     each = items.items
-    if not each or any(item.kind is UNKNOWN for item in each):
-        return FAULTY if each else flow.fail()
-    kind = flow.joiner.all_of(item.kind for item in each)
-    parts = flow.convert(each[0], kind).parts
+    if not each or any(item.type is UNKNOWN for item in each):
+        return FAULTY if each else builder.fail()
+    type_ = builder.unifier.unify_all(item.type for item in each)
+    parts = builder.convert(each[0], type_).parts
     for place, item in enumerate(each[1:], 1):
-        here, others = flow.body.compare("eq", index, place), flow.convert(item, kind).parts
-        parts = tuple(flow.body.select(here, *slot) for slot in zip(kind.slots, others, parts, strict=True))
-    return Value(kind, parts)
+        here, others = builder.body.compare("eq", index, place), builder.convert(item, type_).parts
+        parts = tuple(
+            builder.body.select(here, *slot) for slot in zip(type_.slots, others, parts, strict=True)
+        )
+    return Value(type_, parts)
 
 
-def must_be_changeable(flow: Flow, items: Value) -> None:
-    if not isinstance(items.kind, ListOf) or items.kind.cls is not list or not items.kind.cell.made:
-        if isinstance(items.kind, ListOf):
-            items.kind.cell.relied_on = True
+def must_be_changeable(builder: FunctionBuilder, items: Value) -> None:
+    if not isinstance(items.type, ListOf) or items.type.cls is not list or not items.type.cell.made:
+        if isinstance(items.type, ListOf):
+            items.type.cell.relied_on = True
         raise Mismatch(CHANGED_GLOBAL)
-    if items.kind.cell.constant:
-        room = flow.load("i64", flow.body.offset(items.part, ROOM), "list")
-        flow.check(flow.body.compare("sge", room, 0), CHANGED_GLOBAL)
+    if items.type.cell.constant:
+        room = builder.load("i64", builder.body.offset(items.part, ROOM), "list")
+        builder.check(builder.body.compare("sge", room, 0), CHANGED_GLOBAL)
 
 
-def _held(flow: Flow, items: Value, item: Value) -> Value:
+def _held(builder: FunctionBuilder, items: Value, item: Value) -> Value:
     """An item as the list holds it."""
-    if is_local(item.kind):
+    if is_local(item.type):
         raise Uncompiled(NOT_KEPT)
-    must_be_changeable(flow, items)
-    flow.joiner.widen(items.kind.cell, item.kind)
-    items.kind.cell.relied_on = True
-    if flow.in_numba and isinstance(items.kind.cell.item, Either):
+    must_be_changeable(builder, items)
+    builder.unifier.widen(items.type.cell, item.type)
+    items.type.cell.relied_on = True
+    if builder.in_numba and isinstance(items.type.cell.item, Union):
         raise Uncompiled(NUMBAS_RULES)  # Its lists hold one type, and cut the rest down to it.
-    if any(isinstance(leaf, ListOf) for leaf in leaves(items.kind.cell.item)):
-        arena.keep_for(flow, items.part)
-    return flow.convert(item, items.kind.cell.item)
+    if any(isinstance(leaf, ListOf) for leaf in leaves(items.type.cell.item)):
+        arena.keep_for(builder, items.part)
+    return builder.convert(item, items.type.cell.item)
 
 
-def set_item(flow: Flow, items: Value, index: str, item: Value) -> None:
-    held = _held(flow, items, item)
-    arena.store_slots(flow, held.kind, held.parts, _address(flow, items, index), "list")
+def set_item(builder: FunctionBuilder, items: Value, index: str, item: Value) -> None:
+    held = _held(builder, items, item)
+    arena.store_slots(builder, held.type, held.parts, _address(builder, items, index), "list")
 
 
-def append(flow: Flow, items: Value, item: Value) -> None:
-    held, body = _held(flow, items, item), flow.body
-    count = length(flow, items).part
-    longer = body.whole("add nuw nsw", count, 1)
-    needed = body.whole("mul nuw nsw", longer, arena.size_of(held.kind))
-    fits = body.compare("sle", needed, _header(flow, items, ROOM))
-    _unless(flow, fits, lambda: arena.grow(flow, items.part, body.whole("mul", needed, 2)))
-    arena.store_slots(flow, held.kind, held.parts, _address(flow, items, count), "list")
-    flow.store("i64", longer, items.part, "list")
+def append(builder: FunctionBuilder, items: Value, item: Value) -> None:
+    held, body = _held(builder, items, item), builder.body
+    count = length(builder, items).part
+    longer = body.binop("add nuw nsw", count, 1)
+    needed = body.binop("mul nuw nsw", longer, arena.size_of(held.type))
+    fits = body.compare("sle", needed, _header(builder, items, ROOM))
+    _unless(builder, fits, lambda: arena.grow(builder, items.part, body.binop("mul", needed, 2)))
+    arena.store_slots(builder, held.type, held.parts, _address(builder, items, count), "list")
+    builder.store("i64", longer, items.part, "list")
 
 
-def _header(flow: Flow, items: Value, offset: int) -> str:
-    return flow.load("i64", flow.body.offset(items.part, offset), "list")
+def _header(builder: FunctionBuilder, items: Value, offset: int) -> str:
+    return builder.load("i64", builder.body.offset(items.part, offset), "list")
 
 
-def _unless(flow: Flow, usual: str, step: Callable[[], None]) -> None:
-    body = flow.body
+def _unless(builder: FunctionBuilder, usual: str, step: Callable[[], None]) -> None:
+    body = builder.body
     rare, ready = body.block(), body.block()
     body.branch(usual, ready, rare, likely=True)
     body.current = rare
@@ -164,67 +166,67 @@ def _unless(flow: Flow, usual: str, step: Callable[[], None]) -> None:
     body.current = ready
 
 
-def cursor(flow: Flow, items: Value, used: str = "0") -> Value:
+def cursor(builder: FunctionBuilder, items: Value, used: str = "0") -> Value:
     """The addresses of a list's next item and of its room's end, as two numbers that can stay in registers.
 
     While a list that nobody else holds is filled through its cursor, its own length is out of date.
     """
-    first = _header(flow, items, ITEMS)
+    first = _header(builder, items, ITEMS)
     return tuple_of(
-        [whole(flow.body.whole("add", first, each)) for each in (used, _header(flow, items, ROOM))]
+        [int_value(builder.body.binop("add", first, each)) for each in (used, _header(builder, items, ROOM))]
     )
 
 
-def put_if(flow: Flow, items: Value, before: Value, item: Value, holds: str) -> Value:
+def put_if(builder: FunctionBuilder, items: Value, before: Value, item: Value, holds: str) -> Value:
     """Write an item at the cursor, which passes it only if the test `holds`. Gives the cursor then."""
-    held, body = _held(flow, items, item), flow.body
-    size, slots = arena.size_of(held.kind), flow.slots_of(body.block(), before.kind)
+    held, body = _held(builder, items, item), builder.body
+    size, slots = arena.size_of(held.type), builder.slots_of(body.block(), before.type)
 
     def keep(place: Value) -> None:
         for slot, part in zip(slots, place.parts, strict=True):
             body.put(slot, part)
 
     def grow() -> None:
-        used = body.whole("sub", before.parts[0], _header(flow, items, ITEMS))
-        arena.grow(flow, items.part, body.whole("mul", body.whole("add", used, size), 2))
-        keep(cursor(flow, items, used))
+        used = body.binop("sub", before.parts[0], _header(builder, items, ITEMS))
+        arena.grow(builder, items.part, body.binop("mul", body.binop("add", used, size), 2))
+        keep(cursor(builder, items, used))
 
     keep(before)
     if size:
-        _unless(flow, body.compare("ule", body.whole("add", before.parts[0], size), before.parts[1]), grow)
+        _unless(builder, body.compare("ule", body.binop("add", before.parts[0], size), before.parts[1]), grow)
     at, end = map(body.get, slots)
-    arena.store_slots(flow, held.kind, held.parts, body.emit("ptr", f"inttoptr i64 {at} to ptr"), "list")
-    step = body.whole("mul", body.emit("i64", f"zext i1 {holds} to i64"), size or 1)
-    after = tuple_of([whole(body.whole("add", at, step)), whole(end)])
-    if "ptr" in held.kind.slots:  # The list is searched if a part of the state is replaced meanwhile.
-        end_at(flow, items, after)
+    arena.store_slots(builder, held.type, held.parts, body.emit("ptr", f"inttoptr i64 {at} to ptr"), "list")
+    step = body.binop("mul", body.emit("i64", f"zext i1 {holds} to i64"), size or 1)
+    after = tuple_of([int_value(body.binop("add", at, step)), int_value(end)])
+    if "ptr" in held.type.slots:  # The list is searched if a part of the state is replaced meanwhile.
+        end_at(builder, items, after)
     return after
 
 
-def end_at(flow: Flow, items: Value, place: Value) -> None:
+def end_at(builder: FunctionBuilder, items: Value, place: Value) -> None:
     """Bring a list's length up to its cursor."""
-    items.kind.cell.relied_on = True
-    used = flow.body.whole("sub", place.parts[0], _header(flow, items, ITEMS))
-    shorten(flow, items, flow.body.whole("udiv exact", used, arena.size_of(items.kind.cell.item) or 1))
+    items.type.cell.relied_on = True
+    used = builder.body.binop("sub", place.parts[0], _header(builder, items, ITEMS))
+    shorten(builder, items, builder.body.binop("udiv exact", used, arena.size_of(items.type.cell.item) or 1))
 
 
-def shorten(flow: Flow, items: Value, count: str) -> None:
-    must_be_changeable(flow, items)
-    flow.store("i64", count, items.part, "list")
+def shorten(builder: FunctionBuilder, items: Value, count: str) -> None:
+    must_be_changeable(builder, items)
+    builder.store("i64", count, items.part, "list")
 
 
-def list_of(flow: Flow, items: list[Value]) -> Value:
-    made = new_list(flow)
+def list_of(builder: FunctionBuilder, items: list[Value]) -> Value:
+    made = new_list(builder)
     for item in items:
-        flow.joiner.widen(made.kind.cell, item.kind)
+        builder.unifier.widen(made.type.cell, item.type)
     for item in items:
-        append(flow, made, item)
+        append(builder, made, item)
     return made
 
 
-def place_among(flow: Flow, codes: tuple[int, ...], code: str) -> Value:
+def place_among(builder: FunctionBuilder, codes: tuple[int, ...], code: str) -> Value:
     """Where a whole number is among some constants, or -1."""
-    body, meeting = flow.body, flow.body.block()
+    body, meeting = builder.body, builder.body.block()
     slot, blocks = body.slot(meeting, "i64"), [body.block() for _ in range(len(codes) + 1)]
     body.switch(code, blocks[-1], zip(codes, blocks, strict=False))
     for place, block in enumerate(blocks):
@@ -232,8 +234,8 @@ def place_among(flow: Flow, codes: tuple[int, ...], code: str) -> Value:
         body.put(slot, str(place if place < len(codes) else -1))
         body.jump(meeting)
     body.current = meeting
-    return whole(body.get(slot))
+    return int_value(body.get(slot))
 
 
-def constant_at(flow: Flow, items: Value, index: Value) -> Value:
-    return cases.fold(flow, lambda row, place: row[place], items, index)
+def constant_at(builder: FunctionBuilder, items: Value, index: Value) -> Value:
+    return cases.fold(builder, lambda row, place: row[place], items, index)

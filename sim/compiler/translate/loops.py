@@ -12,21 +12,21 @@ import numpy as np
 from sim.compiler import fingerprint, library
 from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
-from sim.compiler.model.function_builder import Exit, Flow, Loop, Unreachable
+from sim.compiler.model.function_builder import Exit, FunctionBuilder, Loop, Unreachable
 from sim.compiler.model.types import (
     FAULTY,
     TRUE,
     UNKNOWN,
     UNSET,
-    Either,
-    Fixed,
+    Const,
     Generator,
+    Str,
+    Union,
     Value,
     ViewOf,
-    Words,
     class_of,
+    const,
     described,
-    fixed,
     tuple_of,
 )
 from sim.compiler.translate import calls, frames, lists, numbers
@@ -34,127 +34,127 @@ from sim.compiler.translate import calls, frames, lists, numbers
 USED_UP = "this generator is used a second time, when it may be used up. Make it a list(...) first"
 
 
-def opened(flow: Flow, value: Value) -> Value:
+def as_container(builder: FunctionBuilder, value: Value) -> Value:
     """A constant range, dict, set or enum, as the library's own class for one."""
-    if isinstance(value.kind, Words) or (value.is_fixed and type(value.kind.value) is str):
-        return cases.fold(flow, tuple, value)
-    if not value.is_fixed:
+    if isinstance(value.type, Str) or (value.is_const and type(value.type.value) is str):
+        return cases.fold(builder, tuple, value)
+    if not value.is_const:
         return value
-    constant = value.kind.value
+    constant = value.type.value
     if isinstance(constant, enum.EnumType):
-        return fixed(tuple(constant))
-    if (twin := library.twin_of(constant, flow.program.twins)) is not None:
-        return tuple_of([fixed(getattr(twin, field.name)) for field in dataclasses.fields(twin)], type(twin))
+        return const(tuple(constant))
+    if (form := library.library_form(constant, builder.program.library_forms)) is not None:
+        return tuple_of([const(getattr(form, field.name)) for field in dataclasses.fields(form)], type(form))
     return value
 
 
 def method_of(value: Value, name: str) -> Any:
     """The Python function that this value's class has under this name, if it has one."""
-    kind = value.kind
-    own = kind.shape.cls if isinstance(kind, ViewOf) else getattr(kind, "cls", class_of(kind))
+    type_ = value.type
+    own = type_.shape.cls if isinstance(type_, ViewOf) else getattr(type_, "cls", class_of(type_))
     owners = [own]
-    if lists.is_sequence(kind):
-        owners.append(library.List if class_of(kind) is list else library.Tuple)
-    elif class_of(kind) is np.ndarray and not value.is_fixed:
+    if lists.is_sequence(type_):
+        owners.append(library.List if class_of(type_) is list else library.Tuple)
+    elif class_of(type_) is np.ndarray and not value.is_const:
         owners.append(library.numpy_names.Methods)
     for owner in owners:
-        found = inspect.getattr_static(owner, name, None)
-        if isinstance(found, types.FunctionType) and fingerprint.is_ours(found):
-            if inspect.unwrap(found).__code__.co_filename != "<string>":  # Not one that a dataclass wrote.
-                return found
+        result = inspect.getattr_static(owner, name, None)
+        if isinstance(result, types.FunctionType) and fingerprint.is_ours(result):
+            if inspect.unwrap(result).__code__.co_filename != "<string>":  # Not one that a dataclass wrote.
+                return result
     return None
 
 
-def each(flow: Flow, items: Value, step: Callable[[Value], object]) -> None:
+def each(builder: FunctionBuilder, items: Value, step: Callable[[Value], object]) -> None:
     """Translate `step` for the items, in the scope that is open now."""
-    if items.kind is UNKNOWN:
+    if items.type is UNKNOWN:
         step(FAULTY)
     else:
-        cases.split(flow, items, lambda one: _each_of(flow, one, step))
+        cases.split(builder, items, lambda one: _each_of(builder, one, step))
 
 
-def _each_of(flow: Flow, items: Value, step: Callable[[Value], object]) -> None:
-    items = opened(flow, items)
-    kind = items.kind
-    if not isinstance(kind, Generator):
+def _each_of(builder: FunctionBuilder, items: Value, step: Callable[[Value], object]) -> None:
+    items = as_container(builder, items)
+    type_ = items.type
+    if not isinstance(type_, Generator):
         if method := method_of(items, "__iter__"):
-            return each(flow, calls.call(flow, method, items), step)
-        if isinstance(kind, Either):
-            return each(flow, items, step)
-        if numbers.is_number(kind) or numbers.numpy_class(kind):
+            return each(builder, calls.call(builder, method, items), step)
+        if isinstance(type_, Union):
+            return each(builder, items, step)
+        if numbers.is_number(type_) or numbers.numpy_class(type_):
             raise Mismatch("a loop cannot run over a number. Use range(number)")
-        library.leave_to_python(kind)
-        raise Mismatch(NOTHING if kind == Fixed(None) else f"a loop cannot run over {described(kind)}")
-    if flow.variables.pop(calls.unused(kind), None) != TRUE.kind:
+        library.leave_to_python(type_)
+        raise Mismatch(NOTHING if type_ == Const(None) else f"a loop cannot run over {described(type_)}")
+    if builder.variables.pop(calls.unused(type_), None) != TRUE.type:
         raise Uncompiled(USED_UP)
-    frame, node, where = flow.frame, flow.node, flow.where
+    frame, node, where = builder.frame, builder.node, builder.where
 
     def on_yield(item: Value) -> None:
-        inner = flow.frame, flow.node, flow.where
-        flow.frame, flow.node, flow.where = frame, node, where
+        inner = builder.frame, builder.node, builder.where
+        builder.frame, builder.node, builder.where = frame, node, where
         try:
             step(item)
         finally:
-            flow.frame, flow.node, flow.where = inner
+            builder.frame, builder.node, builder.where = inner
 
-    frames.in_place(flow, kind.function, dict(zip(kind.names, items.items, strict=True)), on_yield)
+    frames.inline(builder, type_.function, dict(zip(type_.names, items.items, strict=True)), on_yield)
     return None
 
 
-def loosen(flow: Flow, names: frozenset[str]) -> None:
+def generalise(builder: FunctionBuilder, names: frozenset[str]) -> None:
     """Before a loop that sets these variables: none of them will stay the number that it is now."""
     for name in names:
-        key = (flow.frame.scope.number, name)
-        kind = flow.variables.get(key)
-        if isinstance(kind, Fixed) and type(kind.value) in (int, float, bool):
-            flow.write(key, flow.convert(flow.read(key), flow.joiner.general(kind)))
+        key = (builder.frame.scope.number, name)
+        type_ = builder.variables.get(key)
+        if isinstance(type_, Const) and type(type_.value) in (int, float, bool):
+            builder.write(key, builder.convert(builder.read(key), builder.unifier.general(type_)))
 
 
-def repeat(flow: Flow, one_round: Callable[[], None]) -> None:
+def repeat(builder: FunctionBuilder, one_iteration: Callable[[], None]) -> None:
     """Translate `one_round`, and go back to its start from where it ends. It must keep its own ways out."""
-    body = flow.body
-    changed = flow.instance.notes.loops.setdefault(flow.place("loop"), {})
-    variables = dict(flow.variables)
-    for key, kind in changed.items():
-        variables[key] = flow.joiner.join(kind, variables.get(key, UNSET))
-    start, first, allocations = body.block(), body.block(), flow.allocations - flow.growths
+    body = builder.body
+    changed = builder.instance.assumptions.loops.setdefault(builder.place("loop"), {})
+    variables = dict(builder.variables)
+    for key, type_ in changed.items():
+        variables[key] = builder.unifier.unify(type_, variables.get(key, UNSET))
+    start, first, allocations = body.block(), body.block(), builder.allocations - builder.growths
     blocks = len(body.blocks) - 1
-    flow.go_to(start, variables)
+    builder.go_to(start, variables)
     body.current = start
     body.jump(first)
-    flow.enter(first, variables)
+    builder.enter(first, variables)
     ends: list[Exit] = []
-    flow.follow(ends, one_round)
+    builder.follow(ends, one_iteration)
     if not ends:
         return
-    for key in flow.variables | variables:
-        held, expected = flow.variables.get(key, UNSET), variables.get(key, UNSET)
-        if held is not expected and (wider := flow.joiner.join(expected, held)) != expected:
-            changed[key], flow.outdated = wider, True
-    if flow.outdated:
+    for key in builder.variables | variables:
+        held, expected = builder.variables.get(key, UNSET), variables.get(key, UNSET)
+        if held is not expected and (wider := builder.unifier.unify(expected, held)) != expected:
+            changed[key], builder.outdated = wider, True
+    if builder.outdated:
         return
     end = body.block()
-    flow.go_to(end, variables)
+    builder.go_to(end, variables)
     body.current = end
-    body.go_round(start)
-    if flow.allocations - flow.growths > allocations:
-        flow.rounds.append(arena.Round(start, end, body.blocks[blocks:]))
+    body.back_edge(start)
+    if builder.allocations - builder.growths > allocations:
+        builder.loop_regions.append(arena.LoopRegion(start, end, body.blocks[blocks:]))
 
 
-def jump_out(flow: Flow, exits: list[Exit], depth: int, value: Value | None = None) -> None:
+def jump_out(builder: FunctionBuilder, exits: list[Exit], depth: int, value: Value | None = None) -> None:
     """`break`, `continue` or `return`: the generators that are open above `depth` are left for good."""
-    flow.forget(flow.open_frames[depth:])
-    exits.append(flow.leave(value) if value else flow.leave())
+    builder.forget(builder.open_frames[depth:])
+    exits.append(builder.leave(value) if value else builder.leave())
     raise Unreachable
 
 
-def in_loop(flow: Flow, breaks: list[Exit], depth: int, statements: Any) -> None:
+def in_loop(builder: FunctionBuilder, breaks: list[Exit], depth: int, statements: Any) -> None:
     """Run a loop's body, and go on from where it ends or continues. `depth` is that of the loop's start."""
-    inner = Loop(depth, len(flow.open_frames), breaks)
-    loops = flow.frame.loops
+    inner = Loop(depth, len(builder.open_frames), breaks)
+    loops = builder.frame.loops
     loops.append(inner)
     try:
-        flow.follow(inner.continues, lambda: flow.run(statements))
+        builder.follow(inner.continues, lambda: builder.run(statements))
     finally:
         loops.pop()
-    flow.merge(inner.continues)
+    builder.merge(inner.continues)

@@ -12,19 +12,19 @@ import numpy as np
 from sim.compiler import fingerprint, library
 from sim.compiler.diagnostics import CHANGED_GLOBAL, NOTHING, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
     CardOf,
-    Chosen,
-    Member,
-    Objects,
+    ChoiceOf,
+    EnumMember,
+    OneOf,
+    Str,
     TupleOf,
     Value,
     ViewOf,
-    Words,
     class_of,
+    const,
     described,
-    fixed,
 )
 from sim.compiler.translate import calls, lists, loops, numbers, places
 from sim.kit import codes, views
@@ -44,63 +44,63 @@ class Super:
     """Marks what `super()` gives: a pair of a class and an object."""
 
 
-def attribute(flow: Flow, value: Value, name: str) -> Value:
-    if isinstance(value.kind, Objects) and all(_is_data(each.value, name) for each in value.kind.among):
-        return cases.fold(flow, lambda each: getattr(each, name), value)
-    return cases.split(flow, value, lambda each: _attribute(flow, each, name))
+def attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
+    if isinstance(value.type, OneOf) and all(_is_data(each.value, name) for each in value.type.among):
+        return cases.fold(builder, lambda each: getattr(each, name), value)
+    return cases.split(builder, value, lambda each: _attribute(builder, each, name))
 
 
 def _is_data(constant: Any, name: str) -> bool:
     """Whether it is simply stored, and not a method or the result of the author's code."""
-    found = inspect.getattr_static(constant, name, _MISSING)
+    result = inspect.getattr_static(constant, name, _MISSING)
     if isinstance(constant, enum.Enum) and name in ("name", "value"):
         return True
     if not isinstance(constant, type) and name in getattr(constant, "__dict__", ()):
         return True  # Even a function, which is then no method.
-    return found is not _MISSING and (
-        not hasattr(found, "__get__") or isinstance(found, types.MemberDescriptorType)
+    return result is not _MISSING and (
+        not hasattr(result, "__get__") or isinstance(result, types.MemberDescriptorType)
     )
 
 
-def _attribute(flow: Flow, value: Value, name: str) -> Value:
-    kind = value.kind
-    if isinstance(kind, ViewOf) and name in getattr(kind.shape, "members", ()):
-        return places.member(flow, value, name)
-    if getattr(kind, "cls", None) is Super:
+def _attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
+    type_ = value.type
+    if isinstance(type_, ViewOf) and name in getattr(type_.shape, "members", ()):
+        return places.member(builder, value, name)
+    if getattr(type_, "cls", None) is Super:
         cls, owner = value.items
-        return _of_base(flow, cls, owner, name)
-    if name in _SPECIAL and (places.is_series(kind) or lists.is_sequence(kind)):
+        return _of_base(builder, cls, owner, name)
+    if name in _SPECIAL and (places.is_series(type_) or lists.is_sequence(type_)):
         return calls.bound(_SPECIAL[name], value)
-    if (cls := numbers.numpy_class(kind)) and name in ("item", "dtype"):
-        return calls.bound(library.raw.plain, value) if name == "item" else fixed(np.dtype(cls))
-    if isinstance(kind, CardOf) and not hasattr(int, name):
-        return _attribute(flow, places.row_of(flow, value), name)
-    if isinstance(kind, TupleOf) and name in (fields := field_names(kind.cls)):
+    if (cls := numbers.numpy_class(type_)) and name in ("item", "dtype"):
+        return calls.bound(library.raw.plain, value) if name == "item" else const(np.dtype(cls))
+    if isinstance(type_, CardOf) and not hasattr(int, name):
+        return _attribute(builder, places.row_of(builder, value), name)
+    if isinstance(type_, TupleOf) and name in (fields := field_names(type_.cls)):
         return value.items[fields.index(name)]
-    if isinstance(kind, Member) and all(_is_data(each, name) for each in views.members_of(kind.cls)):
-        return cases.fold(flow, lambda each: getattr(each, name), value)
-    if value.is_fixed:
-        library.leave_to_python(kind)
-        if (found := _of_constant(value.kind.value, name)) is not _MISSING:
-            calls.refuse_chance(found)
-            return fixed(found)
-        if not isinstance(kind.value, str | type | types.ModuleType):
-            value = loops.opened(flow, value)
-    return _of_class(flow, value, name)
+    if isinstance(type_, EnumMember) and all(_is_data(each, name) for each in views.members_of(type_.cls)):
+        return cases.fold(builder, lambda each: getattr(each, name), value)
+    if value.is_const:
+        library.leave_to_python(type_)
+        if (result := _of_constant(value.type.value, name)) is not _MISSING:
+            calls.refuse_chance(result)
+            return const(result)
+        if not isinstance(type_.value, str | type | types.ModuleType):
+            value = loops.as_container(builder, value)
+    return _of_class(builder, value, name)
 
 
-def _of_base(flow: Flow, cls: Value, owner: Value, name: str) -> Value:
+def _of_base(builder: FunctionBuilder, cls: Value, owner: Value, name: str) -> Value:
     def of_one(owner: Value) -> Value:
-        bases = class_of(owner.kind).__mro__
-        if cls.kind.value not in bases:
-            raise Mismatch(f"this is a method of {cls.kind.value.__name__}, not of {described(owner.kind)}")
-        later = bases[bases.index(cls.kind.value) + 1 :]
-        found = next((vars(base)[name] for base in later if name in vars(base)), None)
-        if not isinstance(found, types.FunctionType):
+        bases = class_of(owner.type).__mro__
+        if cls.type.value not in bases:
+            raise Mismatch(f"this is a method of {cls.type.value.__name__}, not of {described(owner.type)}")
+        later = bases[bases.index(cls.type.value) + 1 :]
+        result = next((vars(base)[name] for base in later if name in vars(base)), None)
+        if not isinstance(result, types.FunctionType):
             raise Uncompiled("the compiler knows `super()` only for a method. Name the class instead")
-        return calls.bound(found, owner)
+        return calls.bound(result, owner)
 
-    return cases.split(flow, owner, of_one)
+    return cases.split(builder, owner, of_one)
 
 
 def _of_constant(constant: Any, name: str) -> Any:
@@ -125,69 +125,71 @@ def field_names(cls: Any) -> tuple[str, ...]:
     return getattr(cls, "_fields", ())
 
 
-def _of_class(flow: Flow, value: Value, name: str) -> Value:
-    kind = value.kind
+def _of_class(builder: FunctionBuilder, value: Value, name: str) -> Value:
+    type_ = value.type
     if method := loops.method_of(value, name):
         return calls.bound(method, value)
-    cls = kind.cls if isinstance(kind, TupleOf) else class_of(kind)
-    found = inspect.getattr_static(cls, name, _MISSING)
-    getter = getattr(found, "fget", None) or getattr(found, "func", None)
+    cls = type_.cls if isinstance(type_, TupleOf) else class_of(type_)
+    result = inspect.getattr_static(cls, name, _MISSING)
+    getter = getattr(result, "fget", None) or getattr(result, "func", None)
     if isinstance(getter, types.FunctionType) and fingerprint.is_ours(getter):
-        return calls.call(flow, getter, value)
-    if isinstance(found, staticmethod | classmethod) and not name.startswith("_"):
-        return fixed(getattr(cls, name))
+        return calls.call(builder, getter, value)
+    if isinstance(result, staticmethod | classmethod) and not name.startswith("_"):
+        return const(getattr(cls, name))
     if name == "_replace" and hasattr(cls, "_fields"):
         return calls.bound(dataclasses.replace, value)
-    if found is not _MISSING and not hasattr(found, "__get__"):
-        return fixed(found)
-    if callable(found) and (cls is str or isinstance(kind, Words | Member) or numbers.is_number(kind)):
-        return calls.bound(found, value)
+    if result is not _MISSING and not hasattr(result, "__get__"):
+        return const(result)
+    if callable(result) and (cls is str or isinstance(type_, Str | EnumMember) or numbers.is_number(type_)):
+        return calls.bound(result, value)
     raise Mismatch(_no_such(value, name))
 
 
 def _no_such(value: Value, name: str) -> str:
-    kind = value.kind
-    if isinstance(kind, ViewOf):
-        return views.no_such_field(kind.shape, name)
-    if name in _CHANGERS and lists.is_sequence(kind) and class_of(kind) is not list:
+    type_ = value.type
+    if isinstance(type_, ViewOf):
+        return views.no_such_field(type_.shape, name)
+    if name in _CHANGERS and lists.is_sequence(type_) and class_of(type_) is not list:
         return CHANGED_GLOBAL
-    if class_of(kind) is type(None):
+    if class_of(type_) is type(None):
         return NOTHING
-    if isinstance(kind, Chosen):
+    if isinstance(type_, ChoiceOf):
         return f"a choice has no {name!r}. Compare it with a word"
-    if numbers.is_whole(kind) and not hasattr(int, name):
+    if numbers.is_int(type_) and not hasattr(int, name):
         return (
             f"this is a number, so it has no {name!r}. To read a card's row, write rules.TABLE[card].{name}"
         )
     known = (
-        each for each in (*field_names(class_of(kind)), *dir(class_of(kind))) if not each.startswith("_")
+        each for each in (*field_names(class_of(type_)), *dir(class_of(type_))) if not each.startswith("_")
     )
-    if hasattr(class_of(kind), name):
-        raise Uncompiled(f"the compiler does not know .{name} of {described(kind)}. Write it out with a loop")
-    return f"{described(kind)} has no {name!r}. {names.suggest(name, known)}".strip()
+    if hasattr(class_of(type_), name):
+        raise Uncompiled(
+            f"the compiler does not know .{name} of {described(type_)}. Write it out with a loop"
+        )
+    return f"{described(type_)} has no {name!r}. {names.suggest(name, known)}".strip()
 
 
-def set_attribute(flow: Flow, owner: Value, name: str, value: Value) -> None:
+def set_attribute(builder: FunctionBuilder, owner: Value, name: str, value: Value) -> None:
     def set_one(owner: Value) -> None:
-        kind = owner.kind
-        if isinstance(kind, CardOf):
+        type_ = owner.type
+        if isinstance(type_, CardOf):
             raise Refusal(views.READ_ONLY)
-        if not isinstance(kind, ViewOf):
-            if isinstance(kind, TupleOf) and dataclasses.is_dataclass(kind.cls):
-                if codes.is_frozen(kind.cls):
-                    raise Mismatch(f"{described(kind)} is frozen. Make a new one with dataclasses.replace")
+        if not isinstance(type_, ViewOf):
+            if isinstance(type_, TupleOf) and dataclasses.is_dataclass(type_.cls):
+                if codes.is_frozen(type_.cls):
+                    raise Mismatch(f"{described(type_)} is frozen. Make a new one with dataclasses.replace")
                 raise Uncompiled(OWN_RECORD)
-            changeless = owner.is_fixed or isinstance(kind, TupleOf | Member)
-            raise Mismatch(CHANGED_GLOBAL if changeless and owner != fixed(None) else _no_such(owner, name))
-        found = inspect.getattr_static(kind.shape.cls, name, None)
-        if name in getattr(kind.shape, "members", ()):
-            places.set_member(flow, owner, name, value)
-        elif isinstance(found, property) and found.fset:
-            calls.call(flow, found.fset, owner, value)
+            changeless = owner.is_const or isinstance(type_, TupleOf | EnumMember)
+            raise Mismatch(CHANGED_GLOBAL if changeless and owner != const(None) else _no_such(owner, name))
+        result = inspect.getattr_static(type_.shape.cls, name, None)
+        if name in getattr(type_.shape, "members", ()):
+            places.set_member(builder, owner, name, value)
+        elif isinstance(result, property) and result.fset:
+            calls.call(builder, result.fset, owner, value)
         else:
-            method = isinstance(found, types.FunctionType)
+            method = isinstance(result, types.FunctionType)
             raise Mismatch(
                 f"{name} is a method. Call it, as in .{name}(...)" if method else _no_such(owner, name)
             )
 
-    cases.split(flow, owner, set_one)
+    cases.split(builder, owner, set_one)

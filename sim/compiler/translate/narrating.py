@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.compiler import definitions
 from sim.compiler.diagnostics import Refusal
-from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import NONE, Value
 from sim.compiler.translate import frames
 
@@ -18,8 +18,8 @@ _CHANGERS = frozenset(
 )
 
 
-def left_out(flow: Flow, call: ast.Call) -> Value:
-    function = flow.frame.scope.function
+def left_out(builder: FunctionBuilder, call: ast.Call) -> Value:
+    function = builder.frame.scope.function
     sets_variable = any(isinstance(each, ast.NamedExpr) for each in ast.walk(call))
     if sets_variable or _changes(call, function, set(), {function}):
         raise Refusal(CHANGES)
@@ -36,11 +36,15 @@ def _changes(node: ast.AST, function: Any, fresh: set[str], seen: set[Any]) -> b
             case ast.Call(ast.Attribute(owner, method)) if method in _CHANGERS and _is_shared(owner, fresh):
                 return True
             case ast.Call(ast.Name(name)):
-                found = function.__globals__.get(name)
-                if isinstance(found, types.FunctionType) and frames.is_authors(found) and found not in seen:
-                    seen.add(found)
-                    inner = definitions.definition_of(found)
-                    if _changes(inner, found, set(_made_in(inner)), seen):
+                result = function.__globals__.get(name)
+                if (
+                    isinstance(result, types.FunctionType)
+                    and frames.is_authors(result)
+                    and result not in seen
+                ):
+                    seen.add(result)
+                    inner = definitions.definition_of(result)
+                    if _changes(inner, result, set(_made_in(inner)), seen):
                         return True
     return False
 

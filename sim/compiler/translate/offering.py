@@ -4,15 +4,15 @@ import ast
 from functools import cache, partial
 from typing import NamedTuple
 
-from sim.compiler.diagnostics import OUTGROWN
+from sim.compiler.diagnostics import OVERFLOW
 from sim.compiler.library import sequences
-from sim.compiler.model.function_builder import Flow
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.module import fits
-from sim.compiler.model.types import BOOL, INT, UNKNOWN, CardOf, Fixed, Kind, Value, ViewOf, whole
+from sim.compiler.model.types import BOOL, INT, UNKNOWN, CardOf, Const, Type, Value, ViewOf, int_value
 from sim.compiler.translate import calls, comparing, expressions, numbers
 from sim.kit.sequences import Legal
 
-_RINGS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
+_ARITHMETIC = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 
 
 class Parts(NamedTuple):
@@ -47,52 +47,54 @@ def _narrows_nothing(test: ast.expr) -> bool:
     return isinstance(test, ast.Compare | ast.Call | ast.Subscript | ast.Attribute | ast.BinOp)
 
 
-def offer(flow: Flow, node: ast.If, parts: Parts) -> None:
+def offer(builder: FunctionBuilder, node: ast.If, parts: Parts) -> None:
     """The last test, and the body."""
     _, test, legal, move = parts
-    holds = comparing.truth(flow, flow.translate(test))
-    if holds.kind is BOOL and is_legal(flow, legal) and _is_sum(flow, move):
-        calls.call(flow, sequences.offer_if, flow.translate(legal), holds, _sum(flow, move, holds))
+    holds = comparing.truth(builder, builder.translate(test))
+    if holds.type is BOOL and is_legal(builder, legal) and _is_sum(builder, move):
+        calls.call(builder, sequences.offer_if, builder.translate(legal), holds, _sum(builder, move, holds))
         return
-    yes, exits = flow.fork(holds)
-    flow.after(yes, exits, partial(flow.run, node.body))
-    flow.merge(exits)
+    yes, exits = builder.fork(holds)
+    builder.after(yes, exits, partial(builder.run, node.body))
+    builder.merge(exits)
 
 
-def _kind_of(flow: Flow, name: ast.Name) -> Kind:
+def _type_of(builder: FunctionBuilder, name: ast.Name) -> Type:
     """Found without any of the tests that reading it may need."""
-    function = flow.frame.scope.function
-    if scope := expressions.scope_of(flow, name.id):
-        return flow.variables.get((scope.number, name.id), UNKNOWN)
+    function = builder.frame.scope.function
+    if scope := expressions.scope_of(builder, name.id):
+        return builder.variables.get((scope.number, name.id), UNKNOWN)
     if name.id in function.__globals__ and name.id not in function.__code__.co_freevars:
-        return Fixed(function.__globals__[name.id])
+        return Const(function.__globals__[name.id])
     return UNKNOWN
 
 
-def is_legal(flow: Flow, name: ast.Name) -> bool:
-    kind = _kind_of(flow, name)
-    return isinstance(kind, ViewOf) and kind.shape.cls is Legal
+def is_legal(builder: FunctionBuilder, name: ast.Name) -> bool:
+    type_ = _type_of(builder, name)
+    return isinstance(type_, ViewOf) and type_.shape.cls is Legal
 
 
-def _is_sum(flow: Flow, node: ast.expr) -> bool:
+def _is_sum(builder: FunctionBuilder, node: ast.expr) -> bool:
     """Whether it only adds, subtracts and multiplies whole numbers that are at hand."""
     if isinstance(node, ast.BinOp):
-        return type(node.op) in _RINGS and _is_sum(flow, node.left) and _is_sum(flow, node.right)
+        return type(node.op) in _ARITHMETIC and _is_sum(builder, node.left) and _is_sum(builder, node.right)
     if not isinstance(node, ast.Name | ast.Constant):
         return False
-    kind = _kind_of(flow, node) if isinstance(node, ast.Name) else Fixed(node.value)
-    if isinstance(kind, Fixed):
-        return type(kind.value) is int and fits(kind.value)
-    return kind is INT or isinstance(kind, CardOf)
+    type_ = _type_of(builder, node) if isinstance(node, ast.Name) else Const(node.value)
+    if isinstance(type_, Const):
+        return type(type_.value) is int and fits(type_.value)
+    return type_ is INT or isinstance(type_, CardOf)
 
 
-def _sum(flow: Flow, node: ast.expr, holds: Value) -> Value:
+def _sum(builder: FunctionBuilder, node: ast.expr, holds: Value) -> Value:
     """It may outgrow 64 bits unless the test `holds`, since Python would not then have worked it out."""
     if not isinstance(node, ast.BinOp):
-        return flow.translate(node)
-    a, b = (numbers.as_whole(flow, _sum(flow, each, holds)) for each in (node.left, node.right))
-    result, outgrown = numbers.with_overflow(flow, _RINGS[type(node.op)], a, b)
-    if flow.frame.scope.overflow == "test":
-        body = flow.body
-        flow.check(body.compare("eq", body.emit("i1", f"and i1 {outgrown}, {holds.part}"), 0, "i1"), OUTGROWN)
-    return whole(result)
+        return builder.translate(node)
+    a, b = (numbers.as_int(builder, _sum(builder, each, holds)) for each in (node.left, node.right))
+    result, overflowed = numbers.with_overflow(builder, _ARITHMETIC[type(node.op)], a, b)
+    if builder.frame.scope.overflow == "test":
+        body = builder.body
+        builder.check(
+            body.compare("eq", body.emit("i1", f"and i1 {overflowed}, {holds.part}"), 0, "i1"), OVERFLOW
+        )
+    return int_value(result)

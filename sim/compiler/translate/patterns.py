@@ -9,91 +9,94 @@ from typing import Any
 from sim.compiler import definitions
 from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.function_builder import Exit, Flow, Unreachable, translates
-from sim.compiler.model.types import FALSE, TRUE, UNKNOWN, Either, Objects, Value, class_of, fixed
+from sim.compiler.model.function_builder import Exit, FunctionBuilder, Unreachable, translates
+from sim.compiler.model.types import FALSE, TRUE, UNKNOWN, OneOf, Union, Value, class_of, const
 from sim.compiler.translate import assignments, built_ins, calls, comparing, expressions, members
 
 _WHOLE = (bool, int, float, str, tuple, list)  # `int(x)` as a pattern gives x the whole subject.
 
 
 @translates(ast.Match)
-def _match(flow: Flow, node: ast.Match) -> None:
-    subject = flow.translate(node.subject)
-    if subject.kind is UNKNOWN:
+def _match(builder: FunctionBuilder, node: ast.Match) -> None:
+    subject = builder.translate(node.subject)
+    if subject.type is UNKNOWN:
         for name in definitions.names_set_in(node):
-            assignments.set_name(flow, name, subject)
+            assignments.set_name(builder, name, subject)
         return
-    cases.split(flow, subject, partial(_try_cases, flow, node.cases))
+    cases.split(builder, subject, partial(_try_cases, builder, node.cases))
 
 
-def _try_cases(flow: Flow, clauses: list[ast.match_case], subject: Value) -> None:
+def _try_cases(builder: FunctionBuilder, clauses: list[ast.match_case], subject: Value) -> None:
     exits: list[Exit] = []
     for clause in clauses:
-        yes, no = _ways(flow, clause.pattern, subject)
+        yes, no = _ways(builder, clause.pattern, subject)
         if yes and clause.guard:
-            flow.merge(yes)
-            yes, unguarded = expressions.condition(flow, clause.guard)
+            builder.merge(yes)
+            yes, unguarded = expressions.condition(builder, clause.guard)
             no += unguarded
-        flow.after(yes, exits, partial(flow.run, clause.body))
+        builder.after(yes, exits, partial(builder.run, clause.body))
         if not no:
             break
-        flow.merge(no)
+        builder.merge(no)
     else:
-        exits.append(flow.leave())
-    flow.merge(exits)
+        exits.append(builder.leave())
+    builder.merge(exits)
 
 
-def _ways(flow: Flow, pattern: Any, subject: Value) -> expressions.Ways:
+def _ways(builder: FunctionBuilder, pattern: Any, subject: Value) -> expressions.Ways:
     match pattern:
         case ast.MatchValue(value):
-            return flow.fork(comparing.equal(flow, subject, flow.translate(value)))
+            return builder.fork(comparing.equal(builder, subject, builder.translate(value)))
         case ast.MatchSingleton(constant):
-            return flow.fork(comparing.identical(flow, subject, fixed(constant)))
+            return builder.fork(comparing.identical(builder, subject, const(constant)))
         case ast.MatchAs(inner, name):
-            return _all(flow, [partial(_ways, flow, inner, subject)] if inner else [], name, subject)
+            return _all(builder, [partial(_ways, builder, inner, subject)] if inner else [], name, subject)
         case ast.MatchStar(name):
-            return _all(flow, [], name, subject)
+            return _all(builder, [], name, subject)
         case ast.MatchOr(options):
-            yes, no = [], [flow.leave()]
+            yes, no = [], [builder.leave()]
             for option in options:
                 if no:
-                    flow.merge(no)
-                    matched, no = _ways(flow, option, subject)
+                    builder.merge(no)
+                    matched, no = _ways(builder, option, subject)
                     yes += matched
             return yes, no
-        case ast.MatchSequence() | ast.MatchClass() if isinstance(subject.kind, Either | Objects):
-            return _each_kind(flow, pattern, subject)
+        case ast.MatchSequence() | ast.MatchClass() if isinstance(subject.type, Union | OneOf):
+            return _each_type(builder, pattern, subject)
         case ast.MatchSequence(parts):
-            return _sequence(flow, parts, subject)
+            return _sequence(builder, parts, subject)
         case ast.MatchClass(cls, parts, names, named_parts):
-            known = flow.translate(cls)
-            if built_ins.is_instance(flow, subject, known) != TRUE:
-                return flow.fork(FALSE)
-            names = [*getattr(known.kind.value, "__match_args__", ())[: len(parts)], *names]
+            known = builder.translate(cls)
+            if built_ins.is_instance(builder, subject, known) != TRUE:
+                return builder.fork(FALSE)
+            names = [*getattr(known.type.value, "__match_args__", ())[: len(parts)], *names]
             values = (
                 [subject]
-                if known.kind.value in _WHOLE and parts
-                else [members.attribute(flow, subject, name) for name in names]
+                if known.type.value in _WHOLE and parts
+                else [members.attribute(builder, subject, name) for name in names]
             )
-            return _each_part(flow, [*parts, *named_parts], values)
+            return _each_part(builder, [*parts, *named_parts], values)
     raise Uncompiled("the compiler does not know this pattern. Write it with `if`")
 
 
-def _each_kind(flow: Flow, pattern: Any, subject: Value) -> expressions.Ways:
+def _each_type(builder: FunctionBuilder, pattern: Any, subject: Value) -> expressions.Ways:
     ways: expressions.Ways = [], []
 
     def of_one(each: Value) -> None:
-        for way, exits in zip(ways, _ways(flow, pattern, each), strict=True):
+        for way, exits in zip(ways, _ways(builder, pattern, each), strict=True):
             way += exits
         raise Unreachable
 
     with suppress(Unreachable):
-        cases.split(flow, subject, of_one)
+        cases.split(builder, subject, of_one)
     return ways
 
 
 def _all(
-    flow: Flow, steps: Sequence[Callable[[], expressions.Ways]], name: Any = None, subject: Any = None
+    builder: FunctionBuilder,
+    steps: Sequence[Callable[[], expressions.Ways]],
+    name: Any = None,
+    subject: Any = None,
 ) -> Any:
     """Take the steps for as long as they match, and then give `name` to the subject."""
     failures: list[Exit] = []
@@ -102,28 +105,28 @@ def _all(
         failures += no
         if not yes:
             return [], failures
-        flow.merge(yes)
+        builder.merge(yes)
     if name:
-        assignments.set_name(flow, name, subject)
-    return [flow.leave()], failures
+        assignments.set_name(builder, name, subject)
+    return [builder.leave()], failures
 
 
-def _each_part(flow: Flow, parts: list[Any], values: list[Value]) -> Any:
-    return _all(flow, [partial(_ways, flow, *pair) for pair in zip(parts, values, strict=True)])
+def _each_part(builder: FunctionBuilder, parts: list[Any], values: list[Value]) -> Any:
+    return _all(builder, [partial(_ways, builder, *pair) for pair in zip(parts, values, strict=True)])
 
 
-def _sequence(flow: Flow, parts: list[Any], subject: Value) -> Any:
-    if not issubclass(class_of(subject.kind), list | tuple | range):
-        return flow.fork(FALSE)
+def _sequence(builder: FunctionBuilder, parts: list[Any], subject: Value) -> Any:
+    if not issubclass(class_of(subject.type), list | tuple | range):
+        return builder.fork(FALSE)
     star = next((place for place, each in enumerate(parts) if isinstance(each, ast.MatchStar)), None)
-    count = calls.call(flow, len, subject)
+    count = calls.call(builder, len, subject)
     fits = (
-        comparing.equal(flow, count, fixed(len(parts)))
+        comparing.equal(builder, count, const(len(parts)))
         if star is None
-        else comparing.ordered(flow, "ge", count, fixed(len(parts) - 1))
+        else comparing.ordered(builder, "ge", count, const(len(parts) - 1))
     )
 
     def each_part() -> Any:
-        return _each_part(flow, parts, assignments.unpacked(flow, subject, len(parts), star))
+        return _each_part(builder, parts, assignments.unpacked(builder, subject, len(parts), star))
 
-    return _all(flow, [partial(flow.fork, fits), each_part])
+    return _all(builder, [partial(builder.fork, fits), each_part])

@@ -40,10 +40,10 @@ def _calls_purely(callee: ast.expr, function: Any, own: set[str], seen: set[Any]
         return callee.attr in _METHODS
     if not isinstance(callee, ast.Name) or callee.id in own or callee.id in function.__code__.co_freevars:
         return isinstance(callee, ast.Lambda)
-    found = function.__globals__.get(callee.id, getattr(builtins, callee.id, None))
-    if not isinstance(found, types.FunctionType) or not fingerprint.is_ours(found):
-        return callee.id in _FUNCTIONS and found is getattr(builtins, callee.id)
-    if found in seen:
+    result = function.__globals__.get(callee.id, getattr(builtins, callee.id, None))
+    if not isinstance(result, types.FunctionType) or not fingerprint.is_ours(result):
+        return callee.id in _FUNCTIONS and result is getattr(builtins, callee.id)
+    if result in seen:
         return False
-    node = definitions.definition_of(found)
-    return _is_pure(node, found, set(definitions.names_set_in(node)), seen | {found})
+    node = definitions.definition_of(result)
+    return _is_pure(node, result, set(definitions.names_set_in(node)), seen | {result})

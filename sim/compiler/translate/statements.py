@@ -6,124 +6,126 @@ from typing import Any
 
 from sim.compiler import definitions
 from sim.compiler.diagnostics import UNCALLED, Mismatch, Refusal, Uncompiled
-from sim.compiler.model.function_builder import Exit, Flow, translates
-from sim.compiler.model.types import FAULTY, NONE, Value, fixed
+from sim.compiler.model.function_builder import Exit, FunctionBuilder, translates
+from sim.compiler.model.types import FAULTY, NONE, Value, const
 from sim.compiler.translate import assignments, calls, expressions, loops, offering
 
 
 @translates(ast.Pass, ast.Global, ast.Nonlocal)
-def _nothing(flow: Flow, node: ast.stmt) -> None:
+def _nothing(builder: FunctionBuilder, node: ast.stmt) -> None:
     pass
 
 
 @translates(ast.Expr)
-def _expression(flow: Flow, node: ast.Expr) -> None:
-    value = flow.translate(node.value)
-    if isinstance(node.value, ast.Attribute) and calls.is_bound(value.kind):
+def _expression(builder: FunctionBuilder, node: ast.Expr) -> None:
+    value = builder.translate(node.value)
+    if isinstance(node.value, ast.Attribute) and calls.is_bound(value.type):
         raise Refusal(UNCALLED)
 
 
 @translates(ast.Return)
-def _return(flow: Flow, node: ast.Return) -> None:
-    value = flow.translate(node.value) if node.value else NONE
-    loops.jump_out(flow, flow.frame.returns, flow.frame.depth + 1, NONE if flow.frame.on_yield else value)
+def _return(builder: FunctionBuilder, node: ast.Return) -> None:
+    value = builder.translate(node.value) if node.value else NONE
+    loops.jump_out(
+        builder, builder.frame.returns, builder.frame.depth + 1, NONE if builder.frame.on_yield else value
+    )
 
 
 @translates(ast.Break)
-def _break(flow: Flow, node: ast.Break) -> None:
-    loops.jump_out(flow, flow.frame.loops[-1].breaks, flow.frame.loops[-1].depth)
+def _break(builder: FunctionBuilder, node: ast.Break) -> None:
+    loops.jump_out(builder, builder.frame.loops[-1].breaks, builder.frame.loops[-1].depth)
 
 
 @translates(ast.Continue)
-def _continue(flow: Flow, node: ast.Continue) -> None:
-    loops.jump_out(flow, flow.frame.loops[-1].continues, flow.frame.loops[-1].body_depth)
+def _continue(builder: FunctionBuilder, node: ast.Continue) -> None:
+    loops.jump_out(builder, builder.frame.loops[-1].continues, builder.frame.loops[-1].body_depth)
 
 
 @translates(ast.Raise)
-def _raise(flow: Flow, node: ast.Raise) -> None:
-    flow.fail()  # The move is made again as plain Python, so compiled code needs no message.
+def _raise(builder: FunctionBuilder, node: ast.Raise) -> None:
+    builder.fail()  # The move is made again as plain Python, so compiled code needs no message.
 
 
 @translates(ast.Assert)
-def _assert(flow: Flow, node: ast.Assert) -> None:
-    holds, fails = expressions.condition(flow, node.test)
+def _assert(builder: FunctionBuilder, node: ast.Assert) -> None:
+    holds, fails = expressions.condition(builder, node.test)
     for each in fails:
-        flow.body.current = each.block
-        flow.body.jump(flow.failed)
-    flow.merge(holds)
+        builder.body.current = each.block
+        builder.body.jump(builder.failed)
+    builder.merge(holds)
 
 
 @translates(ast.If)
-def _if(flow: Flow, node: ast.If) -> None:
+def _if(builder: FunctionBuilder, node: ast.If) -> None:
     exits: list[Exit] = []
-    if (parts := offering.parts_of(node)) and offering.is_legal(flow, parts.legal):
-        yes, exits = expressions.condition(flow, parts.earlier)
-        flow.after(yes, exits, partial(offering.offer, flow, node, parts))
+    if (parts := offering.parts_of(node)) and offering.is_legal(builder, parts.legal):
+        yes, exits = expressions.condition(builder, parts.earlier)
+        builder.after(yes, exits, partial(offering.offer, builder, node, parts))
     else:
-        ways = expressions.condition(flow, node.test)
+        ways = expressions.condition(builder, node.test)
         for starts, branch in zip(ways, (node.body, node.orelse), strict=True):
-            flow.after(starts, exits, partial(flow.run, branch))
-    flow.merge(exits)
+            builder.after(starts, exits, partial(builder.run, branch))
+    builder.merge(exits)
 
 
 @translates(ast.While)
-def _while(flow: Flow, node: ast.While) -> None:
+def _while(builder: FunctionBuilder, node: ast.While) -> None:
     breaks: list[Exit] = []
     ends: list[Exit] = []
-    depth = len(flow.open_frames)
+    depth = len(builder.open_frames)
 
-    def one_round() -> None:
-        holds, fails = expressions.condition(flow, node.test)
+    def one_iteration() -> None:
+        holds, fails = expressions.condition(builder, node.test)
         ends.extend(fails)
-        flow.merge(holds)
-        loops.in_loop(flow, breaks, depth, node.body)
-        _end_round(flow, node)
+        builder.merge(holds)
+        loops.in_loop(builder, breaks, depth, node.body)
+        _end_iteration(builder, node)
 
-    loops.loosen(flow, definitions.names_set_in(node))
-    loops.repeat(flow, one_round)
-    flow.after(ends, breaks, partial(flow.run, node.orelse))
-    flow.merge(breaks)
+    loops.generalise(builder, definitions.names_set_in(node))
+    loops.repeat(builder, one_iteration)
+    builder.after(ends, breaks, partial(builder.run, node.orelse))
+    builder.merge(breaks)
 
 
 @translates(ast.For)
-def _for(flow: Flow, node: ast.For) -> None:
+def _for(builder: FunctionBuilder, node: ast.For) -> None:
     breaks: list[Exit] = []
-    items, depth = expressions.read_only(flow, node.iter), len(flow.open_frames)
+    items, depth = expressions.read_only(builder, node.iter), len(builder.open_frames)
 
-    def one_round(item: Value) -> None:
-        assignments.assign(flow, node.target, item)
-        loops.in_loop(flow, breaks, depth, node.body)
-        _end_round(flow, node)
+    def one_iteration(item: Value) -> None:
+        assignments.assign(builder, node.target, item)
+        loops.in_loop(builder, breaks, depth, node.body)
+        _end_iteration(builder, node)
 
     def whole_loop() -> None:
-        case, start = flow.case, flow.leave()
+        case, start = builder.case, builder.leave()
         try:
-            loops.each(flow, items, one_round)
+            loops.each(builder, items, one_iteration)
         except (Refusal, Mismatch, Uncompiled) as error:
-            if not flow.frame.scope.is_authors:
+            if not builder.frame.scope.is_authors:
                 raise
-            flow.note(error)
-            flow.body.jump(flow.failure(str(error)))
-            flow.case = case
+            builder.note(error)
+            builder.body.jump(builder.failure(str(error)))
+            builder.case = case
             exits: list[Exit] = []
-            flow.enter(flow.body.block(), start.variables)
-            flow.follow(exits, partial(one_round, FAULTY))  # Its body may have faults of its own.
-            flow.enter(flow.body.block(), exits[0].variables if exits else start.variables)
-        flow.run(node.orelse)
+            builder.enter(builder.body.block(), start.variables)
+            builder.follow(exits, partial(one_iteration, FAULTY))  # Its body may have faults of its own.
+            builder.enter(builder.body.block(), exits[0].variables if exits else start.variables)
+        builder.run(node.orelse)
 
-    loops.loosen(flow, definitions.names_set_in(node))
-    flow.follow(breaks, whole_loop)
-    flow.merge(breaks)
+    loops.generalise(builder, definitions.names_set_in(node))
+    builder.follow(breaks, whole_loop)
+    builder.merge(breaks)
 
 
-def _end_round(flow: Flow, loop: ast.For | ast.While) -> None:
-    scope = flow.frame.scope
-    for name in _of_one_round(scope.node, loop):
-        flow.variables.pop((scope.number, name), None)
+def _end_iteration(builder: FunctionBuilder, loop: ast.For | ast.While) -> None:
+    scope = builder.frame.scope
+    for name in _local_to_iteration(scope.node, loop):
+        builder.variables.pop((scope.number, name), None)
 
 
 @cache
-def _of_one_round(function: Any, loop: ast.For | ast.While) -> frozenset[str]:
+def _local_to_iteration(function: Any, loop: ast.For | ast.While) -> frozenset[str]:
     """The variables that no later round reads, nor anything after the loop. Forgetting them saves a pass."""
     fresh = set(_names(loop.target)) if isinstance(loop, ast.For) else set()
     seen = set() if isinstance(loop, ast.For) else set(_names(loop.test))
@@ -150,37 +152,37 @@ def _names(node: ast.AST) -> list[str]:
 
 
 @translates(ast.FunctionDef)
-def _definition(flow: Flow, node: ast.FunctionDef) -> None:
-    function = expressions.closure(flow, node)
+def _definition(builder: FunctionBuilder, node: ast.FunctionDef) -> None:
+    function = expressions.closure(builder, node)
     for decorator in reversed(node.decorator_list):
-        function = calls.call(flow, flow.translate(decorator), function)
-    assignments.set_name(flow, node.name, function)
+        function = calls.call(builder, builder.translate(decorator), function)
+    assignments.set_name(builder, node.name, function)
 
 
 @translates(ast.Import, ast.ImportFrom)
-def _import(flow: Flow, node: ast.Import | ast.ImportFrom) -> None:
+def _import(builder: FunctionBuilder, node: ast.Import | ast.ImportFrom) -> None:
     """It is done now, once, as it would be at the top of the file."""
-    function, found = flow.frame.scope.function, {}  # type: ignore[var-annotated]
+    function, result = builder.frame.scope.function, {}  # type: ignore[var-annotated]
     try:
         exec(
             compile(ast.Module([node], []), function.__code__.co_filename, "exec"),
             function.__globals__,
-            found,
+            result,
         )
     except ImportError as error:
-        found = dict.fromkeys(definitions.names_set_in(ast.Module([node], [])), FAULTY)
-        flow.note(Refusal(str(error)))
-    for name, thing in found.items():
+        result = dict.fromkeys(definitions.names_set_in(ast.Module([node], [])), FAULTY)
+        builder.note(Refusal(str(error)))
+    for name, thing in result.items():
         calls.refuse_chance(thing)
-        assignments.set_name(flow, name, thing if thing is FAULTY else fixed(thing))
+        assignments.set_name(builder, name, thing if thing is FAULTY else const(thing))
 
 
 @translates(ast.Try, ast.With)
-def _guarded(flow: Flow, node: ast.Try | ast.With) -> None:
-    flow.note(Refusal("`try` and `with` cannot be used during play. Test first, as with `if pile:`"))
+def _guarded(builder: FunctionBuilder, node: ast.Try | ast.With) -> None:
+    builder.note(Refusal("`try` and `with` cannot be used during play. Test first, as with `if pile:`"))
     for name in definitions.names_set_in(node):
-        assignments.set_name(flow, name, FAULTY)
-    exits = [flow.leave()]
-    flow.enter(flow.body.block(), flow.variables)
-    flow.follow(exits, partial(flow.run, node.body))  # It may have faults of its own.
-    flow.merge(exits)
+        assignments.set_name(builder, name, FAULTY)
+    exits = [builder.leave()]
+    builder.enter(builder.body.block(), builder.variables)
+    builder.follow(exits, partial(builder.run, node.body))  # It may have faults of its own.
+    builder.merge(exits)
