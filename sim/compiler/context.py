@@ -10,6 +10,7 @@ from typing import Any
 FIELDS = (
     "limit_met",  # The number of the limit at which a call failed, or 0.
     "depth",  # Of functions that call themselves.
+    # Places in an arena are offsets from the context's own address.
     "top",  # Of the arena in use,
     "end",  # and where its room ends.
     "oldest_grown",  # The oldest list that has grown since the arena was last cut back,
@@ -41,7 +42,6 @@ class Context:
         self._memory = mmap.mmap(-1, start + 2 * arena, access=mmap.ACCESS_COPY)
         self._words = (ctypes.c_int64 * len(FIELDS)).from_buffer(self._memory)
         self.address = ctypes.addressof(self._words)
-        start += self.address
         bounds = {
             "top": start,
             "end": start + arena,

@@ -1,5 +1,6 @@
 """What to tell an author whose code cannot be compiled, or has met a limit of compiled code."""
 
+import enum
 from dataclasses import dataclass
 
 CHANGED_GLOBAL = "a global or a tuple cannot be changed during play. Keep what changes in State"
@@ -21,8 +22,21 @@ NUMBAS_RULES = "Numba has rules of its own for this. Take the decorator off the 
 LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
 
 
+class Cause(enum.IntEnum):
+    """Why a line cannot be compiled."""
+
+    FAULT = enum.auto()  # It is wrong, or it is not allowed in a game.
+    UNKNOWN_CARD = enum.auto()  # It names a card that the table lacks.
+    UNKNOWN_QUESTION = enum.auto()  # A strategy answers a question that the game never asks.
+    UNSUPPORTED = enum.auto()  # It is sound Python that the compiler does not know.
+
+
 class Refusal(Exception):
     """This line cannot be played, whatever the values in it."""
+
+
+class UnknownCard(Refusal):
+    """This line compares a card's name with a word that is no card's name."""
 
 
 class Mismatch(Exception):
@@ -38,7 +52,17 @@ class Problem:
     file: str
     line: int
     text: str
-    is_fault: bool = True  # False for what only keeps the game from being compiled.
+    cause: Cause = Cause.FAULT
+
+    @classmethod
+    def of(cls, error: Exception, file: str, line: int) -> "Problem":
+        causes = {Uncompiled: Cause.UNSUPPORTED, UnknownCard: Cause.UNKNOWN_CARD}
+        return cls(file, line, str(error), causes.get(type(error), Cause.FAULT))
+
+    @property
+    def is_fault(self) -> bool:
+        """False if the game can still be played as plain Python."""
+        return self.cause is not Cause.UNSUPPORTED
 
 
 class Problems(Exception):

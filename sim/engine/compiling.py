@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from sim.compiler.diagnostics import Problem, Problems
+from sim.compiler.diagnostics import Cause, Problem, Problems
 from sim.engine.experiment import Experiment
 from sim.engine.kernels import Compiling, Kernel, Kernels, kernels_of
 from sim.errors import GameError
@@ -107,7 +107,7 @@ def _refuse_misspelt_cards(kernels: Kernels) -> None:
     words -= {word for column in kernels.world.words.values() for word in column}
     words -= {word for option in kernels.game.options.values() for word in _choices_of(option)}
     if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):
-        if misspelt := [each for each in _all_problems(kernels) if each.text.startswith("there is no card")]:
+        if misspelt := [each for each in _all_problems(kernels) if each.cause is Cause.UNKNOWN_CARD]:
             raise _in_words(misspelt)
 
 
@@ -122,7 +122,7 @@ def _refuse_misspelt_questions(kernels: Kernels, strategy: Strategy) -> None:
     words = {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in in_decorators}
     if not words.issuperset(strategy.mark.questions):
         problems = kernels.strategy(strategy).task.translate().problems
-        if misspelt := [each for each in problems if each.text.startswith("the game never asks")]:
+        if misspelt := [each for each in problems if each.cause is Cause.UNKNOWN_QUESTION]:
             raise _in_words(misspelt)
 
 

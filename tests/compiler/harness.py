@@ -185,7 +185,3 @@ def _difference(plain, compiled):
         for name in ours
         if ours[name] != theirs[name]
     )
-
-
-def complaints(folder, text):
-    return Bench(folder, *read(text)).complaints()

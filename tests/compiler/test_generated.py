@@ -51,6 +51,7 @@ class BothWays:
         self.hooks = kernels_of(experiment).hooks
         self.translation = self.hooks["play"].task.translate()
         self.translation.refuse_problems()
+        assert "inttoptr" not in self.translation.text
         self.address, self._linker = assembly.link(*assembly.assemble(self.translation.text))
 
     def start(self, deal):

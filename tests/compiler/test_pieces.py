@@ -7,8 +7,11 @@ from tests.compiler import harness
 
 @pytest.mark.parametrize("path", sorted((harness.HERE / "pieces").glob("*.txt")), ids=lambda path: path.stem)
 def test_each_piece_means_what_it_means_in_python(tmp_path, path):
-    complaints = harness.complaints(tmp_path, path.read_text())
+    bench = harness.Bench(tmp_path, *harness.read(path.read_text()))
+    complaints = bench.complaints()
     assert not complaints, "\n".join(complaints)
+    # LLVM may miscompile a pointer that has been through an integer.
+    assert "inttoptr" not in bench.translation.text
 
 
 def test_the_harness_notices_a_difference(tmp_path):

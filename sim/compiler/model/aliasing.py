@@ -84,14 +84,14 @@ def release(builder: FunctionBuilder, target: str, shape: Any) -> None:
     body = builder.body
     builder.module.definitions["release"] = _RELEASE
     builder.allocations += 1
-    state = builder.context("state") if builder.program.may_ask else "0"
-    arguments = f"ptr %context, ptr {target}, i64 {shape.size}, i64 {_height(ViewOf(shape))}, i64 {state}"
+    state = builder.context("state", "ptr") if builder.program.may_ask else "null"
+    arguments = f"ptr %context, ptr {target}, i64 {shape.size}, i64 {_height(ViewOf(shape))}, ptr {state}"
     builder.check(body.emit("i1", f"call i1 @release({arguments})"), arena.FULL)
 
 
 # Goes through each watched address. At the first that lies within the target, it makes the copy.
 _RELEASE = f"""
-define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) {{
+define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %height, ptr %state) {{
   {arena.field("watched")}
   %count = load i64, ptr %watched_at
   %none = icmp eq i64 %count, 0
@@ -99,15 +99,16 @@ define internal i1 @release(ptr %context, ptr %target, i64 %size, i64 %height, i
 done:
   ret i1 1
 some:
-  %fine = call i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state)
+  %fine = call i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, ptr %state)
   ret i1 %fine
 }}
-define internal i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, i64 %state) noinline {{
+define internal i1 @release_each(ptr %context, ptr %target, i64 %size, i64 %height, ptr %state) noinline {{
 start:
   {arena.field("watched")}
   %count = load i64, ptr %watched_at
-  %copy = alloca i64
-  store i64 0, ptr %copy
+  %copy = alloca ptr
+  store ptr null, ptr %copy
+  %state_address = ptrtoint ptr %state to i64
   %low = ptrtoint ptr %target to i64
   %entries = getelementptr i8, ptr %context, i64 {context.WATCHES}
   br label %entry
@@ -145,17 +146,18 @@ item:
 look:
   %bytes = mul i64 %index, %stride
   %place = getelementptr i8, ptr %first, i64 %bytes
-  %held = load i64, ptr %place
+  %pointer = load ptr, ptr %place
+  %held = ptrtoint ptr %pointer to i64
   %odd = trunc i64 %held to i1
   %even = sub i64 %held, 1
-  %within_state = add i64 %even, %state
+  %within_state = add i64 %even, %state_address
   %address = select i1 %odd, i64 %within_state, i64 %held
   %within = sub i64 %address, %low
   %hit = icmp ult i64 %within, %size
   br i1 %hit, label %found, label %passed
 found:
-  %made = load i64, ptr %copy
-  %needed = icmp eq i64 %made, 0
+  %made = load ptr, ptr %copy
+  %needed = icmp eq ptr %made, null
   br i1 %needed, label %make, label %point
 make:
   {arena.field("top")}
@@ -171,14 +173,14 @@ fill:
   store i64 %new_top, ptr %top_at
   store i64 %new_top, ptr %grown_to_at
   store i64 0, ptr %oldest_grown_at
-  store i64 %top, ptr %copy
-  %room = inttoptr i64 %top to ptr
+  %room = getelementptr i8, ptr %context, i64 %top
+  store ptr %room, ptr %copy
   call void @llvm.memcpy.p0.p0.i64(ptr %room, ptr %target, i64 %size, i1 0)
   br label %point
 point:
-  %base = load i64, ptr %copy
-  %moved = add i64 %base, %within
-  store i64 %moved, ptr %place
+  %base = load ptr, ptr %copy
+  %moved = getelementptr i8, ptr %base, i64 %within
+  store ptr %moved, ptr %place
   br label %passed
 passed:
   %after = add i64 %index, 1

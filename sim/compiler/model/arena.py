@@ -21,13 +21,24 @@ def allocate(builder: FunctionBuilder, size: object) -> str:
     top = body.binop("add", start, size)
     builder.check(body.compare("ule", top, builder.context("end")), FULL)
     builder.set_context("top", top)
-    return body.emit("ptr", f"inttoptr i64 {start} to ptr")
+    return at(builder, start)
+
+
+def at(builder: FunctionBuilder, offset: str) -> str:
+    """The address of a place in an arena. LLVM may miscompile an integer that is cast to a pointer."""
+    return builder.body.emit("ptr", f"getelementptr i8, ptr %context, i64 {offset}")
+
+
+def distance(builder: FunctionBuilder, pointer: str, base: str = "%context") -> str:
+    """How many bytes `pointer` lies after `base`."""
+    end, start = (builder.body.emit("i64", f"ptrtoint ptr {each} to i64") for each in (pointer, base))
+    return builder.body.binop("sub", end, start)
 
 
 def keep_for(builder: FunctionBuilder, owner: str) -> None:
     """All that has been made must last as long as the list at `owner`; or for `null`, the whole call."""
     builder.allocations += 1
-    address = builder.body.emit("i64", f"ptrtoint ptr {owner} to i64")
+    address = "0" if owner == "null" else distance(builder, owner)
     oldest = builder.llvm("llvm.smin.i64", "i64", ("i64", address), ("i64", builder.context("oldest_grown")))
     builder.set_context("oldest_grown", oldest)
     builder.set_context("grown_to", builder.context("top"))
@@ -61,13 +72,15 @@ move:
   %items_at = getelementptr i8, ptr %list, i64 {ITEMS}
   %old_room = load i64, ptr %room_at
   %old_items = load ptr, ptr %items_at
-  %items = inttoptr i64 %top to ptr
+  %items = getelementptr i8, ptr %context, i64 %top
   call void @llvm.memcpy.p0.p0.i64(ptr %items, ptr %old_items, i64 %old_room, i1 0)
   store i64 %room, ptr %room_at
   store ptr %items, ptr %items_at
   {field("oldest_grown")}
   {field("grown_to")}
-  %owner = ptrtoint ptr %list to i64
+  %list_address = ptrtoint ptr %list to i64
+  %base = ptrtoint ptr %context to i64
+  %owner = sub i64 %list_address, %base
   %oldest = load i64, ptr %oldest_grown_at
   %older = icmp slt i64 %owner, %oldest
   %new_oldest = select i1 %older, i64 %owner, i64 %oldest
@@ -113,22 +126,29 @@ def free_each_iteration(builder: FunctionBuilder) -> None:
 
 
 def portable(builder: FunctionBuilder, pointer: str) -> str:
-    """An address as a number that means the same in a copy of the state: an odd one, if it is within it."""
+    """A pointer in a form that means the same in a copy of the state.
+
+    One into the state becomes its offset plus 1, which is odd, and the dice's becomes `DICE`. Those two are
+    never followed as they stand. Any other pointer is unchanged.
+    """
     body = builder.body
-    address = body.emit("i64", f"ptrtoint ptr {pointer} to i64")
-    offset = body.binop("sub", address, builder.context("state"))
-    outside = body.select(body.compare("eq", address, builder.context("dice")), "i64", str(DICE), address)
-    inside = body.compare("ult", offset, builder.world.state.size)
-    return body.select(inside, "i64", body.binop("or", offset, 1), outside)
+    offset = distance(builder, pointer, builder.context("state", "ptr"))
+    is_dice = body.compare("eq", pointer, builder.context("dice", "ptr"), "ptr")
+    outside = body.select(
+        is_dice, "ptr", body.emit("ptr", f"getelementptr i8, ptr null, i64 {DICE}"), pointer
+    )
+    inside = body.emit("ptr", f"getelementptr i8, ptr null, i64 {body.binop('or', offset, 1)}")
+    return body.select(body.compare("ult", offset, builder.world.state.size), "ptr", inside, outside)
 
 
-def address_of(builder: FunctionBuilder, number: str) -> str:
-    """The address that `portable` made this number of."""
+def address_of(builder: FunctionBuilder, saved: str) -> str:
+    """The inverse of `portable`."""
     body = builder.body
-    inside = body.binop("add", builder.context("state"), body.binop("sub", number, 1))
-    outside = body.select(body.compare("eq", number, DICE), "i64", builder.context("dice"), number)
-    address = body.select(body.emit("i1", f"trunc i64 {number} to i1"), "i64", inside, outside)
-    return body.emit("ptr", f"inttoptr i64 {address} to ptr")
+    number = body.emit("i64", f"ptrtoint ptr {saved} to i64")
+    state, offset = builder.context("state", "ptr"), body.binop("sub", number, 1)
+    inside = body.emit("ptr", f"getelementptr i8, ptr {state}, i64 {offset}")
+    outside = body.select(body.compare("eq", number, DICE), "ptr", builder.context("dice", "ptr"), saved)
+    return body.select(body.emit("i1", f"trunc i64 {number} to i1"), "ptr", inside, outside)
 
 
 def size_of(type_: Type) -> int:
@@ -143,13 +163,13 @@ def load_slots(builder: FunctionBuilder, type_: Type, pointer: str, place: str) 
     """A value that lies in memory with eight bytes for each slot."""
     parts, offset = [], 0
     for slot, leaf in zip(type_.slots, leaves(type_), strict=True):
-        at = builder.body.offset(pointer, offset)
+        address = builder.body.offset(pointer, offset)
         if slot == "i1":
-            parts.append(builder.body.compare("ne", builder.load("i64", at, place), 0))
+            parts.append(builder.body.compare("ne", builder.load("i64", address, place), 0))
         elif _moves_with_state(builder, leaf):
-            parts.append(address_of(builder, builder.load("i64", at, "")))
+            parts.append(address_of(builder, builder.load("ptr", address, "")))
         else:
-            parts.append(builder.load(slot, at, place if slot != "ptr" else ""))
+            parts.append(builder.load(slot, address, place if slot != "ptr" else ""))
         offset += 64 if slot[0] == "<" else 8
     return tuple(parts)
 
@@ -159,11 +179,11 @@ def store_slots(
 ) -> None:
     offset = 0
     for slot, leaf, part in zip(type_.slots, leaves(type_), parts, strict=True):
-        at = builder.body.offset(pointer, offset)
+        address = builder.body.offset(pointer, offset)
         if slot == "i1":
-            builder.store("i64", builder.body.emit("i64", f"zext i1 {part} to i64"), at, place)
+            builder.store("i64", builder.body.emit("i64", f"zext i1 {part} to i64"), address, place)
         elif _moves_with_state(builder, leaf):
-            builder.store("i64", portable(builder, part), at, "")
+            builder.store("ptr", portable(builder, part), address, "")
         else:
-            builder.store(slot, part, at, place if slot != "ptr" else "")
+            builder.store(slot, part, address, place if slot != "ptr" else "")
         offset += 64 if slot[0] == "<" else 8

@@ -70,11 +70,8 @@ def make_resumable(builder: FunctionBuilder, stopped: Block) -> None:
 
 def after_state(builder: FunctionBuilder, pointer: str) -> str:
     """How many bytes there are from the state's end to an address."""
-    body = builder.body
-    end, start = (
-        body.emit("i64", f"ptrtoint ptr {each} to i64") for each in (pointer, builder.context("state", "ptr"))
-    )
-    return body.binop("sub", body.binop("sub", end, start), builder.world.state.size)
+    offset = arena.distance(builder, pointer, builder.context("state", "ptr"))
+    return builder.body.binop("sub", offset, builder.world.state.size)
 
 
 def _size(builder: FunctionBuilder, slots: list[str]) -> int:
@@ -94,7 +91,7 @@ def _save(builder: FunctionBuilder, slots: list[str], number: int | None) -> Non
         if type_ == "ptr" and body.roles[slot] != "view":
             builder.set_context("keeps_lists", "1")
         if type_ == "ptr":
-            type_, part = "i64", arena.portable(builder, part)
+            part = arena.portable(builder, body.emit("ptr", f"freeze ptr {part}"))
         elif type_ == "i1":
             type_, part = "i64", body.emit("i64", f"zext i1 {part} to i64")
         # A slot that was never set holds what LLVM calls poison, which must not spread.
@@ -111,7 +108,7 @@ def _restore(builder: FunctionBuilder, slots: list[str], numbered: bool) -> None
     builder.set_context("frames", start, "ptr")
     for place, slot in enumerate(slots):
         type_, at = body.types[slot], body.offset(start, _size(builder, slots[:place]))
-        part = builder.load("i64" if type_ in ("ptr", "i1") else type_, at, "frame")
+        part = builder.load("i64" if type_ == "i1" else type_, at, "frame")
         if type_ == "ptr":
             part = arena.address_of(builder, part)
         body.put(slot, body.compare("ne", part, 0) if type_ == "i1" else part)

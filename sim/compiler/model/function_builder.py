@@ -30,17 +30,6 @@ from sim.compiler.model.unify import family
 from sim.kit.dice import Dice
 
 Variables = dict[tuple[int, str], Type]  # By the number of their scope, and their name.
-TRANSLATORS: dict[type, Callable[..., Any]] = {}
-
-
-def translates(*types: type) -> Callable[[Any], Any]:
-    """Mark the function that translates these kinds of node."""
-
-    def mark(function: Any) -> Any:
-        TRANSLATORS.update(dict.fromkeys(types, function))
-        return function
-
-    return mark
 
 
 class Unreachable(Exception):
@@ -121,13 +110,14 @@ class FunctionBuilder:
         """The value of an expression, or None for a statement. A fault is noted, and translation goes on."""
         outer, self.node = self.node, node
         frame, where = self.frame, self.where
+        handler = self.program.dispatch.syntax.get(type(node), _unknown)
         try:
             if not frame.scope.is_authors:
-                return TRANSLATORS.get(type(node), _unknown)(self, node)
+                return handler(self, node)
             self.where = (frame.scope.function.__code__.co_filename, node.lineno)
             depth, case, problems = len(self.open_frames), self.case, len(self.instance.problems)
             try:
-                value = TRANSLATORS.get(type(node), _unknown)(self, node)
+                value = handler(self, node)
             except (Refusal, Mismatch, Uncompiled) as error:
                 self.frame, self.case, self.node = frame, case, node
                 del self.open_frames[depth:]
@@ -148,7 +138,7 @@ class FunctionBuilder:
             self.translate(statement)
 
     def note(self, error: Exception) -> None:
-        problem = Problem(*self.where, str(error), not isinstance(error, Uncompiled))
+        problem = Problem.of(error, *self.where)
         self.instance.problems.append((problem, self.node if isinstance(error, Mismatch) else None))
 
     def place(self, *more: Any) -> int:

@@ -1,7 +1,7 @@
 """A kernel under translation. Its functions are translated again until what each assumed has proved true."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,18 @@ from sim.compiler.model.types import NEVER, Cell, Type
 from sim.compiler.model.unify import Unifier
 from sim.compiler.world import World
 from sim.kit.words import code_of_word
+
+Handler = Callable[..., Any]  # It is given the function builder, and then a node or a call's arguments.
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """The translator's tables. `translate/dispatch.py` fills them in."""
+
+    syntax: Mapping[type, Handler]  # By the class of the node.
+    intrinsics: Mapping[Any, Handler]  # By the function that is called.
+    call_handlers: Sequence[Handler]
+    always_inline: frozenset[Any]
 
 
 @dataclass(frozen=True)
@@ -50,11 +62,19 @@ class Instance:
 
 
 class Program:
-    def __init__(self, world: World, features: str, label: str, questions_of_game: Callable[[], Any]) -> None:
-        self.label, self.questions_of_game = label, questions_of_game
+    def __init__(
+        self,
+        dispatch: Dispatch,
+        world: World,
+        features: str,
+        label: str,
+        questions_of_game: Callable[[], Any],
+    ) -> None:
+        self.dispatch, self.label, self.questions_of_game = dispatch, label, questions_of_game
         self.world, self.features, self.unifier = world, features, Unifier()
         self.assumptions: dict[Any, Assumptions] = {}
-        self.inlined: set[Any] = set()  # Functions whose results mean something only where they were made.
+        # A function joins these if its result, such as a closure, means something only where it was made.
+        self.inlined = set(dispatch.always_inline)
         self.library_forms: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
         self._numbers: dict[Any, int] = {}
         self.begin_again()

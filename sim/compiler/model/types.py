@@ -25,8 +25,9 @@ class Basic(Type):
         return self.name
 
 
-INT, FLOAT = Basic("a whole number", int, "i64"), Basic("a fraction", float, "double")
+INT, FLOAT = Basic("a whole number", int, "i64"), Basic("a float", float, "double")
 BOOL, LANES = Basic("True or False", bool, "i1"), Basic("lanes", Lanes, VECTOR)
+FUNCTION_POINTER = Basic("a compiled function", object, "ptr")
 NEVER = Basic("nothing", object)  # What an empty list holds, or a function that always raises gives.
 UNSET = Basic("not yet set", object)  # A variable before its first assignment.
 UNKNOWN = Basic("unknown", object)  # What a line with a fault gives, so that later faults can be found too.

@@ -1,6 +1,4 @@
-"""What each piece of Python means, as LLVM code. Each file imports only those before it in this order:
+"""What each piece of Python means, as LLVM IR.
 
-`numbers`, `lists`, `frames`, `convention`, `instances`, `calls`, `loops`, `places`, `numpy_scalars`,
-`comparing`, `lanes`, `operators`, `members`, `built_ins`, `primitives`, `arrays`, `jitted`, `questions`,
-`purity`, `narrating`, `expressions`, `assignments`, `patterns`, `statements`, `kernel`.
+`kernel.py` is the way in, and `dispatch.py` lists the handlers.
 """

@@ -27,7 +27,7 @@ from sim.compiler.translate.primitives import raw
 from sim.kit.shapes import Scalar
 
 
-def _of_numpy(
+def call_numpy(
     builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Any:
     if isinstance(function, np.ufunc) and not keywords:
@@ -37,9 +37,6 @@ def _of_numpy(
     if function is np.iinfo or function is np.finfo or function is np.dtype:
         return cases.fold(builder, function, *values)
     return None
-
-
-calls.CALL_HANDLERS.insert(0, _of_numpy)
 
 
 @raw

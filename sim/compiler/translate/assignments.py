@@ -8,7 +8,7 @@ from sim.compiler import library
 from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Refusal
 from sim.compiler.model import cases
 from sim.compiler.model.aliasing import FORMER
-from sim.compiler.model.function_builder import FunctionBuilder, translates
+from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import FAULTY, UNKNOWN, Value, ViewOf, const, leaves
 from sim.compiler.translate import (
     calls,
@@ -88,8 +88,7 @@ def _unpack(builder: FunctionBuilder, targets: list[ast.expr], value: Value) -> 
         assign(builder, target, item if of_kit and isinstance(target, ast.Name) else former, former)
 
 
-@translates(ast.Assign, ast.AnnAssign)
-def _assignment(builder: FunctionBuilder, node: ast.Assign | ast.AnnAssign) -> None:
+def assignment(builder: FunctionBuilder, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value is None:
         return
     value, former = builder.translate(node.value), None
@@ -100,8 +99,7 @@ def _assignment(builder: FunctionBuilder, node: ast.Assign | ast.AnnAssign) -> N
         assign(builder, target, value, former)
 
 
-@translates(ast.AugAssign)
-def _augmented(builder: FunctionBuilder, node: ast.AugAssign) -> None:
+def augmented_assignment(builder: FunctionBuilder, node: ast.AugAssign) -> None:
     target = node.target
     if isinstance(target, ast.Name):
         old, put = builder.translate(target), partial(set_name, builder, target.id)
@@ -121,8 +119,7 @@ def _augmented(builder: FunctionBuilder, node: ast.AugAssign) -> None:
         put(new)
 
 
-@translates(ast.Delete)
-def _deletion(builder: FunctionBuilder, node: ast.Delete) -> None:
+def deletion(builder: FunctionBuilder, node: ast.Delete) -> None:
     for target in node.targets:
         if isinstance(target, ast.Subscript):
             items, key = builder.translate(target.value), builder.translate(target.slice)

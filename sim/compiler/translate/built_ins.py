@@ -13,6 +13,7 @@ from sim.compiler import library
 from sim.compiler.diagnostics import NOTHING, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import FunctionBuilder
+from sim.compiler.model.program import Handler
 from sim.compiler.model.types import (
     FALSE,
     FLOAT,
@@ -43,7 +44,7 @@ from sim.compiler.translate import (
     operators,
     places,
 )
-from sim.compiler.translate.calls import CALL_HANDLERS, INTRINSICS, intrinsic
+from sim.compiler.translate.calls import intrinsic
 from sim.kit import views
 
 Keywords = Mapping[str, Value]
@@ -241,7 +242,7 @@ def _replaced(builder: FunctionBuilder, record: Value, /, **changes: Value) -> V
     )
 
 
-def _extreme(function: Any, instruction: str) -> None:
+def _extreme(function: Any, instruction: str) -> Handler:
     """Two whole numbers need no jump."""
 
     def form(builder: FunctionBuilder, *values: Value, **keywords: Value) -> Value:
@@ -256,24 +257,20 @@ def _extreme(function: Any, instruction: str) -> None:
                 )
         return _substituted(builder, function, values, keywords)
 
-    INTRINSICS[function] = form
+    return form
 
 
-def _operator(name: str) -> None:
-    function = getattr(operator, name)
-    if name in operators.SIGNS:
-        INTRINSICS[function] = lambda builder, first, second: operators.binary(builder, name, first, second)
-    else:
-        INTRINSICS[function] = lambda builder, first, second: comparing.by_operator(
-            builder, name, first, second
-        )
+def _operator(name: str) -> Handler:
+    translate = operators.binary if name in operators.SIGNS else comparing.by_operator
+    return lambda builder, first, second: translate(builder, name, first, second)
 
 
-_extreme(min, "llvm.smin.i64")
-_extreme(max, "llvm.smax.i64")
-for _name in (*operators.SIGNS, "eq", "lt", "le", "gt", "ge"):
-    _operator(_name)
-INTRINSICS[operator.neg] = lambda builder, value: operators.unary(builder, "neg", value)
+INTRINSICS: dict[Any, Handler] = {
+    min: _extreme(min, "llvm.smin.i64"),
+    max: _extreme(max, "llvm.smax.i64"),
+    operator.neg: lambda builder, value: operators.unary(builder, "neg", value),
+    **{getattr(operator, name): _operator(name) for name in (*operators.SIGNS, "eq", "lt", "le", "gt", "ge")},
+}
 
 
 def _substituted(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
@@ -305,8 +302,7 @@ def _substituted(builder: FunctionBuilder, function: Any, values: Sequence[Value
     return None
 
 
-@CALL_HANDLERS.append
-def _of_library(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+def call_library(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
     if not isinstance(function, Hashable):
         return None
     if getattr(function, "__module__", "") == "math":
@@ -346,8 +342,7 @@ def by_python(builder: FunctionBuilder, gives: type, function: Any, *values: Val
     return Value(INT if gives is int else FLOAT, (builder.body.get(slot),))
 
 
-@CALL_HANDLERS.append
-def _of_wrapper(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+def call_wrapper(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
     if isinstance(function, types.MethodType):
         return calls.call_with(
             builder, const(function.__func__), [const(function.__self__), *values], keywords
@@ -374,8 +369,7 @@ def _of_wrapper(builder: FunctionBuilder, function: Any, values: Sequence[Value]
     return None
 
 
-@CALL_HANDLERS.append
-def _of_class(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+def call_class(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keywords: Keywords) -> Any:
     if isinstance(cls, enum.EnumType) and len(values) == 1:
         return cases.split(builder, values[0], lambda each: _member(builder, cls, each))
     if isinstance(cls, type) and members.field_names(cls) and not issubclass(cls, views.View):
@@ -417,8 +411,7 @@ def _made(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keywords:
     return tuple_of(fields, cls)
 
 
-@CALL_HANDLERS.append
-def _unknown(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
+def call_unknown(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
     calls.refuse_chance(function)
     name = getattr(function, "__name__", type(function).__name__)
     home = (getattr(function, "__module__", None) or type(function).__module__).partition(".")[0].lstrip("_")

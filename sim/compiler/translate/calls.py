@@ -43,13 +43,6 @@ UNKNOWN_LENGTH = "* in this call needs a tuple of known length. Give each argume
 _ANY_NUMBER = (max, min, zip, itertools.chain, itertools.product)
 _MOST_OF_A_BUILT_IN: dict[Any, int] = {range: 3, divmod: 2}
 _CHANCY = ("random", "_random", "secrets", "numpy.random")
-INTRINSICS: dict[
-    Any, Callable[..., Value | None]
-] = {}  # Translators of calls, by the function that is called.
-ALWAYS_INLINE: set[Any] = set()  # The kit's functions that need to know their constant arguments.
-CALL_HANDLERS: list[
-    Callable[..., Value | None]
-] = []  # Each may translate a call of an object that is no function.
 
 
 class Bound:
@@ -59,10 +52,10 @@ class Bound:
 
 
 def intrinsic(*functions: Any) -> Callable[[Any], Any]:
-    """Mark `translator(flow, *values)` as the compiled form of these functions."""
+    """Mark `translator(builder, *values)` as the translation of these functions, for `dispatch` to find."""
 
     def mark(translator: Any) -> Any:
-        INTRINSICS.update(dict.fromkeys(functions, translator))
+        translator.translates = functions
         return translator
 
     return mark
@@ -126,8 +119,11 @@ def _call_one(
     if any(each.type is UNKNOWN for each in (*arguments, *keywords.values())):
         return FAULTY
     key = function if isinstance(function, Hashable) else None
+    dispatch = builder.program.dispatch
     if any(map(is_starred, arguments)) and not (
-        isinstance(function, types.FunctionType) and fingerprint.is_ours(function) and key not in INTRINSICS
+        isinstance(function, types.FunctionType)
+        and fingerprint.is_ours(function)
+        and key not in dispatch.intrinsics
     ):
         if key in _ANY_NUMBER:
             return _call_python(builder, library.SUBSTITUTES[key], arguments, keywords)
@@ -137,7 +133,7 @@ def _call_one(
         return with_each_length(
             builder, arguments, most, lambda given: _call_one(builder, callee, given, keywords)
         )
-    if form := INTRINSICS.get(key):
+    if form := dispatch.intrinsics.get(key):
         try:
             return form(builder, *arguments, **keywords)
         except TypeError as error:
@@ -146,7 +142,7 @@ def _call_one(
             raise Mismatch("this call does not fit its function") from None
     if isinstance(function, types.FunctionType) and fingerprint.is_ours(function):
         return _call_python(builder, function, arguments, keywords)
-    for translator in CALL_HANDLERS:
+    for translator in dispatch.call_handlers:
         if (value := translator(builder, function, arguments, keywords)) is not None:
             return value
     raise Refusal(f"{getattr(function, '__name__', 'this')} cannot be used during play")
@@ -220,7 +216,7 @@ def _call_bound(builder: FunctionBuilder, function: Any, node: Any, given: Mappi
         builder.program.last_called = function
     of_library = (function.__module__ or "").startswith(LIBRARY) and not hasattr(function, "noinline")
     local = any(is_local(value.type) for value in given.values())
-    if of_library or local or function in ALWAYS_INLINE or function in builder.program.inlined:
+    if of_library or local or function in builder.program.inlined:
         return frames.inline(builder, function, given)
     return instances.call_instance(builder, function, given)
 

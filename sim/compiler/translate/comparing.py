@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.diagnostics import NOTHING, Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled, UnknownCard
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import Exit, FunctionBuilder
 from sim.compiler.model.types import (
@@ -97,7 +97,7 @@ def refuse_misspelt(type_: Any, others: Sequence[Any]) -> None:
             isinstance(type_, Str) and type_.column and type_.column[1] == "name" and type_.among is not None
         ):
             if word and word not in type_.among:
-                raise Refusal(
+                raise UnknownCard(
                     f"there is no card called {word!r}. {names.suggest(word, sorted(type_.among))}".strip()
                 )
 

@@ -12,7 +12,7 @@ import numpy as np
 from sim.compiler import definitions, library
 from sim.compiler.diagnostics import NUMBAS_RULES, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.function_builder import Exit, FunctionBuilder, Scope, Unreachable, translates
+from sim.compiler.model.function_builder import Exit, FunctionBuilder, Scope, Unreachable
 from sim.compiler.model.types import (
     BOOL,
     FALSE,
@@ -62,8 +62,7 @@ _ORDER_INDEPENDENT = {
 Ways = tuple[list[Exit], list[Exit]]  # Where a condition holds, and where it does not.
 
 
-@translates(ast.Constant)
-def _constant(builder: FunctionBuilder, node: ast.Constant) -> Value:
+def constant(builder: FunctionBuilder, node: ast.Constant) -> Value:
     return const(node.value)
 
 
@@ -74,8 +73,7 @@ def scope_of(builder: FunctionBuilder, name: str) -> Scope | None:
     return scope
 
 
-@translates(ast.Name)
-def _name(builder: FunctionBuilder, node: ast.Name) -> Value:
+def load_name(builder: FunctionBuilder, node: ast.Name) -> Value:
     name = node.id
     if scope := scope_of(builder, name):
         return variable(builder, (scope.number, name))
@@ -120,21 +118,18 @@ def variable(builder: FunctionBuilder, key: tuple[int, str]) -> Value:
     return value
 
 
-@translates(ast.Attribute)
-def _attribute(builder: FunctionBuilder, node: ast.Attribute) -> Value:
+def load_attribute(builder: FunctionBuilder, node: ast.Attribute) -> Value:
     return members.attribute(builder, builder.translate(node.value), node.attr)
 
 
-@translates(ast.Subscript)
-def _subscript(builder: FunctionBuilder, node: ast.Subscript) -> Value:
+def subscript(builder: FunctionBuilder, node: ast.Subscript) -> Value:
     items = (
         builder.translate(node.value) if isinstance(node.slice, ast.Slice) else read_only(builder, node.value)
     )
     return operators.index(builder, items, builder.translate(node.slice))
 
 
-@translates(ast.Slice)
-def _slice(builder: FunctionBuilder, node: ast.Slice) -> Value:
+def slice_(builder: FunctionBuilder, node: ast.Slice) -> Value:
     parts = [builder.translate(each) if each else NONE for each in (node.lower, node.upper, node.step)]
     if all(each.is_const for each in parts):
         return cases.fold(builder, slice, *parts)
@@ -197,8 +192,7 @@ def _masks(builder: FunctionBuilder, node: ast.BinOp) -> bool:
     )
 
 
-@translates(ast.BinOp)
-def _binary(builder: FunctionBuilder, node: ast.BinOp) -> Value:
+def bin_op(builder: FunctionBuilder, node: ast.BinOp) -> Value:
     if builder.frame.scope.overflow == "test" and _masks(builder, node):
         keep_low_bits(builder, node.left)
     return operators.binary(
@@ -206,16 +200,14 @@ def _binary(builder: FunctionBuilder, node: ast.BinOp) -> Value:
     )
 
 
-@translates(ast.UnaryOp)
-def _unary(builder: FunctionBuilder, node: ast.UnaryOp) -> Value:
+def unary_op(builder: FunctionBuilder, node: ast.UnaryOp) -> Value:
     value = builder.translate(node.operand)
     if isinstance(node.op, ast.Not):
         return comparing.negated(builder, comparing.truth(builder, value))
     return operators.unary(builder, _UNARY[type(node.op)], value)
 
 
-@translates(ast.BoolOp)
-def _either(builder: FunctionBuilder, node: ast.BoolOp) -> Value:
+def bool_op(builder: FunctionBuilder, node: ast.BoolOp) -> Value:
     exits: list[Exit] = []
     for operand in node.values[:-1]:
         is_test = isinstance(operand, ast.Compare) and isinstance(operand.ops[0], ast.Is | ast.IsNot)
@@ -240,16 +232,14 @@ def _either(builder: FunctionBuilder, node: ast.BoolOp) -> Value:
     return builder.merge(exits)
 
 
-@translates(ast.IfExp)
-def _conditional(builder: FunctionBuilder, node: ast.IfExp) -> Value:
+def if_exp(builder: FunctionBuilder, node: ast.IfExp) -> Value:
     exits: list[Exit] = []
     for starts, branch in zip(condition(builder, node.test), (node.body, node.orelse), strict=True):
         builder.after(starts, exits, partial(builder.translate, branch))
     return builder.merge(exits)
 
 
-@translates(ast.Compare)
-def _comparison(builder: FunctionBuilder, node: ast.Compare) -> Value:
+def compare(builder: FunctionBuilder, node: ast.Compare) -> Value:
     sides = [builder.translate(node.left)]
 
     def link(test: ast.cmpop, right: ast.expr) -> Value:
@@ -355,8 +345,7 @@ def narrowing(builder: FunctionBuilder, subject: ast.expr, test: Any) -> Ways:
     return ways
 
 
-@translates(ast.NamedExpr)
-def _named(builder: FunctionBuilder, node: ast.NamedExpr) -> Value:
+def named_expr(builder: FunctionBuilder, node: ast.NamedExpr) -> Value:
     value = builder.translate(node.value)
     frames.set_variable(builder, scope_of(builder, node.target.id), node.target.id, value)  # type: ignore[arg-type]
     return value
@@ -375,8 +364,7 @@ def _spread(builder: FunctionBuilder, nodes: list[ast.expr]) -> list[Value]:
     return values
 
 
-@translates(ast.List, ast.Set)
-def _list(builder: FunctionBuilder, node: ast.List | ast.Set | ast.Tuple) -> Value:
+def list_display(builder: FunctionBuilder, node: ast.List | ast.Set | ast.Tuple) -> Value:
     if not _has_star(node.elts):
         made = lists.list_of(builder, [builder.translate(each) for each in node.elts])
     else:
@@ -389,8 +377,7 @@ def _list(builder: FunctionBuilder, node: ast.List | ast.Set | ast.Tuple) -> Val
     return calls.call(builder, set, made) if isinstance(node, ast.Set) else made
 
 
-@translates(ast.Tuple)
-def _tuple(builder: FunctionBuilder, node: ast.Tuple) -> Value:
+def tuple_display(builder: FunctionBuilder, node: ast.Tuple) -> Value:
     made = None
     items: list[Value] = []
     for each in node.elts:
@@ -406,8 +393,7 @@ def _tuple(builder: FunctionBuilder, node: ast.Tuple) -> Value:
     return tuple_of(items) if made is None else Value(ListOf(made.type.cell, tuple), made.parts)
 
 
-@translates(ast.Dict)
-def _dict(builder: FunctionBuilder, node: ast.Dict) -> Value:
+def dict_display(builder: FunctionBuilder, node: ast.Dict) -> Value:
     made = calls.call(builder, dict)
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:
@@ -417,8 +403,7 @@ def _dict(builder: FunctionBuilder, node: ast.Dict) -> Value:
     return made
 
 
-@translates(ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
-def _comprehension(builder: FunctionBuilder, node: definitions.Comprehension) -> Value:
+def comprehension(builder: FunctionBuilder, node: definitions.Comprehension) -> Value:
     sifting = definitions.as_sifting(node)
     function = Closure(definitions.as_generator(sifting or node), builder.frame.scope)
     source, ignores_order = read_only(builder, node.generators[0].iter), node in builder.in_any_order
@@ -437,7 +422,6 @@ def _comprehension(builder: FunctionBuilder, node: definitions.Comprehension) ->
     return calls.call(builder, gather, items) if gather else items
 
 
-@translates(ast.Lambda)
 def closure(builder: FunctionBuilder, node: definitions.Definition) -> Value:
     function, given = Closure(node, builder.frame.scope), node.args
     positional = [*given.posonlyargs, *given.args]
@@ -448,8 +432,7 @@ def closure(builder: FunctionBuilder, node: definitions.Definition) -> Value:
     return Value(function)
 
 
-@translates(ast.Call)
-def _call(builder: FunctionBuilder, node: ast.Call) -> Value:
+def call(builder: FunctionBuilder, node: ast.Call) -> Value:
     match node:
         case ast.Call(
             ast.Attribute(ast.Call(ast.Name("bin") as name, [number]), "count"), [ast.Constant("1")]
@@ -505,16 +488,14 @@ def _call_spread(
     return cases.split(builder, arguments[place].items[0], with_items)
 
 
-@translates(ast.JoinedStr)
-def _text(builder: FunctionBuilder, node: ast.JoinedStr) -> Value:
+def joined_str(builder: FunctionBuilder, node: ast.JoinedStr) -> Value:
     pieces = [builder.translate(each) for each in node.values]
     return cases.split_all(
         builder, pieces, lambda *each: cases.fold(builder, lambda *words: "".join(words), *each)
     )
 
 
-@translates(ast.FormattedValue)
-def _formatted(builder: FunctionBuilder, node: ast.FormattedValue) -> Value:
+def formatted_value(builder: FunctionBuilder, node: ast.FormattedValue) -> Value:
     convert = {ord("r"): repr, ord("s"): str, ord("a"): ascii}.get(node.conversion, lambda value: value)
     values = [
         builder.translate(node.value),
@@ -527,15 +508,13 @@ def _formatted(builder: FunctionBuilder, node: ast.FormattedValue) -> Value:
     )
 
 
-@translates(ast.Yield)
-def _yield(builder: FunctionBuilder, node: ast.Yield) -> Value:
+def yield_(builder: FunctionBuilder, node: ast.Yield) -> Value:
     assert builder.frame.on_yield
     builder.frame.on_yield(builder.translate(node.value) if node.value else NONE)
     return NONE
 
 
-@translates(ast.YieldFrom)
-def _yield_from(builder: FunctionBuilder, node: ast.YieldFrom) -> Value:
+def yield_from(builder: FunctionBuilder, node: ast.YieldFrom) -> Value:
     assert builder.frame.on_yield
     loops.each(builder, builder.translate(node.value), builder.frame.on_yield)
     return NONE

@@ -20,7 +20,7 @@ from sim.compiler.model.types import FLOAT, UNKNOWN, Value, alternatives, class_
 from sim.compiler.translate import calls, lists, numbers, numpy_scalars
 
 
-def _of_numba(
+def call_numba(
     builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Any:
     if not _is_numbas(function):
@@ -35,9 +35,6 @@ def _of_numba(
     if hasattr(function, "bitwidth"):  # A type, as in `numba.int64(x)`.
         return calls.call_with(builder, const(number_type(function)), values, keywords)
     return None
-
-
-calls.CALL_HANDLERS.insert(0, _of_numba)
 
 
 def _is_numbas(thing: Any) -> bool:

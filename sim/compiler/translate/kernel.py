@@ -7,23 +7,13 @@ from typing import Any
 
 from sim.compiler import context, definitions
 from sim.compiler.assembly import ENTRY, processor
-from sim.compiler.diagnostics import Mismatch, Problem, Problems, Refusal, Uncompiled
+from sim.compiler.diagnostics import Cause, Mismatch, Problem, Problems, Refusal, Uncompiled
 from sim.compiler.model import coroutines
 from sim.compiler.model.function_builder import Frame, FunctionBuilder, Scope, Unreachable
 from sim.compiler.model.program import Assumptions, Instance, Program, used_by
 from sim.compiler.model.types import INT, Value, ViewOf
-from sim.compiler.translate import (  # noqa: F401  (they register)
-    arrays,
-    calls,
-    convention,
-    frames,
-    instances,
-    jitted,
-    numbers,
-    patterns,
-    questions,
-    statements,
-)
+from sim.compiler.translate import calls, convention, instances, numbers
+from sim.compiler.translate.dispatch import DISPATCH
 from sim.compiler.world import Argument, World
 from sim.kit import shapes
 
@@ -59,14 +49,14 @@ def translate(
 def _translate(
     function: Any, arguments: Sequence[Argument], world: World, gives_move: bool, label: str
 ) -> Translation:
-    program = Program(world, processor()[1], label, lambda: _questions_of(world))
+    program = Program(DISPATCH, world, processor()[1], label, lambda: _questions_of(world))
     for _ in range(instances.MAX_PASSES):
         program.begin_again()
         entry = _entry(program, function, arguments, gives_move)
         if not program.unifier.outdated:
             break
     else:
-        entry.problems.append((Problem(*start_of(function), instances.UNSETTLED, False), None))
+        entry.problems.append((Problem(*start_of(function), instances.UNSETTLED, Cause.UNSUPPORTED), None))
     if world.turns and function is world.turns[0]:
         world.questions.update(program.questions)
     used = used_by(entry)
@@ -120,11 +110,7 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
         text = f"{author.__name__} must return one number. End each way through it with `return` and one"
         if program.last_called is None or builder.world.turns:
             text = str(error)
-        problem = Problem(
-            *start_of(author),
-            text if isinstance(error, Mismatch) else str(error),
-            not isinstance(error, Uncompiled),
-        )
+        problem = Problem.of(Mismatch(text) if isinstance(error, Mismatch) else error, *start_of(author))
         instance.problems.append((problem, None))
         return instance
     last, body.current = body.current, body.entry

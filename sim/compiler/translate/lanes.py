@@ -7,9 +7,10 @@ from sim.compiler.diagnostics import Mismatch
 from sim.compiler.model import cases
 from sim.compiler.model.body import NO_NOTE
 from sim.compiler.model.function_builder import FunctionBuilder
+from sim.compiler.model.program import Handler
 from sim.compiler.model.types import LANES, VECTOR, Union, Value, bool_value, class_of, const, int_value
 from sim.compiler.translate import numbers
-from sim.compiler.translate.calls import INTRINSICS, intrinsic
+from sim.compiler.translate.calls import intrinsic
 from sim.kit import bits, vector
 from sim.kit.vector import Lanes
 
@@ -27,7 +28,7 @@ def _bits(builder: FunctionBuilder, value: Value) -> str:
     return numbers.as_int(builder, numbers.bits_or_plain(builder, value))
 
 
-def _on_bits(plain: Any, emit: Callable[..., str]) -> None:
+def _on_bits(plain: Any, emit: Callable[..., str]) -> Handler:
     def form(builder: FunctionBuilder, *values: Value, **named: Value) -> Value:
         names = plain.__code__.co_varnames[len(values) : plain.__code__.co_argcount]
         if set(names) != set(named) or len(values) > plain.__code__.co_argcount:
@@ -37,7 +38,7 @@ def _on_bits(plain: Any, emit: Callable[..., str]) -> None:
             return cases.fold(builder, plain, *values)
         return int_value(emit(builder, *(_bits(builder, each) for each in values)))
 
-    INTRINSICS[plain] = form
+    return form
 
 
 def _shift(builder: FunctionBuilder, operation: str, mask: str, places: str) -> str:
@@ -52,22 +53,23 @@ def _folded_product(builder: FunctionBuilder, a: str, b: str) -> str:
     return body.binop("xor", *(body.emit("i64", f"trunc i128 {half} to i64") for half in halves))
 
 
-_on_bits(bits.signed, lambda builder, pattern: pattern)
-_on_bits(bits.shl, lambda builder, mask, places: _shift(builder, "shl", mask, places))
-_on_bits(bits.shr, lambda builder, mask, places: _shift(builder, "lshr", mask, places))
-_on_bits(
-    bits.rotate,
-    lambda builder, mask, by: builder.llvm("llvm.fshl.i64", "i64", ("i64", mask), ("i64", mask), ("i64", by)),
-)
-_on_bits(bits.popcount, lambda builder, mask: builder.llvm("llvm.ctpop.i64", "i64", ("i64", mask)))
-_on_bits(bits.lowest, lambda builder, mask: builder.llvm("llvm.cttz.i64", "i64", ("i64", mask), ("i1", "0")))
-_on_bits(
-    bits.without_lowest,
-    lambda builder, mask: builder.body.binop("and", mask, builder.body.binop("sub", mask, 1)),
-)
-_on_bits(bits.wrapping_sum, lambda builder, a, b: builder.body.binop("add", a, b))
-_on_bits(bits.wrapping_product, lambda builder, a, b: builder.body.binop("mul", a, b))
-_on_bits(bits.folded_product, _folded_product)
+_BIT_OPERATIONS: dict[Any, Callable[..., str]] = {
+    bits.signed: lambda builder, pattern: pattern,
+    bits.shl: lambda builder, mask, places: _shift(builder, "shl", mask, places),
+    bits.shr: lambda builder, mask, places: _shift(builder, "lshr", mask, places),
+    bits.rotate: lambda builder, mask, by: builder.llvm(
+        "llvm.fshl.i64", "i64", ("i64", mask), ("i64", mask), ("i64", by)
+    ),
+    bits.popcount: lambda builder, mask: builder.llvm("llvm.ctpop.i64", "i64", ("i64", mask)),
+    bits.lowest: lambda builder, mask: builder.llvm("llvm.cttz.i64", "i64", ("i64", mask), ("i1", "0")),
+    bits.without_lowest: lambda builder, mask: builder.body.binop(
+        "and", mask, builder.body.binop("sub", mask, 1)
+    ),
+    bits.wrapping_sum: lambda builder, a, b: builder.body.binop("add", a, b),
+    bits.wrapping_product: lambda builder, a, b: builder.body.binop("mul", a, b),
+    bits.folded_product: _folded_product,
+}
+INTRINSICS = {function: _on_bits(function, emit) for function, emit in _BIT_OPERATIONS.items()}
 
 
 @intrinsic(bits.rarely)

@@ -156,6 +156,11 @@ def _header(builder: FunctionBuilder, items: Value, offset: int) -> str:
     return builder.load("i64", builder.body.offset(items.part, offset), "list")
 
 
+def _first_item(builder: FunctionBuilder, items: Value) -> str:
+    """The offset in the arena of the items of a list that was made during play."""
+    return arena.distance(builder, builder.load("ptr", builder.body.offset(items.part, ITEMS), "list"))
+
+
 def _unless(builder: FunctionBuilder, usual: str, step: Callable[[], None]) -> None:
     body = builder.body
     rare, ready = body.block(), body.block()
@@ -167,11 +172,11 @@ def _unless(builder: FunctionBuilder, usual: str, step: Callable[[], None]) -> N
 
 
 def cursor(builder: FunctionBuilder, items: Value, used: str = "0") -> Value:
-    """The addresses of a list's next item and of its room's end, as two numbers that can stay in registers.
+    """The arena offsets of a list's next item and of its room's end, which can stay in registers.
 
     While a list that nobody else holds is filled through its cursor, its own length is out of date.
     """
-    first = _header(builder, items, ITEMS)
+    first = _first_item(builder, items)
     return tuple_of(
         [int_value(builder.body.binop("add", first, each)) for each in (used, _header(builder, items, ROOM))]
     )
@@ -187,7 +192,7 @@ def put_if(builder: FunctionBuilder, items: Value, before: Value, item: Value, h
             body.put(slot, part)
 
     def grow() -> None:
-        used = body.binop("sub", before.parts[0], _header(builder, items, ITEMS))
+        used = body.binop("sub", before.parts[0], _first_item(builder, items))
         arena.grow(builder, items.part, body.binop("mul", body.binop("add", used, size), 2))
         keep(cursor(builder, items, used))
 
@@ -195,7 +200,7 @@ def put_if(builder: FunctionBuilder, items: Value, before: Value, item: Value, h
     if size:
         _unless(builder, body.compare("ule", body.binop("add", before.parts[0], size), before.parts[1]), grow)
     at, end = map(body.get, slots)
-    arena.store_slots(builder, held.type, held.parts, body.emit("ptr", f"inttoptr i64 {at} to ptr"), "list")
+    arena.store_slots(builder, held.type, held.parts, arena.at(builder, at), "list")
     step = body.binop("mul", body.emit("i64", f"zext i1 {holds} to i64"), size or 1)
     after = tuple_of([int_value(body.binop("add", at, step)), int_value(end)])
     if "ptr" in held.type.slots:  # The list is searched if a part of the state is replaced meanwhile.
@@ -206,7 +211,7 @@ def put_if(builder: FunctionBuilder, items: Value, before: Value, item: Value, h
 def end_at(builder: FunctionBuilder, items: Value, place: Value) -> None:
     """Bring a list's length up to its cursor."""
     items.type.cell.relied_on = True
-    used = builder.body.binop("sub", place.parts[0], _header(builder, items, ITEMS))
+    used = builder.body.binop("sub", place.parts[0], _first_item(builder, items))
     shorten(builder, items, builder.body.binop("udiv exact", used, arena.size_of(items.type.cell.item) or 1))
 
 

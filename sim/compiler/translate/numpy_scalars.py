@@ -18,6 +18,7 @@ from sim.compiler.library.numpy_scalars import (
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.module import double
+from sim.compiler.model.program import Handler
 from sim.compiler.model.types import (
     BOOL,
     FLOAT,
@@ -234,7 +235,7 @@ def fitted(builder: FunctionBuilder, cls: Any, value: Value) -> Value:
     return result
 
 
-def _made(cls: Any) -> None:
+def _constructor(cls: Any) -> Handler:
     """`np.int8(number)`. One of Python's must fit, but one of NumPy's wraps."""
 
     def of_one(builder: FunctionBuilder, value: Value) -> Value:
@@ -247,12 +248,11 @@ def _made(cls: Any) -> None:
     def form(builder: FunctionBuilder, value: Value = _ZERO) -> Value:
         return cases.split(builder, value, lambda each: of_one(builder, each))
 
-    calls.INTRINSICS[cls] = form
+    return form
 
 
 _ZERO = const(0)
-for _cls in NUMBER_TYPES:
-    _made(_cls)
+INTRINSICS = {cls: _constructor(cls) for cls in NUMBER_TYPES}
 
 
 def as_numba_sees(builder: FunctionBuilder, operation: str, *values: Value) -> list[Value]:

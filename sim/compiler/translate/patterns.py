@@ -9,15 +9,14 @@ from typing import Any
 from sim.compiler import definitions
 from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model import cases
-from sim.compiler.model.function_builder import Exit, FunctionBuilder, Unreachable, translates
+from sim.compiler.model.function_builder import Exit, FunctionBuilder, Unreachable
 from sim.compiler.model.types import FALSE, TRUE, UNKNOWN, OneOf, Union, Value, class_of, const
 from sim.compiler.translate import assignments, built_ins, calls, comparing, expressions, members
 
 _WHOLE = (bool, int, float, str, tuple, list)  # `int(x)` as a pattern gives x the whole subject.
 
 
-@translates(ast.Match)
-def _match(builder: FunctionBuilder, node: ast.Match) -> None:
+def match_(builder: FunctionBuilder, node: ast.Match) -> None:
     subject = builder.translate(node.subject)
     if subject.type is UNKNOWN:
         for name in definitions.names_set_in(node):

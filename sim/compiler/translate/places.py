@@ -11,6 +11,7 @@ from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
     BOOL,
     FLOAT,
+    FUNCTION_POINTER,
     INT,
     LANES,
     NONE,
@@ -61,7 +62,7 @@ def load(builder: FunctionBuilder, shape: Shape, pointer: str, place: str, froze
         )
     if shape is shapes.LANES:
         return Value(LANES, (builder.load(VECTOR, pointer, place),))
-    return int_value(builder.load("i64", pointer, place))
+    return Value(FUNCTION_POINTER, (builder.load("ptr", pointer, place),))
 
 
 def _load_scalar(builder: FunctionBuilder, shape: Scalar, part: str) -> Value:

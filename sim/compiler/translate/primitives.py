@@ -78,7 +78,7 @@ def _call(builder: FunctionBuilder, function: Value, *arguments: Value) -> Value
         f"ptr {each.part}" if isinstance(each.type, ViewOf) else f"i64 {numbers.as_int(builder, each)}"
         for each in arguments
     ]
-    target = body.emit("ptr", f"inttoptr i64 {function.part} to ptr")
+    target = function.part
     status = body.emit("i32", f"call i32 {target}({', '.join([f'ptr {result}', 'ptr %context', *given])})")
     builder.check(body.compare("eq", status, coroutines.DONE, "i32"))
     return int_value(body.get(result))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import context, library
-from sim.compiler.diagnostics import Mismatch, Problem, Refusal
+from sim.compiler.diagnostics import Cause, Mismatch, Problem, Refusal
 from sim.compiler.model import arena, cases, coroutines
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
@@ -30,17 +30,15 @@ from sim.compiler.model.types import (
     tuple_of,
 )
 from sim.compiler.translate import calls, comparing, instances, numbers, places
-from sim.compiler.translate.calls import ALWAYS_INLINE, intrinsic
+from sim.compiler.translate.calls import intrinsic
 from sim.compiler.translate.primitives import raw
 from sim.kit import asking, codes
 from sim.kit.asking import COUNT, FRAMES_END, GROWN_TO, KIND, LISTS, OLDEST_GROWN, TOP
 from sim.kit.scalars import Choice
 from sim.kit.sequences import Legal
-from sim.kit.state import State
 from sim.kit.words import code_of_word
 from sim.text import names
 
-ALWAYS_INLINE.update((State.ask, State.ask_all, State.ask_some))
 NESTED = "the options of one question cannot come from asking another. Put them in a list first"
 
 
@@ -228,9 +226,7 @@ def _enter_arena(builder: FunctionBuilder, state: Value, resuming: str) -> None:
     size = body.select(resuming, "i64", _get(builder, state, LISTS), "0")
 
     def bring_back() -> None:
-        builder.move_bytes(
-            body.emit("ptr", f"inttoptr i64 {start} to ptr"), builder.context("frames", "ptr"), size
-        )
+        builder.move_bytes(arena.at(builder, start), builder.context("frames", "ptr"), size)
 
     builder.choose(bool_value(body.compare("ne", size, 0)), bring_back, lambda: NONE)
 
@@ -256,7 +252,7 @@ def _put_away(builder: FunctionBuilder, state: Value, with_lists: bool) -> None:
         _set(builder, state, LISTS, size)
         end, used = _after(builder, state, used), body.binop("add", used, size)
         builder.check(body.compare("ule", used, context.PAUSE_ROOM), coroutines.NO_ROOM)
-        source = body.emit("ptr", f"inttoptr i64 {start} to ptr")
+        source = arena.at(builder, start)
         builder.choose(
             bool_value(body.compare("ne", size, 0)),
             lambda: builder.move_bytes(end, source, size),
@@ -295,7 +291,9 @@ def _must_be_asked(builder: FunctionBuilder, questions: Value, strategy: Value) 
         if word not in known:
             code = strategy.type.value.__code__
             text = f"the game never asks {word!r}. {names.suggest(word, known)}".strip()
-            builder.instance.problems.append((Problem(code.co_filename, code.co_firstlineno, text), None))
+            builder.instance.problems.append(
+                (Problem(code.co_filename, code.co_firstlineno, text, Cause.UNKNOWN_QUESTION), None)
+            )
 
 
 @intrinsic(Legal.add_if)

@@ -6,48 +6,41 @@ from typing import Any
 
 from sim.compiler import definitions
 from sim.compiler.diagnostics import UNCALLED, Mismatch, Refusal, Uncompiled
-from sim.compiler.model.function_builder import Exit, FunctionBuilder, translates
+from sim.compiler.model.function_builder import Exit, FunctionBuilder
 from sim.compiler.model.types import FAULTY, NONE, Value, const
 from sim.compiler.translate import assignments, calls, expressions, loops, offering
 
 
-@translates(ast.Pass, ast.Global, ast.Nonlocal)
-def _nothing(builder: FunctionBuilder, node: ast.stmt) -> None:
+def pass_(builder: FunctionBuilder, node: ast.stmt) -> None:
     pass
 
 
-@translates(ast.Expr)
-def _expression(builder: FunctionBuilder, node: ast.Expr) -> None:
+def expression_statement(builder: FunctionBuilder, node: ast.Expr) -> None:
     value = builder.translate(node.value)
     if isinstance(node.value, ast.Attribute) and calls.is_bound(value.type):
         raise Refusal(UNCALLED)
 
 
-@translates(ast.Return)
-def _return(builder: FunctionBuilder, node: ast.Return) -> None:
+def return_(builder: FunctionBuilder, node: ast.Return) -> None:
     value = builder.translate(node.value) if node.value else NONE
     loops.jump_out(
         builder, builder.frame.returns, builder.frame.depth + 1, NONE if builder.frame.on_yield else value
     )
 
 
-@translates(ast.Break)
-def _break(builder: FunctionBuilder, node: ast.Break) -> None:
+def break_(builder: FunctionBuilder, node: ast.Break) -> None:
     loops.jump_out(builder, builder.frame.loops[-1].breaks, builder.frame.loops[-1].depth)
 
 
-@translates(ast.Continue)
-def _continue(builder: FunctionBuilder, node: ast.Continue) -> None:
+def continue_(builder: FunctionBuilder, node: ast.Continue) -> None:
     loops.jump_out(builder, builder.frame.loops[-1].continues, builder.frame.loops[-1].body_depth)
 
 
-@translates(ast.Raise)
-def _raise(builder: FunctionBuilder, node: ast.Raise) -> None:
+def raise_(builder: FunctionBuilder, node: ast.Raise) -> None:
     builder.fail()  # The move is made again as plain Python, so compiled code needs no message.
 
 
-@translates(ast.Assert)
-def _assert(builder: FunctionBuilder, node: ast.Assert) -> None:
+def assert_(builder: FunctionBuilder, node: ast.Assert) -> None:
     holds, fails = expressions.condition(builder, node.test)
     for each in fails:
         builder.body.current = each.block
@@ -55,8 +48,7 @@ def _assert(builder: FunctionBuilder, node: ast.Assert) -> None:
     builder.merge(holds)
 
 
-@translates(ast.If)
-def _if(builder: FunctionBuilder, node: ast.If) -> None:
+def if_(builder: FunctionBuilder, node: ast.If) -> None:
     exits: list[Exit] = []
     if (parts := offering.parts_of(node)) and offering.is_legal(builder, parts.legal):
         yes, exits = expressions.condition(builder, parts.earlier)
@@ -68,8 +60,7 @@ def _if(builder: FunctionBuilder, node: ast.If) -> None:
     builder.merge(exits)
 
 
-@translates(ast.While)
-def _while(builder: FunctionBuilder, node: ast.While) -> None:
+def while_(builder: FunctionBuilder, node: ast.While) -> None:
     breaks: list[Exit] = []
     ends: list[Exit] = []
     depth = len(builder.open_frames)
@@ -87,8 +78,7 @@ def _while(builder: FunctionBuilder, node: ast.While) -> None:
     builder.merge(breaks)
 
 
-@translates(ast.For)
-def _for(builder: FunctionBuilder, node: ast.For) -> None:
+def for_(builder: FunctionBuilder, node: ast.For) -> None:
     breaks: list[Exit] = []
     items, depth = expressions.read_only(builder, node.iter), len(builder.open_frames)
 
@@ -151,16 +141,14 @@ def _names(node: ast.AST) -> list[str]:
     return [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
 
 
-@translates(ast.FunctionDef)
-def _definition(builder: FunctionBuilder, node: ast.FunctionDef) -> None:
+def function_def(builder: FunctionBuilder, node: ast.FunctionDef) -> None:
     function = expressions.closure(builder, node)
     for decorator in reversed(node.decorator_list):
         function = calls.call(builder, builder.translate(decorator), function)
     assignments.set_name(builder, node.name, function)
 
 
-@translates(ast.Import, ast.ImportFrom)
-def _import(builder: FunctionBuilder, node: ast.Import | ast.ImportFrom) -> None:
+def import_(builder: FunctionBuilder, node: ast.Import | ast.ImportFrom) -> None:
     """It is done now, once, as it would be at the top of the file."""
     function, result = builder.frame.scope.function, {}  # type: ignore[var-annotated]
     try:
@@ -177,8 +165,7 @@ def _import(builder: FunctionBuilder, node: ast.Import | ast.ImportFrom) -> None
         assignments.set_name(builder, name, thing if thing is FAULTY else const(thing))
 
 
-@translates(ast.Try, ast.With)
-def _guarded(builder: FunctionBuilder, node: ast.Try | ast.With) -> None:
+def try_or_with(builder: FunctionBuilder, node: ast.Try | ast.With) -> None:
     builder.note(Refusal("`try` and `with` cannot be used during play. Test first, as with `if pile:`"))
     for name in definitions.names_set_in(node):
         assignments.set_name(builder, name, FAULTY)
