@@ -57,7 +57,7 @@ def as_released(digest: str) -> str:
 
 def stands_alone(text: str, is_own: Callable[[str], bool]) -> bool:
     """Whether this file depends only on its text, and on the modules that are its own."""
-    imported = [name for each in import_statements(text, False) for name in _imported(each)]
+    imported = [name for each in import_statements(text, False) for name in imported_names(each)]
     nodes = list(ast.walk(_tree(text)))
     calls = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
     if calls & _IMPURE_CALLS or any(isinstance(node, ast.Name) and node.id == "open" for node in nodes):
@@ -69,7 +69,7 @@ def stands_alone(text: str, is_own: Callable[[str], bool]) -> bool:
     return all(is_own(name) or _is_pure(name) for name in imported)
 
 
-def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
+def imported_names(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
     start = ""
     if isinstance(statement, ast.ImportFrom):
         start = "." * statement.level + (f"{statement.module}." if statement.module else "")
@@ -89,6 +89,12 @@ def import_statements(text: str, only_in_functions: bool) -> Iterator[ast.Import
         scopes = [node for node in ast.walk(scopes[0]) if isinstance(node, ast.FunctionDef)]
     for scope in scopes:
         yield from (node for node in ast.walk(scope) if isinstance(node, ast.Import | ast.ImportFrom))
+
+
+def string_literals(text: str) -> Iterator[str]:
+    for node in ast.walk(_tree(text)):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
 
 
 @lru_cache(maxsize=32)

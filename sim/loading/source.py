@@ -5,20 +5,19 @@ import os
 import shutil
 import tempfile
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from sim.compiler.fingerprint import Opaque, fingerprint
 from sim.errors import BadInput, GameError, PlaytesterError
 from sim.loading import identity
-from sim.loading.reads import real_place
-from sim.loading.user_modules import LOCK, PREFIX, OwnFiles, text_of
+from sim.loading.reads import real_path
+from sim.loading.user_modules import LOCK, PREFIX, UserModules, text_of
 from sim.system import shipped
 
 _loaded: dict[tuple[str, Path], "Source"] = {}
@@ -26,24 +25,31 @@ _loaded: dict[tuple[str, Path], "Source"] = {}
 
 @dataclass(eq=False)
 class Source:
+    """A loaded module, with all that is needed to tell whether it has changed and to send it to a worker.
+
+    `reference` is how a command line names it. `texts` holds its code by path within `folder`, and is empty
+    for a notebook. It `stands_alone` if it depends on nothing but those texts. `opaque` describes something
+    that it was found to reach and that cannot be fingerprinted, such as a lock.
+    """
+
     module: ModuleType
-    reference: str  # As it is typed on a command line.
+    reference: str
     folder: Path
-    texts: Mapping[str, str]  # Of its code, by path within `folder`. A notebook has none.
-    stands_alone: bool  # Whether they are all that it depends on.
-    own: OwnFiles | None = None
-    opaque: str = ""  # Something that it was found to reach, and whose contents cannot be seen.
-    _prints: dict[tuple[str, ...], bytes] = field(default_factory=dict)
+    texts: Mapping[str, str]
+    stands_alone: bool
+    user_modules: UserModules | None = None
+    opaque: str = ""
+    _fingerprints: dict[tuple[str, ...], bytes] = field(default_factory=dict)
 
     @property
     def files(self) -> Mapping[str, str]:
         """The user's own code, the main file first."""
-        return self.texts if self.own else {}
+        return self.texts if self.user_modules else {}
 
     @property
     def data(self) -> Mapping[Path, bytes]:
         """The other files that it has read, on import or in `prepare`."""
-        return self.own.reads.files if self.own else {}
+        return self.user_modules.reads.files if self.user_modules else {}
 
     @property
     def paths(self) -> list[Path]:
@@ -54,21 +60,21 @@ class Source:
         return bool(getattr(self.module, "CHECKED", True))
 
     def reading(self) -> AbstractContextManager[None]:
-        """For calling a function of it that may read files."""
-        return self.own.reading() if self.own and not self.stands_alone else nullcontext()
+        """A context in which to call its functions, so that the files that they read are recorded."""
+        return self.user_modules.reading() if self.user_modules and not self.stands_alone else nullcontext()
 
     def digest(self, *names: str) -> str:
-        """It changes whenever what these names of the module do could, unless the source is `opaque`."""
+        """A hash that changes whenever these members of the module could act differently, unless `opaque`."""
         if self.stands_alone:
             return identity.as_released(identity.digest_of_texts(self.texts.values()))
-        if names not in self._prints:
-            self._prints[names] = self._fingerprint(names)
-        return identity.digest(sorted(self.texts.values()), self._prints[names])
+        if names not in self._fingerprints:
+            self._fingerprints[names] = self._fingerprint(names)
+        return identity.digest(sorted(self.texts.values()), self._fingerprints[names])
 
     def has_changed(self) -> bool:
-        if self.own and self.own.any_changed():
+        if self.user_modules and self.user_modules.any_changed():
             return True
-        return any(self._fingerprint(names) != known for names, known in self._prints.items())
+        return any(self._fingerprint(names) != known for names, known in self._fingerprints.items())
 
     def _fingerprint(self, names: tuple[str, ...]) -> bytes:
         space = vars(self.module)
@@ -78,15 +84,15 @@ class Source:
             self.opaque = str(error)
             return self.reference.encode()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[..., "Source"], tuple[object, ...]]:
         if not self.texts:
             raise BadInput(f"{self.reference} has no file to send to a cluster. Save it as a .py file.")
-        if not self.own:
+        if not self.user_modules:
             return installed, (self.module.__name__, self.reference)
         data = dict(self.data)
         if not (self.stands_alone or self.module.__name__.startswith(PREFIX)):
-            # The user imported it, so nothing noted what it read then.
-            data |= of_file(self.reference, self.own.main).data
+            # The user imported it, so what it read then was not recorded.
+            data |= of_file(self.reference, self.user_modules.main).data
         files = tuple((_rootless(path), contents) for path, contents in data.items())
         folders = _rootless(self.folder), _rootless(Path.cwd())
         return _unpack, (self.reference, *folders, tuple(self.texts.items()), files, self.stands_alone)
@@ -125,8 +131,8 @@ def of_module(module: ModuleType) -> Source:
     """A module that the user has imported already. It is played as it stands in memory."""
     if not (file := getattr(module, "__file__", None)) or not Path(file).is_file():
         return Source(module, module.__name__, Path.cwd(), {}, False)
-    own = OwnFiles(Path(file).resolve())
-    own.note_imports(have_run=set())
+    own = UserModules(Path(file).resolve())
+    own.add_importable(have_run=set())
     try:
         reference = os.path.relpath(own.main)
     except ValueError:  # It is on another drive.
@@ -140,7 +146,7 @@ def of_module(module: ModuleType) -> Source:
     return Source(module, reference, own.folder, own.texts, False, own)
 
 
-def _declared(module: ModuleType) -> dict[str, Any]:
+def _declared(module: ModuleType) -> dict[str, object]:
     return {name: value for name, value in vars(module).items() if not name.startswith("__")}
 
 
@@ -152,20 +158,22 @@ def of_file(reference: str, path: Path | None = None) -> Source:
     with LOCK:
         known = _loaded.pop((reference, path), None)
         if known is None or known.has_changed():
-            known = _run(reference, OwnFiles(path))
+            known = _run(reference, UserModules(path))
         _loaded[reference, path] = known
         return known
 
 
-def _run(reference: str, own: OwnFiles) -> Source:
+def _run(reference: str, own: UserModules) -> Source:
     try:
         module = own.run()
     except (Exception, SystemExit) as error:
-        raise GameError(_why_not(error, reference, [own.folder / name for name in own.texts])) from error
+        raise GameError(
+            _failure_message(error, reference, [own.folder / name for name in own.texts])
+        ) from error
     return Source(module, reference, own.folder, own.texts, own.stand_alone, own)
 
 
-def _why_not(error: BaseException, reference: str, paths: list[Path]) -> str:
+def _failure_message(error: BaseException, reference: str, paths: list[Path]) -> str:
     if isinstance(error, SyntaxError):
         return f"{Path(error.filename or reference).name}, line {error.lineno}: {error.msg}."
     cause = str(error) if isinstance(error, PlaytesterError) else f"{type(error).__name__}: {error}"
@@ -175,25 +183,27 @@ def _why_not(error: BaseException, reference: str, paths: list[Path]) -> str:
 
 
 def _rootless(path: Path) -> str:
-    return "/".join(real_place(path).parts[1:])
+    return "/".join(real_path(path).parts[1:])
 
 
 @cache
 def _unpack(
     reference: str,
     folder: str,
-    workplace: str,
+    working_folder: str,
     texts: tuple[tuple[str, str], ...],
     data: tuple[tuple[str, bytes], ...],
     stands_alone: bool,
 ) -> Source:
-    """A source that has travelled to a worker. Its files lie around each other there as they did at home."""
+    """Load a source on a worker, from copies of its files that keep their paths relative to each other."""
     root = Path(tempfile.mkdtemp(prefix="playtester-"))
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     for name, contents in (*data, *((f"./{folder}/{name}", text.encode()) for name, text in texts)):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(contents)
-    (root / workplace).mkdir(parents=True, exist_ok=True)
-    source = _run(reference, OwnFiles(root / folder / texts[0][0], root / workplace if data else None))
+    (root / working_folder).mkdir(parents=True, exist_ok=True)
+    source = _run(
+        reference, UserModules(root / folder / texts[0][0], root / working_folder if data else None)
+    )
     source.texts, source.stands_alone = dict(texts), stands_alone
     return source

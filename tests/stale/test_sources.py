@@ -3,6 +3,7 @@
 import importlib
 import os
 import pickle
+import py_compile
 import shutil
 import sys
 import types
@@ -36,6 +37,7 @@ def out(state, rules):
 """
 BESIDE = "from pathlib import Path\nDATA = Path(__file__).parent / 'n.txt'"
 LOADER = "import functools\n@functools.cache\ndef number(): return int(open('game/n.txt').read())"
+ARROW = "import pyarrow.csv\ndef number(path): return pyarrow.csv.read_csv(path)['n'][0].as_py()"
 # The game's parts, and another file, which has a ? for the game's result.
 CASES = {
     "data on import": ({"top": f"{BESIDE}\nN = int(DATA.read_text())", "played": "N"}, "game/n.txt", "?"),
@@ -43,6 +45,13 @@ CASES = {
     "working folder": ({"top": "N = int(open('n.txt').read())", "played": "N"}, "n.txt", "?"),
     "data read once": ({"top": LOADER, "prepared": "number()"}, "game/n.txt", "?"),
     "numpy": ({"top": "import numpy", "prepared": "int(numpy.loadtxt('n.txt'))"}, "n.txt", "?"),
+    "native": ({"top": ARROW, "prepared": "number('game/n.txt')"}, "game/n.txt", "n\n?"),
+    "native, computed": (
+        {"top": f"{ARROW}\nN = number('game/n' + '.txt')", "played": "N"},
+        "game/n.txt",
+        "n\n?",
+    ),
+    "native, by Path": ({"top": f"{BESIDE}\n{ARROW}", "prepared": "number(DATA)"}, "game/n.txt", "n\n?"),
     "installed": ({"top": "from house import N", "played": "N"}, "site/house.py", "N = ?"),
     "folder": ({"top": "from parts.n import N", "played": "N"}, "game/parts/n.py", "N = ?"),
     "package": ({"top": "import parts", "played": "parts.N"}, "game/parts/__init__.py", "N = ?"),
@@ -110,6 +119,27 @@ def test_a_folder_is_extended_from_its_own_copy_of_the_data(monkeypatch):
     shutil.rmtree("game")
     monkeypatch.chdir("out")
     assert result("sources/game.py", games=20, out=".") == 4
+
+
+def test_data_that_is_read_natively_is_saved_and_other_files_are_not():
+    write("game/game.py", text_of(top=f"{ARROW}\nN = number('game/%s.txt' % 'N'.lower())", played="N"))
+    write("game/n.txt", "n\n4")
+    write("game/private.txt", "")
+    assert result(out="out") == 4
+    assert sorted(os.listdir("out/sources")) == ["game.py", "n.txt"]
+    assert sys.getprofile() is None
+
+
+def test_an_edit_within_a_second_is_seen_and_the_modules_bytecode_is_left_alone():
+    write("site/house.py", "N = 1")
+    write("game/game.py", text_of(top="from house import N", played="N"))
+    bytecode, times = Path(py_compile.compile("site/house.py")), os.stat("site/house.py")
+    before = bytecode.read_bytes()
+    assert result() == 1
+    write("site/house.py", "N = 2")
+    os.utime("site/house.py", ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert result() == 2
+    assert bytecode.read_bytes() == before
 
 
 def test_a_cluster_gets_the_data_and_refuses_what_it_cannot_get():
