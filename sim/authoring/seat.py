@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from sim.engine import kernels, observation
+from sim.engine import observation, rule_functions
 from sim.engine.experiment import Experiment
 from sim.kit import narration, views
 from sim.replaying import state_text
@@ -16,7 +16,11 @@ UNSEEN = "Someone chooses in secret."
 
 class Seat:
     def __init__(self, experiment: Experiment, seat: int) -> None:
-        self.seat, self.rulebook, self._hooks = seat, experiment.game, kernels.kernels_of(experiment).hooks
+        self.seat, self.rulebook, self._hooks = (
+            seat,
+            experiment.game,
+            rule_functions.functions_of(experiment).hooks,
+        )
         self.disguiser = observation.Disguiser(self.rulebook)
         self.leaks = False  # Whether the game's own show_state was caught showing something hidden.
         self._news: list[str] = []

@@ -4,9 +4,11 @@ import sys
 import threading
 from typing import Any, Self
 
+from sim.engine import notices
 from sim.text.terminal import note
 
 COMPILING = "Compiling the game. This happens once, and again after an edit."
+COMPILING_KERNEL = "Numba is compiling {}. This happens once, for all games."
 
 
 class Progress:
@@ -14,15 +16,23 @@ class Progress:
 
     def __init__(self) -> None:
         self._compiled = threading.Lock()
+        self._kernels: set[str] = set()
         self._bar: Any = None
         self._terminal = sys.stderr.isatty()
 
     def __enter__(self) -> Self:
+        notices.listeners.append(self._compiling_kernel)
         return self
 
     def __exit__(self, *error: object) -> None:
+        notices.listeners.remove(self._compiling_kernel)
         if self._bar:
             self._bar.stop()
+
+    def _compiling_kernel(self, description: str) -> None:
+        if description not in self._kernels:
+            self._kernels.add(description)
+            note(COMPILING_KERNEL.format(description))
 
     def compiling(self) -> None:
         # Threads and experiments each call; only the first is heard.

@@ -22,11 +22,18 @@ class MachineCode:
 
 
 def folder() -> Path:
-    return Path(os.environ.get("PLAYTESTER_CACHE") or platformdirs.user_cache_dir("playtester"))
+    own = os.environ.get("PLAYTESTER_CACHE")
+    return Path(own or numba_folder() or platformdirs.user_cache_dir("playtester"))
+
+
+def numba_folder() -> Path | None:
+    """Our own folder within the one that the user has named for Numba's cache, if they have."""
+    named = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(named, "playtester") if named else None
 
 
 def read(key: str) -> MachineCode | None:
-    if (body := read_file(f"{key}.kernel")) is None:
+    if (body := read_file(folder() / f"{key}.kernel")) is None:
         return None
     header, _, code = body.partition(b"\n")
     needs, words = json.loads(header)
@@ -34,12 +41,12 @@ def read(key: str) -> MachineCode | None:
 
 
 def write(key: str, machine: MachineCode) -> None:
-    write_file(f"{key}.kernel", json.dumps([machine.needs, machine.words]).encode() + b"\n" + machine.code)
+    header = json.dumps([machine.needs, machine.words]).encode()
+    write_file(folder() / f"{key}.kernel", header + b"\n" + machine.code)
 
 
-def read_file(name: str) -> bytes | None:
+def read_file(path: Path) -> bytes | None:
     """None if it is missing or damaged."""
-    path = folder() / name
     try:
         digest, _, body = path.read_bytes().partition(b"\n")
     except OSError:
@@ -51,14 +58,13 @@ def read_file(name: str) -> bytes | None:
     return body
 
 
-def write_file(name: str, body: bytes) -> None:
+def write_file(path: Path, body: bytes) -> None:
     """A cache that cannot be written costs only time, so that is no error."""
-    suffix = Path(name).suffix
     with contextlib.suppress(OSError):
-        folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        with tempfile.NamedTemporaryFile(dir=folder(), suffix=suffix, delete=False) as file:
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=path.suffix, delete=False) as file:
             file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-        os.replace(file.name, folder() / name)
-        for old in folder().glob(f"*{suffix}"):
+        os.replace(file.name, path)
+        for old in path.parent.glob(f"*{path.suffix}"):
             if old.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                 old.unlink()

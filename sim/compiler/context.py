@@ -8,6 +8,7 @@ import mmap
 from typing import Any
 
 FIELDS = (
+    "exception",  # A function of Numba's that is called by address writes here if it raises.
     "limit_met",  # The number of the limit at which a call failed, or 0.
     "depth",  # Of functions that call themselves.
     # Places in an arena are offsets from the context's own address.
@@ -31,6 +32,9 @@ TURN_FIELDS = (
 WATCHES, MOST_WATCHED = 8 * len(FIELDS), 2**13
 ARENA_MEGABYTES = 64
 NOTHING_GROWN = 2**63 - 1
+FIRST_ARENA = 2**19
+# After the two arenas comes the buffer through which values pass to and from an author's Numba code.
+EXCHANGE, EXCHANGE_WORDS = FIRST_ARENA + 2 * ARENA_MEGABYTES * 2**20, 2**23
 PAUSE_ROOM = 2**18  # The bytes that follow a state which can pause.
 
 
@@ -38,8 +42,8 @@ class Context:
     """One thread may use it at a time. The system gives it pages only as they are touched."""
 
     def __init__(self) -> None:
-        arena, start = ARENA_MEGABYTES * 2**20, 2**19
-        self._memory = mmap.mmap(-1, start + 2 * arena, access=mmap.ACCESS_COPY)
+        arena, start = ARENA_MEGABYTES * 2**20, FIRST_ARENA
+        self._memory = mmap.mmap(-1, EXCHANGE + 8 * EXCHANGE_WORDS, access=mmap.ACCESS_COPY)
         self._words = (ctypes.c_int64 * len(FIELDS)).from_buffer(self._memory)
         self.address = ctypes.addressof(self._words)
         bounds = {
@@ -49,10 +53,11 @@ class Context:
             "turn_end": start + 2 * arena,
         }
         self._blank: Any = [{**bounds, "oldest_grown": NOTHING_GROWN}.get(name, 0) for name in FIELDS]
+        self.clear()
 
     def clear(self) -> None:
         self._words[:] = self._blank
 
     @property
     def limit_met(self) -> int:
-        return int(self._words[0])
+        return int(self._words[FIELDS.index("limit_met")])

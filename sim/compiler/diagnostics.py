@@ -18,7 +18,6 @@ OVERFLOW = (
 )
 DEEPEST = 2000  # Calls under way. It is far short of a thread's stack, whose overflow is fatal.
 TOO_DEEP = f"a function calls itself without end, or over {DEEPEST:,} calls deep"
-NUMBAS_RULES = "Numba has rules of its own for this. Take the decorator off the function"
 LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
 
 

@@ -110,6 +110,17 @@ def fingerprint(*things: Any, anywhere: bool = False) -> bytes:
     return walk.digest()
 
 
+def reachable(start: Any) -> list[Any]:
+    """Every object and word that `start` can reach, as far as that can be seen."""
+    walk = _Walk(False, {})
+    waiting, words = [start], []
+    while waiting or (waiting := [walk.unread_attributes()])[0]:
+        words += [thing] if type(thing := waiting.pop()) is str else []
+        with suppress(Exception):
+            waiting += walk._parts(thing)
+    return [*(thing for _, thing in walk.seen.values()), *words]
+
+
 class _Walk:
     """Notes a few facts about each thing, and goes on to its parts."""
 
@@ -229,6 +240,10 @@ class _Walk:
             self._note(cls.__module__.partition(".")[0], cls.__qualname__)
             return
         self._note("class", cls.__name__)
+        if type(cls).__name__ == "JitClassType" and not self.anywhere:
+            jitted = vars(cls)["class_type"]
+            yield from (cls.__bases__, str(jitted.struct), jitted.jit_methods, jitted.jit_props)
+            return
         yield from (type(cls), cls.__bases__)
         yield {name: value for name, value in vars(cls).items() if name not in _BOOKKEEPING}
         try:
@@ -257,7 +272,10 @@ class _Walk:
         if not is_ours(kind) and hasattr(thing, "__wrapped__"):
             # A static method, a cached function, or one of Numba's, which may be held to stated types.
             stated = getattr(thing, "types", None) if getattr(thing, "_frozen", False) else None
-            return kind.__name__, thing.__wrapped__, stated, getattr(thing, "otypes", None)
+            parts = kind.__name__, thing.__wrapped__, stated, getattr(thing, "otypes", None)
+            # A saved folder knows its game by the text of its files too, and must go on knowing it.
+            is_numbas = kind.__module__.startswith("numba.") and not self.anywhere
+            return (*parts, *_numba_settings(thing)) if is_numbas else parts
         if isinstance(thing, np.ufunc):
             if not any(getattr(sys.modules.get(home), thing.__name__, 0) is thing for home in _UFUNC_HOMES):
                 raise Opaque(f"the ufunc {thing.__name__}")
@@ -275,6 +293,21 @@ class _Walk:
             return module, recipe
         parts = [list(part) if isinstance(part, Iterator) else part for part in recipe]
         return type(thing), *parts, getattr(thing, "__dict__", None) if is_ours(type(thing)) else None
+
+
+def _numba_settings(function: Any) -> tuple[Any, ...]:
+    """What decides the code that Numba makes of a function: its options, its types, and users' overloads."""
+    from numba.core.typing.templates import builtin_registry
+
+    compiler = getattr(function, "_compiler", None) or getattr(function, "_dispatcher", None)
+    options = [getattr(compiler or function, name, None) for name in ("targetoptions", "locals")]
+    is_stated = not getattr(function, "_can_compile", True)
+    signatures = function.nopython_signatures if is_stated else getattr(function, "_sig", None)
+    templates = [each for _, type_ in builtin_registry.globals for each in getattr(type_, "templates", ())]
+    overloads = [vars(each).get("_overload_func") for each in (*templates, *builtin_registry.attributes)]
+    homes = [(each.__func__, each.__func__.__module__ or "") for each in overloads if each]
+    own = [each for each, home in homes if not (_is_library(home) or home.startswith("sim."))]
+    return repr(options), str(signatures), own
 
 
 def _own_names(space: dict[str, Any]) -> set[str]:

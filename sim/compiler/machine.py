@@ -22,6 +22,7 @@ from sim import kit
 from sim.compiler import assembly, cache, fingerprint
 from sim.compiler.cache import MachineCode
 from sim.compiler.context import Context
+from sim.compiler.helper_calls import SYMBOL_PREFIX
 from sim.compiler.world import Argument, World
 from sim.kit.words import code_of_word
 from sim.system.threads import interruptibly
@@ -75,12 +76,13 @@ def is_cached(task: Task) -> bool:
 def address_of(task: Task, compiling: Callable[[], None] = lambda: None) -> int:
     """Raises `Problems` if it cannot be compiled. `compiling` is called first if it is not in the cache."""
     with _lock:
-        if (machine := task.key and cache.read(task.key)) is None:
+        machine = cache.read(task.key) if task.key else None
+        helpers = [name for name in machine.needs if name.startswith(SYMBOL_PREFIX)] if machine else []
+        if machine is None or not all(task.world.helpers.load(name) for name in helpers):
             compiling()
             machine = _assembled(task.translate())
             if task.key:
                 cache.write(task.key, machine)
-        assert machine
         for word in machine.words:
             code_of_word(word)  # So that plain Python can read what compiled code has stored.
         if machine.code not in _loaded:

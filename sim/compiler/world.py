@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim.compiler.helper_calls import Helpers
 from sim.kit.shapes import Shape
 
 Argument = tuple[Shape, bool]  # A shape, and whether it is read-only.
@@ -20,3 +21,4 @@ class World:
     questions: dict[int, Any] = field(
         default_factory=dict
     )  # What that has been found to ask, once translated.
+    helpers: Helpers = field(default=None)  # type: ignore[assignment]  # Compiles the author's Numba code.

@@ -9,8 +9,7 @@ from sim.kit import asking, layout
 from sim.kit.bits import wrapping_product, wrapping_sum
 from sim.kit.codes import code_of
 from sim.kit.moves import Moves, with_code
-from sim.loading.game import Game
-from sim.loading.strategy import Strategy
+from sim.loading.game import Game, unjitted
 
 
 def _no_setup(state: Any, rules: Any, dice: Any) -> None:
@@ -108,12 +107,12 @@ def taking_names(naming: Any, function: Any) -> Any:
     return by_number
 
 
-def deciding(naming: Any, strategy: Strategy, narrowed: bool = False) -> Any:
+def deciding(naming: Any, strategy: Any, narrowed: bool, compiled: bool) -> Any:
     """A strategy that chooses among options as the game gave them, as one that chooses a whole number.
 
     If it is `narrowed`, it is shown only the options that are in `legal`.
     """
-    choose = _answering(strategy.function)
+    choose = _answering(strategy, compiled)
 
     def decide(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, *extras: Any) -> int:
         def with_options(options: Any) -> int:
@@ -136,18 +135,23 @@ def _at_random(state: Any, rules: Any, legal: Any, dice: kit.Dice) -> Any:
     return dice.choice(legal)
 
 
-def _answering(function: Any) -> Any:
-    """A strategy, with the one to which `kit.answers` leaves the other questions."""
+def _answering(strategy: Any, compiled: bool) -> Any:
+    """A strategy, with the one to which `kit.answers` leaves the other questions.
+
+    One that is wrapped by `@njit` is left to Numba only in compiled play.
+    """
+    function = unjitted(strategy)
+    choose = strategy if compiled else function
     mark = getattr(function, "strategy", None)
     if mark is None or mark.questions is None:
-        return function
+        return choose
     questions, other = mark.questions, mark.otherwise or _at_random
-    defaults, otherwise = _default_params(other), _answering(other)
+    defaults, otherwise = _default_params(unjitted(other)), _answering(other, compiled)
 
     def answer(state: Any, rules: Any, legal: Any, dice: kit.Dice, *extras: Any) -> Any:
         asking.must_be_asked(questions, function)
         if legal.question in questions:
-            return function(state, rules, legal, dice, *extras)
+            return choose(state, rules, legal, dice, *extras)
         return otherwise(state, rules, legal, dice, *defaults)
 
     return answer

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from sim.compiler.diagnostics import Cause, Problem, Problems
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import Compiling, Kernel, Kernels, kernels_of
+from sim.engine.rule_functions import Compiling, RuleFunction, RuleFunctions, StrategyKernel, functions_of
 from sim.errors import GameError
 from sim.kit.options import Option
 from sim.loading.game import marked
@@ -19,71 +19,77 @@ from sim.text.terminal import note
 
 SLOW = "This game is played as plain Python, which is some hundreds of times slower, because of"
 ALSO_SLOW = "It would then be played as plain Python, which is some hundreds of times slower, because of:"
-_obstacles: dict[Kernel, list[Problem]] = {}
+_obstacles: dict[RuleFunction, list[Problem]] = {}
 _told: set[Problem] = set()
 
 
-def needed_by(experiment: Experiment) -> list[Kernel]:
-    kernels = kernels_of(experiment)
-    strategies = [kernels.strategy(player.strategy) for player in experiment.everyone]
+def needed_by(experiment: Experiment) -> list[RuleFunction]:
+    return [function for function in _called_by(experiment) if isinstance(function, RuleFunction)]
+
+
+def _called_by(experiment: Experiment) -> list[RuleFunction | StrategyKernel]:
+    functions = functions_of(experiment)
+    strategies = [functions.strategy(player.strategy) for player in experiment.everyone]
     for player in experiment.lineup:
         if any(player.ban):
-            strategies += [kernels.strategy(player.strategy, narrowed=True), *kernels.labelling]
-    return list(dict.fromkeys([*kernels.hooks_for(experiment.searches).values(), *strategies]))
+            strategies += [functions.strategy(player.strategy, narrowed=True), *functions.labelling]
+    return list(dict.fromkeys([*functions.hooks_for(experiment.searches).values(), *strategies]))
 
 
 def is_compiled(
-    experiment: Experiment, compiling: Compiling = lambda: None, more: Sequence[Kernel] = ()
+    experiment: Experiment, compiling: Compiling = lambda: None, more: Sequence[RuleFunction] = ()
 ) -> bool:
-    """Compile its kernels, if that is wanted and can be done. A fault in any of them raises `GameError`."""
+    """Compile all that the loop will call, if that is wanted and can be done. A fault in any of them raises `GameError`."""
     if not experiment.jit:
-        _refuse_misspelt_cards(kernels_of(experiment))
+        _refuse_misspelt_cards(functions_of(experiment))
         for player in experiment.lineup:
-            _refuse_misspelt_questions(kernels_of(experiment), player.strategy)
+            _refuse_misspelt_questions(functions_of(experiment), player.strategy)
         return False
     problems = {
-        each for kernel in (*needed_by(experiment), *more) for each in _problems_of(kernel, compiling)
+        each for function in (*needed_by(experiment), *more) for each in _problems_of(function, compiling)
     }
     if any(problem.is_fault for problem in problems):
-        raise _in_words(problems | _all_problems(kernels_of(experiment)))
+        raise _in_words(problems | _all_problems(functions_of(experiment)))
     if problems - _told:
         note(f"{SLOW}:\n" + "\n".join(at_line(each.file, each.line, each.text) for each in sorted(problems)))
         _told.update(problems)
+    for function in () if problems else _called_by(experiment):
+        function.address()
     return not problems
 
 
 def can_compile(experiment: Experiment, compiling: Compiling) -> bool:
-    return not any(_problems_of(kernel, compiling) for kernel in needed_by(experiment))
+    return not any(_problems_of(function, compiling) for function in needed_by(experiment))
 
 
-def _problems_of(kernel: Kernel, compiling: Compiling) -> list[Problem]:
-    if kernel not in _obstacles:
+def _problems_of(function: RuleFunction, compiling: Compiling) -> list[Problem]:
+    if function not in _obstacles:
         try:
-            kernel.address(compiling)
+            function.address(compiling)
             return []
         except Problems as error:
-            _obstacles[kernel] = error.problems
-    return _obstacles[kernel]
+            _obstacles[function] = error.problems
+    return _obstacles[function]
 
 
-def _every_kernel(kernels: Kernels) -> list[Kernel]:
+def _every_function(functions: RuleFunctions) -> list[RuleFunction]:
     """Those of the game's file, whether or not this run would call them."""
-    game, found = kernels.game, list(kernels.hooks_for(True).values())
+    game, found = functions.game, list(functions.hooks_for(True).values())
     if game.has("card_played"):
-        found.append(kernels.card_played)
+        found.append(functions.card_played)
     if game.namers:
-        found += kernels.labelling
+        found += functions.labelling
     for name, function in marked(game.module, "strategy").items():
         if 4 <= function.__code__.co_argcount <= 6:
             with suppress(GameError):  # It is reported when that strategy is chosen.
-                found.append(kernels.strategy(Strategy(name, game.source, name)))
+                found.append(functions.strategy(Strategy(name, game.source, name)))
     return found
 
 
-def _all_problems(kernels: Kernels) -> set[Problem]:
+def _all_problems(functions: RuleFunctions) -> set[Problem]:
     from sim.compiler.machine import is_cached
 
-    tasks = (kernel.task for kernel in _every_kernel(kernels))
+    tasks = (function.task for function in _every_function(functions))
     return {problem for task in tasks if not is_cached(task) for problem in task.translate().problems}
 
 
@@ -98,30 +104,32 @@ def _in_words(problems: Collection[Problem]) -> GameError:
 
 
 @lru_cache(maxsize=64)
-def _refuse_misspelt_cards(kernels: Kernels) -> None:
+def _refuse_misspelt_cards(functions: RuleFunctions) -> None:
     """Plain play would never match such a name. Translating takes time, so first look for a near miss."""
-    names = [name for (_, column), words in kernels.world.words.items() if column == "name" for name in words]
+    names = [
+        name for (_, column), words in functions.world.words.items() if column == "name" for name in words
+    ]
     if not names:
         return
-    words = words_in_play(kernels.game.source.texts.values())
-    words -= {word for column in kernels.world.words.values() for word in column}
-    words -= {word for option in kernels.game.options.values() for word in _choices_of(option)}
+    words = words_in_play(functions.game.source.texts.values())
+    words -= {word for column in functions.world.words.values() for word in column}
+    words -= {word for option in functions.game.options.values() for word in _choices_of(option)}
     if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):
-        if misspelt := [each for each in _all_problems(kernels) if each.cause is Cause.UNKNOWN_CARD]:
+        if misspelt := [each for each in _all_problems(functions) if each.cause is Cause.UNKNOWN_CARD]:
             raise _in_words(misspelt)
 
 
 @lru_cache(maxsize=64)
-def _refuse_misspelt_questions(kernels: Kernels, strategy: Strategy) -> None:
+def _refuse_misspelt_questions(functions: RuleFunctions, strategy: Strategy) -> None:
     """Plain play would leave such a question to chance. First look for one that is written nowhere else."""
     if not strategy.mark.questions:
         return
-    nodes = [node for text in kernels.game.source.texts.values() for node in ast.walk(ast.parse(text))]
+    nodes = [node for text in functions.game.source.texts.values() for node in ast.walk(ast.parse(text))]
     decorators = (each for node in nodes for each in getattr(node, "decorator_list", ()))
     in_decorators = {id(node) for each in decorators for node in ast.walk(each)}
     words = {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in in_decorators}
     if not words.issuperset(strategy.mark.questions):
-        problems = kernels.strategy(strategy).task.translate().problems
+        problems = functions.strategy(strategy).task.translate().problems
         if misspelt := [each for each in problems if each.cause is Cause.UNKNOWN_QUESTION]:
             raise _in_words(misspelt)
 
@@ -133,8 +141,8 @@ def _choices_of(option: Option) -> list[str]:
 
 def limit_in_words(experiment: Experiment, limit: int) -> str:
     """Where compiled code met a limit that Python does not have, and which."""
-    kernels = [*needed_by(experiment), *_every_kernel(kernels_of(experiment))] if limit else []
-    for kernel in dict.fromkeys(kernels):
-        if problem := kernel.task.translate().limits.get(limit):
+    functions = [*needed_by(experiment), *_every_function(functions_of(experiment))] if limit else []
+    for function in dict.fromkeys(functions):
+        if problem := function.task.translate().limits.get(limit):
             return at_line(problem.file, problem.line, problem.text)
     return ""

@@ -1,6 +1,7 @@
 """The one loop, and its steps. They know only the start that all states share, so they serve every game."""
 
 from sim import kit
+from sim.engine.bridge.kernel import kernel
 from sim.engine.match import Chair, Match
 from sim.engine.observer import Observer
 from sim.kit.asking import offer_kept
@@ -30,6 +31,7 @@ class WildScore(Exception):
     """A score or a measure is too large to add up, or is not a number."""
 
 
+@kernel("the loop that plays and counts")
 def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
     """Returns how many were played, which is fewer only if it was told to stop."""
     state, rules, stop = match.state, match.rules, match.stop
@@ -82,7 +84,7 @@ def begin(match: Match, index: int) -> None:
         deal_roles(match)
     match.dice.position = start
     for seat in range(state.players):
-        match.thoughts[seat].position = stream(start, -1 - seat)
+        match.seat_rngs[seat].position = stream(start, -1 - seat)
     if state._between_turns:
         if match.keeps_secrets:
             match.secrets.note(state, 0, match.dice)
@@ -120,7 +122,7 @@ def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
 
 
 def decide(match: Match, state: kit.State, rules: kit.Rules) -> int:
-    chair, dice = match.chairs[match.sitting[state.seat]], match.thoughts[state.seat]
+    chair, dice = match.chairs[match.sitting[state.seat]], match.seat_rngs[state.seat]
     if kit.rarely(chair.hampered):
         if chair.has_ban and narrow(match, chair):
             return decide_narrowly(match, chair, dice)
@@ -198,6 +200,7 @@ def check_size(numbers: kit.Array, count: int) -> None:
             raise WildScore
 
 
+@kernel("the steps by which one game is followed")
 def step(match: Match, what: int, argument: int) -> int:
     """One part of a game, for those who follow it from Python."""
     if what == BEGIN:

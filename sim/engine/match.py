@@ -3,6 +3,7 @@
 from typing import Any
 
 from sim import kit
+from sim.compiler.context import Context
 from sim.engine.labels import Labels
 from sim.kit import layout
 from sim.kit.search import COPIES, SECRETS, Hooks
@@ -88,7 +89,7 @@ class Match(kit.Record):
     group: int
     sitting: kit.Array = kit.array(MOST_SEATS)  # The player in each seat.
     dice: kit.Dice
-    thoughts: kit.Array = kit.array(MOST_SEATS, of=kit.Dice)  # Each seat's own, so no bot moves the deal.
+    seat_rngs: kit.Array = kit.array(MOST_SEATS, of=kit.Dice)  # Each seat's own, so no bot moves the deal.
     roles: kit.Pile = kit.pile(MOST_ROLES)  # As they were dealt.
     move: int
     moves_in_turn: int
@@ -97,3 +98,9 @@ class Match(kit.Record):
     measures: kit.Array = kit.array(MOST_MEASURES, of=float)
     measure_count: int
     legal: kit.Legal
+
+
+def context_of(match: Match) -> Context | None:
+    """The working memory of the match's compiled rules, or None if it is for plain play."""
+    context: Context | None = match.hooks.play.context
+    return context

@@ -3,10 +3,10 @@
 from itertools import accumulate, chain
 from typing import Any
 
-from sim.compiler.context import PAUSE_ROOM
-from sim.engine import kernels, labels, loop
+from sim.compiler.context import PAUSE_ROOM, Context
+from sim.engine import labels, loop, rule_functions
 from sim.engine.experiment import Experiment
-from sim.engine.match import Ban, Chair, Match
+from sim.engine.match import Ban, Chair, Match, context_of
 from sim.engine.patterns import fits
 from sim.engine.player import Player
 from sim.kit import asking, bits, layout, secrets, views
@@ -23,9 +23,10 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     game, seats = experiment.game, experiment.players
     if not compiled:
         allow_deep_calls()
-    match = views.new(kernels.MATCH)
-    for name, kernel in kernels.kernels_of(experiment).hooks_for(experiment.searches).items():
-        setattr(match.hooks, name, kernel.function(compiled))
+    match = views.new(rule_functions.MATCH)
+    context = Context() if compiled else None
+    for name, function in rule_functions.functions_of(experiment).hooks_for(experiment.searches).items():
+        setattr(match.hooks, name, function.bound_to(context))
     match.rules = views.clone(experiment.rules_record)
     match.blank = layout.blank(game.state_shape, seats)
     match.blank._memory.cards = match.rules._memory.cards
@@ -84,19 +85,23 @@ def _row_of(numbers: Any) -> Any:
 
 def _sit(match: Match, chair: Chair, player: Player, experiment: Experiment, compiled: bool) -> None:
     strategy = player.strategy
-    chair.decide = kernels.kernels_of(experiment).strategy(strategy).function(compiled)
+    chair.decide = rule_functions.functions_of(experiment).strategy(strategy).bound_to(context_of(match))
     chair.mistakes, chair.trusted = player.params.mistakes, compiled and not strategy.source.checked
     chair.has_ban = any(player.ban)
     chair.hampered = chair.mistakes > 0 or chair.has_ban
     if chair.has_ban:
-        chair.ban = _new_ban(player, experiment, compiled)
+        chair.ban = _new_ban(match, player, experiment)
         ready_labels(match, experiment)
     _give_extras(chair, match, player, experiment, compiled)
 
 
-def _new_ban(player: Player, experiment: Experiment, compiled: bool) -> Ban:
+def _new_ban(match: Match, player: Player, experiment: Experiment) -> Ban:
     ban: Ban = views.new(layout.shape_of(Ban))
-    ban.decide = kernels.kernels_of(experiment).strategy(player.strategy, narrowed=True).function(compiled)
+    ban.decide = (
+        rule_functions.functions_of(experiment)
+        .strategy(player.strategy, narrowed=True)
+        .bound_to(context_of(match))
+    )
     labels.make_room(ban.labels, BAN_ROOM)
     ban.forbidden = layout.scratch("B", BAN_ROOM)
     forbid(ban, player, known_moves(experiment).copy())  # Another thread may be adding to them.
@@ -115,8 +120,8 @@ def known_moves(experiment: Experiment) -> dict[int, labels.Name]:
 
 def ready_labels(match: Match, experiment: Experiment) -> None:
     """Let the loop's `label_of` be called."""
-    for kernel in kernels.kernels_of(experiment).labelling:
-        match.renames, match.label = True, kernel.function(bool(match.hooks.play.address))
+    for function in rule_functions.functions_of(experiment).labelling:
+        match.renames, match.label = True, function.bound_to(context_of(match))
 
 
 def _give_extras(holder: Any, match: Match, player: Player, experiment: Experiment, compiled: bool) -> None:
@@ -150,11 +155,11 @@ def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool)
 
 
 def _search(match: Match, player: Player, experiment: Experiment, compiled: bool) -> Any:
-    own = kernels.kernels_of(experiment)
+    own = rule_functions.functions_of(experiment)
     search = new_search(match, experiment, own.search_shape(player.strategy), compiled)
     if (guide := player.guide) and not guide.is_random:
         search.guide.present, search.guide.mistakes = True, guide.params.mistakes
-        search.guide.decide = own.strategy(guide.strategy).function(compiled)
+        search.guide.decide = own.strategy(guide.strategy).bound_to(context_of(match))
         _give_extras(search.guide, match, guide, experiment, compiled)
     memory = player.strategy.mark.memory(player.params)
     search.ints, search.floats = layout.scratch("q", memory), layout.scratch("d", memory)

@@ -31,6 +31,11 @@ def _params(declared: Mapping[str, Any]) -> type:
     return type("params", (Record,), options)
 
 
+def _marks(function: Any) -> dict[str, Any]:
+    """Those of an `@njit` function are kept on the Python function within, whichever decorator comes first."""
+    return vars(getattr(function, "py_func", function))
+
+
 def strategy(function: Any = None, /, **params: Any) -> Any:
     """Mark `def name(state, rules, legal, dice, params)`, which returns one of the `legal` moves.
 
@@ -38,8 +43,8 @@ def strategy(function: Any = None, /, **params: Any) -> Any:
     """
 
     def mark(function: F) -> F:
-        known = vars(function).get("strategy") or StrategyMark()
-        vars(function)["strategy"] = replace(known, params=_params(params))
+        known = _marks(function).get("strategy") or StrategyMark()
+        _marks(function)["strategy"] = replace(known, params=_params(params))
         return function
 
     return mark if function is None else mark(function)
@@ -58,8 +63,8 @@ def generic(
     """
 
     def mark(function: F) -> F:
-        known = vars(function)["strategy"]
-        vars(function)["strategy"] = replace(
+        known = _marks(function)["strategy"]
+        _marks(function)["strategy"] = replace(
             known, needs=tuple(needs), generic=True, budget=budget, memory=memory
         )
         return function
@@ -71,12 +76,12 @@ def answers(*questions: str, otherwise: Callable[..., Any] | None = None) -> Cal
     """Above `@kit.strategy`: it answers these questions, and leaves the rest to `otherwise` or to chance."""
     if not questions or not all(isinstance(question, str) for question in questions):
         raise GameError('name the questions that the strategy answers, as in @kit.answers("buy")')
-    if otherwise is not None and not inspect.isfunction(otherwise):
+    if otherwise is not None and not inspect.isfunction(getattr(otherwise, "py_func", otherwise)):
         raise GameError("`otherwise` is another strategy's function, with no quotes round its name")
 
     def mark(function: F) -> F:
-        known = vars(function).get("strategy") or StrategyMark()
-        vars(function)["strategy"] = replace(known, questions=questions, otherwise=otherwise)
+        known = _marks(function).get("strategy") or StrategyMark()
+        _marks(function)["strategy"] = replace(known, questions=questions, otherwise=otherwise)
         return function
 
     return mark

@@ -24,6 +24,7 @@ OPEN_TRIES = 12  # For another answer that fits.
 DEAL_TRIES, FEWEST_FITS = 16, 3  # A step suits a redeal if so many tries give so many fits.
 MOST_TRIES = 64
 MOST_STEPS = 10_000
+_PAUSE_CODE = code_of(PAUSE)
 
 
 def copy_state(source: Any, target: Any, size: int) -> None:
@@ -165,7 +166,7 @@ class Secrets(Record):
         for step in range(deal_at):
             if not self._take(step, True, step + 1 == deal_at, hooks, rules):
                 return False
-        if deal_at and not (self._offer(hooks, rules) and trial._question == code_of(PAUSE)):
+        if deal_at and not (self._offer(hooks, rules) and trial._question == _PAUSE_CODE):
             return False
         call(hooks.redeal, trial, rules, self.real.seat, dice)
         if not same_dice:
@@ -217,4 +218,7 @@ class Secrets(Record):
             size = runs[at + 1] * (word(self.real, runs[at + 2]) if runs[at + 2] else 1)
             if not same_bytes(self.real, self.trial, runs[at], size):
                 return False
-        return self._offer(hooks, rules) and self.legal == self.real_legal
+        # A list of moves begins with its length, so equal bytes mean equal lists.
+        return self._offer(hooks, rules) and same_bytes(
+            self.legal, self.real_legal, 0, 8 + 8 * len(self.legal)
+        )

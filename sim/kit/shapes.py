@@ -84,7 +84,7 @@ def _scalar(code: str, *meaning: Any) -> Scalar:
 
 INT, FLOAT, BOOL, TEXT = scalar("q"), scalar("d"), scalar("?"), scalar("q", text=())
 LANES = Shape(64, 64)
-FUNCTION = Shape(8, 8)
+FUNCTION = Shape(16, 8)  # The address of its machine code, and then that of its context.
 
 
 @cache

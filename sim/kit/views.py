@@ -73,6 +73,7 @@ class Function:
 
     python: Callable[..., Any]
     address: int = 0
+    context: Any = None  # The working memory that compiled rules are given.
 
 
 class View:
@@ -268,7 +269,9 @@ def _write_whole(shape: Shape, memory: Memory, offset: int, value: Any) -> None:
     else:
         assert isinstance(shape, Link) or shape is FUNCTION
         memory.objects[offset] = value
-        memory.cast["q"][offset // 8] = value.address if shape is FUNCTION else address(value)
+        memory.words[offset // 8] = value.address if shape is FUNCTION else address(value)
+        if shape is FUNCTION and value.context:
+            memory.words[offset // 8 + 1] = value.context.address
 
 
 def _items_for(shape: Bundle, value: Any) -> tuple[Any, ...]:

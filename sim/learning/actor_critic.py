@@ -3,12 +3,13 @@
 from typing import Any
 
 from sim import kit
-from sim.engine.kernels import GENERIC_SEARCH
+from sim.engine.bridge.kernel import kernel
 from sim.engine.match import Match
 from sim.engine.observer import Observer
+from sim.engine.rows import Row, blank_row, leaky_relu, row_at, set_row, square_roots
+from sim.engine.rule_functions import GENERIC_SEARCH
 from sim.kit import layout
 from sim.kit.dice import stream
-from sim.kit.rows import Row, blank_row, leaking, roots, row_at, set_row
 from sim.kit.state import DEADLOCKED, MOST_SEATS
 from sim.learning import tables
 from sim.learning.network import BANNED, BIAS, MERIT, OUTCOME, WORTH
@@ -125,7 +126,7 @@ class Teacher(Observer):
             offer.merit = push = push if abs(push) > _TINY else 0.0
             self.add(offer.row + MERIT, hidden * push)
             slope = slope + row_at(rows, offer.row + MERIT) * push
-        slope = leaking(slope, hidden)
+        slope = leaky_relu(slope, hidden)
         if mind.brain.imagines:
             slope = slope + self.teach_outcomes(step)
         self.add(BIAS, slope)
@@ -137,7 +138,7 @@ class Teacher(Observer):
         for number in range(step.first_offer, step.offers_end):
             offer, outcome = mind.offers[number], row_at(mind.outcomes, number)
             self.add(OUTCOME, outcome * offer.merit)
-            slope = leaking(row_at(mind.brain.rows, OUTCOME) * offer.merit, outcome)
+            slope = leaky_relu(row_at(mind.brain.rows, OUTCOME) * offer.merit, outcome)
             self.add_to_inputs(first, offer.inputs_end, slope)
             first, whole = offer.inputs_end, whole + slope
         return whole
@@ -169,7 +170,9 @@ class Adam(kit.Record):
         square = square + (slope * slope - square + _TINY) * (1 - MEMORY)
         set_row(self.means, row, mean)
         set_row(self.squares, row, square)
-        set_row(self.weights, row, row_at(self.weights, row) + mean * self.rate / (roots(square) + _FLOOR))
+        set_row(
+            self.weights, row, row_at(self.weights, row) + mean * self.rate / (square_roots(square) + _FLOOR)
+        )
 
     def move_group(self, group: Group) -> bool:
         """Whether any of it was used in this batch."""
@@ -194,6 +197,7 @@ class Adam(kit.Record):
             set_row(self.rows, row, row_at(self.weights, row) + line * ((row - group.first + 1) * group.step))
 
 
+@kernel("the learner")
 def update(adam: Adam, first: int, end: int, stride: int) -> None:
     """Move these groups by the slopes of a batch. No group touches another, so threads may share them out."""
     for number in range(first, end, stride):
@@ -201,6 +205,7 @@ def update(adam: Adam, first: int, end: int, stride: int) -> None:
             adam.publish(adam.groups[number])
 
 
+@kernel("the learner")
 def publish(adam: Adam, end: int) -> None:
     for number in range(end):
         adam.publish(adam.groups[number])

@@ -16,11 +16,11 @@ class Shelf:
         self._key = key
 
     def read(self, name: str) -> bytes | None:
-        return cache.read_file(f"{self._key}-{name}.learning") if self._key else None
+        return cache.read_file(cache.folder() / f"{self._key}-{name}.learning") if self._key else None
 
     def write(self, name: str, data: bytes) -> None:
         if self._key:
-            cache.write_file(f"{self._key}-{name}.learning", data)
+            cache.write_file(cache.folder() / f"{self._key}-{name}.learning", data)
 
     def read_player(self, name: str = FINISHED) -> Learnt | None:
         with contextlib.suppress(BadInput):

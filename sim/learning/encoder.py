@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from sim import kit
+from sim.engine.rows import float_at
 from sim.kit.primitives import word
-from sim.kit.rows import fraction_at
 from sim.kit.state import MOST_SEATS
 from sim.learning import tables
 from sim.learning.features import BITS, COUNTS, FRACTION, FRACTION_STEPS, KIND, NUMBER, TOP, Sense
@@ -73,7 +73,7 @@ def _bits_at(state: Any, offset: int, mask: int) -> int:
 def _number(state: Any, reader: Reader) -> int:
     if reader.how == NUMBER:
         return max(-LARGEST, min(_bits_at(state, reader.offset, reader.mask), LARGEST))
-    steps = fraction_at(state, reader.offset) * FRACTION_STEPS
+    steps = float_at(state, reader.offset) * FRACTION_STEPS
     return int(steps) if abs(steps) < LARGEST else 0
 
 

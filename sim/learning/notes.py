@@ -9,11 +9,11 @@ import numpy as np
 from sim import kit
 from sim.engine import labels
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.labels import Labels, Name
 from sim.engine.loop import label_of
 from sim.engine.match import Match
 from sim.engine.observer import NUMBERS, Observer
+from sim.engine.rule_functions import RuleFunction, functions_of
 from sim.engine.rules import card_names
 from sim.engine.seating import ready_labels
 from sim.kit import layout
@@ -80,8 +80,8 @@ class _Noting(Statistic):
     observer = NoteTaker
 
     @property
-    def kernels(self) -> list[Kernel]:
-        return kernels_of(self.experiment).labelling
+    def rule_functions(self) -> list[RuleFunction]:
+        return functions_of(self.experiment).labelling
 
     def ready(self, observer: NoteTaker, match: Match, games: range) -> None:
         ready_labels(match, self.experiment)

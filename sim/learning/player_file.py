@@ -14,8 +14,8 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.engine.patterns import fits
+from sim.engine.rows import ROW_BYTES, WIDTH
 from sim.errors import BadInput
-from sim.kit.rows import ROW_BYTES, WIDTH
 from sim.learning import tables
 from sim.learning.features import senses_of
 from sim.learning.network import BANNED, MOST_KNOTS, MOST_KNOWN_MOVES, MOST_SLOTS, Brain, Plan, Slot

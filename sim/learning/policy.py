@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from sim import kit
+from sim.engine.rows import Row, leaky_relu, row_at, set_row, total
 from sim.kit import layout, views
 from sim.kit.options import Option
-from sim.kit.rows import Row, leaking, row_at, set_row, total
 from sim.kit.sequences import MOST_MOVES
 from sim.learning import network as parts
 from sim.learning import tables
@@ -174,7 +174,7 @@ def _imagine(mind: Mind, state: Any, legal: Any, sums: Row, step: Step, dice: ki
         first, offer = mind.input_count, mind.offers[step.first_offer + place]
         mind.add_changes()
         outcome = mind.summed(sums, first)
-        outcome = leaking(outcome, outcome)
+        outcome = leaky_relu(outcome, outcome)
         set_row(mind.outcomes, step.first_offer + place, outcome)
         offer.merit += total(outcome * row_at(brain.rows, parts.OUTCOME))
         offer.inputs_end = mind.input_count
@@ -232,7 +232,7 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Mi
             mind.add(row, 1.0)
     step.inputs_end = mind.input_count
     sums = mind.summed(row_at(brain.rows, parts.BIAS), step.first_input)
-    hidden = leaking(sums, sums)
+    hidden = leaky_relu(sums, sums)
     for place, move in enumerate(legal):
         offer = mind.offers[step.first_offer + place]
         offer.row = brain.first_row_of(move)

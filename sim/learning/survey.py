@@ -8,9 +8,9 @@ from typing import Any
 
 from sim import kit
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import GENERIC_SEARCH
 from sim.engine.match import Match
 from sim.engine.observer import Observer
+from sim.engine.rule_functions import GENERIC_SEARCH
 from sim.engine.seating import new_search
 from sim.errors import Unsuited
 from sim.kit import layout, views
@@ -81,7 +81,7 @@ class Surveyor(Observer):
         self.secret_answers |= match.state._secret != 0
         for move in match.legal:
             self.brain.meet(move)
-        if match.thoughts[match.state.seat].position % self.every == 0:
+        if match.seat_rngs[match.state.seat].position % self.every == 0:
             self.eyes.see(match.state, match.state.seat, self.values)
             for slot in range(self.eyes.count):
                 seen, value = self.seen[slot], self.values[slot]

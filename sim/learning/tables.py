@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from sim import kit
+from sim.engine.rows import ROW_BYTES, WIDTH
 from sim.kit import layout, shapes, views
 from sim.kit.primitives import resize
-from sim.kit.rows import ROW_BYTES, WIDTH
 
 
 class _Rows(kit.Record):
-    """Only the address of the first row. `sim.kit.rows` reads them."""
+    """Only the address of the first row. `sim.engine.rows` reads them."""
 
 
 ROWS, NUMBERS = layout.link(layout.shape_of(_Rows)), layout.link(layout.scratch_shape("q"))

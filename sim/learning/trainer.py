@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.context import Context
+from sim.engine import loop
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import WHOLE, Kernel
+from sim.engine.rows import WIDTH
+from sim.engine.rule_functions import MATCH
 from sim.engine.seating import new_match
 from sim.errors import GameError
 from sim.kit import layout, views
 from sim.kit.dice import mix
-from sim.kit.rows import WIDTH
+from sim.kit.shapes import INT
 from sim.learning import actor_critic, tables
 from sim.learning.actor_critic import MEMORY, MOMENTUM, SHARDS, Adam, Group, Lesson, Teacher
 from sim.learning.features import senses_of
@@ -37,8 +38,6 @@ from sim.learning.policy import new_mind
 from sim.observers import block
 
 TEACHER, ADAM = layout.shape_of(Teacher), layout.shape_of(Adam)
-UPDATE = Kernel("update", actor_critic.update, [(ADAM, False), WHOLE, WHOLE, WHOLE])
-PUBLISH = Kernel("publish", actor_critic.publish, [(ADAM, False), WHOLE])
 _SURENESS_KEPT = 0.5  # A player that adapts keeps its order of moves, and tries the others more often.
 _WORTH_SHARING = 400  # With fewer groups than this, one thread moves the weights sooner than several would.
 
@@ -99,10 +98,7 @@ class _Shard:
 
     def __init__(self, course: "Course", lesson: Lesson, rows: int) -> None:
         self.teacher, self._mind = views.new(TEACHER), new_mind(course.brain, 1.0, learning=True)
-        self.match, self.context = (
-            new_match(course.table_with(self, bool(course.novice.bans)), True),
-            Context(),
-        )
+        self.match = new_match(course.table_with(self, bool(course.novice.bans)), True)
         self.match.stop, self.match.stride = block.Stop().flag, 1
         teacher = self.teacher
         teacher.mind, teacher.search, teacher.lesson = self._mind, self.match.chairs[0].search, lesson
@@ -125,7 +121,8 @@ class Course:
             self.brain.meet(label)
             self._lesson.bans.add(label)
         self._shards = [_Shard(self, self._lesson, self._rows) for _ in range(SHARDS)]
-        self._loop, adam = block.loop_for(TEACHER), self._adam
+        adam = self._adam
+        self._play_games = loop.play_games.compile(MATCH, TEACHER, INT, INT).entry_point
         for number, shard in enumerate(self._shards):
             adam.teachers[number] = shard.teacher
         adam.rows, adam.groups = self.brain.rows, tables.records_of(Group, self._groups())
@@ -182,7 +179,7 @@ class Course:
         self._publish()
 
     def _publish(self) -> None:
-        PUBLISH.run(True, self._adam, self._group_count)
+        actor_critic.publish(self._adam, self._group_count)
 
     def learnt(self, sharpness: float) -> Learnt:
         """The player as it is now."""
@@ -231,7 +228,7 @@ class Course:
             teacher.mind.unknown.clear()
 
     def _update(self, part: int, groups: int, parts: int) -> None:
-        UPDATE.run(True, self._adam, part, groups, parts, context=self._shards[part].context)
+        actor_critic.update(self._adam, part, groups, parts)
 
     def _play(self, pool: Pool) -> int:
         first, each = self.progress.games, max(1, round(self.syllabus.batch / SHARDS / self.progress.length))
@@ -239,7 +236,7 @@ class Course:
         def play(number: int) -> None:
             shard, lo = self._shards[number], first + number * each
             try:
-                self._loop.run(True, shard.match, shard.teacher, lo, lo + each, context=shard.context)
+                self._play_games(shard.match, shard.teacher, lo, lo + each)
             except Exception as error:
                 shard.error = error
 

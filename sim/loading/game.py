@@ -244,9 +244,16 @@ def _asks(module: ModuleType) -> bool:
 
 
 def marked(module: ModuleType, mark: str) -> dict[str, Any]:
+    """The functions with this mark. A strategy may be wrapped by `@njit`, and is then given without it."""
+    values = {name: unjitted(value) if mark == "strategy" else value for name, value in vars(module).items()}
     return {
-        name: each for name, each in vars(module).items() if inspect.isfunction(each) and mark in vars(each)
+        name: value for name, value in values.items() if inspect.isfunction(value) and mark in vars(value)
     }
+
+
+def unjitted(value: Any) -> Any:
+    """The Python function within one of Numba's. Anything else is given back as it is."""
+    return getattr(value, "py_func", value) if type(value).__module__.startswith("numba.") else value
 
 
 def summary_of(documented: object) -> str:

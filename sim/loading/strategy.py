@@ -12,12 +12,14 @@ from sim.kit import layout
 from sim.kit.marks import StrategyMark
 from sim.kit.options import Option
 from sim.loading import source as sources
-from sim.loading.game import PARTS, Game, marked, summary_of
+from sim.loading.game import PARTS, Game, marked, summary_of, unjitted
 from sim.loading.source import Source
+from sim.system import shipped
 from sim.text import names
 
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
 LEARNER, OTHER_LEARNER = "learned", "self_taught"
+_KERNEL_HOMES = (f"{shipped.PREFIX}strategies.", "sim.")
 _WHAT_TO_ADD = {
     "score": "It returns a number that is higher for a seat that is doing better.",
     "redeal": "It shuffles all that `seat` cannot see, so that a search cannot cheat.",
@@ -33,8 +35,12 @@ class Strategy:
 
     @property
     def function(self) -> Any:
-        function = getattr(self.source.module, self.attribute)
-        return getattr(function, "py_func", function)
+        return unjitted(self.declared)
+
+    @property
+    def declared(self) -> Any:
+        """The function as its file has it, which may be an `@njit` one."""
+        return getattr(self.source.module, self.attribute)
 
     @property
     def mark(self) -> StrategyMark:
@@ -51,6 +57,11 @@ class Strategy:
     @property
     def learns(self) -> bool:
         return self.mark.mind is not None
+
+    @property
+    def is_kernel(self) -> bool:
+        """Whether it is one of our own strategies for any game. Numba compiles those, as it does the loop."""
+        return self.mark.generic and self.function.__module__.startswith(_KERNEL_HOMES)
 
     @property
     def needs(self) -> tuple[str, ...]:

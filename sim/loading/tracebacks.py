@@ -65,6 +65,8 @@ def _files(sources: Sequence[Source]) -> set[str]:
 
 def _cause(error: BaseException) -> str:
     text = str(error)
+    if type(error).__module__.startswith("numba.") or _lacks_scipy(error):
+        return f"Numba cannot compile this call: {numba_reason(error)}"
     if isinstance(error, AssertionError):
         return f"an assert failed: {text}" if text else "an assert failed"
     if isinstance(error, ZeroDivisionError):
@@ -78,6 +80,20 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, KeyError):
         return f"there is no key {text}"
     return text or type(error).__name__
+
+
+def numba_reason(error: BaseException) -> str:
+    """The line of one of Numba's long messages that gives its cause."""
+    if _lacks_scipy(error):
+        return "its linear algebra, such as np.dot, needs SciPy. Install that, with: pip install scipy"
+    lines = (line.strip(" >") for line in re.sub(r"\x1b\[[\d;]*m", "", str(error)).splitlines())
+    telling = [line for line in lines if line and not line.startswith("Failed in ")]
+    count = 2 if telling and telling[0].endswith(":") else 1
+    return " ".join(telling[:count]) or type(error).__name__
+
+
+def _lacks_scipy(error: BaseException) -> bool:
+    return isinstance(error, ImportError) and "is required for linear algebra" in str(error)
 
 
 def _must_return(function: Any) -> str:

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -12,13 +11,13 @@ import numpy as np
 from sim.engine import loop
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import MATCH, WHOLE, Compiling, Kernel
 from sim.engine.match import Flag
 from sim.engine.observer import joined, parts_of
+from sim.engine.rule_functions import MATCH, Compiling
 from sim.engine.seating import new_match
 from sim.errors import GameError
 from sim.kit import layout, views
-from sim.kit.shapes import Struct
+from sim.kit.shapes import INT
 from sim.observers.statistic import Statistic
 from sim.observers.tallying import StandardCounts
 from sim.replaying.move_names import missed_a_ban
@@ -60,24 +59,21 @@ class Block:
     rows: dict[str, np.ndarray] | None
 
 
-@cache
-def loop_for(observer: Struct) -> Kernel:
-    return Kernel("loop", loop.play_games, [(MATCH, False), (observer, False), WHOLE, WHOLE])
-
-
 def prepare(
     experiment: Experiment, compiling: Compiling = lambda: None, statistics: Sequence[Statistic] = ()
 ) -> None:
     """Load what the experiment needs from the cache, or else call `compiling` and compile it."""
     statistics = statistics or [StandardCounts(experiment)]
     if _is_compiled(experiment, statistics, compiling):
-        loop_for(joined([each.observer for each in statistics])).address(compiling)
+        loop.play_games.compile(MATCH, joined([statistic.observer for statistic in statistics]), INT, INT)
 
 
 def _is_compiled(
     experiment: Experiment, statistics: Sequence[Statistic], compiling: Compiling = lambda: None
 ) -> bool:
-    return is_compiled(experiment, compiling, [kernel for each in statistics for kernel in each.kernels])
+    return is_compiled(
+        experiment, compiling, [kernel for each in statistics for kernel in each.rule_functions]
+    )
 
 
 def observe(
@@ -96,6 +92,9 @@ def _attempt(
     shape = joined([each.observer for each in statistics])
     compiled = _is_compiled(experiment, statistics)
     began = time.perf_counter()
+    play_games = (
+        loop.play_games.compile(MATCH, shape, INT, INT).entry_point if compiled else loop.play_games.python
+    )
     match, together = new_match(experiment, compiled), views.new(shape)
     clock.readying += time.perf_counter() - began
     match.stop, match.stride = (stop or Stop()).flag, stride
@@ -103,7 +102,7 @@ def _attempt(
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
     try:
-        played = loop_for(shape).run(compiled, match, together, games.start, games.stop)
+        played = play_games(match, together, games.start, games.stop)
     except GameError:
         raise
     except Exception as error:

@@ -10,9 +10,9 @@ import numpy as np
 
 from sim import kit
 from sim.engine.hands import hands_in, hands_of, played_table
-from sim.engine.kernels import Kernel, kernels_of
-from sim.engine.match import Match
+from sim.engine.match import Match, context_of
 from sim.engine.observer import NUMBERS, SHARES, Observer
+from sim.engine.rule_functions import RuleFunction, functions_of
 from sim.errors import BadInput
 from sim.kit import layout
 from sim.kit.primitives import call, capacity
@@ -182,15 +182,15 @@ class CardCounts(Statistic):
         }
 
     @property
-    def kernels(self) -> list[Kernel]:
-        return [kernels_of(self.experiment).card_played] if self.sees_plays else []
+    def rule_functions(self) -> list[RuleFunction]:
+        return [functions_of(self.experiment).card_played] if self.sees_plays else []
 
     def ready(self, observer: CardObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
         observer.rows, observer.roles = self.rows, self.roles
         observer.cooperative, observer.sees_plays = self.experiment.game.cooperative, self.sees_plays
         if self.sees_plays:
-            observer.card_played = self.kernels[0].function(bool(match.hooks.play.address))
+            observer.card_played = self.rule_functions[0].bound_to(context_of(match))
         room = 0
         game, players = self.experiment.game, self.experiment.players
         for hand, (seat, pile) in enumerate(hands_in(game, match.state, self.table, players)):

@@ -48,7 +48,7 @@ def read(match: Match, step: int, which: int) -> float:
     if step == TURNS:
         return float(length(match))
     if step == ENDED:
-        return float(state.ending == which)
+        return as_number(state.ending == which)
     if step == EVENT:
         return float(event_count(state, which))
     if step == MEASURE:
@@ -61,7 +61,7 @@ def read(match: Match, step: int, which: int) -> float:
         )
         if winner == which:
             return 1.0
-    return float(step == NOBODY_WON and not state.winners)
+    return as_number(step == NOBODY_WON and not state.winners)
 
 
 def combined(step: int, left: float, right: float) -> float:
@@ -70,8 +70,14 @@ def combined(step: int, left: float, right: float) -> float:
     if step <= DIVIDE:
         return left * right if step == MULTIPLY else left / right if right != 0 else math.nan
     if step <= EQUAL:
-        return float(left < right if step == LESS else left <= right if step == AT_MOST else left == right)
-    return float(is_true(left) & is_true(right) if step == AND else is_true(left) | is_true(right))
+        return as_number(
+            left < right if step == LESS else left <= right if step == AT_MOST else left == right
+        )
+    return as_number(is_true(left) & is_true(right) if step == AND else is_true(left) | is_true(right))
+
+
+def as_number(holds: bool) -> float:
+    return 1.0 if holds else 0.0
 
 
 def is_true(number: float) -> bool:

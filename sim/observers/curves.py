@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from sim import kit
-from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.labels import Name
 from sim.engine.loop import LARGEST_SCORE, check_size
-from sim.engine.match import Match
+from sim.engine.match import Match, context_of
 from sim.engine.observer import FRACTIONS, NUMBERS, Observer, add_points
+from sim.engine.rule_functions import RuleFunction, functions_of
 from sim.kit import layout, views
 from sim.kit.primitives import call
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function
 from sim.observers.statistic import Statistic
-from sim.observers.tracks import MOST_TRACKS, Track, followed, tracks_kernel
+from sim.observers.tracks import MOST_TRACKS, Track, followed, tracks_function
 from sim.replaying.playthrough import Playthrough
 from sim.results.tally import GROUPS
 
@@ -96,12 +96,12 @@ class Curves(Statistic):
         return followed(self.experiment.game)
 
     @property
-    def kernels(self) -> list[Kernel]:
-        return [tracks_kernel(kernels_of(self.experiment), len(self.tracks))]
+    def rule_functions(self) -> list[RuleFunction]:
+        return [tracks_function(functions_of(self.experiment), len(self.tracks))]
 
     def ready(self, observer: CurveObserver, match: Match, games: range) -> None:
         turns, tracks = turns_noted(self.experiment.max_turns), len(self.tracks)
-        observer.read, observer.tracks = self.kernels[0].function(bool(match.hooks.play.address)), tracks
+        observer.read, observer.tracks = self.rule_functions[0].bound_to(context_of(match)), tracks
         observer.turns = layout.scratch("q", len(turns))
         layout.as_array(observer.turns)[:] = turns
         observer.noted = layout.scratch("d", len(turns) * tracks * self.experiment.players)

@@ -32,7 +32,7 @@ class Replayer(Observer):
         self.setting_up = self.afresh
         if self.afresh:
             for seat in range(match.state.players):
-                match.thoughts[seat].position = mix(match.thoughts[seat].position)
+                match.seat_rngs[seat].position = mix(match.seat_rngs[seat].position)
         self.moved(match, 0)
 
     def moved(self, match: Match, turn: int) -> None:

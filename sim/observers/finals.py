@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from sim import kit
-from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.labels import Name
 from sim.engine.loop import check_size
-from sim.engine.match import Match
+from sim.engine.match import Match, context_of
 from sim.engine.observer import NUMBERS, Observer, add_points
+from sim.engine.rule_functions import RuleFunction, functions_of
 from sim.kit import layout
 from sim.kit.primitives import call
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function
 from sim.observers.curves import read_tracks, side_of
 from sim.observers.statistic import Statistic
-from sim.observers.tracks import MOST_TRACKS, tracks_kernel, tracks_of
+from sim.observers.tracks import MOST_TRACKS, tracks_function, tracks_of
 from sim.replaying.playthrough import Playthrough
 
 # A histogram needs no range in advance, since a bin is a value rounded to three digits.
@@ -78,8 +78,8 @@ class Finals(Statistic):
         }
 
     @property
-    def kernels(self) -> list[Kernel]:
-        return [tracks_kernel(kernels_of(self.experiment), len(tracks_of(self.experiment.game)))]
+    def rule_functions(self) -> list[RuleFunction]:
+        return [tracks_function(functions_of(self.experiment), len(tracks_of(self.experiment.game)))]
 
     @property
     def histograms(self) -> list[str]:
@@ -88,7 +88,7 @@ class Finals(Statistic):
 
     def ready(self, observer: FinalObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
-        observer.read = self.kernels[0].function(bool(match.hooks.play.address))
+        observer.read = self.rule_functions[0].bound_to(context_of(match))
         observer.tracks = len(tracks_of(self.experiment.game))
         observer.histograms = layout.scratch("q", len(self.histograms) * BINS)
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from sim import kit
 from sim.engine import labels
-from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.labels import Labels, Name
 from sim.engine.loop import label_of
 from sim.engine.match import Match
 from sim.engine.observer import NUMBERS, Observer
+from sim.engine.rule_functions import RuleFunction, functions_of
 from sim.engine.seating import ready_labels
 from sim.kit import layout
 from sim.kit.state import MOST_SEATS, WON
@@ -83,8 +83,8 @@ class MoveCounts(Statistic):
         return {"seats": (2,)}
 
     @property
-    def kernels(self) -> list[Kernel]:
-        return kernels_of(self.experiment).labelling
+    def rule_functions(self) -> list[RuleFunction]:
+        return functions_of(self.experiment).labelling
 
     def ready(self, observer: MoveObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
@@ -100,5 +100,5 @@ class MoveCounts(Statistic):
         return [(known[label], sums[place].copy()) for place, label in enumerate(labels.met(observer.labels))]
 
     def explain(self, index: int, error: Exception) -> None:
-        if self.kernels:
+        if self.rule_functions:
             deque(move_names.names_offered(self.experiment, index), maxlen=0)

@@ -49,7 +49,8 @@ class PaceObserver(Observer):
     def moved(self, match: Match, turn: int) -> None:
         state = match.state
         for event in range(self.events):
-            if (count := event_count(state, event)) != self.events_seen[event]:
+            count = event_count(state, event)
+            if count != self.events_seen[event]:
                 place = (match.group * self.events + event) * state.players + self.owner
                 self.seat_events[place] += count - self.events_seen[event]
                 self.events_seen[event] = count

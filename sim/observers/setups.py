@@ -7,11 +7,11 @@ import numpy as np
 
 from sim import kit
 from sim.engine import labels
-from sim.engine.kernels import Kernel, kernels_of
 from sim.engine.labels import Labels, Name
 from sim.engine.loop import length
-from sim.engine.match import Match
+from sim.engine.match import Match, context_of
 from sim.engine.observer import NUMBERS, SHARES, Observer
+from sim.engine.rule_functions import RuleFunction, functions_of
 from sim.errors import BadInput
 from sim.kit import layout, views
 from sim.kit.codes import code_of
@@ -19,7 +19,7 @@ from sim.kit.primitives import call
 from sim.kit.state import WON
 from sim.kit.views import Function
 from sim.observers.condition import Condition, Steps, fill_condition
-from sim.observers.splits import split_kernel, splits_of
+from sim.observers.splits import split_function, splits_of
 from sim.observers.statistic import Statistic
 from sim.replaying.playthrough import Playthrough
 from sim.results.tally import ENDINGS, GROUPS, WIN
@@ -103,12 +103,12 @@ class SetupCounts(Statistic):
         return {"every": (self.width,), "choices": ()}
 
     @property
-    def kernels(self) -> list[Kernel]:
-        return [split_kernel(kernels_of(self.experiment), self.split)]
+    def rule_functions(self) -> list[RuleFunction]:
+        return [split_function(functions_of(self.experiment), self.split)]
 
     def ready(self, observer: SetupObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
-        observer.split = self.kernels[0].function(bool(match.hooks.play.address))
+        observer.split = self.rule_functions[0].bound_to(context_of(match))
         fill_condition(observer.condition, self.steps)
         labels.make_room(observer.labels, ROOM)
         observer.last_seen, observer.game = layout.scratch("q", ROOM), layout.scratch("q", self.width)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from sim import kit
-from sim.engine.kernels import LEGAL, Kernel, Kernels
+from sim.engine.rule_functions import LEGAL, RuleFunction, RuleFunctions
 from sim.kit import layout, shapes
 from sim.kit.codes import code_of
 from sim.kit.state import MOST_SEATS
@@ -76,11 +76,11 @@ def splits_of(game: Game) -> dict[str, Split]:
 
 
 @lru_cache(maxsize=64)
-def split_kernel(kernels: Kernels, name: str) -> Kernel:
+def split_function(rule_functions: RuleFunctions, name: str) -> RuleFunction:
     """It adds the label of each thing that the set-up decided."""
-    split = splits_of(kernels.game)[name]
+    split = splits_of(rule_functions.game)[name]
 
     def labels(state: Any, rules: Any, found: kit.Legal) -> None:
         split(state, rules, lambda each: found.add(code_of(each)))
 
-    return kernels.reader(f"split {name}", labels, LEGAL)
+    return rule_functions.reader(f"split {name}", labels, LEGAL)

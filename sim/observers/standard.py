@@ -82,7 +82,8 @@ class StandardObserver(Observer):
         state = match.state
         if kit.rarely(self.timed) and (state.turn != turn or state.ending):
             for event in range(self.events):
-                if more := event_count(state, event) - self.events_seen[event]:
+                more = event_count(state, event) - self.events_seen[event]
+                if more:
                     self.event_turns[event, max(0, min(turn, TIMED_TURNS - 1))] += more
                     self.events_seen[event] += more
 

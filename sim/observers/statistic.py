@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import Kernel
 from sim.engine.labels import Name
 from sim.engine.match import Match
 from sim.engine.observer import Observer
+from sim.engine.rule_functions import RuleFunction
 from sim.kit import layout
 from sim.results.tally import GROUPS
 
@@ -33,7 +33,7 @@ class Statistic:
         return {}
 
     @property
-    def kernels(self) -> list[Kernel]:
+    def rule_functions(self) -> list[RuleFunction]:
         """The game's functions that only this observer calls."""
         return []
 
@@ -47,4 +47,4 @@ class Statistic:
         return ()
 
     def explain(self, index: int, error: Exception) -> None:
-        """Game `index` failed. Raise a `GameError` if one of `kernels` is to blame."""
+        """Game `index` failed. Raise a `GameError` if one of `rule_functions` is to blame."""

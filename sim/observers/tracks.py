@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from sim import kit
-from sim.engine.kernels import Kernel, Kernels
+from sim.engine.rule_functions import RuleFunction, RuleFunctions
 from sim.kit import layout, shapes
 from sim.kit.state import MOST_SEATS
 from sim.loading import visibility
@@ -83,9 +83,9 @@ def _then(earlier: Any, read: Any, place: int) -> Any:
 
 
 @lru_cache(maxsize=64)
-def tracks_kernel(kernels: Kernels, count: int) -> Kernel:
+def tracks_function(rule_functions: RuleFunctions, count: int) -> RuleFunction:
     """It fills in the first `count` tracks: each seat's value of one, and then of the next."""
     tracks = _nothing
-    for place, track in enumerate(tracks_of(kernels.game)[:count]):
+    for place, track in enumerate(tracks_of(rule_functions.game)[:count]):
         tracks = _then(tracks, track.read, place)
-    return kernels.reader(f"tracks {count}", tracks, VALUES)
+    return rule_functions.reader(f"tracks {count}", tracks, VALUES)

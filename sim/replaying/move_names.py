@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from sim.engine import labels
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import NUMBERED, kernels_of
 from sim.engine.labels import Labels, Name
 from sim.engine.match import Match
 from sim.engine.patterns import fits
+from sim.engine.rule_functions import NUMBERED, functions_of
 from sim.engine.seating import known_moves
 from sim.errors import BadInput
 from sim.replaying.playthrough import Playthrough
@@ -20,10 +20,10 @@ def learn_names(experiment: Experiment, found: Labels) -> Mapping[int, Name]:
             f"{experiment.game.name} has over {found.count - 1:,} different moves, which is the most to "
             "tell apart. Group them under fewer names, with a function that is marked @kit.move_name."
         )
-    known, kernels = known_moves(experiment), kernels_of(experiment)
+    known, functions = known_moves(experiment), functions_of(experiment)
     wanted: dict[int, set[int]] = {}  # By game.
     for label, index in labels.met(found).items():
-        if label not in known and (kernels.naming or kernels.namer):
+        if label not in known and (functions.naming or functions.namer):
             wanted.setdefault(index, set()).add(label)
         elif label not in known:
             known[label] = NUMBERED, str(label)

@@ -4,18 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sim.compiler.context import Context
-from sim.engine import kernels, loop
+from sim.engine import loop, rule_functions
 from sim.engine.compiling import is_compiled, limit_in_words
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import NUMBERED
 from sim.engine.labels import Name, parts_of
+from sim.engine.match import context_of
 from sim.engine.player import Player
+from sim.engine.rule_functions import NUMBERED
 from sim.engine.seating import forbid, known_moves, new_match
 from sim.errors import GameError
 from sim.kit import asking, narration, views
 from sim.kit.codes import code_of, name_of
 from sim.kit.primitives import copy
+from sim.kit.shapes import INT
 from sim.loading.tracebacks import at_line, returning_line, user_error
 from sim.results.tally import ENDINGS
 
@@ -61,7 +62,7 @@ class Playthrough:
         self.match = new_match(experiment, compiled and not asks)
         self.compiled = (new_match(experiment, True) if asks else self.match) if compiled else None
         self.state, self.rules = self.match.state, self.match.rules
-        self._naming, self._context = kernels.kernels_of(experiment).naming, Context() if compiled else None
+        self._naming = rule_functions.functions_of(experiment).naming
         self._begin()
 
     def _begin(self) -> None:
@@ -116,7 +117,7 @@ class Playthrough:
 
     def learn_names(self) -> dict[int, Name]:
         """The names of the moves that `legal` last gave, by their labels."""
-        known, namer = known_moves(self.experiment), kernels.kernels_of(self.experiment).namer
+        known, namer = known_moves(self.experiment), rule_functions.functions_of(self.experiment).namer
         found, state = {}, views.clone(self.state)
         for move in self.match.legal:
             if namer:
@@ -208,10 +209,10 @@ class Playthrough:
         # A test may have changed what is hidden, or the mover's dice, to see if the choice stays the same.
         paused_bytes, real = self.compiled.state._paused_bytes, views.raw(self.compiled.state).copy()
         views.raw(self.compiled.state)[:] = views.raw(self.state)
-        views.raw(self.compiled.thoughts)[:] = views.raw(self.match.thoughts)
+        views.raw(self.compiled.seat_rngs)[:] = views.raw(self.match.seat_rngs)
         self.compiled.state._paused_bytes = paused_bytes
         move = self._compiled_step(what, argument, [])
-        views.raw(self.match.thoughts)[:] = views.raw(self.compiled.thoughts)
+        views.raw(self.match.seat_rngs)[:] = views.raw(self.compiled.seat_rngs)
         views.raw(self.compiled.state)[:] = real
         return move
 
@@ -224,13 +225,15 @@ class Playthrough:
 
     def _compiled_step(self, what: int, argument: int, to_undo: list[Any] | None) -> int:
         """If it fails, put `to_undo` back and let plain Python say why. With None, that has had its turn."""
-        from sim.compiler.machine import Failed
-
+        context = self.compiled and context_of(self.compiled)
+        assert context
+        step = loop.step.compile(rule_functions.MATCH, INT, INT).entry_point
         kept = [views.raw(view).copy() for view in to_undo or ()]
+        context.clear()
         try:
-            return kernels.STEP.run(True, self.compiled, what, argument, context=self._context)
-        except Failed as failed:
-            limit = failed.limit
+            return int(step(self.compiled, what, argument))
+        except Exception:
+            limit = context.limit_met
         for view, before in zip(to_undo or (), kept, strict=True):
             views.raw(view)[:] = before
         if to_undo is not None:
@@ -238,13 +241,13 @@ class Playthrough:
         raise self.failure(limit_in_words(self.experiment, limit) or ONLY_COMPILED)
 
     def _plain_step(self, what: int, argument: int) -> int:
-        seat, thoughts = self.state.seat, views.raw(self.match.thoughts).copy()
+        seat, seat_rngs = self.state.seat, views.raw(self.match.seat_rngs).copy()
         try:
             with narration.listening(self._hear if self.listener and what != loop.DECIDE else None):
-                return loop.step(self.match, what, argument)
+                return loop.step.python(self.match, what, argument)
         except Exception as error:
             who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
-            views.raw(self.match.thoughts)[:] = thoughts
+            views.raw(self.match.seat_rngs)[:] = seat_rngs
             raise self.failure(self._cause(error, who)) from error
 
     def _hear(self, told: narration.Told) -> None:
@@ -272,7 +275,7 @@ class Playthrough:
             self.player(self.state.seat).strategy.function if who else None,
         )
         if isinstance(error, asking.NotOffered) and who:
-            if line := returning_line(lambda: loop.step(self.match, loop.DECIDE, 0), sources):
+            if line := returning_line(lambda: loop.step.python(self.match, loop.DECIDE, 0), sources):
                 return f"{who} chose wrongly.\n{at_line(*line, str(error))}"
         cause = user_error(error, sources, "playing", asked)
         if who and self.experiment.searches and self.experiment.game.asks and self.experiment.game.redeal:

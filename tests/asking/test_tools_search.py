@@ -54,7 +54,7 @@ def test_a_laid_card_is_imagined_from_the_imagined_hand(tmp_path, way):
     game = Playthrough(plan(written(tmp_path, TRICKS, *WAYS[way]), seed=1, strategies=["mcts"], jit=False), 0)
     for _ in range(5):  # The second trick waits for its last card.
         game.make(game.legal()[0])
-    search, dice, laid = game.match.chairs[0].search, game.match.thoughts[0], set()
+    search, dice, laid = game.match.chairs[0].search, game.match.seat_rngs[0], set()
     for _ in range(80):
         imagined = search.imagine(game.state, dice)
         assert seen(imagined, 2) == seen(game.state, 2)

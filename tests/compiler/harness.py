@@ -30,7 +30,7 @@ from pathlib import Path
 from sim import kit
 from sim.compiler import assembly, machine
 from sim.engine.experiment import plan
-from sim.engine.kernels import kernels_of
+from sim.engine.rule_functions import functions_of
 from sim.engine.seating import new_match
 from sim.kit import layout, mappings, views
 
@@ -109,7 +109,7 @@ class Bench:
         self.pieces = pieces
         experiment = plan(write_game(folder, top, pieces), seed=1, jit=False)
         self.module, self.match = experiment.game.module, new_match(experiment, False)
-        self.translation = kernels_of(experiment).hooks["play"].task.translate()
+        self.translation = functions_of(experiment).hooks["play"].task.translate()
         # A line with a problem is compiled as one that fails, so the other pieces can still be played.
         self.address, self._linker = assembly.link(*assembly.assemble(self.translation.text, LEVEL))
         self.starts = [self._dealt(seed) for seed in range(len(INPUTS))]

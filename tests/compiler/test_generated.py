@@ -18,7 +18,7 @@ from sim import kit
 from sim.compiler import assembly, machine
 from sim.compiler.context import PAUSE_ROOM, Context
 from sim.engine.experiment import plan
-from sim.engine.kernels import kernels_of
+from sim.engine.rule_functions import functions_of
 from sim.engine.seating import new_match
 from sim.kit import layout, views
 from tests.compiler import grammar
@@ -48,7 +48,7 @@ class BothWays:
     def __init__(self, path):
         experiment = plan(path, seed=1, jit=False)
         self.game, self.match, self.context = experiment.game, new_match(experiment, False), Context()
-        self.hooks = kernels_of(experiment).hooks
+        self.hooks = functions_of(experiment).hooks
         self.translation = self.hooks["play"].task.translate()
         self.translation.refuse_problems()
         assert "inttoptr" not in self.translation.text

@@ -191,7 +191,7 @@ def turn(state):
 
 def test_plain_dominion_translates_nothing(monkeypatch):
     monkeypatch.setattr(machine.Task, "translate", None)
-    monkeypatch.setattr("sim.engine.kernels._kernels", sim.engine.kernels.Kernels)
+    monkeypatch.setattr("sim.engine.rule_functions._kernels", sim.engine.rule_functions.Kernels)
     assert block_of("dominion", jit=False).turns[0] > 10
 
 

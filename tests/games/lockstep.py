@@ -74,7 +74,7 @@ class Lockstep:
     @contextmanager
     def undone(self):
         """Afterwards put the kernel's state and the players' dice back, but let the game's dice roll on."""
-        kept = [(memory, memory.copy()) for memory in map(views.raw, (self.state, self.game.match.thoughts))]
+        kept = [(memory, memory.copy()) for memory in map(views.raw, (self.state, self.game.match.seat_rngs))]
         yield
         for memory, before in kept:
             memory[:] = before

@@ -30,14 +30,14 @@ def choices_changed(name, strategy):
         state, match = game.state, game.match
         while not game.ending and decisions < DECISIONS:
             game.legal()
-            real, thoughts, coming = (
+            real, seat_rngs, coming = (
                 views.clone(state),
-                match.thoughts[state.seat].position,
+                match.seat_rngs[state.seat].position,
                 match.dice.position,
             )
             choice = game.choose()
 
-            match.thoughts[state.seat].position, match.dice.position = thoughts, dice.bits()
+            match.seat_rngs[state.seat].position, match.dice.position = seat_rngs, dice.bits()
             if experiment.game.redeal:
                 experiment.game.redeal(state, game.rules, state.seat, dice)
                 assert seen(state, state.seat) == seen(real, state.seat)

@@ -14,7 +14,7 @@ from sim.authoring.check.faults import Fault
 from sim.authoring.check.following import Follower
 from sim.authoring.check.watch import Stuck, Watch
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import Compiling
+from sim.engine.rule_functions import Compiling
 from sim.observers.block import Block, Stop, Stopped, play_block, prepare
 from sim.observers.tallying import StandardCounts
 from sim.results.tally import Tally

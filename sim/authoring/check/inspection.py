@@ -11,7 +11,7 @@ from sim.authoring.check.faults import Fault, Guarded
 from sim.authoring.check.following import Follower
 from sim.authoring.check.secrets import Secrets
 from sim.authoring.check.watch import Watch
-from sim.engine import kernels, observation
+from sim.engine import observation, rule_functions
 from sim.engine.compiling import can_compile, is_compiled
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
@@ -103,7 +103,7 @@ class Inspection:
                     if game is not self.game and not can_compile(experiment, compiling):
                         raise GameError("its invariant can only be plain Python")
                     Bulk.prepare(experiment, compiling)
-                is_compiled(experiment, compiling, [kernels.kernels_of(experiment).redeal])
+                is_compiled(experiment, compiling, [rule_functions.functions_of(experiment).redeal])
             except GameError:
                 if game is self.game:
                     raise

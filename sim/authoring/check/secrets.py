@@ -97,14 +97,14 @@ class Secrets:
 
     def _strategy(self, game: Playthrough, moment: Moment) -> None:
         seat = game.state.seat
-        thoughts = game.match.thoughts[seat]
-        position = thoughts.position
+        seat_rngs = game.match.seat_rngs[seat]
+        position = seat_rngs.position
 
         def choice(state: np.ndarray) -> int | None:
             game.go_to(moment)
             game.legal()
             views.raw(game.state)[:] = state
-            thoughts.position = position
+            seat_rngs.position = position
             forget(game.match)  # Or a strategy that remembers its last choice would seem to peek.
             return _succeeds(game.choose)
 

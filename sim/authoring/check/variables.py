@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any
 
 from sim.authoring.check.faults import Fault
-from sim.engine import kernels, observation
+from sim.engine import observation, rule_functions
 from sim.kit import asking, narration, views
 from sim.loading.tracebacks import at_line, own_frames, user_error
 from sim.replaying.playthrough import Playthrough
@@ -46,7 +46,7 @@ class Variables:
         self.game, self.disguiser, self.dice = game, disguiser, disguiser.dice
         self.rulebook, self.seat = game.experiment.game, game.state.seat
         self.steps = asking.steps_of(game.state)
-        self._play = kernels.kernels_of(game.experiment).hooks["play"].python
+        self._play = rule_functions.functions_of(game.experiment).hooks["play"].python
 
     def test(self) -> Fault | None:
         """Raises a fault, or gives a warning."""

@@ -262,7 +262,3 @@ def bincount(x: Any, *, minlength: int = 0) -> Any:
     for item in x:
         result[int(item)] += 1
     return result
-
-
-def plain_items(items: list[Any]) -> list[Any]:
-    return [raw.plain(item) for item in items]

@@ -41,7 +41,7 @@ def _combined(ufunc: Any, start: Any, a: Any) -> Any:
 def sum_(a: Any, axis: Any = None) -> Any:
     gives = raw.folded(_sum_type, a.number_type)
     zero = raw.cast(gives, 0)
-    if not isinstance(zero, np.floating) or raw.in_numba():
+    if not isinstance(zero, np.floating):
         return _along(lambda line: _combined(np.add, zero, line), gives, a, axis)
     if a.is_transposed:
         raw.leave_to_python(arrays.TRANSPOSED)

@@ -173,7 +173,7 @@ def from_rows(rows: Any, number_type: Any) -> Any:
         raw.leave_to_python("the compiler makes an array only of a list, a tuple or a pile. Use list(...)")
     if number_type is None:
         if not len(rows):
-            return blank(np.int64 if raw.in_numba() else np.float64, (0,))
+            return blank(np.float64, (0,))
         number_type = _type_within(rows)
     return raw.each(_filled, rows, number_type)
 
@@ -383,7 +383,7 @@ def become(array: Any, result: Any) -> Any:
 
 
 def vectorized(function: Any, takes: Any, gives: Any, *operands: Any) -> Any:
-    return mapped(lambda *items: function(*_all_cast(takes, items)), gives, *operands)
+    return mapped(lambda *items: raw.call_on_items(function, *_all_cast(takes, items)), gives, *operands)
 
 
 def _all_cast(classes: Any, items: Any) -> Any:

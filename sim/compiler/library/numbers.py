@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.diagnostics import NUMBAS_RULES
 from sim.compiler.library import raw
 from sim.kit import bits
 
@@ -91,8 +90,6 @@ def abs_(number: Any) -> Any:
 
 @raw.may_overflow
 def round_(number: Any, ndigits: Any = None) -> Any:
-    if ndigits is not None and raw.in_numba():
-        raw.leave_to_python(NUMBAS_RULES)
     if isinstance(number, np.generic):
         return round_(raw.plain(number)) if ndigits is None else np.round(number, ndigits)
     if isinstance(number, float):

@@ -79,18 +79,14 @@ def _by_python(ufunc: Any) -> Any:
     """On some processors NumPy has code of its own for these, so only it can give their last digit."""
 
     def function(*given: float) -> float:
-        if raw.in_numba():
-            return raw.from_c(_C_NAMES[ufunc], *given)
         return raw.by_python(float, ufunc, *given)
 
     return function
 
 
-_C_NAMES = {
-    **{getattr(np, name): name for name in "exp log log2 log10 log1p sin cos tan tanh hypot".split()},
-    np.power: "pow",
-    np.arctan2: "atan2",
-}
+_OF_NUMPY = [
+    getattr(np, name) for name in "exp log log2 log10 log1p sin cos tan tanh hypot power arctan2".split()
+]
 _ON_ALL: dict[Any, Any] = {
     np.logical_and: lambda a, b: bool(a) & bool(b),
     np.logical_or: lambda a, b: bool(a) | bool(b),
@@ -164,7 +160,7 @@ _ON_FLOAT32 = {
 }
 _ON_FLOAT64 = {
     **_ON_FLOAT32,
-    **{ufunc: _by_python(ufunc) for ufunc in _C_NAMES},
+    **{ufunc: _by_python(ufunc) for ufunc in _OF_NUMPY},
     np.floor_divide: lambda a, b: numbers.floor_quotient(a, b) if b else raw.divide_freely(a, b),
     np.remainder: lambda a, b: numbers.remainder(a, b) if b else math.nan,
 }
@@ -180,16 +176,3 @@ FUNCTIONS: dict[Any, dict[Any, Any]] = {
 def float_power(base: float, exponent: float) -> float:
     """`**` of one number, unlike `np.power`, is always the C library's."""
     return raw.from_c("pow", base, exponent)
-
-
-def numba_power(base: Any, exponent: Any) -> Any:
-    if isinstance(exponent, float):
-        return raw.from_c("pow", base, exponent)
-    if not isinstance(base, float):
-        return _int_power(int(base), exponent)
-    result, left = 1.0, abs(exponent)
-    while left:
-        if left & 1:
-            result *= base
-        base, left = base * base, left >> 1
-    return 1.0 / result if exponent < 0 else result

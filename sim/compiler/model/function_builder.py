@@ -54,7 +54,7 @@ class Scope:
     function: Any = field(compare=False)
     parent: "Scope | None" = field(compare=False)
     is_authors: bool = field(compare=False)  # Faults in the kit's code are told at the author's line.
-    overflow: str = field(compare=False)  # "test"; "wrap", as Numba does; or "assume" that there is none.
+    overflow: str = field(compare=False)  # "test" for it, or "assume" that there is none.
 
 
 @dataclass
@@ -98,11 +98,6 @@ class FunctionBuilder:
         self.cast_to: dict[Any, Any] = {}  # Those whose results are cut down to one of NumPy's types.
         self.in_any_order: set[Any] = set()  # The comprehensions whose order is not used.
         self._limits: dict[int, Block] = {}
-
-    @property
-    def in_numba(self) -> bool:
-        """Whether this is within a function that plain play would leave to Numba."""
-        return any(frame.scope.overflow == "wrap" for frame in self.open_frames)
 
     # Nodes
 

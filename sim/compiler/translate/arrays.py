@@ -50,11 +50,6 @@ def _folded(builder: FunctionBuilder, function: Value, *values: Value) -> Value:
     return cases.fold(builder, function.type.value, *values)
 
 
-@raw
-def _in_numba(builder: FunctionBuilder) -> Value:
-    return const(builder.in_numba)
-
-
 def _array(
     builder: FunctionBuilder, cls: type, items: Value, start: Value, shape: Value, steps: Value
 ) -> Value:

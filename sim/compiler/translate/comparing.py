@@ -282,8 +282,6 @@ def by_operator(builder: FunctionBuilder, test: str, first: Value, second: Value
     """`==`, `!=` or an order, as the author writes it. Unlike `equal`, it may give an array."""
 
     def of_one(first: Value, second: Value) -> Value:
-        if builder.in_numba:
-            first, second = numpy_scalars.as_numba_sees(builder, test, first, second)
         if numpy_scalars.takes(test, first, second):
             return numpy_scalars.by_operator(builder, test, first, second)
         return _as_truth(builder, test, first, second)

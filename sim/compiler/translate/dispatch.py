@@ -10,13 +10,12 @@ from sim.compiler.translate import (
     assignments,
     built_ins,
     expressions,
-    jitted,
     lanes,
+    numba_calls,
     numpy_scalars,
     patterns,
     primitives,
     questions,
-    rows,
     statements,
 )
 from sim.kit.state import State
@@ -74,7 +73,7 @@ SYNTAX: dict[type, Handler] = {
 # A call of something that is neither a Python function nor an intrinsic goes to each of these in turn,
 # until one gives a value.
 CALL_HANDLERS: tuple[Handler, ...] = (
-    jitted.call_numba,
+    numba_calls.call_numba,
     arrays.call_numpy,
     built_ins.call_library,
     built_ins.call_wrapper,
@@ -99,7 +98,7 @@ def _intrinsics_in(*modules: ModuleType) -> dict[Any, Handler]:
 
 DISPATCH = Dispatch(
     syntax=SYNTAX,
-    intrinsics=_intrinsics_in(arrays, built_ins, lanes, numpy_scalars, primitives, questions, rows),
+    intrinsics=_intrinsics_in(arrays, built_ins, lanes, numba_calls, numpy_scalars, primitives, questions),
     call_handlers=CALL_HANDLERS,
     # These must see which of their arguments are constants.
     always_inline=frozenset({State.ask, State.ask_all, State.ask_some}),

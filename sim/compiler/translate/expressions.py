@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from sim.compiler import definitions, library
-from sim.compiler.diagnostics import NUMBAS_RULES, Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import Exit, FunctionBuilder, Scope, Unreachable
 from sim.compiler.model.types import (
@@ -96,9 +94,6 @@ def variable(builder: FunctionBuilder, key: tuple[int, str]) -> Value:
         if not builder.frame.scope.is_authors:
             builder.fail()  # A later round of one of the library's loops sets it.
         raise Mismatch(f"{key[1]} is read here before it is set")
-    if isinstance(value.type, Union) and builder.in_numba:
-        if {int, np.uint64} <= set(map(class_of, value.type.alternatives)):
-            raise Uncompiled(NUMBAS_RULES)  # It would make both into fractions.
     if UNSET not in alternatives(value.type):
         return value
     which, *held = value.items

@@ -33,11 +33,8 @@ def scope_for(builder: FunctionBuilder, function: Any, number: int) -> Scope:
     names = definitions.names_set_in(node)
     if isinstance(function, Closure):
         return replace(function.scope, number=number, node=node, names=names, parent=function.scope)
-    if hasattr(function, "by_numba") or (builder.in_numba and hasattr(function, "may_overflow")):
-        overflow = "wrap"
-    else:
-        tested = builder.world.checked and (is_authors(function) or hasattr(function, "may_overflow"))
-        overflow = "test" if tested else "assume"
+    tested = builder.world.checked and (is_authors(function) or hasattr(function, "may_overflow"))
+    overflow = "test" if tested else "assume"
     return Scope(number, node, names, function, None, is_authors(function), overflow)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from sim.compiler.diagnostics import CHANGED_GLOBAL, NUMBAS_RULES, Mismatch, Uncompiled
+from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Uncompiled
 from sim.compiler.model import arena, cases
 from sim.compiler.model.arena import HEADER, ITEMS, ROOM
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -14,7 +14,6 @@ from sim.compiler.model.types import (
     Const,
     ListOf,
     TupleOf,
-    Union,
     Value,
     const,
     int_value,
@@ -129,8 +128,6 @@ def _held(builder: FunctionBuilder, items: Value, item: Value) -> Value:
     must_be_changeable(builder, items)
     builder.unifier.widen(items.type.cell, item.type)
     items.type.cell.relied_on = True
-    if builder.in_numba and isinstance(items.type.cell.item, Union):
-        raise Uncompiled(NUMBAS_RULES)  # Its lists hold one type, and cut the rest down to it.
     if any(isinstance(leaf, ListOf) for leaf in leaves(items.type.cell.item)):
         arena.keep_for(builder, items.part)
     return builder.convert(item, items.type.cell.item)

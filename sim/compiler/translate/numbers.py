@@ -31,7 +31,6 @@ from sim.compiler.model.types import (
 from sim.kit.state import Row
 
 LEAST, EXACT = -(2**63), 2**53  # A fraction holds every whole number up to the second.
-FAR_SHIFT = "what Numba makes of this shift differs between processors. Shift by 0 to 63 places"
 ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul"}
 BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}
 _ON_FLOATS = {"add": "fadd", "sub": "fsub", "mul": "fmul"}
@@ -79,7 +78,7 @@ def bits_or_plain(builder: FunctionBuilder, value: Value) -> Value:
 def plain(builder: FunctionBuilder, value: Value) -> Value:
     """What `.item()` gives of one of NumPy's numbers. Others are unchanged."""
     result = bits_or_plain(builder, value)
-    if numpy_class(value.type) is np.uint64 and builder.world.checked and not builder.in_numba:
+    if numpy_class(value.type) is np.uint64 and builder.world.checked:
         builder.check(builder.body.compare("sge", result.part, 0), OVERFLOW)
     return result
 
@@ -110,7 +109,7 @@ def as_int(builder: FunctionBuilder, value: Value) -> str:
         return value.part
     if type_ is BOOL:
         return builder.body.emit("i64", f"zext i1 {value.part} to i64")
-    if numpy_class(type_) in INTEGER_TYPES or (numpy_class(type_) is np.bool_ and builder.in_numba):
+    if numpy_class(type_) in INTEGER_TYPES:
         return as_int(builder, plain(builder, value))
     if (
         isinstance(type_, Const)
@@ -207,8 +206,6 @@ def with_overflow(builder: FunctionBuilder, operation: str, a: str, b: str) -> t
 def _shifted(builder: FunctionBuilder, operation: str, number: str, places: str) -> str:
     body, overflow, known = builder.body, overflow_of(builder), _known(places)
     short = places
-    if builder.in_numba and builder.frame.scope.is_authors:
-        builder.check(body.compare("ult", places, 64), FAR_SHIFT)
     if known is None and overflow == "assume":
         short = body.binop("and", places, 63)
     elif known is None or not 0 <= known < 64:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import library
-from sim.compiler.diagnostics import NUMBAS_RULES, Mismatch, Uncompiled
+from sim.compiler.diagnostics import Mismatch, Uncompiled
 from sim.compiler.library.numpy_scalars import (
     COMPARISONS,
     FUNCTIONS,
@@ -93,15 +93,9 @@ def apply(builder: FunctionBuilder, ufunc: Any, values: Sequence[Value], is_oper
         function = ufunc
         gives = _types(function, [operand_type(builder, each) for each in operands])[-1]
         meant = builder.node in builder.wrapping or builder.cast_to.get(builder.node) is gives
-        tested = is_operator and builder.world.checked and not meant and not builder.in_numba
+        tested = is_operator and builder.world.checked and not meant
         if not any(is_array(each.type) for each in operands):
             return operate(builder, function, tested, operands, is_operator)
-        if builder.in_numba:
-            _must_agree_with_numba(builder, function, operands)
-            operands = tuple(
-                each if is_array(each.type) else cast(builder, operand_type(builder, each), each)
-                for each in operands
-            )
         if is_operator and function is np.power and is_array(operands[0].type):
             if operand_type(builder, operands[0]) is np.bool_:
                 raise Uncompiled("the compiler does not know a power of True and False. Use .astype(int)")
@@ -121,16 +115,10 @@ def as_operand(builder: FunctionBuilder, value: Value) -> Value:
     return cases.split(builder, value, of_one)
 
 
-def _must_agree_with_numba(builder: FunctionBuilder, ufunc: Any, operands: Sequence[Value]) -> None:
-    classes = {operand_type(builder, each) for each in operands}
-    if ufunc is np.power or (len(classes) > 1 and classes & {np.uint64, np.float32}):
-        raise Uncompiled(NUMBAS_RULES)
-
-
 def operand_type(builder: FunctionBuilder, value: Value) -> type:
-    """Python's own `int` and `float` take the other operand's type, though not for Numba."""
+    """Python's own `int` and `float` take the other operand's type."""
     cls = value.type.cls.number_type if is_array(value.type) else class_of(value.type)
-    return strong(cls) if builder.in_numba or cls not in (int, float) else cls
+    return strong(cls) if cls not in (int, float) else cls
 
 
 def _types(ufunc: Any, classes: Sequence[type]) -> list[Any]:
@@ -220,11 +208,11 @@ def _cut(builder: FunctionBuilder, cls: Any, fraction: str) -> str:
 
 
 def fitted(builder: FunctionBuilder, cls: Any, value: Value) -> Value:
-    """As storing it in an array does: a whole number must fit, though not for Numba."""
+    """As storing it in an array does: a whole number must fit."""
     if cls is np.uint64 and value.is_const and type(value.type.value) is int and value.type.value >= 2**63:
         return builder.convert(cases.fold(builder, cls, value), NumpyNumber(cls))
     result, source = cast(builder, cls, value), numpy_class(value.type)
-    if cls not in INTEGER_TYPES or builder.in_numba or not builder.world.checked:
+    if cls not in INTEGER_TYPES or not builder.world.checked:
         return result
     if numbers.is_int(value.type) or (source in INTEGER_TYPES and not np.can_cast(source, cls)):
         body, given = builder.body, numbers.as_int(builder, numbers.bits_or_plain(builder, value))
@@ -253,27 +241,3 @@ def _constructor(cls: Any) -> Handler:
 
 _ZERO = const(0)
 INTRINSICS = {cls: _constructor(cls) for cls in NUMBER_TYPES}
-
-
-def as_numba_sees(builder: FunctionBuilder, operation: str, *values: Value) -> list[Value]:
-    """Numba widens each number to 64 bits before an operator, and keeps it unsigned only beside its like."""
-    classes = [numpy_class(each.type) for each in values]
-    if not all(_is_scalar(each.type) for each in values):
-        return list(values)
-    unsigned = [cls is not None and issubclass(cls, np.unsignedinteger) for cls in classes]
-    unary = len(values) == 1
-    if np.float32 in classes and operation in numbers.TESTS:
-        return [numbers.plain(builder, each) for each in values]
-    if np.float32 in classes or (unary and (unsigned[0] or class_of(values[0].type) in (bool, np.bool_))):
-        raise Uncompiled(NUMBAS_RULES)
-    if all(unsigned) or (unsigned[0] and operation.endswith("shift")):
-        return [cast(builder, np.uint64, each) for each in values]
-    exact = operation in (*numbers.TESTS, "truediv") or any(
-        issubclass(class_of(each.type), float) for each in values
-    )
-    if exact and np.uint64 in classes:
-        return list(values)
-    return [
-        numbers.bits_or_plain(builder, each) if cls else each
-        for each, cls in zip(values, classes, strict=True)
-    ]

@@ -28,7 +28,7 @@ from sim.compiler.model.types import (
     int_value,
     tuple_of,
 )
-from sim.compiler.translate import calls, comparing, lanes, lists, loops, numbers, numpy_scalars, places, rows
+from sim.compiler.translate import calls, comparing, lanes, lists, loops, numbers, numpy_scalars, places
 from sim.kit import shapes
 from sim.kit.sequences import Array
 
@@ -59,13 +59,9 @@ def binary(
 
 
 def _binary(builder: FunctionBuilder, operation: str, in_place: bool, first: Value, second: Value) -> Value:
-    if builder.in_numba:
-        first, second = numpy_scalars.as_numba_sees(builder, operation, first, second)
     if numpy_scalars.takes(operation, first, second):
         return numpy_scalars.by_operator(builder, operation, first, second, in_place=in_place)
     both = first, second
-    if operation == "pow" and builder.in_numba and all(numbers.is_number(each.type) for each in both):
-        return _on_numbers(builder, operation, first, second)
     if all(each.is_const and not is_mutable(each.type.value) for each in both):
         return cases.fold(builder, getattr(operator, operation), first, second)
     for each in both:
@@ -75,8 +71,6 @@ def _binary(builder: FunctionBuilder, operation: str, in_place: bool, first: Val
         return _on_numbers(builder, operation, first, second)
     if class_of(first.type) is LANES.cls:
         return lanes.operate(builder, operation, first, second)
-    if first.type is rows.ROW:
-        return rows.operate(builder, operation, first, second)
     if flags or (
         any(comparing.is_word(each.type) for each in both)
         and not any(lists.is_sequence(each.type) for each in both)
@@ -116,8 +110,6 @@ def _by_method(
 
 def _on_numbers(builder: FunctionBuilder, operation: str, first: Value, second: Value) -> Value:
     integers = numbers.is_int(first.type) and numbers.is_int(second.type)
-    if operation == "pow" and builder.in_numba:
-        return calls.call(builder, library.numpy_scalars.numba_power, first, second)
     if operation == "pow":
         function: Any = library.numbers.int_power if integers else library.numbers.power
         return calls.call(
@@ -162,8 +154,6 @@ def unary(builder: FunctionBuilder, operation: str, value: Value) -> Value:
 
 def _unary(builder: FunctionBuilder, operation: str, value: Value) -> Value:
     library.leave_to_python(value.type)
-    if builder.in_numba:
-        (value,) = numpy_scalars.as_numba_sees(builder, operation, value)
     if numpy_scalars.is_numpys(value.type):
         return numpy_scalars.by_operator(builder, operation, value)
     if value.is_const or isinstance(value.type, EnumMember):

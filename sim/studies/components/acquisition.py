@@ -7,9 +7,9 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.engine.hands import played_table
-from sim.engine.kernels import kernels_of
 from sim.engine.labels import Name
 from sim.engine.patterns import escaped, fits
+from sim.engine.rule_functions import functions_of
 from sim.errors import GameError
 from sim.runner.banning import Ban
 from sim.runner.summing import Sums
@@ -53,7 +53,7 @@ class Taking:
 def takings(experiment: Experiment, tables: Iterable[str], watcher: Watcher) -> dict[str, Taking]:
     """Of those tables whose cards are taken."""
     tables = list(tables)
-    if not (tables and (experiment.game.namers or kernels_of(experiment).naming)):
+    if not (tables and (experiment.game.namers or functions_of(experiment).naming)):
         return {}
     seen = frozenset(surveyed(experiment, watcher))
     found = (Taking(table, _ways(experiment, table, seen), seen) for table in tables)

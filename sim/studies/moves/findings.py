@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from sim.engine.experiment import Experiment
-from sim.engine.kernels import NUMBERED, kernels_of
+from sim.engine.rule_functions import NUMBERED, functions_of
 from sim.loading.strategy import LEARNER
 from sim.observers.moves import FORCED
 from sim.results import wording
@@ -213,7 +213,7 @@ def method(experiment: Experiment, judged: Sequence[Judged], words: Words) -> It
 
 
 def how_to_name(experiment: Experiment, picks: Sequence[Pick]) -> Iterator[str]:
-    named = experiment.game.namers or kernels_of(experiment).naming
+    named = experiment.game.namers or functions_of(experiment).naming
     if not named and any(each.name[0] == NUMBERED for each in picks):
         yield (
             "Some moves are known only by their numbers. To name or group them, mark a function "

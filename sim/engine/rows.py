@@ -1,6 +1,6 @@
-"""Rows of 64 single-precision fractions, for a learned player's network. `sim.compiler` has their forms.
+"""Rows of 64 single-precision floats, for a learned player's network. `bridge/network_rows.py` compiles them.
 
-A row is added, subtracted, multiplied or divided with another, or with a fraction on its right. Each step is
+A row is added, subtracted, multiplied or divided with another, or with a float on its right. Each step is
 rounded by itself and every sum has one order, so all processors give the same bits.
 """
 
@@ -30,12 +30,12 @@ def blank_row() -> Row:
     return np.zeros(WIDTH, np.float32)
 
 
-def leaking(row: Row, signs: Row) -> Row:
+def leaky_relu(row: Row, signs: Row) -> Row:
     """`row`, but only a little of it wherever `signs` is not above 0."""
     return np.where(signs > 0, row, row * LEAK)
 
 
-def roots(row: Row) -> Row:
+def square_roots(row: Row) -> Row:
     return np.sqrt(row)
 
 
@@ -45,6 +45,6 @@ def total(row: Row) -> float:
     return float(row[0])
 
 
-def fraction_at(view: Any, offset: int) -> float:
+def float_at(view: Any, offset: int) -> float:
     """The double that lies `offset` bytes into `view`."""
     return view._memory.cast["d"][(view._offset + offset) >> 3]

@@ -1,13 +1,16 @@
-"""A game's and its strategies' functions, in the forms that the loop calls."""
+"""A game's functions and its players' strategies, in the forms that the loop calls by address."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sim import kit
+from sim.compiler.context import Context
 from sim.compiler.world import Argument, World
-from sim.engine import asking, loop
+from sim.engine import asking
+from sim.engine.bridge import helpers, safety
+from sim.engine.bridge.kernel import Kernel
 from sim.engine.experiment import Experiment
 from sim.engine.hands import played_table
 from sim.engine.match import RULES, STATE, Match
@@ -16,20 +19,19 @@ from sim.kit import layout, shapes
 from sim.kit.codes import code_of
 from sim.kit.search import COPIES, SECRETS
 from sim.kit.state import MOST_SEATS
-from sim.kit.views import Function, View, address
+from sim.kit.views import Function
 from sim.loading.game import MOST_MEASURES, Game
 from sim.loading.source import Source
 from sim.loading.strategy import Strategy
 
 if TYPE_CHECKING:
-    from sim.compiler.context import Context
     from sim.compiler.machine import Task
 
 Compiling = Callable[[], None]
 DICE, LEGAL, WHOLE = (layout.shape_of(kit.Dice), False), (layout.LEGAL, False), (shapes.INT, False)
 MATCH = layout.shape_of(Match)
 NUMBERED = "move"  # What the name of a move begins with, if it has only a number.
-ENGINE = World(checked=False)  # For our own code, which knows only what all games share.
+NO_GAME = World(checked=False)
 
 
 def _nothing(state: Any, rules: Any, third: Any) -> None:
@@ -101,77 +103,107 @@ def _search_shape(cls: type, state: shapes.Struct, rules: shapes.Struct) -> shap
 GENERIC_SEARCH = _search_shape(kit.Search, STATE, RULES)
 
 
-class Kernel:
-    """A function with the shapes of its arguments. It is compiled when its address is first asked for."""
+class RuleFunction:
+    """A function of an author's, with the shapes of its arguments. It is translated when it is first needed.
+
+    `translated` stands in for it in compiled play, if that differs.
+    """
 
     def __init__(
         self,
         label: str,
         python: Any,
         arguments: Sequence[Argument],
-        world: World = ENGINE,
+        world: World = NO_GAME,
         gives_move: bool = False,
+        translated: Any = None,
     ) -> None:
         self.label, self.python, self.arguments = label, python, arguments
-        self.world, self.gives_move = world, gives_move
+        self.world, self.gives_move, self.translated = world, gives_move, translated or python
         self._address = 0
 
     @cached_property
     def task(self) -> "Task":
         from sim.compiler.machine import Task
 
-        return Task(self.python, self.arguments, self.world, self.gives_move, self.label)
+        return Task(self.translated, self.arguments, self.world, self.gives_move, self.label)
 
     def address(self, compiling: Compiling = lambda: None) -> int:
-        """Raises the compiler's `Problems`. `sim.engine.compiling` puts them in words."""
+        """Raises the translator's `Problems`. `sim.engine.compiling` puts them in words."""
         if not self._address:
             from sim.compiler.machine import address_of
 
             self._address = address_of(self.task, compiling)
         return self._address
 
-    def run(self, compiled: bool, *arguments: Any, context: "Context | None" = None) -> int:
-        """Call it with views and whole numbers, compiled or as plain Python."""
-        if not compiled:
-            return int(self.python(*arguments))
-        from sim.compiler import machine
-
-        words = (address(each) if isinstance(each, View) else each for each in arguments)
-        return machine.invoke(self.address(), *words, context=context)
-
-    def function(self, compiled: bool) -> Function:
-        """Callers pass six arguments to every strategy, which machine code, unlike Python, may ignore."""
-        count = len(self.arguments)
-        python = (lambda *given: self.python(*given[:count])) if self.gives_move else self.python
-        return Function(python, self.address() if compiled else 0)
+    def bound_to(self, context: Context | None) -> Function:
+        """What a field holds in order to call it. With no context, it is for plain play."""
+        return (
+            _function(self, context) if self.gives_move else Function(self.python, *_compiled(self, context))
+        )
 
 
-STEP = Kernel("step", loop.step, [(MATCH, False), WHOLE, WHOLE])
+class StrategyKernel:
+    """One of our own strategies for any game, which Numba compiles."""
+
+    def __init__(self, strategy: Strategy, arguments: Sequence[Argument]) -> None:
+        self.python, self.arguments = strategy.function, arguments
+
+    def address(self) -> int:
+        return _kernel_of(self.python).address(*(shape for shape, _ in self.arguments))
+
+    def bound_to(self, context: Context | None) -> Function:
+        return _function(self, context)
 
 
-class Kernels:
+@cache
+def _kernel_of(strategy: Any) -> Kernel:
+    """A strategy's own file does not import Numba, so that `describe` can list it at once."""
+    return Kernel(strategy, f"the strategy {strategy.__name__}")
+
+
+def _function(strategy: RuleFunction | StrategyKernel, context: Context | None) -> Function:
+    """Callers pass six arguments to every strategy, which machine code, unlike Python, may ignore."""
+    count = len(strategy.arguments)
+    return Function(lambda *given: strategy.python(*given[:count]), *_compiled(strategy, context))
+
+
+def _compiled(function: RuleFunction | StrategyKernel, context: Context | None) -> tuple[int, Context | None]:
+    return function.address() if context else 0, context
+
+
+class RuleFunctions:
     """Those of one game, with these words in its tables. Changing a number compiles nothing."""
 
     def __init__(self, game: Game, words: tuple[Any, ...]) -> None:
         self.game = game
+        safety.make_safe(game.source)
         self._own = [(game.state_shape, False), (game.rules_shape, True)]
         tables = {
             key: name for name, option in game.options.items() if option.row for key in (option.row, name)
         }
         turns = (asking.play_by_asking(game), [*self._own, WHOLE, DICE]) if game.asks else None
         self.world = World(
-            game.source.checked, game.state_shape, game.rules_shape, tables, dict(words), turns
+            game.source.checked,
+            game.state_shape,
+            game.rules_shape,
+            tables,
+            dict(words),
+            turns,
+            helpers=helpers,
         )
-        self._strategies: dict[tuple[Strategy, Source, bool], Kernel] = {}
+        self._strategies: dict[tuple[Strategy, Source, bool], RuleFunction | StrategyKernel] = {}
 
-    def _kernel(self, label: str, function: Any, *others: Argument, gives_move: bool = False) -> Kernel:
+    def _of_game(
+        self, label: str, function: Any, *others: Argument, gives_move: bool = False
+    ) -> RuleFunction:
         """For a function of this game's state and rules, and then `others`."""
         world = self.world if label == "play" else replace(self.world, turns=None)
-        return Kernel(label, function, [*self._own, *others], world, gives_move)
+        return RuleFunction(label, function, [*self._own, *others], world, gives_move)
 
     @cached_property
-    def _numbered_moves(self) -> Kernel:
-        return self._kernel("moves", self.game.part("moves"), LEGAL)
+    def _numbered_moves(self) -> RuleFunction:
+        return self._of_game("moves", self.game.part("moves"), LEGAL)
 
     @cached_property
     def naming(self) -> Any:
@@ -185,47 +217,47 @@ class Kernels:
         return asking.named_moves(self.game.part("moves")) if named else None
 
     @cached_property
-    def hooks(self) -> dict[str, Kernel]:
-        """A kernel for each of `Hooks` that every game of a run calls."""
+    def hooks(self) -> dict[str, RuleFunction]:
+        """A function for each of `Hooks` that every game of a run calls."""
         game = self.game
         hooks = self._playing()
         if game.has("score"):
-            hooks["leaders"] = self._kernel("leaders", _leaders_by(game.part("score")))
-            hooks["scores"] = self._kernel("scores", _scores_by(game.part("score")), _floats(MOST_SEATS))
+            hooks["leaders"] = self._of_game("leaders", _leaders_by(game.part("score")))
+            hooks["scores"] = self._of_game("scores", _scores_by(game.part("score")), _floats(MOST_SEATS))
         if game.measures:
             measures = _nothing
             for place, measure in enumerate(game.measurers.values()):
                 measures = _then_measure(measures, measure, place)
-            hooks["measures"] = self._kernel("measures", measures, _floats(MOST_MEASURES))
+            hooks["measures"] = self._of_game("measures", measures, _floats(MOST_MEASURES))
         return hooks
 
-    def _playing(self) -> dict[str, Kernel]:
+    def _playing(self) -> dict[str, RuleFunction]:
         game = self.game
         if game.asks:
-            play = self._kernel("play", self.world.turns[0], WHOLE, DICE)
-            return {"play": play, "moves": self._kernel("moves", asking.offer_answers, LEGAL)}
-        setup = self._kernel("setup", game.setup, DICE) if game.setup else _idle(_nothing, DICE)
+            play = self._of_game("play", self.world.turns[0], WHOLE, DICE)
+            return {"play": play, "moves": self._of_game("moves", asking.offer_answers, LEGAL)}
+        setup = self._of_game("setup", game.setup, DICE) if game.setup else _idle(_nothing, DICE)
         if not self.naming:
-            play = self._kernel("play", game.part("play"), WHOLE, DICE)
+            play = self._of_game("play", game.part("play"), WHOLE, DICE)
             return {"setup": setup, "moves": self._numbered_moves, "play": play}
-        play = self._kernel("play", asking.taking_names(self.naming, game.part("play")), WHOLE, DICE)
+        play = self._of_game("play", asking.taking_names(self.naming, game.part("play")), WHOLE, DICE)
         return {
             "setup": setup,
-            "moves": self._kernel("moves", asking.offer_named(self.naming), LEGAL),
+            "moves": self._of_game("moves", asking.offer_named(self.naming), LEGAL),
             "play": play,
         }
 
     @cached_property
-    def redeal(self) -> Kernel:
+    def redeal(self) -> RuleFunction:
         if not self.game.redeal:
             return _idle(_no_redeal, WHOLE, DICE)
-        return self._kernel("redeal", self.game.redeal, WHOLE, DICE)
+        return self._of_game("redeal", self.game.redeal, WHOLE, DICE)
 
     @cached_property
-    def card_played(self) -> Kernel:
+    def card_played(self) -> RuleFunction:
         function = self.game.part("card_played")
         function = asking.taking_names(self.naming, function) if self.naming else function
-        return Kernel("card_played", function, [*self._own, WHOLE], self.world, gives_move=True)
+        return RuleFunction("card_played", function, [*self._own, WHOLE], self.world, gives_move=True)
 
     @cached_property
     def namer(self) -> Any:
@@ -236,15 +268,15 @@ class Kernels:
         return _naming_cards(self.game.part("card_played"), table) if table else None
 
     @cached_property
-    def labelling(self) -> list[Kernel]:
-        """The kernel that gives a move's label, unless that is the move itself."""
-        return [self._kernel("label", _labelling(self.namer), WHOLE, gives_move=True)] if self.namer else []
+    def labelling(self) -> list[RuleFunction]:
+        """The function that gives a move's label, unless that is the move itself."""
+        return [self._of_game("label", _labelling(self.namer), WHOLE, gives_move=True)] if self.namer else []
 
-    def reader(self, label: str, function: Any, *others: Argument) -> Kernel:
+    def reader(self, label: str, function: Any, *others: Argument) -> RuleFunction:
         """For a function by which an observer reads the state and the rules."""
-        return self._kernel(label, function, *others)
+        return self._of_game(label, function, *others)
 
-    def hooks_for(self, searching: bool) -> dict[str, Kernel]:
+    def hooks_for(self, searching: bool) -> dict[str, RuleFunction]:
         return {**self.hooks, "redeal": self.redeal} if searching else self.hooks
 
     def search_shape(self, strategy: Strategy) -> shapes.Struct:
@@ -257,34 +289,53 @@ class Kernels:
     def _named_search(self) -> type:
         return asking.named_search(self.naming)
 
-    def strategy(self, strategy: Strategy, narrowed: bool = False) -> Kernel:
+    def strategy(self, strategy: Strategy, narrowed: bool = False) -> RuleFunction | StrategyKernel:
         """If it is `narrowed`, it may be given only some of the legal moves."""
         key = strategy, strategy.source, narrowed and bool(self.naming) and not strategy.mark.generic
         if key not in self._strategies:
             self._strategies[key] = self._strategy(strategy, key[2])
         return self._strategies[key]
 
-    def _strategy(self, strategy: Strategy, narrowed: bool) -> Kernel:
+    def _strategy(self, strategy: Strategy, narrowed: bool) -> RuleFunction | StrategyKernel:
         extras = {
             "params": (layout.shape_of(strategy.mark.mind or strategy.mark.params), not strategy.learns),
             "search": (self.search_shape(strategy), False),
         }
         rest = [LEGAL, DICE, *(extras[name] for name in strategy.extras)]
         label, checked = f"strategy {strategy.attribute}", strategy.source.checked
+        if strategy.is_kernel:
+            return StrategyKernel(strategy, [(STATE, False), (RULES, True), *rest])
+        safety.make_safe(strategy.source)
         if strategy.mark.generic:
-            return Kernel(
-                label, strategy.function, [(STATE, False), (RULES, True), *rest], World(checked), True
+            arguments, world = [(STATE, False), (RULES, True), *rest], World(checked, helpers=helpers)
+        else:
+            arguments, world = [*self._own, *rest], replace(self.world, checked=checked)
+        if self.naming and not strategy.mark.generic:
+            python, translated = (
+                asking.deciding(self.naming, strategy.declared, narrowed, compiled)
+                for compiled in (False, True)
             )
-        function = asking.deciding(self.naming, strategy, narrowed) if self.naming else strategy.function
-        return Kernel(label, function, [*self._own, *rest], replace(self.world, checked=checked), True)
+        else:
+            python, translated = strategy.function, _translatable(strategy)
+        return RuleFunction(label, python, arguments, world, True, translated)
 
 
-def _idle(function: Any, *others: Argument) -> Kernel:
-    return Kernel("idle", function, [(STATE, False), (RULES, False), *others])
+def _translatable(strategy: Strategy) -> Any:
+    """The translator starts from a Python function, and leaves each call of an `@njit` one to Numba."""
+    choose = strategy.declared
+
+    def decide(*arguments: Any) -> Any:
+        return choose(*arguments)
+
+    return choose if choose is strategy.function else decide
 
 
-def kernels_of(experiment: Experiment) -> Kernels:
-    return _kernels(experiment.game, words_in(experiment.game, experiment.tables))
+def _idle(function: Any, *others: Argument) -> RuleFunction:
+    return RuleFunction("idle", function, [(STATE, False), (RULES, False), *others])
 
 
-_kernels = lru_cache(maxsize=64)(Kernels)
+def functions_of(experiment: Experiment) -> RuleFunctions:
+    return _functions(experiment.game, words_in(experiment.game, experiment.tables))
+
+
+_functions = lru_cache(maxsize=64)(RuleFunctions)

@@ -1,0 +1,15 @@
+"""The bridge between Numba and the kit's records, so that one source runs compiled and as plain Python.
+
+| file | its job |
+|---|---|
+| `kernel` | The `@kernel` decorator, which is Numba's `njit` with our cache. |
+| `cache` | A disk cache that survives damage, races and upgrades. |
+| `subroutines` | Compiling the plain functions and methods that a kernel calls, as parts of it. |
+| `view_types` | A Numba type for each record and each sequence. |
+| `intrinsics` | Declaring a function whose LLVM IR is written by hand. |
+| `access`, `choices`, `primitives`, `network_rows` | The IR for fields and items, and for the kit's steps. |
+| `safety` | Bounds checks for a user's own Numba code. |
+| `helpers`, `helper_types`, `marshalling` | Calling that code from translated rules. |
+
+These files use parts of `numba.core`, which is why `pyproject.toml` bounds Numba's version.
+"""

@@ -1,0 +1,95 @@
+"""Numba's kernels count, search and learn bit for bit as release 0.2.0 did, whose own compiler built them.
+
+The digests were recorded with that release, and are never recorded again.
+"""
+
+import hashlib
+import json
+
+import pytest
+
+from sim.engine.experiment import plan
+from sim.kit import layout
+from sim.learning.preparing import with_learning
+from sim.observers.block import observe, play_block
+from sim.observers.cards import CardCounts
+from sim.observers.curves import Curves
+from sim.observers.deals import Deals
+from sim.observers.endings import EndingCounts
+from sim.observers.finals import Finals
+from sim.observers.moves import MoveCounts
+from sim.observers.pace import Pace
+from sim.observers.setups import SetupCounts
+from sim.observers.stakes import Stakes
+from sim.studies.shared.settings import Watcher
+
+
+def digest(facts):
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+
+def table(words):
+    game, *strategies = words.split()
+    return plan(game, seed=5, strategies=strategies)
+
+
+def tally(words, games):
+    return digest(play_block(table(words), 0, games).tally.to_json())
+
+
+def sums(words, *kinds):
+    statistics = [kind(table(words)) for kind in (*kinds, EndingCounts)]
+    observers = observe(table(words), statistics, range(300), 1, None)
+    columns = [
+        [layout.as_array(getattr(observer, name)).tolist() for name in statistic.columns]
+        + [(name, values.tolist()) for name, values in statistic.named(observer)]
+        for statistic, observer in zip(statistics, observers, strict=True)
+    ]
+    return digest(columns)
+
+
+def weights(words):
+    return with_learning(table(words), 1, Watcher()).lineup[0].learnt.digest
+
+
+CASES = {
+    "bejeweled": lambda: tally("bejeweled collector random", 3000),
+    "forest": lambda: tally("forest planner eager:mistakes=0.1", 1000),
+    "dominion": lambda: tally("dominion smithy money:ban=buy.Gold", 500),
+    "spies": lambda: tally("spies wary random", 2000),
+    "orchard": lambda: tally("orchard fullest", 2000),
+    "lookahead": lambda: tally("menagerie lookahead random", 100),
+    "mcts": lambda: tally("connect_four mcts:rollouts=30 mcts:rollouts=10,guide=wary", 20),
+    "mcts with secrets": lambda: tally("spies mcts:rollouts=10 random", 10),
+    "moves": lambda: sums("spies wary", MoveCounts),
+    "cards": lambda: sums("menagerie thrifty", lambda each: CardCounts(each, "cards")),
+    "set-ups": lambda: sums("spies wary", lambda each: SetupCounts(each, "role")),
+    "stakes": lambda: sums("kuhn_poker random", Stakes),
+    "unfolding": lambda: sums("menagerie thrifty", Curves, Finals, Pace, Deals),
+    "learning pig": lambda: weights("pig learned:effort=0.002"),
+    "learning connect four": lambda: weights("connect_four learned:effort=0.004"),
+    "learning bans": lambda: weights("kuhn_poker learned:effort=0.002,ban=move.1"),
+}
+AS_RELEASED = {
+    "bejeweled": "6e72bb4902f644d0",
+    "forest": "0c65bf874c802caa",
+    "dominion": "32d3f39a696ad4f6",
+    "spies": "cf31dcc0ac034e38",
+    "orchard": "dc8617064bbd7e9e",
+    "lookahead": "d6ddf6e28e45bd78",
+    "mcts": "b57475e74db9c2f9",
+    "mcts with secrets": "6060944272483375",
+    "moves": "413ffacf077052d0",
+    "cards": "e204c2c73db99aec",
+    "set-ups": "3694f7244118635f",
+    "stakes": "fe3abce3a7326375",
+    "unfolding": "b32ae8ef55ffd01c",
+    "learning pig": "f5fd41bfc0688d92",
+    "learning connect four": "706c387f0f1b38df",
+    "learning bans": "94e154fbb790437a",
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_it_is_the_same_as_in_the_release(case):
+    assert CASES[case]() == AS_RELEASED[case]
