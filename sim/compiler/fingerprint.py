@@ -111,14 +111,12 @@ def fingerprint(*things: Any, anywhere: bool = False) -> bytes:
 
 
 def reachable(start: Any) -> list[Any]:
-    """Every object and word that `start` can reach, as far as that can be seen."""
-    walk = _Walk(False, {})
-    waiting, words = [start], []
+    """Every object that `start` can reach, as far as that can be seen."""
+    walk, waiting = _Walk(False, {}), [start]
     while waiting or (waiting := [walk.unread_attributes()])[0]:
-        words += [thing] if type(thing := waiting.pop()) is str else []
         with suppress(Exception):
-            waiting += walk._parts(thing)
-    return [*(thing for _, thing in walk.seen.values()), *words]
+            waiting += walk._parts(waiting.pop())
+    return [thing for _, thing in walk.seen.values()]
 
 
 class _Walk:

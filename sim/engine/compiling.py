@@ -39,7 +39,7 @@ def _called_by(experiment: Experiment) -> list[RuleFunction | StrategyKernel]:
 def is_compiled(
     experiment: Experiment, compiling: Compiling = lambda: None, more: Sequence[RuleFunction] = ()
 ) -> bool:
-    """Compile all that the loop will call, if that is wanted and can be done. A fault in any of them raises `GameError`."""
+    """Compile all that the loop will call, if that is wanted and can be done. A fault raises `GameError`."""
     if not experiment.jit:
         _refuse_misspelt_cards(functions_of(experiment))
         for player in experiment.lineup:

@@ -32,7 +32,7 @@ def _params(declared: Mapping[str, Any]) -> type:
 
 
 def _marks(function: Any) -> dict[str, Any]:
-    """Those of an `@njit` function are kept on the Python function within, whichever decorator comes first."""
+    """The marks of an `@njit` function are on the Python function within, whichever decorator is first."""
     return vars(getattr(function, "py_func", function))
 
 

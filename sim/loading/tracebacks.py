@@ -87,7 +87,7 @@ def numba_reason(error: BaseException) -> str:
     if _lacks_scipy(error):
         return "its linear algebra, such as np.dot, needs SciPy. Install that, with: pip install scipy"
     lines = (line.strip(" >") for line in re.sub(r"\x1b\[[\d;]*m", "", str(error)).splitlines())
-    telling = [line for line in lines if line and not line.startswith("Failed in ")]
+    telling = [line for line in lines if line and not line.startswith(("Failed in ", "- Resolution fail"))]
     count = 2 if telling and telling[0].endswith(":") else 1
     return " ".join(telling[:count]) or type(error).__name__
 

@@ -111,8 +111,9 @@ def _copy_back(items: tuple[Any, ...], values: Any, at: int) -> int:
         if isinstance(format, formats.Array):
             if ((value != changed) & ((value == value) | (changed == changed))).any():
                 value[:] = changed
-        elif value != changed and isinstance(format, formats.List):
-            value[:] = changed
+        elif isinstance(format, formats.List):
+            if value != changed:
+                value[:] = changed
         elif value != changed:
             value.clear()
             value.update(changed)

@@ -4,7 +4,7 @@ A call that Numba cannot type is translated as ordinary Python, so that released
 """
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -58,21 +58,55 @@ def call_numba(
         return calls.call_with(builder, const(number_type(function)), values, keywords)
     if hasattr(function, "_frozen") and not keywords:
         operands = [numpy_scalars.as_operand(builder, value) for value in values]
-        return cases.split_all(builder, operands, partial(_call_vectorized, builder, function))
+        return _each_case(builder, operands, partial(_call_vectorized, builder, function))
     if hasattr(function, "__wrapped__") or isinstance(function, ctypes._CFuncPtr):
         given = [*values, *keywords.values()]
-        return cases.split_all(builder, given, partial(_call_helper, builder, function, tuple(keywords)))
+        return _each_case(builder, given, partial(_call_helper, builder, function, tuple(keywords)))
     return None
 
 
-def _call_helper(builder: FunctionBuilder, helper: Any, names: tuple[str, ...], *given: Value) -> Value:
+def _each_case(builder: FunctionBuilder, values: Sequence[Value], call: Callable[..., Value]) -> Value:
+    """Make the call once for each combination of its arguments' types.
+
+    A constant is left whole, so that a large table is not copied for every call. `np.array(items)` is of
+    floats when the list is empty, which a helper for integers may be unable to take. That case then fails
+    when it is met, as it would in Python, and does not keep the others from being compiled.
+    """
+    varying = [place for place, value in enumerate(values) if not value.is_const]
+    may_be_empty = [place for place in varying if _is_floats_or_other(values[place].type)]
+
+    def one_case(*chosen: Value) -> Value:
+        given = [*values]
+        for place, value in zip(varying, chosen, strict=True):
+            given[place] = value
+        is_empty = any(_is_floats(given[place].type) for place in may_be_empty)
+        return call(*given, is_optional=is_empty)
+
+    return cases.split_all(builder, [values[place] for place in varying], one_case)
+
+
+def _is_floats(type_: Type) -> bool:
+    return numpy_scalars.is_array(type_) and type_.cls.number_type is np.float64  # type: ignore[attr-defined]
+
+
+def _is_floats_or_other(type_: Type) -> bool:
+    arrays = [each for each in alternatives(type_) if numpy_scalars.is_array(each)]
+    return len(arrays) > 1 and any(map(_is_floats, arrays))
+
+
+def _call_helper(
+    builder: FunctionBuilder, helper: Any, names: tuple[str, ...], *given: Value, is_optional: bool = False
+) -> Value:
     """The last of the arguments are keywords, with these names."""
     first_keyword = len(given) - len(names)
+    items: tuple[Format, ...] = ()
     try:
         items = tuple(_format_of(builder, value, helper) for value in given)
         keywords = dict(zip(names, items[first_keyword:], strict=True))
         compiled = builder.world.helpers.compile_call(helper, items[:first_keyword], keywords)
     except Untyped as error:
+        if is_optional and _fits_integers(builder, helper, items, names):
+            builder.fail(_CANNOT.format(error))
         named = dict(zip(names, given[first_keyword:], strict=True))
         return _call_as_python(builder, helper, given[:first_keyword], named, str(error))
     calls.call(builder, library.marshalling.write_all, const(items), tuple_of(given), int_value("0"))
@@ -82,6 +116,21 @@ def _call_helper(builder: FunctionBuilder, helper: Any, names: tuple[str, ...], 
     return calls.call(
         builder, library.marshalling.read_result, const(compiled.result), const(items), tuple_of(given)
     )
+
+
+def _fits_integers(
+    builder: FunctionBuilder, helper: Any, items: Sequence[Format], names: tuple[str, ...]
+) -> bool:
+    """Whether Numba could compile the call if its arrays of floats held integers."""
+    floats, integers = formats.Array(np.float64, 1), formats.Array(np.int64, 1)
+    others = [integers if item == floats else item for item in items]
+    first_keyword = len(others) - len(names)
+    try:
+        keywords = dict(zip(names, others[first_keyword:], strict=False))
+        builder.world.helpers.compile_call(helper, others[:first_keyword], keywords)
+    except Untyped:
+        return False
+    return True
 
 
 def _failure(helper: Any) -> str:
@@ -106,8 +155,9 @@ def _call_as_python(
     return result
 
 
-def _call_vectorized(builder: FunctionBuilder, vectorized: Any, *operands: Value) -> Value:
+def _call_vectorized(builder: FunctionBuilder, vectorized: Any, *operands: Value, is_optional: bool) -> Value:
     """Numba's own loop over arrays would swallow an error, so ours calls its function of single numbers."""
+    operands = tuple(cases.split(builder, operand, lambda same: same) for operand in operands)
     given = [numpy_scalars.operand_type(builder, operand) for operand in operands]
     function = vectorized._dispatcher
     if vectorized._frozen:  # It was given its types, of which NumPy uses the first that fit.
@@ -118,9 +168,13 @@ def _call_vectorized(builder: FunctionBuilder, vectorized: Any, *operands: Value
         try:
             result = builder.world.helpers.compile_call(function, list(map(formats.Number, takes)), {}).result
         except Untyped as error:
+            if is_optional:
+                builder.fail(_CANNOT.format(error))
             raise Uncompiled(_CANNOT.format(error)) from None
         gives = result.cls if isinstance(result, formats.Number) else None
     if gives is None or len(takes) != len(operands):
+        if is_optional:
+            builder.fail()
         raise Mismatch("this function was not vectorized for such arguments")
     return calls.call(
         builder, library.arrays.vectorized, *map(const, (function, tuple(takes), gives)), *operands

@@ -29,7 +29,7 @@ def folder() -> Path:
 
 class KernelCache(caching.FunctionCache):
     def __init__(self, name: str, fingerprint: Callable[[Any], bytes | None]) -> None:
-        """`fingerprint` digests all that the function does for some argument types. With None, nothing is kept."""
+        """`fingerprint` digests what the function does for a signature. If it gives None, nothing is kept."""
         self._name, self._fingerprint = name, fingerprint
         self.enable()
 

@@ -2,12 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from numba import typed
 from numba.core import ccallback
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
@@ -57,8 +59,8 @@ def _identity(format: Format) -> Any:
 def _compile(
     symbol: str, helper: Any, arguments: tuple[Format, ...], keywords: dict[str, Format]
 ) -> CompiledHelper:
-    reached = fingerprint.reachable((helper, arguments, keywords))
-    words = tuple(sorted({thing for thing in reached if type(thing) is str}))
+    given = (*arguments, *keywords.values())
+    words = tuple(sorted(set(_words_in((*fingerprint.reachable((helper, given)),)))))
     typing = cpu_target.typing_context
     try:
         callee = _callable_from_numba(helper)
@@ -90,8 +92,24 @@ def _compile(
     return CompiledHelper(symbol, result)
 
 
+def _words_in(thing: Any) -> Iterator[str]:
+    """The strings that a helper is given or that its source spells out. Only these can come back from it."""
+    if isinstance(thing, str):
+        yield thing
+    elif isinstance(thing, FunctionType) and fingerprint.is_ours(thing):
+        constants = [item for code in fingerprint.codes_in(thing.__code__) for item in code.co_consts]
+        for item in (*constants, *fingerprint.globals_of(thing).values(), thing.__defaults__):
+            if not callable(item) and item is not thing.__doc__:
+                yield from _words_in(item)
+    elif isinstance(thing, formats.Listed | formats.Choice | formats.Constant):
+        yield from _words_in(tuple(vars(thing).values()))
+    elif isinstance(thing, tuple | typed.List | typed.Dict):
+        for item in thing.items() if isinstance(thing, typed.Dict) else thing:
+            yield from _words_in(item)
+
+
 def _callable_from_numba(helper: Any) -> Any:
-    """A `@cfunc`, and the inside of a `@vectorize`, are compiled afresh, since each would swallow an error."""
+    """A `@cfunc`, or the inside of a `@vectorize`, is compiled afresh, since it would swallow an error."""
     if isinstance(helper, ccallback.CFunc):
         options = helper._compiler.targetoptions | {"boundscheck": True}
         return numba.jit(helper._sig, **options)(helper._pyfunc)

@@ -62,7 +62,7 @@ def widened(numba_type: types.Type) -> types.Type:
 def intrinsic(
     function: Any, result: types.Type | Callable[..., types.Type | None], first: type = types.Type
 ) -> Callable[[Writer], Writer]:
-    """Mark `write(site, *values)` as the form of `function` for calls whose first argument is of type `first`.
+    """Mark `write(site, *values)` as the form of `function` when its first argument is of type `first`.
 
     `result` is a type, or a function of the arguments' types that gives one, or None if they do not fit.
     """

@@ -93,7 +93,7 @@ def _fingerprint(function: Any, signature: tuple[Any, ...]) -> bytes:
 
 @contextmanager
 def _jit_enabled() -> Iterator[None]:
-    """`NUMBA_DISABLE_JIT` makes plain play the default. A kernel is still compiled for what cannot do without."""
+    """`NUMBA_DISABLE_JIT` makes plain play the default, but training and `--jit` still need kernels."""
     with global_compiler_lock:
         disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
         try:

@@ -75,6 +75,11 @@ class Caller:
         self.constants[name := f"constant{len(self.constants)}"] = value
         return name
 
+    def _vocabulary(self, words: Sequence[str]) -> str:
+        """Numba cannot index a constant tuple of strings, so they go as one text and where each starts."""
+        starts = np.cumsum([0, *map(len, words)])
+        return f"{self._constant(''.join(words))}, {self._constant(starts)}"
+
     def _read_word(self, wanted: types.Type) -> str:
         name = self._assign(f"read_word(words, at, {self._constant(wanted)})")
         self._add("at += 1")
@@ -89,6 +94,8 @@ class Caller:
                 return self._assign(f"{self._constant(_unboxer(value, wanted))}()")
             case formats.Constant(value):
                 return self._constant(value)
+            case formats.Listed(values) if isinstance(wanted, types.UnicodeType):
+                return self._assign(f"word_at({self._vocabulary(values)}, {self._read_word(INT)})")
             case formats.Listed(values):
                 return self._assign(f"{self._constant(values)}[{self._read_word(INT)}]")
             case formats.Tuple(items, cls):
@@ -122,6 +129,8 @@ class Caller:
         match format:
             case formats.Constant():
                 pass
+            case formats.Listed(values) if type(values[0]) is str:
+                self._add(f"at = write_word(words, at, place_of({self._vocabulary(values)}, {value}))")
             case formats.Listed(values):
                 self._add(f"at = write_word(words, at, {self._constant(values)}.index({value}))")
             case formats.Tuple(items):
@@ -152,6 +161,19 @@ class Caller:
                 self._write_back(item, self._assign(f"{value}[{place}]"))
         elif format.is_mutable:
             self._write(format, value)
+
+
+@extending.register_jitable
+def word_at(text: str, starts: Any, place: int) -> str:
+    return text[starts[place] : starts[place + 1]]
+
+
+@extending.register_jitable
+def place_of(text: str, starts: Any, word: str) -> int:
+    for place in range(len(starts) - 1):
+        if word_at(text, starts, place) == word:
+            return place
+    raise ValueError
 
 
 def _word_type(value: types.Type) -> types.Type:

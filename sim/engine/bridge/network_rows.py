@@ -1,4 +1,4 @@
-"""Numba's forms of `sim.engine.rows`. No instruction has a fast-math flag, so every processor gives the same bits."""
+"""Numba's forms of `sim.engine.rows`. They use no fast-math, so every processor gives the same bits."""
 
 import operator
 from collections.abc import Iterable

@@ -125,7 +125,7 @@ def _same_bytes(site: Site, first: ir.Value, second: ir.Value, offset: ir.Value,
 
 @intrinsic(primitives.call, INT)
 def _call(site: Site, function: ir.Value, *arguments: ir.Value) -> ir.Value:
-    """A function's field holds its address and then its context's. It returns a status, which is 0 if it worked."""
+    """The field holds the function's address and then its context's. A status of 0 means that it worked."""
     builder, result = site.builder, cgutils.alloca_once(site.builder, I64)
     given = [result, site.load(site.offset(function, 8), POINTER, "function"), *arguments]
     prototype = ir.FunctionType(I32, [value.type for value in given])

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from numba.core import caching, dispatcher
 from numba.core.compiler_lock import global_compiler_lock
+from numba.np.ufunc.dufunc import DUFunc
 
 from sim.compiler import fingerprint
 from sim.loading.source import Source
@@ -19,9 +20,13 @@ def make_safe(source: Source) -> None:
     if source.stands_alone and not any("numba" in text for text in source.texts.values()):
         return
     own = {name: value for name, value in vars(source.module).items() if not name.startswith("__")}
+    reached = fingerprint.reachable(own)
+    for thing in reached:
+        if isinstance(thing, DUFunc) and source.checked:
+            thing._dispatcher.targetoptions["boundscheck"] = True
     helpers = [
         thing
-        for thing in fingerprint.reachable(own)
+        for thing in reached
         if isinstance(thing, dispatcher.Dispatcher) and fingerprint.is_ours(thing.py_func)
     ]
     with global_compiler_lock:

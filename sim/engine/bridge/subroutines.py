@@ -53,10 +53,11 @@ class _KernelLibrary(codegen.JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         # Numba's names for functions repeat between processes. If a cached kernel exported an inner
-        # function, another kernel could be linked to it in place of its own.
+        # function, another kernel could be linked to it in place of its own. Internal linkage is not enough:
+        # LLVM's run-time linker lets even a local symbol stand in for a later weak one, such as `NRT_decref`.
         for function in self._final_module.functions:
             if not function.is_declaration and function.name not in self._exported:
-                function.linkage = llvm.Linkage.internal
+                function.linkage = llvm.Linkage.private
         self._optimise()
 
     def _optimise(self) -> None:

@@ -13,6 +13,7 @@ from sim.engine.experiment import USUAL_TURNS
 from sim.errors import BadInput
 from sim.loading.game import Game
 from sim.observers.block import MOST_GAMES
+from sim.system import numba_settings
 from sim.text import names
 from sim.text.commands import Command
 from sim.text.values import LARGEST, Domain
@@ -70,7 +71,11 @@ class Settings:
             "metrics": texts_of,
             "rules": lambda rules: read_pairs(rules, "--set", game),
         }
-        values = {name: value for name, value in given.items() if value is not None}
+        values: dict[str, Any] = {
+            "jit": numba_settings.is_jit_enabled(),
+            "threads": numba_settings.wanted_threads(),
+        }
+        values = {name: value for name, value in (*values.items(), *given.items()) if value is not None}
         return cls(**values | {name: readers[name](values[name]) for name in readers if name in values})
 
 
