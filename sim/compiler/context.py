@@ -28,14 +28,21 @@ TURN_FIELDS = (
     "move",
     "frames",  # Where the next paused call is saved, or has been.
     "keeps_lists",  # Whether a paused call still needs a list.
+    "room_end",  # How many bytes after the state the paused calls may reach,
+    "no_room",  # and the number of the limit to report if they do not fit.
 )
 WATCHES, MOST_WATCHED = 8 * len(FIELDS), 2**13
 ARENA_MEGABYTES = 64
 NOTHING_GROWN = 2**63 - 1
 FIRST_ARENA = 2**19
+# Just before the arenas lie the memoised results of operations on words, at 16 bytes each.
+WORD_CACHE_ENTRIES = 2**13
+WORD_CACHE = FIRST_ARENA - 16 * WORD_CACHE_ENTRIES
 # After the two arenas comes the buffer through which values pass to and from an author's Numba code.
 EXCHANGE, EXCHANGE_WORDS = FIRST_ARENA + 2 * ARENA_MEGABYTES * 2**20, 2**23
-PAUSE_ROOM = 2**18  # The bytes that follow a state which can pause.
+OPTIONS_ROOM = 2**22  # The bytes for one question's options: 8,192 of them, of 63 numbers each.
+FRAMES_ROOM = 2**18  # The bytes for the paused calls and their lists, which are copied at every move.
+PAUSE_ROOM = OPTIONS_ROOM + FRAMES_ROOM  # These follow a state that can pause. Few are ever touched.
 
 
 class Context:

@@ -18,6 +18,11 @@ OVERFLOW = (
 )
 DEEPEST = 2000  # Calls under way. It is far short of a thread's stack, whose overflow is fatal.
 TOO_DEEP = f"a function calls itself without end, or over {DEEPEST:,} calls deep"
+UNSETTLED = "a value here is put inside itself, deeper each time. Keep its parts in a list"
+TOO_MUCH_WORK = (
+    "the values here can be of too many types for the compiler to follow. "
+    "Give each variable and each list one type of value"
+)
 LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
 
 

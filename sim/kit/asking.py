@@ -1,4 +1,4 @@
-"""Stopping a turn at a question, in plain Python. `sim.compiler.pausing` does the same for compiled code.
+"""Stopping a turn at a question, in plain Python. `sim.compiler` does the same for compiled code.
 
 The author's own code runs, unchanged, in a greenlet. A greenlet cannot be copied, so a state that has
 stopped keeps the steps that led there: its bytes and the dice each time that it went on, and the answer. A
@@ -18,6 +18,7 @@ Every state begins with four words for this:
 import operator
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ BEFORE_TURN, BEFORE_SETUP = 1, 2
 # it reads the options of a secret question, so that they can come from a new deal. No player meets it.
 PAUSE, PAUSE_WANTED = "\0pause", 1
 DEEPEST = 200  # Calls, from `turn` to a question.
+_OUR_CALLS = 10  # Those of the engine and the kit that lie around the game's own.
 MOST_OPTIONS = 8192
 # Compiled, these words follow the state's bytes, and then the first option.
 COUNT, KIND, SIZE, FRAMES_END, LISTS, TOP, OLDEST_GROWN, GROWN_TO, FIRST = range(0, 72, 8)
@@ -141,10 +143,13 @@ def _by_move(question: int, options: Any) -> dict[int, Any]:
 
 def _refuse_depth() -> None:
     try:
-        sys._getframe(DEEPEST + 10)  # A few are our own.
+        sys._getframe(DEEPEST + _OUR_CALLS)
     except ValueError:
         return
-    raise ValueError(TOO_DEEP)
+    # Python gives a comprehension or a lambda a frame, but compiled code does not count it as a call.
+    names = [frame.f_code.co_name for frame, _ in traceback.walk_stack(sys._getframe())]
+    if sum(not name.startswith("<") for name in names) > DEEPEST + _OUR_CALLS:
+        raise ValueError(TOO_DEEP)
 
 
 def offer(state: Any, legal: Any) -> None:

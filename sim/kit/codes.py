@@ -5,6 +5,7 @@ Equal answers have equal codes. Two that differ share a code about once in 2**64
 
 import dataclasses
 import enum
+import functools
 import numbers
 import operator
 import struct
@@ -16,7 +17,7 @@ from sim.kit.scalars import Card, Choice
 from sim.kit.words import code_of_word
 
 NOT_AN_ANSWER = "an option is a number, a card, a word, an enum member, True, False, or a tuple of those"
-NONE, TUPLE = code_of_word("\0none"), code_of_word("\0tuple")
+NONE, TUPLE, FROZENSET = code_of_word("\0none"), code_of_word("\0tuple"), code_of_word("\0frozenset")
 
 
 def code_of(answer: Any) -> int:
@@ -34,6 +35,8 @@ def code_of(answer: Any) -> int:
         for item in _items_of(answer):
             code = joined(code, code_of(item))
         return code
+    if kind is frozenset:
+        return functools.reduce(with_member, map(code_of, answer), FROZENSET)
     if hasattr(kind, "__index__"):
         return code_of(operator.index(answer))
     if isinstance(answer, enum.Enum):
@@ -65,6 +68,11 @@ def joined(code: int, item: int) -> int:
     return mix(wrapping_sum(mix(code), item))
 
 
+def with_member(code: int, member: int) -> int:
+    """The code of a frozenset with one more member. It is a sum, so the order of the members does not matter."""
+    return wrapping_sum(code, joined(FROZENSET, member))
+
+
 def names_itself(answer: Any) -> bool:
     """Whether it is a named tuple or a frozen dataclass to which its author gave a `__str__`."""
     kind = type(answer)
@@ -77,6 +85,8 @@ def name_of(answer: Any) -> str:
         return str(answer)
     if isinstance(answer, tuple) or is_frozen(type(answer)):
         return ".".join(map(name_of, _items_of(answer)))
+    if isinstance(answer, frozenset):
+        return ".".join(sorted(map(name_of, answer), key=lambda name: (len(name), name)))
     if isinstance(answer, enum.Enum):
         return str(answer.name)
     if hasattr(type(answer), "card"):

@@ -8,10 +8,20 @@ _words: dict[int, str] = {0: ""}
 
 def code_of_word(word: str) -> int:
     if (code := _codes.get(word)) is None:
-        digest = hashlib.blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
-        code = int.from_bytes(digest, "little", signed=True)
+        code = hash_of(word)
         _words[code], _codes[word] = word, code
     return code
+
+
+def hash_of(word: str) -> int:
+    """A word's code, without keeping the word."""
+    digest = hashlib.blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True) if word else 0
+
+
+def count() -> int:
+    """How many words have been kept."""
+    return len(_words)
 
 
 def word_of(code: int) -> str:

@@ -15,12 +15,15 @@ from sim.compiler.diagnostics import DEEPEST, NOTHING, TOO_DEEP
 from sim.kit.views import View, no_such_field
 from sim.loading.source import Source
 
+# Python also counts the built-in function and the generators through which a call is made, as in
+# `sum(depth(child) for child in children)`. Compiled code counts only the call.
+_LEVELS_IN_A_CALL = 3
 _OUR_CALLS = 200  # Room for the calls that lead to a game's, and for the kit's own.
 
 
 def allow_deep_calls() -> None:
-    """Let plain play call as deep as compiled play may, and hardly deeper."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST + _OUR_CALLS))
+    """Let plain play call as deep as compiled play may."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _LEVELS_IN_A_CALL * DEEPEST + _OUR_CALLS))
 
 
 def user_error(error: BaseException, sources: Sequence[Source], doing: str, asked: Any = None) -> str:

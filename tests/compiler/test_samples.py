@@ -168,11 +168,24 @@ def test_calls_may_go_as_deep_either_way(tmp_path, jit):
     sys.setrecursionlimit(1000)
     try:
         assert totals(write_game(tmp_path, "state.total = depth(move + 1990)", DEEP), jit=jit)[0] == 1990
-        game = write_game(tmp_path, "state.total = depth(move + 2300)", DEEP, "deeper.py")
+        game = write_game(tmp_path, "state.total = depth(move + 9000)", DEEP, "deeper.py")
         with pytest.raises(sim.GameError, match=f"line {marked_line(game)}: .* over 2,000 calls deep"):
             totals(game, jit=jit)
     finally:
         sys.setrecursionlimit(limit)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["sum(depth(left - 1) for _ in [0])", "max([depth(left - 1) for _ in [0]])"],
+)
+def test_a_replay_follows_deep_calls_through_generators(tmp_path, call):
+    depth = f"def depth(left):\n    return 1 + {call} if left else 0  # here"
+    game = write_game(tmp_path, "state.total = depth(move + 1990)", depth)
+    assert "Seat 1" in sim.replay(game, seed=1, index=0, jit=False).to_dict()["ending"]
+    game = write_game(tmp_path, "state.total = depth(move - 1)", depth, "endless.py")
+    with pytest.raises(sim.GameError, match=f"line {marked_line(game)}: .* without end"):
+        sim.replay(game, seed=1, index=0, jit=False)
 
 
 def test_only_words_that_play_can_meet_may_be_misspelt_cards():

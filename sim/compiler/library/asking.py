@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from operator import index
 from typing import Any
 
-from sim.compiler.context import PAUSE_ROOM
+from sim.compiler.context import OPTIONS_ROOM
 from sim.compiler.library import raw, sequences
 from sim.kit import asking
 from sim.kit.asking import COUNT, FIRST, SIZE
 from sim.kit.bits import rarely, shl, wrapping_sum
 from sim.kit.codes import code_of
 
-TOO_MANY = f"the options of this question take over {PAUSE_ROOM // 2048} kB. Split it into two"
+TOO_MANY = f"the options of this question take over {OPTIONS_ROOM // 2**20} MB. Split it into two"
 
 
 def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secret: bool) -> Any:
@@ -66,7 +66,7 @@ def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secr
 
 
 def _add(state: Any, end: int, move: int, kinds: Any, option: Any) -> int:
-    if end > PAUSE_ROOM // 2:
+    if end + raw.option_size(kinds) > OPTIONS_ROOM:
         raw.limit(TOO_MANY)
     raw.set_word_after(state, end, move)
     raw.put_option(state, end + 8, kinds, option)
@@ -80,6 +80,10 @@ def _find(state: Any, move: int, end: int, kinds: Any) -> int:
             return at
         at += raw.option_size(kinds)
     return -1
+
+
+def unpacked(places: Any, length: int) -> Any:
+    return tuple([raw.unpack(raw.item(places, place)) for place in range(length)])
 
 
 def move_for(state: Any, answer: Any) -> int:

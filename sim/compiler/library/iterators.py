@@ -181,6 +181,13 @@ def prod(items: Any, *, start: Any = 1) -> Any:
     return start
 
 
+def join(separator: str, words: Any) -> str:
+    text, is_first = "", True
+    for word in words:
+        text, is_first = (text if is_first else text + separator) + word, False
+    return text
+
+
 def _best(largest: bool, given: Any, key: Any, default: Any) -> Any:
     if not raw.has_known_length(given):
         if len(given) < 2 or default is not NO_DEFAULT:  # Python would loop over a single one.
@@ -218,12 +225,28 @@ def sorted_(items: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
     return [found[place] for place in _order(keys, bool(reverse))]
 
 
-@raw.noinline
-def _order(keys: list[Any], reverse: bool) -> list[int]:
-    """The places of the keys, lowest key first. Of equal keys, the earlier stays first."""
+def sorted_tuple(items: Any) -> Any:
+    """`tuple(sorted(items))`. A pair or a triple, such as the ends of a road, is sorted with no list."""
+    if not raw.has_known_length(items) or len(items) not in (2, 3):
+        return tuple(sorted_(items))
+    _refuse_nan(items)
+    low, high = (items[1], items[0]) if items[1] < items[0] else (items[0], items[1])
+    if len(items) == 2:
+        return low, high
+    last = items[2]
+    return (low, high, last) if not last < high else (last, low, high) if last < low else (low, last, high)
+
+
+def _refuse_nan(keys: Any) -> None:
     for key in keys:
         if key != key:
             raw.limit("a value that is not a number has no place in an order. Test it with math.isnan first")
+
+
+@raw.noinline
+def _order(keys: list[Any], reverse: bool) -> list[int]:
+    """The places of the keys, lowest key first. Of equal keys, the earlier stays first."""
+    _refuse_nan(keys)
     places, gap = list(range(len(keys))), len(keys)
     while gap > 1:
         gap = (gap + 1) // 3

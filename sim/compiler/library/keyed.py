@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from sim.compiler.diagnostics import NO_ORDER
 from sim.compiler.library import raw
 from sim.kit import bits, mappings
-from sim.kit.codes import code_of
+from sim.kit.codes import FROZENSET, code_of, with_member
 
 SCATTER = bits.signed(0x9E3779B97F4A7C15)
 MAPPINGS, SETS = (dict, mappings.Dict), (set, frozenset, mappings.Set)
@@ -29,8 +29,6 @@ class Keyed:
 
     def place(self, key: Any) -> int:
         """Where `key` is, or -1."""
-        if isinstance(key, frozenset):
-            raw.leave_to_python("the compiler cannot take a frozenset as a key. Use tuple(sorted(...))")
         if raw.is_constant(self.codes):
             raw.check_spelling(key, self.all_keys)
             return raw.place_among(self.codes, code_of(key))
@@ -467,10 +465,39 @@ class FrozenSet(Set):
     stands_for = frozenset
 
     def __ior__(self, other: Any) -> Any:
-        return frozenset(self | other)
+        return self | other
 
     def become(self, other: Any) -> Any:
-        return frozenset(other)
+        return other
+
+    def copy(self) -> Any:
+        return self
+
+    def union(self, *others: Any) -> Any:
+        return _frozen(Set.union(self, *others))
+
+    def intersection(self, other: Any) -> Any:
+        return _frozen(Set.intersection(self, other))
+
+    def difference(self, other: Any) -> Any:
+        return _frozen(Set.difference(self, other))
+
+    def add(self, *given: Any) -> None:
+        raw.mismatch("a frozenset cannot be changed. Make a new one, as with `used | {item}`")
+
+    update = discard = remove = clear = pop = difference_update = intersection_update = add
+
+
+def _frozen(items: Any) -> Any:
+    """A set that nobody else holds, as a frozenset."""
+    return FrozenSet(items.codes, items.all_keys, items.table)
+
+
+def code_of_frozenset(items: Any) -> int:
+    code = FROZENSET
+    for key in in_any_order(items):
+        code = with_member(code, code_of(key))
+    return code
 
 
 def _a_set(other: Any) -> Any:
@@ -506,8 +533,7 @@ def new_set(items: Any = ()) -> Any:
 
 
 def new_frozenset(items: Any = ()) -> Any:
-    result = set(items)
-    return FrozenSet(result.codes, result.all_keys, result.table)  # type: ignore[attr-defined]
+    return _frozen(set(items))
 
 
 def new_dict(items: Any = (), /, **named: Any) -> Any:

@@ -25,7 +25,7 @@ from sim.kit import scalars, views
 
 MAX_CASES = 4096
 WORDS_ARE_FIXED = (
-    "play can compare a word or look it up, but this would make a new one. Use a tuple of its parts"
+    "the compiler must know beforehand each word that this may be. Use a tuple of its parts, or a dict"
 )
 
 
@@ -95,7 +95,7 @@ def each_constant(builder: FunctionBuilder, value: Value, step: Callable[[Value]
 def fold(builder: FunctionBuilder, function: Callable[..., Any], *values: Value) -> Value:
     """Let Python itself work out `function` now, for every constant that each value may be."""
     if not can_fold(*values):
-        raise Uncompiled(WORDS_ARE_FIXED)
+        return builder.program.dispatch.unfoldable(builder, function, values)
     varying = [place for place, value in enumerate(values) if not value.is_const]
     if not varying:
         return _result(builder, _attempt(function, [value.type.value for value in values]))
@@ -104,6 +104,7 @@ def fold(builder: FunctionBuilder, function: Callable[..., Any], *values: Value)
     if len(varying) > 1:
         return each_constant(builder, value, lambda each: fold(builder, function, *before, each, *after))
     code, code_of = _code(builder, value)
+    builder.spend(len(constants_of(value.type) or ()))
     results: dict[Any, list[int]] = {}
     for each in constants_of(value.type) or ():
         arguments = [other.type.value for other in (*before, const(each), *after)]
@@ -128,7 +129,7 @@ def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Const | str:
 
 def _result(builder: FunctionBuilder, result: Const | str) -> Value:
     if isinstance(result, Const):
-        return Value(result)
+        return Value(builder.program.interned(result))
     if result:
         raise Mismatch(result)
     builder.fail()

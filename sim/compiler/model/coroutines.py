@@ -14,8 +14,8 @@ from sim.compiler.model.function_builder import FunctionBuilder
 DONE, FAILED, PAUSED = 0, 1, 2  # What a compiled function returns, before its result.
 RESUMING = "resuming"  # The key of a slot that is true only on the way back into a paused call.
 NO_ROOM = (
-    f"the calls and lists that wait for this answer take over {context.PAUSE_ROOM // 1024} kB. "
-    "Keep long lists in State"
+    f"the calls and lists that wait for this answer take over {context.FRAMES_ROOM // 1024} kB. "
+    "Does a list grow without end? If not, keep it in State"
 )
 _IN_CONTEXT = ("state", "rules", "dice")  # Slots with these roles are not saved, as each move brings its own.
 
@@ -74,6 +74,17 @@ def after_state(builder: FunctionBuilder, pointer: str) -> str:
     return builder.body.binop("sub", offset, builder.world.state.size)
 
 
+def check_room(builder: FunctionBuilder, used: str) -> None:
+    """Fail, at the line of the question that is being asked, if so many bytes do not fit after the state."""
+    body = builder.body
+    fine, full = body.block(), body.block()
+    body.branch(body.compare("ule", used, builder.context("room_end")), fine, full, likely=True)
+    body.current = full
+    builder.set_context("limit_met", builder.context("no_room"))
+    body.jump(builder.failed)
+    body.current = fine
+
+
 def _size(builder: FunctionBuilder, slots: list[str]) -> int:
     return sum(64 if builder.body.types[slot][0] == "<" else 8 for slot in slots)
 
@@ -84,7 +95,7 @@ def _save(builder: FunctionBuilder, slots: list[str], number: int | None) -> Non
         return
     start = builder.context("frames", "ptr")
     end = body.emit("ptr", f"getelementptr i8, ptr {start}, i64 {size}")
-    builder.check(body.compare("ule", after_state(builder, end), context.PAUSE_ROOM), NO_ROOM)
+    check_room(builder, after_state(builder, end))
     builder.set_context("frames", end, "ptr")
     for place, slot in enumerate(slots):
         type_, part, at = body.types[slot], body.get(slot), body.offset(start, _size(builder, slots[:place]))

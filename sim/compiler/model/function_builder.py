@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
 from sim.compiler import context, definitions
-from sim.compiler.diagnostics import OVERFLOW, Mismatch, Problem, Refusal, Uncompiled
+from sim.compiler.diagnostics import (
+    OVERFLOW,
+    TOO_MUCH_WORK,
+    UNSETTLED,
+    Cause,
+    Mismatch,
+    Problem,
+    Refusal,
+    Uncompiled,
+)
 from sim.compiler.model.body import Block, Body, zero
 from sim.compiler.model.module import placed
 from sim.compiler.model.program import Instance, Program
@@ -29,11 +38,18 @@ from sim.compiler.model.types import (
 from sim.compiler.model.unify import family
 from sim.kit.dice import Dice
 
+MAX_STEPS = 1_000_000  # Dominion takes a twentieth of this.
+MAX_SLOTS = 4096  # Only a value that doubles each time that it is put inside itself grows so large.
+
 Variables = dict[tuple[int, str], Type]  # By the number of their scope, and their name.
 
 
 class Unreachable(Exception):
     """Play never gets past this point, because it has returned, jumped or failed."""
+
+
+class OverBudget(Exception):
+    """The whole translation is given up, at this `Problem`. No handler of a line's faults catches it."""
 
 
 class Exit(NamedTuple):
@@ -103,6 +119,7 @@ class FunctionBuilder:
 
     def translate(self, node: Any) -> Any:
         """The value of an expression, or None for a statement. A fault is noted, and translation goes on."""
+        self.spend(1)
         outer, self.node = self.node, node
         frame, where = self.frame, self.where
         handler = self.program.dispatch.syntax.get(type(node), _unknown)
@@ -111,6 +128,7 @@ class FunctionBuilder:
                 return handler(self, node)
             self.where = (frame.scope.function.__code__.co_filename, node.lineno)
             depth, case, problems = len(self.open_frames), self.case, len(self.instance.problems)
+            was_outdated = self.unifier.outdated
             try:
                 value = handler(self, node)
             except (Refusal, Mismatch, Uncompiled) as error:
@@ -122,11 +140,19 @@ class FunctionBuilder:
                 for name in definitions.names_set_in(node) & frame.scope.names:  # It might have set them.
                     self.variables = {(frame.scope.number, name): UNKNOWN} | self.variables
                 return FAULTY
+            if self.unifier.outdated and not was_outdated and not self.program.has_widened:
+                self.program.last_widened, self.program.has_widened = self.where, True
             if len(self.instance.problems) == problems and (value is None or value.type is not UNKNOWN):
                 self.instance.sound.add(node)
             return value
         finally:
             self.node, self.where = outer, where
+
+    def spend(self, steps: int) -> None:
+        """Count work in steps and not in seconds, so that a game compiles on every machine or on none."""
+        self.program.steps += steps
+        if self.program.steps > MAX_STEPS:
+            raise OverBudget(Problem(*self.where, TOO_MUCH_WORK, Cause.UNSUPPORTED))
 
     def run(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
@@ -169,6 +195,9 @@ class FunctionBuilder:
         self._keep(key, value)
 
     def _keep(self, key: Any, value: Value) -> None:
+        if len(value.parts) > MAX_SLOTS:
+            raise OverBudget(Problem(*self.where, UNSETTLED, Cause.UNSUPPORTED))
+        self.program.steps += len(value.parts) // 4
         for slot, part in zip(self.slots_of(key, value.type), value.parts, strict=True):
             self.body.put(slot, part)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.compiler.diagnostics import Problem
 from sim.compiler.model.module import Module
-from sim.compiler.model.types import NEVER, Cell, Type
+from sim.compiler.model.types import NEVER, Cell, Const, Type, Value
 from sim.compiler.model.unify import Unifier
 from sim.compiler.world import World
 from sim.kit.words import code_of_word
@@ -23,6 +23,7 @@ class Dispatch:
     intrinsics: Mapping[Any, Handler]  # By the function that is called.
     call_handlers: Sequence[Handler]
     always_inline: frozenset[Any]
+    unfoldable: Callable[..., Value]  # Takes what `cases.fold` cannot work out before play.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,14 @@ class Program:
         # A function joins these if its result, such as a closure, means something only where it was made.
         self.inlined = set(dispatch.always_inline)
         self.library_forms: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
+        self.steps = 0  # The work done so far, in all passes. `FunctionBuilder.spend` bounds it.
+        self.too_deep: set[Any] = set()  # The definitions that were inlined within themselves without end.
+        self.tuple_lengths: dict[
+            Any, set[int]
+        ] = {}  # Of the tuples that each of the author's nodes has made.
+        self.last_widened = ("", 0)  # The author's line that last made another pass necessary.
         self._numbers: dict[Any, int] = {}
+        self._interned: dict[Any, Const] = {}
         self.begin_again()
 
     def begin_again(self) -> None:
@@ -87,12 +95,18 @@ class Program:
         self.names = (f"@f{number}" for number in itertools.count())
         self.limits: dict[Problem, int] = {}
         self.questions: dict[int, tuple[str, Type]] = {}  # Each that is asked, with the kind of its options.
-        self.may_ask = self.has_recursion = self.names_moves = False
+        self.may_ask = self.has_recursion = self.names_moves = self.has_widened = False
         self.last_called: Any = None  # The author's function that the engine last called.
 
     def number(self, *key: Any) -> int:
         """A short name for a key, which is the same in every translation."""
         return self._numbers.setdefault(key, len(self._numbers))
+
+    def interned(self, constant: Const) -> Const:
+        """The same constant in every pass. A fresh one would look like a new type, and no pass would be last."""
+        if type(constant.value) not in (tuple, frozenset):
+            return constant
+        return self._interned.setdefault((type(constant.value), *map(Const, constant.value)), constant)
 
     def limit(self, problem: Problem) -> int:
         """A number that no limit of another kernel has, and that stays the same when lines move."""

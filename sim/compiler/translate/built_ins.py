@@ -54,7 +54,7 @@ _PURE = {
     *(ord, pow, range, repr, round, slice, str, sum, tuple),
 }
 NOT_KNOWN = "the compiler does not know {}. Write it out with loops"
-_MAKE_WORDS = (bin, chr, format, hex, repr, str)
+_OF_WORDS = (bin, chr, format, hex, ord, repr, str)
 # What else these offer is left to plain Python. Others, such as `time` and `os`, could break the seeds.
 _HARMLESS = set(
     "numpy numba scipy math cmath operator itertools functools collections heapq bisect statistics fractions "
@@ -290,9 +290,9 @@ def _substituted(builder: FunctionBuilder, function: Any, values: Sequence[Value
 
         def folded(*each: Value) -> Value:
             if not cases.can_fold(*each) and getattr(function, "__module__", "") in ("math", "builtins"):
-                if function not in _MAKE_WORDS:
+                if function not in _OF_WORDS:
                     raise Uncompiled(NOT_KNOWN.format(function.__name__))
-            return cases.fold(builder, with_keywords, *each)
+            return cases.fold(builder, with_keywords if keywords else function, *each)
 
         return cases.split_all(builder, every, folded)
     if substitute:

@@ -239,6 +239,8 @@ def _ordered(builder: FunctionBuilder, test: str, first: Value, second: Value) -
     if numbers.is_number(first.type) and numbers.is_number(second.type):
         return numbers.compared(builder, test, first, second)
     if is_word(first.type) and is_word(second.type):
+        if not (cases.can_fold(first) and cases.can_fold(second)):
+            return cases.fold(builder, getattr(operator, test), first, second)
         every = sorted({word for each in (first, second) for word in cases.constants_of(each.type) or ()})
         return ordered(
             builder, test, cases.fold(builder, every.index, first), cases.fold(builder, every.index, second)

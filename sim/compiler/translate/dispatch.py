@@ -17,6 +17,7 @@ from sim.compiler.translate import (
     primitives,
     questions,
     statements,
+    words,
 )
 from sim.kit.state import State
 
@@ -102,4 +103,5 @@ DISPATCH = Dispatch(
     call_handlers=CALL_HANDLERS,
     # These must see which of their arguments are constants.
     always_inline=frozenset({State.ask, State.ask_all, State.ask_some}),
+    unfoldable=words.during_play,
 )

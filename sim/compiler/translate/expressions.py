@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from sim.compiler import definitions, library
+from sim.compiler import definitions, library, word_operations
 from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import Exit, FunctionBuilder, Scope, Unreachable
@@ -21,6 +21,7 @@ from sim.compiler.model.types import (
     Closure,
     Const,
     ListOf,
+    Str,
     Union,
     Value,
     alternatives,
@@ -385,7 +386,11 @@ def tuple_display(builder: FunctionBuilder, node: ast.Tuple) -> Value:
                 loops.each(builder, value.items[0], partial(lists.append, builder, made))
             else:
                 lists.append(builder, made, value)
-    return tuple_of(items) if made is None else Value(ListOf(made.type.cell, tuple), made.parts)
+    if made is not None:
+        return Value(ListOf(made.type.cell, tuple), made.parts)
+    if _has_star(node.elts) and lists.keeps_growing(builder, len(items)):
+        return lists.variable_tuple(builder, items)
+    return tuple_of(items)
 
 
 def dict_display(builder: FunctionBuilder, node: ast.Dict) -> Value:
@@ -436,6 +441,17 @@ def call(builder: FunctionBuilder, node: ast.Call) -> Value:
                 return calls.call(
                     builder, int.bit_count, calls.call(builder, operator.index, builder.translate(number))
                 )
+        case ast.Call(
+            ast.Name("tuple") as outer,
+            [ast.Call(ast.Name("sorted") as inner, [ast.Name() | ast.Tuple() | ast.List() as items], [])],
+            [],
+        ):
+            if (builder.translate(outer), builder.translate(inner)) == (const(tuple), const(sorted)):
+                return cases.split(
+                    builder,
+                    read_only(builder, items),
+                    partial(calls.call, builder, library.iterators.sorted_tuple),
+                )
     callee = builder.translate(node.func)
     if callee.is_const and callee.type.value is narration.tell:
         return narrating.left_out(builder, node)
@@ -485,22 +501,16 @@ def _call_spread(
 
 def joined_str(builder: FunctionBuilder, node: ast.JoinedStr) -> Value:
     pieces = [builder.translate(each) for each in node.values]
-    return cases.split_all(
-        builder, pieces, lambda *each: cases.fold(builder, lambda *words: "".join(words), *each)
-    )
+    return cases.split_all(builder, pieces, partial(cases.fold, builder, word_operations.concatenate))
 
 
 def formatted_value(builder: FunctionBuilder, node: ast.FormattedValue) -> Value:
-    convert = {ord("r"): repr, ord("s"): str, ord("a"): ascii}.get(node.conversion, lambda value: value)
-    values = [
-        builder.translate(node.value),
-        builder.translate(node.format_spec) if node.format_spec else const(""),
-    ]
-    return cases.split_all(
-        builder,
-        values,
-        lambda *each: cases.fold(builder, lambda value, spec: format(convert(value), spec), *each),
-    )
+    value = builder.translate(node.value)
+    if isinstance(value.type, Str) and node.conversion < 0 and not node.format_spec:
+        return value
+    spec = builder.translate(node.format_spec) if node.format_spec else const("")
+    values = [value, const(node.conversion), spec]
+    return cases.split_all(builder, values, partial(cases.fold, builder, word_operations.formatted))
 
 
 def yield_(builder: FunctionBuilder, node: ast.Yield) -> Value:

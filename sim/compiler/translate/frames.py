@@ -17,6 +17,7 @@ from sim.compiler.model.types import (
 )
 from sim.kit import shapes
 
+MAX_INLINE_DEPTH = 60
 _OURS = ("sim.kit.", "sim.compiler.", "sim.loading.", "sim.engine.", "sim.observers.", "sim.learning.")
 
 
@@ -75,11 +76,16 @@ def inline(
 ) -> Value:
     """Translate a function's body where it is called."""
     outer, depth = builder.frame, len(builder.open_frames)
-    if depth > 60:
+    node, too_deep = node_of(function), builder.program.too_deep
+    is_recursive = (depth > MAX_INLINE_DEPTH or node in too_deep) and any(
+        frame.scope.node is node and frame.scope.is_authors for frame in builder.open_frames
+    )
+    if is_recursive or depth > 2 * MAX_INLINE_DEPTH:
+        too_deep.add(node)  # Each other branch of the recursion is then refused at its first step.
         raise Uncompiled(
             "a generator, or a function that is given another, calls itself. Use a list and a loop"
         )
-    scope = scope_for(builder, function, builder.place(node_of(function)))
+    scope = scope_for(builder, function, builder.place(node))
     try:
         return run_frame(builder, Frame(scope, depth, on_yield), given)
     finally:

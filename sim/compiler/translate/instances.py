@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
+from sim.compiler.diagnostics import UNSETTLED, Cause, Mismatch, Problem, Refusal, Uncompiled
 from sim.compiler.model import arena
-from sim.compiler.model.function_builder import Frame, FunctionBuilder, Unreachable
+from sim.compiler.model.function_builder import Frame, FunctionBuilder, OverBudget, Unreachable
 from sim.compiler.model.program import Assumptions, Effects, Instance
 from sim.compiler.model.types import (
     FAULTY,
@@ -26,7 +26,7 @@ from sim.compiler.model.unify import family
 from sim.compiler.translate import convention, frames
 
 MAX_PASSES = 40
-UNSETTLED = "a value here is put inside itself, deeper each time. Keep its parts in a list"
+MAX_NESTED_INSTANCES = 12  # Of one function, each for other types than the one that calls it.
 
 
 def _as_argument(builder: FunctionBuilder, type_: Type) -> Type:
@@ -75,8 +75,9 @@ def _new_instance(
     caller: FunctionBuilder, function: Any, names: tuple[str, ...], types: tuple[Type, ...]
 ) -> Instance:
     program, key = caller.program, (function, types)
-    if len(program.call_stack) > 100:
-        raise Uncompiled(UNSETTLED)
+    nested = sum(outer.function == function for outer in program.call_stack)
+    if nested > MAX_NESTED_INSTANCES or len(program.call_stack) > 100:
+        raise OverBudget(Problem(*caller.where, UNSETTLED, Cause.UNSUPPORTED))
     instance = Instance(
         function, types, next(program.names), program.assumptions.setdefault(key, Assumptions())
     )
@@ -85,9 +86,10 @@ def _new_instance(
     try:
         for _ in range(MAX_PASSES):
             instance.callees, instance.problems, instance.sound = [], [], set()
-            if _translate(FunctionBuilder(program, instance, caller.where), names):
+            builder = FunctionBuilder(program, instance, caller.where)
+            if _translate(builder, names):
                 return instance
-        raise Uncompiled(UNSETTLED)
+        raise OverBudget(Problem(*program.last_widened, UNSETTLED, Cause.UNSUPPORTED))
     except (Mismatch, Refusal, Uncompiled):
         program.instances.pop(key, None)
         raise

@@ -7,9 +7,9 @@ from typing import Any
 
 from sim.compiler import context, definitions
 from sim.compiler.assembly import ENTRY, processor
-from sim.compiler.diagnostics import Cause, Mismatch, Problem, Problems, Refusal, Uncompiled
+from sim.compiler.diagnostics import UNSETTLED, Cause, Mismatch, Problem, Problems, Refusal, Uncompiled
 from sim.compiler.model import coroutines
-from sim.compiler.model.function_builder import Frame, FunctionBuilder, Scope, Unreachable
+from sim.compiler.model.function_builder import Frame, FunctionBuilder, OverBudget, Scope, Unreachable
 from sim.compiler.model.program import Assumptions, Instance, Program, used_by
 from sim.compiler.model.types import INT, Value, ViewOf
 from sim.compiler.translate import calls, convention, instances, numbers
@@ -50,13 +50,10 @@ def _translate(
     function: Any, arguments: Sequence[Argument], world: World, gives_move: bool, label: str
 ) -> Translation:
     program = Program(DISPATCH, world, processor()[1], label, lambda: _questions_of(world))
-    for _ in range(instances.MAX_PASSES):
-        program.begin_again()
-        entry = _entry(program, function, arguments, gives_move)
-        if not program.unifier.outdated:
-            break
-    else:
-        entry.problems.append((Problem(*start_of(function), instances.UNSETTLED, Cause.UNSUPPORTED), None))
+    try:
+        entry = _fixed_point(program, function, arguments, gives_move)
+    except OverBudget as error:
+        return Translation("", list(error.args), {}, (), program.names_moves)
     if world.turns and function is world.turns[0]:
         world.questions.update(program.questions)
     used = used_by(entry)
@@ -68,6 +65,22 @@ def _translate(
         tuple(sorted(program.module.words)),
         program.names_moves,
     )
+
+
+def _fixed_point(
+    program: Program, function: Any, arguments: Sequence[Argument], gives_move: bool
+) -> Instance:
+    """Translate the whole kernel again and again, until a pass widens no type."""
+    program.last_widened = start_of(function)
+    for _ in range(instances.MAX_PASSES):
+        program.begin_again()
+        try:
+            entry = _entry(program, function, arguments, gives_move)
+        except RecursionError:  # A type holds itself, or is nested more deeply than Python can follow.
+            break
+        if not program.unifier.outdated:
+            return entry
+    raise OverBudget(Problem(*program.last_widened, UNSETTLED, Cause.UNSUPPORTED))
 
 
 def _questions_of(world: World) -> Any:

@@ -23,6 +23,7 @@ from sim.compiler.model.types import (
 )
 
 FIRST_ROOM = 232
+GROWING = 3  # A line that has made tuples of so many lengths is taken to make them of any length.
 NOT_KEPT = (
     "a list cannot hold a generator or an inner function. Use list(...) of a generator, "
     "and define a function at the top of the file"
@@ -40,6 +41,24 @@ def known_items(value: Value) -> list[Value] | None:
     if not is_sequence(value.type) or isinstance(value.type, ListOf):
         return None
     return list(map(const, value.type.value)) if value.is_const else value.items
+
+
+def keeps_growing(builder: FunctionBuilder, length: int) -> bool:
+    """Whether this line of the author's makes tuples of ever more lengths, as `path + (step,)` does.
+
+    Each length is a type of its own, so the line then makes a tuple whose length is known only during play.
+    """
+    if not builder.frame.scope.is_authors:
+        return False
+    lengths = builder.program.tuple_lengths.setdefault(builder.node, set())
+    if len(lengths) < GROWING and length not in lengths:
+        lengths.add(length)
+    return len(lengths) == GROWING
+
+
+def variable_tuple(builder: FunctionBuilder, items: list[Value]) -> Value:
+    made = list_of(builder, items)
+    return Value(ListOf(made.type.cell, tuple), made.parts)
 
 
 def new_list(builder: FunctionBuilder) -> Value:

@@ -21,6 +21,7 @@ from sim.compiler.model.types import (
     Const,
     Generator,
     Str,
+    Type,
     Union,
     Value,
     ViewOf,
@@ -31,6 +32,7 @@ from sim.compiler.model.types import (
 )
 from sim.compiler.translate import calls, frames, lists, numbers
 
+GROWING_WORD = 3  # A new word that holds so many of a variable's earlier words shows that it keeps growing.
 USED_UP = "this generator is used a second time, when it may be used up. Make it a list(...) first"
 
 
@@ -130,7 +132,8 @@ def repeat(builder: FunctionBuilder, one_iteration: Callable[[], None]) -> None:
     for key in builder.variables | variables:
         held, expected = builder.variables.get(key, UNSET), variables.get(key, UNSET)
         if held is not expected and (wider := builder.unifier.unify(expected, held)) != expected:
-            changed[key], builder.outdated = wider, True
+            changed[key], builder.outdated = _widened(expected, wider), True
+            builder.program.last_widened = builder.where
     if builder.outdated:
         return
     end = body.block()
@@ -139,6 +142,15 @@ def repeat(builder: FunctionBuilder, one_iteration: Callable[[], None]) -> None:
     body.back_edge(start)
     if builder.allocations - builder.growths > allocations:
         builder.loop_regions.append(arena.LoopRegion(start, end, body.blocks[blocks:]))
+
+
+def _widened(before: Type, after: Type) -> Type:
+    """A word that each round makes longer, as in `history += move`, is taken to be any word at all."""
+    if isinstance(before, Str) and isinstance(after, Str) and before.among and after.among:
+        longest = max(after.among - before.among, key=len, default="")
+        if sum(word in longest for word in before.among) >= GROWING_WORD:
+            return Str(None)
+    return after
 
 
 def jump_out(builder: FunctionBuilder, exits: list[Exit], depth: int, value: Value | None = None) -> None:

@@ -62,6 +62,10 @@ def _binary(builder: FunctionBuilder, operation: str, in_place: bool, first: Val
     if numpy_scalars.takes(operation, first, second):
         return numpy_scalars.by_operator(builder, operation, first, second, in_place=in_place)
     both = first, second
+    ours, theirs = (lists.known_items(each) if class_of(each.type) is tuple else None for each in both)
+    if operation == "add" and ours is not None and theirs is not None:
+        if lists.keeps_growing(builder, len(ours + theirs)):
+            return lists.variable_tuple(builder, ours + theirs)
     if all(each.is_const and not is_mutable(each.type.value) for each in both):
         return cases.fold(builder, getattr(operator, operation), first, second)
     for each in both:
@@ -197,6 +201,8 @@ def _index(builder: FunctionBuilder, items: Value, key: Value) -> Value:
         return places.item(builder, items, places.inside(builder, items, key))
     if class_of(type_) is LANES.cls:
         return lanes.lane(builder, items, key)
+    if comparing.is_word(type_) and not cases.can_fold(items, key) and class_of(key.type) in (int, slice):
+        return cases.fold(builder, operator.getitem, items, key)
     if _folds(items, key):
         if isinstance(key.type, Str) and isinstance(type_.value, dict):
             comparing.refuse_misspelt(key.type, list(type_.value))

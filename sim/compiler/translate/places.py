@@ -112,6 +112,9 @@ def _store_one(
         _store_scalar(builder, shape, pointer, place, value)
     elif isinstance(shape, Bundle):
         items = lists.known_items(value) if issubclass(shape.cls, tuple) else _fields(value, shape.cls)
+        if shape.cls is tuple and class_of(value.type) is tuple and items is None:
+            builder.check(body.compare("eq", lists.length(builder, value).part, len(shape.items)))
+            items = [lists.item_at(builder, value, str(index)) for index in range(len(shape.items))]
         if items is None or len(items) != len(shape.items):
             wanted = f"tuple of {len(shape.items)}" if issubclass(shape.cls, tuple) else shape.cls.__name__
             raise Mismatch(f"this holds a {wanted}, not {described(value.type)}")

@@ -205,6 +205,8 @@ def code_of(builder: FunctionBuilder, answer: Value) -> Value:
             return int_value(numbers.as_int(builder, answer))
         if type_ is FLOAT:
             return calls.call(builder, library.numbers.code_of_float, answer)
+        if class_of(type_) is frozenset:
+            return calls.call(builder, library.keyed.code_of_frozenset, answer)
         if not issubclass(class_of(type_), tuple) and not codes.is_frozen(class_of(type_)):
             raise Mismatch(f"{codes.NOT_AN_ANSWER}, not {described(type_)}")
         if isinstance(type_, ListOf):

@@ -26,10 +26,9 @@ from sim.compiler.model.types import (
     const,
     described,
     int_value,
-    leaves,
     tuple_of,
 )
-from sim.compiler.translate import calls, comparing, instances, numbers, places
+from sim.compiler.translate import calls, comparing, instances, numbers, packing, places
 from sim.compiler.translate.calls import intrinsic
 from sim.compiler.translate.primitives import raw
 from sim.kit import asking, codes
@@ -101,10 +100,8 @@ def _as_option(builder: FunctionBuilder, option: Value) -> Value:
 
 @raw
 def _put_option(builder: FunctionBuilder, state: Value, offset: Value, options: Value, option: Value) -> None:
-    cell, type_ = options.type.value, builder.unifier.general(option.type)
-    if "ptr" in type_.slots or any(isinstance(leaf, OneOf) for leaf in leaves(type_)):
-        raise Mismatch(f"{codes.NOT_AN_ANSWER}, of a length that is the same each time")
-    builder.unifier.widen(cell, type_)
+    cell, option = options.type.value, packing.pack(builder, option)
+    builder.unifier.widen(cell, option.type)
     cell.relied_on = True
     at = _after(builder, state, numbers.as_int(builder, offset))
     arena.store_slots(builder, cell.item, builder.convert(option, cell.item).parts, at, "frame")
@@ -126,10 +123,13 @@ def _option_size(builder: FunctionBuilder, options: Value) -> Value:
 def _option_at(builder: FunctionBuilder, state: Value, offset: Value, options: Value) -> Value:
     if (type_ := _type_of(options)) is NEVER:
         builder.fail()
-    return Value(
-        type_,
-        arena.load_slots(builder, type_, _after(builder, state, numbers.as_int(builder, offset)), "frame"),
-    )
+    address = _after(builder, state, numbers.as_int(builder, offset))
+    return packing.unpack(builder, Value(type_, arena.load_slots(builder, type_, address, "frame")))
+
+
+@raw
+def _unpack(builder: FunctionBuilder, option: Value) -> Value:
+    return packing.unpack(builder, option)
 
 
 @raw
@@ -163,6 +163,9 @@ def _wait(
     if word != asking.PAUSE:
         builder.program.questions[number] = word, builder.unifier.unify(known, type_)
     _set(builder, state, KIND, str(number))
+    builder.set_context("room_end", body.binop("add", numbers.as_int(builder, end), context.FRAMES_ROOM))
+    # The room is tested once every call has been saved, where the author's line is no longer known.
+    builder.set_context("no_room", str(builder.program.limit(Problem(*builder.where, coroutines.NO_ROOM))))
     builder.set_context("frames", _after(builder, state, numbers.as_int(builder, end)), "ptr")
     stop, again = body.block(), body.block()
     body.jump(stop)
@@ -251,7 +254,7 @@ def _put_away(builder: FunctionBuilder, state: Value, with_lists: bool) -> None:
         size = body.select(needed, "i64", body.binop("sub", top, start), "0")
         _set(builder, state, LISTS, size)
         end, used = _after(builder, state, used), body.binop("add", used, size)
-        builder.check(body.compare("ule", used, context.PAUSE_ROOM), coroutines.NO_ROOM)
+        coroutines.check_room(builder, used)
         source = arena.at(builder, start)
         builder.choose(
             bool_value(body.compare("ne", size, 0)),
