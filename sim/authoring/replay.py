@@ -24,6 +24,7 @@ from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, read_pairs
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import settled
+from sim.system.threads import interruptibly
 from sim.text.terminal import printable
 from sim.text.values import Domain
 
@@ -176,13 +177,18 @@ def replay(
         wanted = settled(experiments[1], wanted)
     with study.open(experiments, {"--index": number, **({"--with": wanted} if wanted else {})}):
         experiment, *others = map(study.seeded, experiments)
-        viewing = Viewing(experiment, number)
+        # A thread of ours has a stack that is large enough for the deepest calls that a game may make.
+        viewing = interruptibly(lambda: Viewing(experiment, number))
         seats = [str(viewing.game.player(seat)) for seat in range(experiment.players)]
         facts = ReplayFacts(**vars(study.facts(experiment, 1)), index=number, frames=[], seats=seats)
         show(_opening(facts))
-        for frame in viewing.frames():
-            facts.frames.append(_without_pictures(frame))
-            show(() if others else _frame(frame))
+
+        def follow() -> None:
+            for frame in viewing.frames():
+                facts.frames.append(_without_pictures(frame))
+                show(() if others else _frame(frame))
+
+        interruptibly(follow)
         facts.turns, facts.ending = viewing.game.turns, show_ending(viewing.game)
         example, command = Example(experiment, number, f"Game {number}"), experiment.replay_command(number)
         if others:

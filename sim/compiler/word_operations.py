@@ -1,7 +1,7 @@
 """Operations on words that compiled code leaves to Python, such as `f"play_{card}"` for a card in `State`.
 
-Compiled code holds a word as its code, and has no text. It calls `evaluate` with a *recipe*, which is itself a
-word: the operation's name and its constant arguments. `translate/words.py` remembers each result, so Python
+Compiled code holds a word as its code, and has no text. It calls `evaluate` with a *recipe*, which is itself
+a word: the operation's name and its constant arguments. `translate/words.py` remembers each result, so Python
 is called once for each different set of arguments.
 """
 

@@ -69,7 +69,7 @@ def joined(code: int, item: int) -> int:
 
 
 def with_member(code: int, member: int) -> int:
-    """The code of a frozenset with one more member. It is a sum, so the order of the members does not matter."""
+    """The code of a frozenset with one more member. It is a sum, so their order does not matter."""
     return wrapping_sum(code, joined(FROZENSET, member))
 
 

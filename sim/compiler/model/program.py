@@ -79,9 +79,7 @@ class Program:
         self.library_forms: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
         self.steps = 0  # The work done so far, in all passes. `FunctionBuilder.spend` bounds it.
         self.too_deep: set[Any] = set()  # The definitions that were inlined within themselves without end.
-        self.tuple_lengths: dict[
-            Any, set[int]
-        ] = {}  # Of the tuples that each of the author's nodes has made.
+        self.tuple_lengths: dict[Any, set[int]] = {}  # The lengths that each node has made.
         self.last_widened = ("", 0)  # The author's line that last made another pass necessary.
         self._numbers: dict[Any, int] = {}
         self._interned: dict[Any, Const] = {}
@@ -103,7 +101,7 @@ class Program:
         return self._numbers.setdefault(key, len(self._numbers))
 
     def interned(self, constant: Const) -> Const:
-        """The same constant in every pass. A fresh one would look like a new type, and no pass would be last."""
+        """The same constant in every pass. A fresh one would look like a new type each time."""
         if type(constant.value) not in (tuple, frozenset):
             return constant
         return self._interned.setdefault((type(constant.value), *map(Const, constant.value)), constant)

@@ -1,4 +1,4 @@
-"""Making or examining a word that is not known before play. Python does it once, and the result is memoised."""
+"""Making or examining a word that is not known before play. Python does it once, and it is memoised."""
 
 import ast
 from collections.abc import Callable, Sequence
