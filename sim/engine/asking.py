@@ -26,11 +26,11 @@ def play_by_asking(game: Game) -> Any:
             setup(state, rules, dice)
             state.in_turn = False
         else:
-            turns = state.turn
+            state._turn_began = state.turn
             turn(state, rules, dice)
-            if state.turn == turns and state.in_turn:
+            if state.turn == state._turn_began and state.in_turn:
                 state.end_turn()
-            elif state.turn == turns:
+            elif state.turn == state._turn_began:
                 state.seat = state.after(state.seat)
             state.in_turn = False
         state._between_turns = asking.BEFORE_TURN

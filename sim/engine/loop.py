@@ -45,7 +45,7 @@ def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
             if not state._between_turns:  # A game that asks begins each turn by itself.
                 offer(match, state, rules)
                 observer.offered(match)
-                move = decide(match, state, rules)
+                move = decide(match, state, rules, match.seat_rngs[state.seat])
                 observer.decided(match, move)
             apply(match, state, rules, move)
             observer.moved(match, turn)
@@ -81,7 +81,7 @@ def begin(match: Match, index: int) -> None:
     start = stream(match.seed, deal)
     if match.role_cards:
         match.dice.position = stream(start, -1 - MOST_SEATS)
-        deal_roles(match)
+        deal_roles(match, match.dice)
     match.dice.position = start
     for seat in range(state.players):
         match.seat_rngs[seat].position = stream(start, -1 - seat)
@@ -102,9 +102,9 @@ def take_seats(match: Match, seating: int) -> None:
             set_word(match.rules, offset + 8 * seat, match.chairs[match.sitting[seat]].personal[number])
 
 
-def deal_roles(match: Match) -> None:
+def deal_roles(match: Match, dice: kit.Dice) -> None:
     match.roles = match.role_cards
-    match.roles.shuffle(match.dice)
+    match.roles.shuffle(dice)
     for seat in range(match.state.players):
         match.state.role[seat] = match.roles[seat]
 
@@ -121,8 +121,8 @@ def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
         raise NoMove
 
 
-def decide(match: Match, state: kit.State, rules: kit.Rules) -> int:
-    chair, dice = match.chairs[match.sitting[state.seat]], match.seat_rngs[state.seat]
+def decide(match: Match, state: kit.State, rules: kit.Rules, dice: kit.Dice) -> int:
+    chair = match.chairs[match.sitting[state.seat]]
     if kit.rarely(chair.hampered):
         if chair.has_ban and narrow(match, chair):
             return decide_narrowly(match, chair, dice)
@@ -208,7 +208,7 @@ def step(match: Match, what: int, argument: int) -> int:
     elif what == OFFER:
         offer(match, match.state, match.rules)
     elif what == DECIDE:
-        return decide(match, match.state, match.rules)
+        return decide(match, match.state, match.rules, match.seat_rngs[match.state.seat])
     elif what == APPLY:
         apply(match, match.state, match.rules, argument)
     else:

@@ -5,7 +5,7 @@ stopped keeps the steps that led there: its bytes and the dice each time that it
 copy takes those steps again when it is first played on. Each starts from the recorded bytes, so a redeal in
 between is not undone.
 
-Every state begins with four words for this:
+Every state begins with five words for this:
 
 | word | holds |
 |---|---|
@@ -13,6 +13,7 @@ Every state begins with four words for this:
 | `_between_turns` | `BEFORE_SETUP`; or `BEFORE_TURN`, if one has ended and the next has not begun; or 0. |
 | `_question` | The code of the question that is waiting. A move is this plus the code of its answer. |
 | `_secret` | 1 if its answer is secret. |
+| `_turn_began` | The count of turns when this one began. In a variable, it would keep a paused turn from repeating. |
 """
 
 import operator
@@ -217,6 +218,7 @@ def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -
     memory = state._memory
     own, own_dice = memory.idle or (views.load(state._shape, memory, state._offset), views.clone(dice))
     memory.idle = None
+    own_dice = dice if dice._draws_left else own_dice  # A script is followed in place.
     run = _Run(lambda _: function(own, rules, own_dice))
     run.state, run.dice, run.thread = own, own_dice, threading.get_ident()
     return run
@@ -252,7 +254,7 @@ def _take(step: Step, run: _Run, dice: Any) -> None:
     if paused is not None:
         paused.step, paused.run = step, run
     elif run.dead:
-        run.state._memory.idle = run.state, run.dice
+        run.state._memory.idle = None if run.dice is dice else (run.state, run.dice)
     run.state._memory.paused = paused
 
 

@@ -18,6 +18,15 @@ def call(function: views.Function, *arguments: Any) -> Any:
     return function.python(*arguments)
 
 
+def attempt(function: views.Function, *arguments: Any) -> bool:
+    """Call it, and give whether it worked. Only Numba's kernels use this."""
+    try:
+        function.python(*arguments)
+    except Exception:
+        return False
+    return True
+
+
 def copy(source: Any, target: Any, size: int) -> None:
     """Copy `size` bytes, for code that knows only the common start of a game's state."""
     target._memory.bytes[:size] = source._memory.bytes[:size]

@@ -60,6 +60,12 @@ class Learnt:
         return str(self.curve[0][2])
 
     @property
+    def last_turn_seen(self) -> int:
+        """From this count of turns on, it plays a position the same however late it comes."""
+        slots = (slot for slot in self.plan.slots if slot.sense == "turn")
+        return max((max(math.ceil(slot.knots / slot.scale), slot.usual) + 1 for slot in slots), default=0)
+
+    @property
     def rows(self) -> np.ndarray:
         return np.frombuffer(self.weights, "<f4").reshape(-1, WIDTH)
 

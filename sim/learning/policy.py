@@ -157,10 +157,12 @@ def _keep_step(mind: Mind, step: Step) -> None:
 def _imagine(mind: Mind, state: Any, legal: Any, sums: Row, step: Step, dice: kit.Dice, search: Any) -> None:
     """Add to each move's merit that of what it does in a copy. Every move meets the same luck."""
     brain, seat, after = mind.brain, state.seat, mind.after
-    imagined, luck = search.imagine(state, dice), dice.bits()
-    own, before = dice.position, search.standing(imagined, seat)
+    imagined = search.imagine(state, dice)
+    luck, own = dice._share_luck()
+    before = search.standing(imagined, seat)
     for place, move in enumerate(legal):
-        trial, dice.position = search.copy(imagined, 1), luck
+        trial = search.copy(imagined, 1)
+        dice._repeat_luck(luck)
         search.play(trial, move, dice)
         brain.eyes.see(trial, seat, after)
         gain = (search.standing(trial, seat) - before) * brain.lead_steps
@@ -178,7 +180,7 @@ def _imagine(mind: Mind, state: Any, legal: Any, sums: Row, step: Step, dice: ki
         set_row(mind.outcomes, step.first_offer + place, outcome)
         offer.merit += total(outcome * row_at(brain.rows, parts.OUTCOME))
         offer.inputs_end = mind.input_count
-    dice.position = own
+    dice._end_luck(own)
 
 
 def _wins_at_once(state: Any, dice: kit.Dice, search: Any) -> bool:
@@ -199,12 +201,25 @@ def _draw(mind: Mind, step: Step, dice: kit.Dice) -> int:
     for number in range(step.first_offer, step.offers_end):
         offers[number].chance = exp((offers[number].merit - best) * mind.sharpness)
         whole += offers[number].chance
+    if kit.rarely(dice._draws_left):
+        return _draw_by_script(mind, step, dice)
     left, chosen, share = dice.fraction(), 0, 1 / whole
     for number in range(step.first_offer, step.offers_end):
         offers[number].chance *= share
         left -= offers[number].chance
         chosen += left >= 0
     return min(chosen, step.offers_end - step.first_offer - 1)
+
+
+def _draw_by_script(mind: Mind, step: Step, dice: kit.Dice) -> int:
+    """The same draw as a series of yes-or-no chances, whose outcomes a solver can list."""
+    for number in range(step.first_offer, step.offers_end - 1):
+        rest = 0.0
+        for later in range(number, step.offers_end):
+            rest += mind.offers[later].chance
+        if dice.chance(mind.offers[number].chance / rest):
+            return number - step.first_offer
+    return step.offers_end - step.first_offer - 1
 
 
 @kit.generic()

@@ -18,6 +18,7 @@ from sim.engine.bridge.view_types import (
     I1,
     I8,
     I16,
+    I32,
     I64,
     INT,
     NONE,
@@ -32,7 +33,7 @@ from sim.engine.bridge.view_types import (
 )
 from sim.kit import bits, primitives, shapes, views
 
-_STORED = {"q": I64, "h": I16, "B": I8, "?": I8, "d": ir.DoubleType()}
+_STORED = {"q": I64, "i": I32, "h": I16, "B": I8, "?": I8, "d": ir.DoubleType()}
 
 
 def _load(site: Site, shape: Any, pointer: ir.Value, place: str) -> ir.Value:
@@ -44,7 +45,7 @@ def _load(site: Site, shape: Any, pointer: ir.Value, place: str) -> ir.Value:
     if shape.code == "?":
         return site.builder.icmp_unsigned("!=", value, I8(0))
     if shape.size < 8:
-        return site.builder.sext(value, I64) if shape.code == "h" else site.builder.zext(value, I64)
+        return site.builder.sext(value, I64) if shape.code in "hi" else site.builder.zext(value, I64)
     return value
 
 

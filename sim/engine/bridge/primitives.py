@@ -123,12 +123,22 @@ def _same_bytes(site: Site, first: ir.Value, second: ir.Value, offset: ir.Value,
     return builder.icmp_signed("==", order, I32(0))
 
 
-@intrinsic(primitives.call, INT)
-def _call(site: Site, function: ir.Value, *arguments: ir.Value) -> ir.Value:
-    """The field holds the function's address and then its context's. A status of 0 means that it worked."""
+def _invoke(site: Site, function: ir.Value, arguments: Any) -> tuple[ir.Value, ir.Value]:
+    """Whether it failed, and where its result is. A function's field holds its address and then its context's."""
     builder, result = site.builder, cgutils.alloca_once(site.builder, I64)
     given = [result, site.load(site.offset(function, 8), POINTER, "function"), *arguments]
     prototype = ir.FunctionType(I32, [value.type for value in given])
     status = builder.call(site.load(function, prototype.as_pointer(), "function"), given)
-    site.raise_if(builder.icmp_signed("!=", status, I32(0)), RulesFailed)
-    return builder.load(result)
+    return builder.icmp_signed("!=", status, I32(0)), result
+
+
+@intrinsic(primitives.call, INT)
+def _call(site: Site, function: ir.Value, *arguments: ir.Value) -> ir.Value:
+    failed, result = _invoke(site, function, arguments)
+    site.raise_if(failed, RulesFailed)
+    return site.builder.load(result)
+
+
+@intrinsic(primitives.attempt, BOOL)
+def _attempt(site: Site, function: ir.Value, *arguments: ir.Value) -> ir.Value:
+    return site.builder.not_(_invoke(site, function, arguments)[0])
