@@ -23,7 +23,7 @@ TOO_MUCH_WORK = (
     "the values here can be of too many types for the compiler to follow. "
     "Give each variable and each list one type of value"
 )
-LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Count, or use one list again"
+LISTS_TOO_LARGE = "the lists that this move has made take over {} MB. Does one grow without end?"
 
 
 class Cause(enum.IntEnum):
@@ -32,6 +32,7 @@ class Cause(enum.IntEnum):
     FAULT = enum.auto()  # It is wrong, or it is not allowed in a game.
     UNKNOWN_CARD = enum.auto()  # It names a card that the table lacks.
     UNKNOWN_QUESTION = enum.auto()  # A strategy answers a question that the game never asks.
+    OUT_OF_MEMORY = enum.auto()  # It made too many lists. As plain Python it might never stop.
     UNSUPPORTED = enum.auto()  # It is sound Python that the compiler does not know.
 
 

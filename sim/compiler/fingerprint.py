@@ -83,7 +83,7 @@ def _global_names(code: types.CodeType) -> frozenset[str]:
     return frozenset(names)
 
 
-def _imports_of(function: Any) -> Iterator[types.ModuleType | None]:
+def imports_of(function: Any) -> Iterator[types.ModuleType | None]:
     """What each import statement inside a function gives."""
     for code in codes_in(function.__code__):
         if _IMPORT not in code.co_code[::2]:
@@ -227,7 +227,7 @@ class _Walk:
             self._note(module, function.__code__.co_qualname)
             return
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__, vars(function))
-        yield from (globals_of(function), *_imports_of(function))
+        yield from (globals_of(function), *imports_of(function))
         if _global_names(function.__code__) & {"globals", "eval", "exec"}:
             yield {name: function.__globals__[name] for name in sorted(_own_names(function.__globals__))}
 

@@ -2,16 +2,17 @@
 
 import ast
 import difflib
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from sim.compiler.diagnostics import Cause, Problem, Problems
+from sim.engine import guards
 from sim.engine.experiment import Experiment
 from sim.engine.rule_functions import Compiling, RuleFunction, RuleFunctions, StrategyKernel, functions_of
 from sim.errors import GameError
 from sim.kit.options import Option
-from sim.loading.game import marked
+from sim.loading.game import Game, marked
 from sim.loading.spelling import words_in_play
 from sim.loading.strategy import Strategy
 from sim.loading.tracebacks import at_line
@@ -19,8 +20,11 @@ from sim.text.terminal import note
 
 SLOW = "This game is played as plain Python, which is some hundreds of times slower, because of"
 ALSO_SLOW = "It would then be played as plain Python, which is some hundreds of times slower, because of:"
+UNSOUND = "The seed does not fix these games, and without --no-jit they would be refused."
+
 _obstacles: dict[RuleFunction, list[Problem]] = {}
 _told: set[Problem] = set()
+_changed_globals: dict[Game, Problem] = {}
 
 
 def needed_by(experiment: Experiment) -> list[RuleFunction]:
@@ -44,10 +48,13 @@ def is_compiled(
         _refuse_misspelt_cards(functions_of(experiment))
         for player in experiment.lineup:
             _refuse_misspelt_questions(functions_of(experiment), player.strategy)
+        _warn(guards.uses_of_chance(experiment))
         return False
     problems = {
         each for function in (*needed_by(experiment), *more) for each in _problems_of(function, compiling)
     }
+    if problems:  # The compiler has not seen what lies behind a line that it cannot translate.
+        problems |= guards.uses_of_chance(experiment)
     if any(problem.is_fault for problem in problems):
         raise _in_words(problems | _all_problems(functions_of(experiment)))
     if problems - _told:
@@ -56,6 +63,26 @@ def is_compiled(
     for function in () if problems else _called_by(experiment):
         function.address()
     return not problems
+
+
+def _warn(problems: set[Problem]) -> None:
+    """`--no-jit` is for finding faults, so it plays a game that would otherwise be refused."""
+    for problem in sorted(problems - _told):
+        note(f"{UNSOUND} {at_line(problem.file, problem.line, problem.text)}")
+    _told.update(problems)
+
+
+@contextmanager
+def guarding_globals(experiment: Experiment) -> Iterator[None]:
+    """Refuse games, played as plain Python within this context, which change what outlives them."""
+    before = guards.Globals(experiment)
+    yield
+    # A change that is made only once, such as a flag that is set, would not show in a second run.
+    if problem := _changed_globals.get(experiment.game) or before.change():
+        _changed_globals[experiment.game] = problem
+        if experiment.jit:
+            raise _in_words([problem])
+        _warn({problem})
 
 
 def can_compile(experiment: Experiment, compiling: Compiling) -> bool:
@@ -139,10 +166,10 @@ def _choices_of(option: Option) -> list[str]:
     return [word for domain in domains for word in domain.choices or ()]
 
 
-def limit_in_words(experiment: Experiment, limit: int) -> str:
+def limit_met(experiment: Experiment, number: int) -> Problem | None:
     """Where compiled code met a limit that Python does not have, and which."""
-    functions = [*needed_by(experiment), *_every_function(functions_of(experiment))] if limit else []
+    functions = [*needed_by(experiment), *_every_function(functions_of(experiment))] if number else []
     for function in dict.fromkeys(functions):
-        if problem := function.task.translate().limits.get(limit):
-            return at_line(problem.file, problem.line, problem.text)
-    return ""
+        if problem := function.task.translate().limits.get(number):
+            return problem
+    return None

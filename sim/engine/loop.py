@@ -167,8 +167,9 @@ def apply(match: Match, state: kit.State, rules: kit.Rules, move: int) -> None:
     turn = state.turn
     if kit.rarely(match.keeps_secrets):
         match.secrets.note(state, move, match.dice)
-    state.in_turn = True
+    state.in_turn = match.is_applying = True
     call(match.hooks.play, state, rules, move, match.dice)
+    match.is_applying = False
     match.moves_in_turn = kit.pick(state.turn == turn, match.moves_in_turn + 1, 0)
     if not state.ending and (state.turn >= match.max_turns or match.moves_in_turn >= MOST_MOVES_IN_A_TURN):
         state.ending = TIMED_OUT

@@ -93,6 +93,7 @@ class Match(kit.Record):
     roles: kit.Pile = kit.pile(MOST_ROLES)  # As they were dealt.
     move: int
     moves_in_turn: int
+    is_applying: bool  # Whether the move has been chosen. Only the watchdog reads it.
     leaders: Any = layout.link(layout.scratch_shape("h"))  # The seats with the best score after each turn.
     scores: kit.Array = kit.array(MOST_SEATS, of=float)
     measures: kit.Array = kit.array(MOST_MEASURES, of=float)

@@ -3,25 +3,29 @@
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 
+from sim.compiler.diagnostics import Cause
 from sim.engine import loop
-from sim.engine.compiling import is_compiled
+from sim.engine.compiling import guarding_globals, is_compiled, limit_met
 from sim.engine.experiment import Experiment
-from sim.engine.match import Flag
+from sim.engine.match import Flag, Match, context_of
 from sim.engine.observer import joined, parts_of
 from sim.engine.rule_functions import MATCH, Compiling
 from sim.engine.seating import new_match
 from sim.errors import GameError
 from sim.kit import layout, views
 from sim.kit.shapes import INT
+from sim.loading.tracebacks import at_line, user_error
 from sim.observers.statistic import Statistic
 from sim.observers.tallying import StandardCounts
 from sim.replaying.move_names import missed_a_ban
-from sim.replaying.playthrough import Playthrough
+from sim.replaying.playthrough import Playthrough, failure, probe
+from sim.replaying.watchdog import OutOfMemory, watching
 from sim.results.tally import Tally
 
 MOST_GAMES = 10**12
@@ -101,11 +105,14 @@ def _attempt(
     observers = parts_of(together)
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
+    guard = nullcontext() if compiled else guarding_globals(experiment)
     try:
-        played = play_games(match, together, games.start, games.stop)
+        with guard, watching(experiment, match, probe if compiled else None):
+            played = play_games(match, together, games.start, games.stop)
     except GameError:
         raise
     except Exception as error:
+        _refuse_endless_growth(experiment, match, error)
         if missed_a_ban(experiment, match):
             return None
         for statistic in statistics:
@@ -114,6 +121,16 @@ def _attempt(
     if played < len(games):
         raise Stopped
     return None if missed_a_ban(experiment, match) else observers
+
+
+def _refuse_endless_growth(experiment: Experiment, match: Match, error: Exception) -> None:
+    """Other failures are explained by playing the game again as plain Python. This one would only recur."""
+    if isinstance(error, OutOfMemory):
+        raise failure(experiment, match, user_error(error, experiment.sources, "playing")) from None
+    context = context_of(match)
+    problem = limit_met(experiment, context.limit_met) if context else None
+    if problem and problem.cause is Cause.OUT_OF_MEMORY:
+        raise failure(experiment, match, at_line(problem.file, problem.line, problem.text)) from None
 
 
 def play_block(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.engine import loop, rule_functions
-from sim.engine.compiling import is_compiled, limit_in_words
+from sim.engine.compiling import is_compiled, limit_met
 from sim.engine.experiment import Experiment
 from sim.engine.labels import Name, parts_of
-from sim.engine.match import context_of
+from sim.engine.match import Match, context_of
 from sim.engine.player import Player
 from sim.engine.rule_functions import NUMBERED
 from sim.engine.seating import forbid, known_moves, new_match
@@ -18,6 +18,7 @@ from sim.kit.codes import code_of, name_of
 from sim.kit.primitives import copy
 from sim.kit.shapes import INT
 from sim.loading.tracebacks import at_line, returning_line, user_error
+from sim.replaying.watchdog import Position, watching
 from sim.results.tally import ENDINGS
 
 ONLY_COMPILED = (
@@ -37,6 +38,13 @@ class Moment:
     index: int
     state: Any
     moves: tuple[int, ...]
+
+
+def failure(experiment: Experiment, match: Match, cause: str) -> GameError:
+    return GameError(
+        f"{experiment.game.name} failed in game {match.index:,}, turn {match.state.turn + 1:,}. "
+        f"{cause}\nReplay it with: {experiment.replay_command(match.index)}"
+    )
 
 
 class Playthrough:
@@ -191,10 +199,7 @@ class Playthrough:
             raise self.failure(user_error(error, self.experiment.sources, doing)) from error
 
     def failure(self, cause: str) -> GameError:
-        return GameError(
-            f"{self.experiment.game.name} failed in game {self.index:,}, turn {self.state.turn + 1:,}. "
-            f"{cause}\nReplay it with: {self.experiment.replay_command(self.index)}"
-        )
+        return failure(self.experiment, self.match, cause)
 
     def _step(self, what: int, argument: int = 0) -> int:
         if self.compiled is None:
@@ -226,24 +231,27 @@ class Playthrough:
     def _compiled_step(self, what: int, argument: int, to_undo: list[Any] | None) -> int:
         """If it fails, put `to_undo` back and let plain Python say why. With None, that has had its turn."""
         context = self.compiled and context_of(self.compiled)
-        assert context
+        assert self.compiled and context
         step = loop.step.compile(rule_functions.MATCH, INT, INT).entry_point
         kept = [views.raw(view).copy() for view in to_undo or ()]
         context.clear()
         try:
-            return int(step(self.compiled, what, argument))
+            with watching(self.experiment, self.compiled, probe):
+                return int(step(self.compiled, what, argument))
         except Exception:
             limit = context.limit_met
         for view, before in zip(to_undo or (), kept, strict=True):
             views.raw(view)[:] = before
         if to_undo is not None:
             self._plain_step(what, argument)
-        raise self.failure(limit_in_words(self.experiment, limit) or ONLY_COMPILED)
+        problem = limit_met(self.experiment, limit)
+        raise self.failure(at_line(problem.file, problem.line, problem.text) if problem else ONLY_COMPILED)
 
     def _plain_step(self, what: int, argument: int) -> int:
         seat, seat_rngs = self.state.seat, views.raw(self.match.seat_rngs).copy()
         try:
-            with narration.listening(self._hear if self.listener and what != loop.DECIDE else None):
+            listener = self._hear if self.listener and what != loop.DECIDE else None
+            with narration.listening(listener), watching(self.experiment, self.match):
                 return loop.step.python(self.match, what, argument)
         except Exception as error:
             who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
@@ -281,3 +289,24 @@ class Playthrough:
         if who and self.experiment.searches and self.experiment.game.asks and self.experiment.game.redeal:
             cause += f"\n{IMAGINED}"
         return f"{who} raised an error.\n{cause}" if who else cause
+
+
+class _Probe(Playthrough):
+    """Takes each step as plain Python first, so that the watchdog can see the line at which it sticks."""
+
+    def __init__(self, experiment: Experiment, stuck: Position) -> None:
+        self.stuck = stuck
+        super().__init__(experiment, stuck.game)
+
+    def _step(self, what: int, argument: int = 0) -> int:
+        if what == loop.DECIDE:  # A search is very slow as plain Python, so only the stuck choice is.
+            is_wanted = Position.of(self.match) == self.stuck
+        else:
+            is_wanted = self.compiled is self.match
+        if is_wanted:
+            self._rehearse(what, argument)
+        return super()._step(what, argument)
+
+
+def probe(experiment: Experiment, stuck: Position) -> None:
+    _Probe(experiment, stuck).finish()

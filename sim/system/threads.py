@@ -1,5 +1,6 @@
 """Threads that have the same room on every system, and that Ctrl-C need not wait for."""
 
+import ctypes
 import math
 import threading
 import time
@@ -20,6 +21,11 @@ def start_thread(task: Callable[[], object]) -> None:
             threading.Thread(target=task, daemon=True).start()
         finally:
             threading.stack_size(usual)
+
+
+def raise_in(thread: int, error: type[BaseException]) -> None:
+    """Raise an error in another thread, when it next runs a line of Python."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
 
 
 def interruptibly(task: Callable[[], Any], patience: float = math.inf) -> Any:

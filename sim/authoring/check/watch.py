@@ -1,6 +1,5 @@
 """Running a user's code that may never return."""
 
-import ctypes
 import sys
 import threading
 import time
@@ -10,7 +9,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, TypeVar
 
-from sim.system.threads import GLANCE
+from sim.system.threads import GLANCE, raise_in
 
 T = TypeVar("T")
 
@@ -49,8 +48,7 @@ class _Attempt(threading.Thread):
 
     def abandon(self) -> None:
         if not self.outcome:
-            ident = ctypes.c_ulong(self.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Abandoned))
+            raise_in(self.ident or 0, _Abandoned)
 
 
 class Watch:

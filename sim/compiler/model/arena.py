@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sim.compiler import context
-from sim.compiler.diagnostics import LISTS_TOO_LARGE
+from sim.compiler.diagnostics import LISTS_TOO_LARGE, Cause
 from sim.compiler.model.body import Block, slots_written
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.module import ARENA
@@ -19,7 +19,7 @@ def allocate(builder: FunctionBuilder, size: object) -> str:
     builder.allocations += 1
     start = builder.context("top")
     top = body.binop("add", start, size)
-    builder.check(body.compare("ule", top, builder.context("end")), FULL)
+    builder.check(body.compare("ule", top, builder.context("end")), FULL, Cause.OUT_OF_MEMORY)
     builder.set_context("top", top)
     return at(builder, start)
 
@@ -50,7 +50,7 @@ def grow(builder: FunctionBuilder, items: str, room: str) -> None:
     builder.growths += 1
     builder.module.definitions["grow"] = _GROW
     call = f"call preserve_mostcc i1 @grow(ptr %context, ptr {items}, i64 {room})"
-    builder.check(builder.body.emit("i1", call + builder.module.tag(ARENA)), FULL)
+    builder.check(builder.body.emit("i1", call + builder.module.tag(ARENA)), FULL, Cause.OUT_OF_MEMORY)
 
 
 def field(name: str) -> str:

@@ -341,11 +341,11 @@ class FunctionBuilder:
 
     # Failing
 
-    def failure(self, limit: str = "") -> Block:
+    def failure(self, limit: str = "", cause: Cause = Cause.FAULT) -> Block:
         """Where to go to fail. Plain Python will say why, unless it is at a `limit` of ours alone."""
         if not limit:
             return self.failed
-        number = self.program.limit(Problem(*self.where, limit))
+        number = self.program.limit(Problem(*self.where, limit, cause))
         if number not in self._limits:
             current, self.body.current = self.body.current, self.body.block()
             self._limits[number] = self.body.current
@@ -358,9 +358,9 @@ class FunctionBuilder:
         self.body.jump(self.failure(limit))
         raise Unreachable
 
-    def check(self, holds: str, limit: str = "") -> None:
+    def check(self, holds: str, limit: str = "", cause: Cause = Cause.FAULT) -> None:
         fine = self.body.block()
-        self.body.branch(holds, fine, self.failure(limit), likely=True)
+        self.body.branch(holds, fine, self.failure(limit, cause), likely=True)
         self.body.current = fine
 
     # Memory

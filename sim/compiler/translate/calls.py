@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import definitions, fingerprint, library
+from sim.compiler.chance import is_chance
 from sim.compiler.diagnostics import CHANCE, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import FunctionBuilder, Scope
@@ -42,7 +43,6 @@ LIBRARY = "sim.compiler.library"
 UNKNOWN_LENGTH = "* in this call needs a tuple of known length. Give each argument, or pass the list itself"
 _ANY_NUMBER = (max, min, zip, itertools.chain, itertools.product)
 _MOST_OF_A_BUILT_IN: dict[Any, int] = {range: 3, divmod: 2}
-_CHANCY = ("random", "_random", "secrets", "numpy.random")
 
 
 class Bound:
@@ -76,12 +76,7 @@ def is_bound(type_: Any) -> bool:
 
 
 def refuse_chance(thing: Any) -> None:
-    owner = getattr(thing, "__self__", thing) if inspect.isroutine(thing) else thing
-    home = owner.__name__ if inspect.ismodule(owner) else type(owner).__module__
-    home = (
-        getattr(thing, "__module__", None) or home if isinstance(thing, type | types.FunctionType) else home
-    )
-    if f"{home}.".startswith(tuple(f"{each}." for each in _CHANCY)):
+    if is_chance(thing):
         raise Refusal(CHANCE)
 
 
