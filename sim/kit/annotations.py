@@ -12,16 +12,17 @@ from typing import Any
 from sim.errors import GameError
 from sim.kit import shapes
 from sim.kit.fields import Field
-from sim.kit.mappings import SMALL_KEYS, Dict, Set
+from sim.kit.mappings import SMALL_KEYS, Counter, DefaultDict, Dict, Set
 from sim.kit.sequences import Array, List
 from sim.kit.shapes import Scalar, Shape
 from sim.kit.state import Row
-from sim.kit.views import Function, Record
+from sim.kit.views import Function, Record, members_of
 
 ROOM = 256  # Of a list, a dict or a set.
 NESTED_ROOM = 64  # Of one that holds lists or records, and of each list within another.
 _SIMPLE = {int: shapes.INT, float: shapes.FLOAT, bool: shapes.BOOL, str: shapes.TEXT}
 _MOST_FLAGS = 8
+_FEW_KEYS = 8  # So few are found sooner by a search than by hashing.
 
 
 def resolved(field: Field, nested: bool = False) -> Field:
@@ -47,7 +48,8 @@ def resolved(field: Field, nested: bool = False) -> Field:
         numbers = value in (int, float)
         counts = numbers and (origin is not dict or (isinstance(key, enum.EnumType) and field.start is None))
         length = _room(field, nested or not _is_value(resolved(Field(value))))
-        return replace(field, of=_keyed(Dict, key, value, length, counts))
+        cls = {collections.Counter: Counter, collections.defaultdict: DefaultDict if numbers else Dict}
+        return replace(field, of=_keyed(cls.get(origin, Dict), key, value, length, counts))
     if isinstance(of, type) and dataclasses.is_dataclass(of) and not issubclass(of, Record):
         return replace(field, of=record_class(of))
     return field
@@ -99,13 +101,19 @@ def _bundle(cls: type, annotations: Any) -> Shape | None:
 def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     if (shape := value_shape(key)) is None:
         raise GameError(f"a key is a number, a card, a word, an enum member or a tuple of those, not {key}")
-    if isinstance(key, enum.EnumType):
-        length = len(key)
-    numbered = shape is shapes.INT or (isinstance(shape, Scalar) and shape.table is not None)
+    members = members_of(key) if isinstance(key, enum.EnumType) else ()
+    length = len(members) or length
+    is_card = isinstance(shape, Scalar) and shape.table is not None
+    indexed = len(members) or (SMALL_KEYS if shape is shapes.INT or is_card else 1)
+    is_hashed = length > _FEW_KEYS and not (members or is_card or getattr(shape, "choices", ()))
+    mark = shapes.scalar("h" if length < 2**15 else "q")
     body: dict[str, Any] = {
         "all_keys": Field(shape, List, length),
-        "places": Field(shapes.scalar("h"), Array, SMALL_KEYS if numbered else 1),
+        "places": Field(mark, Array, indexed),
+        "table": Field(mark, Array, 2 << (length - 1).bit_length() if is_hashed else 1),
         "_counts": counts,
+        "_enum": key if members else (),
+        "_numbers": {member: number for number, member in enumerate(members)},
     }
     if value is not None:
         item = resolved(Field(value), nested=True)

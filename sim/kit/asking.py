@@ -127,7 +127,7 @@ def ask(state: Any, seat: int, question: str, options: Any, optional: bool, secr
 
 
 def _by_move(question: int, options: Any) -> dict[int, Any]:
-    if isinstance(options, set | frozenset):
+    if issubclass(type(options), set | frozenset):
         raise TypeError(NO_ORDER)
     if isinstance(options, str):
         raise TypeError(f"the options are a list or a tuple, not one word. Write ({options!r},)")

@@ -13,6 +13,12 @@ def require(view: Any, holds: Any, complaint: str, value: Any = 0) -> None:
         raise ValueError(complaint.format(value))
 
 
+def may_overflow(function: Any) -> Any:
+    """Mark a function whose arithmetic is on an author's numbers, so that it is tested as theirs is."""
+    vars(function)["may_overflow"] = True
+    return function
+
+
 def call(function: views.Function, *arguments: Any) -> Any:
     """Call the function that a field holds. Compiled, its result is taken to be a whole number."""
     return function.python(*arguments)

@@ -4,7 +4,7 @@
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sim.kit.bits import each_bit, lowest, popcount, shl, without_lowest
@@ -131,10 +131,11 @@ class Array(View):
             found += bool(each == item)
         return found
 
-    def index(self, item: Any, start: int = 0) -> int:
+    def index(self, item: Any, start: int = 0, stop: int | None = None) -> int:
         """Where `item` first is."""
         start = max(start + len(self) if start < 0 else start, surely_not_before(self, item))
-        for index in range(start, len(self)):
+        end = len(self) if stop is None else min(stop + len(self) if stop < 0 else stop, len(self))
+        for index in range(start, end):
             if slot(self, index) == item:
                 return index
         require(self, False, "{} is not there", item)
@@ -208,6 +209,10 @@ class Pile(Array):
 
     def __iadd__(self, cards: Any) -> Any:
         self.extend(cards)
+        return self
+
+    def __imul__(self, times: int) -> Any:
+        self._replace([detached(item) for item in self] * times)
         return self
 
     def __delitem__(self, index: Any) -> None:
@@ -336,6 +341,10 @@ class List(Pile):
     """A field that was declared as a list."""
 
     _pythonic = True
+    _stands_for = list
+
+
+Sequence.register(List)
 
 
 class Legal(Pile):

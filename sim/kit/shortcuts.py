@@ -192,7 +192,7 @@ def _of_dict(shape: Struct) -> Methods:
     members: Any = shape.members
     (keys_at, keys), (places_at, places) = members["all_keys"], members["places"]
     values_at, values = members["all_values"]
-    if not _is_number(keys.item) or values.item is not shapes.INT or places.capacity == 1:
+    if not _is_number(keys.item) or values.item is not shapes.INT or places.item.code != "h":
         return {}
     code, size, table, small = keys.item.code, keys.item.size, keys.item.table, places.capacity
 
@@ -201,8 +201,7 @@ def _of_dict(shape: Struct) -> Methods:
         if type(key) in _PLAIN and 0 <= key < small:
             if place := memory.cast["h"][((at + places_at) >> 1) + key]:
                 return memory.words[((at + values_at) >> 3) + place]
-            if view._counts:
-                return 0
+            return view._missing(key)
         return usual.__getitem__(view, key)
 
     def put(view: Any, key: Any, number: Any) -> None:
@@ -234,4 +233,4 @@ def _of_dict(shape: Struct) -> Methods:
             if length[0] != count:
                 view._refuse_change()
 
-    return {"__getitem__": get, "__setitem__": put, "items": items}
+    return {"__getitem__": get, "__setitem__": put, "_pairs": items}

@@ -400,4 +400,7 @@ def _view_class(shape: Struct | Series) -> type:
     elif isinstance(shape, Series):
         body |= {"_read": None, "_write": None}
     body |= {name: _apart(method) for name, method in shortcuts.for_shape(shape).items()}
+    if builtin := getattr(shape.cls, "_stands_for", None):
+        # `isinstance` and the standard library then take it for the list or the dict that was declared.
+        body |= {"__class__": property(lambda _: builtin), "__new__": lambda _, *items: builtin(*items)}
     return type(shape.cls.__name__, (shape.cls,), body)

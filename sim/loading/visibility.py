@@ -146,7 +146,7 @@ def _runs(part: Part, seat: int) -> Iterator[tuple[int, int, int]]:
     at, shape = part.offset, part.shape
     if part.is_a(Set) or (part.is_a(Dict) and part.is_seen_by(seat)):
         for name, member in part.members().items():
-            yield from _runs(member, seat) if name != "places" else ()
+            yield from _runs(member, seat) if name not in ("places", "table") else ()
     elif part.is_a(kit.Pile):
         yield at, 8, 0
         if all(each.is_seen_by(seat) for each in _first_of_each(part)):

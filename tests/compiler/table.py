@@ -1,5 +1,6 @@
 """The game that every piece is played in: a state with a field of each kind, dealt at random."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, Flag, IntEnum, StrEnum, auto
 from typing import NamedTuple
@@ -119,6 +120,10 @@ class State(kit.State):
     prices: dict[int, int]
     tally: dict[str, int]
     seen: set[int]
+    votes: Counter[int]
+    goods: Counter[Good]
+    costs: defaultdict[str, int]
+    board: dict[tuple[int, int], int]
     people = kit.per_seat(Player)
 
     step = kit.choice("bid", "buy", "end")
@@ -152,6 +157,7 @@ def setup(state, rules, dice):
         state.lanes.append([dice.roll() for _ in range(seat + 1)])
         state.units.append(Unit(dice.roll(), seat / 2))
         state.seen.add(dice.roll())
+        state.votes[seat * 200] = state.goods[Good(seat)] = state.board[seat, 1] = state.bag[-1] - 2
     state.tally["wood"] = state.n = dice.roll()
     state.phase, state.step, state.share = Phase(dice.roll(3)), dice.below(3), dice.fraction()
 

@@ -12,6 +12,7 @@ from sim.kit.codes import FROZENSET, code_of, with_member
 
 SCATTER = bits.signed(0x9E3779B97F4A7C15)
 MAPPINGS, SETS = (dict, mappings.Dict), (set, frozenset, mappings.Set)
+COUNTERS = (collections.Counter, mappings.Counter)
 FEW = 12  # Up to so many keys are simply searched.
 
 
@@ -215,7 +216,7 @@ class Counter(Dict):
         self.pop(key, None)
 
     def __eq__(self, other: Any) -> bool:
-        if not isinstance(other, collections.Counter):
+        if not isinstance(other, COUNTERS):
             return Dict.__eq__(self, other)
         return all(self[key] == other[key] for key in [*self, *other])
 
@@ -224,6 +225,12 @@ class Counter(Dict):
 
     def __lt__(self, other: Any) -> bool:
         return self <= other and self != other
+
+    def __pos__(self) -> Any:
+        return self + self.empty(None)
+
+    def __neg__(self) -> Any:
+        return self.empty(None) - self
 
     def __or__(self, other: Any) -> Any:
         return self.joined(other, lambda ours, theirs: max(ours, theirs))
@@ -279,8 +286,10 @@ class Counter(Dict):
         if named:
             self.count_in(named, 1)
 
-    def subtract(self, other: Any) -> None:
+    def subtract(self, other: Any = (), /, **named: Any) -> None:
         self.count_in(other, -1)
+        if named:
+            self.count_in(named, -1)
 
     def elements(self) -> Iterator[Any]:
         for key, count in self.items():
@@ -290,14 +299,14 @@ class Counter(Dict):
     def total(self) -> Any:
         return sum(self.all_values)
 
-    def most_common(self, count: Any = None) -> list[Any]:
+    def most_common(self, n: Any = None) -> list[Any]:
         return sorted(self.items(), key=lambda pair: pair[1], reverse=True)[
-            : None if count is None else max(count, 0)
+            : None if n is None else max(n, 0)
         ]
 
 
 def _a_counter(other: Any) -> Any:
-    if not isinstance(other, collections.Counter):
+    if not isinstance(other, COUNTERS):
         raw.leave_to_python("the compiler needs a Counter on both sides. Use Counter(...) of each")
     return other
 
@@ -323,7 +332,24 @@ class Part:
         return set(self)
 
     def __eq__(self, other: Any) -> bool:
-        return self.as_set() == (other.as_set() if type(other) is Part else other)
+        return self.as_set() == (set(other) if isinstance(other, DICT_VIEWS) else other)
+
+    def __contains__(self, item: Any) -> bool:
+        if self.side is None:
+            return item[0] in self.whole and self.whole[item[0]] == item[1]
+        return item in (self.whole.all_values if self.side else self.whole)
+
+    def __lt__(self, other: Any) -> bool:
+        return self.as_set() < _a_set(other)
+
+    def __gt__(self, other: Any) -> bool:
+        return self.as_set() > _a_set(other)
+
+    def __xor__(self, other: Any) -> Any:
+        return self.as_set().symmetric_difference(other)
+
+    def isdisjoint(self, other: Any) -> bool:
+        return self.as_set().isdisjoint(other)
 
     def __le__(self, other: Any) -> bool:
         return self.as_set() <= _a_set(other)
@@ -341,6 +367,9 @@ class Part:
         return self.as_set().difference(other)
 
 
+DICT_VIEWS = (Part, mappings.DictView)
+
+
 @dataclass(frozen=True, eq=False)
 class Set(Keyed):
     """A constant one has True for its table if Python goes through it in the same order every time."""
@@ -353,7 +382,7 @@ class Set(Keyed):
         return self.in_order()
 
     def __eq__(self, other: Any) -> bool:
-        if type(other) is Part:
+        if isinstance(other, DICT_VIEWS):
             return other == self
         return isinstance(other, SETS) and len(self) == len(other) and self.issubset(other)
 
@@ -405,11 +434,14 @@ class Set(Keyed):
                 self.add(key)
             self.update(*others[1:])
 
-    def difference_update(self, other: Any) -> None:
-        self.become(self.difference(other))
+    def difference_update(self, *others: Any) -> None:
+        self.become(self.difference(*others))
 
-    def intersection_update(self, other: Any) -> None:
-        self.become(self.intersection(other))
+    def intersection_update(self, *others: Any) -> None:
+        self.become(self.intersection(*others))
+
+    def symmetric_difference_update(self, other: Any) -> None:
+        self.become(self.symmetric_difference(other))
 
     def symmetric_difference(self, other: Any) -> Any:
         others = set(other)
@@ -443,12 +475,14 @@ class Set(Keyed):
         result.update(*others)
         return result
 
-    def intersection(self, other: Any) -> Any:
-        return {key for key in in_any_order(other) if key in self}
+    def intersection(self, other: Any, *more: Any) -> Any:
+        result = {key for key in in_any_order(other) if key in self}
+        return result.intersection(*more) if more else result
 
-    def difference(self, other: Any) -> Any:
+    def difference(self, other: Any, *more: Any) -> Any:
         others = other if isinstance(other, SETS) else set(other)
-        return {key for key in self.all_keys if key not in others}
+        result = {key for key in self.all_keys if key not in others}
+        return result.difference(*more) if more else result
 
     def issubset(self, other: Any) -> bool:
         return not self.difference(other)
@@ -476,16 +510,17 @@ class FrozenSet(Set):
     def union(self, *others: Any) -> Any:
         return _frozen(Set.union(self, *others))
 
-    def intersection(self, other: Any) -> Any:
-        return _frozen(Set.intersection(self, other))
+    def intersection(self, other: Any, *more: Any) -> Any:
+        return _frozen(Set.intersection(self, other, *more))
 
-    def difference(self, other: Any) -> Any:
-        return _frozen(Set.difference(self, other))
+    def difference(self, other: Any, *more: Any) -> Any:
+        return _frozen(Set.difference(self, other, *more))
 
     def add(self, *given: Any) -> None:
         raw.mismatch("a frozenset cannot be changed. Make a new one, as with `used | {item}`")
 
     update = discard = remove = clear = pop = difference_update = intersection_update = add
+    symmetric_difference_update = add
 
 
 def _frozen(items: Any) -> Any:
@@ -501,8 +536,8 @@ def code_of_frozenset(items: Any) -> int:
 
 
 def _a_set(other: Any) -> Any:
-    if type(other) is Part:
-        return other.as_set()
+    if isinstance(other, DICT_VIEWS):
+        return other.as_set() if isinstance(other, Part) else set(other)
     if not isinstance(other, SETS):
         raw.mismatch("this needs a set on both sides")
     return other

@@ -34,6 +34,27 @@ class Deque:
     def __eq__(self, other: Any) -> bool:
         return isinstance(other, collections.deque) and self.items == list(other)
 
+    def __delitem__(self, place: int) -> None:
+        self.items.pop(index(place))
+
+    def __lt__(self, other: Any) -> bool:
+        return self.items < _a_deque(other).items
+
+    def __le__(self, other: Any) -> bool:
+        return self.items <= _a_deque(other).items
+
+    def __add__(self, other: Any) -> Any:
+        return new_deque(self.items + _a_deque(other).items, self.maxlen)
+
+    def __mul__(self, times: int) -> Any:
+        return new_deque(self.items * times, self.maxlen)
+
+    __rmul__ = __mul__
+
+    def __imul__(self, times: int) -> Any:
+        self.items[:] = (self * times).items
+        return self
+
     def __iadd__(self, items: Any) -> Any:
         self.extend(items)
         return self
@@ -64,9 +85,36 @@ class Deque:
     def clear(self) -> None:
         self.items.clear()
 
+    def extendleft(self, items: Any) -> None:
+        for item in list(items):
+            self.appendleft(item)
+
+    def insert(self, place: int, item: Any) -> None:
+        if self.maxlen is not None and len(self) == self.maxlen:
+            raise IndexError
+        self.items.insert(place, item)
+
+    def index(self, item: Any, *bounds: int) -> int:
+        return self.items.index(item, *bounds)
+
+    def count(self, item: Any) -> int:
+        return self.items.count(item)
+
+    def reverse(self) -> None:
+        self.items.reverse()
+
+    def copy(self) -> Any:
+        return Deque(list(self.items), self.maxlen)
+
     def rotate(self, places: int = 1) -> None:
         cut = -index(places) % max(len(self), 1)
         self.items[:] = self.items[cut:] + self.items[:cut]
+
+
+def _a_deque(other: Any) -> Any:
+    if not isinstance(other, collections.deque):
+        raw.mismatch("this needs a deque on both sides")
+    return other
 
 
 def new_deque(iterable: Any = (), maxlen: Any = None) -> Any:

@@ -124,7 +124,12 @@ def is_instance(builder: FunctionBuilder, value: Value, classes: Value) -> Value
     def of_one(value: Value) -> Value:
         if value.is_const:
             return cases.fold(builder, isinstance, value, classes)
-        return cases.fold(builder, issubclass, const(class_of(value.type)), classes)
+        cls = class_of(value.type)
+        # To an author, a field is the list or the dict that was declared. Our own code must tell them apart.
+        declared = getattr(cls, "_stands_for", cls) if builder.frame.scope.is_authors else cls
+        return cases.fold(
+            builder, lambda wanted: issubclass(cls, wanted) or issubclass(declared, wanted), classes
+        )
 
     return cases.split(builder, value, of_one)
 
