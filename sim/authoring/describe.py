@@ -13,7 +13,7 @@ from sim.kit.options import Option
 from sim.loading.game import Game, game_names, load_game
 from sim.loading.strategy import MISTAKES, strategies_of
 from sim.results.answer import Answer, Line, Part
-from sim.sheets import Column, table_text, write_table
+from sim.sheets import Column, Rows, table_text, write_table
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
 from sim.studies.shared.settings import Pairs
 from sim.text import names
@@ -79,7 +79,7 @@ class Listing(Answer):
 
     columns: Sequence[Column]
     cards: Sequence[Mapping[str, Value]]
-    notes: Sequence[str] = ()  # What was read from its file, and what was not.
+    notes: Sequence[str] = ()  # These say what was read from its file, and what was not.
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.cards, columns=[column.name for column in self.columns])
@@ -156,7 +156,8 @@ def _description(planner: Planner) -> Description:
     about["players"] = {"fewest": game.fewest, "most": game.most, "usual": game.usual}
     usually = f", usually {game.usual}" if game.fewest < game.most else ""
     heading = f"{game.name}, for {_players(game)} {'players' if game.most > 1 else 'player'}{usually}"
-    return Description(about, _frame(rows), heading, list(_hints(game, next(iter(strategies)))))
+    notes = [note for table in planner.plan().tables.values() for note in _reading_notes(table)]
+    return Description(about, _frame(rows), heading, [*notes, *_hints(game, next(iter(strategies)))])
 
 
 def _option(kind: str, name: str, option: Option) -> tuple[Any, ...]:
@@ -181,12 +182,16 @@ def _hints(game: Game, default: str) -> Iterator[str]:
             )
 
 
+def _reading_notes(rows: Rows) -> list[str]:
+    return [note for note in (rows.summary, rows.count_note, rows.warning) if note]
+
+
 def _listing(planner: Planner, table: str, output: str | Path | None) -> Listing:
     game = planner.game
     known = [name for name, option in game.options.items() if option.kind == "table"]
     name = names.match(table, known, f"{game.name} has no component table", game.see)
     rows = planner.plan().tables[name]
-    listing = Listing(game.options[name].columns, rows, list(filter(None, (rows.account, rows.doubt))))
+    listing = Listing(game.options[name].columns, rows, _reading_notes(rows))
     if output is not None:
         write_table(output, listing.columns, listing.cards)
     return listing

@@ -8,8 +8,12 @@ from pathlib import Path
 from sim import kit
 from sim.errors import BadInput
 from sim.sheets import Column, formats
-from sim.sheets.guessing import COUNT, Guess, guess
+from sim.sheets.header import with_header
+from sim.sheets.inference import COUNT, FoundTable, Schema, find_table, infer_schema
+from sim.sheets.model import quoted
 from sim.sheets.reading import parse
+from sim.sheets.row_kinds import filled
+from sim.sheets.settings import FileSettings, Flags
 
 MOST_CARDS = 2**15 - 1
 # A card has an int's attributes, and the row's own lines use the others.
@@ -33,7 +37,7 @@ class Card(kit.Row):
 class Rules(kit.Rules):
     """What you may change with --set, sweep or balance."""
 
-    cards: kit.Table = kit.table(Card, {file}, most=MOST_CARDS{sheet})
+    cards: kit.Table = kit.table(Card, {file}, most=MOST_CARDS{settings})
     hand_size: int = kit.option({hand}, "Cards dealt to each player", low=1, high=20)
     rounds: int = kit.option(5, "Turns for each player", low=1, high=100)
 
@@ -91,42 +95,66 @@ def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
 '''
 
 
-def game_for(cards: str | Path, target: Path, sheet: str | None) -> str:
-    """The text of a game, to be saved as `target`, that reads its cards from where they are."""
-    name = os.fspath(cards)
-    data = formats.contents(name)
-    found = guess(name, data, sheet or "", _RESERVED)
-    columns = [column for column in found.columns if column.name != COUNT.name]
-    count = next((column for column in found.columns if column.name == COUNT.name), COUNT)
-    rows = parse(data, name, [*columns, count], MOST_CARDS, found.sheet)
+def game_for(cards: str | Path, target: Path, given: FileSettings) -> tuple[str, list[str]]:
+    """The text of a game, to be saved as `target`, that reads `cards`; and notes on how it reads them."""
+    name, flags = os.fspath(cards), Flags()
+    file = formats.open_file(formats.contents(name), name, given)
+    with file.explaining_errors(flags, given.sheet):
+        table = find_table(with_header(file.sheets(given.sheet), given.header), name, flags)
+        schema = infer_schema(table, _RESERVED)
+        columns = [column for column in schema.places if column.name != COUNT.name]
+        count = next((column for column in schema.places if column.name == COUNT.name), COUNT)
+        given = replace(given, sheet=table.sheet.title if len(file.titles) > 1 else "")
+        rows = parse(file, [*columns, count], MOST_CARDS, given, flags)
     total = sum(int(row["count"]) for row in rows)
     if total > MOST_CARDS:
         raise BadInput(f"{name} has {total:,} cards. The limit is {MOST_CARDS:,}.")
     numbers = [column for column in columns if column.domain.kind in (int, float)]
     scoring = next(
-        (each for word in _SCORES for each in numbers if each.name == word), next(iter(numbers), None)
+        (column for word in _SCORES for column in numbers if column.name == word), next(iter(numbers), None)
     )
     fractions = scoring is not None and scoring.domain.kind is float
-    return GAME.format(
+    text = GAME.format(
         most=min(max(1000, 2 * total, 2 * len(rows)), MOST_CARDS),
-        fields="\n".join(f"    {line}" for line in _fields(found)),
-        file=_quoted(_way_to(Path(name).expanduser(), target)),
-        sheet=f", sheet={_quoted(found.sheet)}" if found.sheet else "",
+        fields="\n".join(f"    {line}" for line in _fields(schema)),
+        file=_literal(_relative_path(Path(name).expanduser(), target)),
+        settings=_arguments(given),
         hand=min(max(total // 8, 1), 5),
         points=" = kit.per_seat(float)" if fractions else "",
         points_of_card=f"rules.cards[card].{scoring.name}" if scoring else "dice.roll(6)",
         score="float" if fractions else "int",
     )
+    notes = [rows.summary, file.sheet_note(flags, given.sheet), _header_note(table, flags), rows.count_note]
+    return text, [*filter(None, notes), *(f"Left out: {why}" for why in schema.left_out)]
 
 
-def _fields(found: Guess) -> list[str]:
+def _header_note(table: FoundTable, flags: Flags) -> str:
+    """A first card that is all words can pass for a header, so the user is shown what was taken."""
+    number, cells = table.header
+    if table.sheet.starts_at_header:
+        return ""
+    headers = ", ".join(map(quoted, filled(cells)[:3])) + (", ..." if filled(cells)[3:] else "")
+    return f"Took row {number} as the header ({headers}). If the file has none, give {flags.header}."
+
+
+def _arguments(given: FileSettings) -> str:
+    """The settings as further arguments of `kit.table`."""
+    sources = {
+        "sheet": given.sheet and _literal(given.sheet),
+        "encoding": given.encoding and _literal(given.encoding),
+        "header": f"[{', '.join(map(_literal, given.header))}]" if given.header else "",
+    }
+    return "".join(f", {name}={source}" for name, source in sources.items() if source)
+
+
+def _fields(schema: Schema) -> list[str]:
     lines = []
-    for column in found.columns:
+    for column in schema.places:
         if column.name != COUNT.name or column.headers:
-            remark = found.remarks.get(column.name)
+            remark = schema.remarks.get(column.name)
             line = _field(replace(column, default=None) if column.name == COUNT.name else column)
             lines.append(f"{line}  # {remark}" if remark else line)
-    return [*lines, *(f"# Left out: {why}" for why in found.left_out)]
+    return [*lines, *(f"# Left out: {why}" for why in schema.left_out)]
 
 
 def _field(column: Column) -> str:
@@ -134,17 +162,17 @@ def _field(column: Column) -> str:
     line = f"{column.name}: {'list[str]' if several else column.domain.kind.__name__}"
     given = [] if column.default is None or several else [str(column.default) or '""']
     if column.headers:
-        given.append(f"header={_quoted(column.headers[0])}")
+        given.append(f"header={_literal(column.headers[0])}")
         return f"{line} = kit.column({', '.join(given)})"
     return " = ".join([line, *given])
 
 
-def _quoted(text: str) -> str:
-    """As Python source, in double quotes like the rest of the file."""
+def _literal(text: str) -> str:
+    """The text as a string literal, in double quotes like the rest of the file."""
     return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
 
 
-def _way_to(file: Path, game: Path) -> str:
+def _relative_path(file: Path, game: Path) -> str:
     try:
         return Path(os.path.relpath(file.resolve(), game.resolve().parent)).as_posix()
     except ValueError:  # It is on another drive.

@@ -3,12 +3,14 @@
 import ast
 import importlib.util
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from sim.authoring.from_cards import game_for
 from sim.errors import BadInput
 from sim.loading.game import Game, game_names, load_game
 from sim.loading.source import entry_points
+from sim.sheets import FileSettings
 from sim.system import shipped
 from sim.text import names
 
@@ -16,12 +18,25 @@ STARTER = "sim.examples.starter"
 _DROPPED = ("CHECKED", "__all__")  # Without the first, every index is tested, as an author needs.
 
 
+class NewFiles(list[Path]):
+    """The files that were written, the game first. The `notes` say how its cards were read."""
+
+    notes: Sequence[str] = ()
+
+
 def new(
-    path: str | Path, like: str | None = None, *, cards: str | Path | None = None, sheet: str | None = None
-) -> list[Path]:
+    path: str | Path,
+    like: str | None = None,
+    *,
+    cards: str | Path | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    header: str | Sequence[str] | None = None,
+) -> NewFiles:
     """Write a short game, or a copy of the installed game `like`. Gives its path, and those of its tables.
 
     With `cards`, the game declares the columns of that spreadsheet, or of its `sheet`, and reads it.
+    `encoding` is that of a text file, and `header` names the columns of a file that has no header row.
     """
     target = Path(path).expanduser()
     if target.suffix.lower() != ".py":
@@ -31,13 +46,16 @@ def new(
     if cards is not None and like is not None:
         raise BadInput("--cards and --from each make a different game. Give one of them.")
     if cards is not None:
-        _write_all({target: game_for(cards, target, sheet).encode()})
-        return [target]
+        text, notes = game_for(cards, target, FileSettings.of(sheet or "", encoding or "", header or ()))
+        written = _write_all({target: text.encode()})
+        written.notes = notes
+        return written
     if sheet is not None:
         raise BadInput("--sheet chooses from a workbook. Add --cards FILE.")
+    if encoding is not None or header is not None:
+        raise BadInput("--encoding and --header describe a file of cards. Add --cards FILE.")
     if like is None:
-        _write_all({target: _source(STARTER).encode()})
-        return [target]
+        return _write_all({target: _source(STARTER).encode()})
     if str(like).lower().endswith(".py"):
         raise BadInput(f"--from takes an installed game. To start from {like}, copy that file.")
     game = load_game(names.match(like, game_names(), "there is no game", "simulate describe"))
@@ -48,24 +66,24 @@ def new(
             name = re.sub(r"\W", "_", f"{target.stem}_{option.name}") + original.suffix
             text = text.replace(str(option.default), name)
             tables[target.with_name(name)] = original.read_bytes()
-    _write_all({target: text.encode(), **tables})
-    return [target, *tables]
+    return _write_all({target: text.encode(), **tables})
 
 
-def _write_all(files: dict[Path, bytes]) -> None:
-    """All of them or none."""
-    written = []
+def _write_all(files: dict[Path, bytes]) -> NewFiles:
+    """Write all of the files, or none if any cannot be written."""
+    written = NewFiles()
     for path, content in files.items():
         try:
             with path.open("xb") as file:
                 written.append(path)
                 file.write(content)
         except OSError as error:
-            for each in written:
-                each.unlink()
+            for earlier in written:
+                earlier.unlink()
             if isinstance(error, FileExistsError):
                 raise BadInput(f"{path} exists already, and is left as it is. Choose another name.") from None
             raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+    return written
 
 
 def _source(module: str) -> str:
@@ -85,6 +103,8 @@ def _joined(game: Game) -> str:
 
 
 class _Joiner:
+    """Collects modules into one file, with their imports gathered at the top."""
+
     def __init__(self, game: Game) -> None:
         self.game, self.main = game, game.module.__name__
         self.docstring = ""

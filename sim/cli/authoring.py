@@ -55,13 +55,17 @@ def new(
     like: Annotated[Text, flag("--from", "GAME", "Copy this game. simulate describe lists them.")] = None,
     cards: Annotated[Text, flag("--cards", "FILE", "Start from this spreadsheet of cards.")] = None,
     sheet: Annotated[Text, flag("--sheet", "NAME", "Which sheet of --cards. Default: the likeliest.")] = None,
+    encoding: Annotated[Text, flag("--encoding", "NAME", "The encoding of --cards, such as cp1250.")] = None,
+    header: Annotated[Text, flag("--header", "A,B,C", "Name the columns, if --cards has no header.")] = None,
 ) -> None:
     """Start my own game: write a short one that runs as it is.
 
     A game file declares PLAYERS and `class State(kit.State)`, and has a function `turn`.
     It is code, and runs with your rights.
     """
-    paths = sim.new(file, like, cards=cards, sheet=sheet)
+    paths = sim.new(file, like, cards=cards, sheet=sheet, encoding=encoding, header=header)
+    for text in paths.notes:
+        note(text)
     for path in paths:
         note(f"Wrote {path}")
     note("Edit it, and then:")

@@ -105,12 +105,12 @@ class Experiment:
             for name, option in self.game.options.items()
             if option.assumed and (self.rules[name] in option.builtin or self.rules[name] == option.default)
         ]
-        return [*guesses, *(rows.doubt for rows in self.tables.values() if rows.doubt)]
+        return [*guesses, *(rows.warning for rows in self.tables.values() if rows.warning)]
 
     @property
     def accounts(self) -> list[str]:
         """How many cards were read from each of the user's files."""
-        return [rows.account for rows in self.tables.values() if rows.account]
+        return [f"{rows.summary} {rows.count_note}".strip() for rows in self.tables.values() if rows.summary]
 
     @cached_property
     def key(self) -> str:

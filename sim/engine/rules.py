@@ -15,12 +15,12 @@ from sim.kit.scalars import Cards, cards_of
 from sim.kit.sequences import List
 from sim.loading.game import Game
 from sim.loading.tracebacks import user_error
-from sim.sheets import Column, Rows, read_table
-from sim.sheets.column_matching import TITLES, letters_of
+from sim.sheets import Column, FileSettings, Rows, read_table
+from sim.sheets.column_matching import TITLES, header_key
 from sim.text import names
 from sim.text.values import JOINER, Value, spelt, words_of
 
-SHEET = "sheet"  # As in `--set cards.sheet=Base`.
+FILE_SETTINGS = ("sheet", "encoding", "header")  # These are set as in `--set cards.sheet=Base`.
 
 
 def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value], dict[str, Rows]]:
@@ -32,8 +32,9 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
         if names.fold(name) == "players" and not dot:
             raise BadInput(f"the number of players is not an option. Use --players {value}.")
         option = game.options[names.match(name, game.options, f"{game.name} has no option", game.see)]
-        if option.kind == "table" and names.fold(cell) == SHEET:
-            changed[f"{option.name}.{SHEET}"] = str(value).strip()
+        if option.kind == "table" and names.fold(cell) in FILE_SETTINGS:
+            text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            changed[f"{option.name}.{names.fold(cell)}"] = text.strip()
         elif dot:
             cells.append((option, cell, value))
         elif option.name in changed:
@@ -42,9 +43,7 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
             read = option.domain.read(value, option.name)
             changed[option.name] = names.find(str(read), option.builtin) or read
     tables = {
-        name: _rows(game, option, changed.get(name), changed.get(f"{name}.{SHEET}"))
-        for name, option in game.options.items()
-        if option.kind == "table"
+        name: _rows(game, option, changed) for name, option in game.options.items() if option.kind == "table"
     }
     labels = {name: card_names(game.options[name], rows) for name, rows in tables.items()}
     for name, option in game.options.items():
@@ -80,11 +79,15 @@ def _listed_cards(game: Game, option: Option, given: str, labels: Mapping[str, S
     return JOINER.join(cards)
 
 
-def _rows(game: Game, option: Option, given: Value | None, sheet: Value | None = None) -> Rows:
+def _rows(game: Game, option: Option, changed: Mapping[str, Value]) -> Rows:
+    given = changed.get(option.name)
+    settings = {
+        key: str(changed[full]) for key in FILE_SETTINGS if (full := f"{option.name}.{key}") in changed
+    }
     name = str(option.default if given is None else given)
     if name in option.builtin:
-        if sheet is not None:
-            raise BadInput(f"{name} is built in, and has no sheets. Add --set {option.name}=FILE.")
+        for key in settings:
+            raise BadInput(f"{name} is built in, and has no {key} to choose. Add --set {option.name}=FILE.")
         return Rows(_built_in_row(game, option, row) for row in option.builtin[name])
     path = Path(name).expanduser()
     if given is None or (name == option.default and not path.exists()):
@@ -95,11 +98,12 @@ def _rows(game: Game, option: Option, given: Value | None, sheet: Value | None =
         raise BadInput(
             f"{option.name} must be {choices}, not {name!r}. {hint if hint.endswith('?') else ''}".strip()
         )
-    # The sheet that the game names is in its own file. Another file need not have it.
-    title, insist = str(sheet or option.sheet), sheet is not None or name == option.default
-    rows = read_table(path, option.columns, option.most, title, insist=insist, option=option.name)
+    # What the game says about its own file must hold there. Another file may differ.
+    usual = FileSettings.of(option.sheet, option.encoding, option.header)
+    chosen = FileSettings.of(**(vars(usual) if name == option.default else {}) | settings)
+    rows = read_table(path, option.columns, option.most, chosen, usual, option.name)
     if name == option.default and path.is_relative_to(Path(__file__).parents[1]):
-        rows.account = ""  # It is one of ours.
+        rows.summary = rows.count_note = ""  # It is one of ours.
     return rows
 
 
@@ -120,7 +124,7 @@ def _built_in_row(game: Game, option: Option, row: Mapping[str, Value]) -> dict[
 def card_names(option: Option, rows: Rows) -> list[str]:
     """A different name for each row: the one that it is given, or else its values."""
     declared = {
-        letters_of(column.name): column.name for column in option.columns if column.domain.kind is str
+        header_key(column.name): column.name for column in option.columns if column.domain.kind is str
     }
     naming = [declared[title] for title in TITLES[:-1] if title in declared]
     naming = [option.named_by] if option.named_by else ["name", *naming]
@@ -156,9 +160,9 @@ def _distinct(labels: Iterable[str]) -> list[str]:
 
 def unchanged_rows(game: Game, changed: Mapping[str, Value], table: str, rows: Rows) -> Rows:
     """A table as it was before any of its cells was set. A name made of a row's values outlasts a change."""
-    whole = table, f"{table}.{SHEET}"
+    whole = [f"{table}.{key}" for key in FILE_SETTINGS]
     if any(key.startswith(f"{table}.") and key not in whole for key in changed):
-        return _rows(game, game.options[table], *map(changed.get, whole))
+        return _rows(game, game.options[table], changed)
     return rows
 
 
@@ -246,5 +250,5 @@ def words_in(game: Game, tables: Mapping[str, Rows]) -> tuple[Any, ...]:
 @lru_cache(maxsize=64)
 def _built_in_rows(game: Game, option: Option) -> Rows:
     with suppress(BadInput):  # A cluster's worker has only the table that is played.
-        return _rows(game, option, None)
+        return _rows(game, option, {})
     return Rows()

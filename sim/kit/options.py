@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sim.errors import GameError
-from sim.sheets import Column
+from sim.errors import BadInput, GameError
+from sim.sheets import Column, FileSettings
 from sim.text.values import Domain, Value
 
 Rows = Sequence[Mapping[str, Value]]
@@ -30,6 +30,15 @@ class Option:
     sheet: str = ""
     named_by: str = ""
     taken_by: tuple[str, ...] = ()
+    encoding: str = ""
+    header: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Saved folders know some games by a fingerprint that includes their options' attributes. So a field
+        # that release 0.2.0 lacked stays on the class, with its default, unless a game uses it.
+        for name in ("encoding", "header"):
+            if not getattr(self, name):
+                del vars(self)[name]
 
 
 def option(
@@ -73,24 +82,32 @@ def table(
     sheet: str = "",
     named_by: str = "",
     taken_by: Sequence[str] = (),
+    encoding: str = "",
+    header: str | Sequence[str] = (),
 ) -> Any:
     """A component table of at most `most` cards, whose columns are the fields of `row`.
 
     `builtin` is a file beside the game, or lists of rows by name, the default first. If the built-in
     tables are guesses, `assumed` is a sentence that says so in every result. `sheet` is the one to read
     from a workbook, and `named_by` is the field that names each card. `taken_by` has the questions by
-    which a player comes to own one.
+    which a player comes to own one. `encoding` is that of a text file, such as "cp1250", and `header` names
+    the columns, in order, of a file that has no header row.
     """
     if not 0 < most < 2**15:
         raise GameError(f"a table holds from 1 to {2**15 - 1:,} cards, not {most!r}")
     if not (isinstance(sheet, str) and isinstance(named_by, str)):
         raise GameError('a table\'s sheet and named_by are names, such as sheet="Cards"')
+    try:
+        file = FileSettings.of(sheet, encoding, header)
+    except (BadInput, TypeError) as error:
+        raise GameError(f"a table's encoding or header is wrong: {error}") from None
     default = builtin if isinstance(builtin, str) else next(iter(builtin))
     tables = {} if isinstance(builtin, str) else builtin
     return Option(
         "table", default, meaning, Domain(str),
         row=row, builtin=tables, most=most, assumed=assumed, sheet=sheet, named_by=named_by,
         taken_by=(taken_by,) if isinstance(taken_by, str) else tuple(map(str, taken_by)),
+        encoding=file.encoding, header=file.header,
     )  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sim.errors import BadInput
-from sim.sheets.model import Cell, shown
+from sim.sheets.model import Cell, quoted
 
 TICKS = frozenset("✓✔☑✅√☒●•")
 CROSSES = frozenset("x×х")  # The last is Cyrillic.
@@ -17,13 +17,15 @@ _TRUTHS = {
 
 
 @dataclass(frozen=True)
-class Habits:
+class Conventions:
+    """The decimal marks of a table, and the ticks, crosses and currency signs in one of its columns."""
+
     decimal_marks: frozenset[str] = frozenset(".")
-    marks: frozenset[str] = frozenset()  # The ticks and crosses in the column.
+    marks: frozenset[str] = frozenset()
     currencies: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, cells: Iterable[Cell], decimal_marks: Iterable[str]) -> "Habits":
+    def of(cls, cells: Iterable[Cell], decimal_marks: Iterable[str]) -> "Conventions":
         texts = {mark_of(cell) for cell in cells if isinstance(cell, str)}
         signs = frozenset(sign for text in texts for sign in currencies_in(text))
         return cls(frozenset(decimal_marks), frozenset(texts & (TICKS | CROSSES)), signs)
@@ -32,7 +34,7 @@ class Habits:
         """What a mark or a short word says, if anything."""
         mark, ticked = mark_of(text), bool(self.marks & TICKS)
         if (mark in CROSSES and ticked) or (mark in STRIKES and not ticked):
-            raise BadInput(f"{shown(text)} could mean either true or false here. Write yes or no.")
+            raise BadInput(f"{quoted(text)} could mean either true or false here. Write yes or no.")
         if mark in TICKS | CROSSES | STRIKES:
             return mark not in STRIKES
         return _TRUTHS.get(mark)
@@ -52,4 +54,4 @@ def mark_of(text: str) -> str:
 
 
 def currencies_in(text: str) -> list[str]:
-    return [each for each in text if unicodedata.category(each) == "Sc"]
+    return [sign for sign in text if unicodedata.category(sign) == "Sc"]

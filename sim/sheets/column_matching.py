@@ -9,8 +9,8 @@ from functools import lru_cache
 from sim.sheets.model import Cell, Column
 from sim.text import names
 
-# These are spelt as `letters_of` gives them.
-TITLES = ("name", "cardname", "title", "cardtitle", "card")  # The likeliest first.
+# These are spelt as `header_key` gives them, and the likeliest title comes first.
+TITLES = ("name", "cardname", "title", "cardtitle", "card")
 _BARE_QUANTITY = "count|qty|quantity|copies"
 _QUANTITY = re.compile(
     rf"(card|deck|print|total)?({_BARE_QUANTITY}|qnty|qnt)((in|per)(the)?(deck|box|game))?"
@@ -18,7 +18,11 @@ _QUANTITY = re.compile(
     r"|(number|num|no|amount|cards)(in|per)(the)?deck|howmany"
     r"|anzahl|quantité|qté|cantidad|quantità|quantidade|aantal|ilość|количество|колво|枚数|数量"
 )
-_AMOUNT = "amount"  # It may as well be the size of an effect, so it gives way to any other.
+# These may mean something else, such as the size of an effect, so they give way to any header above.
+_WEAK_QUANTITIES = (
+    "amount duplication multiplicity exemplaires exemplare stückzahl copias cópias antal počet sztuk darab "
+    "кількість adet 張數 张数 數量 매수 수량"
+).split()
 
 Test = Callable[[str], object]
 
@@ -26,14 +30,14 @@ Test = Callable[[str], object]
 @dataclass
 class Match:
     places: dict[Column, int] = field(default_factory=dict)
-    rivals: dict[Column, int] = field(default_factory=dict)  # A second place with as good a claim.
+    rivals: dict[Column, int] = field(default_factory=dict)  # A second header fits each of these as well.
 
 
 @lru_cache(maxsize=4096)
-def letters_of(header: str) -> str:
-    """`Fan Pack?` is `fanpack`."""
+def header_key(header: str) -> str:
+    """The form in which headers are compared: `Fan Pack?` is `fanpack`."""
     text = header.casefold().replace("#", "number").replace("№", "number")
-    return "".join(each for each in text if unicodedata.category(each)[0] in "LMN")
+    return "".join(letter for letter in text if unicodedata.category(letter)[0] in "LMN")
 
 
 @lru_cache(maxsize=4096)
@@ -44,57 +48,57 @@ def without_unit(header: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_quantity(header: str) -> bool:
-    return any(_QUANTITY.fullmatch(letters_of(each)) for each in (header, without_unit(header)))
+    return any(_QUANTITY.fullmatch(header_key(text)) for text in (header, without_unit(header)))
 
 
 def match(cells: Sequence[Cell], columns: Sequence[Column]) -> Match:
     """The closest spellings are settled first, and a header that is taken is not offered again."""
-    found = _match(tuple(cell if isinstance(cell, str) else "" for cell in cells), tuple(columns))
-    return Match(dict(found.places), dict(found.rivals))
+    matched = _match(tuple(cell if isinstance(cell, str) else "" for cell in cells), tuple(columns))
+    return Match(dict(matched.places), dict(matched.rivals))
 
 
 @lru_cache(maxsize=256)  # A study reads its table again for each experiment.
 def _match(cells: tuple[str, ...], columns: tuple[Column, ...]) -> Match:
     free = {place: cell for place, cell in enumerate(cells) if cell}
-    headers, found = dict(free), Match()
-    if list(cells) == [column.name for column in columns]:  # As we write a table.
+    headers, matched = dict(free), Match()
+    if list(cells) == [column.name for column in columns]:  # This is how we write a table.
         return Match({column: place for place, column in enumerate(columns)})
-    for column, test, shares in _claims(columns):
-        if column in found.places:
+    for column, test, shares in _header_tests(columns):
+        if column in matched.places:
             continue
         if places := [place for place, header in (headers if shares else free).items() if test(header)]:
-            found.places[column] = places[0]
+            matched.places[column] = places[0]
             if places[1:]:
-                found.rivals[column] = places[1]
+                matched.rivals[column] = places[1]
             if not shares or not _also_named_so(headers[places[0]], columns):
                 free.pop(places[0], None)
-    counter = _counter(columns)
-    if counter in found.places and not counter.headers:
+    counter = _quantity_column(columns)
+    if counter in matched.places and not counter.headers:
         for place, header in free.items():
-            if re.fullmatch(_BARE_QUANTITY, letters_of(header)):
-                found.rivals.setdefault(counter, place)
-    return found
+            if re.fullmatch(_BARE_QUANTITY, header_key(header)):
+                matched.rivals.setdefault(counter, place)
+    return matched
 
 
 def _also_named_so(header: str, columns: Sequence[Column]) -> bool:
     """Whether a column has this header by its own name, beside one that asks for it."""
-    keys = letters_of(header), letters_of(without_unit(header))
-    return any(not column.headers and letters_of(column.name) in keys for column in columns)
+    keys = header_key(header), header_key(without_unit(header))
+    return any(not column.headers and header_key(column.name) in keys for column in columns)
 
 
-def _claims(columns: Sequence[Column]) -> Iterator[tuple[Column, Test, bool]]:
-    """Each way to a header, the best first, and whether several columns may read that one header."""
+def _header_tests(columns: Sequence[Column]) -> Iterator[tuple[Column, Test, bool]]:
+    """Each column with a test for its header, the best first, and whether others may share that header."""
     for column in columns:
         for header in column.headers:
             yield from ((column, test, True) for test in _spellings(header))
     for closeness in range(3):
         for column in columns:
             yield column, _spellings(column.name)[closeness], False
-    if (counter := _counter(columns)) and not counter.headers:
+    if (counter := _quantity_column(columns)) and not counter.headers:
         yield counter, is_quantity, False
-        yield counter, _spellings(_AMOUNT)[2], False
+        yield from ((counter, _spellings(word)[2], False) for word in _WEAK_QUANTITIES)
     for column in columns:
-        if letters_of(column.name) in TITLES[:-1] and column.domain.kind is str and not column.headers:
+        if header_key(column.name) in TITLES[:-1] and column.domain.kind is str and not column.headers:
             yield from ((column, test, False) for test in title_tests())
 
 
@@ -105,24 +109,25 @@ def title_tests() -> Iterator[Test]:
 
 
 def _spellings(name: str) -> tuple[Test, Test, Test]:
-    key = letters_of(name) or None  # A header may be all signs.
+    """Three tests for a header: in any letter case, also without punctuation, and also without its unit."""
+    key = header_key(name) or None  # A header may be all signs.
     return (
         lambda header: names.fold(header) == names.fold(name),
-        lambda header: letters_of(header) == key,
-        lambda header: letters_of(without_unit(header)) == key,
+        lambda header: header_key(header) == key,
+        lambda header: header_key(without_unit(header)) == key,
     )
 
 
-def _counter(columns: Sequence[Column]) -> Column | None:
+def _quantity_column(columns: Sequence[Column]) -> Column | None:
     """The column that the usual names for a quantity mean: the game's own, if it has one."""
     numbers = [column for column in columns if column.domain.kind in (int, float)]
     counters = [column for column in numbers if is_quantity(column.name)]
     return min(counters, key=lambda column: column.name == "count", default=None)
 
 
-def is_slip(header: str, name: str) -> bool:
+def is_typo(header: str, name: str) -> bool:
     """Whether it is `name` with two letters exchanged, or with one too many or too few."""
-    short, long = sorted((letters_of(without_unit(header)), letters_of(name)), key=len)
+    short, long = sorted((header_key(without_unit(header)), header_key(name)), key=len)
     if len(long) < 4 or short[:1] != long[:1]:
         return False
     dropped = (long[:at] + long[at + 1 :] for at in range(len(long)))

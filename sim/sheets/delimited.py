@@ -7,20 +7,20 @@ from collections.abc import Iterator
 
 from sim.errors import BadInput
 from sim.sheets.cells import tidy
-from sim.sheets.encoding import decode, unicode_form
 from sim.sheets.formulas import guard
-from sim.sheets.model import Edits, Row, Sheet, fault
+from sim.sheets.model import Edits, Row, Sheet, error_at
 from sim.text.values import spelt
 
 # The comma comes last, so that a table of one column keeps its decimal commas.
 SEPARATORS = "\t;|,"
-MAX_COLUMNS = 16_384  # As in Excel.
+MAX_COLUMNS = 16_384  # This is Excel's limit.
+_BYTE_ORDER_MARK = "\ufeff"
 _HINT = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)  # Excel does not show or number this line.
 
 
-def splittings(data: bytes, name: str) -> list[Sheet]:
-    """The file as each separator would split it. The header decides between them."""
-    text = _plain_lines(decode(data))
+def splittings(text: str, name: str) -> list[Sheet]:
+    """The text as each separator would split it. The one under which the header fits best is chosen later."""
+    text = _plain_lines(text)
     if "\0" in text:
         raise BadInput(f"{name} holds NUL bytes, so it is not a text table. Save it as CSV or .xlsx.")
     separators = SEPARATORS
@@ -29,10 +29,10 @@ def splittings(data: bytes, name: str) -> list[Sheet]:
     return [Sheet(name, _rows(text, separator, name), separator) for separator in separators]
 
 
-def edited(data: bytes, separator: str, edits: Edits) -> bytes:
+def edited(data: bytes, encoding: str, separator: str, edits: Edits) -> bytes:
     """The file with some cells changed, in the same encoding and with the same line ends."""
-    encoding = unicode_form(data) or "latin-1"  # That keeps the bytes of any code page.
-    original = data.decode(encoding, "replace")
+    original = data.decode(encoding)
+    mark = _BYTE_ORDER_MARK if original.startswith(_BYTE_ORDER_MARK) else ""
     text, end = _plain_lines(original), "\r\n" if "\r\n" in original else "\n"
     hint = found[0] if (found := _HINT.match(text)) else ""
     rows = list(_records(text.removeprefix(hint), separator))
@@ -42,10 +42,11 @@ def edited(data: bytes, separator: str, edits: Edits) -> bytes:
         row[place] = guard(spelt(value))
     lines = io.StringIO()
     csv.writer(lines, delimiter=separator, lineterminator="\n").writerows(rows)
-    return (hint + lines.getvalue()).replace("\n", end).encode(encoding, "replace")
+    return (mark + hint + lines.getvalue()).replace("\n", end).encode(encoding, "replace")
 
 
 def _plain_lines(text: str) -> str:
+    text = text.lstrip(_BYTE_ORDER_MARK)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
 
 
@@ -61,11 +62,11 @@ def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
     try:
         for number, cells in enumerate(_records(text, separator), 1):
             if len(cells) > MAX_COLUMNS:
-                raise fault(name, number, f"there are more than {MAX_COLUMNS:,} columns. Remove some.")
+                raise error_at(name, number, f"there are more than {MAX_COLUMNS:,} columns. Remove some.")
             if "".join(cells).strip() and any(row := [tidy(cell) for cell in cells]):
                 yield number, [*row]
     except csv.Error as error:
         why = 'a quote (") is not closed at the end of its cell. Close it or remove it.'
         if "limit" in str(error):
             why = 'a cell is too long. Shorten it, or look for a quote (") that is not closed.'
-        raise fault(name, number + 1, why) from None
+        raise error_at(name, number + 1, why) from None

@@ -1,67 +1,59 @@
-"""Turning a text file's bytes into text, whichever encoding it was saved in.
-
-General detectors of encodings need more prose than a table holds, and always give an answer.
-Here a letter that cannot be told becomes `UNKNOWN`, which is an error in any cell that is read.
-"""
+"""Turning a text file's bytes into text, and back."""
 
 import codecs
 import re
-from collections import Counter
+from functools import lru_cache
 
-UNKNOWN = "\ufffd"
+from charset_normalizer import from_bytes
 
-_MARKS = {  # UTF-32 comes first because its mark starts like that of UTF-16.
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-    "utf-8-sig": (codecs.BOM_UTF8,),
-}
-# Spaces, quotes, dashes and signs that are the same bytes in both code pages.
-_SHARED = b"\x84\x85\x91\x92\x93\x94\x95\x96\x97\x99\xa0\xa7\xa9\xab\xad\xae\xb0\xb1\xb7\xbb"
-_WORD = re.compile(rb"(?:(?![%b])[A-Za-z\x80-\xff])+" % _SHARED)
+from sim.errors import BadInput
+
+UTF_8 = "utf_8"
+UNICODE = (UTF_8, "utf_16", "utf_32", "utf_16_le", "utf_16_be")
+# Each encoding has a tier, and a lower one is preferred. Latin-1 fits any bytes, so there is always a match.
+_TIERS = {**dict.fromkeys((*UNICODE, "cp1252", "cp1251"), 1), UTF_8: 0, "latin_1": 2}
+_PLAUSIBLE = 0.2  # The library's score for garbled text means nothing below this.
 
 
-def unicode_form(data: bytes) -> str | None:
-    """Which form of Unicode a file is in, if any."""
-    for encoding, marks in _MARKS.items():
-        if data.startswith(marks):
-            return encoding
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if even + odd > len(data) // 10:
-        return "utf-16-be" if even > odd else "utf-16-le"
+@lru_cache(maxsize=8)  # A study reads its table again for each experiment.
+def detect(data: bytes) -> str:
+    """The likeliest of our encodings. Of two that fit equally well, it is the one that is listed first."""
+    matches = from_bytes(_sample(data), threshold=100, cp_isolation=[*_TIERS], preemptive_behaviour=False)
+    fitting = {name: match for match in matches for name in match.could_be_from_charset}
+
+    def rank(name: str) -> tuple[bool, int, float]:
+        text = str(fitting[name]).rstrip("\0")
+        is_table = text.count("\0") < 2 and re.search("[\r\n\t,;]", text)  # One NUL may be a stray.
+        return not is_table, _TIERS[name], max(fitting[name].chaos, _PLAUSIBLE)
+
+    return min((name for name in _TIERS if name in fitting), key=rank)
+
+
+def _sample(data: bytes) -> bytes:
+    """The library expects prose, and a table is mostly ASCII. So it is shown the words that matter."""
+    words = [word for word in dict.fromkeys(re.findall(rb"[A-Za-z\x80-\xff]+", data)) if not word.isascii()]
+    dense = [word for word in words if len(word) > 1 and not re.search(b"[A-Za-z]", word)]
+    return b"\n".join(5 * dense + words) if dense and b"\0" not in data.rstrip(b"\0") else data
+
+
+def codec_name(encoding: str) -> str:
+    """Python's own name for an encoding that a user has named."""
     try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return None
-    return "utf-8"
+        "a".encode(encoding)  # This also refuses the codecs that are not for text, such as hex.
+    except (LookupError, ValueError):
+        raise BadInput(
+            f"there is no encoding {encoding!r}. Use a name such as cp1250 or shift_jis."
+        ) from None
+    return codecs.lookup(encoding).name.replace("-", "_").removesuffix("_sig")
+
+
+def label(encoding: str) -> str:
+    """The name under which people know an encoding, which is also one that they may give us."""
+    if re.fullmatch(r"cp125\d", encoding):
+        return f"Windows-{encoding[2:]}"
+    return encoding.upper().replace("_", "-")
 
 
 def for_spreadsheets(text: str) -> bytes:
-    """UTF-8, with the mark without which Excel would read it in the system's code page."""
+    """UTF-8, with the byte order mark without which Excel would read it in the system's code page."""
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
-
-
-def decode(data: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32, or the Western or Cyrillic code page of Windows."""
-    if encoding := unicode_form(data):
-        return data.decode(encoding, "replace").lstrip("\ufeff")
-    votes = Counter(_page(word) for word in set(_WORD.findall(data)) if not word.isascii())
-    for page in ("cp1252", "cp1251"):
-        if votes[page] > 3 * (votes.total() - votes[page] - votes["letter"] - votes["sign"]):
-            return data.decode(page, "replace")
-    if set(votes) <= {"sign"}:
-        return data.decode("cp1252", "replace")
-    return _WORD.sub(lambda word: re.sub(rb"[\x80-\xff]", b"\x81", word[0]), data).decode("cp1252", "replace")
-
-
-def _page(word: bytes) -> str:
-    """The code page in which `word` looks like a word, or else what it is instead."""
-    western, cyrillic = word.decode("cp1252", "replace"), word.decode("cp1251", "replace")
-    if len(word) == 1:
-        return "letter" if western.isalpha() else "sign"
-    if re.fullmatch("[А-ЯЁІЇЄҐЎ]*[а-яёіїєґў]*", cyrillic):
-        return "cp1251"
-    if not any(letter.isalpha() for letter in western if not letter.isascii()):
-        # A sign next to a word is Western. One inside it is a letter of some other code page.
-        return "foreign" if re.search("[a-zA-Z][^a-zA-Z´×]+[a-z]", western) else "sign"
-    cased = western.isupper() or western[1:].islower()
-    return "cp1252" if western.isalpha() and cased and re.search(b"[A-Za-z]", word) else "foreign"

@@ -7,11 +7,26 @@ from itertools import chain, islice
 
 from sim.errors import BadInput
 from sim.sheets.cells import fits
-from sim.sheets.column_matching import Match, is_slip, letters_of, match, title_tests
-from sim.sheets.model import Cell, Column, Row, Sheet, declaration, fault, letters, shown
+from sim.sheets.column_matching import Match, header_key, is_typo, match, title_tests
+from sim.sheets.model import (
+    GIVEN_HEADER,
+    Cell,
+    Column,
+    Row,
+    Sheet,
+    cell_at,
+    column_letters,
+    declaration,
+    error_at,
+    quoted,
+)
+from sim.sheets.row_kinds import filled, header_index
+from sim.sheets.settings import Flags
 from sim.text import names
+from sim.text.values import Domain
 
 MAX_TITLE_ROWS = 50
+REPEATED = "the header is repeated here. Delete this row."
 
 
 @dataclass(frozen=True)
@@ -22,7 +37,7 @@ class Header:
     number: int
     cells: list[Cell]
     match: Match
-    complete: bool  # Whether it has every required column.
+    complete: bool  # It is complete if it has every required column.
     above: list[Row]
 
     @property
@@ -45,35 +60,64 @@ class Header:
         return next((place for test in title_tests() for place in extra if test(extra[place])), None)
 
 
-def cell_at(cells: list[Cell], place: int | None) -> Cell:
-    return cells[place] if place is not None and place < len(cells) else ""
+class NoHeader(BadInput):
+    """No row names any of the game's columns."""
 
 
-def find_header(sheets: list[Sheet], columns: Sequence[Column], name: str, choosing: str) -> Header:
-    """The header among `sheets` that names the most columns. `choosing` says how to choose a sheet."""
-    found, errors = [], []
+def with_header(sheets: list[Sheet], given: Sequence[str]) -> list[Sheet]:
+    """The sheets, each starting at the header that the user gave. If a row spells it out, that is the one."""
+    if not given:
+        return sheets
+    headed = []
     for sheet in sheets:
         top, failure = top_rows(sheet)
+        spelt_out = (
+            [(number, [*given, *cells[len(given) :]]), *top[index + 1 :]]
+            for index, (number, cells) in enumerate(top)
+            if [names.fold(str(cell)) for cell in cells[: len(given)]] == list(map(names.fold, given))
+        )
+        rows: list[Row] = next(spelt_out, [(GIVEN_HEADER, [*given]), *top])
+        fit = sum(len(cells) == len(given) for _, cells in top), sum(len(cells) > 1 for _, cells in top)
+        if top or failure:
+            rest = chain(rows, _remaining_rows(sheet, failure))
+            headed.append((fit, replace(sheet, rows=rest, starts_at_header=True)))
+    if headed and sheets[0].separator:  # The right separator gives the rows as many cells as the header.
+        headed = [max(headed, key=lambda pair: pair[0])]
+    return [sheet for _, sheet in headed]
+
+
+def find_header(sheets: list[Sheet], columns: Sequence[Column], name: str, flags: Flags) -> Header:
+    """The header among `sheets` that names the most columns."""
+    candidates, errors = [], []
+    for sheet in sheets:
+        top, failure = top_rows(sheet)
+        if failure and sheet.title:
+            raise failure
         header = _best_row(sheet, top, failure, columns)
         if header and (header.complete or not failure):
-            found.append(header)
+            candidates.append(header)
         elif failure:  # Quotes look misplaced when the separator is the wrong one.
             errors.append(failure)
-    if not found:
+    if not candidates:
         wanted = names.listed([column.name for column in columns], "and")
         if errors and len(errors) == len(sheets):
             raise errors[-1]
-        raise BadInput(f"{name} has no header row. Start the table with a row that names {wanted}.")
-    header = max(found, key=_merit)
+        if any(sheet.starts_at_header for sheet in sheets):
+            raise BadInput(f"the header given for {name} has none of the game's columns, which are {wanted}.")
+        raise NoHeader(
+            f"{name} has no header row. Start the table with a row that names {wanted}, "
+            f"or name its columns in order with {flags.header}."
+        )
+    header = max(candidates, key=_rank)
     if not header.sheet.separator:
         tied = [
-            each
-            for each in found
-            if each is header or (each.complete and not each.places.keys() < header.places.keys())
+            other
+            for other in candidates
+            if other is header or (other.complete and not other.places.keys() < header.places.keys())
         ]
         if len(tied) > 1:
-            titles = names.listed([f"sheet {each.sheet.title!r}" for each in tied], "and")
-            raise BadInput(f"{name} has such a table on {titles}. {choosing}")
+            titles = names.listed([f"sheet {other.sheet.title!r}" for other in tied], "and")
+            raise BadInput(f"{name} has such a table on {titles}. Choose one with {flags.sheet}.")
     _check_names(header, columns)
     _check_above(header)
     return header
@@ -90,40 +134,55 @@ def top_rows(sheet: Sheet) -> tuple[list[Row], BadInput | None]:
     return rows, None
 
 
+def _remaining_rows(sheet: Sheet, failure: BadInput | None) -> Iterator[Row]:
+    if failure:
+        raise failure
+    yield from sheet.rows
+
+
 def _best_row(
     sheet: Sheet, top: list[Row], failure: BadInput | None, columns: Sequence[Column]
 ) -> Header | None:
-    def rest() -> Iterator[Row]:
-        if failure:
-            raise failure
-        yield from sheet.rows
-
     best = None
-    for index, (number, cells) in enumerate(top):
+    for index, (number, cells) in enumerate(top[:1] if sheet.starts_at_header else top):
         if (matched := match(cells, columns)).places:
             complete = all(column in matched.places or column.default is not None for column in columns)
-            below = replace(sheet, rows=chain(top[index + 1 :], rest()))
+            below = replace(sheet, rows=chain(top[index + 1 :], _remaining_rows(sheet, failure)))
             header = Header(below, number, cells, matched, complete, top[:index])
-            if best is None or _displaces(header, best):
+            if (best is None or _displaces(header, best)) and not _is_card(header, top):
                 best = header
     return best
 
 
+def _is_card(header: Header, top: list[Row]) -> bool:
+    """Whether the row is a card that happens to hold the name of one column, such as `card` or `Attack`."""
+    width = len(filled(header.cells))
+    if header.sheet.starts_at_header or len(header.places) > 1 or width == 1:
+        return False
+    [column], index = header.places, len(header.above)
+    below = filled([header.pick(cells, column) for _, cells in top[index + 1 :]])
+    if column.domain != Domain(str) and below and all(fits(cell, column) for cell in below[:3]):
+        return False
+    if _exact(header) and not any(len(filled(cells)) >= width for _, cells in header.above):
+        return False
+    return header_index(top) != index
+
+
 def _displaces(lower: Header, upper: Header) -> bool:
-    """A title such as `Card` may pass for a header, and so may a card whose type is `Attack`."""
+    """Whether a lower row is the better header. The upper one may be a title, such as `Card`."""
     doubtful = not upper.complete or not _exact(upper) or upper.places.keys() < lower.places.keys()
-    return doubtful and _merit(lower) > _merit(upper)
+    return doubtful and _rank(lower) > _rank(upper)
 
 
-def _merit(header: Header) -> tuple[bool, int, int, int]:
-    """The last part is against a whole line that was not split, whose end passes for a unit."""
+def _rank(header: Header) -> tuple[bool, int, int, int]:
+    """Better headers sort later. The width counts against an unsplit line, whose end passes for a unit."""
     return header.complete, len(header.places), _exact(header), sum(cell != "" for cell in header.cells)
 
 
 def _exact(header: Header) -> int:
     """How many columns it calls by their own names, or as the game says."""
     return sum(
-        letters_of(str(header.cells[place])) in map(letters_of, (column.name, *column.headers))
+        header_key(str(header.cells[place])) in map(header_key, (column.name, *column.headers))
         for column, place in header.places.items()
     )
 
@@ -132,24 +191,24 @@ def _check_names(header: Header, columns: Sequence[Column]) -> None:
     name, extra = header.sheet.name, {names.fold(text): place for place, text in header.extra.items()}
     for column, place in header.match.rivals.items():
         first, second = header.cells[header.places[column]], header.cells[place]
-        why = f"{column.name!r} also heads column {letters(header.places[column])}. Keep only one."
+        why = f"{column.name!r} also heads column {column_letters(header.places[column])}. Keep only one."
         if names.fold(str(first)) != names.fold(str(second)):
             why = (
-                f"{shown(first)} and {shown(second)} could each be the {column.name}. Rename one, or choose "
-                f"in the game's row: {declaration(column, f'header={first!r}')}"
+                f"{quoted(first)} and {quoted(second)} could each be the {column.name}. Rename one, "
+                f"or choose in the game's row: {declaration(column, f'header={first!r}')}"
             )
-        raise fault(name, header.number, why, place)
+        raise error_at(name, header.number, why, place)
     for column in columns:
         if column in header.places or column.default is not None:
             continue
         key = names.fold(column.name)
         near = difflib.get_close_matches(key, extra, cutoff=0.75)
         if near := near or [other for other in extra if f"_{key}_" in f"_{other}_"]:
-            why = f"{shown(header.cells[extra[near[0]]])} is not a column. Did you mean {column.name!r}?"
-            raise fault(name, header.number, f"{why} {_way_out(column)}", extra[near[0]])
-        needed = names.listed([_called(each) for each in columns if each.default is None], "and")
+            why = f"{quoted(header.cells[extra[near[0]]])} is not a column. Did you mean {column.name!r}?"
+            raise error_at(name, header.number, f"{why} {_way_out(column)}", extra[near[0]])
+        needed = names.listed([_called(other) for other in columns if other.default is None], "and")
         why = f"there is no column {_called(column)!r}. The header needs {needed}."
-        raise fault(name, header.number, f"{why} {_way_out(column)}" if extra else why)
+        raise error_at(name, header.number, f"{why} {_way_out(column)}" if extra else why)
 
 
 def _called(column: Column) -> str:
@@ -160,23 +219,23 @@ def _way_out(column: Column) -> str:
     return f"A game names another header with {declaration(column, 'header=...')}."
 
 
-def check_slips(header: Header, rows: list[Row], columns: Sequence[Column]) -> None:
+def check_typos(header: Header, rows: list[Row], columns: Sequence[Column]) -> None:
     """Refuse a header that is nearly that of an absent column, if the cells below it would do for that."""
     for column in columns:
         for place, text in header.extra.items() if column not in header.places else ():
-            if is_slip(text, column.name) and all(fits(cell_at(cells, place), column) for _, cells in rows):
+            if is_typo(text, column.name) and all(fits(cell_at(cells, place), column) for _, cells in rows):
                 why = (
-                    f"{shown(text)} is not a column. Did you mean {column.name!r}? "
+                    f"{quoted(text)} is not a column. Did you mean {column.name!r}? "
                     f"If not, add an empty column headed {column.name!r}."
                 )
-                raise fault(header.sheet.name, header.number, why, place)
+                raise error_at(header.sheet.name, header.number, why, place)
 
 
 def _check_above(header: Header) -> None:
     """Sorting a sheet can move its header down, and the rows above must not then pass for a title."""
     for number, cells in header.above:
-        filled = [column for column in header.places if header.pick(cells, column) != ""]
-        typed = any(column.domain.choices or column.domain.kind is not str for column in filled)
+        present = [column for column in header.places if header.pick(cells, column) != ""]
+        typed = any(column.domain.choices or column.domain.kind is not str for column in present)
         if typed and all(fits(header.pick(cells, column), column) for column in header.places):
             why = f"this looks like data, but the header is in row {header.number}. Move the header above it."
-            raise fault(header.sheet.name, number, why)
+            raise error_at(header.sheet.name, number, why)

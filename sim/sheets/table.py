@@ -1,33 +1,43 @@
 """A table that has been read: its rows, and what else is known of it."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
+from sim.sheets.formats import TableFile
 from sim.sheets.model import Column, Row
+from sim.sheets.settings import FileSettings
 from sim.text.values import Value
+
+
+@dataclass
+class Body:
+    """The rows below a header. The `empty` ones, which have nothing in a column that is read, are numbers."""
+
+    cards: list[Row] = field(default_factory=list)
+    notes: list[Row] = field(default_factory=list)
+    empty: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where in a file the rows came from."""
+    """Where the rows came from, and the `settings` that would read the file in the same way again."""
 
-    name: str
-    data: bytes
-    sheet: str  # In a workbook.
-    separator: str  # In a text file.
+    file: TableFile
+    settings: FileSettings
+    separator: str  # It is empty for a workbook.
     header: Row
     places: dict[Column, int]
-    rows: list[Row]  # One for each row of the table.
+    rows: list[Row]  # There is one for each row of the table.
 
 
 class Rows(list[dict[str, Value]]):
     """Each row has a value for each of the game's columns."""
 
-    titles: tuple[str, ...] = ()  # The cards' names, if they are in a column that the game does not declare.
-    renamed: tuple[str, ...] = ()  # The columns that were found under a header other than their name.
-    account: str = ""  # How much was read, and from where.
-    doubt: str = ""  # Which defaults were taken although some columns were not read.
+    titles: tuple[str, ...] = ()  # These name the cards, if the game does not declare the column that does.
+    renamed: tuple[str, ...] = ()  # These columns were found under a header other than their name.
+    summary: str = ""  # This says how much was read, and from where.
+    count_note: str = ""  # This says that no column was taken as the count, and which ones might be it.
+    warning: str = ""  # This says which defaults were taken although some columns were not read.
     origin: Origin | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"origin": None}  # A cluster's workers have no use for the file.

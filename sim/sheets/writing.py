@@ -11,8 +11,9 @@ from sim.errors import BadInput
 from sim.sheets import formats
 from sim.sheets.encoding import for_spreadsheets
 from sim.sheets.formulas import guard
-from sim.sheets.model import Column, fault, shown
+from sim.sheets.model import Column, error_at, quoted
 from sim.sheets.reading import parse
+from sim.sheets.settings import NO_SETTINGS, FileSettings, Flags
 from sim.text.values import Value, spelt
 
 Rows = Iterable[Mapping[str, Value]]
@@ -33,7 +34,7 @@ def write_table(path: str | os.PathLike[str], columns: Sequence[Column], rows: R
 def file_bytes(grid: list[list[Value]], name: str) -> bytes:
     suffix = Path(name).suffix.lower()
     if suffix in (".xlsx", ".ods"):
-        return formats.library_for(suffix).workbook_bytes(grid, name)
+        return formats.workbook_format(suffix).workbook_bytes(grid, name)
     if suffix in WORKBOOKS:
         raise BadInput(f"{name} cannot be written as {suffix}. End its name in .csv, .tsv, .xlsx or .ods.")
     return for_spreadsheets(_text(grid, "\t" if suffix == ".tsv" else ","))
@@ -60,23 +61,25 @@ def _text(grid: list[list[Value]], separator: str) -> str:
 
 
 def _check_reads_back(
-    data: bytes, name: str, columns: Sequence[Column], rows: list[list[Value]], sheet: str
+    data: bytes, name: str, columns: Sequence[Column], rows: list[list[Value]], settings: FileSettings
 ) -> None:
     """The reader forgives stray spaces and the like, so some text cannot be stored."""
     if not rows:
         return
-    back = parse(data, name, columns, len(rows), sheet)
+    back = parse(formats.open_file(data, name, settings), columns, len(rows), settings, Flags())
     if len(back) < len(rows) or not back.origin:
-        raise BadInput(f"{name} cannot be written with an empty row. Fill it in or remove it.")
+        raise BadInput(f"{name} cannot be written with a row that is empty or looks like a note. Fill it in.")
     for (number, _), row, read in zip(back.origin.rows, rows, back, strict=True):
         for value, (column, got) in zip(row, read.items(), strict=True):
             if value != got:
-                raise fault(name, number, f"{shown(value)} would be read back as {shown(got)}.", column)
+                raise error_at(name, number, f"{quoted(value)} would be read back as {quoted(got)}.", column)
 
 
-def create(name: str, data: bytes, columns: Sequence[Column], rows: Rows, sheet: str = "") -> None:
+def create(
+    name: str, data: bytes, columns: Sequence[Column], rows: Rows, settings: FileSettings = NO_SETTINGS
+) -> None:
     """Write `data` to a new file, if it reads back as `rows`."""
-    _check_reads_back(data, name, columns, _grid(columns, rows)[1:], sheet)
+    _check_reads_back(data, name, columns, _grid(columns, rows)[1:], settings)
     target = Path(os.path.expanduser(name))
     created = False
     try:

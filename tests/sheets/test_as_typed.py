@@ -33,12 +33,12 @@ BODY = "\nElm,8,1,5\nOak,3,2,4\n"
 def test_a_header_in_other_words(header):
     table = read(header + BODY, TREES)
     assert table == CLEAN
-    assert table.account.startswith("Read 9 cards in 2 rows from deck.csv") and not table.doubt
+    assert table.summary.startswith("Read 9 cards in 2 rows from deck.csv") and not table.warning
 
 
-def test_the_account_tells_what_was_taken_skipped_and_left():
+def test_the_summary_tells_what_was_taken_skipped_and_left():
     table = read("Title,Qty,Cost,VP,Flies,Art\nElm,5,8,1,no,elm.png\n,,,,,a note", TREES)
-    assert table.account == (
+    assert table.summary == (
         "Read 5 cards in 1 row from deck.csv, taking 'Qty' as count and 'Title' as name. "
         "Skipped row 3, empty in every column that is read. Not read: 'Art'."
     )
@@ -46,13 +46,13 @@ def test_the_account_tells_what_was_taken_skipped_and_left():
 
 def test_a_heading_that_passes_for_a_card_is_pointed_out():
     table = read("Name,Qty\nTrees,\nElm,5", [NAME, COUNT])
-    assert table.account.endswith("The count is empty, and taken as 1, in row 2.")
+    assert table.summary.endswith("The count is empty, and taken as 1, in row 2.")
 
 
 def test_a_default_is_told_beside_the_columns_that_were_not_read():
     table = read("Name,Country,Price,VP,#\nElm,Peru,8,,5", TREES)
     assert table == [{"name": "Elm", "cost": 0, "vp": 0, "flies": False, "count": 1}]
-    assert table.doubt.startswith(
+    assert table.warning.startswith(
         "In deck.csv, cost is 0, flies is false and count is 1 on every card, for want of a column; "
         "vp is 0 in 1 empty cell. Not read: 'Country', 'Price' and '#'."
     )

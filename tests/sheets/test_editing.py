@@ -9,13 +9,13 @@ import pytest
 from sim.sheets import formats, read_table, write_changed
 from sim.sheets.writing import file_bytes
 from tests.sheets.samples import COST, COUNT, FLIES, NAME, TREES, VP, read
-from tests.sheets.test_workbooks import ODS_HEADER, PADDING, TWO_THREES, book, ods
+from tests.sheets.test_workbooks import FILES, ODS_HEADER, PADDING, TWO_THREES, book, ods
 
 GRID = [["Title", "Art", "Cost ($)", "Qty"], ["Elm", "elm.png", 8, 5], ["Oak", "+1 Card", 3, 4]]
 
 
 def cells(name):
-    sheet = formats.sheets_of(Path(name).read_bytes(), name)[-1]
+    sheet = formats.open_file(Path(name).read_bytes(), str(name)).sheets()[-1]
     return [[str(cell) for cell in row] for _, row in sheet.rows]
 
 
@@ -62,6 +62,25 @@ def test_one_of_several_equal_cells_of_an_ods_file_changes():
     rows[1]["vp"] = 9
     write_changed("b.ods", TREES, rows)
     assert cells("b.ods")[1:] == [["Elm", "3", "3"], ["Elm", "3", "9"], ["Elm", "3", "3"]]
+
+
+@pytest.mark.parametrize("changed", range(5))
+def test_the_right_row_changes_among_nested_groups(changed):
+    start, end = "<table:table-row-group>", "</table:table-row-group>"
+    cards = [(1, "Elm", "1"), (2, "Oak", "2"), (1, "Ash", "3"), (1, "Yew", "4")]
+    data = ods(ODS_HEADER, *cards, layout="{}" + start + "{}" + start + "{}" + end + "{}" + end + "{}")
+    rows, costs = read(data, TREES, "a.ods"), ["1", "2", "2", "3", "4"]
+    rows[changed]["cost"], costs[changed] = 9, "9"
+    write_changed("b.ods", TREES, rows)
+    assert [row[1] for row in cells("b.ods")[1:]] == costs
+
+
+@pytest.mark.parametrize("name", ["strict.xlsx", "odd_style.xlsx"])
+def test_a_workbook_that_cannot_be_copied_is_laid_out_afresh(name):
+    rows, expected = read_table(FILES / name, [NAME, COST], 20), cells(FILES / name)
+    rows[0]["cost"], expected[1][1] = 9, "9"
+    write_changed("b.xlsx", [NAME, COST], rows)
+    assert cells("b.xlsx") == expected
 
 
 def test_a_cell_that_two_columns_read_keeps_the_other_value():

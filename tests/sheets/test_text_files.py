@@ -66,17 +66,34 @@ def test_an_optional_column_may_be_absent_or_empty(text):
         ("Größe 2×", "cp1252"),
         ("O’Neil’s €5", "cp1252"),
         ("Ёж и сова", "cp1251"),
+        *((name, "cp1252") for name in ("Créé", "l’épée", "Ação", "£3", "€5", "„sehr groß“", "Öl", "½")),
+        *((name, "cp1251") for name in ("Меч", "Яд", "Ёж", "сова", "Їжак", "Карта №5")),
         ("Сова", "utf-16-le"),
+        ("木", "utf-16-be"),
+        ("Ã©", "utf-8"),
     ],
 )
-def test_code_pages(name, encoding):
-    assert read(f"name;weight\n{name};1".encode(encoding), ITEMS)[0]["name"] == name
+@pytest.mark.parametrize("plain_rows", [0, 90])
+def test_code_pages(name, encoding, plain_rows):
+    text = "name;weight\n" + "Big Sword;2\n" * plain_rows + f"{name};1"
+    assert read(text.encode(encoding), ITEMS)[-1]["name"] == name
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Я", "cp1251"), ("café", "mac-roman"), ("Koło", "cp1250")])
-def test_an_unknown_encoding_matters_only_in_cells_that_are_read(name, encoding):
-    assert "row 2, column name: the encoding" in refusal(f"name,weight\n{name},1".encode(encoding), ITEMS)
-    assert read(f"name,weight,note\nx,1,{name}".encode(encoding), ITEMS)
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("café", "mac-roman"), ("Źle", "cp1250"), ("、亜", "shift_jis")]
+)
+def test_another_code_page_does_no_harm_in_cells_that_are_not_read(name, encoding):
+    for padding in ("", "\n"):  # With an even number of bytes, it might pass for UTF-16.
+        assert read(f"name,weight,note\nx,1,{name}{padding}".encode(encoding), ITEMS)[0]["name"] == "x"
+
+
+def test_any_encoding_but_utf_8_is_told():
+    text = "name,weight\nÉpée,1"
+    assert "read as" not in read(text, ITEMS).summary + read(text.encode("utf-8-sig"), ITEMS).summary
+    assert "read as UTF-16." in read(text.encode("utf-16"), ITEMS).summary
+    told = "The file was read as Windows-1252. To change that, use --set TABLE.encoding=NAME."
+    assert told in read(text.encode("cp1252"), ITEMS).summary
+    assert told in refusal(f"{text}\nx,y".encode("cp1252"), ITEMS)
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,20 @@
 import datetime
 import io
+import re
 import zipfile
+from pathlib import Path
 
 import odfdo
 import openpyxl
 import pytest
 
+import sim
 from sim.errors import BadInput
-from sim.sheets import read_table
+from sim.sheets import FileSettings, read_table
 from tests.sheets.samples import CARDS, GRID, TREES, column_of, read, refusal
 
 SHEET = "xl/worksheets/sheet1.xml"
+FILES = Path(__file__).parent / "files"
 
 
 def book(*grids, merge=None, hide=False):
@@ -40,6 +44,13 @@ def edited(data, old, new):
     return buffer.getvalue()
 
 
+def with_result(data, result):
+    """The workbook, with a saved value for its formula."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        empty = re.search(rb"<v></v>|<v ?/>", archive.read(SHEET))[0]
+    return edited(data, empty, f"<v>{result}</v>".encode())
+
+
 def test_a_title_an_offset_and_numbers_as_text():
     grid = [["My deck"], [], *([None, *row] for row in GRID[:2]), [], [None, " fox", "toad", "LEFT", "1,0"]]
     assert read(book(grid, merge="A1:E1"), name="deck.xlsx") == CARDS
@@ -59,15 +70,15 @@ def test_several_sheets():
 def test_the_sheet_with_the_most_columns_wins_and_others_can_be_chosen():
     few, full = [["Name"], ["Ann"]], [["Name", "Cost"], ["Elm", 8]]
     assert column_of("name", book(few, full, few)) == ["Elm"]
-    assert read_table("deck.csv", TREES, 9, "s1")[0]["name"] == "Ann"
-    assert read_table("deck.csv", TREES, 9, "Base")[0]["name"] == "Elm"
+    assert read_table("deck.csv", TREES, 9, usual=FileSettings("s1"))[0]["name"] == "Ann"
+    assert read_table("deck.csv", TREES, 9, usual=FileSettings("Base"))[0]["name"] == "Elm"
     with pytest.raises(BadInput, match=r"no visible sheet 'Base'\. Use S1, S2 or S3"):
-        read_table("deck.csv", TREES, 9, "Base", insist=True)
+        read_table("deck.csv", TREES, 9, FileSettings("Base"))
     assert "--set TABLE.sheet=NAME" in refusal(book(full, [["Name", "VP"], ["Oak", 1]]), TREES)
 
 
-def ods(*rows):
-    """From XML, in which a cell of plain text is only its text."""
+def ods(*rows, layout=None):
+    """From XML, in which a cell of plain text is only its text. The `layout` has a {} for each row."""
     document, buffer = odfdo.Document("spreadsheet"), io.BytesIO()
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     lines = [
@@ -77,9 +88,8 @@ def ods(*rows):
         for times, *cells in rows
     ]
     document.body.clear()
-    document.body.append(
-        odfdo.Element.from_tag(f'<table:table table:name="S">{"".join(lines)}</table:table>')
-    )
+    body = layout.format(*lines) if layout else "".join(lines)
+    document.body.append(odfdo.Element.from_tag(f'<table:table table:name="S">{body}</table:table>'))
     document.save(buffer)
     return buffer.getvalue()
 
@@ -121,9 +131,33 @@ def test_cells_of_an_ods_file_that_hold_no_number(cell, message):
 def test_formulas_count_by_their_saved_value():
     data = book([GRID[0], ["x", "y", "left", "=1+2"]])
     assert "row 2, column count: the formula has no saved value" in refusal(data)
-    assert read(edited(data, b"</f>", b"</f><v>3</v>"))[0]["count"] == 3
+    assert read(with_result(data, "3"))[0]["count"] == 3
     assert read(edited(data, b'r="D2"', b'r="D2" t="str"'))[0]["count"] == 1
     assert read(book([[*GRID[0], "note"], *([*row, "=A1"] for row in GRID[1:])])) == CARDS
+
+
+def menagerie(name=None):
+    return sim.describe("menagerie", table="cards", rules={"cards": FILES / name} if name else {}).cards
+
+
+def test_zeros_that_stand_in_for_the_results_of_formulas_are_refused():
+    with pytest.raises(BadInput, match=r"row 2, column power: .* never calculated"):
+        menagerie("uncalculated.xlsx")
+    with pytest.raises(BadInput, match="never calculated"):
+        sim.new("mine.py", cards=FILES / "uncalculated.xlsx")
+
+
+@pytest.mark.parametrize("result", ["7.0000000000000009", "6.9999999999999991"])
+def test_a_rounding_error_is_not_seen(result):
+    assert column_of("cost", with_result(book([["Name", "Cost"], ["Elm", "=0.07*100"]]), result)) == [7]
+    assert column_of("cost", ods(ODS_HEADER, (1, "Elm", TWO_THREES.replace('"3"', f'"{result}"')))) == [7]
+    assert column_of("cost", f"Name,Cost\nElm,{result}") == [7]
+    assert "not a whole number" in refusal(book([["Name", "Cost"], ["Elm", 7.000001]]), TREES)
+
+
+@pytest.mark.parametrize("name", ["strict.xlsx", "odd_style.xlsx"])
+def test_strict_workbooks_and_odd_styles_open(name):
+    assert menagerie(name) == menagerie()
 
 
 @pytest.mark.parametrize(
