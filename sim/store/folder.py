@@ -9,17 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.store import checkpoints, manifest, results
 from sim.store.files import PARTS, SCRATCH, Files, checksum, compact
-from sim.store.game_rows import KeptGames
+from sim.store.game_rows import KeptGames, require_pyarrow
+from sim.store.lock import LEASE, LOCK, lock_folder
 from sim.store.manifest import Manifest
 
-LOCK = ".lock"
-_LITTER = {LOCK, SCRATCH, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
+_LITTER = {LOCK, LEASE, SCRATCH, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
 
 
 def peek(files: Files) -> Manifest | None:
@@ -44,17 +42,12 @@ class Folder:
 
     def __init__(self, files: Files, wanted: Manifest) -> None:
         self.files = files
-        # The system drops this lock when its process dies, so a kill leaves nothing to clear away.
-        self._lock = FileLock(files.root / LOCK, blocking=False, thread_local=False)
+        if wanted.keep_games:
+            require_pyarrow()
         with files.writing():
             self._made = not files.root.exists()
             files.root.mkdir(parents=True, exist_ok=True)
-            try:
-                self._lock.acquire()
-            except Timeout:
-                raise BadInput(
-                    f"another run is writing to {files.root}. Wait for it to end, or choose another --out."
-                ) from None
+            self._lock = lock_folder(files.root)
         try:
             self._open(wanted)
         except BaseException:
@@ -65,6 +58,8 @@ class Folder:
         saved = peek(self.files)
         if saved:
             _refuse_another(self.files.root, saved, wanted)
+            if saved.keep_games:
+                require_pyarrow()
         self.counts = checkpoints.survey(self.files)
         self.kept = KeptGames(self.files)
         self.kept.verify()

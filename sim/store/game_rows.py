@@ -7,10 +7,12 @@ played, so rows that got to disk ahead of a checkpoint are simply not written a 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sim.errors import BadInput
 from sim.store.files import Files
 
 if TYPE_CHECKING:
@@ -20,6 +22,15 @@ PART_ROWS = 2**17  # The most rows to hold in memory, over all experiments.
 _NAME = re.compile(r"games/([0-9a-f]+)-([0-9]{13})-([0-9]{13})\.parquet")
 
 Rows = Mapping[str, np.ndarray]
+
+
+def require_pyarrow() -> None:
+    """It is not installed on Windows on Arm, where it has no wheel. Nothing but kept games uses it."""
+    if find_spec("pyarrow") is None:
+        raise BadInput(
+            "the rows that --keep-games saves need pyarrow, which is not installed. "
+            "Run pip install pyarrow, or save in a new folder without --keep-games."
+        )
 
 
 class KeptGames:
@@ -64,6 +75,7 @@ class KeptGames:
             del self._held[experiment]
 
     def read(self, experiment: str, games: int) -> Iterator["pd.DataFrame"]:
+        require_pyarrow()
         import pyarrow.parquet as parquet
 
         if self.count(experiment) < games:
