@@ -58,6 +58,7 @@ class Reads:
             for name in {part for text in strings for part in (text, *re.split("['\"]", text)) if part}:
                 for base in (self._folder, Path()):
                     self._record_named_file(base / name)
+                    self._record_named_file(base / name.lstrip("/\\"))  # It may end f"{folder}/cards.csv".
 
     def record_modules(self, modules: Collection[ModuleType]) -> None:
         """Record installed modules, except those of native packages, which cannot be imported twice."""

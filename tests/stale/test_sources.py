@@ -38,6 +38,7 @@ def out(state, rules):
 BESIDE = "from pathlib import Path\nDATA = Path(__file__).parent / 'n.txt'"
 LOADER = "import functools\n@functools.cache\ndef number(): return int(open('game/n.txt').read())"
 ARROW = "import pyarrow.csv\ndef number(path): return pyarrow.csv.read_csv(path)['n'][0].as_py()"
+MAPPED = "import pyarrow\nN = int(pyarrow.memory_map(f'{DATA.parent}/m.txt').read())"
 # The game's parts, and another file, which has a ? for the game's result.
 CASES = {
     "data on import": ({"top": f"{BESIDE}\nN = int(DATA.read_text())", "played": "N"}, "game/n.txt", "?"),
@@ -50,6 +51,11 @@ CASES = {
         {"top": f"{ARROW}\nN = number('game/n' + '.txt')", "played": "N"},
         "game/n.txt",
         "n\n?",
+    ),
+    "native, by f-string": (
+        {"top": f"{BESIDE}\n{MAPPED}", "played": "N"},
+        "game/m.txt",
+        "?",
     ),
     "native, by Path": ({"top": f"{BESIDE}\n{ARROW}", "prepared": "number(DATA)"}, "game/n.txt", "n\n?"),
     "installed": ({"top": "from house import N", "played": "N"}, "site/house.py", "N = ?"),
