@@ -270,7 +270,10 @@ class RuleFunctions:
     @cached_property
     def labelling(self) -> list[RuleFunction]:
         """The function that gives a move's label, unless that is the move itself."""
-        return [self._of_game("label", _labelling(self.namer), WHOLE, gives_move=True)] if self.namer else []
+        if not self.namer:
+            return []
+        # It reads the options of the game's questions, so its world must have the turn that asks them.
+        return [RuleFunction("label", _labelling(self.namer), [*self._own, WHOLE], self.world, True)]
 
     def reader(self, label: str, function: Any, *others: Argument) -> RuleFunction:
         """For a function by which an observer reads the state and the rules."""

@@ -89,7 +89,7 @@ class _Run(greenlet):
 
     state: Any
     dice: Any
-    thread: int
+    thread: threading.Thread  # Not its number, which a later thread may be given again.
 
 
 def waiting(state: Any) -> Paused:
@@ -205,7 +205,7 @@ def carry_on(function: Callable[..., None], state: Any, rules: Any, move: int, d
     if move not in paused.answers:
         raise ValueError(f"that answer was not offered to the question {paused.question!r}")
     step, run = Step(paused.step, _bytes_of(state), dice.position, paused.answers[move]), paused.run
-    if run is not None and run.state._memory is state._memory and run.thread == threading.get_ident():
+    if run is not None and run.state._memory is state._memory and run.thread is threading.current_thread():
         paused.run = None
     else:
         run = _new_run(function, state, rules, dice)
@@ -220,7 +220,7 @@ def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -
     memory.idle = None
     own_dice = dice if dice._draws_left else own_dice  # A script is followed in place.
     run = _Run(lambda _: function(own, rules, own_dice))
-    run.state, run.dice, run.thread = own, own_dice, threading.get_ident()
+    run.state, run.dice, run.thread = own, own_dice, threading.current_thread()
     return run
 
 

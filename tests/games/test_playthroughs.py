@@ -23,6 +23,7 @@ TABLES = {
     "forest.strict": {"players": 3, "rules": STRICT},
     "forest.searching": {"players": 2, "strategies": ["mcts:rollouts=20", "lookahead"]},
     "dominion": {"strategies": ["money:card=Militia", "smithy"]},
+    "catan": {"players": 3, "rules": {"target": 3}},
     "chutes": {},
     "connect_four": {"strategies": ["wary", "mcts:rollouts=50"]},
     "kuhn_poker": {"strategies": ["mcts", "random"]},

@@ -136,3 +136,31 @@ def test_balance_finds_the_cost_that_tames_a_card():
 def test_balance_refuses_what_it_cannot_measure(game, vary, target, cause):
     with pytest.raises(sim.BadInput, match=cause):
         sim.balance(game, vary=vary, targets=target)
+
+
+NAMED_BY_QUESTION = """\
+from sim import kit
+
+PLAYERS = 2
+
+class State(kit.State):
+    column: int
+
+def turn(state, rules, dice):
+    state.column, _ = state.ask(state.seat, "where", [(0, 1), (1, 2)])
+    if state.ask(state.seat, "do", ["go", "{last}"]) == "{last}":
+        state.win(state.seat)
+
+@kit.move_name
+def kind(state, rules, move):
+    question, answer = move
+    return ("do", answer) if question == "do" else question
+"""
+
+
+def test_names_follow_the_turn_whatever_is_in_the_cache(tmp_path):
+    """The second game has the first one's namer. The third has its turn, which is then never translated."""
+    for name, last, verb in (("a", "stop", sim.moves), ("b", "halt", sim.run), ("c", "halt", sim.moves)):
+        (game := tmp_path / f"{name}.py").write_text(NAMED_BY_QUESTION.format(last=last))
+        result = verb(game, games=50, seed=1, threads=1)
+    assert set(result.rows["answer"]) >= {"go", "halt"}
