@@ -38,7 +38,7 @@ SEARCHES: tuple[tuple[str, dict[str, str], int, int], ...] = (
 
 def _run(game: str, metric: str, *strategies: str, **settings: Any) -> Estimate:
     result = sim.run(game, strategies=strategies, seed=1, same_deals=True, **{"players": 2, **settings})
-    return Estimate.of(result.metrics.loc[metric].to_dict())
+    return Estimate(*result.metrics.loc[metric, ["value", "low", "high"]])
 
 
 def _share(name: str, found: Estimate, goal: float) -> Ratio:

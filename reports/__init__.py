@@ -13,7 +13,7 @@ from sim.system.destination import Destination
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from sim.results.result import Result
+    from sim.results.view import View
 
 __all__ = ["check_writable", "figures", "write_report"]
 
@@ -22,27 +22,25 @@ check_writable = PAGE.check
 
 
 def write_report(
-    results: "Sequence[Result]",
+    views: "Sequence[View]",
     path: str | os.PathLike[str],
     *,
     title: str = "",
     author: str = "",
     notes: str = "",
-    seconds_per_turn: float | None = None,
 ) -> None:
     """Write the results as one page. A file at `path` is replaced only by a complete one."""
     from .page import render
 
     check_writable(path)
     # A name typed in another encoding reaches Python as lone surrogates.
-    PAGE.replace(path, render(results, title, author, notes, seconds_per_turn).encode(errors="replace"))
+    PAGE.replace(path, render(views, title, author, notes).encode(errors="replace"))
 
 
-def figures(result: "Result") -> "dict[str, Figure]":
+def figures(view: "View") -> "dict[str, Figure]":
     """The charts of a result's page, by name."""
-    from .plots.sheet import titled_figure
-    from .sections import section_of
-    from .view import views_of
+    from sim.results.section import section_of
 
-    (view,) = views_of([result])
+    from .plots.drawing import titled_figure
+
     return {chart.name: titled_figure(chart.plot, chart.title) for chart in section_of(view).charts}

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from sim.results.finding import Finding
-from sim.results.studies import MOST_CHIEF, Records, ReviewFacts
-
-from .view import View
+from sim.results.view import View
+from sim.reviewing.result import MOST_CHIEF, ConcernRecord, ReviewFacts
 
 SKILLS = {"both": "Weak and strong players", "depends": "Depends on skill"}
 
@@ -25,11 +24,11 @@ class Digest:
     chapters: Mapping[str, Chapter]  # By the names of the parts.
 
     @property
-    def chief(self) -> Records:
+    def chief(self) -> list[ConcernRecord]:
         return self.view.facts.concerns[:MOST_CHIEF]
 
     @property
-    def lesser(self) -> Records:
+    def lesser(self) -> list[ConcernRecord]:
         return self.view.facts.concerns[MOST_CHIEF:]
 
     @property
@@ -40,21 +39,21 @@ class Digest:
     def remarks(self) -> list[Finding]:
         return [each for each in self.view.findings if each.level != "broken" and each.topic != "concern"]
 
-    def skill_of(self, concern: Mapping[str, Any]) -> str:
-        return SKILLS.get(concern["skill"], "")
+    def skill_of(self, concern: ConcernRecord) -> str:
+        return SKILLS.get(concern.skill, "")
 
-    def evidence_of(self, concern: Mapping[str, Any]) -> tuple[str, str] | None:
+    def evidence_of(self, concern: ConcernRecord) -> tuple[str, str] | None:
         """The id and the title of its chart."""
-        chapter = self.chapters.get(concern["part"])
-        return chapter.target(concern["topic"]) if chapter else None
+        chapter = self.chapters.get(concern.part)
+        return chapter.target(concern.topic) if chapter else None
 
 
 def digests_of(views: Sequence[View], chapters: Sequence[Chapter]) -> Iterator[Digest]:
     """A review's parts follow it among the views. Each takes the title that the review has for it."""
     for place, view in enumerate(views):
         if isinstance(view.facts, ReviewFacts):
-            parts, own = [part for part in view.facts.parts if part["on_page"]], {}
+            parts, own = [part for part in view.facts.parts if part.on_page], {}
             for part, following in zip(parts, views[place + 1 :], strict=False):
-                own[part["name"]] = next(each for each in chapters if each.view is following)
-                own[part["name"]].title = part["title"]
+                own[part.name] = next(each for each in chapters if each.view is following)
+                own[part.name].title = part.title
             yield Digest(view, own)

@@ -13,17 +13,15 @@ from markupsafe import Markup
 from more_itertools import map_reduce
 
 from sim.results.answer import csv_of
-from sim.results.finding import Finding, statement
-from sim.results.result import Result
-from sim.results.studies import ReplayFacts
+from sim.results.finding import Finding
+from sim.results.section import Chart, Numbers, Section, section_of
+from sim.results.view import View, setting
 from sim.results.wording import counted, some
 
 from .digest import digests_of
-from .parts import Chart, Numbers, Section
-from .plots.sheet import NARROW, WIDE, inline_svg
+from .plots.drawing import describe, inline_svg
+from .plots.sheet import NARROW, WIDE
 from .replays import REVIEW_BUDGET, Viewer, fair_budget, viewer_of
-from .sections import section_of
-from .view import View, setting, views_of
 
 TEMPLATES = resources.files(__package__) / "templates"
 MOST_CHIEF = 3
@@ -46,7 +44,7 @@ class Chapter:
     @property
     def facts(self) -> str:
         facts, parts = self.view.facts, []
-        if facts.games and not isinstance(facts, ReplayFacts):
+        if facts.games and self.view.verb != "replay":
             parts.append(f"{counted(facts.games, 'simulated game')} {self.section.each}".strip())
         if facts.players:
             parts.append("1 player" if facts.player_counts == [1] else f"{setting(facts.players)} players")
@@ -100,13 +98,10 @@ class Chapter:
         return f"data:text/csv;charset=utf-8,{quote(text, safe=',', errors='replace')}"
 
 
-def render(
-    results: Sequence[Result], title: str, author: str, notes: str, seconds_per_turn: float | None
-) -> str:
+def render(views: Sequence[View], title: str, author: str, notes: str) -> str:
     title, author, notes = (text if _VISIBLE.search(text) else "" for text in (title, author, notes))
-    views = views_of(results, seconds_per_turn)
-    chapters = _chapters([view for view in views if view.result.verb != "review"])
-    if any(view.result.verb == "review" for view in views):
+    chapters = _chapters([view for view in views if view.verb != "review"])
+    if any(view.verb == "review" for view in views):
         _share_out_replays(chapters)
     games = {view.facts.game: view.facts.summary for view in views}
     (first, summary), *others = games.items()
@@ -145,7 +140,7 @@ def _chapters(views: Sequence[View]) -> list[Chapter]:
             f"part{number}",
             each,
             section_of(each),
-            viewer_of(each.result.replays) if each.result.replays else None,
+            viewer_of(each.replays) if each.replays else None,
         )
         for number, each in enumerate(views, 1)
     ]
@@ -176,7 +171,7 @@ def _share_out_replays(chapters: Sequence[Chapter]) -> None:
     budget = fair_budget([each.viewer.size for each in chapters if each.viewer], REVIEW_BUDGET)
     for each in chapters:
         if each.viewer and each.viewer.size > budget:
-            each.viewer = viewer_of(each.view.result.replays, budget)
+            each.viewer = viewer_of(each.view.replays, budget)
 
 
 def _sharing_a_title(chapters: Sequence[Chapter]) -> list[list[Chapter]]:
@@ -192,7 +187,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.globals |= {"figure_columns": _figure_columns, "statement": statement}
+    environment.globals |= {"figure_columns": _figure_columns, "describe": describe}
     return environment
 
 

@@ -5,23 +5,46 @@
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-# The public API, and where each name lives. Nothing is imported until it is used, so --help is instant.
+# To register a study, import its function here and add its name to `__all__`. Its folder has all the rest.
+if TYPE_CHECKING:
+    from sim.authoring.check.checking import check
+    from sim.authoring.describe import describe
+    from sim.authoring.new import new
+    from sim.authoring.play import play
+    from sim.authoring.replay.study import replay
+    from sim.errors import BadInput, BadRules, GameError, PlaytesterError
+    from sim.results.finding import Finding
+    from sim.results.result import Result
+    from sim.reviewing.study import review
+    from sim.store import load
+    from sim.store.reporting import report
+    from sim.studies.audit.study import audit
+    from sim.studies.balance.study import balance
+    from sim.studies.compare.study import compare
+    from sim.studies.components.study import components
+    from sim.studies.learn.study import learn
+    from sim.studies.moves.study import moves
+    from sim.studies.run.study import run
+    from sim.studies.sweep.study import sweep
+    from sim.studies.tournament.study import tournament
+    from sim.studies.unfold.study import unfold
+
+    __version__: str
+
+# The public API, with the verbs in the order of --help.
+__all__ = [  # noqa: RUF022
+    "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance",
+    "components", "learn", "moves", "unfold", "report", "new", "check", "play", "load", "Result", "Finding",
+    "PlaytesterError", "BadInput", "BadRules", "GameError",
+]  # fmt: skip
+
+# The module of each name that is not the function of a folder in `sim/studies/`.
 _HOMES = {
-    "run": "sim.studies.run.study",
     "review": "sim.reviewing.study",
     "describe": "sim.authoring.describe",
-    "replay": "sim.authoring.replay",
-    "tournament": "sim.studies.tournament.study",
-    "sweep": "sim.studies.sweep.study",
-    "compare": "sim.studies.compare.study",
-    "audit": "sim.studies.audit.study",
-    "balance": "sim.studies.balance.study",
-    "components": "sim.studies.components.study",
-    "learn": "sim.studies.learn.study",
-    "moves": "sim.studies.moves.study",
-    "unfold": "sim.studies.unfold.study",
+    "replay": "sim.authoring.replay.study",
     "report": "sim.store.reporting",
     "new": "sim.authoring.new",
     "check": "sim.authoring.check.checking",
@@ -34,20 +57,19 @@ _HOMES = {
     "BadRules": "sim.errors",
     "GameError": "sim.errors",
 }
-__all__ = list(_HOMES)
 
+if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name.
 
-def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        from importlib.metadata import version
-
-        found = version("playtester")
-    elif name in _HOMES:
-        found = getattr(import_module(_HOMES[name]), name)
-    else:
-        raise AttributeError(f"module 'sim' has no attribute {name!r}")
-    globals()[name] = found
-    return found
+    def __getattr__(name: str) -> object:
+        """Import a name when it is first used, so that --help is instant."""
+        if name == "__version__":
+            value = import_module("importlib.metadata").version("playtester")
+        elif name in __all__:
+            value = getattr(import_module(_HOMES.get(name, f"sim.studies.{name}.study")), name)
+        else:
+            raise AttributeError(f"module 'sim' has no attribute {name!r}")
+        globals()[name] = value
+        return value
 
 
 def __dir__() -> list[str]:

@@ -5,8 +5,8 @@ from graphlib import TopologicalSorter
 import grimp
 
 
-def test_no_files_import_each_other_in_a_ring():
+def test_there_is_no_import_cycle():
     graph = grimp.build_graph("sim", "strategies", "reports", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) - {module} for module in graph.modules}
-    order = list(TopologicalSorter(imports).static_order())  # A ring is an error that names its files.
+    order = list(TopologicalSorter(imports).static_order())  # A cycle is an error that names its files.
     assert order.index("sim.engine.observer") < order.index("sim.engine.loop")

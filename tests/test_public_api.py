@@ -64,15 +64,24 @@ def surface():
 
     result = sim.run("pig", games=100, seed=1)
     inner = {"recorder", "record_replays", "parts", "json_pieces", "facts", "meanings", "metric_kinds"}
+    inner |= {"of", "invocation", "judgements"}
     yield "`sim.Result`", sorted({name for name in dir(result) if name[0] != "_"} - inner)
-    yield "`sim.Finding`", [field.name for field in fields(sim.Finding)]
+    yield (
+        "`sim.Finding`",
+        {field.name for field in fields(sim.Finding)} - {"invocation", "lead_in"} | {"estimate"},
+    )
     yield "a run's JSON", list(json.loads(result.to_json()))
     yield "a run's CSV", list(result.rows)
     yield "metrics", list(dict.fromkeys(map(general, result.metrics.index)))
 
     commands = _command(VERBS).commands
     flags = {
-        verb: [flag for each in commands[verb].params for flag in each.opts if flag[0] == "-"]
+        verb: [
+            flag
+            for each in commands[verb].params
+            for flag in (*each.opts, *each.secondary_opts)
+            if flag[0] == "-"
+        ]
         for verb in VERBS
     }
     yield "verbs", VERBS

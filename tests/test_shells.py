@@ -1,6 +1,7 @@
 """Printed commands, and the docs' examples, in bash, cmd and PowerShell."""
 
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -16,6 +17,22 @@ from sim.text.commands import Command
 from sim.text.shells import CMD, POSIX, POWERSHELL, SHELLS
 
 ROOT = Path(__file__).parents[1]
+
+
+def as_cmd_reads(text):
+    def unquoted(word):
+        return re.sub(r'(\\+)\1(?="|\Z)', r"\1", word[1:-1]).replace('""', '"')
+
+    words = re.findall(r'(?:"[^"]*"|\S)+', re.sub(r'(?<=%)"(\w+)"(?=[%:])', r"\1", text))
+    return [unquoted(word) if word.startswith('"') else word for word in words]
+
+
+def as_powershell_reads(text):
+    words = re.findall(r"""((?:'[^']*')+)|"([^"]*)"|(\S+)""", text)
+    return [re.sub(r"(['‘’‚‛])\1", r"\1", single[1:-1]) + double + bare for single, double, bare in words]
+
+
+READERS = {POSIX: shlex.split, CMD: as_cmd_reads, POWERSHELL: as_powershell_reads}
 
 
 @pytest.mark.parametrize(
@@ -34,21 +51,22 @@ ROOT = Path(__file__).parents[1]
     ],
 )
 def test_a_word_on_windows(word, cmd, powershell):
-    assert (CMD.quoted(word), POWERSHELL.quoted(word)) == (cmd, powershell or cmd)
+    assert (CMD(word), POWERSHELL(word)) == (cmd, powershell or cmd)
 
 
 @pytest.mark.parametrize("shell", SHELLS)
 @settings(derandomize=True, deadline=None, database=None)
 @given(words=st.lists(st.text("a \\\"'$%^&’“:", max_size=6), max_size=3))
 def test_a_command_reads_back(shell, words):
-    assert shell.words(Command(tuple(words)).typed_in(shell)) == words
+    assert READERS[shell](Command(tuple(words)).typed_in(shell)) == words
 
 
 @pytest.mark.parametrize("printed_in", SHELLS)
 @pytest.mark.parametrize("path", [r"C:\Users\me\game.py", r"D:\Bob's $ games\game.py"])
 def test_a_path_is_hidden_whichever_shell_it_was_quoted_for(printed_in, path):
-    text = Command.simulate("run", path, "--seed", "1").typed_in(printed_in)
-    assert Command.parse(path_hider([text])(text)).words == ("simulate", "run", "game.py", "--seed", "1")
+    command = Command.simulate("run", path, "--seed", "1")
+    text = path_hider([command])(command.typed_in(printed_in))
+    assert READERS[printed_in](text) == ["simulate", "run", "game.py", "--seed", "1"]
 
 
 @pytest.mark.parametrize(("name", "shell"), [("cmd", CMD), ("pwsh", POWERSHELL), ("bash", POSIX)])

@@ -1,1 +1,1 @@
-"""Kinds of plot. They know nothing of games or verbs: the sections give them numbers and words."""
+"""Drawing each kind of plot that `sim/results/plots.py` declares."""

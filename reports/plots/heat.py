@@ -1,11 +1,12 @@
 """Heat maps: one, or several that share a scale."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, Normalize
+
+from sim.results.plots import Heat
 
 from . import sheet as style
 from .sheet import LINE, NARROW, Sheet, graduate, lines_in, text_width, tick_text, wrapped
@@ -16,107 +17,90 @@ TWO_SIDED = LinearSegmentedColormap.from_list("two-sided", ["#e08a45", "#f7f7f7"
 MOST_SHAPES = 600  # More cells than this are one bitmap.
 KEY_HEIGHT = 62
 
-Cells = Mapping[tuple[str, str], tuple[float, str]]  # A value and its words, by row and column.
+
+def describe_heat(plot: Heat) -> str:
+    cells = [
+        (value, f"{words} at {plot.down} {row}, {plot.across} {column} {title}".strip())
+        for title, panel in plot.panels.items()
+        for (row, column), (value, words) in panel.items()
+    ]
+    return f"{plot.key}, as a heat map. Lowest: {min(cells)[1]}. Highest: {max(cells)[1]}."
 
 
-@dataclass(frozen=True)
-class Heat:
-    panels: Mapping[str, Cells]  # By title. A lone panel needs none.
-    rows: Sequence[str]
-    columns: Sequence[str]
-    down: str
-    across: str
-    key: str
-    unit: str
-    centre: float | None = None
-
-    @property
-    def wide(self) -> bool:
-        return len(self.panels) > 1
-
-    def describe(self) -> str:
-        cells = [
-            (value, f"{words} at {self.down} {row}, {self.across} {column} {title}".strip())
-            for title, panel in self.panels.items()
-            for (row, column), (value, words) in panel.items()
-        ]
-        return f"{self.key}, as a heat map. Lowest: {min(cells)[1]}. Highest: {max(cells)[1]}."
-
-    def draw(self, width: float) -> Sheet:
-        abreast = 1 if width < 2 * NARROW else 2 if len(self.columns) > 4 or len(self.panels) in (2, 4) else 3
-        abreast = min(abreast, len(self.panels))
-        room = width / abreast - 16 * (abreast > 1)
-        rows = [wrapped(row, 0.3 * room, 2) for row in self.rows]
-        left = max(map(text_width, rows)) + 8
-        cell_width = (room - left - 2) / len(self.columns)
-        cell_height = max(min(36, 300 / len(rows)), 2 * LINE * any("\n" in row for row in rows))
-        columns, slanted = self._column_labels(cell_width)
-        feet = max(map(text_width, columns)) if slanted else LINE * max(map(lines_in, columns))
-        titles = [wrapped(title, 0.88 * room, 3) for title in self.panels]
-        head = LINE * max(map(lines_in, titles)) + LINE + 8
-        body = cell_height * len(rows)
-        pitch = head + body + feet + LINE + 20
-        height = pitch * -(-len(titles) // abreast)
-        sheet, colours = Sheet(width, height + KEY_HEIGHT), self._colours()
-        for place, (title, cells) in enumerate(zip(titles, self.panels.values(), strict=True)):
-            x, y = width / abreast * (place % abreast), pitch * (place // abreast)
-            sheet.write(x + 1, y + 2, title, va="top", weight="bold")
-            sheet.write(x + 1, y + head - 11, wrapped(self.down, room, 1), color=style.GREY)
-            axes = sheet.axes(x + left, y + head, x + room - 2, y + head + body)
-            grid = [[cells.get((row, each), (np.nan,))[0] for each in self.columns] for row in self.rows]
-            many = len(rows) * len(columns) > MOST_SHAPES
-            edges: dict[str, Any] = {"rasterized": True} if many else {"edgecolors": "white", "linewidth": 1}
-            mesh = axes.pcolormesh(np.array(grid), **colours, **edges)
-            axes.invert_yaxis()
-            axes.spines["bottom"].set_visible(False)
-            axes.tick_params(length=0, labelcolor=style.INK)
-            need = LINE if slanted else max(map(text_width, columns)) + 4
-            axes.set_xticks(*_thinned(columns, need / cell_width), rotation=90 * slanted)
-            axes.set_yticks(*_thinned(rows, LINE / cell_height))
-            across = wrapped(self.across, room - left, 1)
-            sheet.write(
-                x + (left + room) / 2, y + head + body + feet + 14, across, ha="center", color=style.GREY
-            )
-            widest = max((text_width(words) for _, words in cells.values()), default=0)
-            if cell_height >= LINE and 0.75 * widest + 3 <= cell_width:
-                size = min(style.SIZE, style.SIZE * (cell_width - 3) / (widest or 1))
-                for (row, column), (value, words) in cells.items():
-                    dark = np.dot(mesh.to_rgba(np.array(value))[:3], (0.3, 0.59, 0.11)) < 0.5
-                    at = self.columns.index(column) + 0.5, self.rows.index(row) + 0.5
-                    axes.text(
-                        *at, words, ha="center", va="center", size=size, color="white" if dark else style.INK
-                    )
-        self._draw_key(sheet, colours, height)
-        return sheet
-
-    def _column_labels(self, cell_width: float) -> tuple[list[str], bool]:
-        """The labels, and whether they must stand on end. Numbers are thinned out instead."""
-        widest_word = max(text_width(word) for label in self.columns for word in label.split() or [""])
-        if all(label.lstrip("-").replace(".", "").isdigit() for label in self.columns):
-            return list(self.columns), False
-        if widest_word + 4 <= cell_width:
-            return [wrapped(label, cell_width - 4, 3) for label in self.columns], False
-        return [wrapped(label, 130, 2 if cell_width > 2 * LINE else 1) for label in self.columns], True
-
-    def _colours(self) -> dict[str, Any]:
-        values = [value for cells in self.panels.values() for value, _ in cells.values()]
-        low, high = min(values), max(values)
-        if self.centre is not None:
-            reach = max(
-                abs(low - self.centre), abs(high - self.centre), 0.05 if self.unit == "share" else 1e-9
-            )
-            return {"norm": Normalize(self.centre - reach, self.centre + reach), "cmap": TWO_SIDED}
-        return {"norm": Normalize(low, high if high > low else low + (abs(low) / 10 or 0.01)), "cmap": RISING}
-
-    def _draw_key(self, sheet: Sheet, colours: dict[str, Any], top: float) -> None:
-        middle = sheet.width / 2
-        sheet.write(middle, top + 10, wrapped(self.key, sheet.width, 1), ha="center", color=style.GREY)
-        axes = sheet.axes(middle - 120, top + 22, middle + 120, top + 32)
-        steps = np.linspace(colours["norm"].vmin, colours["norm"].vmax, 13)
-        axes.pcolormesh(steps, [0, 1], [(steps[1:] + steps[:-1]) / 2], **colours)
-        axes.set_yticks([])
+def draw_heat(plot: Heat, width: float) -> Sheet:
+    abreast = 1 if width < 2 * NARROW else 2 if len(plot.columns) > 4 or len(plot.panels) in (2, 4) else 3
+    abreast = min(abreast, len(plot.panels))
+    room = width / abreast - 16 * (abreast > 1)
+    rows = [wrapped(row, 0.3 * room, 2) for row in plot.rows]
+    left = max(map(text_width, rows)) + 8
+    cell_width = (room - left - 2) / len(plot.columns)
+    cell_height = max(min(36, 300 / len(rows)), 2 * LINE * any("\n" in row for row in rows))
+    columns, slanted = _column_labels(plot, cell_width)
+    feet = max(map(text_width, columns)) if slanted else LINE * max(map(lines_in, columns))
+    titles = [wrapped(title, 0.88 * room, 3) for title in plot.panels]
+    head = LINE * max(map(lines_in, titles)) + LINE + 8
+    body = cell_height * len(rows)
+    pitch = head + body + feet + LINE + 20
+    height = pitch * -(-len(titles) // abreast)
+    sheet, colours = Sheet(width, height + KEY_HEIGHT), _colours(plot)
+    for place, (title, cells) in enumerate(zip(titles, plot.panels.values(), strict=True)):
+        x, y = width / abreast * (place % abreast), pitch * (place // abreast)
+        sheet.write(x + 1, y + 2, title, va="top", weight="bold")
+        sheet.write(x + 1, y + head - 11, wrapped(plot.down, room, 1), color=style.GREY)
+        axes = sheet.axes(x + left, y + head, x + room - 2, y + head + body)
+        grid = [[cells.get((row, each), (np.nan,))[0] for each in plot.columns] for row in plot.rows]
+        many = len(rows) * len(columns) > MOST_SHAPES
+        edges: dict[str, Any] = {"rasterized": True} if many else {"edgecolors": "white", "linewidth": 1}
+        mesh = axes.pcolormesh(np.array(grid), **colours, **edges)
+        axes.invert_yaxis()
         axes.spines["bottom"].set_visible(False)
-        graduate(axes.xaxis, self.unit, 4 if len(tick_text(float(f"{steps[-1]:.3g}"), self.unit)) < 7 else 2)
+        axes.tick_params(length=0, labelcolor=style.INK)
+        need = LINE if slanted else max(map(text_width, columns)) + 4
+        axes.set_xticks(*_thinned(columns, need / cell_width), rotation=90 * slanted)
+        axes.set_yticks(*_thinned(rows, LINE / cell_height))
+        across = wrapped(plot.across, room - left, 1)
+        sheet.write(x + (left + room) / 2, y + head + body + feet + 14, across, ha="center", color=style.GREY)
+        widest = max((text_width(words) for _, words in cells.values()), default=0)
+        if cell_height >= LINE and 0.75 * widest + 3 <= cell_width:
+            size = min(style.SIZE, style.SIZE * (cell_width - 3) / (widest or 1))
+            for (row, column), (value, words) in cells.items():
+                dark = np.dot(mesh.to_rgba(np.array(value))[:3], (0.3, 0.59, 0.11)) < 0.5
+                at = plot.columns.index(column) + 0.5, plot.rows.index(row) + 0.5
+                axes.text(
+                    *at, words, ha="center", va="center", size=size, color="white" if dark else style.INK
+                )
+    _draw_key(plot, sheet, colours, height)
+    return sheet
+
+
+def _column_labels(plot: Heat, cell_width: float) -> tuple[list[str], bool]:
+    """The labels, and whether they must stand on end. Numbers are thinned out instead."""
+    widest_word = max(text_width(word) for label in plot.columns for word in label.split() or [""])
+    if all(label.lstrip("-").replace(".", "").isdigit() for label in plot.columns):
+        return list(plot.columns), False
+    if widest_word + 4 <= cell_width:
+        return [wrapped(label, cell_width - 4, 3) for label in plot.columns], False
+    return [wrapped(label, 130, 2 if cell_width > 2 * LINE else 1) for label in plot.columns], True
+
+
+def _colours(plot: Heat) -> dict[str, Any]:
+    values = [value for cells in plot.panels.values() for value, _ in cells.values()]
+    low, high = min(values), max(values)
+    if plot.centre is not None:
+        reach = max(abs(low - plot.centre), abs(high - plot.centre), 0.05 if plot.unit == "share" else 1e-9)
+        return {"norm": Normalize(plot.centre - reach, plot.centre + reach), "cmap": TWO_SIDED}
+    return {"norm": Normalize(low, high if high > low else low + (abs(low) / 10 or 0.01)), "cmap": RISING}
+
+
+def _draw_key(plot: Heat, sheet: Sheet, colours: dict[str, Any], top: float) -> None:
+    middle = sheet.width / 2
+    sheet.write(middle, top + 10, wrapped(plot.key, sheet.width, 1), ha="center", color=style.GREY)
+    axes = sheet.axes(middle - 120, top + 22, middle + 120, top + 32)
+    steps = np.linspace(colours["norm"].vmin, colours["norm"].vmax, 13)
+    axes.pcolormesh(steps, [0, 1], [(steps[1:] + steps[:-1]) / 2], **colours)
+    axes.set_yticks([])
+    axes.spines["bottom"].set_visible(False)
+    graduate(axes.xaxis, plot.unit, 4 if len(tick_text(float(f"{steps[-1]:.3g}"), plot.unit)) < 7 else 2)
 
 
 def _thinned(labels: Sequence[str], cells_needed: float) -> tuple[list[float], Sequence[str]]:

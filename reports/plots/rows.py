@@ -1,9 +1,8 @@
 """Laying out the rows of a ranking, whatever the length of their words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from sim.results.estimate import Estimate
+from sim.results.plots import RankingRow
 
 from . import sheet as style
 from .sheet import LINE, lines_in, text_width, wrapped
@@ -12,20 +11,10 @@ GAP = 10
 TRACK = 7  # Half the height of the strip that holds a mark, under its words.
 
 
-@dataclass(frozen=True)
-class Row:
-    label: str
-    estimate: Estimate
-    figure: str
-    tone: str = ""
-    heading: str = ""  # Begins a group of rows.
-    note: str = ""  # Goes under the heading.
-
-
 class Layout:
     """Where the words and marks go. Words stand beside their marks if they fit, and otherwise over them."""
 
-    def __init__(self, rows: Sequence[Row], width: float, top: float) -> None:
+    def __init__(self, rows: Sequence[RankingRow], width: float, top: float) -> None:
         self.width, self.top, self.bottom = width, top, top
         self.texts: list[tuple[float, float, str, dict[str, str]]] = []
         self.middles: list[float] = []
@@ -52,7 +41,7 @@ class Layout:
                 self.middles.append(self._abreast(name, figure, pitch))
         self.bottom += 4
 
-    def _head(self, row: Row) -> None:
+    def _head(self, row: RankingRow) -> None:
         if self.middles:
             self.breaks.append(self.bottom + 6)
             self.bottom += 8
@@ -65,7 +54,7 @@ class Layout:
         self.texts.append((1, self.bottom + LINE * lines_in(text) / 2, text, look))
         self.bottom += LINE * lines_in(text)
 
-    def _over(self, row: Row) -> None:
+    def _over(self, row: RankingRow) -> None:
         figure = wrapped(row.figure, 0.5 * self.width)
         self._abreast(wrapped(row.label, self.width - text_width(figure) - 2 * GAP), figure, 0)
         self.middles.append(self.bottom + TRACK - 2)
@@ -79,5 +68,5 @@ class Layout:
         return middle
 
 
-def _has_broken_word(row: Row, name: str) -> bool:
+def _has_broken_word(row: RankingRow, name: str) -> bool:
     return len(name.split()) > len(row.label.split())

@@ -1,10 +1,9 @@
-"""The sheet that every plot is drawn on: its style, its measures in pixels, and its way into a page.
+"""The sheet that every plot is drawn on: its style, and its measures in pixels.
 
 Plots place their own axes. That is several times quicker than a layout engine, and lets a plot grow
 to fit its labels.
 """
 
-import io
 import re
 import textwrap
 import unicodedata
@@ -12,7 +11,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 import matplotlib.style
 from matplotlib import font_manager
@@ -45,7 +44,6 @@ STYLE: dict[str, Any] = {
     "ytick.labelsize": SIZE - 1,
     "ytick.major.size": 0,
 }
-_NOISE = re.compile(r"<style.*?</style>|<metadata>.*?</metadata>|(?<=<g) id=\"[^\"]*\"", re.DOTALL)
 
 
 class Sheet:
@@ -64,50 +62,6 @@ class Sheet:
         """Text whose middle is at the height `y`."""
         if text:
             self.figure.text(x / self.width, 1 - y / self.height, text, **{"va": "center", **style})
-
-
-class Plot(Protocol):
-    @property
-    def wide(self) -> bool:
-        """Whether it should span a wide screen. It is then drawn twice, since a phone needs it narrow."""
-
-    def draw(self, width: float) -> Sheet: ...
-
-    def describe(self) -> str:
-        """What it shows, for a reader who cannot see it."""
-
-
-def inline_svg(plot: Plot, width: float, unique: str) -> str:
-    """`unique` keeps the ids of one plot apart from those of the others on its page."""
-    with _styled({"svg.hashsalt": unique}):
-        plot.draw(width).figure.savefig(text := io.StringIO(), format="svg", facecolor="none", dpi=144)
-    svg = text.getvalue()
-    box = re.findall(r'viewBox="[^"]*"', svg)[0]
-    body = _NOISE.sub("", svg[svg.index(">", svg.index("<svg")) + 1 :])
-    body = re.sub(r"font-family: [^;\"<]*(; )?(?=[^<>]*>)", "", body)
-    return re.sub(r"\s*\n\s*", " ", f'<svg {box} aria-hidden="true">{body}')
-
-
-def titled_figure(plot: Plot, title: str) -> Figure:
-    """A plot on its own, where no page gives it a heading."""
-    with _styled({}):
-        sheet = plot.draw(WIDE if plot.wide else 1.3 * NARROW)
-        figure, title = sheet.figure, wrapped(title, 0.8 * sheet.width)
-        margin, head = 12, 22 + 18 * lines_in(title)
-        width, height = sheet.width + 2 * margin, sheet.height + head + margin
-
-        def moved(x: float, y: float) -> tuple[float, float]:
-            return (x * sheet.width + margin) / width, (y * sheet.height + margin) / height
-
-        for axes in figure.axes:
-            box = axes.get_position()
-            (left, bottom), (right, top) = moved(box.x0, box.y0), moved(box.x1, box.y1)
-            axes.set_position((left, bottom, right - left, top - bottom))
-        for text in figure.texts:
-            text.set_position(moved(*text.get_position()))
-        figure.set_size_inches(width / 72, height / 72)
-        figure.suptitle(title, x=margin / width, y=1 - margin / height, ha="left", size=14, weight="bold")
-    return figure
 
 
 def graduate(axis: Axis, unit: str, ticks: int = 5) -> None:
@@ -156,7 +110,7 @@ def _advance(letter: str) -> float:
 
 
 @contextmanager
-def _styled(more: dict[str, Any]) -> Iterator[None]:
+def styled(more: dict[str, Any]) -> Iterator[None]:
     with matplotlib.style.context(["default", STYLE | more]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield

@@ -13,6 +13,7 @@ from sim.kit.options import Option
 from sim.loading.game import Game, game_names, load_game
 from sim.loading.strategy import MISTAKES, strategies_of
 from sim.results.answer import Answer, Line, Part
+from sim.results.records import rows_of_table
 from sim.sheets import Column, Rows, table_text, write_table
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
 from sim.studies.shared.settings import Pairs
@@ -56,7 +57,7 @@ class Description(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         kinds = [kind for kind in KINDS if (kind == "game") != bool(self.about)]
-        return self.about | {KINDS[kind][0]: self._of(kind)[FIELDS[1:]].to_dict("records") for kind in kinds}
+        return self.about | {KINDS[kind][0]: rows_of_table(self._of(kind)[FIELDS[1:]]) for kind in kinds}
 
     def parts(self) -> Iterator[Part]:
         yield Line(self.heading, "heading")

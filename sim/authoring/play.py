@@ -2,16 +2,16 @@
 
 import shutil
 from collections.abc import Callable
-from typing import Any
+from typing import Unpack
 
 from sim.authoring.seat import Seat
 from sim.errors import BadInput
 from sim.observers.block import prepare
 from sim.replaying.playthrough import Playthrough
 from sim.replaying.recording import show_ending, show_move
-from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.players import doubts_of_learners
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study
 from sim.system.threads import interruptibly
 from sim.text import names
@@ -27,18 +27,18 @@ def play(
     *,
     seat: int | str | None = None,
     ask: Callable[[str], str] | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> None:
     """Play one game by hand from `seat`, counted from 1. `strategies` are the bots', in seat order."""
-    study = Study("play", game, settings)
-    bots, usual = study.settings.strategies, study.planner.plan(strategies=None)
+    planner = Planner(game, settings)
+    bots, usual = planner.settings.strategies, planner.plan(strategies=None)
     yours = int(Domain(int, 1, usual.players).read(1 if seat is None else seat, "--seat")) - 1
     if len(bots) >= usual.players:
         raise BadInput(f"a table of {usual.players} has room for you and {usual.players - 1}. Give fewer -s.")
     lineup = [*bots, *[bots[-1] if bots else str(usual.lineup[0])] * usual.players][: usual.players - 1]
     lineup.insert(yours, "random")  # It only keeps the seat, and is never asked.
-    experiment = study.planner.plan(strategies=lineup, fixed_seats=True)
-    with study.open([experiment]):
+    experiment = planner.plan(strategies=lineup, fixed_seats=True)
+    with Study("play", planner, [experiment]) as study:
         experiment = study.seeded(experiment)
     interruptibly(lambda: prepare(experiment, study.settings.watcher.compiling))
 

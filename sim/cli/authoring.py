@@ -1,11 +1,11 @@
-"""The flags and help of each tool for authors."""
+"""The flags and help of each tool for authors, and of `report`. A study has its own `cli.py`."""
 
 from typing import Annotated, Any
 
 from typer import Argument
 
 import sim
-from sim.cli.flags import DEFAULT_GAME, PAGE, PRINTING, SAVING, SETUP, STUDY, Game, Text, Texts, flag
+from sim.cli.flags import DEFAULT_GAME, PAGE, PRINTING, SAVING, SETUP, STUDY, GameArgument, Text, Texts, flag
 from sim.cli.progress import Progress
 from sim.cli.verb import verb
 from sim.text.commands import Command
@@ -22,7 +22,7 @@ def describe(
     rules: Annotated[
         Texts, flag("--set", "NAME=VALUE", "Choose or change the table first. Repeatable.")
     ] = None,
-) -> Any:
+) -> object:
     """What are a game's options, rulings, events and strategies?"""
     answer = sim.describe(game, table=table, rules=rules, output=output)
     for text in getattr(answer, "notes", ()):
@@ -35,13 +35,13 @@ def describe(
 
 @verb(SETUP | PRINTING | SAVING | PAGE, live=True)
 def replay(
-    game: Game = DEFAULT_GAME,
+    game: GameArgument = DEFAULT_GAME,
     index: Annotated[Text, flag("--index", "I", "Which game of the run, from 0.")] = None,
     changes: Annotated[
         Texts, flag("--with", "NAME=VALUE", "Play it with this change too, and show where the two part.")
     ] = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """What happened, move by move, in one game of a run?
 
     Give the run's --seed, and the same players, strategies and rules.
@@ -73,9 +73,9 @@ def new(
         note(f"  {Command.simulate(each, str(paths[0]))}")
 
 
-@verb(PRINTING | {name: STUDY[name] for name in ("rules", "max_turns", "threads", "no_jit")})
+@verb(PRINTING | {name: STUDY[name] for name in ("rules", "max_turns", "threads", "jit")})
 def check(
-    game: Game = DEFAULT_GAME,
+    game: GameArgument = DEFAULT_GAME,
     games: Annotated[
         Text, flag("--games", "N", "For each number of players, reading and strategy. Default 2,000.")
     ] = None,
@@ -88,7 +88,7 @@ def check(
         Text, flag("--patience", "SECONDS", "A move that takes longer is stuck in a loop. Default 10.")
     ] = None,
     **settings: Any,
-) -> Any:
+) -> object:
     """Does my game have bugs?
 
     It looks for crashes, games that cannot go on or never end, chance that the seed does not fix, a broken
@@ -100,7 +100,7 @@ def check(
 
 @verb(SETUP, without=("strategies", "fixed_seats", "same_deals"))
 def play(
-    game: Game = DEFAULT_GAME,
+    game: GameArgument = DEFAULT_GAME,
     seat: Annotated[Text, flag("--seat", "K", "Where you sit, from 1. Default 1.")] = None,
     strategies: Annotated[
         Texts,
@@ -111,3 +111,14 @@ def play(
     """Is this file really my game? Play it by hand against bots, seeing only what your seat sees."""
     with Progress() as watcher:
         sim.play(game, seat=seat, strategies=strategies, watcher=watcher, **settings)
+
+
+@verb(PAGE)
+def report(
+    folders: Annotated[list[str], Argument(metavar="DIR...", help="Folders that --out saved.")],
+    output: Annotated[str, flag("--output", "FILE.html", "The page to write.", "-o")],
+    **heading: Any,
+) -> None:
+    """Write one HTML page from saved results."""
+    sim.report(folders, output, **heading)
+    note(f"Wrote {output}")

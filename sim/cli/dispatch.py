@@ -9,13 +9,15 @@ from typing import Annotated, Any
 import typer
 
 import sim
-from sim.cli import authoring, studies
+from sim.cli import authoring
 from sim.errors import BadInput, PlaytesterError
+from sim.system.registry import study_module
 from sim.text import names
 from sim.text.terminal import note
 
-_DECLARED = vars(studies) | vars(authoring)
-VERBS = [name for name in sim.__all__ if name in _DECLARED]  # The first is the default.
+_MODULES = {name: authoring if name in vars(authoring) else study_module(name, "cli") for name in sim.__all__}
+_DECLARED = {name: getattr(module, name) for name, module in _MODULES.items() if module}
+VERBS = list(_DECLARED)  # The first is the default.
 BAD_INPUT = 2
 
 

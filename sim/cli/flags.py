@@ -17,7 +17,7 @@ def switch(name: str, help: str) -> Any:
     return Annotated[bool, Option(name, help=help)]
 
 
-Game = Annotated[str, Argument(metavar="GAME", help="A built-in game, or your own .py file.")]
+GameArgument = Annotated[str, Argument(metavar="GAME", help="A built-in game, or your own .py file.")]
 DEFAULT_GAME = "bejeweled"
 Vary = Annotated[
     Texts,
@@ -27,6 +27,9 @@ Vary = Annotated[
         "Values to try: A,B,C or LOW:HIGH:STEP, with HIGH included. NAME is an option, a ruling, players, "
         "playerK.PARAMETER or TABLE.ROW.COLUMN. Repeatable.",
     ),
+]
+PairsFlag = Annotated[
+    Text, flag("--pairs", "N", "Also ban the N most missed two at a time. Default 6; 0 for none.")
 ]
 Threshold = Annotated[
     Text, flag("--threshold", "P", "The least change in a share that matters. Default 0.01.")
@@ -52,7 +55,14 @@ SETUP = {
     "rules": Annotated[Texts, flag("--set", "NAME=VALUE", "An option, a ruling or a table. Repeatable.")],
     "seed": Annotated[Text, flag("--seed", "S", "The same seed gives the same games. Default: a fresh one.")],
     "max_turns": Annotated[Text, flag("--max-turns", "N", "A longer game is a timeout. Default 10,000.")],
-    "no_jit": switch("--no-jit", "Play as plain Python: very slow, but print and a debugger work."),
+    "jit": Annotated[
+        bool | None,
+        Option(
+            "--jit/--no-jit",
+            show_default=False,
+            help="--no-jit plays as plain Python: very slow, but print and a debugger work.",
+        ),
+    ],
 }
 PLAYING = {
     "games": Annotated[
@@ -68,7 +78,7 @@ PLAYING = {
     "metrics": Annotated[
         Texts, flag("--metric", "NAME", 'Only these; patterns such as "win.*". Repeatable.')
     ],
-    "threads": Annotated[Text, flag("--threads", "N", "Default: every core that this process may use.")],
+    "threads": Annotated[Text, flag("--threads", "N", "Default: NUMBA_NUM_THREADS, or else every core.")],
     "scheduler": Annotated[
         Text, flag("--scheduler", "ADDRESS", "Play on a Dask cluster; 'local' starts one.")
     ],

@@ -19,7 +19,7 @@ from sim.text.terminal import note
 if TYPE_CHECKING:
     from sim.results.answer import Answer, Part
 
-Call = Callable[..., "Answer | None"]
+Call = Callable[..., object]
 
 FORMATS = ("table", "json", "csv")
 CAVEATS = ("refused", "precision", "skew", "targets", "written", "replays", "learned")  # Topics of findings.
@@ -72,8 +72,6 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool, always_reports: bo
         if path is None and always_reports:
             path = _usual_page(given["game"], call.__name__)
         heading = _read_heading(path, {name: given.pop(name) for name in flags.PAGE})
-    if "no_jit" in given:
-        given["jit"] = not given.pop("no_jit")
     if live:
         given["live"] = partial(_write_parts, header=header) if form == "table" else None
     with ExitStack() as exits:

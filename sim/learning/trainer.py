@@ -36,6 +36,7 @@ from sim.learning.network import (
 from sim.learning.player_file import Learnt
 from sim.learning.policy import new_mind
 from sim.observers import block
+from sim.text.commands import ReplayableError
 
 TEACHER, ADAM = layout.shape_of(Teacher), layout.shape_of(Adam)
 _SURENESS_KEPT = 0.5  # A player that adapts keeps its order of moves, and tries the others more often.
@@ -251,7 +252,7 @@ class Course:
         try:
             block.explain(self.table_with(self.learnt(1.0)), index, error)
         except GameError as found:  # No command plays a game of the training alone.
-            cause = str(found).rpartition("\nReplay it with")[0] or str(found)
+            cause = found.problem if isinstance(found, ReplayableError) else str(found)
             raise GameError(f"while a player was learning it, {cause}") from error
 
     def saved(self) -> bytes:

@@ -1,16 +1,10 @@
 """Where one game goes two ways, under two readings of the rules."""
 
-from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.replaying.recording import Frame, Viewing
-from sim.text.commands import Command, typed
-
-
-def parting_command(before: Experiment, changes: Mapping[str, Any], index: int) -> Command:
-    return Command.simulate("replay", *before.flags(), *typed({"--with": changes, "--index": index}))
 
 
 def parting_of(before: Experiment, after: Experiment, index: int) -> int | None:

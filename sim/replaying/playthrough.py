@@ -20,6 +20,7 @@ from sim.kit.shapes import INT
 from sim.loading.tracebacks import at_line, returning_line, user_error
 from sim.replaying.watchdog import Position, watching
 from sim.results.tally import ENDINGS
+from sim.text.commands import ReplayableError
 
 ONLY_COMPILED = (
     "It fails when compiled but not as plain Python. Look for chance that does not come from the dice, "
@@ -41,10 +42,8 @@ class Moment:
 
 
 def failure(experiment: Experiment, match: Match, cause: str) -> GameError:
-    return GameError(
-        f"{experiment.game.name} failed in game {match.index:,}, turn {match.state.turn + 1:,}. "
-        f"{cause}\nReplay it with: {experiment.replay_command(match.index)}"
-    )
+    where = f"{experiment.game.name} failed in game {match.index:,}, turn {match.state.turn + 1:,}."
+    return ReplayableError(f"{where} {cause}", experiment.replay_command(match.index))
 
 
 class Playthrough:

@@ -1,7 +1,8 @@
 """A figure and its interval."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 ESTIMATE = ["value", "low", "high"]  # Its columns in a table.
 
@@ -12,12 +13,6 @@ class Estimate(NamedTuple):
     value: float
     low: float = math.nan
     high: float = math.nan
-
-    @classmethod
-    def of(cls, row: Any, prefix: str = "") -> "Estimate":
-        """From a row with `value`, `low` and `high`, or with `effect`, `effect_low` and `effect_high`."""
-        columns = [prefix, f"{prefix}_low", f"{prefix}_high"] if prefix else ESTIMATE
-        return cls(*(math.nan if row[column] is None else float(row[column]) for column in columns))
 
     def __neg__(self) -> "Estimate":
         return Estimate(-self.value, -self.high, -self.low)
@@ -57,3 +52,6 @@ class Skewed(Estimate):
 
 UNKNOWN = Estimate(math.nan)
 NOT_JUDGED = Estimate(math.nan)  # Told from UNKNOWN by `is`: more games would not help.
+
+
+Estimates = Mapping[str, Estimate]  # By metric.

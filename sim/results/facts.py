@@ -1,40 +1,74 @@
 """What every study says of itself. A study's own facts are a subclass, and `Result.about` is their JSON."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, is_dataclass
-from types import NoneType, UnionType
-from typing import Any, ClassVar, TypeVar, get_args
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeVar
 
 import pandas as pd
 
 from sim.results.estimate import ESTIMATE
+from sim.results.records import Record, estimates_by_metric, rows_of_table
 from sim.text import names
+from sim.text.commands import Command
+from sim.text.values import Value
 
-Records = list[dict[Any, Any]]
-T = TypeVar("T")
+
+@dataclass(frozen=True)
+class Refusal(Record):
+    """A point of a study that the rules forbid."""
+
+    point: dict[str, Value]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Term(Record):
+    """What one of a game's events, options or strategies means."""
+
+    kind: str
+    name: str
+    meaning: str
+    default: str | None = None
 
 
 @dataclass
+class Thresholds:
+    """The least changes that matter: in a share, and in the mean length as a fraction of itself."""
+
+    share: float = 0.01
+    length: float = 0.02
+
+
+@dataclass(kw_only=True)
 class Facts:
-    each: ClassVar[bool] = True  # Whether `games` counts those of each part of the study.
+    """The fields are in the order of the JSON, which leaves out those that are None.
 
-    game: str
-    summary: str
-    cooperative: bool
-    players: int | list[int]
-    games: int
-    seed: int | None
-    rules: dict[str, Any]
-    strategies: list[str]
-    assumed: list[str]
+    Each has a default, since a folder from an earlier release, or a result made by hand, may lack it.
+    """
 
-    def about(self) -> dict[str, Any]:
-        """As plain data, without the fields that are None."""
-        found = {}
-        for name, value in vars(self).items():
-            if value is not None:
-                found[name.rstrip("_")] = _plain(value)
-        return found
+    games_are_per_part: ClassVar[bool] = True  # Whether `games` counts each part's games, or all of them.
+
+    game: str = ""
+    summary: str = ""
+    cooperative: bool = False
+    players: int | list[int] = 0
+    games: int = 0
+    seed: int | None = None
+    rules: dict[str, Value | list[Value]] = field(default_factory=dict)
+    strategies: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+
+    def commands(self) -> list[Command]:
+        """The commands among these facts, which a saved folder points at its own copies of files."""
+        return []
+
+    def chapter_names(self) -> list[str]:
+        """The names of the results that this one is made of, as a review is."""
+        return []
+
+    def chapters_on_page(self) -> dict[str, bool]:
+        """The chapters that follow it on a page, each with whether all its replays are shown."""
+        return {}
 
     @property
     def player_counts(self) -> list[int]:
@@ -44,13 +78,13 @@ class Facts:
     def sides(self) -> Sequence["Facts"]:
         return [self]
 
-    def keys(self, rows: pd.DataFrame) -> list[Any]:
+    def keys(self, rows: pd.DataFrame) -> list[str]:
         """The columns that tell apart the rows of one metric."""
-        return [key for key in rows if key not in ("before", "after", "metric", "verdict", *ESTIMATE)]
+        return [key for key in rows.columns if key not in ("before", "after", "metric", "verdict", *ESTIMATE)]
 
-    def estimates(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+    def estimates(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> dict[str, object]:
         """The figures of the JSON."""
-        return {"rows": rows.to_dict("records")}
+        return {"rows": rows_of_table(rows)}
 
     def heading(self, verb: str, rows: pd.DataFrame) -> str:
         """`pig sweep: 1,000 games each, 2 players, seed 7`."""
@@ -61,7 +95,7 @@ class Facts:
         if any(games):
             most = "up to " if "games" in rows and rows["games"].nunique() > 1 else ""
             counts = names.listed((f"{count:,}" for count in games), "and")
-            each = " each" if self.each and len(games) == 1 else ""
+            each = " each" if self.games_are_per_part and len(games) == 1 else ""
             parts.append(f"{most}{counts} {'game' if games == [1] else 'games'}{each}")
         if players:
             parts.append(f"{names.listed(players, 'and')} {'player' if players == [1] else 'players'}")
@@ -70,26 +104,8 @@ class Facts:
         return f"{f'{self.game} {verb}'.rstrip()}: {', '.join(parts)}"
 
 
-def by_metric(rows: pd.DataFrame) -> dict[Any, Any]:
-    return rows.set_index("metric")[ESTIMATE].to_dict("index")
+F = TypeVar("F", bound=Facts)
 
 
-def read(kind: type[T], about: Mapping[str, Any]) -> T:
-    """Facts, or a part of them, from plain data. A missing field is None if it may be, or else empty."""
-    given: dict[str, Any] = {}
-    for field in fields(kind):  # type: ignore[arg-type]
-        types: Any = get_args(field.type) if isinstance(field.type, UnionType) else [field.type]
-        value = about.get(field.name.rstrip("_"))
-        if value is None and NoneType in types:
-            given[field.name] = None
-        elif is_dataclass(types[0]):
-            given[field.name] = read(types[0], value or {})  # type: ignore[arg-type]
-        else:
-            given[field.name] = types[0]() if value is None else value
-    return kind(**given)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Facts):
-        return value.about()
-    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
+def by_metric(rows: pd.DataFrame) -> dict[str, dict[str, float]]:
+    return {metric: estimate._asdict() for metric, estimate in estimates_by_metric(rows).items()}

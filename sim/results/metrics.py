@@ -133,12 +133,6 @@ def kind_by_name(name: str) -> tuple[Kind, str]:
     return "other", ""
 
 
-def subject_of(name: str, of: str) -> str:
-    """What a sentence calls a metric of a tally. It is empty for any other."""
-    families = (family.about(of) for group in _GROUPS.values() for family in group)
-    return next((metric.subject for metric in families if metric.name == name), "")
-
-
 def _fitting(key: str, texts: Iterable[str]) -> Iterator[str]:
     """What stands for the `{}` of `key`, if it has one, in each text that fits it."""
     pattern = re.compile("(.+)".join(map(re.escape, key.split("{}"))), re.DOTALL)

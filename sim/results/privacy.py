@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from sim.results.finding import Finding
-from sim.results.result import Result
 from sim.text.commands import Command, escaped
 
 Hide = Callable[[str], str]
@@ -19,13 +18,13 @@ _PATH = re.compile(rf"(?:^|[=,])({_ROOT}(?:(?![=,]{_ROOT}).)*)")
 _FILE = re.compile(r".*[/\\][^:,/\\]+")
 
 
-def path_hider(commands: Iterable[str], copies: Mapping[str, str] | None = None) -> Hide:
+def path_hider(commands: Iterable[Command], copies: Mapping[str, str] | None = None) -> Hide:
     """A function that cuts each absolute path in the commands down to its name, in any text.
 
     The path of a file that is among `copies` becomes that of its copy.
     """
     copies = {path: copy for path, copy in (copies or {}).items() if re.match(_ROOT, path)}
-    words = (word for command in commands for word in Command.parse(command).words)
+    words = (word for command in commands for word in command.words)
     paths = {found[0] for word in words for path in _PATH.findall(word) if (found := _FILE.match(path))}
     paths = {path for path in paths if not path.startswith(tuple(copies))}
     short = {path: _shortened(path, paths) for path in paths} | copies
@@ -38,12 +37,11 @@ def path_hider(commands: Iterable[str], copies: Mapping[str, str] | None = None)
 
 
 def hidden(value: Any, hide: Hide) -> Any:
-    """A result, or any part of one, with `hide` applied to all its text."""
+    """A finding, a table or plain data, with `hide` applied to all the text that is shown of it."""
     if hide is str:
         return value
-    if isinstance(value, Result | Finding):
-        texts = {"about", "rows", "command", "findings", "assumptions", "tables", "replays", "text"}
-        return replace(value, **{name: hidden(getattr(value, name), hide) for name in texts & {*vars(value)}})
+    if isinstance(value, Finding):
+        return replace(value, text=hide(value.text), command=hide(value.command))
     if isinstance(value, pd.DataFrame):
         value = value.copy()
         for name in value.select_dtypes(exclude=["number", "bool"]):

@@ -3,23 +3,32 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, Unpack, cast
 
 import pandas as pd
 
 from sim.results.answer import PIECE, Answer, Line, Part, in_pieces, plain
 from sim.results.estimate import ESTIMATE
-from sim.results.facts import Facts, read
-from sim.results.finding import GRAVE, Finding
+from sim.results.facts import F, Facts
+from sim.results.finding import GRAVE, LEVELS, Finding
+from sim.results.judgement import Judgement
 from sim.results.metrics import Kind, Metric, kind_by_name
-from sim.results.studies import FACTS
+from sim.results.privacy import Hide, hidden, path_hider
+from sim.results.records import from_data, rows_of_table, to_data
+from sim.results.view import View
 from sim.system import shipped
+from sim.system.registry import study_module
+from sim.text.commands import NO_COMMAND, Command
 from sim.text.values import Domain
 
-CUT_SHORT = "Lengths are lower bounds wherever games timed out."  # One of a result's assumptions.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-F = TypeVar("F", bound=Facts)
+CUT_SHORT = "Lengths are lower bounds wherever games timed out."  # One of a result's assumptions.
 
 
 @dataclass(eq=False, repr=False)
@@ -39,24 +48,39 @@ class Result(Answer, Generic[F]):
     timing: dict[str, float] = field(default_factory=dict)
     ok: bool = True  # False if a target or a precision was not met.
     partial: bool = False  # True if it was interrupted.
-    # Gives the replays, which are slow to record and wanted only by a report or a folder.
+    # This gives the replays, which are slow to record and wanted only by a report or a folder.
     recorder: Callable[[], list[dict[str, Any]]] | None = field(default=None, kw_only=True)
-    metric_kinds: Mapping[str, tuple[Kind, str]] = field(default_factory=dict, kw_only=True)  # With `of`.
+    metric_kinds: Mapping[str, tuple[Kind, str]] = field(default_factory=dict, kw_only=True)
     chapters: Mapping[str, "Result"] = field(default_factory=dict, kw_only=True)  # A review's parts, by name.
+    invocation: Command = field(default=NO_COMMAND, kw_only=True)  # `command`, as words.
+    judgements: Sequence[Judgement] = field(default=(), kw_only=True)  # For a review. They are not saved.
 
-    @property
+    @classmethod
+    def of(cls, verb: str, facts: F, rows: pd.DataFrame, invocation: Command, **more: Any) -> "Result[F]":
+        """The result of a study. `about` and `command` are made from its facts and its invocation."""
+        result = cls(
+            verb, to_data(facts), rows, str(invocation), version("playtester"), invocation=invocation, **more
+        )
+        result.facts = facts
+        return result
+
+    def __post_init__(self) -> None:
+        self.invocation = self.invocation or Command.from_text(self.command)
+
+    @cached_property
     def facts(self) -> F:
-        """`about`, with the types that this study gives it."""
-        return cast(F, read(FACTS.get(self.verb, Facts), self.about))
+        """What `about` holds, as the dataclass of this study."""
+        module = study_module(self.verb, "result")
+        return cast(F, from_data(self.about, module.FACTS if module else Facts))
 
     @property
     def meanings(self) -> dict[str, Metric]:
         """The metrics that this study can report, by name."""
-        found = {}
-        for row in self.tables.get("meanings", pd.DataFrame()).to_dict("records"):
-            kind, of = self.metric_kinds.get(row["metric"]) or kind_by_name(row["metric"])
-            found[row["metric"]] = Metric(row["metric"], row["label"], row["unit"], kind, of=of)
-        return found
+        metrics = {}
+        for name, label, unit in self.tables.get("meanings", pd.DataFrame()).itertuples(index=False):
+            kind, of = self.metric_kinds.get(name) or kind_by_name(name)
+            metrics[name] = Metric(name, label, unit, kind, of=of)
+        return metrics
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -80,13 +104,13 @@ class Result(Answer, Generic[F]):
         """Write this result as one self-contained HTML page."""
         write_report([self], path, title=title, author=author, notes=notes, seconds_per_turn=seconds_per_turn)
 
-    def figures(self) -> Any:
+    def figures(self) -> "dict[str, Figure]":
         """The report's charts as matplotlib figures, by name."""
-        return _reports().figures(self)
+        return _reports().figures(views_of([self])[0])
 
     def to_dict(self) -> dict[str, Any]:
         found = self.about | self.facts.estimates(self.rows, self.tables)
-        found["findings"] = [vars(finding) for finding in self.findings]
+        found["findings"] = [finding.to_dict() for finding in self.findings]
         for name in ("assumptions", "command", "version", "ok", "partial", "timing"):
             found[name] = getattr(self, name)
         return found
@@ -97,7 +121,7 @@ class Result(Answer, Generic[F]):
             return
         before, _, after = replace(self, rows=self.rows[:0]).to_json().partition('\n  "rows": []')
         for number, piece in enumerate(in_pieces(self.rows)):
-            lines = json.dumps(plain(piece.to_dict("records")), indent=2, allow_nan=False).split("\n")[1:-1]
+            lines = json.dumps(plain(rows_of_table(piece)), indent=2, allow_nan=False).split("\n")[1:-1]
             yield ("," if number else before + '\n  "rows": [') + "".join(f"\n  {line}" for line in lines)
         yield f"\n  ]{after}"
 
@@ -121,6 +145,15 @@ class Result(Answer, Generic[F]):
         yield from (Line("To repeat this:", "aside"), Line(f"  {self.command}", "command"))
 
 
+class Heading(TypedDict, total=False):
+    """What the head of a page says. With `seconds_per_turn`, it gives lengths in minutes too."""
+
+    title: str | None
+    author: str | None
+    notes: str | None
+    seconds_per_turn: float | str | None
+
+
 def check_report(path: str | Path, heading: Mapping[str, Any]) -> dict[str, Any]:
     """Refuse a page that cannot be written. Gives the parts of its heading that are set, as it takes them."""
     given = {name: value for name, value in heading.items() if value is not None}
@@ -132,26 +165,47 @@ def check_report(path: str | Path, heading: Mapping[str, Any]) -> dict[str, Any]
     return given
 
 
-def write_report(results: Sequence[Result], path: str | Path, **heading: Any) -> None:
-    """Write results as one page. `heading` is as for `Result.report`."""
-    heading = check_report(path, heading)
-    _reports().write_report([each for result in results for each in _on_a_page(result)], path, **heading)
+def write_report(results: Sequence[Result], path: str | Path, **heading: Unpack[Heading]) -> None:
+    """Write results as one page."""
+    given = check_report(path, heading)
+    on_page = [shown for result in results for shown in _on_a_page(result)]
+    views = views_of(on_page, given.pop("seconds_per_turn", None))
+    _reports().write_report(views, path, **given)
+
+
+def views_of(results: Sequence[Result], seconds_per_turn: float | None = None) -> list[View]:
+    """The results as a page reads them, with no absolute path."""
+    hide = path_hider(result.invocation for result in results)
+    return [_view_of(result, hide, seconds_per_turn) for result in results]
+
+
+def _view_of(result: Result, hide: Hide, seconds_per_turn: float | None) -> View:
+    texts = ("about", "rows", "command", "findings", "assumptions", "tables", "replays")
+    shown = replace(result, **{name: hidden(getattr(result, name), hide) for name in texts})
+    findings = [one if one.level in LEVELS else replace(one, level="unsure") for one in shown.findings]
+    rules = [hide(rule) for rule in shown.invocation.values_of("--set")]
+    return View(
+        shown.verb, shown.facts, shown.rows, shown.tables, findings, shown.assumptions, shown.replays,
+        shown.meanings, shown.command, rules, shown.version, shown.partial, seconds_per_turn,
+    )  # fmt: skip
 
 
 def _on_a_page(result: Result) -> Iterator[Result]:
-    """With its replays. A review is followed by its parts, most with only the games that a concern cites."""
+    """A result with its replays, then its chapters. Most keep only the games that grave findings cite."""
     result.record_replays()
     yield result
-    for part in result.facts.parts if result.chapters else ():
-        chapter = result.chapters[part["name"]]
-        cited = {each.command for each in chapter.findings if each.level in GRAVE and each.command}
-        if part["on_page"] and (part["all_replays"] or cited):
+    for name, all_replays in result.facts.chapters_on_page().items() if result.chapters else ():
+        chapter = result.chapters[name]
+        cited = {
+            finding.command for finding in chapter.findings if finding.level in GRAVE and finding.command
+        }
+        if all_replays or cited:
             chapter.record_replays()
-        if part["on_page"]:
-            kept = [each for each in chapter.replays if part["all_replays"] or each["command"] in cited]
-            yield replace(chapter, replays=kept)
+        yield replace(
+            chapter, replays=[game for game in chapter.replays if all_replays or game["command"] in cited]
+        )
 
 
-def _reports() -> Any:
-    """It imports results, so it is found when it is needed, as a strategy is."""
+def _reports() -> ModuleType:
+    """A user may have a `reports.py` too, so ours is loaded by its path. It never imports this module."""
     return shipped.import_module("reports")

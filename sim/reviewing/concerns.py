@@ -7,16 +7,17 @@ from typing import Literal, get_args
 
 from sim.results.estimate import Estimate
 from sim.results.finding import LEVELS
+from sim.results.judgement import ConcernKind
 from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
-from sim.reviewing.judgements import OF_ANY_PLAYERS, OF_TABLES, Judgement, Kind
+from sim.reviewing.judgements import OF_ANY_PLAYERS, OF_TABLES, PartJudgement
 from sim.text import names
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
 
 MOST_NAMED = 6
 OF_FAIRNESS = ("seats", "roles", "rulings", "strong cards")  # These are ranked together, by their weights.
-TITLES: dict[Kind, str] = {
+TITLES: dict[ConcernKind, str] = {
     "endings": "Some games do not end properly",
     "draws": "Most games are drawn",
     "seats": "The seats are not equal",
@@ -40,11 +41,11 @@ BY_DESIGN = "One that is the way to score or to win is needed by design, so look
 class Concern:
     """Grave judgements of one kind, or about one ruling. The worst speaks for them."""
 
-    judgements: Sequence[Judgement]
-    other: Judgement | None  # The same question as the worst, as players of the other skill answered it.
+    judgements: Sequence[PartJudgement]
+    other: PartJudgement | None  # The same question as the worst, as players of the other skill answered it.
 
     @property
-    def worst(self) -> Judgement:
+    def worst(self) -> PartJudgement:
         return self.judgements[0]
 
     @property
@@ -57,7 +58,7 @@ class Concern:
 
     @property
     def evidence(self) -> str:
-        worst, text = self.worst, self.worst.text
+        worst, text = self.worst, self.worst.finding.statement
         if worst.kind in OF_TABLES:
             text = f"{counted(worst.players, 'player')}: {text}"
         alike = [each for each in self.judgements if each.part.is_weak == worst.part.is_weak]
@@ -89,7 +90,7 @@ class Concern:
             return f"It shows with {these}. These games do not settle whether it does with {those}."
         if other.is_grave:
             return f"It depends on skill: it is so with {these}, and the other way round with {those}."
-        less = "not" if other.level == "fine" else "surely less of one"
+        less = "not" if other.finding.level == "fine" else "surely less of one"
         return f"It depends on skill: it is a concern with {these}, and {less} with {those}.{self._figures()}"
 
     def _figures(self) -> str:
@@ -105,8 +106,8 @@ class Concern:
         """A fault that skilled play removes comes after those that it leaves, unless a game cannot end."""
         worst = self.worst
         is_outgrown = worst.part.is_weak and worst.kind != "endings" and self.skill == "depends"
-        place = get_args(Kind).index(OF_FAIRNESS[0] if worst.kind in OF_FAIRNESS else worst.kind)
-        return is_outgrown, LEVELS.index(worst.level), place, -worst.weight
+        place = get_args(ConcernKind).index(OF_FAIRNESS[0] if worst.kind in OF_FAIRNESS else worst.kind)
+        return is_outgrown, LEVELS.index(worst.finding.level), place, -worst.weight
 
 
 def _worded(size: Estimate, metric: Metric) -> str:
@@ -115,7 +116,7 @@ def _worded(size: Estimate, metric: Metric) -> str:
     return figure(size, metric.unit, change=metric.kind in ("loss", "card worth"))
 
 
-def concerns_of(judgements: Sequence[Judgement]) -> list[Concern]:
+def concerns_of(judgements: Sequence[PartJudgement]) -> list[Concern]:
     cards = {each.name for each in judgements if each.kind.endswith("cards") and each.is_grave}
     groups = defaultdict(list)
     for each in judgements:
@@ -125,6 +126,6 @@ def concerns_of(judgements: Sequence[Judgement]) -> list[Concern]:
     answers = {(each.part.is_weak, each.question): each for each in judgements}
     concerns = []
     for group in groups.values():
-        group.sort(key=lambda each: (each.part.is_weak, LEVELS.index(each.level), -each.weight))
+        group.sort(key=lambda each: (each.part.is_weak, LEVELS.index(each.finding.level), -each.weight))
         concerns.append(Concern(group, answers.get((not group[0].part.is_weak, group[0].question))))
     return sorted(concerns, key=lambda each: each.rank)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
-from sim.reviewing.judgements import Judgement
+from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.review_plan import WEAK, Cast
 from sim.studies.components.study import THRESHOLD
 from sim.studies.run.fairness import SLIGHT
@@ -17,10 +17,10 @@ NARROW = 20  # The range of an option that is 0, if it is to be tried all the wa
 FEW_TRIALS = 12  # A learner must adapt to each.
 
 
-def next_step(judgement: Judgement, baseline: Experiment, cast: Cast) -> str:
+def next_step(judgement: PartJudgement, baseline: Experiment, cast: Cast) -> Command:
     """A game to watch, if there is one; or else a search for a fix, or a closer look."""
-    if judgement.command and judgement.kind in ("endings", "rulings"):
-        return judgement.command
+    if judgement.finding.invocation and judgement.kind in ("endings", "rulings"):
+        return judgement.finding.invocation
     verb, flags = _verb_and_flags(judgement, baseline)
     lineup = judgement.part.lineup
     if verb == "balance" and cast.learns and not judgement.part.is_weak:
@@ -28,14 +28,16 @@ def next_step(judgement: Judgement, baseline: Experiment, cast: Cast) -> str:
         flags["--trials"] = FEW_TRIALS if cast.scripted == (WEAK,) else None
     shared = {"--players": judgement.players, "-s": list(lineup), "--set": baseline.changed}
     shared["--max-turns"] = None if baseline.max_turns == USUAL_TURNS else baseline.max_turns
-    return str(Command.simulate(verb, baseline.game.reference, *typed(shared | flags)))
+    return Command.simulate(verb, baseline.game.reference, *typed(shared | flags))
 
 
-def _verb_and_flags(judgement: Judgement, baseline: Experiment) -> tuple[str, dict[str, Any]]:
+def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str, dict[str, Any]]:
     kind = judgement.kind
     if kind == "seats" and (varied := list(_options(baseline))[:MOST_VARIED]):
         return "balance", {"--vary": varied, "--target": f"seat_gap<{SLIGHT}"}
-    if judgement.topic == "worth" and (varied := list(_cells(baseline, judgement.detail, judgement.name))):
+    if judgement.finding.topic == "worth" and (
+        varied := list(_cells(baseline, judgement.detail, judgement.name))
+    ):
         worth = f"{judgement.detail}.{judgement.name}.worth={-THRESHOLD:.0%}..{THRESHOLD:.0%}"
         return "balance", {"--vary": varied[:MOST_VARIED], "--target": worth}
     if kind == "draws":

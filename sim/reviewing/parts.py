@@ -15,9 +15,9 @@ from sim.studies.audit.study import audit
 from sim.studies.components.study import components
 from sim.studies.moves.study import moves
 from sim.studies.run.study import run
-from sim.studies.shared.findings import lineup_text
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import Settings
+from sim.studies.shared.text import lineup_text
 from sim.studies.unfold.study import unfold
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
-import sim
 from sim.authoring.check.checking import Checked, check
 from sim.errors import BadInput
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
@@ -12,31 +11,31 @@ from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.observers.block import play_block
 from sim.results.finding import Finding
 from sim.results.result import Result
-from sim.results.studies import Records, ReviewFacts
 from sim.reviewing import tables
 from sim.reviewing.concerns import concerns_of
-from sim.reviewing.findings import findings, plan, who_played
-from sim.reviewing.judgements import Judgement, judgements_of
+from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.next_steps import next_step
 from sim.reviewing.parts import Part, Stage, parts_of
+from sim.reviewing.result import ConcernRecord, PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, Cast
+from sim.reviewing.text import findings, plan, who_played
 from sim.studies.learn.study import learn
-from sim.studies.shared.findings import assumptions_of, refusals
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.settings import DEFAULT_GAME, ReviewKeywords
 from sim.studies.shared.tables import glossary, meanings
+from sim.studies.shared.text import assumptions_of, refusals
 from sim.system.threads import interruptibly
 from sim.text import names
 from sim.text.values import Domain
 
-SETTINGS = "games players strategies rules seed max_turns threads scheduler out watcher".split()
+SETTINGS = ReviewKeywords.__optional_keys__
 CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.
 
 
 def review(
-    game: AnyGame = DEFAULT_GAME, *, effort: float | str | None = None, **settings: Any
+    game: AnyGame = DEFAULT_GAME, *, effort: float | str | None = None, **settings: Unpack[ReviewKeywords]
 ) -> Result[ReviewFacts]:
     """All that is worth knowing about a game, and what is most worth changing. `.report` writes its page.
 
@@ -44,7 +43,9 @@ def review(
     player. `games` is for each run, reading and ban. `chapters` has the result of each part, by name.
     """
     for name in settings.keys() - SETTINGS:
-        raise BadInput(f"review has no setting {name!r}. {names.suggest(name, SETTINGS[:-1])}")
+        raise BadInput(
+            f"review has no setting {name!r}. {names.suggest(name, sorted(SETTINGS - {'watcher'}))}"
+        )
     if effort is not None:
         effort = float(Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort"))
     planner = Planner(game, settings)
@@ -59,11 +60,8 @@ class Review:
     def __init__(self, as_given: AnyGame, planner: Planner, effort: float | None) -> None:
         self._as_given = as_given
         self.planner, self.game, self.given, self.effort = planner, planner.game, planner.settings, effort
-        game, given = self.game, self.given
-        fewest = min(max(game.fewest, len(given.strategies)), game.most)
-        counts = range(fewest, game.most + 1) if given.players is None else [given.players]
-        planned, self.refused = planner.plan_each({"players": count} for count in counts)
-        self.tables = [experiment for _, experiment in planned]
+        game = self.game
+        self.tables, self.refused = planner.plan_player_counts()
         self.baseline = min(self.tables, key=lambda each: abs(each.players - game.usual))
         for table in self.tables:
             refuse_bad_players(table)
@@ -121,9 +119,9 @@ class Review:
         tally = interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
         return tally.total("choices") > tally.total("decisions")
 
-    def _play(self, cast: Cast) -> list[Judgement]:
+    def _play(self, cast: Cast) -> list[PartJudgement]:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
-        judgements: list[Judgement] = []
+        judgements: list[PartJudgement] = []
         for part in parts_of(cast):
             found = self._judged(part, cast.games_to_confirm)
             judgements += found
@@ -131,10 +129,12 @@ class Review:
                 judgements += self._judged(part.for_the_weak(), cast.games_to_confirm)
         return judgements
 
-    def _judged(self, part: Part, games_to_confirm: int | None = None) -> list[Judgement]:
+    def _judged(self, part: Part, games_to_confirm: int | None = None) -> list[PartJudgement]:
         """Among so many short runs, one of a fair game would often look unfair. A longer one replaces it."""
         result = self.stage.play(part)
-        found = judgements_of(part, result) if result else []
+        found = [
+            PartJudgement(**vars(judgement), part=part) for judgement in (result.judgements if result else ())
+        ]
         if games_to_confirm and any(each.may_be_luck for each in found):
             self.given.watcher.note(f"That may be luck, so it is played for {games_to_confirm:,} games.")
             self.stage.withdraw(part)
@@ -142,15 +142,20 @@ class Review:
         return found
 
     def _finish(
-        self, checked: Checked, concerns: Records, judgements: Sequence[Judgement], assumptions: Iterable[str]
+        self,
+        checked: Checked,
+        concerns: list[ConcernRecord],
+        judgements: Sequence[PartJudgement],
+        assumptions: Iterable[str],
     ) -> Result[ReviewFacts]:
         game, baseline, stage = self.game, self.baseline, self.stage
-        cited = {each["part"] for each in concerns}
+        cited = {each.part for each in concerns}
         facts = ReviewFacts(
-            game.name, game.summary, game.cooperative, [each.players for each in self.tables],
-            self.given.games or 0, self.session.seed, dict(baseline.rules),
-            list(dict.fromkeys(part.who for part in stage.played if part.lineup)), baseline.assumptions,
-            concerns, [self._about(part, part.name in cited) for part in stage.played],
+            game=game.name, summary=game.summary, cooperative=game.cooperative,
+            players=[table.players for table in self.tables], games=self.given.games or 0,
+            seed=self.session.seed, rules=dict(baseline.rules), assumed=baseline.assumptions,
+            strategies=list(dict.fromkeys(part.who for part in stage.played if part.lineup)),
+            concerns=concerns, parts=[self._about(part, part.name in cited) for part in stage.played],
         )  # fmt: skip
         metrics = {each.metric.name: each.metric for each in judgements if each.size.known}
         shown = {
@@ -158,22 +163,29 @@ class Review:
             "glossary": glossary(self.tables),
             "summary": tables.side_by_side(stage.played, stage.results),
         }
-        result: Result[ReviewFacts] = Result(
-            "review", facts.about(), tables.rows_of(judgements),
-            str(self.recipe.command(self.session.seed, self.given.games, None)), sim.__version__,
-            [*checked.faults, *findings(concerns, judgements), *self._caveats(checked)],
-            [*assumptions, *stage.left_out, *list(assumptions_of(self.tables))[1:]], shown,
-            ok=checked.ok, chapters=stage.results,
-        )  # fmt: skip
+        result = Result.of(
+            "review",
+            facts,
+            tables.rows_of(judgements),
+            self.recipe.command(self.session.seed, self.given.games, None),
+            findings=[*checked.faults, *findings(concerns, judgements), *self._caveats(checked)],
+            assumptions=[*assumptions, *stage.left_out, *list(assumptions_of(self.tables))[1:]],
+            tables=shown,
+            ok=checked.ok,
+            chapters=stage.results,
+        )
         return self.session.finish(result)
 
-    def _about(self, part: Part, is_cited: bool) -> dict[str, Any]:
+    def _about(self, part: Part, is_cited: bool) -> PartRecord:
         """A page has the strong players' parts, and others as evidence. Replays are most of its size."""
         is_usual = part.settings["players"] in (None, self.baseline.players)
-        return {
-            "name": part.name, "title": part.title, "strategies": list(part.lineup),
-            "on_page": is_cited or not part.is_weak, "all_replays": is_usual and not part.is_weak,
-        }  # fmt: skip
+        return PartRecord(
+            part.name,
+            part.title,
+            list(part.lineup),
+            is_cited or not part.is_weak,
+            is_usual and not part.is_weak,
+        )
 
     def _caveats(self, checked: Checked) -> Iterable[Finding]:
         """A check this brief can miss an option's effect, so it is not quoted on those."""

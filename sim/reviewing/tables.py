@@ -1,31 +1,33 @@
 """A review's rows, its concerns as plain data, and weak players beside strong ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
-from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.estimate import ESTIMATE
 from sim.results.metrics import UNFINISHED
+from sim.results.records import estimates_by_metric
 from sim.results.result import Result
 from sim.results.wording import figure
 from sim.reviewing.concerns import Concern
-from sim.reviewing.judgements import Judgement
+from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import Part
+from sim.reviewing.result import ConcernRecord
+from sim.text.commands import Command
 
 ROW = ["part", "players", "strategies", "topic", "name", "detail", "level", "metric", *ESTIMATE]
 
 
-def rows_of(judgements: Sequence[Judgement]) -> pd.DataFrame:
+def rows_of(judgements: Sequence[PartJudgement]) -> pd.DataFrame:
     rows = [
         (
             each.part.name,
             each.players,
             each.part.who,
-            each.topic,
+            each.finding.topic,
             each.name,
             each.detail,
-            each.level,
+            each.finding.level,
             each.metric.name,
             *each.size,
         )
@@ -35,13 +37,12 @@ def rows_of(judgements: Sequence[Judgement]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=ROW)
 
 
-def record_of(concern: Concern, command: str) -> dict[str, Any]:
+def record_of(concern: Concern, command: Command) -> ConcernRecord:
     worst = concern.worst
-    return {
-        "level": worst.level, "kind": worst.kind, "title": concern.title, "evidence": concern.evidence,
-        "skill": concern.skill, "about_skill": concern.about_skill, "command": command,
-        "part": worst.part.name, "topic": worst.topic,
-    }  # fmt: skip
+    return ConcernRecord(
+        worst.finding.level, worst.kind, concern.title, concern.evidence, concern.skill, concern.about_skill,
+        command, worst.part.name, worst.finding.topic,
+    )  # fmt: skip
 
 
 def side_by_side(parts: Sequence[Part], results: Mapping[str, Result]) -> pd.DataFrame:
@@ -53,7 +54,7 @@ def side_by_side(parts: Sequence[Part], results: Mapping[str, Result]) -> pd.Dat
 
 
 def _line(part: Part, result: Result) -> Iterator[tuple[str, str]]:
-    found = {row["metric"]: Estimate.of(row) for row in result.rows.to_dict("records")}
+    found = estimates_by_metric(result.rows)
     facts = result.facts
     is_contested = facts.players > 1 and not facts.cooperative
 

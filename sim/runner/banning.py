@@ -10,12 +10,13 @@ from sim.observers.block import Stop
 from sim.observers.stakes import Stakes
 from sim.runner.job import Keep, digest, name_job
 from sim.runner.summing import Sums, SumsJob
+from sim.text.commands import NO_COMMAND, Command, ReplayableError
 
 Ban = tuple[str, ...]  # Patterns.
 NOTHING: Ban = ("",)  # It fits no move, but sets the player apart, so that it takes every seat in turn.
 
 # The lowest block in which each job is known to fail, and why. Finding the cause again would be slow.
-_failures: dict[str, tuple[int, str]] = {}
+_failures: dict[str, tuple[int, "Failure"]] = {}
 
 
 def banning(experiment: Experiment, ban: Ban) -> Experiment:
@@ -25,24 +26,44 @@ def banning(experiment: Experiment, ban: Ban) -> Experiment:
     return replace(experiment, lineup=lineup, named=min(max(experiment.named, 2), len(lineup)))
 
 
+@dataclass(frozen=True)
+class Failure:
+    """Why a strategy cannot play under a ban, and the command that shows it."""
+
+    problem: str
+    command: Command = NO_COMMAND
+
+
 @dataclass(frozen=True, eq=False)
 class Banned:
     free: Sums
-    each: tuple[Sums | str, ...]  # Or the error of a strategy that cannot play under that ban.
+    each: tuple[Sums | Failure, ...]  # Or the error of a strategy that cannot play under that ban.
 
     @property
     def games(self) -> int:
         return self.free.games
 
     def __add__(self, other: "Banned") -> "Banned":
-        def both(ours: Sums | str, theirs: Sums | str) -> Sums | str:
-            return ours if isinstance(ours, str) else theirs if isinstance(theirs, str) else ours + theirs
+        def both(ours: Sums | Failure, theirs: Sums | Failure) -> Sums | Failure:
+            return (
+                ours
+                if isinstance(ours, Failure)
+                else theirs
+                if isinstance(theirs, Failure)
+                else ours + theirs
+            )
 
         return Banned(self.free + other.free, tuple(map(both, self.each, other.each)))
 
     def to_json(self) -> dict[str, Any]:
+        parts = [self.free, *self.each]
         return {
-            "parts": [each if isinstance(each, str) else each.to_json() for each in (self.free, *self.each)]
+            "parts": [part.problem if isinstance(part, Failure) else part.to_json() for part in parts],
+            "commands": {
+                str(place): part.command.words
+                for place, part in enumerate(parts)
+                if isinstance(part, Failure)
+            },
         }
 
 
@@ -70,14 +91,18 @@ class BanJob:
             own = keep and (lambda _, first, rows: keep(place, first, rows))
             return self._parts[place].play(lo, hi, stop, own)
 
-        def attempt(place: int) -> Sums | str:
+        def attempt(place: int) -> Sums | Failure:
             name = name_job(self._parts[place])
             if name not in _failures or lo < _failures[name][0]:
                 try:
                     return play(place)
                 except GameError as error:
-                    _failures[name] = lo, str(error)
-                    return str(error)
+                    _failures[name] = (
+                        lo,
+                        Failure(error.problem, error.command)
+                        if isinstance(error, ReplayableError)
+                        else Failure(str(error)),
+                    )
             return _failures[name][1]
 
         return Banned(play(0), tuple(map(attempt, range(1, len(self._parts)))))
@@ -85,4 +110,12 @@ class BanJob:
     def from_json(self, data: Mapping[str, Any]) -> Banned:
         free, *each = data["parts"]
         read = self._parts[0].from_json
-        return Banned(read(free), tuple(part if isinstance(part, str) else read(part) for part in each))
+        return Banned(
+            read(free),
+            tuple(
+                Failure(part, Command(tuple(data.get("commands", {}).get(str(place), ()))))
+                if isinstance(part, str)
+                else read(part)
+                for place, part in enumerate(each, 1)
+            ),
+        )

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from sim.results.estimate import Estimate
-from sim.results.studies import AVERAGE_RATING
 from sim.stats import intervals
 from sim.stats.deals import Mean
 from sim.stats.intervals import ALPHA
 
+AVERAGE_RATING = 1500
 SCALE = 400 / math.log(10)  # A gap of 400 stands for odds of ten to one.
 # Each side of each meeting is granted this much of a deal, or one that never won would be rated at -inf.
 GRANTED = 0.5

@@ -102,7 +102,11 @@ class Folder:
         return saved_games > games or (saved_games == games and partial and not saved["partial"])
 
     def save_result(
-        self, result: Result, experiments: list[dict[str, Any]], hide: Callable[[str], str]
+        self,
+        result: Result,
+        experiments: list[dict[str, Any]],
+        hide: Callable[[str], str],
+        word: Callable[[str], str],
     ) -> list[str]:
         """Replacing `run.json` is the one step that moves the folder from the last result to this.
 
@@ -112,7 +116,7 @@ class Folder:
         names = [f"replays/{checksum(replay)}.json" for replay in replays]
         for name, replay in zip(names, replays, strict=True):
             self.files.write(name, compact(replay).encode())
-        data = {**results.to_json(result, hide), "replays": names}
+        data = {**results.to_json(result, hide, word), "replays": names}
         updated = replace(
             self.manifest,
             version=result.version,

@@ -94,7 +94,7 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
                 f"{files.root} has no result yet: its {saved.verb} is still going, or was cut short. "
                 "Run the same command again to finish it."
             )
-        return SavedResult(
+        result = SavedResult(
             verb=saved.verb,
             command=saved.command,
             version=saved.version,
@@ -102,18 +102,13 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
             replays=[_replay(files, name) for name in saved.result["replays"]],
             experiments=[SavedExperiment(**each, files=files) for each in saved.experiments],
             keeps_games=saved.keep_games,
-            chapters=_chapters(files, saved),
         )
-
-
-def _chapters(files: Files, saved: Manifest) -> dict[str, Result]:
-    names = (
-        [part["name"] for part in saved.result["about"]["parts"]]
-        if saved.result and saved.verb == "review"
-        else []
-    )
-    folders = {name: files.path(f"{PARTS}/{name}/{manifest.NAME}").parent for name in names}
-    return {name: load(folder) for name, folder in folders.items()}
+        if saved.verb == "review":
+            parts = {
+                name: files.path(f"{PARTS}/{name}/{manifest.NAME}") for name in result.facts.chapter_names()
+            }
+            result.chapters = {name: load(path.parent) for name, path in parts.items()}
+        return result
 
 
 def _replay(files: Files, name: str) -> dict[str, Any]:

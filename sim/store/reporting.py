@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from sim.errors import BadInput
-from sim.results.result import Result, write_report
+from sim.results.result import Heading, Result, write_report
 from sim.store.loading import load
 
 
 def report(
-    results: Result | str | Path | Iterable[Result | str | Path], path: str | Path, **heading: Any
+    results: Result | str | Path | Iterable[Result | str | Path], path: str | Path, **heading: Unpack[Heading]
 ) -> None:
     """Write results, or the folders that hold them, as one HTML page.
 

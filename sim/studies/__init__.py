@@ -1,1 +1,1 @@
-"""A folder for each study, with its `study.py`, `findings.py` and `tables.py`."""
+"""A folder for each study. docs/architecture.md says what its files are, and how to add one."""

@@ -1,13 +1,16 @@
 """Commands for a user to type. Each is a list of words, and is quoted for a shell only here."""
 
+import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
+from sim.errors import GameError
 from sim.text import shells
 from sim.text.values import spelt
 
-Flags = Mapping[str, Any]  # With their values. A list repeats its flag, and a mapping gives NAME=VALUE.
+Flags = Mapping[str, object]  # A list repeats its flag, and a mapping gives NAME=VALUE for each item.
 
 
 @dataclass(frozen=True)
@@ -19,23 +22,44 @@ class Command:
         return cls(("simulate", *words))
 
     @classmethod
-    def parse(cls, text: str) -> "Command":
-        """A command that has been printed, perhaps for another shell and into a saved folder."""
-        for shell in (shells.users_shell(), *shells.SHELLS):
-            if (command := cls(tuple(shell.words(text)))).typed_in(shell) == text:
-                return command
-        return cls(tuple(shells.users_shell().words(text)))
+    def from_text(cls, text: str) -> "Command":
+        """A command that exists only as text, as in an older folder or a `Result` that is made by hand."""
+        lexer = shlex.shlex(text, posix=True)
+        lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
+        with suppress(ValueError):  # A quote is left open.
+            return cls(tuple(lexer))
+        return cls(tuple(text.split()))
+
+    def values_of(self, flag: str) -> list[str]:
+        return [value for word, value in pairwise(self.words) if word == flag]
+
+    def __bool__(self) -> bool:
+        return bool(self.words)
 
     def typed_in(self, shell: shells.Shell) -> str:
-        return " ".join(map(shell.quoted, self.words))
+        return " ".join(map(shell, self.words))
 
     def __str__(self) -> str:
         return self.typed_in(shells.users_shell())
 
 
+NO_COMMAND = Command(())
+
+
+class ReplayableError(GameError):
+    """A game failed in play, and `command` replays it."""
+
+    def __init__(self, problem: str, command: Command) -> None:
+        super().__init__(problem, command)
+        self.problem, self.command = problem, command
+
+    def __str__(self) -> str:
+        return f"{self.problem}\nReplay it with: {self.command}"
+
+
 def escaped(part: str) -> list[str]:
     """Each way in which part of a word may stand in a printed command."""
-    return [shell.quoted(f"${part}$")[2:-2] for shell in shells.SHELLS]  # A $ makes any shell quote it.
+    return [shell(f"${part}$")[2:-2] for shell in shells.SHELLS]  # A $ makes any shell quote it.
 
 
 def typed(flags: Flags) -> Iterator[str]:

@@ -3,67 +3,34 @@
 import re
 import shlex
 import sys
-from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 _PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
 
 
-class Shell(ABC):
-    @abstractmethod
-    def quoted(self, word: str) -> str:
-        """`word`, as it must be typed for a program to get it unchanged."""
-
-    @abstractmethod
-    def words(self, text: str) -> list[str]:
-        """The words of a command that was quoted so."""
+Shell = Callable[[str], str]  # It gives a word as it must be typed for a program to get it unchanged.
 
 
-class Posix(Shell):
-    def quoted(self, word: str) -> str:
-        return shlex.quote(word)
-
-    def words(self, text: str) -> list[str]:
-        try:
-            return shlex.split(text)
-        except ValueError:
-            return text.split()
-
-
-class Cmd(Shell):
+def quote_for_cmd(word: str) -> str:
     """A backslash is special only before a quote, and only quotes around its name keep `%NAME%` as it is."""
-
-    def quoted(self, word: str) -> str:
-        if _PLAIN_ON_WINDOWS.fullmatch(word):
-            return word
-        word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
-        return '"{}"'.format(re.sub(r"(?<=%)([^\W\d]\w*)(?=[%:])", r'"\1"', word))
-
-    def words(self, text: str) -> list[str]:
-        found = re.findall(r'(?:"[^"]*"|\S)+', re.sub(r'(?<=%)"(\w+)"(?=[%:])', r"\1", text))
-        return [self._unquoted(each) if each.startswith('"') else each for each in found]
-
-    def _unquoted(self, word: str) -> str:
-        return re.sub(r'(\\+)\1(?="|\Z)', r"\1", word[1:-1]).replace('""', '"')
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
+    return '"{}"'.format(re.sub(r"(?<=%)([^\W\d]\w*)(?=[%:])", r'"\1"', word))
 
 
-class PowerShell(Shell):
-    """Double quotes where they will do, since those also work in `cmd`. Curly ones count too."""
-
-    def quoted(self, word: str) -> str:
-        if _PLAIN_ON_WINDOWS.fullmatch(word):
-            return word
-        if re.search(r'[$`"“”„]|\\\Z', word):
-            return "'{}'".format(re.sub("(['‘’‚‛])", r"\1\1", word))
-        return f'"{word}"'
-
-    def words(self, text: str) -> list[str]:
-        found = re.findall(r"""((?:'[^']*')+)|"([^"]*)"|(\S+)""", text)
-        return [re.sub(r"(['‘’‚‛])\1", r"\1", single[1:-1]) + double + bare for single, double, bare in found]
+def quote_for_powershell(word: str) -> str:
+    """Use double quotes where they will do, since those also work in `cmd`. Curly quotes count as quotes."""
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    if re.search(r'[$`"“”„]|\\\Z', word):
+        return "'{}'".format(re.sub("(['‘’‚‛])", r"\1\1", word))
+    return f'"{word}"'
 
 
-POSIX, CMD, POWERSHELL = SHELLS = Posix(), Cmd(), PowerShell()
+POSIX, CMD, POWERSHELL = SHELLS = shlex.quote, quote_for_cmd, quote_for_powershell
 
 
 @cache

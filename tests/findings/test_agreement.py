@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 import sim
 from sim.results.estimate import Estimate
+from sim.results.finding import Evidence
 from sim.results.wording import figure, span
 from sim.stats.deals import Mean
 from sim.stats.duel import Duel
 from sim.stats.intervals import wilson
-from tests.findings.reader import contradictions, figures
+from tests.findings.reader import checks, contradictions, figures
 from tests.reports.conftest import DOODLE, STUDIES, study
 from tests.studies.games import LOTTERY
 
@@ -135,23 +136,39 @@ def test_every_kind_of_page_agrees_with_its_figures(name):
     assert contradictions(study(name)) == []
 
 
+def test_the_reader_makes_every_kind_of_check():
+    """A check that applied to no finding would pass in silence."""
+    made = {complaint for name in STUDIES for complaint, *_ in checks(study(name))}
+    assert made >= {
+        "it is not outside", "it is not within", "it is not undecided", "they are not apart",
+        "it never occurred", "the written range says otherwise", "the written ranges say otherwise",
+        "the written duel says otherwise",
+        "a fault is called fine", "nothing surely moves", "it links to no chart of its metric",
+        "another seat is further from fair", "its command shows another game", "it is of another seat",
+    }  # fmt: skip
+
+
+def share(value, reach, *lines, metric="win.player1"):
+    return Evidence(metric, Estimate(value, value - reach, value + reach), lines)
+
+
 @pytest.mark.parametrize(
-    ("text", "level"),
+    ("text", "level", "verdict", "evidence"),
     [
         (
-            "These games do not tell a from b. Against b, a wins 51.9% (±1.5) of games to 48.1% (±1.5).",
+            "a: 51.9% (±1.5), b: 48.1% (±1.5)",
             "unsure",
+            "overlapping",
+            [share(0.519, 0.015), share(0.481, 0.015)],
         ),
-        ("With x=1, the mean length falls by 2 (±2) turns.", "fine"),
-        ("The players are not evenly matched: a wins 33% (±1) and b wins 1.0% (±0.1).", "fine"),
-        (
-            "Going first is an advantage: seat 1 wins 34% (±2) of games, where a fair share is 33.3%.",
-            "warning",
-        ),
-        ("At x=1, 3 games in 100 could never finish.", "warning"),
+        ("a: 33% (±1), b: 1.0% (±0.1)", "fine", "apart", [share(0.33, 0.01), share(0.01, 0.001)]),
+        ("Too wide", "warning", "outside", [share(0.34, 0.02, 1 / 3)]),
+        ("Rounded over its line: 34% (±1)", "unsure", "outside", [share(0.34, 0.006, 1 / 3)]),
+        ("Never seen", "unsure", "occurred", [share(0, 0)]),
+        ("No evidence", "warning", "described", []),
     ],
 )
-def test_the_reader_notices_a_contradiction(text, level):
+def test_the_reader_notices_a_contradiction(text, level, verdict, evidence):
     result = sim.run(LOTTERY, games=50, seed=1)
-    result.findings = [sim.Finding(text, level, "players"), *result.findings]
+    result.findings = [sim.Finding(text, level, "players").on(verdict, *evidence), *result.findings]
     assert any(text in complaint for complaint in contradictions(result))

@@ -3,14 +3,17 @@
 import copy
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import sim
 from sim.results import wording
+from sim.results.answer import plain
 from sim.results.estimate import Estimate
-from sim.results.studies import FACTS
+from sim.results.records import from_data, to_data
 from sim.stats.intervals import wilson
+from sim.system.registry import study_module
 from sim.text.commands import Command
 from tests.reports.conftest import study
 
@@ -32,14 +35,16 @@ ONE_OF_EACH = [
 
 
 def test_every_study_is_tried():
-    assert {study(name).verb for name in ONE_OF_EACH} == set(FACTS) - {"review"}
+    folders = {path.parent.name for path in Path(sim.__file__).parent.glob("studies/*/result.py")}
+    assert {study(name).verb for name in ONE_OF_EACH} == folders - {"shared"} | {"replay"}
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH)
 def test_the_facts_hold_all_of_about(name):
     result = study(name)
-    assert type(result.facts) is FACTS[result.verb]
-    assert repr(result.facts.about()) == repr(result.about)
+    kind = study_module(result.verb, "result").FACTS
+    assert type(result.facts) is kind
+    assert plain(to_data(from_data(plain(result.about), kind))) == plain(result.about)
 
 
 def test_a_result_made_by_the_released_constructor_prints_and_reports_alike(tmp_path):
@@ -59,9 +64,18 @@ def test_a_saved_metric_keeps_its_kind_whatever_its_name(tmp_path):
     assert sim.load(tmp_path).meanings["drawn.per_game"].kind == "card use"
 
 
+def test_a_saved_finding_keeps_its_evidence_and_its_game(tmp_path):
+    result = sim.run("pig", games=500, max_turns=20, seed=1, out=tmp_path)
+    timeouts = next(finding for finding in result.findings if finding.example)
+    assert (timeouts.verdict, timeouts.evidence[0].metric) == ("occurred", "end.timeout")
+    assert timeouts.estimate.value == result.metrics.loc["end.timeout", "value"]
+    assert sim.replay("pig", max_turns=20, seed=1, index=timeouts.example.index).about["turns"] == 20
+    assert list(map(vars, sim.load(tmp_path).findings)) == list(map(vars, result.findings))
+
+
 def test_a_command_is_quoted_once_and_is_text_in_a_finding():
     command = Command.simulate("run", "o'neil's game.py", "--target", "seat_gap<0.02")
-    assert Command.parse(str(command)) == command
+    assert Command.from_text(str(command)) == command
     finding = sim.Finding("Look:", "fine", "seats", command)
     assert type(finding.command) is str and finding.command.endswith(" 'seat_gap<0.02'")
     assert pickle.loads(pickle.dumps(finding)) == copy.copy(finding) == replace(finding)

@@ -15,6 +15,7 @@ from sim.store.files import Files
 from sim.store.manifest import Manifest
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import Settings
+from sim.text.commands import Command
 from tests.store.study import contents, same, study
 
 TEXTS = ["=1+1", "-2", "NA", "", "007", 'Дракон, "the"\rred', "@x"]
@@ -165,6 +166,8 @@ def test_absolute_paths_are_hidden_in_text_and_in_quoted_commands():
     command = (
         "simulate compare '/home/o'\"'\"'neil/a b.py' /home/ann/runs/ --set deck=/tmp/x.csv -s bots/b.py:c"
     )
-    hide = path_hider([command], {"/home/o'neil/a b.py": "sources/a b.py", "bots/b.py": "sources/b.py"})
+    hide = path_hider(
+        [Command.from_text(command)], {"/home/o'neil/a b.py": "sources/a b.py", "bots/b.py": "sources/b.py"}
+    )
     assert hide(command) == "simulate compare 'sources/a b.py' runs/ --set deck=x.csv -s bots/b.py:c"
     assert hide("/home/o'neil/a b.py wins 1/2") == "sources/a b.py wins 1/2"

@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.studies.shared.planning import usual_games
+from sim.studies.shared.planning import Planner, usual_games
 from sim.studies.shared.settings import read_games
-from sim.studies.shared.study import Study
 from tests.studies.games import LOTTERY, covers, said, untimed
 
 
@@ -142,7 +141,7 @@ def test_a_co_operative_game_is_won_together_and_has_no_unfair_seat(tmp_path):
     [(["hold"], 100_000), (["mcts:rollouts=200", "hold"], 20_000), (["mcts:rollouts=3000"], 700)],
 )
 def test_search_players_get_fewer_games_by_their_budget(strategies, games):
-    assert usual_games([Study("run", "pig", {"strategies": strategies}).planner.plan()]) == games
+    assert usual_games([Planner("pig", {"strategies": strategies}).plan()]) == games
 
 
 def test_an_edge_between_two_seats_is_said_to_be_the_first_or_the_second():

@@ -109,9 +109,12 @@ def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any
     inspection.run(given.watcher.compiling)
     about = {"game": loaded.name, "players": inspection.counts, "seed": seed}
     about |= {"strategies": inspection.strategies, "games": inspection.bulk.played}
-    findings = [Finding(each.text, "broken", each.topic, each.command) for each in inspection.faults.values()]
+    findings = [
+        Finding(each.text, "broken", each.topic).showing(each.command) for each in inspection.faults.values()
+    ]
     findings += [
-        Finding(each.text, "warning", each.topic, each.command) for each in inspection.warnings.values()
+        Finding(each.text, "warning", each.topic).showing(each.command)
+        for each in inspection.warnings.values()
     ]
     return Checked(about | {"moves_followed": inspection.followed}, findings)
 

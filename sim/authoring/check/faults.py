@@ -7,15 +7,13 @@ from sim.engine import loop
 from sim.errors import GameError
 from sim.loading.game import Game
 from sim.replaying.playthrough import Playthrough
-from sim.text.commands import Command
-
-REPLAY = "\nReplay it with: "
+from sim.text.commands import NO_COMMAND, Command, ReplayableError
 
 
 class Fault(Exception):
     """`topic` says which test failed."""
 
-    def __init__(self, topic: str, text: str, command: Command | str = "") -> None:
+    def __init__(self, topic: str, text: str, command: Command = NO_COMMAND) -> None:
         super().__init__(topic, text, command)
         self.topic, self.text, self.command = topic, text, command
 
@@ -26,7 +24,9 @@ class Fault(Exception):
 
     @classmethod
     def of(cls, error: GameError) -> "Fault":
-        text, _, command = str(error).partition(REPLAY)
+        text, command = str(error), NO_COMMAND
+        if isinstance(error, ReplayableError):
+            text, command = error.problem, error.command
         cause = error.__cause__ or error
         if isinstance(cause, loop.NoMove):
             return cls("no_move", text, command)

@@ -9,11 +9,12 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.kit.options import Option
-from sim.replaying.divergence import parting_command
 from sim.results.estimate import Estimate
-from sim.results.studies import Thresholds
+from sim.results.facts import Thresholds
+from sim.results.finding import ExampleGame
 from sim.studies.shared import effects
-from sim.studies.shared.effects import Effect, Verdict
+from sim.studies.shared.effects import Effect, EffectVerdict
+from sim.studies.shared.examples import example_game
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Alternative:
         return {self.ruling.name: self.reading}
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> EffectVerdict:
         return effects.verdict_of(self.sized)
 
     @property
@@ -49,7 +50,7 @@ class Alternative:
 
     @property
     def rank(self) -> tuple[int, float]:
-        return get_args(Verdict).index(self.verdict), -self.size.value
+        return get_args(EffectVerdict).index(self.verdict), -self.size.value
 
     @property
     def size(self) -> Estimate:
@@ -64,10 +65,7 @@ class Alternative:
         return self.effect.old.get(f"{self.ruling.event}.games", Estimate(math.nan))
 
     @property
-    def index(self) -> int | None:
-        """A game in which the readings part."""
-        return self.effect.parted.examples[0] if self.effect.parted and self.effect.parted.examples else None
-
-    @property
-    def command(self) -> str:
-        return "" if self.index is None else str(parting_command(self.before, self.change, self.index))
+    def example(self) -> ExampleGame | None:
+        """A game in which the readings diverge."""
+        indices = self.effect.parted.examples if self.effect.parted else ()
+        return example_game(self.before, indices[0], self.change) if indices else None

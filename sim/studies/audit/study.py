@@ -1,28 +1,30 @@
 """Playing each other reading of each ruling against the current one."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
+from sim.results.facts import Refusal, Thresholds
 from sim.results.finding import Finding
+from sim.results.records import table_of
 from sim.results.result import Result
-from sim.results.studies import AuditFacts, Thresholds
 from sim.results.wording import changes_text
 from sim.runner.job import Job, Played
 from sim.stats.intervals import ALPHA
 from sim.studies.audit.alternative import Alternative
-from sim.studies.audit.findings import findings, method
-from sim.studies.audit.tables import READING, ROW, rows_of, summary, verdict_row
+from sim.studies.audit.result import AuditFacts, Reading
+from sim.studies.audit.tables import ROW, reading_of, rows_of, summary
+from sim.studies.audit.text import findings, judgement_of, method
 from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
 from sim.studies.shared.examples import Example, both_ways, unfinished_games
-from sim.studies.shared.findings import refusals
-from sim.studies.shared.planning import AnyGame, all_metrics
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study
+from sim.studies.shared.text import refusals
 
 FEWEST_EXAMPLES = 3
 
@@ -32,7 +34,7 @@ def audit(
     *,
     threshold: float | str | None = None,
     length_threshold: float | str | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Result[AuditFacts]:
     """Rank the game's rulings by their effect. `tables["readings"]` has a row for each verdict.
 
@@ -40,13 +42,13 @@ def audit(
     The settings are those of `run`. Without `players`, every number of players is tried.
     """
     thresholds = read_thresholds(threshold, length_threshold)
-    study = Study("audit", game, settings)
-    groups, refused = _plan(study)
+    planner = Planner(game, settings)
+    groups, refused = _plan(planner)
     experiments = [experiment for group in groups for experiment in group]
-    study.choose([*all_metrics(experiments), WINNER_CHANGED])
+    metrics = [*all_metrics(experiments), WINNER_CHANGED]
     readings = len(experiments) - len(groups)
-    given = {} if study.settings.players is not None else {"--players": None}
-    with study.open(experiments, given, threshold_flags(thresholds)):
+    given = {} if planner.settings.players is not None else {"--players": None}
+    with Study("audit", planner, experiments, given, threshold_flags(thresholds), metrics=metrics) as study:
         jobs = [study.job(*group) for group in groups if len(group) > 1]
         comparisons = sum(len(effects.judged_of(each)) for group in groups for each in group[1:])
 
@@ -63,37 +65,34 @@ def audit(
         played = study.play(jobs, changes_of)
         alternatives = _ranked([other for each in map(alternatives_of, jobs, played) for other in each])
         games = max((other.effect.before.games for other in alternatives), default=0)
-        verdicts = pd.DataFrame(map(verdict_row, alternatives), columns=READING)
         facts = study.facts(experiments[0], games)
         facts.players = [group[0].players for group in groups]
-        records = verdicts.to_dict("records")
+        records = list(map(reading_of, alternatives))
         found = [*findings(alternatives, study.game), *refusals(refused)]
         return study.finish(
             AuditFacts(**vars(facts), thresholds=thresholds, refused=refused, readings=records),
             pd.DataFrame([row for other in alternatives for row in rows_of(other, study)], columns=ROW),
             found,
-            {"readings": verdicts, "summary": summary(alternatives)},
+            {"readings": table_of(records, Reading), "summary": summary(alternatives)},
             assumptions=method(alternatives, thresholds, comparisons),
             examples=list(_examples(alternatives, found)),
+            judgements=map(judgement_of, alternatives),
         )
 
 
-def _plan(study: Study) -> tuple[list[list[Experiment]], list[dict[str, Any]]]:
+def _plan(planner: Planner) -> tuple[list[list[Experiment]], list[Refusal]]:
     """For each number of players, the current rules and then each other reading; and what is forbidden."""
-    game, given = study.game, study.settings
-    fewest = min(max(game.fewest, len(given.strategies)), game.most)
-    counts = range(fewest, game.most + 1) if given.players is None else [given.players]
-    baselines, refused = study.planner.plan_each({"players": count} for count in counts)
+    baselines, refused = planner.plan_player_counts()
     groups = []
-    for _, current in baselines:
+    for current in baselines:
         others = [
             {"players": current.players, name: reading}
-            for name, option in game.options.items()
+            for name, option in planner.game.options.items()
             if option.kind == "ruling"
             for reading in option.domain.choices
             if reading != current.rules[name]
         ]
-        planned, forbidden = study.planner.plan_each(others, none_is_fine=True)
+        planned, forbidden = planner.plan_each(others, none_is_fine=True)
         groups.append([current, *(experiment for _, experiment in planned)])
         refused += forbidden
     return groups, refused
@@ -127,12 +126,12 @@ def _ranked(alternatives: Sequence[Alternative]) -> list[Alternative]:
 
 def _examples(alternatives: Sequence[Alternative], found: Sequence[Finding]) -> Iterator[Example]:
     """A game for each reading that may matter, and for the weightiest of the others if those are few."""
-    commands = {finding.command for finding in found}
-    pointed_to = [other for other in alternatives if other.index is not None and other.command in commands]
+    cited = {finding.example for finding in found}
+    pointed_to = [other for other in alternatives if other.example and other.example in cited]
     for place, other in enumerate(sorted(pointed_to, key=lambda other: other.rank)):
-        if other.index is not None and (other.verdict != "negligible" or place < FEWEST_EXAMPLES):
+        if other.example and (other.verdict != "negligible" or place < FEWEST_EXAMPLES):
             title = f"{other.ruling.name}: {other.before.rules[other.ruling.name]} or {other.reading}"
-            yield both_ways(other.before, other.after, other.change, other.index, title)
+            yield both_ways(other.before, other.after, other.change, other.example.index, title)
     played = [(each.after, each.effect.after.tally, changes_text(each.change)) for each in alternatives]
     played += [(each.before, each.effect.before.tally, "the rules as read now") for each in alternatives]
     yield from unfinished_games(played, found)

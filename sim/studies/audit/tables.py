@@ -10,14 +10,12 @@ from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import figure, number
 from sim.studies.audit.alternative import Alternative
+from sim.studies.audit.result import Reading
 from sim.studies.shared.effects import WINNER_CHANGED
 from sim.studies.shared.study import Study
+from sim.text.commands import NO_COMMAND
 
 ROW = ["players", "ruling", "reading", "verdict", "before", "after", "metric", *ESTIMATE]
-READING = (
-    "players ruling question current reading verdict effect effect_low effect_high "
-    "metric change change_low change_high arises winner_changed unfinished command"
-).split()
 
 
 def rows_of(other: Alternative, study: Study) -> Iterator[dict[str, Any]]:
@@ -26,21 +24,21 @@ def rows_of(other: Alternative, study: Study) -> Iterator[dict[str, Any]]:
     return other.effect.rows(dict(zip(ROW, leading, strict=False)), other.changes, chosen)
 
 
-def verdict_row(other: Alternative) -> tuple[Any, ...]:
-    return (
-        other.after.players,
-        other.ruling.name,
-        other.ruling.meaning,
-        other.before.rules[other.ruling.name],
-        other.reading,
-        other.verdict,
-        *other.size,
-        other.largest,
-        *other.changes[other.largest],
-        other.arises.value,
-        other.changes[WINNER_CHANGED.name].value,
-        sum(other.effect.after.totals[ending] for ending in UNFINISHED),
-        other.command,
+def reading_of(other: Alternative) -> Reading:
+    return Reading(
+        players=other.after.players,
+        ruling=other.ruling.name,
+        question=other.ruling.meaning,
+        current=str(other.before.rules[other.ruling.name]),
+        reading=other.reading,
+        verdict=other.verdict,
+        effect=other.size,
+        metric=other.largest,
+        change=other.changes[other.largest],
+        arises=other.arises.value,
+        winner_changed=other.changes[WINNER_CHANGED.name].value,
+        unfinished=sum(other.effect.after.totals[ending] for ending in UNFINISHED),
+        command=other.example.command if other.example else NO_COMMAND,
     )
 
 

@@ -115,6 +115,10 @@ class Outcome:
         simpler = takewhile(lambda point: point != self.winner.point, self.race.space.simplest_first())
         return all(map(self.race.knows, simpler))
 
+    def rerun(self) -> Command:
+        """The run that plays the winner's confirming games."""
+        return Command.simulate("run", *self.experiments[self.tightest].flags(), "--games", str(self.games))
+
     def adopt(self) -> Command:
         """The flags that make the winner's changes."""
         changes, experiment = self.winner.changes, self.experiments[self.goals.counts[0]]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
@@ -11,22 +11,22 @@ from sim.observers.standard import tally_columns
 from sim.results.finding import Finding
 from sim.results.metrics import metrics_of
 from sim.results.result import Result
-from sim.results.studies import BalanceFacts
 from sim.results.wording import counted
 from sim.sheets import write_changed
 from sim.studies.balance.confirming import OVERTIME_GAMES, Confirming, has_overtime
-from sim.studies.balance.findings import findings, method
 from sim.studies.balance.goals import FORMS, read_objective, read_targets, settle_goals
 from sim.studies.balance.measurable import refuse_cards, refuse_unseen
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import MOST_FINALISTS, Race
+from sim.studies.balance.result import BalanceFacts
 from sim.studies.balance.search import search
 from sim.studies.balance.space import Knob, Space, read_knobs
 from sim.studies.balance.tables import facts_of, rows_of, tables_of
+from sim.studies.balance.text import findings, method
 from sim.studies.balance.trials import Budgeted, Trials, card_metrics
 from sim.studies.shared.examples import Example, typical
-from sim.studies.shared.planning import AnyGame, all_metrics, usual_games
-from sim.studies.shared.settings import DEFAULT_GAME, Pairs, texts_of
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
+from sim.studies.shared.settings import DEFAULT_GAME, BalanceKeywords, Pairs, texts_of
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import read_axes
 from sim.text import names
@@ -44,7 +44,8 @@ def balance(
     minimize: str | None = None,
     trials: int | str | None = None,
     write: str | Path | None = None,
-    **settings: Any,
+    players: Iterable[int | str] | int | str | None = None,
+    **settings: Unpack[BalanceKeywords],
 ) -> Result[BalanceFacts]:
     """The simplest change among `vary` that meets `targets`, such as `"seat_gap<0.02"`, on fresh seeds.
 
@@ -52,35 +53,36 @@ def balance(
     and the settings are those of `run`, but `players` may be a list. At most `trials` candidates are played.
     `write` names a new file for the mended component table. `.about` has `best`, `met` and `adopt`.
     """
-    counts = _read_counts(settings.pop("players", None))
-    study = Study("balance", game, settings)
-    axes, wanted = read_axes(vary, study.game), read_targets(targets)
+    counts = _read_counts(players)
+    planner = Planner(game, settings)
+    axes, wanted = read_axes(vary, planner.game), read_targets(targets)
     objective = read_objective(maximize, minimize)
     if not (wanted or objective):
         raise BadInput(
             f"there is nothing to aim for. Add --target {FORMS}, or --maximize or --minimize METRIC."
         )
     most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
-    baselines = [study.planner.plan({"players": count}) for count in counts or [study.game.usual]]
+    baselines = [planner.plan({"players": count}) for count in counts or [planner.game.usual]]
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
     asked = [each.metric for each in (*wanted, objective) if each]
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
-    cards = {} if swaps_tables else card_metrics(baselines[0], asked, study.settings.watcher)
+    cards = {} if swaps_tables else card_metrics(baselines[0], asked, planner.settings.watcher)
     known = {each.players: [*metrics_of(tally_columns(each)), *cards] for each in baselines}
-    goals = settle_goals(wanted, objective, known, cards.keys(), study.game.reference)
+    goals = settle_goals(wanted, objective, known, cards.keys(), planner.game.reference)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
-    study.choose([*all_metrics(baselines), *(cards[name].metric for name in aims if name in cards)], aims)
+    metrics = [*all_metrics(baselines), *(cards[name].metric for name in aims if name in cards)]
     table = _table_to_write(write, space.knobs, baselines[0])
-    playing = Trials(study, goals, cards)
-    _try_tables(space.knobs, playing)
-    refuse_cards(playing, space.knobs, cards)
     flags = {
         "--players": ",".join(map(str, goals.counts)),
         "--vary": {knob.name: knob.text for knob in space.knobs},
         "--target": [target.typed for target in wanted],
         "--maximize" if maximize else "--minimize": goals.objective and goals.objective.metric,
     }
-    with study.open(baselines, flags, {"--trials": None if most == USUAL_TRIALS else most}):
+    judging = {"--trials": None if most == USUAL_TRIALS else most}
+    with Study("balance", planner, baselines, flags, judging, metrics=metrics, aims=aims) as study:
+        playing = Trials(study, goals, cards)
+        _try_tables(space.knobs, playing)
+        refuse_cards(playing, space.knobs, cards)
         games = min(study.games, usual_games(baselines)) if study.settings.precision else study.games
         outcome = _find(playing, Race(space, goals, playing.measure, games, most))
         written = [] if write is None else [_write(write, table, outcome)]
@@ -91,6 +93,7 @@ def balance(
             [*findings(outcome, study.metrics), *written],
             tables_of(outcome, study),
             assumptions=method(outcome),
+            cited=[outcome.rerun()],
             examples=_examples(outcome),
             ok=outcome.met and all(each.level == "fine" for each in written),
         )
@@ -123,7 +126,7 @@ def _find(playing: Trials, race: Race) -> Outcome:
         return Outcome(playing, race, method, playing.games, None)
 
 
-def _read_counts(given: Any) -> list[int]:
+def _read_counts(given: object) -> list[int]:
     """`4`, `2,3,4`, `2:4`, or a list of those."""
     counts: set[int] = set()
     for item in (item for part in texts_of(given) for item in part.split(",")):

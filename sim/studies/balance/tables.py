@@ -3,18 +3,26 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from sim.results import wording
 from sim.results.estimate import ESTIMATE, UNKNOWN, Estimate
+from sim.results.facts import Refusal
 from sim.results.metrics import Metric
-from sim.results.studies import BalanceFacts, Confirmation, Searched
-from sim.studies.balance.findings import is_change
+from sim.results.records import table_of
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import Candidate
-from sim.studies.compare.findings import judged_changes
+from sim.studies.balance.result import (
+    BalanceFacts,
+    CandidateRecord,
+    Confirmation,
+    RunnerUp,
+    Searched,
+    TargetRecord,
+)
+from sim.studies.balance.text import is_change
+from sim.studies.compare.text import judged_changes
 from sim.studies.shared.study import Study
 from sim.studies.shared.tables import leading, tidy
 from sim.studies.shared.vary import settled
@@ -32,15 +40,15 @@ def facts_of(outcome: Outcome, study: Study) -> BalanceFacts:
         best=race.space.values(outcome.winner.point),
         met=outcome.met,
         changes=dict(outcome.winner.changes),
-        adopt=str(outcome.adopt()),
+        adopt=outcome.adopt(),
         targets=list(_targets(outcome)),
         runners_up=[
-            {"changes": dict(each.changes), "status": outcome.status(each)}
+            RunnerUp(dict(each.changes), outcome.status(each))
             for each in outcome.runners_up()[:MOST_RUNNERS_UP]
         ],
         search=Searched(outcome.method, race.space.size, len(race.candidates), outcome.search_games),
         confirming=Confirmation(seed, len(outcome.confirmed), outcome.confirming_games, outcome.tightest),
-        refused=[{"point": race.space.changes(point), "reason": why} for point, why in race.refused.items()],
+        refused=[Refusal(race.space.changes(point), why) for point, why in race.refused.items()],
         current=outcome.current,
     )
 
@@ -71,62 +79,56 @@ def tables_of(outcome: Outcome, study: Study) -> dict[str, pd.DataFrame]:
     metrics = tidy({}, _estimates_at(outcome, outcome.tightest), study.chosen)
     return {
         "metrics": pd.DataFrame(metrics, columns=["metric", *ESTIMATE]),
-        "targets": pd.DataFrame(_targets(outcome)),
-        "candidates": pd.DataFrame(_candidates(outcome)),
+        "targets": table_of(_targets(outcome), TargetRecord),
+        "candidates": table_of(_candidates(outcome), CandidateRecord),
         "moves": pd.DataFrame(moves, columns=["players", "before", "after", "metric", *ESTIMATE]),
         "summary": _target_lines(outcome, study.metrics),
         "summary_candidates": _candidate_lines(outcome, study.metrics),
     }
 
 
-def _targets(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    def row(players: int, text: str, metric: str, bounds: tuple[float, float], met: bool) -> dict[str, Any]:
+def _targets(outcome: Outcome) -> Iterator[TargetRecord]:
+    def record(players: int, text: str, metric: str, bounds: tuple[float, float], met: bool) -> TargetRecord:
         before = outcome.confirming.before.readings[players, metric] if outcome.confirming else UNKNOWN
         least, most = (bound if math.isfinite(bound) else math.nan for bound in bounds)
-        return (
-            {"players": players, "target": text, "metric": metric, "least": least, "most": most}
-            | dict(zip(("before", "before_low", "before_high"), before, strict=True))
-            | outcome.readings[players, metric]._asdict()
-            | {"met": met and bool(outcome.confirmed)}
+        after = outcome.readings[players, metric]
+        return TargetRecord(
+            players, text, metric, least, most, before, after, met and bool(outcome.confirmed)
         )
 
     if objective := outcome.goals.objective:
         for players in outcome.goals.counts:
-            yield row(players, str(objective), objective.metric, (math.nan, math.nan), outcome.met)
-    for each in outcome.goals.targets:
-        met = each.holds(outcome.readings[each.players, each.metric])
-        yield row(each.players, str(each), each.metric, (each.least, each.most), met)
+            yield record(players, str(objective), objective.metric, (math.nan, math.nan), outcome.met)
+    for target in outcome.goals.targets:
+        met = target.holds(outcome.readings[target.players, target.metric])
+        yield record(target.players, str(target), target.metric, (target.least, target.most), met)
 
 
-def _candidates(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    for rank, each in enumerate(outcome.ranked(), 1):
-        changes, distance, _ = each.cost
-        columns = {"rank": rank, "candidate": outcome.label(each), "changes": changes, "distance": distance}
-        columns["status"] = outcome.status(each)
+def _candidates(outcome: Outcome) -> Iterator[CandidateRecord]:
+    for rank, candidate in enumerate(outcome.ranked(), 1):
+        label, status, (changes, distance, _) = (
+            outcome.label(candidate),
+            outcome.status(candidate),
+            candidate.cost,
+        )
         for players, metric in outcome.goals.needed:
-            where = {"games": outcome.games_of(each, players), "players": players, "metric": metric}
-            yield columns | where | outcome.readings_of(each)[players, metric]._asdict()
+            games, estimate = (
+                outcome.games_of(candidate, players),
+                outcome.readings_of(candidate)[players, metric],
+            )
+            yield CandidateRecord(rank, label, changes, distance, status, games, players, metric, estimate)
 
 
 def _target_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.DataFrame:
     lines = []
-    for row in _targets(outcome) if outcome.confirmed else ():
-        style = metrics[row["metric"]].unit, is_change(metrics[row["metric"]])
-        before = Estimate(row["before"], row["before_low"], row["before_high"])
-        after = Estimate(row["value"], row["low"], row["high"])
-        line = {"target": row["target"], "players": str(row["players"])}
+    for target in _targets(outcome) if outcome.confirmed else ():
+        style = metrics[target.metric].unit, is_change(metrics[target.metric])
+        line = {"target": target.target, "players": str(target.players)}
         if outcome.winner.changes:
-            line["before"] = wording.number(before, *style)
-        line["after" if outcome.winner.changes else "estimate"] = wording.number(after, *style)
-        is_target = not (math.isnan(row["least"]) and math.isnan(row["most"]))
-        met = "yes" if row["met"] else "no"
-        lines.append(
-            line
-            | {
-                "interval": wording.span(after, *style, outcome.goals.lines(row["metric"])),
-                "met": met if is_target else "",
-            }
-        )
+            line["before"] = wording.number(target.before, *style)
+        line["after" if outcome.winner.changes else "estimate"] = wording.number(target.estimate, *style)
+        line["interval"] = wording.span(target.estimate, *style, outcome.goals.lines(target.metric))
+        lines.append(line | {"met": "" if target.is_objective else "yes" if target.met else "no"})
     if len(lines) > MOST_LINES:
         lines.sort(key=lambda line: line["met"] == "yes")
         lines[MOST_LINES:] = [{"target": f"({len(lines) - MOST_LINES:,} more: see --format json)"}]

@@ -10,7 +10,7 @@ from sim.engine.rules import card_names, names_by_value
 from sim.errors import BadRules, GameError
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.banning import Ban, BanJob
+from sim.runner.banning import Ban, BanJob, Failure
 from sim.runner.job import Job, Playable
 from sim.runner.summing import CardJob, Sums
 from sim.stats.intervals import ALPHA
@@ -23,6 +23,7 @@ from sim.studies.shared.planning import Changes
 from sim.studies.shared.settings import Watcher
 from sim.studies.shared.study import Study, sample_of
 from sim.text import names
+from sim.text.commands import ReplayableError
 
 OWNED = {WORTH: "worth", DRAWN: "draws per game", PLAYED: "plays per game", USED: "plays per draw"}
 OWNED |= {LOSS: "loss if banned", SCORE_LOSS: "loss of score if banned"}
@@ -146,8 +147,12 @@ class Trials:
         if isinstance(job, BanJob):
             losses = losses_in(job, total)
             for name, ban in self._bans(job.experiments[0]).items():
-                if isinstance(loss := losses.get(ban), str):
-                    raise GameError(loss)
+                if isinstance(loss := losses.get(ban), Failure):
+                    raise (
+                        ReplayableError(loss.problem, loss.command)
+                        if loss.command
+                        else GameError(loss.problem)
+                    )
                 if loss:
                     yield (players, name), loss.estimate(self._cards[name].measure, alpha)
         elif isinstance(job, CardJob) and isinstance(total, Sums):

@@ -1,7 +1,6 @@
 """Playing many games, and splitting them by something that the set-up decided."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -10,38 +9,50 @@ from sim.observers.setups import SetupCounts
 from sim.observers.splits import splits_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.result import Result
-from sim.results.studies import ByFacts
 from sim.runner.summing import Sums, SumsJob
-from sim.studies.by.findings import findings, method
+from sim.studies.by.result import ByFacts, SetupRecord
 from sim.studies.by.setups import SHARE, each_estimate, gauges_of, setups_of
 from sim.studies.by.tables import effects, summary
+from sim.studies.by.text import findings, method
 from sim.studies.shared import tables
 from sim.studies.shared.conditions import for_a_folder, read_condition
-from sim.studies.shared.findings import never_finished
-from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.settings import Keywords
 from sim.studies.shared.study import Study
+from sim.studies.shared.text import never_finished
 from sim.text import names
 
 HOW = "Mark a function `def name(state, rules):` with @kit.split, and return what the set-up decided."
 
 
-def run_by(game: AnyGame, by: str, where: str | None, settings: Mapping[str, Any]) -> Result[ByFacts]:
-    study = Study("by", game, settings, typed_as="run")
-    planned, known = study.planner.plan(), splits_of(study.game)
+def run_by(game: AnyGame, by: str, where: str | None, settings: Keywords) -> Result[ByFacts]:
+    planner = Planner(game, settings)
+    planned, known = planner.plan(), splits_of(planner.game)
     if not known:
-        raise BadInput(f"{study.game.name} has nothing to split by. {HOW}")
-    by = names.match(str(by), known, f"--by: {study.game.name} has no split or field", study.game.see)
+        raise BadInput(f"{planner.game.name} has nothing to split by. {HOW}")
+    by = names.match(str(by), known, f"--by: {planner.game.name} has no split or field", planner.game.see)
     condition, steps = (None, ()) if where is None else read_condition(where, planned)
     gauges, repeats = gauges_of(planned, bool(steps)), planned.seatings if planned.same_deals else 1
     levels = [each.metric for each in gauges]
-    study.choose([SHARE, *levels, *(each.effect for each in gauges if each.aspect)], aims=[levels[0].name])
+    metrics = [SHARE, *levels, *(each.effect for each in gauges if each.aspect)]
 
     def estimates(job: SumsJob, played: Sums) -> Iterable[tuple[str, Estimate]]:
         return each_estimate(setups_of(played, gauges, repeats)) if study.precision else ()
 
-    with study.open(
-        [planned], {"--by": by, "--where": condition and for_a_folder(condition)}, {"--where": condition}
-    ):
+    flags, words = (
+        {"--by": by, "--where": condition and for_a_folder(condition)},
+        ["run", planner.game.reference],
+    )
+    with Study(
+        "by",
+        planner,
+        [planned],
+        flags,
+        {"--where": condition},
+        metrics=metrics,
+        aims=[levels[0].name],
+        words=words,
+    ) as study:
         experiment = study.seeded(planned)
         (played,) = study.play([SumsJob(SetupCounts(experiment, by, steps))], estimates)
         assert played
@@ -50,7 +61,7 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: Mapping[str, Any
             **vars(study.facts(experiment, played.games)),
             by=by,
             where=condition,
-            setups=[{"setup": each.name, "games": each.games, "verdict": each.verdict} for each in setups],
+            setups=[SetupRecord(each.name, each.games, each.verdict) for each in setups],
         )
         leading = tables.leading(facts, experiment.changed) | {"by": by}
         rows = [

@@ -1,24 +1,22 @@
 """Comparing two saved runs, from their tallies alone."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import sim
 from sim.errors import BadInput
+from sim.results.facts import Thresholds
 from sim.results.finding import Finding, worst_first
 from sim.results.metrics import kinds_of
 from sim.results.result import Result
-from sim.results.studies import Thresholds
 from sim.runner.job import Difference
 from sim.stats.sample import Sample
 from sim.store import SavedExperiment, SavedResult, load
-from sim.studies.compare.findings import method, movements, ranges_method, stuck
+from sim.studies.compare.result import CompareFacts
 from sim.studies.compare.tables import compared, tabulate
+from sim.studies.compare.text import method, movements, ranges_method, stuck
 from sim.studies.shared import tables
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, threshold_flags
 from sim.studies.shared.session import Session
-from sim.studies.shared.settings import Settings, choose_metrics
+from sim.studies.shared.settings import Keywords, Settings, choose_metrics
 from sim.text import names
 from sim.text.commands import Command, typed
 
@@ -34,7 +32,7 @@ PAIRING = {
 }
 
 
-def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mapping[str, Any]) -> Result:
+def compare_saved(first: str, second: str, thresholds: Thresholds, given: Keywords) -> Result[CompareFacts]:
     settings = Settings.read(given)
     for name, value in vars(settings).items():
         if name not in FOR_SAVED_RUNS and value not in (getattr(Settings, name), {}):
@@ -55,19 +53,18 @@ def compare_saved(first: str, second: str, thresholds: Thresholds, given: Mappin
         text = f"The runs are unpaired, because they differ in {names.listed(dict.fromkeys(unlike), 'and')}."
         findings.append(Finding(text, "fine", "pairing"))
     flags = {**threshold_flags(thresholds), "--metric": list(settings.metrics)}
-    result: Result = Result(
+    result = Result.of(
         "compare",
-        facts.about(),
+        facts,
         rows,
-        str(Command.simulate("compare", first, second, *typed(flags))),
-        sim.__version__,
-        worst_first(findings),
-        [
+        Command.simulate("compare", first, second, *typed(flags)),
+        findings=worst_first(findings),
+        assumptions=[
             *dict.fromkeys(runs[0].assumptions + runs[1].assumptions),
             ranges_method(effect),
             method(not unlike),
         ],
-        shown | {"meanings": tables.meanings(metrics), "glossary": runs[0].tables["glossary"]},
+        tables=shown | {"meanings": tables.meanings(metrics), "glossary": runs[0].tables["glossary"]},
         partial=any(run.partial for run in runs),
         metric_kinds=kinds_of(metrics),
     )

@@ -2,24 +2,24 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.loading.game import game_names, load_game
-from sim.replaying.divergence import parting_command
 from sim.results.result import Result
-from sim.results.studies import CompareFacts, RunFacts
 from sim.results.wording import changes_text
 from sim.runner.job import Played
-from sim.studies.compare.findings import method, movements, parting, ranges_method, stuck
+from sim.studies.compare.result import CompareFacts
 from sim.studies.compare.saved import compare_saved
 from sim.studies.compare.tables import compared, tabulate
+from sim.studies.compare.text import method, movements, parting, ranges_method, stuck
 from sim.studies.shared import tables
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
-from sim.studies.shared.examples import Beside, Example, both_ways, unfinished_games
-from sim.studies.shared.planning import AnyGame, all_metrics
-from sim.studies.shared.settings import DEFAULT_GAME, Pairs, read_pairs
+from sim.studies.shared.examples import Beside, Example, both_ways, example_game, unfinished_games
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics
+from sim.studies.shared.result import RunFacts
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Pairs, read_pairs
 from sim.studies.shared.study import Study, sample_of
 from sim.studies.shared.vary import settled
 
@@ -31,7 +31,7 @@ def compare(
     changes: Pairs = None,
     threshold: float | str | None = None,
     length_threshold: float | str | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Result[CompareFacts]:
     """Each metric after a change, less before. The settings are those of `run`.
 
@@ -47,34 +47,41 @@ def compare(
         raise BadInput(
             "there is nothing to compare. Add --with NAME=VALUE, or give two drafts or two saved runs."
         )
-    study = Study("compare", game, settings)
-    before = study.planner.plan()
-    draft = study.game if other is None else load_game(other)
+    planner = Planner(game, settings)
+    before = planner.plan()
+    draft = planner.game if other is None else load_game(other)
     wanted = read_pairs(changes, "--with", draft)
-    after = study.planner.plan({"players": before.players, **wanted}, game=draft)
+    after = planner.plan({"players": before.players, **wanted}, game=draft)
     wanted = settled(after, wanted)
-    study.arguments += [] if other is None else [draft.reference]
+    drafts = [] if other is None else [draft.reference]
     paired = before.players == after.players
     shared = {metric.name for metric in all_metrics([after])}
-    metrics = [each for each in all_metrics([before]) if each.name in shared]
-    study.choose([*metrics, WINNER_CHANGED] if paired else metrics)
-    with study.open([before, after], {"--with": wanted}, threshold_flags(thresholds)):
+    metrics = [metric for metric in all_metrics([before]) if metric.name in shared]
+    with Study(
+        "compare",
+        planner,
+        [before, after],
+        {"--with": wanted},
+        threshold_flags(thresholds),
+        metrics=[*metrics, WINNER_CHANGED] if paired else metrics,
+        words=["compare", planner.game.reference, *drafts],
+    ) as study:
         before, after = study.seeded(before), study.seeded(after)
         effect = _play(study, before, after, paired)
-        change = ", ".join(filter(None, [*study.arguments[1:], changes_text(wanted)]))
+        change = ", ".join(filter(None, [*drafts, changes_text(wanted)]))
         old, new = study.facts(before, effect.before.games), study.facts(after, effect.after.games)
         facts = compared(RunFacts(**vars(old)), RunFacts(**vars(new)), wanted, thresholds, paired)
         findings = [*movements(effect, change, thresholds), *stuck(effect, change, after.max_turns, after)]
         examples: list[Example] = []
         if effect.parted and effect.parted.examples:
             index = effect.parted.examples[0]
-            title, command = "Before and after the change", parting_command(before, wanted, index)
+            title, cited = "Before and after the change", example_game(before, index, wanted)
             examples = [both_ways(before, after, wanted, index, title)]
             if other is not None:
-                command = after.replay_command(index)
-                beside = Beside(after, (before.game.name, change), str(command))
+                cited = example_game(after, index)
+                beside = Beside(after, (before.game.name, change), cited.command)
                 examples = [Example(before, index, title, beside=beside)]
-            findings.append(parting(effect, command))
+            findings.append(parting(effect, cited))
         examples += unfinished_games([(after, effect.after.tally, change)], findings)
         rows, shown = tabulate(
             effect, tables.leading(facts, before.changed), study.chosen, study.settings, thresholds

@@ -8,9 +8,11 @@ import pandas as pd
 
 from sim.results import wording
 from sim.results.estimate import Estimate
-from sim.results.studies import CompareFacts, RunFacts, Thresholds
-from sim.studies.compare.findings import judged_changes
+from sim.results.facts import Thresholds
+from sim.studies.compare.result import CompareFacts
+from sim.studies.compare.text import judged_changes
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
+from sim.studies.shared.result import RunFacts
 from sim.studies.shared.settings import Settings
 from sim.text.values import Value
 

@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
-from sim.results.finding import Finding
+from sim.results.finding import Finding, worst_on
+from sim.results.judgement import Judgement
 from sim.studies.components.acquisition import Taking
-from sim.studies.moves import findings, tables
+from sim.studies.components.result import ComponentsFacts
+from sim.studies.moves import tables, text
 from sim.studies.moves.counting import count_moves
-from sim.studies.moves.findings import OF_CARDS
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import find_pairs
 from sim.studies.moves.picks import Pick
+from sim.studies.moves.text import OF_CARDS
 from sim.studies.moves.verdicts import judge
 from sim.studies.shared.study import Study
 
@@ -52,14 +53,26 @@ class Bans:
         pairs = self._pairs.confirmed
         return {key: tables.estimates_of(each, self._stakes, pairs) for key, each in self.judged.items()}
 
-    def facts(self) -> dict[str, Any]:
-        found = {"stake": self._stakes[0].name, "loss_threshold": self._threshold}
-        pairs = {"candidates": self._pairs.candidates, "pairs": tables.pair_records(self._pairs.confirmed)}
-        return found | pairs if self._taken else {}
+    def added_to(self, facts: ComponentsFacts) -> ComponentsFacts:
+        if not self._taken:
+            return facts
+        pairs, stake = tables.pair_records(self._pairs.confirmed), self._stakes[0].name
+        return replace(
+            facts, stake=stake, loss_threshold=self._threshold, candidates=self._pairs.candidates, pairs=pairs
+        )
+
+    def judgements(self) -> Iterator[Judgement]:
+        for card in self._all:
+            is_weak = card.verdict in ("harmful", "dead")
+            yield from text.judgement_of_a_ban(
+                self._experiment, card, "weak cards" if is_weak else "needed cards"
+            )
+        if finding := worst_on("pairs", text.pairs_found(self._pairs, OF_CARDS)):
+            yield Judgement("pairs", finding, self._experiment.players)
 
     def findings(self) -> Iterator[Finding]:
-        yield from findings.verdicts(self._experiment, self._all, self._threshold, OF_CARDS)
-        yield from findings.pairs_found(self._pairs, OF_CARDS)
+        yield from text.verdicts(self._experiment, self._all, self._threshold, OF_CARDS)
+        yield from text.pairs_found(self._pairs, OF_CARDS)
 
     def charts(self) -> dict[str, pd.DataFrame]:
         return tables.charts(self._all, self._pairs.confirmed) if self._taken else {}
@@ -67,4 +80,4 @@ class Bans:
     def method(self) -> Iterator[str]:
         for table, taking in self._taken.items():
             yield f"In the table {table}, a ban on a card forbids {taking}."
-        yield from findings.method(self._experiment, self._all, OF_CARDS)
+        yield from text.method(self._experiment, self._all, OF_CARDS)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -11,12 +11,12 @@ from sim.engine.hands import tables_of
 from sim.errors import Unsuited
 from sim.results.estimate import Estimate
 from sim.results.result import Result
-from sim.results.studies import ComponentsFacts
 from sim.runner.summing import CardJob, Sums
 from sim.studies.components.acquisition import Taking, takings
 from sim.studies.components.bans import Bans
-from sim.studies.components.findings import NO_TAKING, findings, method, no_hands, no_plays
+from sim.studies.components.result import ComponentsFacts
 from sim.studies.components.tables import chart, rows_of, summary
+from sim.studies.components.text import NO_TAKING, findings, judgements_of, method, no_hands, no_plays
 from sim.studies.components.verdicts import flagged, judge, with_bans
 from sim.studies.components.worth import METRICS, CardEstimates, labels_of, measurable
 from sim.studies.moves.counting import play_beside_bans
@@ -24,8 +24,8 @@ from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import USUAL_CANDIDATES, read_candidates
 from sim.studies.moves.picks import CHOICES, OFFERS, PICK_RATE, TURN
 from sim.studies.moves.verdicts import usual_threshold
-from sim.studies.shared.planning import AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME, Watcher, read_decimal, read_share
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Watcher, read_decimal, read_share
 from sim.studies.shared.study import Study
 from sim.text import names
 
@@ -38,7 +38,7 @@ def components(
     table: str | None = None,
     threshold: float | str | None = None,
     pairs: int | str | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Result[ComponentsFacts]:
     """How often each card is drawn and played, and the win chance that it is worth to its holder.
 
@@ -47,15 +47,14 @@ def components(
     of `run`.
     """
     least, candidates = _read_threshold(threshold), read_candidates(pairs)
-    study = Study("components", game, settings)
-    planned, stakes = study.planner.plan(), stakes_of(study.game)
-    chosen, taken = _choose_tables(planned, table, study.settings.watcher)
+    planner = Planner(game, settings)
+    planned, stakes = planner.plan(), stakes_of(planner.game)
+    chosen, taken = _choose_tables(planned, table, planner.settings.watcher)
     measured = {each: measurable(planned, each) for each in chosen}
     unseeded = [CardJob(planned, each) for each in chosen]
     labels = {each: labels_of(planned, each) for each in chosen}
     metrics = [*stakes, OFFERS, CHOICES, PICK_RATE, TURN] if taken else []
     metrics += [metric for metric in METRICS if any(metric in each for each in measured.values())]
-    study.choose(metrics, aims=[metrics[0].name])
 
     def estimates(job: CardJob, followed: Sums) -> Iterator[tuple[str, Estimate]]:
         cards = CardEstimates(job, followed)
@@ -65,7 +64,10 @@ def components(
 
     judging = {"--threshold": None if threshold is None or (least == THRESHOLD and not taken) else least}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
-    with study.open([planned], {"--table": table and chosen[0]}, judging):
+    flags = {"--table": table and chosen[0]}
+    with Study(
+        "components", planner, [planned], flags, judging, metrics=metrics, aims=[metrics[0].name]
+    ) as study:
         experiment = study.seeded(planned, for_bans=bool(taken))
         jobs = [CardJob(experiment, job.table) for job in unseeded]
         played = play_beside_bans(study, jobs, estimates, METRICS) if taken else study.play(jobs, estimates)
@@ -86,14 +88,15 @@ def components(
             method="opening deal and bans" if taken else "opening deal",
             threshold=least,
             flagged=flagged(judged),
-            **bans.facts(),
         )
+        found = [*bans.findings(), *findings(judged, done, least, taken)]
         return study.finish(
-            facts,
+            bans.added_to(facts),
             pd.DataFrame(rows, columns=["table", "component", "metric", "value", "low", "high"]),
-            [*bans.findings(), *findings(judged, done, least, taken)],
+            found,
             {"cards": chart(judged), **bans.charts(), "summary": summary(judged, stakes[0], study.chosen)},
             assumptions=[*bans.method(), *method(experiment, judged)],
+            judgements=[*judgements_of(experiment, judged, found), *bans.judgements()],
         )
 
 

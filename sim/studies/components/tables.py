@@ -8,6 +8,8 @@ import pandas as pd
 from sim.results import wording
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
+from sim.results.records import table_of
+from sim.studies.components.result import CardRecord
 from sim.studies.components.verdicts import Card
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates
 from sim.studies.moves.picks import CHOICES, PICK_RATE
@@ -31,12 +33,14 @@ def rows_of(
 
 
 def chart(judged: Sequence[Card]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"table": card.table, "component": card.name, "copies": card.copies, **card.worth._asdict()}
-        | {"verdict": card.verdict, "by_worth": card.by_worth, "drawn": card.rates.get(DRAWN, UNKNOWN).value}
-        | {"played": card.rates.get(PLAYED, UNKNOWN).value, "never_played": card.never_played}
+    records = (
+        CardRecord(
+            card.table, card.name, card.copies, card.worth, card.verdict, card.by_worth,
+            card.rates.get(DRAWN, UNKNOWN).value, card.rates.get(PLAYED, UNKNOWN).value, card.never_played,
+        )
         for card in judged
-    )
+    )  # fmt: skip
+    return table_of(records, CardRecord)
 
 
 def summary(judged: Sequence[Card], stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.finding import Evidence
 from sim.results.metrics import Metric
 from sim.stats.intervals import ALPHA
+from sim.studies.components.result import FlaggedCard
 from sim.studies.components.worth import PLAYED, WORTH, CardEstimates
 from sim.studies.moves.verdicts import Judged, worst_first
 
@@ -34,8 +35,12 @@ class Card:
 
     @property
     def flagged(self) -> bool:
-        """For its worth."""
-        return self.by_worth.startswith("too")
+        """Whether its worth alone puts it at fault."""
+        return self.by_worth in ("too strong", "too weak")
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(WORTH.name, self.worth, (-self.least, self.least))
 
     @property
     def never_played(self) -> bool:
@@ -81,7 +86,7 @@ def _verdict(worth: Estimate, least: float) -> str:
     return "fine" if -least <= worth.low and worth.high <= least else "unsure"
 
 
-def flagged(judged: Sequence[Card]) -> list[dict[str, Any]]:
+def flagged(judged: Sequence[Card]) -> list[FlaggedCard]:
     """For the JSON: the cards at fault, the worst first."""
     taken = {card.banned: card for card in judged if card.banned and not card.flagged}
     faulty = [
@@ -90,7 +95,7 @@ def flagged(judged: Sequence[Card]) -> list[dict[str, Any]]:
     ]
     faults = [(card, card.verdict) for card in faulty]
     faults += [(card, "never played") for card in judged if card.never_played]
-    return [{"table": card.table, "component": card.name, "verdict": verdict} for card, verdict in faults]
+    return [FlaggedCard(card.table, card.name, verdict) for card, verdict in faults]
 
 
 def furthest_first(cards: Iterable[Card]) -> list[Card]:

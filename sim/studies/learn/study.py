@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -16,15 +16,15 @@ from sim.loading.strategy import learner_of, strategies_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Metric
 from sim.results.result import Result
-from sim.results.studies import LearnFacts
 from sim.runner.job import Job, Played
 from sim.studies.learn import tables
-from sim.studies.learn.findings import findings, method
 from sim.studies.learn.habits import habits_of
+from sim.studies.learn.result import LearnFacts
 from sim.studies.learn.strength import LESSER, Meeting, Strength
+from sim.studies.learn.text import findings, method
 from sim.studies.shared.examples import Example
-from sim.studies.shared.planning import AnyGame, usual_games
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.planning import AnyGame, Planner, usual_games
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study
 from sim.system.destination import Destination
 from sim.text.values import Domain
@@ -43,31 +43,32 @@ def learn(
     against: str | None = None,
     effort: float | str | None = None,
     training_seed: int | str | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Result[LearnFacts]:
     """Train the player that `learned` gives, say how strong it is and how it plays, and save it in `output`.
 
     With `against`, it learns the best reply to that strategy. The settings are those of `run`: `strategies`
     are met beside the game's own, `games` is for each, and `seed` is for those games and not the training.
     """
-    study = Study("learn", game, settings)
-    for name in (name for name in UNUSED if getattr(study.settings, name)):
+    planner = Planner(game, settings)
+    for name in (name for name in UNUSED if getattr(planner.settings, name)):
         raise BadInput(f"learn has no use for {UNUSED[name]}. Leave it out.")
     if output is not None:
         PLAYER_FILE.check(output)
-    own = _own_settings(study, against, effort, training_seed)
-    learner, lesser = _learner(study, own), _learner(study, own | {"effort": _lesser(own)})
-    table = study.planner.plan(strategies=[str(learner)])
-    target = None if against is None else _player(study, against)
-    rivals = _rivals(study, target)
-    study.choose([Metric(name, LABELS[name], UNITS[name]) for name in LABELS], aims=list(LABELS))
+    own = _own_settings(planner, against, effort, training_seed)
+    learner, lesser = _learner(planner, own), _learner(planner, own | {"effort": _lesser(own)})
+    table = planner.plan(strategies=[str(learner)])
+    target = None if against is None else planner.player(against)
+    rivals = _rivals(planner, target)
+    metrics = [Metric(name, LABELS[name], UNITS[name]) for name in LABELS]
     flags = {
-        "-s": [str(_player(study, each)) for each in study.settings.strategies],
+        "-s": [str(planner.player(each)) for each in planner.settings.strategies],
         "--against": target and str(target),
         "--effort": own.get("effort"),
         "--training-seed": own.get("seed"),
     }
-    with study.open([table, *(with_lineup(table, each) for each in rivals)], flags):
+    experiments = [table, *(with_lineup(table, rival) for rival in rivals)]
+    with Study("learn", planner, experiments, flags, metrics=metrics, aims=list(LABELS)) as study:
         table = _trained(study, table)
         learner, learnt = table.lineup[0], table.lineup[0].learnt
         if output is not None:
@@ -84,8 +85,8 @@ def learn(
             LearnFacts(
                 **vars(facts), effort=learnt.effort, training_seed=learnt.seed, against=learnt.against,
                 decisions=learnt.decisions, stake=learnt.metric, contested=is_contested(table),
-                curve=tables.curve(learnt).to_dict("records"),
-                habits=tables.habits(habits).to_dict("records"),
+                curve=tables.curve(learnt),
+                habits=tables.habits(habits),
             ),
             pd.DataFrame(tables.rows(strength), columns=["strategy", "opponent", "metric", *ESTIMATE]),
             findings(strength, habits),
@@ -100,14 +101,16 @@ def _trained(study: Study, table: Experiment) -> Experiment:
     return study.seeded(with_learning(table, study.session.threads, study.session.watcher))
 
 
-def _own_settings(study: Study, against: str | None, effort: Any, seed: Any) -> dict[str, Any]:
+def _own_settings(
+    planner: Planner, against: str | None, effort: float | str | None, seed: int | str | None
+) -> dict[str, Any]:
     own: dict[str, Any] = {}
     if effort is not None:
         own["effort"] = Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort")
     if seed is not None:
         own["seed"] = Domain(int, 0, 10**9).read(seed, "--training-seed")
     if against is not None:
-        own["against"] = str(_player(study, against)).replace(",", ";")
+        own["against"] = str(planner.player(against)).replace(",", ";")
     return own
 
 
@@ -115,20 +118,16 @@ def _lesser(own: dict[str, Any]) -> float:
     return float(max(LEAST_EFFORT, own.get("effort", 1.0) * LESSER))
 
 
-def _learner(study: Study, own: dict[str, Any]) -> Player:
-    name, pairs = learner_of(study.game), ",".join(f"{key}={value}" for key, value in own.items())
-    return _player(study, f"{name}:{pairs}")
+def _learner(planner: Planner, own: dict[str, Any]) -> Player:
+    name, pairs = learner_of(planner.game), ",".join(f"{key}={value}" for key, value in own.items())
+    return planner.player(f"{name}:{pairs}")
 
 
-def _player(study: Study, text: str) -> Player:
-    return study.planner.plan(strategies=[text]).lineup[0]
-
-
-def _rivals(study: Study, target: Player | None) -> list[Player]:
+def _rivals(planner: Planner, target: Player | None) -> list[Player]:
     """Searches that know nothing of the game are slow, so they come only when they are named."""
-    offered = strategies_of(study.game).items()
-    own = [name for name, each in offered if not (each.mark.generic or each.lacks(study.game))]
-    named = [_player(study, text) for text in (*study.settings.strategies, *own, "random")]
+    offered = strategies_of(planner.game).items()
+    own = [name for name, each in offered if not (each.mark.generic or each.lacks(planner.game))]
+    named = [planner.player(text) for text in (*planner.settings.strategies, *own, "random")]
     return list(dict.fromkeys([target, *named] if target else named))
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from sim.learning.evaluation import VERBS
 from sim.learning.player_file import Learnt
-from sim.results.estimate import ESTIMATE
+from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.wording import figure
 from sim.studies.learn.habits import Habit
+from sim.studies.learn.result import CurvePoint, HabitRecord
 from sim.studies.learn.strength import Strength
 
 MOST_HABITS = 16  # In a terminal.
@@ -24,17 +25,19 @@ def rows(strength: Strength) -> Iterator[tuple[Any, ...]]:
         yield str(each.other), str(each.one), showing.metric, *showing.told(showing.other)
 
 
-def curve(learnt: Learnt) -> pd.DataFrame:
-    return pd.DataFrame(learnt.curve, columns=["decisions", "opponent", "metric", *ESTIMATE])
-
-
-def habits(found: Sequence[Habit]) -> pd.DataFrame:
-    lines = [
-        (each.question, each.answer, metric, *estimate, each.sign)
-        for each in found
-        for metric, estimate in (("chosen.per_game", each.per_game), ("pick_rate", each.pick_rate))
+def curve(learnt: Learnt) -> list[CurvePoint]:
+    return [
+        CurvePoint(decisions, opponent, metric, Estimate(*figures))
+        for decisions, opponent, metric, *figures in learnt.curve
     ]
-    return pd.DataFrame(lines, columns=["question", "answer", "metric", *ESTIMATE, "when"])
+
+
+def habits(found: Sequence[Habit]) -> list[HabitRecord]:
+    return [
+        HabitRecord(habit.question, habit.answer, metric, estimate, habit.sign)
+        for habit in found
+        for metric, estimate in (("chosen.per_game", habit.per_game), ("pick_rate", habit.pick_rate))
+    ]
 
 
 def tables_of(strength: Strength, found: Sequence[Habit]) -> dict[str, pd.DataFrame]:

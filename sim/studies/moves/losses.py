@@ -14,7 +14,7 @@ from sim.observers.stakes import FIRST, OTHERS
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.results.tally import ENDINGS, GROUPS, POINT, WIN
-from sim.runner.banning import NOTHING, Ban, BanJob, Banned, banning
+from sim.runner.banning import NOTHING, Ban, BanJob, Banned, Failure, banning
 from sim.runner.summing import Sums
 from sim.stats.deals import Mean
 from sim.stats.intervals import ALPHA
@@ -90,15 +90,15 @@ def jobs_for(
     return [BanJob(ready, some) for some in chunked(bans, each)]
 
 
-def losses_in(job: BanJob, played: Banned) -> dict[Ban, Loss | str]:
+def losses_in(job: BanJob, played: Banned) -> dict[Ban, Loss | Failure]:
     """Or the error of a strategy that cannot play under a ban."""
     return {
-        ban: each if isinstance(each, str) else Loss.between(played.free, each, job)
+        ban: each if isinstance(each, Failure) else Loss.between(played.free, each, job)
         for ban, each in zip(job.bans, played.each, strict=True)
     }
 
 
-def play_bans(study: Study, jobs: Sequence[BanJob]) -> dict[Ban, Loss | str]:
+def play_bans(study: Study, jobs: Sequence[BanJob]) -> dict[Ban, Loss | Failure]:
     """After Ctrl-C, those that had not begun are left out."""
 
     def estimates(job: BanJob, played: Banned) -> Iterator[tuple[str, Estimate]]:

@@ -1,24 +1,24 @@
 """Counting the moves, and then banning each in turn."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 from sim.engine.patterns import fits, read_patterns
 from sim.results.finding import Finding
 from sim.results.result import Result
-from sim.results.studies import MovesFacts
-from sim.studies.moves import findings, tables
+from sim.studies.moves import tables, text
 from sim.studies.moves.counting import count_moves
-from sim.studies.moves.findings import OF_MOVES
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import USUAL_CANDIDATES, find_pairs, read_candidates
 from sim.studies.moves.picks import USES, Pick
+from sim.studies.moves.result import FlaggedMove, MovesFacts
+from sim.studies.moves.text import OF_MOVES
 from sim.studies.moves.verdicts import judge, usual_threshold, worst_first
 from sim.studies.shared import offers
-from sim.studies.shared.findings import never_finished
-from sim.studies.shared.planning import AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME, read_share, texts_of
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords, read_share, texts_of
 from sim.studies.shared.study import Study
+from sim.studies.shared.text import never_finished
 
 DESCRIPTION = (
     "What winners and losers choose is only a description: winning may be the cause, not the effect."
@@ -31,7 +31,7 @@ def moves(
     only: Sequence[str] | str | None = None,
     threshold: float | str | None = None,
     pairs: int | str | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Result[MovesFacts]:
     """How often and when each named move is offered and chosen, and the win chance lost by never making it.
 
@@ -39,15 +39,16 @@ def moves(
     the `pairs` most missed are also banned two at a time. The settings are those of `run`.
     """
     given = None if threshold is None else read_share(threshold, "--threshold", below=1)
-    candidates, study = read_candidates(pairs), Study("moves", game, settings)
-    planned, stakes = study.planner.plan(), stakes_of(study.game)
-    study.choose([*USES, *stakes], aims=[stakes[0].name])
-    patterns = [pattern for text in texts_of(only) for pattern in read_patterns(text)]
-    patterns = list(offers.checked(patterns, planned, study.settings.watcher).values()) if patterns else []
+    candidates, planner = read_candidates(pairs), Planner(game, settings)
+    planned, stakes = planner.plan(), stakes_of(planner.game)
+    patterns = [pattern for typed in texts_of(only) for pattern in read_patterns(typed)]
+    patterns = list(offers.checked(patterns, planned, planner.settings.watcher).values()) if patterns else []
     least = given or usual_threshold(planned)
     judging = {"--move": patterns, "--threshold": given}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
-    with study.open([planned], {}, judging):
+    with Study(
+        "moves", planner, [planned], {}, judging, metrics=[*USES, *stakes], aims=[stakes[0].name]
+    ) as study:
         experiment = study.seeded(planned, for_bans=True)
         counted = count_moves(study, experiment)
         every = Pick.each_move(counted)
@@ -56,15 +57,14 @@ def moves(
         found = find_pairs(study, experiment, judged, candidates)
         study.metrics |= tables.interactions(found.confirmed)
         unseen = [each for each in patterns if not any(fits(pick.name, [each]) for pick in picks)]
+        foregone = [pick for pick, _ in text.foregone(every) if pick in picks]
         facts = MovesFacts(
             **vars(study.facts(experiment, counted.games)),
             stake=stakes[0].name,
             threshold=least,
-            flagged=[{"move": each.label, "verdict": each.verdict} for each in worst_first(judged)]
-            + [
-                {"move": each.label, "verdict": "foregone"}
-                for each, _ in findings.foregone(every)
-                if each in picks
+            flagged=[
+                *(FlaggedMove(move.label, move.verdict) for move in worst_first(judged)),
+                *(FlaggedMove(pick.label, "foregone") for pick in foregone),
             ],
             candidates=found.candidates,
             pairs=tables.pair_records(found.confirmed),
@@ -73,17 +73,23 @@ def moves(
             facts,
             tables.rows_of(judged, stakes, found.confirmed, study.chosen),
             [
-                *findings.verdicts(experiment, judged, least, OF_MOVES),
-                *findings.pairs_found(found, OF_MOVES),
-                *findings.of_questions(every, picks),
-                *(Finding(f"{each} was never offered in these games.", "unsure", "use") for each in unseen),
+                *text.verdicts(experiment, judged, least, OF_MOVES),
+                *text.pairs_found(found, OF_MOVES),
+                *text.of_questions(every, picks),
+                *(
+                    Finding(f"{each} was never offered in these games.", "unsure", "use").on(
+                        "not judged", subject=each
+                    )
+                    for each in unseen
+                ),
                 *never_finished(experiment, counted),
             ],
             tables.charts(judged, found.confirmed)
             | {"summary": tables.summary(judged, "move", stakes[0], study.chosen)},
             assumptions=[
-                *findings.method(experiment, judged, OF_MOVES),
+                *text.method(experiment, judged, OF_MOVES),
                 DESCRIPTION,
-                *findings.how_to_name(experiment, picks),
+                *text.how_to_name(experiment, picks),
             ],
+            judgements=text.judgements_of(experiment, judged, foregone),
         )

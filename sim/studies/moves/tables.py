@@ -1,7 +1,6 @@
 """The moves' rows, and their tables for the charts and the terminal."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -9,8 +8,10 @@ from sim.engine.labels import text_of
 from sim.results import wording
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Metric
+from sim.results.records import table_of
 from sim.studies.moves.pairs import Pair
 from sim.studies.moves.picks import BY_LOSER, BY_WINNER, CHOICES, OFFERS, PICK_RATE, TURN
+from sim.studies.moves.result import LossRecord, PairRecord
 from sim.studies.moves.verdicts import Judged
 from sim.studies.shared.tables import shortened, tidy
 
@@ -50,22 +51,24 @@ def rows_of(
 
 def charts(judged: Sequence[Judged], pairs: Sequence[Pair]) -> dict[str, pd.DataFrame]:
     """With the intervals that the verdicts used."""
-    losses = [(each.label, each.verdict, *each.lost) for each in judged]
     uses = [(each.label, name, *found) for each in judged for name, found in each.pick.uses().items()]
     return {
-        "losses": pd.DataFrame(losses, columns=["name", "verdict", *ESTIMATE]),
+        "losses": table_of((LossRecord(each.label, each.verdict, each.lost) for each in judged), LossRecord),
         "uses": pd.DataFrame(uses, columns=["name", "metric", *ESTIMATE]),
-        "pairs": pd.DataFrame(
-            pair_records(pairs), columns=["first", "second", "summed", "joint", "verdict", *ESTIMATE]
-        ),
+        "pairs": table_of(pair_records(pairs), PairRecord),
     }
 
 
-def pair_records(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+def pair_records(pairs: Sequence[Pair]) -> list[PairRecord]:
     return [
-        {"first": pair.picks[0].label, "second": pair.picks[1].label, "summed": pair.summed}
-        | {"joint": pair.both.lost[pair.stake].value, "verdict": pair.verdict}
-        | pair.interaction(pair.alpha)._asdict()
+        PairRecord(
+            pair.picks[0].label,
+            pair.picks[1].label,
+            pair.summed,
+            pair.both.lost[pair.stake].value,
+            pair.verdict,
+            pair.interaction(pair.alpha),
+        )
         for pair in pairs
     ]
 

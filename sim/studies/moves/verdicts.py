@@ -7,14 +7,16 @@ from typing import Literal
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.finding import Evidence
 from sim.results.metrics import Metric
-from sim.results.studies import MATTERS
+from sim.runner.banning import Failure
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick
+from sim.studies.moves.result import MATTERS
 from sim.studies.shared.study import Study
 
-Verdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
+BanVerdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
 FAULTS = ("essential", "harmful", "dead")
 
 SELDOM = 0.01  # A pick rate.
@@ -32,17 +34,20 @@ class Judged:
     """Its intervals are corrected for the number of picks."""
 
     pick: Pick
-    verdict: Verdict
+    verdict: BanVerdict
     free_rate: Estimate  # How often it is chosen, of the times when something else is on offer too.
     loss: Loss | None = None
     lost: Estimate = UNKNOWN  # Of the stake that the verdict rests on.
     stuck: Estimate = UNKNOWN
-    failure: str = ""  # Why a strategy could not play without it.
+    failure: Failure | None = None  # Why a strategy could not play without it.
     lines: tuple[float, ...] = ()  # The losses at which the verdict would change.
 
     @property
     def label(self) -> str:
         return self.pick.label
+
+    def evidence(self, stake: Metric) -> Evidence:
+        return Evidence(stake.name, self.lost, self.lines)
 
 
 def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold: float) -> list[Judged]:
@@ -68,19 +73,19 @@ def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold
     return sorted(judged, key=lambda each: -each.lost.value if each.lost.known else math.inf)
 
 
-def _judged(pick: Pick, loss: Loss | str | None, stake: Metric, threshold: float, alpha: float) -> Judged:
+def _judged(pick: Pick, loss: Loss | Failure | None, stake: Metric, threshold: float, alpha: float) -> Judged:
     rate = pick.share(pick.free_choices, pick.free_offers, alpha)
     if not pick.free_offers.any():
         return Judged(pick, "forced", rate)
     if not isinstance(loss, Loss):
-        return Judged(pick, "not measured", rate, failure=loss or "")
+        return Judged(pick, "not measured", rate, failure=loss)
     lost = loss.estimate(stake, alpha)
     verdict = _verdict(lost.times(1 / loss.scale(stake)), rate, threshold)
     lines = tuple(line * loss.scale(stake) for line in (-MATTERS, threshold))
     return Judged(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha), lines=lines)
 
 
-def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> Verdict:
+def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> BanVerdict:
     if lost.low > threshold:
         return "essential"
     if lost.high < -MATTERS:

@@ -5,24 +5,24 @@ winner to come, but a game that timed out might have gone to anybody, so a verdi
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
-from sim.results.finding import Finding, Level
+from sim.results.finding import Evidence, Finding, Level, Verdict
 from sim.results.tally import WIN
 from sim.results.wording import at_most, fair_share, figure, number, points
 from sim.stats.intervals import ALPHA, subtract, wilson
 from sim.stats.sample import Sample
-from sim.studies.shared.findings import RARE
+from sim.studies.shared.text import RARE
 from sim.text import names
 
 SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
 MOST_NAMED = 4
 PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
 
-Verdict = Literal["even", "uneven", "unsure", "cut short"]
+Evenness = Literal["even", "uneven", "unsure", "cut short"]
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
         topics["roles"] = noun
     if not sample.mostly_finished:
         few = f"only {sample.finished.games:,} of the {sample.games:,} games finished"
-        yield from (
-            Contest(Finding(f"The {topics[each]} are not judged: {few}.", "unsure", each)) for each in topics
-        )
+        yield from (_not_judged(noun, topic, f"{few}.") for topic, noun in topics.items())
         return
     yield _seats(experiment, sample)
     if "players" in topics:
@@ -67,7 +65,7 @@ def player_labels(experiment: Experiment) -> dict[str, str]:
     }
 
 
-def _verdict(least_gap: float, most_gap: float, swing: float) -> Verdict:
+def _verdict(least_gap: float, most_gap: float, swing: float) -> Evenness:
     """`swing` is how far the games that timed out could move the gap."""
     if most_gap + swing < SLIGHT:
         return "even"
@@ -76,12 +74,15 @@ def _verdict(least_gap: float, most_gap: float, swing: float) -> Verdict:
     return "cut short" if least_gap > 0 or most_gap < SLIGHT or swing >= SLIGHT else "unsure"
 
 
+def _not_judged(noun: str, topic: str, reason: str) -> Contest:
+    return Contest(Finding(f"The {noun} are not judged: {reason}", "unsure", topic).on("not judged"))
+
+
 def _cut_short(noun: str, topic: str, sample: Sample) -> Contest:
-    text = (
-        f"The {noun} are not judged: {sample.totals['end.timeout']:,} of the {sample.games:,} games "
-        "timed out, which is enough to turn the verdict. Raise --max-turns."
+    games = f"{sample.totals['end.timeout']:,} of the {sample.games:,} games"
+    return _not_judged(
+        noun, topic, f"{games} timed out, which is enough to turn the verdict. Raise --max-turns."
     )
-    return Contest(Finding(text, "unsure", topic))
 
 
 def _among(sample: Sample) -> str:
@@ -127,7 +128,21 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
         text = f"Too few games to say whether going first is an advantage: {told}."
         text += f" Seats could differ by up to {at_most(gap.high * 100)} points."
     by_metric = dict(zip(sample.seats, shares, strict=True))
-    return Contest(Finding(text, level, "seats"), by_metric, _among(sample), fair, sample.seats[seat])
+    claim: Verdict = (
+        "not judged"
+        if confounded
+        else "outside"
+        if differ
+        else "within"
+        if verdict == "even"
+        else "undecided"
+    )
+    evidence = (
+        Evidence.under("seat_gap", gap, 0.0 if differ else SLIGHT),
+        Evidence(sample.seats[seat], own, (fair,)),
+    )
+    finding = Finding(text, level, "seats").on(claim, *evidence, subject=f"seat {seat + 1}")
+    return Contest(finding, by_metric, _among(sample), fair, sample.seats[seat])
 
 
 def _seat_headline(seat: int, side: int, slight: bool) -> str:
@@ -143,9 +158,8 @@ def _players(experiment: Experiment, sample: Sample) -> Contest:
     shares = {name: finished.ratio(sample.metrics[name], ALPHA / len(labels)) for name in labels}
     swing = sample.totals["end.timeout"] / finished.games
     fair = finished.totals["end.win"] / finished.games / experiment.players
-    if finding := _rivalry(
-        {labels[name]: shares[name] for name in labels}, swing, "players", "players", _among(sample)
-    ):
+    rivals = {labels[name]: Evidence(name, share) for name, share in shares.items()}
+    if finding := _rivalry(rivals, swing, "players", "players", _among(sample)):
         return Contest(finding, shares, _among(sample), fair)
     return _cut_short("players", "players", sample)
 
@@ -189,24 +203,25 @@ def _roles(experiment: Experiment, sample: Sample, sides: Mapping[str, str], nou
             if role in sides.values():
                 swing = max(swing, min(totals["end.timeout"], totals[f"role.games.{role}"] - won) / won)
     among = "games" if totals["end.win"] == sample.games else "its games that somebody won"
-    rivals = {side: shares[role] for side, role in sides.items() if role in shares}
+    rivals = {
+        side: Evidence(f"win.role.{role}", shares[role]) for side, role in sides.items() if role in shares
+    }
     if len(rivals) < len(sides):
         unwon = names.listed(side for side in sides if side not in rivals)
-        return Contest(
-            Finding(f"The {noun} are not judged: nobody won a game with {unwon}.", "unsure", "roles")
-        )
+        return _not_judged(noun, "roles", f"nobody won a game with {unwon}.")
     if finding := _rivalry(rivals, swing, noun, "roles", among):
         by_metric = {f"win.role.{role}": share for role, share in shares.items()}
-        top = sides[max(rivals, key=lambda side: rivals[side].value)]
+        top = sides[max(rivals, key=lambda side: rivals[side].estimate.value)]
         fair = None if experiment.game.teams else 1 / experiment.players
-        return Contest(finding, by_metric, among, fair, f"win.role.{top}")
+        return Contest(replace(finding, subject=top), by_metric, among, fair, f"win.role.{top}")
     return _cut_short(noun, "roles", sample)
 
 
 def _rivalry(
-    shares: Mapping[str, Estimate], swing: float, noun: str, topic: str, among: str
+    rivals: Mapping[str, Evidence], swing: float, noun: str, topic: str, among: str
 ) -> Finding | None:
     """Whether some of these win more than others, or None if timeouts leave that open."""
+    shares = {name: evidence.estimate for name, evidence in rivals.items()}
     ranked = sorted(shares, key=lambda name: -shares[name].value)
     ahead, behind = (
         max(ranked, key=lambda name: shares[name].low),
@@ -221,13 +236,15 @@ def _rivalry(
     between = (shares[ahead].low + shares[behind].high) / 2
     first, *others = (f"{name} wins {figure(shares[name], lines=[between])}" for name in ranked)
     wins = names.listed([first if among == "games" else f"{first} of {among}", *others], "and")
+    evidence = [rivals[name] for name in ranked]
     if verdict == "even":
-        return Finding(
-            f"The {noun} are evenly matched, to within {SLIGHT * 100:g} points: {wins}.", "fine", topic
-        )
+        text = f"The {noun} are evenly matched, to within {SLIGHT * 100:g} points: {wins}."
+        gap = Estimate(shares[ranked[0]].value - shares[ranked[-1]].value, 0.0, widest)
+        return Finding(text, "fine", topic).on("within", Evidence.under("gap", gap, SLIGHT), *evidence)
     if verdict == "uneven":
-        return Finding(f"The {noun} are not evenly matched: {wins}.", "warning", topic)
-    return Finding(f"Too few games to say whether the {noun} are evenly matched: {wins}.", "unsure", topic)
+        return Finding(f"The {noun} are not evenly matched: {wins}.", "warning", topic).on("apart", *evidence)
+    text = f"Too few games to say whether the {noun} are evenly matched: {wins}."
+    return Finding(text, "unsure", topic).on("overlapping", *evidence)
 
 
 def stalling_sides(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
@@ -257,4 +274,6 @@ def stalling_sides(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
             f"Games with {side} {what} more often: {figure(inside, lines=between)} do, "
             f"against {figure(outside, lines=between)} of the others."
         )
-        yield Finding(text, "warning", "endings")
+        yield Finding(text, "warning", "endings").on(
+            "apart", Evidence("unwon", inside), Evidence("unwon", outside), subject=side
+        )

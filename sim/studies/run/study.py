@@ -1,7 +1,7 @@
 """Playing many games of one experiment."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Unpack, overload
 
 import pandas as pd
 
@@ -9,16 +9,16 @@ from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.metrics import UNFINISHED
 from sim.results.result import Result
-from sim.results.studies import RunFacts, Timed
 from sim.results.tally import TIMED_GAMES, TIMED_TURNS
 from sim.stats.sample import Sample
 from sim.studies.by.study import run_by
-from sim.studies.run.findings import findings_of
-from sim.studies.run.tables import charts, summaries
+from sim.studies.run.tables import charts, matchups, summaries
+from sim.studies.run.text import findings_of, judgements_of
 from sim.studies.shared import tables
 from sim.studies.shared.examples import Example, typical
-from sim.studies.shared.planning import AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.result import RunFacts, Timed
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study, estimates_of, sample_of
 from sim.studies.where.study import run_where
 
@@ -27,23 +27,58 @@ TITLES = {"end.win": "A won game", "end.draw": "A drawn game", "end.loss": "A ga
 TITLES |= {"end.deadlock": "A deadlocked game", "end.timeout": "A timed-out game"}
 
 
+@overload
 def run(
-    game: AnyGame = DEFAULT_GAME, *, by: str | None = None, where: str | None = None, **settings: Any
+    game: AnyGame = ..., *, by: None = None, where: None = None, **settings: Unpack[Keywords]
+) -> Result[RunFacts]: ...
+@overload
+def run(
+    game: AnyGame = ..., *, by: str | None = None, where: str | None = None, **settings: Unpack[Keywords]
+) -> Result[Any]: ...
+def run(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    by: str | None = None,
+    where: str | None = None,
+    **settings: Unpack[Keywords],
 ) -> Result[Any]:
-    """Play many games of `game`: a built-in name, a path or a module.
+    """Play many games, and say whether they are fair, how long they last and how they end.
 
-    `by` splits them by something that the set-up decided, and `where` keeps those that meet a condition.
-    The settings, here and in every study, are the command line's flags: `games`, `players`, `strategies`
-    (a list), `rules` (a dict, for --set), `seed`, `fixed_seats`, `precision`, `max_turns`, `metrics`,
-    `threads`, `scheduler`, `out`, `keep_games` and `jit`.
+    >>> sim.run("pig", games=1e6, strategies=["hold", "random"], rules={"goal": 50}, seed=7).metrics
+
+    Args:
+        game: The name of a built-in game, the path of a game's file, or its module.
+        by: Split the games by something that the set-up decided.
+        where: Report on the games that meet a condition, such as `"stall >= 2 and turns > 30"`.
+
+    Every study takes these settings, which are named after the command line's flags:
+        games: How many to play. The default is 100,000, or fewer with players that search.
+        players: How many sit at the table. The default is the game's usual number.
+        strategies: One for each player, of which the last fills the other seats.
+        rules: Options, rulings and tables by name, as --set gives them.
+        seed: The same seed gives the same games. The default is a fresh one.
+        fixed_seats: Player K keeps seat K. Otherwise the seatings take turns.
+        same_deals: Play each deal in every seating.
+        precision: Play until each win rate, or each of `metrics`, is within this. `games` is then the cap.
+        max_turns: A longer game is a timeout. The default is 10,000.
+        metrics: Report only these, which may be patterns such as `"win.*"`.
+        threads: The default is NUMBA_NUM_THREADS, or else every core that this process may use.
+        scheduler: The address of a Dask scheduler to play on, or `"local"` to start one.
+        out: A folder to save in. The same call again carries on from what is there.
+        keep_games: With `out`, also save a row for each game.
+        jit: If false, play as plain Python, in which `print` and a debugger work.
+
+    Raises:
+        BadInput: A setting or the game's file is at fault.
+        GameError: The game or a strategy failed in play.
     """
     if by is not None:
         return run_by(game, by, where, settings)
     if where is not None:
         return run_where(game, where, settings)
-    study = Study("run", game, settings)
-    planned = study.planner.plan()
-    with study.open([planned]):
+    planner = Planner(game, settings)
+    planned = planner.plan()
+    with Study("run", planner, [planned]) as study:
         experiment = study.seeded(planned)
         (played,) = study.play([study.job(experiment)], estimates_of)
         assert played
@@ -55,20 +90,22 @@ def run(
             examples=_example_indices(sample),
             kinds=[experiment.lineup.index(player) + 1 for player in experiment.lineup],
             timed=Timed(min(sample.games, TIMED_GAMES), TIMED_TURNS),
-            matchups=shown["matchups"].to_dict("records") if experiment.game.roles else None,
+            matchups=matchups(sample) if experiment.game.roles else None,
         )
         if study.settings.metrics:
             shown["summary"] = tables.summary((sample.metrics[name] for name in study.chosen), found)
         else:
             shown |= summaries(experiment, sample, found)
+        findings = list(findings_of(experiment, sample))
         so_far = study.recipe.command(experiment.seed, sample.games, precision=None)
         return study.finish(
             facts,
             pd.DataFrame(tables.tidy(tables.leading(facts, experiment.changed), found, study.chosen)),
-            findings_of(experiment, sample),
+            findings,
             shown,
             examples=list(_examples(experiment, sample, found)),
             command=so_far if study.session.interrupted else None,
+            judgements=judgements_of(sample, found, findings),
         )
 
 

@@ -8,12 +8,14 @@ import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results import wording
-from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.estimate import Estimate
 from sim.results.metrics import UNFINISHED, Metric
+from sim.results.records import table_of
 from sim.stats.sample import Sample
 from sim.studies.run.fairness import contests_of, player_labels
 from sim.studies.shared import tables
-from sim.studies.shared.findings import RARE
+from sim.studies.shared.result import JudgedShare, Matchup
+from sim.studies.shared.text import RARE
 
 
 def charts(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
@@ -21,31 +23,34 @@ def charts(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
     timed = [
         (event, *pair) for event, turns in sorted(tally.event_turns.items()) for pair in sorted(turns.items())
     ]
-    matchups = [(*pair, *estimate) for pair, estimate in sample.matchups().items()]
     return {
         "fairness": fairness(experiment, sample),
         "metrics": pd.DataFrame(tables.tidy({}, found, found)),
         "lengths": pd.DataFrame(sorted(tally.lengths.items()), columns=["turns", "games"]),
         "event_turns": pd.DataFrame(timed, columns=["event", "turn", "count"]),
-        "matchups": pd.DataFrame(matchups, columns=["role", "opponent", *ESTIMATE]),
+        "matchups": table_of(matchups(sample), Matchup),
     }
+
+
+def matchups(sample: Sample) -> list[Matchup]:
+    return [Matchup(*pair, estimate) for pair, estimate in sample.matchups().items()]
 
 
 def fairness(experiment: Experiment, sample: Sample) -> pd.DataFrame:
     """The shares that the verdicts on seats, players and roles rest on, with the ranges that they used."""
-    rows = [
-        (
-            each.finding.topic,
-            each.among,
-            math.nan if each.fair is None else each.fair,
-            name == each.named,
+    shares = (
+        JudgedShare(
+            contest.finding.topic,
+            contest.among,
+            math.nan if contest.fair is None else contest.fair,
+            name == contest.named,
             name,
-            *share,
+            share,
         )
-        for each in contests_of(experiment, sample)
-        for name, share in each.shares.items()
-    ]
-    return pd.DataFrame(rows, columns=["topic", "among", "fair", "named", "metric", *ESTIMATE])
+        for contest in contests_of(experiment, sample)
+        for name, share in contest.shares.items()
+    )
+    return table_of(shares, JudgedShare)
 
 
 def summaries(

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from sim.engine.experiment import Experiment
@@ -11,8 +11,6 @@ from sim.kit.options import Option
 from sim.loading.source import Source
 from sim.sheets import table_text
 from sim.text.commands import Command
-
-_COMMAND = re.compile(r"(?:^|(?<=: ))(?:simulate|--set|-s) .*", re.DOTALL)  # Or only some flags for one.
 
 
 class Copies:
@@ -46,15 +44,23 @@ class Copies:
         if given not in self.names and path.is_file():
             self._place(given, {path.name: path.read_bytes()})
 
-    def pointed_at(self, text: str) -> str:
-        """`text`, with any command that ends it made to use the copies, so that it works in the folder."""
-        if not (self.names and (found := _COMMAND.search(text))):
-            return text
+    def in_word(self, word: str) -> str:
+        """A word of a command, with the copy in place of each file that it names."""
         paths = "|".join(map(re.escape, sorted(self.names, key=len, reverse=True)))
-        pattern = re.compile(rf"(?:^|(?<=[=,]))(?:{paths})(?=$|[:,])")
-        words = Command.parse(found[0]).words
-        changed = tuple(pattern.sub(lambda path: self.names[path[0]], word) for word in words)
-        return text if changed == words else text[: found.start()] + str(Command(changed))
+        return (
+            re.sub(rf"(?:^|(?<=[=,]))(?:{paths})(?=$|[:,])", lambda path: self.names[path[0]], word)
+            if paths
+            else word
+        )
+
+    def rewriter(self, commands: Iterable[Command]) -> Callable[[str], str]:
+        """A function that makes any of these commands, where it ends a text, work from inside the folder."""
+        moved = {command: Command(tuple(map(self.in_word, command.words))) for command in commands}
+        texts = {str(old): str(new) for old, new in moved.items() if old != new}
+        if not texts:
+            return str
+        pattern = re.compile(rf"(?:{'|'.join(map(re.escape, texts))})\Z")
+        return lambda text: pattern.sub(lambda match: texts[match[0]], text)
 
     def _place(self, given: str, files: Mapping[str, bytes]) -> None:
         """Keep files side by side, the main one first. Two drafts may both be called `game.py`."""

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from sim.engine.experiment import Experiment
 from sim.observers.standard import tally_columns
-from sim.results.estimate import UNKNOWN, Estimate
-from sim.results.finding import Level
+from sim.results.estimate import UNKNOWN, Estimate, Estimates
+from sim.results.facts import Thresholds
+from sim.results.finding import Evidence, Level
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, metrics_of
-from sim.results.studies import Thresholds
 from sim.results.wording import beside, rise_or_fall
 from sim.runner.job import Difference, Job, Played
 from sim.stats import differences
@@ -20,9 +20,9 @@ from sim.studies.shared.study import sample_of
 from sim.text import names
 from sim.text.commands import Flags
 
-Verdict = Literal["matters", "unsure", "negligible"]
+EffectVerdict = Literal["matters", "unsure", "negligible"]
 
-LEVELS: dict[Verdict, Level] = {"matters": "warning", "unsure": "unsure", "negligible": "fine"}
+LEVELS: dict[EffectVerdict, Level] = {"matters": "warning", "unsure": "unsure", "negligible": "fine"}
 WINNER_CHANGED = Metric("winner_changed", "Same-seed games with another result", "share")
 # What a verdict rests on: these metrics, the endings, and where seats compete, these kinds of metric.
 COURSE = ("turns.mean", "stall.games")
@@ -88,7 +88,7 @@ class Effect:
 
     def rows(
         self, leading: Mapping[str, Any], changes: Mapping[str, Estimate], chosen: Iterable[str]
-    ) -> Iterator[dict]:
+    ) -> Iterator[dict[str, object]]:
         for name in chosen:
             if name in changes:
                 before, after = (side.get(name, UNKNOWN).value for side in (self.old, self.new))
@@ -120,13 +120,23 @@ class Effect:
         levels = "" if old == new else f", from {old} to {new}"
         return f"{metric.subject} {moves}{levels}"
 
-    def movements(self, moved: Iterable[str], changes: Mapping[str, Estimate], thresholds: Thresholds) -> str:
-        """The first of `moved` of each kind, so that one shift between seats is not told five times."""
-        told: dict[str, str] = {}
+    def one_of_each_kind(self, moved: Iterable[str]) -> list[str]:
+        """The first of these metrics of each kind, so that one shift between seats is not told five times."""
+        first: dict[str, str] = {}
         for name in moved:
             kind = self.metrics[name].kind
-            told.setdefault("seat wins" if kind == "seat gap" else kind, name)
-        return "; ".join(self.movement(name, changes[name], thresholds) for name in told.values())
+            first.setdefault("seat wins" if kind == "seat gap" else kind, name)
+        return list(first.values())
+
+    def movements(self, told: Iterable[str], changes: Estimates, thresholds: Thresholds) -> str:
+        return "; ".join(self.movement(name, changes[name], thresholds) for name in told)
+
+    def evidence(self, told: Iterable[str], changes: Estimates, thresholds: Thresholds) -> list[Evidence]:
+        """A sentence quotes only the changes that are sure."""
+        return [
+            Evidence(name, changes[name], self.lines(name, thresholds), changes[name].excludes_zero)
+            for name in told
+        ]
 
     def aspects(self, among: Iterable[str] = ()) -> str:
         """What the verdict is about, or some of its metrics are: `fairness, length or endings`."""
@@ -194,7 +204,7 @@ def largest_first(sized: Mapping[str, Estimate]) -> list[str]:
     return sorted(known, key=lambda name: (-round(abs(sized[name].value), 9), name == "end.win"))
 
 
-def verdict_of(sized: Mapping[str, Estimate]) -> Verdict:
+def verdict_of(sized: Mapping[str, Estimate]) -> EffectVerdict:
     if beyond(sized):
         return "matters"
     return "negligible" if all(-1 <= size.low and size.high <= 1 for size in sized.values()) else "unsure"

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 from sim.engine.experiment import Experiment
 from sim.observers.block import play_block
-from sim.replaying.divergence import parting_command, parting_of
+from sim.replaying.divergence import parting_of
 from sim.replaying.recording import record
-from sim.results.finding import GRAVE, Finding
+from sim.results.finding import GRAVE, ExampleGame, Finding
 from sim.results.tally import Tally
 from sim.results.wording import changes_text
 from sim.studies.shared.planning import usual_games
 from sim.text import names
-from sim.text.commands import Command
+from sim.text.commands import Command, typed
+from sim.text.values import Value
 
 UNFINISHED_TITLES = {"end.deadlock": "A deadlock", "end.timeout": "A timeout"}
 MOST_FRAMES = 200
@@ -24,7 +25,7 @@ class Beside(NamedTuple):
 
     experiment: Experiment
     names: tuple[str, str]  # Of both ways.
-    command: str  # It shows the two.
+    command: Command  # It shows the two.
 
 
 class Example(NamedTuple):
@@ -36,6 +37,13 @@ class Example(NamedTuple):
     beside: Beside | None = None
 
 
+def example_game(
+    experiment: Experiment, index: int, changes: Mapping[str, Value] | None = None
+) -> ExampleGame:
+    """A game for a finding to cite. With `changes`, the same game under those is shown beside it."""
+    return ExampleGame(tuple(experiment.flags()), index, tuple(typed({"--with": changes})))
+
+
 def typical(experiment: Experiment, title: str, turns: float, games: int) -> Example:
     return Example(experiment, None, title, turns, among=min(games, 1 + usual_games([experiment]) // 500))
 
@@ -43,7 +51,7 @@ def typical(experiment: Experiment, title: str, turns: float, games: int) -> Exa
 def both_ways(
     before: Experiment, after: Experiment, changes: Mapping[str, Any], index: int, title: str
 ) -> Example:
-    command = str(parting_command(before, changes, index))
+    command = example_game(before, index, changes).command
     return Example(before, index, title, beside=Beside(after, readings_of(before, changes), command))
 
 
@@ -51,12 +59,12 @@ def unfinished_games(
     played: Iterable[tuple[Experiment, Tally, str]], findings: Iterable[Finding]
 ) -> Iterator[Example]:
     """Those that the findings point to. Each experiment comes with words for what is special about it."""
-    wanted = {finding.command for finding in findings}
+    wanted = {finding.example for finding in findings}
     for experiment, tally, words in played:
         for ending, title in UNFINISHED_TITLES.items():
             for index in tally.examples.get(ending, ())[:1]:
-                if (command := str(experiment.replay_command(index))) in wanted:
-                    wanted.remove(command)
+                if (game := example_game(experiment, index)) in wanted:
+                    wanted.remove(game)
                     yield Example(experiment, index, f"{title} with {words}")
 
 
@@ -65,18 +73,14 @@ def games_behind(
 ) -> Iterator[Example]:
     """The game that each grave finding tells the reader to replay, unless it is `shown` already."""
     known = {
-        each.experiment.replay_command(each.game)
-        for each in shown
-        if each.game is not None and not each.beside
+        example_game(one.experiment, one.game) for one in shown if one.game is not None and not one.beside
     }
-    for command in dict.fromkeys(Command.parse(each.command) for each in findings if each.level in GRAVE):
-        match command.words:
-            case ["simulate", "replay", *flags, "--index", index] if (
-                command not in known and "--with" not in flags
-            ):
-                if experiment := next((each for each in played if each.flags() == flags), None):
-                    title = f"Unfinished game {int(index):,}{_special(experiment, played)}"
-                    yield Example(experiment, int(index), title)
+    for game in dict.fromkeys(finding.example for finding in findings if finding.level in GRAVE):
+        if game and game not in known and not game.changes:
+            if experiment := next((one for one in played if tuple(one.flags()) == game.flags), None):
+                yield Example(
+                    experiment, game.index, f"Unfinished game {game.index:,}{_special(experiment, played)}"
+                )
 
 
 def _special(experiment: Experiment, others: Sequence[Experiment]) -> str:
@@ -105,6 +109,14 @@ def record_all(examples: Iterable[Example]) -> list[dict[str, Any]]:
     return [replay for example in examples for replay in _recorded(example)]
 
 
+def commands_of(examples: Iterable[Example], replays: Sequence[Mapping[str, Any]]) -> Iterator[Command]:
+    """Every command that these recordings of the examples may hold."""
+    for example in examples:
+        yield from (example.experiment.replay_command(replay["index"]) for replay in replays)
+        if example.beside and example.game is not None:
+            yield from (example.beside.command, example.beside.experiment.replay_command(example.game))
+
+
 def _recorded(example: Example) -> Iterator[dict[str, Any]]:
     """Of two that are shown side by side, the second says `beside`, with the command that shows both."""
     before, index, title, beside = example.experiment, _index(example), example.title, example.beside
@@ -112,7 +124,7 @@ def _recorded(example: Example) -> Iterator[dict[str, Any]]:
         yield record(before, index, title=title, most_frames=MOST_FRAMES)
         return
     parting = parting_of(before, beside.experiment, index)
-    marks: list[dict[str, Any]] = [{}, {"beside": beside.command}]
+    marks: list[dict[str, Any]] = [{}, {"beside": str(beside.command)}]
     for experiment, name, mark in zip((before, beside.experiment), beside.names, marks, strict=True):
         replay = record(experiment, index, title=title, most_frames=MOST_FRAMES_BESIDE, parting=parting)
         yield {**replay, "reading": name, "parts_at": parting, **mark}

@@ -6,10 +6,12 @@ from types import ModuleType
 from typing import Any
 
 from sim.engine.experiment import Experiment, plan
+from sim.engine.player import Player
 from sim.errors import BadInput, BadRules
 from sim.learning.preparing import adapting
 from sim.loading.game import Game, load_game
 from sim.observers.standard import tally_columns
+from sim.results.facts import Refusal
 from sim.results.metrics import Metric, metrics_of
 from sim.studies.shared.offers import with_checked_bans
 from sim.studies.shared.settings import Settings
@@ -25,7 +27,9 @@ USUAL_ROLLOUTS = 4_000_000
 
 
 class Planner:
-    def __init__(self, game: AnyGame, settings: Mapping[str, Any]) -> None:
+    """A game and the checked settings, from which a study plans its experiments before it plays any."""
+
+    def __init__(self, game: AnyGame, settings: Mapping[str, object]) -> None:
         self.game = load_game(game)
         self.settings = Settings.read(settings, self.game)
         self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
@@ -72,9 +76,21 @@ class Planner:
             experiment = with_checked_bans(plan(**arguments), self._bans, given.watcher)
         return adapting(experiment, given.rules or {}) if experiment.game is self.game else experiment
 
+    def player(self, text: str) -> Player:
+        """A strategy as -s would give it."""
+        return self.plan(strategies=[text]).lineup[0]
+
+    def plan_player_counts(self) -> tuple[list[Experiment], list[Refusal]]:
+        """An experiment for --players, or else for each number of players that the game allows."""
+        game, given = self.game, self.settings
+        fewest = min(max(game.fewest, len(given.strategies)), game.most)
+        counts = range(fewest, game.most + 1) if given.players is None else [given.players]
+        planned, refused = self.plan_each({"players": count} for count in counts)
+        return [experiment for _, experiment in planned], refused
+
     def plan_each(
         self, points: Iterable[Changes], none_is_fine: bool = False
-    ) -> tuple[list[tuple[Changes, Experiment]], list[dict[str, Any]]]:
+    ) -> tuple[list[tuple[Changes, Experiment]], list[Refusal]]:
         """Plan each set of changes. Those that the rules forbid are listed apart, each with the reason."""
         planned, refused, errors = [], [], []
         for point in points:
@@ -82,7 +98,7 @@ class Planner:
                 planned.append((point, self.plan(point)))
                 planned[-1][1].lighten()
             except BadRules as error:
-                refused.append({"point": dict(point), "reason": str(error)})
+                refused.append(Refusal(dict(point), str(error)))
                 errors.append(error)
         if errors and not (planned or none_is_fine):
             raise errors[0]

@@ -59,7 +59,7 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
         changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
         where = f" with {changes_text(changed)}" if changed else ""
         text = f"{name} is not the strongest player{where}: {learnt.beaten_by[0]}. More effort may help."
-        yield Finding(text, "warning", "learned", learn_command(experiment, learnt, MORE_EFFORT))
+        yield Finding(text, "warning", "learned").showing(learn_command(experiment, learnt, MORE_EFFORT))
 
 
 def learn_command(experiment: Experiment, learnt: Learnt, times: float) -> Command:

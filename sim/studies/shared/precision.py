@@ -40,4 +40,4 @@ class Precision:
 
     def missed(self, games: int) -> Finding:
         text = f"The precision of ±{self.within:g} was not reached within {games:,} games."
-        return Finding(f"{text} Raise --games, or ask for less.", "warning", "precision")
+        return Finding(f"{text} Raise --games, or ask for less.", "warning", "precision").on("not judged")

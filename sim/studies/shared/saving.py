@@ -1,7 +1,7 @@
 """`--out`: where each job carries on from, when it is checkpointed, and what is saved with a result."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +22,7 @@ from sim.store.folder import Folder, peek
 from sim.store.manifest import Manifest
 from sim.studies.shared.copies import Copies
 from sim.studies.shared.settings import Settings
+from sim.text.commands import Command
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0  # Seconds between checkpoints: a twentieth of the time so far.
 
@@ -97,14 +98,20 @@ class Saver:
             self._save(course, passing)
         self._last = time.monotonic()
 
-    def save_result(self, result: Result, courses: Sequence[Course]) -> None:
+    def save_result(self, result: Result, courses: Sequence[Course], commands: Iterable[Command]) -> None:
         folder = self.claim([])
         experiments = [entry for course in courses if course.done for entry in _entries(course)]
         if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
             self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
         else:
-            hide = path_hider([result.command], self.copies.names)
-            stale = folder.save_result(result, experiments, lambda text: hide(self.copies.pointed_at(text)))
+            hide = path_hider([result.invocation], self.copies.names)
+            of_findings = (finding.invocation for finding in result.findings)
+            rewrite = self.copies.rewriter(
+                [result.invocation, *of_findings, *result.facts.commands(), *commands]
+            )
+            stale = folder.save_result(
+                result, experiments, lambda text: hide(rewrite(text)), self.copies.in_word
+            )
             result.findings[:0] = [Finding(text, "warning", "written") for text in stale]
 
     def close(self, failed: bool) -> None:

@@ -2,9 +2,9 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
@@ -14,7 +14,10 @@ from sim.runner.job import Playable, T, name_job
 from sim.runner.scheduling import Course, Forgotten, Runner, Until
 from sim.runner.workers import Threads, Workers, usable_cores
 from sim.studies.shared.settings import Settings
+from sim.text.commands import Command
 from sim.text.values import Domain
+
+R = TypeVar("R", bound=Result)
 
 
 def fresh_seed(seed: int) -> int:
@@ -115,12 +118,15 @@ class Session:
             for experiment in course.job.experiments:
                 experiment.lighten()
 
-    def finish(self, result: Result) -> Result:
-        """Mark the result with its time and whether it is partial, and save it if there is a folder."""
+    def finish(self, result: R, commands: Iterable[Command] = ()) -> R:
+        """Mark the result with its time and whether it is partial, and save it if there is a folder.
+
+        `commands` are any that its text holds, besides its own and those of its findings and facts.
+        """
         result.timing["play_seconds"] = sum(course.seconds for course in self._courses.values())
         result.partial = result.partial or self.interrupted
         if self._saver:
-            self._saver.save_result(result, list(self._courses.values()))
+            self._saver.save_result(result, list(self._courses.values()), commands)
         return result
 
     def _carry_on(self, name: str, job: Playable, games: int, until: Until | None) -> Course:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from decimal import Decimal, InvalidOperation
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from sim.engine.experiment import USUAL_TURNS
 from sim.errors import BadInput
@@ -35,9 +35,42 @@ class Watcher:
     def note(self, text: str) -> None: ...
 
 
+class _CommonKeywords(TypedDict, total=False):
+    games: float | str | None  # Such as 5000, 1e6 or "250k".
+    strategies: Iterable[str] | str | None  # One for each player, of which the last fills the other seats.
+    rules: Pairs  # Options, rulings and tables, as --set gives them.
+    seed: int | str | None
+    max_turns: int | str | None
+    threads: int | str | None
+    scheduler: str | None  # The address of a Dask scheduler, or "local".
+    out: str | Path | None  # The folder to save in, or to carry on from.
+    watcher: Watcher | None
+
+
+class ReviewKeywords(_CommonKeywords, total=False):
+    """The settings that `review` takes."""
+
+    players: int | str | None
+
+
+class BalanceKeywords(_CommonKeywords, total=False):
+    """The settings of `run` but for `players`, which `balance` declares itself."""
+
+    fixed_seats: bool | None
+    same_deals: bool | None
+    precision: float | str | None  # Play until each estimate is within this, such as 0.002 or "0.2%".
+    metrics: Iterable[str] | str | None  # Names, or patterns such as "win.*".
+    keep_games: bool | None
+    jit: bool | None
+
+
+class Keywords(ReviewKeywords, BalanceKeywords, total=False):
+    """The settings that studies take as keyword arguments. None stands for the default."""
+
+
 @dataclass(frozen=True)
 class Settings:
-    """Each is named after its flag, and docs/commands.md says what it means. `rules` is --set."""
+    """The `Keywords`, read and checked. Each is named after its flag, but `rules` is --set."""
 
     games: int | None = None
     players: int | str | None = None

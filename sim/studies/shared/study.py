@@ -1,93 +1,103 @@
 """The steps that every study takes, from its settings to its result.
 
-study = Study("sweep", game, settings)
-experiments = [study.planner.plan(changes), ...]    # all bad input is refused by now
-with study.open(experiments, own_flags):            # the seed is known from here on
-    played = study.play([study.job(each) for each in experiments], estimates_of)
+planner = Planner(game, settings)
+experiments = [planner.plan(changes), ...]    # All bad input is refused by now.
+with Study("sweep", planner, experiments, flags) as study:
+    played = study.play([study.job(experiment) for experiment in experiments], estimates_of)
     return study.finish(facts, rows, findings, tables)
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-import sim
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.results.estimate import Estimate, Skewed
-from sim.results.facts import Facts
+from sim.results.facts import F, Facts
 from sim.results.finding import Finding, worst_first
+from sim.results.judgement import Judgement
 from sim.results.metrics import WIN_KINDS, Metric, kinds_of
-from sim.results.result import CUT_SHORT, F, Result
+from sim.results.result import CUT_SHORT, Result
 from sim.results.tally import Tally
 from sim.runner.job import Job, Playable, Played, T, Total
 from sim.stats.sample import Sample
-from sim.studies.shared.examples import Example, games_behind, record_all
-from sim.studies.shared.findings import assumptions_of, too_skewed, unseen_games, what_a_stall_is
-from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
+from sim.studies.shared.examples import Example, commands_of, games_behind, record_all
+from sim.studies.shared.planning import Planner, all_metrics, usual_games
 from sim.studies.shared.players import caveats_of_players, doubts_of_learners
 from sim.studies.shared.precision import GAMES_FOR_A_MEAN, MOST_GAMES_BY_DEFAULT, Precision
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import choose_metrics
 from sim.studies.shared.tables import glossary, meanings
+from sim.studies.shared.text import assumptions_of, too_skewed, unseen_games, what_a_stall_is
 from sim.text.commands import Command, Flags
 
 BATCH = 200
 
 
 class Study:
-    def __init__(self, verb: str, game: AnyGame, settings: Mapping[str, Any], typed_as: str = "") -> None:
-        """`typed_as` is the command's verb, for a study that is one of its flags."""
-        self._typed_as = typed_as or verb
-        self.verb, self.planner = verb, Planner(game, settings)
-        self.game, self.settings = self.planner.game, self.planner.settings
-        self.arguments = [self.game.reference]  # What follows the verb in the command.
-        self.metrics: dict[str, Metric] = {}  # All that its experiments have.
-        self.chosen: list[str] = []  # Those that --metric picks.
-        self.precision: Precision | None = None
-        self._short = False  # Whether the games ran out before the precision was reached.
-        self._timed_out = False
-        self._skewed: set[str] = set()  # The means that had too few games for their skew.
-        self._mean_games = 0  # The fewest behind a mean that was asked for, if that needs saying.
-        self._taught: dict[str, Experiment] = {}  # Those with learned players, by their keys.
-        self._seeded: list[Experiment] = []  # All that were made ready to play.
+    """One study in progress. It holds a seed, workers and perhaps a folder, so use it in a `with` block."""
 
-    def choose(self, metrics: Iterable[Metric], aims: Sequence[str] = ()) -> None:
-        """Say what this study can report, and what --precision is about with no --metric, if not the wins."""
-        self.metrics = {metric.name: metric for metric in metrics}
+    def __init__(
+        self,
+        verb: str,
+        planner: Planner,
+        experiments: Sequence[Experiment],
+        flags: Flags | None = None,
+        judging: Flags | None = None,
+        *,
+        metrics: Iterable[Metric] | None = None,
+        aims: Sequence[str] = (),
+        words: Sequence[str] = (),
+    ) -> None:
+        """The first experiment is the baseline, and `flags` and `judging` are as for a `Recipe`.
+
+        `metrics` are all that the study can report, if those are not a run's. `aims` names the ones that
+        --precision is about when there is no --metric, if those are not the wins. `words` begin its command,
+        if those are not the verb and the game.
+        """
+        self.verb, self.planner, self.experiments = verb, planner, experiments
+        self.game, self.settings = planner.game, planner.settings
+        self.metrics = {
+            metric.name: metric for metric in (all_metrics(experiments) if metrics is None else metrics)
+        }
         self.chosen = choose_metrics(self.settings.metrics, self.metrics, self.game.reference)
-        if self.settings.metrics:
-            aims = self.chosen
-        elif not aims:
-            wins = [name for name, metric in self.metrics.items() if metric.kind in WIN_KINDS]
-            aims = ["end.win"] if self.game.cooperative else wins
-        if self.settings.precision:
-            self.precision = Precision(self.settings.precision, [self.metrics[name] for name in aims])
-
-    @contextmanager
-    def open(
-        self, experiments: Sequence[Experiment], flags: Flags | None = None, judging: Flags | None = None
-    ) -> Iterator[None]:
-        """Start the session. The first experiment is the baseline, and the flags are as for a `Recipe`."""
-        if not self.metrics:
-            self.choose(all_metrics(experiments))
+        self.precision = self._precision_about(self.chosen if self.settings.metrics else aims)
         for experiment in experiments:
             refuse_bad_players(experiment)
-        self.experiments = experiments
         self.games = self.settings.games or (
             MOST_GAMES_BY_DEFAULT if self.precision else usual_games(experiments)
         )
-        words = [self._typed_as, *self.arguments]
-        self.recipe = Recipe(words, self.planner, experiments, flags or {}, judging or {})
-        with Session(self.verb, self.game.name, self.recipe.identity, self.settings) as self.session:
-            self.session.keep_files(experiments, self.recipe.identity.get("--vary", {}))
-            yield
+        self.recipe = Recipe(
+            words or [verb, self.game.reference], planner, experiments, flags or {}, judging or {}
+        )
+        self.session = Session(verb, self.game.name, self.recipe.identity, self.settings)
+        varied = self.recipe.identity.get("--vary")
+        self.session.keep_files(experiments, varied if isinstance(varied, Mapping) else {})
+        self._short = False  # Whether the games ran out before the precision was reached.
+        self._timed_out = False
+        self._skewed: set[str] = set()  # The means that had too few games for their skew.
+        self._mean_games = 0  # The fewest games behind a mean that was asked for, if that needs saying.
+        self._taught: dict[str, Experiment] = {}  # The experiments with learned players, by their keys.
+        self._seeded: list[Experiment] = []  # Every experiment that was made ready to play.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self.session.__exit__(kind, error, trace)
+
+    def _precision_about(self, aims: Sequence[str]) -> Precision | None:
+        if not self.settings.precision:
+            return None
+        wins = [name for name, metric in self.metrics.items() if metric.kind in WIN_KINDS]
+        aims = aims or (["end.win"] if self.game.cooperative else wins)
+        return Precision(self.settings.precision, [self.metrics[name] for name in aims])
 
     def seeded(self, experiment: Experiment, seed: int | None = None, for_bans: bool = False) -> Experiment:
         """The experiment, ready to play: on the study's seed or another, with any learners trained."""
@@ -166,8 +176,9 @@ class Study:
     def facts(self, experiment: Experiment, games: int) -> Facts:
         game = experiment.game
         return Facts(
-            game.name, game.summary, game.cooperative, experiment.players, games, self.session.seed,
-            dict(experiment.rules), [str(player) for player in experiment.lineup], experiment.assumptions,
+            game=game.name, summary=game.summary, cooperative=game.cooperative, players=experiment.players,
+            games=games, seed=self.session.seed, rules=dict(experiment.rules),
+            strategies=[str(player) for player in experiment.lineup], assumed=experiment.assumptions,
         )  # fmt: skip
 
     def finish(
@@ -181,32 +192,41 @@ class Study:
         examples: Sequence[Example] = (),
         ok: bool = True,
         command: Command | None = None,
+        judgements: Iterable[Judgement] = (),
+        cited: Iterable[Command] = (),
     ) -> Result[F]:
-        """The Result, saved if there is a folder. `tables` named `summary...` are what a terminal shows."""
+        """The result, which is saved if there is a folder.
+
+        The `tables` whose names begin with `summary` are what a terminal shows. `judgements` are for a
+        review. `cited` has any commands in the assumptions, which a folder points at its own copies of files.
+        """
         missed = [self.precision.missed(self.games)] if self.precision and self._short else []
         skewed = too_skewed([metric for name, metric in self.metrics.items() if name in self._skewed])
         caveats = [CUT_SHORT] if self._timed_out else []
         if self._mean_games:
             caveats.append(unseen_games(self._mean_games))
         found = [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])]
-        stall, told = what_a_stall_is(self.game), " ".join(each.text for each in found)
-        if stall and "with a stall" in told and stall not in told:
+        if (stall := what_a_stall_is(self.game)) and any(map(_leaves_stalls_unexplained, found)):
             caveats.insert(0, stall)
         examples = [*examples, *games_behind(found, self._seeded, examples)]
-        result: Result[F] = Result(
+        result = Result.of(
             self.verb,
-            facts.about(),
+            facts,
             rows,
-            str(command or self.recipe.command(self.session.seed, self.games, self.settings.precision)),
-            sim.__version__,
-            found,
-            [
+            command or self.recipe.command(self.session.seed, self.games, self.settings.precision),
+            findings=found,
+            judgements=list(judgements),
+            assumptions=[
                 *assumptions_of(self.experiments),
                 *caveats,
                 *assumptions,
                 *caveats_of_players(self.experiments),
             ],
-            {**tables, "meanings": meanings(self.metrics.values()), "glossary": glossary(self.experiments)},
+            tables={
+                **tables,
+                "meanings": meanings(self.metrics.values()),
+                "glossary": glossary(self.experiments),
+            },
             ok=ok and not self._short,
             recorder=None if self.session.interrupted else partial(record_all, examples),
             metric_kinds=kinds_of(self.metrics.values()),
@@ -218,7 +238,14 @@ class Study:
                 result.recorder = None
                 lost = Finding(f"No replays could be saved: {error}", "warning", "replays")
                 result.findings.insert(0, lost)
-        return self.session.finish(result)
+        return self.session.finish(result, [*cited, *commands_of(examples, result.replays)])
+
+
+def _leaves_stalls_unexplained(finding: Finding) -> bool:
+    """A run's own finding on stalls has them as its subject, and says what one is."""
+    return finding.subject != "stall" and any(
+        one.metric == "stall.games" and one.is_quoted for one in finding.evidence
+    )
 
 
 def sample_of(experiment: Experiment, tally: Tally) -> Sample:

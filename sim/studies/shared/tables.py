@@ -8,8 +8,9 @@ import pandas as pd
 from sim.engine.experiment import Experiment
 from sim.results import wording
 from sim.results.estimate import Estimate
-from sim.results.facts import Facts
+from sim.results.facts import Facts, Term
 from sim.results.metrics import Metric
+from sim.results.records import table_of
 from sim.text.values import spelt
 
 MOST_LINES = 80  # Of a table in the terminal.
@@ -35,13 +36,15 @@ def meanings(metrics: Iterable[Metric]) -> pd.DataFrame:
 def glossary(experiments: Sequence[Experiment]) -> pd.DataFrame:
     """What the game's own words mean, for a reader who has not seen its file."""
     game = experiments[0].game
-    rows = [("event", name, meaning, "") for name, meaning in game.events.items()]
-    rows += [
-        (option.kind, name, option.meaning, spelt(option.default)) for name, option in game.options.items()
+    terms = [Term("event", name, meaning, "") for name, meaning in game.events.items()]
+    terms += [
+        Term(option.kind, name, option.meaning, spelt(option.default))
+        for name, option in game.options.items()
     ]
-    strategies = dict.fromkeys(player.strategy for each in experiments for player in each.lineup)
-    rows += [("strategy", strategy.name, strategy.summary, "") for strategy in strategies]
-    return pd.DataFrame(rows, columns=["kind", "name", "meaning", "default"])
+    strategies = dict.fromkeys(player.strategy for one in experiments for player in one.lineup)
+    return table_of(
+        [*terms, *(Term("strategy", strategy.name, strategy.summary, "") for strategy in strategies)], Term
+    )
 
 
 def summary(metrics: Iterable[Metric], estimates: Mapping[str, Estimate]) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from sim.text.values import Value
 SWAYED = (*WIN_KINDS, *SEAT_KINDS)  # By unfinished games.
 
 
-class Estimates(Mapping[str, Estimate]):
+class PackedEstimates(Mapping[str, Estimate]):
     """By metric, in one small array."""
 
     def __init__(self, found: Mapping[str, Estimate]) -> None:
@@ -61,7 +61,15 @@ class Points(list[Point]):
     ) -> None:
         stuck = unfinished_share(sample)
         self.append(
-            Point(changes, experiment, sample.games, sample.contested, sample.mixed, stuck, Estimates(found))
+            Point(
+                changes,
+                experiment,
+                sample.games,
+                sample.contested,
+                sample.mixed,
+                stuck,
+                PackedEstimates(found),
+            )
         )
         for metric, estimate in found.items():
             # A finding on fairness may leave out whole bands of points, so each band keeps its own ends.

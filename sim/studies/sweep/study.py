@@ -1,34 +1,36 @@
 """Playing each point of a grid as a run of its own, on one seed."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from sim.errors import BadInput
 from sim.results.result import Result
-from sim.results.studies import SweepFacts
 from sim.studies.run.tables import fairness
-from sim.studies.shared.findings import refusals
-from sim.studies.shared.planning import AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Pairs, Settings
 from sim.studies.shared.study import Study
+from sim.studies.shared.text import refusals
 from sim.studies.shared.vary import Axis, grid, read_axes, settled
-from sim.studies.sweep.findings import method, stuck_points, trends
 from sim.studies.sweep.point import Points
+from sim.studies.sweep.result import SweepFacts
 from sim.studies.sweep.tables import MOST_COLUMNS, headlines, rows_of, summary
+from sim.studies.sweep.text import method, stuck_points, trends
 from sim.text import names
 
 
-def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) -> Result[SweepFacts]:
+def sweep(
+    game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Unpack[Keywords]
+) -> Result[SweepFacts]:
     """Run `game` at every combination of the values in `vary`. The settings are those of `run`.
 
     `vary` maps options, rulings, `players`, `playerK.PARAMETER` or `TABLE.ROW.COLUMN` to lists of values,
     or to texts such as `"0:1:0.1"`.
     """
-    study = Study("sweep", game, settings)
-    axes = read_axes(vary, study.game)
+    planner = Planner(game, settings)
+    axes = read_axes(vary, planner.game)
     points = grid(axes)
-    _refuse_overridden(axes, study.settings)
-    planned, refused = study.planner.plan_each(points)
+    _refuse_overridden(axes, planner.settings)
+    planned, refused = planner.plan_each(points)
     # Two spellings of one value, such as 2 and 2.0, are one point.
     distinct = {tuple(settled(experiment, point).items()): experiment for point, experiment in planned}
     experiments = list(distinct.values())
@@ -36,7 +38,7 @@ def sweep(game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Any) 
     flags: dict[str, Any] = {"--vary": {name: axis.text for name, axis in zip(varied, axes, strict=True)}}
     if "players" in varied:
         flags["--players"] = None
-    with study.open(experiments, flags):
+    with Study("sweep", planner, experiments, flags) as study:
         changes = {study.job(experiment): dict(point) for point, experiment in distinct.items()}
         done = Points()
         for job, sample, found in study.play_each(list(changes)):

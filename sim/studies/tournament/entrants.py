@@ -1,26 +1,21 @@
 """Who takes part in a tournament, and in which seats."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.errors import BadInput
 from sim.loading.strategy import strategies_of
-from sim.studies.shared.study import Study
+from sim.studies.shared.planning import Planner
 from sim.text.values import Domain
 
 CLIMBER, BUDGET = "mcts", "rollouts"
 USUAL_TOP, FEWEST_DOUBLINGS = 1024, 4
 
 
-def player(study: Study, text: str) -> Player:
-    return study.planner.plan(strategies=[text]).lineup[0]
-
-
-def field(study: Study) -> tuple[list[Player], list[str]]:
+def field(planner: Planner) -> tuple[list[Player], list[str]]:
     """The strategies given, and a note of each that is left out. With none or one, the game's own join."""
-    given = [player(study, text) for text in study.settings.strategies]
+    given = [planner.player(text) for text in planner.settings.strategies]
     for place, each in enumerate(given):
         if each in given[:place]:
             raise BadInput(
@@ -30,24 +25,24 @@ def field(study: Study) -> tuple[list[Player], list[str]]:
     if len(given) > 1:
         return given, []
     notes = []
-    for name, strategy in strategies_of(study.game).items():
+    for name, strategy in strategies_of(planner.game).items():
         if strategy.learns:  # It takes a minute to train, so it enters only when it is named.
             continue
-        if lacking := strategy.lacks(study.game):
+        if lacking := strategy.lacks(planner.game):
             notes.append(f"{name} is left out: it needs a {lacking[0]} function, and the game has none.")
-        elif (own := player(study, name)) not in given:
+        elif (own := planner.player(name)) not in given:
             given.append(own)
     if len(given) < 2:
         raise BadInput(
-            f"a tournament needs two strategies, and only {given[0]} can play {study.game.name}. "
+            f"a tournament needs two strategies, and only {given[0]} can play {planner.game.name}. "
             f"{' '.join(notes)} Add that, or a strategy of your own: -s my_bots.py:careful"
         )
     return given, notes
 
 
-def rungs(study: Study, top: Any) -> list[Player]:
+def rungs(planner: Planner, top: int | str | None) -> list[Player]:
     """One search player at doubling budgets. With one rollout, `mcts` plays at random."""
-    first, *others = [player(study, text) for text in study.settings.strategies or [CLIMBER]]
+    first, *others = [planner.player(text) for text in planner.settings.strategies or [CLIMBER]]
     if others or BUDGET not in first.strategy.params:
         raise BadInput(
             f"--ladder plays one search strategy at doubling {BUDGET}. "
@@ -60,17 +55,17 @@ def rungs(study: Study, top: Any) -> list[Player]:
     if top is None:
         top = min(limit, max(USUAL_TOP, foot << FEWEST_DOUBLINGS))
     top = int(Domain(int, 2 * foot, limit).read(top, "--max-rollouts"))
-    return [player(study, first.changed(BUDGET, foot << step)) for step in range((top // foot).bit_length())]
+    return [planner.player(first.changed(BUDGET, foot << step)) for step in range((top // foot).bit_length())]
 
 
-def experiments_for(study: Study, sides: Sequence[Player], seats: int) -> list[Experiment]:
+def experiments_for(planner: Planner, sides: Sequence[Player], seats: int) -> list[Experiment]:
     """Two strategies share the seats evenly: at an odd table, each has the spare seat in turn.
 
     One strategy has the table to itself.
     """
     first, last = str(sides[0]), str(sides[-1])
     splits = sorted({seats // 2, seats - seats // 2}) if len(sides) > 1 else [0]
-    return [study.planner.plan(strategies=[first] * split + [last], same_deals=True) for split in splits]
+    return [planner.plan(strategies=[first] * split + [last], same_deals=True) for split in splits]
 
 
 def rollouts_of(player: Player) -> int:

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
-from typing import Any
+from typing import Unpack
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.results.estimate import Estimate
 from sim.results.result import Result
-from sim.results.studies import TournamentFacts
 from sim.runner.job import Job, Played
-from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame, Planner
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study
 from sim.studies.tournament import entrants
-from sim.studies.tournament.findings import findings, method
+from sim.studies.tournament.result import TournamentFacts
 from sim.studies.tournament.standings import SCORE, TURNS, WINS, Meeting, Standings, metrics_for, told
 from sim.studies.tournament.tables import rows_of, tables_of
+from sim.studies.tournament.text import findings, method
 
 FEWEST_DEALS = 10
 
@@ -26,34 +26,34 @@ def tournament(
     *,
     ladder: bool = False,
     max_rollouts: int | str | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Result[TournamentFacts]:
     """Play `strategies`, or else all of the game's, against each other. The settings are those of `run`.
 
     `games` is for each pair. With `ladder`, the players are `mcts` at budgets that double up to
     `max_rollouts`. In a solitaire or co-operative game, each strategy plays the same deals by itself.
     """
-    study = Study("tournament", game, settings)
-    if study.settings.fixed_seats:
+    planner = Planner(game, settings)
+    if planner.settings.fixed_seats:
         raise BadInput("a tournament plays every seating. For fixed seats, use: simulate run --fixed-seats")
     if max_rollouts is not None and not ladder:
         raise BadInput("--max-rollouts is the top of a ladder. Add --ladder.")
-    field, notes = (entrants.rungs(study, max_rollouts), []) if ladder else entrants.field(study)
-    seats = study.planner.plan(strategies=[str(field[0])]).players
-    contested = seats > 1 and not study.game.cooperative
+    field, notes = (entrants.rungs(planner, max_rollouts), []) if ladder else entrants.field(planner)
+    seats = planner.plan(strategies=[str(field[0])]).players
+    contested = seats > 1 and not planner.game.cooperative
     pairings = pairwise(field) if ladder and contested else combinations(field, 2 if contested else 1)
-    matches = [entrants.experiments_for(study, sides, seats) for sides in pairings]
-    study.choose(metrics_for(study.game, contested), aims=[WINS.name])
-    if study.settings.precision and not {WINS.name, SCORE.name, TURNS.name} & {*study.chosen}:
-        raise BadInput(f"a tournament's --precision is about {WINS.name}. Add --metric {WINS.name}.")
-
+    matches = [entrants.experiments_for(planner, sides, seats) for sides in pairings]
+    metrics = metrics_for(planner.game, contested)
     flags = {
         "-s": [str(player) for player in (field[:1] if ladder else field)],
         "--ladder": bool(ladder),
         "--max-rollouts": entrants.rollouts_of(field[-1]) if ladder else None,
         "--same-deals": None,
     }
-    with study.open([experiment for each in matches for experiment in each], flags):
+    experiments = [experiment for match in matches for experiment in match]
+    with Study("tournament", planner, experiments, flags, metrics=metrics, aims=[WINS.name]) as study:
+        if study.settings.precision and not {WINS.name, SCORE.name, TURNS.name} & {*study.chosen}:
+            raise BadInput(f"a tournament's --precision is about {WINS.name}. Add --metric {WINS.name}.")
         jobs = [study.job(*each) for each in matches]
         per_deal = jobs[0].stride * len(matches[0])
         if not (study.settings.games or study.settings.precision):

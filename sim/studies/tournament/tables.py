@@ -7,8 +7,10 @@ import pandas as pd
 
 from sim.engine.player import Player
 from sim.results.estimate import ESTIMATE, Estimate
+from sim.results.records import table_of
 from sim.results.wording import figure
 from sim.studies.tournament.entrants import rollouts_of
+from sim.studies.tournament.result import Rung
 from sim.studies.tournament.standings import GAIN, RATING, WINS, Standings
 
 
@@ -55,15 +57,12 @@ def _rating(estimate: Estimate) -> str:
 
 
 def _ladder(standings: Standings) -> pd.DataFrame:
-    """Each rung against the one below: its share of the points, or where wins are not the stake, its edge.
-
-    `even` is what equal players would get, however many games they drew.
-    """
+    """Each rung against the one below: its share of the points, or where wins are not the stake, its edge."""
     rows = []
     for lower, upper in pairwise(standings.ranked):
         if (upper, lower) in standings.pairs:
             found, even = standings.duel(upper, lower).edge, 0.0
             if standings.stake is WINS:
                 found, even = Estimate(*((1 + part) / 2 for part in found)).clipped(0.0, 1.0), 0.5
-            rows.append((rollouts_of(upper), rollouts_of(lower), *found, even))
-    return pd.DataFrame(rows, columns=["rollouts", "below", *ESTIMATE, "even"])
+            rows.append(Rung(rollouts_of(upper), rollouts_of(lower), found, even))
+    return table_of(rows, Rung)

@@ -1,7 +1,7 @@
 """Playing many games while following each seat's numbers, the waiting and the deal."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -13,48 +13,46 @@ from sim.observers.pace import Pace
 from sim.observers.tracks import tracks_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.result import Result
-from sim.results.studies import UnfoldFacts
 from sim.runner.summing import Sums, SumsJob
 from sim.studies.shared import tables
-from sim.studies.shared.findings import never_finished
-from sim.studies.shared.planning import AnyGame
-from sim.studies.shared.settings import DEFAULT_GAME
+from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study
+from sim.studies.shared.text import never_finished
 from sim.studies.unfold import shapes
 from sim.studies.unfold.figures import DEAL, figures_of
-from sim.studies.unfold.findings import findings, method
+from sim.studies.unfold.result import TrackRecord, UnfoldFacts
 from sim.studies.unfold.tables import summaries
+from sim.studies.unfold.text import findings, judgements_of, method
 
 
-def unfold(game: AnyGame = DEFAULT_GAME, **settings: Any) -> Result[UnfoldFacts]:
+def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[Keywords]) -> Result[UnfoldFacts]:
     """Each seat's score and tracks by turn and at the end, the waiting, and how much the set-up decides.
 
     `tables["curves"]` and `tables["histograms"]` hold the charts' figures. The settings are those of `run`.
     """
-    study = Study("unfold", game, settings)
-    planned = study.planner.plan()
+    planner = Planner(game, settings)
+    planned = planner.plan()
     figures = dict(figures_of(planned))
-    study.choose([*figures, *shapes.metrics_of(planned)], aims=[DEAL.name])
-    if study.precision and not study.precision.aims & {each.name for each in figures}:
-        raise BadInput("--precision cannot apply to a curve or a histogram. Add another --metric.")
-    if DEAL.name not in study.chosen:  # It takes twice as many games again.
-        del figures[DEAL]
 
     def estimates(job: SumsJob, played: Sums) -> Iterable[tuple[str, Estimate]]:
         aims = study.precision.aims if study.precision else ()
         found = ((each.name, read(played)) for each, read in figures.items() if each.name in aims)
         return (pair for pair in found if pair[1].known)
 
-    with study.open([planned]):
+    metrics = [*figures, *shapes.metrics_of(planned)]
+    with Study("unfold", planner, [planned], metrics=metrics, aims=[DEAL.name]) as study:
+        if study.precision and not study.precision.aims & {metric.name for metric in figures}:
+            raise BadInput("--precision cannot apply to a curve or a histogram. Add another --metric.")
+        if DEAL.name not in study.chosen:  # It would take twice as many games again.
+            del figures[DEAL]
         experiment = study.seeded(planned)
         kinds = [Curves, Finals, Pace, Deals] if DEAL in figures else [Curves, Finals, Pace]
         (played,) = study.play([SumsJob(*(kind(experiment) for kind in kinds))], estimates)
         assert played
         found = {each.name: read(played) for each, read in figures.items()}
         curves, histograms = shapes.curves(experiment, played), shapes.histograms(played)
-        tracks = [
-            {"key": each.key, "name": each.name, "meaning": each.meaning} for each in tracks_of(study.game)
-        ]
+        tracks = [TrackRecord(track.key, track.name, track.meaning) for track in tracks_of(study.game)]
         facts = UnfoldFacts(**vars(study.facts(experiment, played.games)), tracks=tracks)
         whole = pd.DataFrame(tables.tidy({}, found, found))
         rows = pd.concat([each for each in (whole, curves, histograms) if len(each)], ignore_index=True)
@@ -66,4 +64,5 @@ def unfold(game: AnyGame = DEFAULT_GAME, **settings: Any) -> Result[UnfoldFacts]
             {"metrics": whole, "curves": curves, "histograms": histograms}
             | summaries((study.metrics[name] for name in study.chosen), found),
             assumptions=list(method(experiment, found)),
+            judgements=judgements_of(experiment, found),
         )

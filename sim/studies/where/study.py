@@ -1,32 +1,40 @@
 """Playing many games, and reporting on those that meet a condition."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.result import Result
-from sim.results.studies import WhereFacts
 from sim.runner.filtering import Matched, MatchingJob
 from sim.stats.intervals import wilson
 from sim.studies.shared import tables
 from sim.studies.shared.conditions import MATCHED, for_a_folder, read_condition
 from sim.studies.shared.examples import Example
-from sim.studies.shared.planning import AnyGame, all_metrics
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics
+from sim.studies.shared.settings import Keywords
 from sim.studies.shared.study import Study, sample_of
-from sim.studies.where.findings import findings
+from sim.studies.where.result import WhereFacts
 from sim.studies.where.tables import charts, summary
+from sim.studies.where.text import findings
 
 SELECTED = "These games were picked by how they went, so their figures describe them, and show no cause."
 
 
-def run_where(game: AnyGame, condition: str, settings: Mapping[str, Any]) -> Result[WhereFacts]:
-    study = Study("where", game, settings, typed_as="run")
-    planned = study.planner.plan()
+def run_where(game: AnyGame, condition: str, settings: Keywords) -> Result[WhereFacts]:
+    planner = Planner(game, settings)
+    planned = planner.plan()
     text, steps = read_condition(condition, planned)
-    study.choose([MATCHED, *all_metrics([planned])], aims=[MATCHED.name])
-    with study.open([planned], {"--where": for_a_folder(text)}, {"--where": text}):
+    with Study(
+        "where",
+        planner,
+        [planned],
+        {"--where": for_a_folder(text)},
+        {"--where": text},
+        metrics=[MATCHED, *all_metrics([planned])],
+        aims=[MATCHED.name],
+        words=["run", planner.game.reference],
+    ) as study:
         experiment = study.seeded(planned)
         (played,) = study.play([MatchingJob(experiment, steps)], _aims)
         assert played

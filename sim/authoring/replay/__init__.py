@@ -1,0 +1,1 @@
+"""`replay`: what happened, move by move, in one game of a run?"""

@@ -1,0 +1,58 @@
+"""What a review found, as data. docs/commands.md says what each field of the JSON means."""
+
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from sim.results.facts import Facts
+from sim.results.finding import Level
+from sim.results.judgement import ConcernKind
+from sim.results.records import Record
+from sim.text.commands import Command
+
+MOST_CHIEF = 5  # How many concerns a review opens with.
+
+
+@dataclass(frozen=True)
+class ConcernRecord(Record):
+    level: Level
+    kind: ConcernKind
+    title: str
+    evidence: str
+    skill: str
+    about_skill: str
+    command: Command
+    part: str
+    topic: str
+
+
+@dataclass(frozen=True)
+class PartRecord(Record):
+    name: str
+    title: str
+    strategies: list[str]
+    on_page: bool
+    all_replays: bool
+
+
+@dataclass(kw_only=True)
+class ReviewFacts(Facts):
+    games_are_per_part = False
+
+    concerns: list[ConcernRecord] = field(default_factory=list)  # The worst first.
+    parts: list[PartRecord] = field(default_factory=list)
+
+    def commands(self) -> list[Command]:
+        return [concern.command for concern in self.concerns]
+
+    def chapter_names(self) -> list[str]:
+        return [part.name for part in self.parts]
+
+    def chapters_on_page(self) -> dict[str, bool]:
+        return {part.name: part.all_replays for part in self.parts if part.on_page}
+
+    def heading(self, verb: str, rows: pd.DataFrame) -> str:
+        return Facts.heading(replace(self, games=0), verb, rows)
+
+
+FACTS = ReviewFacts

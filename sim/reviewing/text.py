@@ -1,0 +1,75 @@
+"""A review in sentences: its plan, its chief concerns, and what it found sound."""
+
+from collections.abc import Iterator, Sequence
+
+from sim.engine.hands import tables_of
+from sim.results.finding import Finding
+from sim.results.wording import counted
+from sim.reviewing.judgements import PartJudgement
+from sim.reviewing.result import MOST_CHIEF, ConcernRecord
+from sim.reviewing.review_plan import WEAK, Cast
+from sim.studies.shared.text import lineup_text
+from sim.text import names
+
+SUBJECTS = {
+    "endings": "the endings", "draws": "the endings",
+    "seats": "the seats", "roles": "the roles", "rulings": "the unclear rules",
+    "stalls": "stalls", "cards": "the cards", "moves": "the moves", "course": "the course of a game",
+}  # fmt: skip
+
+
+def plan(cast: Cast, trains: bool) -> str:
+    who = "the stronger of it and the game's own strategies" if trains else lineup_text(cast.scripted)
+    cards = ", and weigh each card" if tables_of(cast.game) else ""
+    steps = [
+        "Check the game.",
+        *[f"Train a player, and go on with {who}." if trains else f"Go on with {who}."],
+        f"Play tables of {names.listed(cast.counts, 'and')}.",
+        *[f"Play {counted(cast.readings, 'other reading')} of the unclear rules."] * bool(cast.readings),
+        f"Ban each move{cards}, at a table of {cast.usual}.",
+        "Follow the course of a game.",
+        *[f"Play again with {WEAK} players, to see what depends on skill."]
+        * (trains or cast.scripted != (WEAK,)),
+    ]
+    lines = (f"  {number}. {step}" for number, step in enumerate(steps, 1))
+    return "\n".join([f"The plan for {cast.game.name}:", *lines])
+
+
+def findings(concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgement]) -> Iterator[Finding]:
+    for each in concerns[:MOST_CHIEF]:
+        text = f"{each.title}. {each.evidence} {each.about_skill}"
+        yield Finding(text, each.level, "concern").showing(each.command, ". Go on with:")
+    if rest := concerns[MOST_CHIEF:]:
+        titles = "; ".join(each.title[:1].lower() + each.title[1:] for each in rest)
+        yield Finding(f"Of less concern: {titles}.", "warning", "concern")
+    levels: dict[str, set[str]] = {}
+    for judgement in judgements:
+        subject = SUBJECTS.get(judgement.kind.split()[-1])
+        if subject and not judgement.part.is_weak:
+            levels.setdefault(subject, set()).add(judgement.finding.level)
+    raised = {SUBJECTS.get(each.kind.split()[-1]) for each in concerns}
+    if unsure := [name for name, found in levels.items() if "unsure" in found]:
+        text = f"Too few games to settle everything about {names.listed(unsure, 'and')}. Raise --games."
+        yield Finding(text, "unsure", "unsettled")
+    if fine := [name for name, found in levels.items() if found == {"fine"} and name not in raised]:
+        yield Finding(f"Nothing was found amiss in {names.listed(fine, 'or')}.", "fine", "sound")
+
+
+def who_played(cast: Cast) -> Iterator[str]:
+    learnt, scripted = cast.learnt, lineup_text(cast.scripted)
+    if learnt and learnt.beaten_by:
+        yield f"The strong player is {scripted}, since the learned one is weaker: {learnt.beaten_by[0]}."
+    elif learnt:
+        (learner,) = cast.strong(cast.usual)
+        yield f"The strong player is {learner}, which taught itself. No strategy of the game surely beats it."
+        others = {cast.strong(players)[0] for players in cast.counts} - {learner}
+        if others:
+            yield f"To save time, it trained less at the other numbers of players: {others.pop()}."
+        if cast.readings and cast.auditors != cast.strong(cast.usual):
+            yield f"To save time, {lineup_text(cast.auditors)} played the readings of the unclear rules."
+        yield "Intervals cover the dice, and not the luck of training."
+    else:
+        yield f"The games were played by {scripted}, and no player was trained."
+    if cast.strong(cast.usual) != (WEAK,):
+        yield f"The weak player is {WEAK}. People may play unlike either."
+    yield "Each part allows for its own number of comparisons, and not for those of the other parts."

@@ -1,0 +1,136 @@
+"""An audit in sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from sim.loading.game import Game
+from sim.results.facts import Thresholds
+from sim.results.finding import Evidence, Finding
+from sim.results.judgement import Judgement
+from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
+from sim.results.wording import counted, rise_or_fall
+from sim.studies.audit.alternative import Alternative
+from sim.studies.shared import effects
+from sim.studies.shared.examples import example_game
+from sim.studies.shared.text import SEE_ONE, how_many, unfinished
+from sim.text import names
+
+EFFECT = Metric("effect", "Largest change, in thresholds", "number")
+HEAVIEST = 0.05  # In a review, a ruling that does not move the wins ranks below one that moves them by this.
+
+
+def by_reading(alternatives: Sequence[Alternative]) -> list[list[Alternative]]:
+    return [list(same) for _, same in groupby(alternatives, lambda other: (other.ruling.name, other.reading))]
+
+
+def weightiest(alternatives: Sequence[Alternative]) -> list[Alternative]:
+    """For each reading, its alternative at the number of players where it does most."""
+    return [min(same, key=lambda other: other.rank) for same in by_reading(alternatives)]
+
+
+def findings(alternatives: Sequence[Alternative], game: Game) -> Iterator[Finding]:
+    if not any(option.kind == "ruling" for option in game.options.values()):
+        text = f"{game.name} declares no rulings, so there is nothing to audit. Declare one with kit.ruling."
+        yield Finding(text, "fine", "effects")
+    for same, other in zip(by_reading(alternatives), weightiest(alternatives), strict=True):
+        yield _verdict(other, same)
+    for ending in UNFINISHED:
+        yield from _unfinished(alternatives, ending)
+
+
+def _verdict(other: Alternative, same: Sequence[Alternative]) -> Finding:
+    effect, name = other.effect, other.ruling.name
+    counts = [each.after.players for each in same if each.verdict == other.verdict]
+    where = "" if len(counts) == len(same) else f" with {names.listed(counts, 'or')} players"
+    seated = f"with {counted(other.after.players, 'player')} " if len(same) > 1 else ""
+    verdict = {"matters": "matters", "unsure": "may matter", "negligible": "is negligible"}[other.verdict]
+    text = f"{name} {verdict}{where}. {other.ruling.meaning} "
+    text += f"Read as {other.reading}, not {other.before.rules[name]}, "
+    told = [other.largest]
+    if all(each.effect.identical for each in same):
+        text += "no game differed" + (
+            ", but they are too few to rule it out" if other.verdict == "unsure" else ""
+        )
+    elif other.verdict == "matters":
+        told = effect.one_of_each_kind(effects.beyond(other.sized))
+        text += seated + effect.movements(told, other.changes, other.thresholds)
+    elif other.sized[other.largest].excludes_zero:
+        text += seated + effect.movement(other.largest, other.changes[other.largest], other.thresholds)
+        text += (
+            ", which is too small to matter" if other.verdict == "negligible" else "; more games would tell"
+        )
+    elif other.verdict == "unsure":
+        text += f"no change shows in {effect.aspects(effects.undecided(other.sized))}, "
+        text += "but it takes more games to rule one out"
+    else:
+        text += f"nothing moves enough to matter in {effect.aspects()}"
+    example = next((alternative.example for alternative in (other, *same) if alternative.example), None)
+    finding = Finding(f"{text}.{effect.unweighed()}", effects.LEVELS[other.verdict], "effects")
+    evidence = effect.evidence(told, other.changes, other.thresholds)
+    return finding.tested(*evidence, subject=name).showing(example, ". See where the readings part:")
+
+
+def judgement_of(other: Alternative) -> Judgement:
+    name, players, size = other.ruling.name, other.after.players, other.size
+    metric, change = other.effect.metrics[other.largest], other.changes[other.largest]
+    text = (
+        f"{other.ruling.meaning} Read as {other.reading}, not {other.before.rules[name]}, with "
+        f"{counted(players, 'player')}: {metric.subject} {rise_or_fall(change, metric.unit)}."
+    )
+    finding = Finding(text, effects.LEVELS[other.verdict], "effects").showing(other.example)
+    finding = finding.tested(Evidence.under(EFFECT.name, size, 1.0), subject=name)
+    weight = abs(change.value) if metric.kind in WIN_KINDS else HEAVIEST * size.value / (1 + size.value)
+    return Judgement("rulings", finding, players, EFFECT, size, name, other.reading, weight)
+
+
+def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Finding]:
+    """Every reading under which a game failed to finish, however rarely, and whatever its verdict."""
+    if not alternatives:
+        return
+    tallies = [side.tally for other in alternatives for side in (other.effect.before, other.effect.after)]
+    happened = unfinished(ending, alternatives[0].after.max_turns, *tallies)
+    current = max(alternatives, key=lambda other: other.effect.old[ending].value)
+    alike = []
+    for same in by_reading(alternatives):
+        other = max(same, key=lambda each: (each.changes[ending].low > 0, each.effect.new[ending].value))
+        before, after = other.effect.before, other.effect.after
+        reading = f"{other.ruling.name}={other.reading}"
+        if after.totals[ending] and (
+            other.changes[ending].low > 0 or not current.effect.before.totals[ending]
+        ):
+            count = before.totals[ending]
+            was = how_many(count, before.games, other.effect.old[ending]) if count else "0"
+            text = (
+                f"With {reading} and {counted(other.after.players, 'player')}, "
+                f"{how_many(after.totals[ending], after.games, other.effect.new[ending])} {happened}, "
+                f"against {was} as read now."
+            )
+            finding = Finding(text, "broken" if other.changes[ending].low > 0 else "warning", "endings")
+            finding = finding.on(
+                "occurred", Evidence(ending, other.effect.new[ending]), subject=other.ruling.name
+            )
+            yield finding.showing(example_game(other.after, after.tally.examples[ending][0]), SEE_ONE)
+        elif after.totals[ending]:
+            alike.append(reading)
+    sample = current.effect.before
+    if count := sample.totals[ending]:
+        text = f"As the rules are read now, with {counted(current.before.players, 'player')}, "
+        text += f"{how_many(count, sample.games, current.effect.old[ending])} {happened}"
+        if alike:
+            text += f". So did some games, though not clearly more, with {names.listed(alike, 'and')}"
+        finding = Finding(f"{text}.", "warning", "endings").on(
+            "occurred", Evidence(ending, current.effect.old[ending])
+        )
+        yield finding.showing(
+            example_game(current.before, sample.tally.examples[ending][0]), ". See one with:"
+        )
+
+
+def method(alternatives: Sequence[Alternative], thresholds: Thresholds, comparisons: int) -> Iterator[str]:
+    if alternatives:
+        yield (
+            f"A reading matters if it surely moves a share by over {thresholds.share * 100:g} in 100, "
+            f"or the mean length by over {thresholds.length * 100:g}%. "
+            f"The intervals hold for all {comparisons:,} comparisons at once."
+        )
+        yield "A winner changes whenever a reading shifts the later dice, so that alone decides no verdict."

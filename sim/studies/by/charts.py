@@ -1,0 +1,57 @@
+"""Which set-ups stand out."""
+
+from collections.abc import Iterator
+
+from sim.results.plots import Ranking, RankingRow
+from sim.results.records import row_estimates
+from sim.results.section import MOST_ROWS, Chart, Section, Tile, estimates_table, some_of
+from sim.results.view import View
+from sim.results.wording import number
+from sim.studies.by.result import ByFacts
+
+TITLES = {
+    "fairness": "Effect on who wins",
+    "length": "Effect on the length",
+    "endings": "Effect on how games end",
+    "matched": "Effect on the games that match",
+}
+TONES = {"stands out": "warning", "unsure": "unsure", "fine": "fine"}
+
+
+def section(view: View[ByFacts]) -> Section:
+    facts = view.facts
+    odd = [setup.setup for setup in facts.setups if setup.verdict == "stands out"]
+    topic = view.findings[0].topic if view.findings else ""
+    tile = Tile(
+        "Stand out", f"{len(odd):,} of {len(facts.setups):,}", some_of(odd), topic, "warning" if odd else ""
+    )
+    figures = estimates_table(view, view.rows, ["setup"])
+    return Section(f"By {facts.by}", list(_charts(view)), [tile], figures)
+
+
+def _charts(view: View[ByFacts]) -> Iterator[Chart]:
+    effects = view.tables["effects"]
+    for aspect, title in TITLES.items():
+        own = effects[effects["aspect"] == aspect]
+        own = own.iloc[(-own["value"].abs()).argsort(kind="stable")]
+        own = own.iloc[(own["verdict"] != "stands out").argsort(kind="stable")]
+        if not own["value"].any():
+            continue
+        unit, several = view.metric(own["metric"].iloc[0]).unit, own["metric"].nunique() > 1
+        labels = [view.metric(name.removeprefix("effect.")).label for name in own["metric"]]
+        rows = [
+            RankingRow(
+                f"{setup}: {label}" if several else setup,
+                change,
+                number(change, unit, change=True),
+                TONES[verdict],
+            )
+            for setup, label, verdict, change in zip(
+                own["setup"], labels, own["verdict"], row_estimates(own), strict=True
+            )
+        ][:MOST_ROWS]
+        guide = "The games with each set-up, less those without it. A diamond marks one that stands out."
+        guide += f" The other {len(own) - MOST_ROWS:,} are only in the table." if len(own) > MOST_ROWS else ""
+        axis = f"{'Change' if several else f'{labels[0]}: change'} in {'points' if unit == 'share' else unit}"
+        plot = Ranking(rows, "change" if unit == "share" else unit, axis, line=(0, "No effect"), wide=True)
+        yield Chart(aspect, title, guide, plot, estimates_table(view, own, ["setup", "verdict"], change=True))

@@ -1,0 +1,33 @@
+"""What `run --by` found, as data. docs/commands.md says what each field of the JSON means."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from sim.results.facts import Facts
+from sim.results.records import Record
+
+
+@dataclass(frozen=True)
+class SetupRecord(Record):
+    setup: str
+    games: int
+    verdict: str
+
+
+@dataclass(kw_only=True)
+class ByFacts(Facts):
+    games_are_per_part = False
+
+    by: str = ""
+    where: str | None = None
+    setups: list[SetupRecord] = field(default_factory=list)  # Ranked.
+
+    def keys(self, rows: pd.DataFrame) -> list[str]:
+        return ["setup"]
+
+    def heading(self, verb: str, rows: pd.DataFrame) -> str:
+        return super().heading(f"by {self.by}", rows)
+
+
+FACTS = ByFacts

@@ -1,0 +1,174 @@
+"""The cards' verdicts, in sentences."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from sim.engine.experiment import Experiment
+from sim.engine.hands import hands_of, tables_of
+from sim.loading.game import PARTS, Game
+from sim.results import wording
+from sim.results.finding import GRAVE, Finding, worst_on
+from sim.results.judgement import ConcernKind, Judgement
+from sim.results.wording import counted
+from sim.studies.components.verdicts import Card, furthest_first
+from sim.studies.components.worth import DRAWN, WORTH, CardEstimates
+from sim.studies.moves.text import level_for
+from sim.studies.shared.text import lineup_text, never_finished
+from sim.text import names
+
+MOST_NAMED = 8  # Cards in the findings of one kind.
+ENOUGH_DRAWS = 100  # To call a card that was never played a fault, and not chance.
+NO_TAKING = 'If players buy or draft the cards, name those moves, as in ("buy", card), with @kit.move_name.'
+
+
+def findings(
+    judged: Sequence[Card], done: Sequence[CardEstimates], least: float, taken: Collection[str]
+) -> Iterator[Finding]:
+    """Of worth and use. The cards of the tables that are `taken` are judged by bans too."""
+    yield from _worths(judged, least)
+    for cards in done:
+        own = [card for card in judged if card.table == cards.job.table and card.copies]
+        yield from _never_offered(own) if cards.job.table in taken else _gaps(cards, own)
+        yield from _plays(cards, own)
+    yield from never_finished(done[0].job.experiment, done[0].followed)
+
+
+def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
+    limit = "1 point" if least == 0.01 else f"{least * 100:g} points"
+    faulty = furthest_first(card for card in judged if card.flagged)
+    for card in faulty[:MOST_NAMED]:
+        size = wording.points(abs(card.worth), [least])
+        text = (
+            f"{card.name} is {card.by_worth}: one copy in an opening hand, in place of an average card, "
+            f"{'raises' if card.worth.value > 0 else 'lowers'} the chance of winning by {size}."
+        )
+        yield Finding(text, "warning", "worth").tested(card.evidence, subject=card.name)
+    if rest := faulty[MOST_NAMED:]:
+        yield Finding(f"Also beyond ±{limit}: {_some(rest)}.", "warning", "worth").tested(
+            *(card.evidence for card in rest)
+        )
+    if unsure := furthest_first(card for card in judged if card.by_worth == "unsure"):
+        question = f"within {limit} of" if least else "any different from"
+        text = f"Too few games to say whether {_some(unsure)} {_are(unsure)} {question} the average card."
+        yield Finding(text, "unsure", "worth").tested(*(card.evidence for card in unsure))
+    if fine := [card for card in judged if card.by_worth == "fine"]:
+        who = (
+            f"{counted(len(fine), 'card')} {_are(fine)}"
+            if faulty or unsure
+            else "Every card that is dealt is"
+        )
+        if any(card.copies and card.by_worth == "not measured" for card in judged):
+            who = f"In an opening hand, {_some(fine)} {_are(fine)}"
+        yield Finding(f"{who} within {limit} of the average card's worth.", "fine", "worth").tested(
+            *(card.evidence for card in fine)
+        )
+
+
+def _never_offered(own: Sequence[Card]) -> Iterator[Finding]:
+    missing = [card for card in own if card.verdict == "not measured"]
+    if idle := [card for card in missing if not card.banned or card.banned.verdict == "forced"]:
+        text = f"{_some(idle)} {_are(idle)} not measured: neither chance nor a player's choice gave out any."
+        yield Finding(text, "unsure", "loss").on("not judged")
+
+
+def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
+    """What could not be measured, and what the game would need."""
+    experiment, table = cards.job.experiment, cards.job.table
+    if not hands_of(experiment.game, table, experiment.players):
+        yield Finding(no_hands(experiment.game, table), "unsure", "worth").on("not judged")
+    elif not cards.dealt.any():
+        text = (
+            f"No hand holds any of {table} after set-up, "
+            f"so worth cannot be measured. Deal in setup(). {NO_TAKING}"
+        )
+        yield Finding(text, "unsure", "worth").on("not judged")
+    elif missing := [card for card in own if card.verdict == "not measured"]:
+        text = (
+            f"The worth of {_some(missing)} is not measured: "
+            f"chance put none in these opening hands. {NO_TAKING}"
+        )
+        yield Finding(text, "unsure", "worth").on("not judged")
+    if not experiment.game.has("card_played"):
+        yield Finding(no_plays(experiment.game, table), "unsure", "played").on("not judged")
+
+
+def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
+    idle, games = [card for card in own if card.never_played], counted(cards.games, "game")
+    kinds = names.listed(dict.fromkeys(player.strategy.name for player in cards.job.experiment.lineup))
+    if drawn := [card for card in idle if card.draws]:
+        draws = sum(card.draws for card in drawn)
+        text = f"{_some(drawn)} {_are(drawn)} never played by {kinds}, though drawn {counted(draws, 'time')}"
+        sure = min(card.draws for card in drawn) >= ENOUGH_DRAWS
+        yield Finding(f"{text} in {games}.", "warning" if sure else "unsure", "played").on("not judged")
+    if unseen := [card for card in idle if not card.draws]:
+        never = "never drawn, and never played," if DRAWN in unseen[0].rates else "never played"
+        text = f"{_some(unseen)} {_are(unseen)} {never} in {games}."
+        yield Finding(text, "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure", "played").on(
+            "not judged"
+        )
+    if cards.job.counts.sees_plays and not idle:
+        yield Finding("Every card gets played.", "fine", "played")
+
+
+def judgements_of(
+    experiment: Experiment, judged: Sequence[Card], findings: Sequence[Finding]
+) -> Iterator[Judgement]:
+    players, on_plays = experiment.players, worst_on("played", findings)
+    for card in judged:
+        name, worth = card.name, card.worth
+        if card.by_worth != "not measured":
+            text = (
+                f"{name}, in an opening hand, {'raises' if worth.value > 0 else 'lowers'} the chance of "
+                f"winning by {wording.points(abs(worth))}."
+            )
+            finding = Finding(text, level_for(card.by_worth), "worth").tested(card.evidence, subject=name)
+            kind: ConcernKind = "weak cards" if card.by_worth == "too weak" else "strong cards"
+            yield Judgement(
+                kind,
+                finding,
+                players,
+                WORTH,
+                worth,
+                name,
+                card.table,
+                abs(worth.value),
+                {name: worth.side_of(0)},
+            )
+        if card.never_played and on_plays and on_plays.level in GRAVE:
+            yield Judgement(
+                "weak cards", Finding(f"{name} is never played.", "warning", "played"), players, name=name
+            )
+
+
+def no_hands(game: Game, table: str) -> str:
+    return (
+        f"{game.name} has no hands of {table}, so draws and worth cannot be measured. "
+        f'Declare them in its State, as `hands = kit.hands(MOST, of="{table}")`, and deal them in setup().'
+    )
+
+
+def no_plays(game: Game, table: str) -> str:
+    if game.has("card_played"):
+        return f"Its card_played is about another table than {table}."
+    return (
+        f"To count the cards played, add `def card_played({PARTS['card_played']}):` to {game.name}. "
+        f"It returns the row of {table} that the move plays, or -1."
+    )
+
+
+def method(experiment: Experiment, judged: Sequence[Card]) -> Iterator[str]:
+    if count := sum(card.by_worth != "not measured" for card in judged):
+        yield (
+            "Worth is measured by the opening deal: one copy against the average card, among hands of the "
+            f"same seat, role and size, as {lineup_text(map(str, experiment.lineup))} play them. "
+            f"Its intervals and verdicts are corrected for {counted(count, 'card')}."
+        )
+    if left := [table for table in tables_of(experiment.game) if all(card.table != table for card in judged)]:
+        yield f"Not followed: {names.listed(left, 'and')}."
+
+
+def _some(cards: Sequence[Card]) -> str:
+    return wording.some([card.name for card in cards], MOST_NAMED)
+
+
+def _are(cards: Sequence[Card]) -> str:
+    return "is" if len(cards) == 1 else "are"

@@ -1,0 +1,80 @@
+"""How strong a learned player is, how it got there, and how it plays."""
+
+from collections.abc import Iterator
+
+from sim.results.plots import LinePlot, Ranking, RankingRow
+from sim.results.records import row_estimates, table_of
+from sim.results.section import Chart, Section, estimates_table
+from sim.results.view import View
+from sim.results.wording import number
+from sim.studies.learn.result import CurvePoint, HabitRecord, LearnFacts
+from sim.studies.shared.charts import LIKELY, WHISKERS
+
+MOST_MOVES = 20
+
+
+def section(view: View[LearnFacts]) -> Section:
+    return Section(
+        "Learned player",
+        [_strength(view), _curve(view), *_habits(view)],
+        figures=estimates_table(view, view.rows, ["strategy", "opponent"]),
+        each="beside each strategy",
+        badges={"fine": "result"},
+    )
+
+
+def _even(view: View[LearnFacts]) -> tuple[float, str] | None:
+    is_share = view.facts.contested and view.metric(view.facts.stake).unit == "share"
+    return (1 / view.facts.player_counts[0], "A fair share") if is_share else None
+
+
+def _strength(view: View[LearnFacts]) -> Chart:
+    facts, rows = view.facts, view.tables.get("judged", view.rows)
+    (learner, *rivals), metric = facts.strategies, view.metric(facts.stake)
+    if facts.contested:
+        shown = rows[(rows["strategy"] == learner) & rows["opponent"].isin(rivals)]
+        labels, guide = [f"against {each}" for each in shown["opponent"]], "Each bar is the learned player's."
+    else:
+        shown = rows[rows["strategy"].isin(facts.strategies)].drop_duplicates("strategy")
+        labels, guide = list(shown["strategy"]), "Each played the same deals."
+    found = row_estimates(shown)
+    bars = [
+        RankingRow(label, each, number(each, metric.unit)) for label, each in zip(labels, found, strict=True)
+    ]
+    plot = Ranking(bars, metric.unit, metric.label, line=_even(view), bars=True)
+    table = estimates_table(view, shown, ["strategy", "opponent"])
+    return Chart("strength", "How strong is it?", f"{guide} {LIKELY}", plot, table)
+
+
+def _curve(view: View[LearnFacts]) -> Chart:
+    curve, metric = view.facts.curve, view.metric(view.facts.stake)
+    up = f"{metric.label}, against {curve[0].opponent}" if view.facts.contested else metric.label
+    points = [(point.decisions, point.estimate) for point in curve]
+    plot = LinePlot({"": points}, "Decisions learnt from", "whole", up, metric.unit, line=_even(view))
+    guide = (
+        "The player at stages of its training, with a 95% band. Its steps shrink as the end nears, so the "
+        "line levels off even where more effort would help."
+    )
+    return Chart(
+        "curve",
+        "Learning curve",
+        guide,
+        plot,
+        estimates_table(view, table_of(curve, CurvePoint), ["decisions"]),
+    )
+
+
+def _habits(view: View[LearnFacts]) -> Iterator[Chart]:
+    made = [each for each in view.facts.habits if each.metric == "chosen.per_game" and each.estimate.value]
+    if commonest := sorted(made, key=lambda each: -each.estimate.value)[:MOST_MOVES]:
+        bars = [
+            RankingRow(".".join(filter(None, (each.question, each.answer))), found, number(found, "number"))
+            for each in commonest
+            for found in [each.estimate]
+        ]
+        rows = table_of(made, HabitRecord).drop(columns="metric")
+        table = estimates_table(view, rows, ["question", "answer", "when"], "number")
+        guide = f"Its commonest moves, where it had a choice. {WHISKERS}"
+        yield Chart(
+            "habits", "How it plays", guide, Ranking(bars, "number", "Times a game", bars=True), table
+        )

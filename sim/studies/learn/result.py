@@ -1,0 +1,39 @@
+"""What `learn` found, as data. docs/commands.md says what each field of the JSON means."""
+
+from dataclasses import dataclass, field
+
+from sim.results.estimate import Estimate
+from sim.results.facts import Facts
+from sim.results.records import Record
+
+
+@dataclass(frozen=True)
+class CurvePoint(Record):
+    decisions: int
+    opponent: str
+    metric: str
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class HabitRecord(Record):
+    question: str
+    answer: str
+    metric: str
+    estimate: Estimate
+    when: str
+
+
+@dataclass(kw_only=True)
+class LearnFacts(Facts):
+    effort: float = 0.0
+    training_seed: int = 0
+    against: str = ""  # Empty if it trained against itself.
+    decisions: int = 0
+    stake: str = ""  # The metric that tells better from worse.
+    contested: bool = False
+    curve: list[CurvePoint] = field(default_factory=list)
+    habits: list[HabitRecord] = field(default_factory=list)
+
+
+FACTS = LearnFacts

@@ -1,0 +1,48 @@
+"""What a study of moves found, as data. docs/commands.md says what each field of the JSON means."""
+
+from dataclasses import dataclass, field
+
+from sim.results.estimate import Estimate
+from sim.results.facts import Facts
+from sim.results.records import Record
+
+MATTERS = 0.02  # The least change in a win chance that matters, when a move is banned.
+
+
+@dataclass(frozen=True)
+class FlaggedMove(Record):
+    move: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class LossRecord(Record):
+    """What a ban on a move or a card costs, with the interval that its verdict used."""
+
+    name: str
+    verdict: str
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class PairRecord(Record):
+    """Two moves or cards that were banned together."""
+
+    first: str
+    second: str
+    summed: float  # The two single losses, added.
+    joint: float
+    verdict: str
+    estimate: Estimate  # The joint loss less the summed one.
+
+
+@dataclass(kw_only=True)
+class MovesFacts(Facts):
+    stake: str = ""  # The metric that the verdicts rest on.
+    threshold: float = 0.0
+    flagged: list[FlaggedMove] = field(default_factory=list)
+    candidates: int = 0  # How many moves were also banned in pairs.
+    pairs: list[PairRecord] = field(default_factory=list)
+
+
+FACTS = MovesFacts

@@ -1,0 +1,299 @@
+"""What the bans show, in sentences. `components` says the same of cards."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from sim.engine.experiment import Experiment
+from sim.engine.rule_functions import NUMBERED, functions_of
+from sim.loading.strategy import LEARNER
+from sim.observers.moves import FORCED
+from sim.results import wording
+from sim.results.estimate import Estimate
+from sim.results.finding import Evidence, Finding, Level
+from sim.results.judgement import ConcernKind, Judgement
+from sim.results.metrics import Metric
+from sim.results.wording import counted, figure
+from sim.runner.banning import banning
+from sim.stats.intervals import ALPHA
+from sim.studies.moves.losses import LOSS, stakes_of
+from sim.studies.moves.pairs import Pair, Pairs
+from sim.studies.moves.picks import PICK_RATE, Pick
+from sim.studies.moves.verdicts import MATTERS, MOST_BANS, SELDOM, Judged, worst_first
+from sim.studies.shared.text import RARE
+from sim.text import names
+from sim.text.commands import Command
+
+MOST_NAMED = 8
+NEARLY_ALWAYS = 0.95
+
+
+@dataclass(frozen=True)
+class Words:
+    """How the sentences speak of a pick."""
+
+    noun: str
+    makes: str
+    making: str
+    made: str
+
+
+OF_MOVES, OF_CARDS = Words("move", "makes", "making", "made"), Words("card", "takes", "taking", "taken")
+
+
+def verdicts(
+    experiment: Experiment, judged: Sequence[Judged], threshold: float, words: Words
+) -> Iterator[Finding]:
+    stake, faulty = stakes_of(experiment.game)[0], worst_first(judged)
+    weighty = [each for each in faulty if each.verdict != "dead"]
+    for each in weighty[:MOST_NAMED]:
+        text = f"A player cannot do without {each.label}"
+        if each.verdict == "harmful":
+            text = f"{each.label} is not worth {words.making} as these players do"
+        text += f": one who never {words.makes} it {_outcome(each, stake)}"
+        finding = Finding(f"{text}.", "warning", "loss").tested(each.evidence(stake), subject=each.label)
+        command = Command.simulate("run", *banning(experiment, each.pick.ban).flags())
+        yield finding.showing(command, ". See such games with:") if each is weighty[0] else finding
+    for verdict, what in (("essential", "needed"), ("harmful", f"not worth {words.making}")):
+        if rest := [each for each in weighty[MOST_NAMED:] if each.verdict == verdict]:
+            yield Finding(f"Also {what}: {_some(rest)}.", "warning", "loss").tested(
+                *(move.evidence(stake) for move in rest)
+            )
+    if dead := [each for each in faulty if each.verdict == "dead"]:
+        yield _dead(dead, words)
+    if idle := [
+        each
+        for each in judged
+        if each.verdict == "fine" and each.free_rate.value < SELDOM <= each.free_rate.high
+    ]:
+        who = f"{_some(idle)} {'is' if len(idle) == 1 else 'are'}"
+        yield Finding(
+            f"Too few games to say whether {who} dead, though hardly ever {words.made}.", "unsure", "use"
+        ).tested(*map(_seldom, idle))
+    yield from _stuck(judged)
+    yield from _unmeasured(judged)
+    scale = max((each.loss.scale(stake) for each in judged if each.loss and each.loss.free), default=1.0)
+    loss, gain = (f"{_limit(share * scale, stake)}" for share in (threshold, MATTERS))
+    if unsure := [each for each in judged if each.verdict == "unsure"]:
+        text = (
+            f"Too few games to say whether a ban on {_some(unsure, 'or')} "
+            f"costs over {loss} or gains over {gain}."
+        )
+        yield Finding(text, "unsure", "loss").tested(*(move.evidence(stake) for move in unsure))
+    if fine := [each for each in judged if each.verdict == "fine"]:
+        text = f"A ban on {_some(fine, 'or')} costs at most {loss}, and gains at most {gain}."
+        if fine[0].lost.low > 0:
+            text += f" Without {fine[0].label}, a player {_outcome(fine[0], stake)}."
+        yield Finding(text, "fine", "loss").tested(*(move.evidence(stake) for move in fine))
+
+
+def _outcome(judged: Judged, stake: Metric) -> str:
+    sign = 1 if judged.lost.value > 0 else -1
+    size = _amount(abs(judged.lost), stake, [sign * line for line in judged.lines])
+    return f"{'loses' if sign > 0 else 'gains'} {size}"
+
+
+def _amount(size: Estimate, stake: Metric, lines: wording.Lines = ()) -> str:
+    return f"{wording.amount(size, stake.unit, lines)} of {'win chance' if stake is LOSS else 'score'}"
+
+
+def _limit(share: float, stake: Metric) -> str:
+    if stake is LOSS:
+        return "1 point" if share == 0.01 else f"{share * 100:g} points"
+    return f"{float(f'{share:.2g}'):,g} of score"
+
+
+def _dead(dead: Sequence[Judged], words: Words) -> Finding:
+    how = f"{words.made} at under {SELDOM:.0%} of the chances"
+    if not any(each.pick.free_choices.any() for each in dead):
+        how = (
+            f"never {words.made}, in "
+            f"{counted(sum(int(each.pick.free_offers.sum()) for each in dead), 'offer')}"
+        )
+    if any(each.pick.counts[:, FORCED].any() for each in dead):
+        how += " that left a choice"
+    who = f"{_some(dead)} {'is' if len(dead) == 1 else 'are'}"
+    return Finding(f"{who} dead to these players: {how}, and not missed.", "warning", "use").tested(
+        *map(_seldom, dead)
+    )
+
+
+def _seldom(judged: Judged) -> Evidence:
+    return Evidence(PICK_RATE.name, judged.free_rate, (SELDOM, math.inf))
+
+
+def _stuck(judged: Sequence[Judged]) -> Iterator[Finding]:
+    for each in [each for each in judged if each.stuck.low > RARE][:MOST_NAMED]:
+        text = (
+            f"A ban on {each.label} raises the share of games that never finish by "
+            f"{wording.points(each.stuck)}. Those count as games that the player did not win."
+        )
+        yield Finding(text, "unsure", "loss").on(
+            "outside", Evidence.under("unfinished", each.stuck, RARE), subject=each.label
+        )
+
+
+def _unmeasured(judged: Sequence[Judged]) -> Iterator[Finding]:
+    if failed := [each for each in judged if each.failure]:
+        failure = failed[0].failure
+        assert failure
+        cause = " ".join(failure.problem.split()).rstrip(".")
+        text = f"Not measured, since play fails under a ban on {_some(failed, 'or')}: {cause}."
+        finding = Finding(text, "unsure", "loss").on("not judged", subject=failed[0].label)
+        yield finding.showing(failure.command, ". Replay it with:")
+    left = [each for each in judged if each.verdict == "not measured" and not each.failure]
+    if left and sum(bool(each.loss and each.loss.free) for each in judged) + len(failed) >= MOST_BANS:
+        text = f"Only the {MOST_BANS} most chosen were banned, and not {_some(left)}."
+        yield Finding(f"{text} Name others with: simulate moves --move PATTERN.", "unsure", "loss").on(
+            "not judged"
+        )
+
+
+def pairs_found(pairs: Pairs, words: Words) -> Iterator[Finding]:
+    for pair in pairs.confirmed:
+        who = names.listed((each.label for each in pair.picks), "and")
+        size = _amount(abs(pair.interaction(pair.alpha)), pair.stake)
+        evidence = Evidence("interaction", pair.interaction(pair.alpha), (0.0,))
+        if pair.verdict == "together":
+            text = f"{who} are strong together: on fresh seeds, banning both costs {size} less"
+            yield Finding(f"{text} than the two single bans add up to.", "warning", "pairs").on(
+                "outside", evidence, subject=who
+            )
+        elif pair.verdict == "alternatives":
+            text = f"{who} stand in for each other: on fresh seeds, banning both costs {size} more"
+            yield Finding(f"{text} than the two single bans add up to.", "fine", "pairs").on(
+                "outside", evidence, subject=who
+            )
+    if pairs.confirmed and all(pair.verdict != "together" for pair in pairs.confirmed):
+        doubtful = [pair for pair in pairs.confirmed if not _beyond_the_usual(pair).estimate.low >= -MATTERS]
+        among = f"Among the {pairs.candidates} most missed {words.noun}s ({counted(pairs.tried, 'pair')})"
+        text = f"{among}, no two are confirmed to be strong together."
+        if doubtful:
+            yield Finding(f"{text} More --games may find some.", "unsure", "pairs").tested(
+                _beyond_the_usual(doubtful[0])
+            )
+        else:
+            yield Finding(text, "fine", "pairs").tested(*map(_beyond_the_usual, pairs.confirmed))
+
+
+def _beyond_the_usual(pair: Pair) -> Evidence:
+    return Evidence(
+        "interaction",
+        Estimate(*map(pair.beyond_the_usual, pair.interaction(pair.alpha))),
+        (-MATTERS, math.inf),
+    )
+
+
+def questions_of(picks: Sequence[Pick]) -> list[list[Pick]]:
+    """The moves that answer each question. Those whose name is a single word are taken to answer the same."""
+
+    def question(pick: Pick) -> str:
+        return pick.name[0] if len(pick.name) > 1 else ""
+
+    return [list(same) for _, same in groupby(sorted(picks, key=question), question)]
+
+
+def foregone(picks: Sequence[Pick]) -> list[tuple[Pick, Estimate]]:
+    """Each answer that is nearly always given, though there are others, with its share of the answers."""
+    questions = [each for each in questions_of(picks) if sum(pick.free_offers.any() for pick in each) > 1]
+    found = []
+    for answers in questions:
+        usual, alpha = max(answers, key=lambda pick: pick.free_choices.sum()), ALPHA / len(questions)
+        share = usual.share(
+            usual.free_choices, np.sum([pick.free_choices for pick in answers], axis=0), alpha
+        )
+        if min(share.low, usual.share(usual.free_choices, usual.free_offers, alpha).low) > NEARLY_ALWAYS:
+            found.append((usual, share))
+    return found
+
+
+def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Finding]:
+    for usual, share in [each for each in foregone(picks) if each[0] in shown][:MOST_NAMED]:
+        question = f"The question “{usual.name[0]}”" if len(usual.name) > 1 else "The choice of move"
+        text = (
+            f"{question} is hardly a decision for these players: "
+            f"{usual.label} is {figure(share, lines=[NEARLY_ALWAYS])} of the answers."
+        )
+        yield Finding(text, "warning", "use").tested(
+            Evidence.under("answers", share, NEARLY_ALWAYS), subject=usual.label
+        )
+    if not any(each.free_offers.any() for each in picks):
+        yield Finding("No player ever had a choice between moves of different names.", "fine", "use")
+
+
+def judgements_of(
+    experiment: Experiment, judged: Sequence[Judged], foregone: Sequence[Pick]
+) -> Iterator[Judgement]:
+    kinds: dict[str, ConcernKind] = {"harmful": "harmful moves", "dead": "dead moves"}
+    answers = Counter(move.pick.name[:-1] for move in judged)
+    for move in judged:
+        # Of two answers, each is needed wherever the choice between them matters.
+        if move.verdict != "essential" or answers[move.pick.name[:-1]] > 2:
+            yield from judgement_of_a_ban(experiment, move, kinds.get(move.verdict, "needed moves"))
+    for pick in foregone:
+        finding = Finding(f"Players who are offered {pick.label} nearly always take it.", "warning", "use")
+        yield Judgement("foregone", finding, experiment.players, name=pick.label)
+
+
+def judgement_of_a_ban(experiment: Experiment, judged: Judged, kind: ConcernKind) -> Iterator[Judgement]:
+    name, lost, stake = judged.label, judged.lost, stakes_of(experiment.game)[0]
+    if judged.verdict in ("forced", "not measured"):
+        return
+    outcome = f"{'loses' if lost.value > 0 else 'gains'} {_amount(abs(lost), stake)}"
+    text = f"A player who does without {name} {outcome}."
+    finding = Finding(text, level_for(judged.verdict), "loss").tested(judged.evidence(stake), subject=name)
+    if judged.verdict == "dead":
+        finding = Finding(f"{name} is hardly ever chosen, and is not missed.", "warning", "use").tested(
+            _seldom(judged), subject=name
+        )
+    yield Judgement(
+        kind,
+        finding,
+        experiment.players,
+        stake,
+        lost,
+        name,
+        weight=abs(lost.value),
+        leanings={name: lost.side_of(0)},
+    )
+
+
+def level_for(verdict: str) -> Level:
+    """A move's or a card's verdict names a fault unless it is one of these two."""
+    return "fine" if verdict == "fine" else "unsure" if verdict == "unsure" else "warning"
+
+
+def method(experiment: Experiment, judged: Sequence[Judged], words: Words) -> Iterator[str]:
+    if count := sum(each.loss is not None for each in judged):
+        yield (
+            f"A loss is what one player ({experiment.lineup[0]}) loses under a ban, on the same seeds, while "
+            "the others play freely. Its intervals and verdicts "
+            f"are corrected for {counted(count, words.noun)}."
+        )
+    if any(each.verdict == "essential" for each in judged):
+        yield f"A {words.noun} that is the way to score or to win is needed by design. Judge the others."
+    scripted = not any(each.budget or each.strategy.learns for each in experiment.lineup)
+    if scripted and any(each.verdict == "dead" for each in judged):
+        yield (
+            "A scripted player never tries what its author left out. "
+            f"To test a dead {words.noun}, add -s {LEARNER}."
+        )
+
+
+def how_to_name(experiment: Experiment, picks: Sequence[Pick]) -> Iterator[str]:
+    named = experiment.game.namers or functions_of(experiment).naming
+    if not named and any(each.name[0] == NUMBERED for each in picks):
+        yield (
+            "Some moves are known only by their numbers. To name or group them, mark a function "
+            '`def name(state, rules, move):` with @kit.move_name, and return a name such as ("buy", card).'
+        )
+
+
+def _some(judged: Sequence[Judged], last: str = "and") -> str:
+    labels = [each.label for each in judged]
+    more = [f"{len(labels) - MOST_NAMED:,} more"] if len(labels) > MOST_NAMED else []
+    return names.listed([*labels[:MOST_NAMED], *more], last)

@@ -1,0 +1,141 @@
+"""How a game unfolds, in sentences."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sim.engine.experiment import Experiment
+from sim.observers.tracks import followed
+from sim.results.estimate import UNKNOWN, Estimates
+from sim.results.finding import Evidence, Finding, worst_first
+from sim.results.judgement import NO_METRIC, Judgement
+from sim.results.records import estimates_by_metric
+from sim.results.wording import figure
+from sim.studies.shared.text import level_of
+from sim.studies.unfold.figures import (
+    DEAL,
+    DECISIONS,
+    ELIMINATIONS,
+    SAT_OUT,
+    SIDES,
+    WAIT,
+    WAIT_FOR_OTHERS,
+    sources_of,
+)
+from sim.studies.unfold.shapes import PLAYING
+from sim.text import names
+
+MOST_DEALT, MOST_SAT_OUT = 0.5, 1 / 3  # Shares beyond which each is worth a warning.
+MOST_NAMED = 3
+
+
+def findings(experiment: Experiment, found: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
+    yield from _deal(found)
+    yield from _halfway(experiment, found, curves)
+    yield from _sources(experiment, found)
+    yield from _waiting(found)
+
+
+def _deal(found: Estimates) -> Iterator[Finding]:
+    if (share := found.get(DEAL.name)) is None:
+        return
+    if not share.known:
+        yield Finding("The result hardly varied, so the set-up has nothing to explain.", "fine", "deal")
+        return
+    level = level_of(share, MOST_DEALT)
+    lead = {
+        "warning": "The deal decides most of the game: the",
+        "unsure": "Too few games to say whether the deal decides most of the game: the",
+    }
+    text = f"{lead.get(level, 'The')} set-up alone explains {figure(share, lines=[MOST_DEALT])} of who wins."
+    yield Finding(text, level, "deal").tested(Evidence.under(DEAL.name, share, MOST_DEALT))
+
+
+def _halfway(experiment: Experiment, found: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
+    going = curves[(curves["metric"] == PLAYING.name) & (curves["value"] >= 0.5)]["at"]
+    if going.empty:
+        return
+    turn = going[going <= (going.max() + 1) / 2].max()
+    then = estimates_by_metric(curves[curves["at"] == turn])
+    told, seen = [], set()  # A game's score is often one of its fields too.
+    for track in followed(experiment.game):
+        sides = [side for side in SIDES if f"curve.{track.key}.{side}" in then]
+        middle, end = (
+            [each[f"{start}{track.key}.{side}"] for side in sides]
+            for each, start in ((then, "curve."), (found, ""))
+        )
+        values = tuple(each.value for each in (*middle, *end))
+        if len(set(values)) > 1 and values not in seen:
+            seen.add(values)
+            parts = (
+                f"{figure(each, 'number')} for {side}s" for each, side in zip(middle, sides, strict=True)
+            )
+            text = f"After turn {turn:,}, about halfway, {track.name} averages {names.listed(parts, 'and')}."
+            text += f" It ends at {names.listed((figure(each, 'number') for each in end), 'and')}."
+            told.append(Finding(text, "fine", f"curve.{track.key}"))
+    yield from told[:MOST_NAMED]
+
+
+def _sources(experiment: Experiment, found: Estimates) -> Iterator[Finding]:
+    side = "winner" if any(each.known for name, each in found.items() if name.endswith(".winner")) else "mean"
+    sources = {each.name: found[f"{each.key}.{side}"] for each in sources_of(experiment)}
+    if largest := sorted(
+        (name for name in sources if sources[name].value), key=lambda name: -abs(sources[name].value)
+    ):
+        parts = names.listed(
+            (f"{figure(sources[name], 'number')} from {name}" for name in largest[:MOST_NAMED]), "and"
+        )
+        who = "A winner" if side == "winner" else "A player"
+        among = "Among its points, " + who.lower() if len(largest) > MOST_NAMED else who
+        yield Finding(f"{among} gets {parts}.", "fine", "points")
+
+
+def _waiting(found: Estimates) -> Iterator[Finding]:
+    if found[DECISIONS.name].value == 0:
+        yield Finding("Nobody ever has a choice to make.", "fine", "waiting")
+    elif found[DECISIONS.name].known:
+        text = f"A turn has {figure(found[DECISIONS.name], 'number')} decisions."
+        if WAIT.name in found:
+            text += (
+                f" The longest wait of a game, between one seat's decisions, averages "
+                f"{figure(found[WAIT.name], 'turns')} whole turns, "
+                f"or {figure(found[WAIT_FOR_OTHERS.name], 'number')} "
+                "decisions by others."
+            )
+        yield Finding(text, "fine", "waiting")
+    if ELIMINATIONS.name in found and found[ELIMINATIONS.name].value:
+        out = found[SAT_OUT.name]
+        text = (
+            f"Play goes on without an eliminated player in {figure(found[ELIMINATIONS.name])} of games, and "
+            f"that player sits out {figure(out, lines=[MOST_SAT_OUT])} of the turns."
+        )
+        level = level_of(out, MOST_SAT_OUT)
+        doubt = " Too few games to say whether that is over a third." if level == "unsure" else ""
+        yield Finding(text + doubt, level, "waiting").tested(Evidence.under(SAT_OUT.name, out, MOST_SAT_OUT))
+
+
+def judgements_of(experiment: Experiment, found: Estimates) -> Iterator[Judgement]:
+    for metric, findings in ((DEAL, _deal(found)), (SAT_OUT, _waiting(found))):
+        for finding in worst_first(findings)[:1]:
+            yield Judgement(
+                "course",
+                finding,
+                experiment.players,
+                metric if metric.name in found else NO_METRIC,
+                found.get(metric.name, UNKNOWN),
+            )
+
+
+def method(experiment: Experiment, found: Estimates) -> Iterator[str]:
+    if followed(experiment.game):
+        yield (
+            "In a curve, a game that is over keeps its final values. A loser is any player who did not win. "
+            "Winners against losers is only a description, and shows no cause."
+        )
+    if DEAL.name in found:
+        yield "The set-up is all that is fixed before the first turn, the order of shuffled decks included."
+    if experiment.game.has("score") and not experiment.game.scorers:
+        yield (
+            "To split the score into its sources, mark a function `def name(state, "
+            "rules, seat):` for each with @kit.points."
+        )
