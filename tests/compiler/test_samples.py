@@ -221,3 +221,9 @@ def test_a_game_written_for_the_first_release_still_compiles_and_gives_what_it_g
 ):
     assert mean_of(HERE / "released" / f"{name}.py", 200, metric) == pytest.approx(value, abs=1e-9)
     assert "plain Python" not in capsys.readouterr().err
+
+
+def test_a_newcomers_first_draft_of_catan_compiles_and_lasts_as_long_as_in_cpython(capsys):
+    """With none of Playtester, on Python's own objects, random players take 300 ± 11 turns."""
+    turns = mean_of(SAMPLES / "catan_first_draft.py", 400, "turns.mean")
+    assert turns == pytest.approx(300, abs=16) and "plain Python" not in capsys.readouterr().err
