@@ -17,7 +17,7 @@ from sim.observers.block import observe
 from sim.observers.curves import Curves
 from sim.observers.moves import MoveCounts
 from sim.observers.tallying import StandardCounts
-from sim.runner.summing import SumsJob
+from sim.runner.job import Job
 
 WITCHES = ("dominion", "--set", "kingdom=witches", "--seed", "1")
 GAMES, BLOCK, RATE = 100_000, 10_000, "games/s"
@@ -41,7 +41,7 @@ def beside_before() -> Iterator[Ratio]:
 def observed() -> Iterator[Ratio]:
     """On one thread, in blocks of about the size that the runner cuts."""
     experiment = plan("dominion", seed=1, rules={"kingdom": "witches"})
-    job = SumsJob(MoveCounts(experiment), Curves(experiment))
+    job = Job.summing(MoveCounts(experiment), Curves(experiment))
 
     def rate(watched: bool) -> float:
         start = time.perf_counter()

@@ -6,7 +6,7 @@ from typer import Argument
 
 import sim
 from sim.cli.flags import DEFAULT_GAME, PAGE, PRINTING, SAVING, SETUP, STUDY, GameArgument, Text, Texts, flag
-from sim.cli.progress import Progress
+from sim.cli.progress import ProgressBar
 from sim.cli.verb import verb
 from sim.text.commands import Command
 from sim.text.terminal import note
@@ -109,7 +109,7 @@ def play(
     **settings: Any,
 ) -> None:
     """Is this file really my game? Play it by hand against bots, seeing only what your seat sees."""
-    with Progress() as watcher:
+    with ProgressBar() as watcher:
         sim.play(game, seat=seat, strategies=strategies, watcher=watcher, **settings)
 
 

@@ -5,14 +5,15 @@ import threading
 from typing import Any, Self
 
 from sim.engine import notices
+from sim.system.watcher import Watcher
 from sim.text.terminal import note
 
 COMPILING = "Compiling the game. This happens once, and again after an edit."
 COMPILING_KERNEL = "Numba is compiling {}. This happens once, for all games."
 
 
-class Progress:
-    """A session's watcher."""
+class ProgressBar(Watcher):
+    """The command line's watcher. Use it in a `with` block, which clears the bar away."""
 
     def __init__(self) -> None:
         self._compiled = threading.Lock()

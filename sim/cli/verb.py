@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from sim.cli import flags, streams
-from sim.cli.progress import Progress
+from sim.cli.progress import ProgressBar
 from sim.errors import BadInput
 from sim.text import names
 from sim.text.terminal import note
@@ -76,7 +76,7 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool, always_reports: bo
         given["live"] = partial(_write_parts, header=header) if form == "table" else None
     with ExitStack() as exits:
         if "threads" in given or "out" in given:
-            given["watcher"] = exits.enter_context(Progress())
+            given["watcher"] = exits.enter_context(ProgressBar())
         if form != "table":  # What a game prints must not spoil the JSON or the CSV.
             exits.enter_context(redirect_stdout(sys.stderr))
         answer: Any = call(**given)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import BadInput
-from sim.runner.job import Playable, digest, name_job
+from sim.runner.job import Job, digest, name_job
 from sim.runner.workers import Deliver, Delivery, Order, fulfil, prepare_all
 from sim.system.threads import GLANCE, interruptibly
 
@@ -50,7 +50,7 @@ class Cluster:
         self._threads: dict[str, int] = {}  # By worker.
         self._exits = ExitStack()
 
-    def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
+    def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         if self._client is None:
             self._connect()
         if not self._local:

@@ -1,146 +1,178 @@
-"""A job is what the runner plays in blocks: usually, some experiments on the same game indices."""
+"""A job is what the runner plays in blocks: some experiments, on the same game indices."""
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Protocol, Self, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
-from sim.observers.block import LARGEST_BLOCK, Block, Stop, play_block, prepare
-from sim.results.tally import EXAMPLES, Tally
+from sim.kit import layout
+from sim.observers.block import LARGEST_BLOCK, Stop, observe, play_block, prepare
+from sim.observers.condition import MatchingCounts, Steps
+from sim.observers.endings import EndingCounts
+from sim.observers.stakes import Stakes
+from sim.observers.statistic import Statistic
+from sim.observers.tallying import StandardCounts
+from sim.results.tally import EXAMPLES
+from sim.runner.total import Difference, Failure, Sums, Total, sum_by_name
+from sim.text.commands import ReplayableError
 
 Rows = Mapping[str, np.ndarray]  # Columns, with a row for each game.
-Keep = Callable[[int, int, Rows], None]  # Takes an experiment's place in its job, a first index, and rows.
+Keep = Callable[[int, int, Rows], None]  # It takes an experiment's place in its job, a first index, and rows.
+BanPatterns = tuple[str, ...]  # The patterns of the moves that a player may not make.
+NOTHING: BanPatterns = (
+    "",
+)  # It fits no move, but sets the player apart, so that it takes every seat in turn.
+
+# The lowest block in which each banned experiment is known to fail. Finding the cause again would be slow.
+_failures: dict[tuple[str, str], tuple[int, Failure]] = {}
 
 
-class Total(Protocol):
-    """What a job's blocks add up to. It must be the same wherever the blocks were cut."""
-
-    @property
-    def games(self) -> int: ...
-    def __add__(self, other: Self, /) -> Self: ...
-    def to_json(self) -> dict[str, Any]: ...
-
-
-T = TypeVar("T", bound=Total)
-T_co = TypeVar("T_co", bound=Total, covariant=True)
-
-
-class Playable(Protocol[T_co]):
-    """All that the runner, a cluster and a saved folder ask of a job. It must pickle."""
-
-    @property
-    def experiments(self) -> tuple[Experiment, ...]: ...
-    @property
-    def key(self) -> str: ...
-    @property
-    def stride(self) -> int: ...
-    def prepare(self, compiling: Callable[[], None]) -> None: ...
-    def play(self, lo: int, hi: int, stop: Stop | None = None, keep: Keep | None = None) -> T_co: ...
-    def from_json(self, data: Mapping[str, Any]) -> T_co: ...
-
-
-@dataclass(frozen=True)
-class Difference:
-    """How the games of one experiment differ from those with the same indices in another."""
-
-    winner_changed: int
-    differed: int  # In outcome or in length.
-    examples: tuple[int, ...]  # The lowest indices whose outcome differs; if none does, whose length does.
-
-    @classmethod
-    def between(cls, first: Block, second: Block, lo: int) -> "Difference":
-        changed = np.flatnonzero(first.outcomes != second.outcomes)
-        differed = np.flatnonzero((first.outcomes != second.outcomes) | (first.turns != second.turns))
-        examples = (changed if len(changed) else differed)[:EXAMPLES]
-        return cls(len(changed), len(differed), tuple(lo + int(index) for index in examples))
-
-    def __add__(self, other: "Difference") -> "Difference":
-        sources = [each for each in (self, other) if each.winner_changed] or [self, other]
-        examples = tuple(sorted(index for each in sources for index in each.examples)[:EXAMPLES])
-        return Difference(
-            self.winner_changed + other.winner_changed, self.differed + other.differed, examples
-        )
-
-
-@dataclass(frozen=True)
-class Played:
-    tallies: tuple[Tally, ...]
-    differences: tuple[Difference, ...]  # Each later experiment against the first.
-
-    @cached_property
-    def games(self) -> int:
-        return self.tallies[0].games
-
-    def __add__(self, other: "Played") -> "Played":
-        return Played(
-            tuple(ours + theirs for ours, theirs in zip(self.tallies, other.tallies, strict=True)),
-            tuple(ours + theirs for ours, theirs in zip(self.differences, other.differences, strict=True)),
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "tallies": [tally.to_json() for tally in self.tallies],
-            "differences": [[each.winner_changed, each.differed, each.examples] for each in self.differences],
-        }
+def banning(experiment: Experiment, ban: BanPatterns) -> Experiment:
+    """The experiment, with its first player under this ban as well as any that it has."""
+    first, *others = experiment.lineup
+    lineup = (first.banned([*first.ban, *ban]), *others)
+    return replace(experiment, lineup=lineup, named=min(max(experiment.named, 2), len(lineup)))
 
 
 @dataclass(frozen=True)
 class Job:
-    """Experiments played on the same indices and put in the same groups, so that they can be paired."""
+    """Experiments that are played on the same indices and put in the same groups, so that they can be paired.
+
+    It counts the standard tallies, or else sums its `statistics`. It must pickle, to go to a cluster.
+    """
 
     experiments: tuple[Experiment, ...]
+    statistics: tuple[Statistic, ...] = ()  # These are of the first experiment, and the others get the like.
+    condition: Steps = ()  # The games of the first experiment that meet it are also tallied apart.
+    bans: tuple[BanPatterns, ...] = ()  # The ban that makes each later experiment differ from the first.
+
+    @classmethod
+    def summing(cls, *statistics: Statistic) -> "Job":
+        """It plays the very games that a run of the statistics' experiment plays."""
+        return cls((statistics[0].experiment,), statistics)
+
+    @classmethod
+    def under_bans(cls, experiment: Experiment, bans: Sequence[BanPatterns]) -> "Job":
+        """The same games with the first player free, and then under each ban."""
+        # Each experiment bans NOTHING too, so that all have the same seatings.
+        experiments = tuple(banning(experiment, (*NOTHING, *ban)) for ban in [(), *bans])
+        return cls(experiments, (Stakes(experiments[0]),), bans=tuple(bans))
 
     @property
     def key(self) -> str:
-        return digest(experiment.key for experiment in self.experiments)
+        """Saved folders know their checkpoints by this, so it must not change."""
+        words = [word for statistic in self.statistics for word in statistic.key]
+        words += ["where", repr(self.condition)] if self.condition else []
+        if self.bans:
+            return digest(digest([*words, experiment.key]) for experiment in self.experiments)
+        return digest([*words, *(experiment.key for experiment in self.experiments)])
 
     @property
     def stride(self) -> int:
+        """The number of games after which every experiment has been through all its seatings."""
         return math.lcm(*(experiment.seatings for experiment in self.experiments))
 
     def prepare(self, compiling: Callable[[], None]) -> None:
         for experiment in self.experiments:
-            prepare(experiment, compiling)
+            prepare(experiment, compiling, self._observing(experiment))
 
-    def play(self, lo: int, hi: int, stop: Stop | None = None, keep: Keep | None = None) -> Played:
+    def play(self, lo: int, hi: int, stop: Stop | None = None, keep: Keep | None = None) -> Total:
         """Games `lo` up to `hi`. If some fail, the error is that of the lowest."""
-        if hi - lo > LARGEST_BLOCK:
-            return self._in_halves(lo, hi, stop, keep)
+        games = range(lo, hi)
+        if len(games) > LARGEST_BLOCK:
+            return self._in_halves(games, stop, keep)
+        if self.statistics:
+            later = (self._sum_or_fail(place, games, stop, keep) for place in range(1, len(self.experiments)))
+            return Total(len(games), sums=(self._sum(0, games, stop, keep), *later))
+        return (self._filter if self.condition else self._tally)(games, stop, keep)
+
+    def from_json(self, data: Mapping[str, Any]) -> Total:
+        return Total.from_json(data, len(self.experiments), self._observing(self.experiments[0]))
+
+    def _observing(self, experiment: Experiment) -> list[Statistic]:
+        if self.statistics:
+            return [
+                EndingCounts(experiment),
+                *(replace(one, experiment=experiment) for one in self.statistics),
+            ]
+        counts = StandardCounts(experiment)
+        return [counts, MatchingCounts(experiment, self.condition)] if self.condition else [counts]
+
+    def _in_halves(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
+        middle = games[len(games) // 2]
+        return self.play(games.start, middle, stop, keep) + self.play(middle, games.stop, stop, keep)
+
+    def _tally(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
         try:
             blocks = [
-                play_block(experiment, lo, hi, stride=self.stride, rows=keep is not None, stop=stop)
+                play_block(
+                    experiment, games.start, games.stop, stride=self.stride, rows=keep is not None, stop=stop
+                )
                 for experiment in self.experiments
             ]
         except GameError:
-            if len(self.experiments) > 1 and hi - lo > 1:  # Another experiment may fail in a lower game.
-                self._in_halves(lo, hi, stop, None)
+            if len(self.experiments) > 1 and len(games) > 1:  # Another experiment may fail in a lower game.
+                self._in_halves(games, stop, None)
             raise
         for place, block in enumerate(blocks):
             if keep and block.rows is not None:
-                keep(place, lo, block.rows)
-        differences = tuple(Difference.between(blocks[0], block, lo) for block in blocks[1:])
-        return Played(tuple(block.tally for block in blocks), differences)
+                keep(place, games.start, block.rows)
+        differences = tuple(Difference.between(blocks[0], block, games.start) for block in blocks[1:])
+        return Total(len(games), tuple(block.tally for block in blocks), differences)
 
-    def _in_halves(self, lo: int, hi: int, stop: Stop | None, keep: Keep | None) -> Played:
-        middle = (lo + hi) // 2
-        return self.play(lo, middle, stop, keep) + self.play(middle, hi, stop, keep)
-
-    def from_json(self, data: Mapping[str, Any]) -> Played:
-        return Played(
-            tuple(Tally.from_json(tally) for tally in data["tallies"]),
-            tuple(
-                Difference(changed, differed, tuple(seen)) for changed, differed, seen in data["differences"]
-            ),
+    def _filter(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
+        (experiment,) = self.experiments
+        counts, matcher = (
+            StandardCounts(experiment, keep is not None),
+            MatchingCounts(experiment, self.condition),
+        )
+        every, matching = observe(experiment, [counts, matcher], games, self.stride, stop)
+        if keep:
+            keep(0, games.start, counts.rows(every, games))
+        matches = tuple(matcher.indices(matching)[:EXAMPLES])
+        return Total(
+            len(games), (counts.tally(every, games),), matching=matcher.tally(matching), matches=matches
         )
 
+    def _sum(self, place: int, games: range, stop: Stop | None, keep: Keep | None) -> Sums:
+        experiment = self.experiments[place]
+        summed, standard = self._observing(experiment), StandardCounts(experiment, keeps_rows=True)
+        observers = observe(experiment, [*summed, standard] if keep else summed, games, self.stride, stop)
+        if keep:
+            keep(place, games.start, standard.rows(observers.pop(), games))
+        pairs = list(zip(summed, observers, strict=True))
+        sums = [
+            layout.as_array(getattr(observer, name))
+            for statistic, observer in pairs
+            for name in statistic.columns
+        ]
+        total = Sums.from_json(
+            {"sums": sums, "examples": EndingCounts(experiment).examples(observers[0])}, summed
+        )
+        return replace(
+            total,
+            named=sum_by_name(pair for statistic, observer in pairs for pair in statistic.named(observer)),
+        )
 
-def name_job(job: Playable) -> str:
+    def _sum_or_fail(self, place: int, games: range, stop: Stop | None, keep: Keep | None) -> Sums | Failure:
+        """A strategy that cannot play under one ban must not cost the study all the others."""
+        known = self.experiments[place].key, self.experiments[place].code
+        if known not in _failures or games.start < _failures[known][0]:
+            try:
+                return self._sum(place, games, stop, keep)
+            except ReplayableError as error:
+                _failures[known] = games.start, Failure(error.problem, error.command)
+            except GameError as error:
+                _failures[known] = games.start, Failure(str(error))
+        return _failures[known][1]
+
+
+def name_job(job: Job) -> str:
     """A name that two jobs share only if they play the same games with the same code."""
     return digest((job.key, *(experiment.code for experiment in job.experiments)))
 

@@ -10,10 +10,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from sim.observers.block import LARGEST_BLOCK
-from sim.runner.job import Keep, Playable
+from sim.runner.job import Job, Keep
+from sim.runner.total import Total
 from sim.runner.workers import Delivery, Order, Threads, Workers
 from sim.system.threads import GLANCE
 
@@ -22,7 +22,7 @@ PLAY_TO_OVERHEAD = 8  # Where a block is slow to start, it is made longer.
 GROWTH = 64  # A block is at most this many times the last, since a few games say little of the pace.
 CHECKS = (200, 250, 320, 400, 500, 640, 800, 1000, 1250, 1600)  # And ten times these, and so on.
 
-Until = Callable[[Any, Any], bool]  # Whether a job, with this total, has had games enough.
+Until = Callable[[Job, Total], bool]  # Whether a job, with this total, has had games enough.
 
 
 def next_check(done: int, stride: int) -> int:
@@ -31,21 +31,14 @@ def next_check(done: int, stride: int) -> int:
     return next(whole for count in counts if (whole := -(-count // stride) * stride) > done)
 
 
-@dataclass(frozen=True)
-class Forgotten:
-    """All that is kept of a total that is no longer needed."""
-
-    games: int
-
-
 @dataclass(eq=False)
 class Course:
     """A job on its way to `games` games, or to the first check at which `until` holds."""
 
-    job: Playable
+    job: Job
     games: int
     until: Until | None = None
-    total: Any = None  # Of the games done.
+    total: Total | None = None  # It adds up the games that are done.
     seconds: float = 0.0  # This job's share of the time on the clock.
     keep: Keep | None = None
     finished: bool = field(init=False)
@@ -61,6 +54,7 @@ class Course:
         if self.keep:
             for rows in block.rows:
                 self.keep(*rows)
+        assert block.total
         self.total = block.total if self.total is None else self.total + block.total
         self._take_stock()
 
@@ -71,7 +65,7 @@ class Course:
     def _take_stock(self) -> None:
         at_check = self.done > 0 and self.limit(self.done - 1) == self.done
         self.finished = self.done >= self.games
-        if self.until and at_check and not self.finished:
+        if self.until and self.total and at_check and not self.finished:
             self.finished = self.until(self.job, self.total)
 
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol
+from typing import Protocol
 
 from sim.observers.block import Stop, clock
-from sim.runner.job import Playable, Rows
+from sim.runner.job import Job, Rows
+from sim.runner.total import Total
 from sim.system.threads import interruptibly, start_thread
 
 
@@ -20,7 +21,7 @@ from sim.system.threads import interruptibly, start_thread
 class Order:
     """A block to play."""
 
-    job: Playable
+    job: Job
     lo: int
     hi: int
     rows: bool = False
@@ -30,7 +31,7 @@ class Order:
 class Delivery:
     """A block played, or the error that stopped it."""
 
-    total: Any = None
+    total: Total | None = None
     seconds: float = 0.0
     rows: list[tuple[int, int, Rows]] = field(default_factory=list)
     error: BaseException | None = None
@@ -46,7 +47,7 @@ class Workers(Protocol):
     def count(self) -> int:
         """How many blocks can be played at once just now."""
 
-    def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
+    def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         """Return once the jobs are compiled."""
 
     def submit(self, order: Order, deliver: Deliver) -> None:
@@ -58,7 +59,7 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def prepare_all(jobs: Sequence[Playable], compiling: Callable[[], None] = lambda: None) -> None:
+def prepare_all(jobs: Sequence[Job], compiling: Callable[[], None] = lambda: None) -> None:
     for job in jobs:
         job.prepare(compiling)
 
@@ -90,7 +91,7 @@ class Threads:
     def count(self) -> int:
         return self._threads
 
-    def prepare(self, jobs: Sequence[Playable], compiling: Callable[[], None]) -> None:
+    def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         interruptibly(lambda: prepare_all(jobs, compiling))
 
     def submit(self, order: Order, deliver: Deliver) -> None:

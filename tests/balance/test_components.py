@@ -9,15 +9,16 @@ import pytest
 import sim
 from sim.cli.main import simulate
 from sim.engine.experiment import plan
+from sim.observers.cards import CardCounts
 from sim.replaying.playthrough import Playthrough
-from sim.runner.summing import CardJob
+from sim.runner.job import Job
 from sim.studies.components.worth import WORTH, CardEstimates
 
 CHARMS = Path(__file__).with_name("charms.py")
 
 
 def followed(games, seed=1, players=2, **rules):
-    job = CardJob(plan(CHARMS, seed=seed, players=players, rules=rules), "charms")
+    job = Job.summing(CardCounts(plan(CHARMS, seed=seed, players=players, rules=rules), "charms"))
     return CardEstimates(job, job.play(0, games))
 
 
@@ -82,16 +83,16 @@ def test_draws_and_plays_are_those_of_the_games_that_a_run_plays():
             game.make(move)
         drawn.update({row: card["count"] for row, card in enumerate(experiment.tables["cards"])})
         drawn.subtract(game.state.deck)
-    uses = CardJob(experiment, "cards").play(0, 40)["uses"].sum(axis=0)
+    uses = Job.summing(CardCounts(experiment, "cards")).play(0, 40).summed["uses"].sum(axis=0)
     assert uses.tolist() == [[drawn[row], played[row]] for row in range(len(uses))]
 
 
 def test_blocks_add_up_alike_however_they_are_cut_played_or_stored():
-    job = CardJob(plan(CHARMS, seed=1, rules={"unfair": True}), "charms")
+    job = Job.summing(CardCounts(plan(CHARMS, seed=1, rules={"unfair": True}), "charms"))
     whole = job.play(0, 250).to_json()
     parts = job.play(170, 250) + pickle.loads(pickle.dumps(job)).play(0, 170)
     assert job.from_json(json.loads(json.dumps(parts.to_json()))).to_json() == whole
-    plain = CardJob(plan(CHARMS, seed=1, rules={"unfair": True}, jit=False), "charms")
+    plain = Job.summing(CardCounts(plan(CHARMS, seed=1, rules={"unfair": True}, jit=False), "charms"))
     assert plain.play(0, 30).to_json() == job.play(0, 30).to_json()
 
 

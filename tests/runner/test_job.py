@@ -7,7 +7,8 @@ from sim.errors import GameError
 from sim.loading.game import load_game
 from sim.observers.block import play_block
 from sim.runner import job as job_module
-from sim.runner.job import Difference, Job
+from sim.runner.job import Job
+from sim.runner.total import Difference
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import Settings
 

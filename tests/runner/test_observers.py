@@ -7,8 +7,9 @@ import pytest
 from sim.engine.experiment import plan
 from sim.engine.observer import NUMBERS, Observer
 from sim.observers.block import play_block
+from sim.observers.cards import CardCounts
 from sim.observers.statistic import Statistic
-from sim.runner.summing import CardJob, SumsJob
+from sim.runner.job import Job
 
 CALLS = ("start", "offered", "decided", "moved", "turn_ended", "end")
 
@@ -51,7 +52,7 @@ class CallCounts(Statistic):
 @pytest.mark.parametrize(("game", "jit"), [("pig", True), ("orchard", True), ("orchard", False)])
 def test_an_observer_is_told_of_every_game_move_and_turn(game, jit):
     experiment = plan(game, seed=1, jit=jit)
-    calls = SumsJob(CallCounts(experiment)).play(30, 160)["calls"]
+    calls = Job.summing(CallCounts(experiment)).play(30, 160).summed["calls"]
     tally = play_block(experiment, 30, 160).tally
     columns = ("games", "decisions", "decisions", "decisions", "turns", "games")
     assert calls.T.tolist() == [tally[column].tolist() for column in columns]
@@ -59,8 +60,8 @@ def test_an_observer_is_told_of_every_game_move_and_turn(game, jit):
 
 def test_observers_count_together_what_they_count_alone():
     experiment, kept = plan("menagerie", seed=1), []
-    cards, calls = CardJob(experiment, "cards"), CallCounts(experiment)
-    together = SumsJob(cards.counts, calls).play(5, 60, keep=lambda *given: kept.append(given[-1]))
-    alone = {**cards.play(5, 60).columns, **SumsJob(calls).play(5, 60).columns}
+    cards, calls = CardCounts(experiment, "cards"), CallCounts(experiment)
+    together = Job.summing(cards, calls).play(5, 60, keep=lambda *given: kept.append(given[-1])).summed
+    alone = {**Job.summing(cards).play(5, 60).summed.columns, **Job.summing(calls).play(5, 60).summed.columns}
     assert {name: together[name].tolist() for name in alone} == {name: alone[name].tolist() for name in alone}
     assert kept[0]["turns"].tolist() == play_block(experiment, 5, 60).turns.tolist()

@@ -11,7 +11,7 @@ from sim.engine.patterns import fits, pattern_of, read_patterns, respelt
 from sim.observers.block import play_block
 from sim.observers.moves import CHOSEN, FORCED, MoveCounts
 from sim.replaying.playthrough import Playthrough
-from sim.runner.summing import SumsJob
+from sim.runner.job import Job
 
 RARE = """
 from sim import kit
@@ -48,7 +48,11 @@ def rare(tmp_path_factory):
 
 
 def freely_chosen(game, player, games=200, **settings):
-    counts = SumsJob(MoveCounts(plan(game, seed=2, strategies=[player], **settings))).play(0, games).named
+    counts = (
+        Job.summing(MoveCounts(plan(game, seed=2, strategies=[player], **settings)))
+        .play(0, games)
+        .summed.named
+    )
     return {".".join(name) for name, sums in counts.items() if (sums[:, CHOSEN] - sums[:, FORCED]).any()}
 
 

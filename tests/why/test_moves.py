@@ -4,7 +4,7 @@ import pytest
 
 import sim
 from sim.engine.experiment import plan
-from sim.runner.banning import BanJob
+from sim.runner.job import Job
 from sim.studies.moves.losses import LOSS, losses_in
 from tests.studies.games import covers, said, untimed
 from tests.why.conftest import MARKET, PLANTED, warnings_of
@@ -26,7 +26,9 @@ def test_the_witch_is_missed_as_much_as_the_baseline_says():
 def test_intervals_cover_exact_losses_about_95_times_in_100(strategies):
     exact, covered = {("road.high",): 0.45 / 3, ("road.low",): -0.45 / 6}, []
     for seed in range(150):
-        job = BanJob(plan(PLANTED, seed=seed, rules={"shortcut": 0.45}, strategies=strategies), list(exact))
+        job = Job.under_bans(
+            plan(PLANTED, seed=seed, rules={"shortcut": 0.45}, strategies=strategies), list(exact)
+        )
         for ban, loss in losses_in(job, job.play(0, 2000)).items():
             covered.append(loss.estimate(LOSS).low < exact[ban] < loss.estimate(LOSS).high)
     assert 0.92 < sum(covered) / len(covered) < 0.995

@@ -7,7 +7,7 @@ from sim.engine.experiment import plan
 from sim.observers.curves import turns_noted
 from sim.observers.deals import Deals
 from sim.observers.finals import bin_of, value_of
-from sim.runner.summing import SumsJob
+from sim.runner.job import Job
 from sim.studies.unfold.figures import DEAL, figures_of
 from tests.studies.games import covers, untimed
 from tests.why.conftest import RELAY, warnings_of
@@ -87,7 +87,7 @@ def test_the_deals_share_is_covered_about_95_times_in_100():
     found = []
     for seed in range(120):
         experiment = plan(RELAY, seed=seed, rules={"luck": 0.5})
-        found.append(dict(figures_of(experiment))[DEAL](SumsJob(Deals(experiment)).play(0, 1000)))
+        found.append(dict(figures_of(experiment))[DEAL](Job.summing(Deals(experiment)).play(0, 1000).summed))
     assert 0.9 < sum(each.low <= 0.25 <= each.high for each in found) / len(found)
     assert sum(each.value for each in found) / len(found) == pytest.approx(0.25, abs=0.01)
 

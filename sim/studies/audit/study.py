@@ -12,7 +12,8 @@ from sim.results.finding import Finding
 from sim.results.records import table_of
 from sim.results.result import Result
 from sim.results.wording import changes_text
-from sim.runner.job import Job, Played
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.stats.intervals import ALPHA
 from sim.studies.audit.alternative import Alternative
 from sim.studies.audit.result import AuditFacts, Reading
@@ -52,10 +53,10 @@ def audit(
         jobs = [study.job(*group) for group in groups if len(group) > 1]
         comparisons = sum(len(effects.judged_of(each)) for group in groups for each in group[1:])
 
-        def alternatives_of(job: Job, played: Played | None) -> list[Alternative]:
+        def alternatives_of(job: Job, played: Total | None) -> list[Alternative]:
             return list(_alternatives(job, played, thresholds, readings, comparisons)) if played else []
 
-        def changes_of(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+        def changes_of(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:
             for other in alternatives_of(job, played):
                 shown = study.chosen if study.settings.metrics else other.effect.judged
                 for name, change in other.changes.items():
@@ -99,7 +100,7 @@ def _plan(planner: Planner) -> tuple[list[list[Experiment]], list[Refusal]]:
 
 
 def _alternatives(
-    job: Job, played: Played, thresholds: Thresholds, readings: int, comparisons: int
+    job: Job, played: Total, thresholds: Thresholds, readings: int, comparisons: int
 ) -> Iterator[Alternative]:
     before, *others = job.experiments
     for after, effect in zip(others, Effect.each_in(job, played), strict=True):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sim.results.estimate import Estimate
-from sim.runner.job import Job, Playable, Played
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.stats.intervals import ALPHA
 from sim.stats.sample import Sample
 from sim.studies.balance.goals import Readings, narrowed
@@ -86,7 +87,7 @@ class Confirming:
         self,
         samples: Mapping[int, Sample],
         estimates_of: Callable[[Sample, float], Mapping[str, Estimate]],
-        cards: Sequence[Playable],
+        cards: Sequence[Job],
         totals: Mapping[str, Any],
         alpha: float,
     ) -> Readings:
@@ -103,6 +104,6 @@ def has_overtime(trials: Trials) -> bool:
     return bool(trials.goals.targets) and not trials.study.settings.precision
 
 
-def _effect(job: Job, played: Played, place: int) -> Effect:
+def _effect(job: Job, played: Total, place: int) -> Effect:
     before, after = (sample_of(job.experiments[each], played.tallies[each]) for each in (0, place))
     return Effect(before, after, True, played.differences[place - 1] if place else None)

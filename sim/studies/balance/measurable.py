@@ -7,8 +7,9 @@ from dataclasses import replace
 from sim.engine.experiment import Experiment
 from sim.engine.player import read_player
 from sim.errors import BadInput
+from sim.observers.cards import CardCounts
 from sim.results.wording import counted, some
-from sim.runner.summing import CardJob
+from sim.runner.job import Job
 from sim.studies.balance.space import Knob
 from sim.studies.balance.trials import CardMetric, Trials
 from sim.studies.components.acquisition import takings
@@ -56,7 +57,9 @@ def _measured(trials: Trials, experiment: Experiment, cards: Mapping[str, CardMe
         own = {name: card for name, card in cards.items() if card.table == table}
         if dealt := {name: card.row for name, card in own.items() if card.measure is WORTH}:
             anyone = read_player(experiment.game, "random", experiment.rules)  # Only the deal matters.
-            job = CardJob(replace(experiment, lineup=(anyone,) * experiment.players, max_turns=1), table)
+            job = Job.summing(
+                CardCounts(replace(experiment, lineup=(anyone,) * experiment.players, max_turns=1), table)
+            )
             worths = CardEstimates(job, job.play(0, PROBE_GAMES)).estimates(WORTH)
             yield from (name for name, row in dealt.items() if not math.isnan(worths[row].value))
         if taken := {name: card.row for name, card in own.items() if card.taking}:

@@ -8,11 +8,11 @@ from typing import Any
 from sim.engine.experiment import Experiment
 from sim.engine.rules import card_names, names_by_value
 from sim.errors import BadRules, GameError
+from sim.observers.cards import CardCounts
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.banning import Ban, BanJob, Failure
-from sim.runner.job import Job, Playable
-from sim.runner.summing import CardJob, Sums
+from sim.runner.job import BanPatterns, Job
+from sim.runner.total import Failure, Total
 from sim.stats.intervals import ALPHA
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
@@ -20,8 +20,8 @@ from sim.studies.components.acquisition import Taking, takings
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, measurable, rows_as_read
 from sim.studies.moves.losses import LOSS, SCORE_LOSS, jobs_for, losses_in, stakes_of
 from sim.studies.shared.planning import Changes
-from sim.studies.shared.settings import Watcher
 from sim.studies.shared.study import Study, sample_of
+from sim.system.watcher import Watcher
 from sim.text import names
 from sim.text.commands import ReplayableError
 
@@ -93,7 +93,7 @@ class Trials:
         for_bans = any(card.taking for players in planned for card in self._cards_at(players).values())
         return {players: self.study.seeded(each, seed, for_bans) for players, each in planned.items()}
 
-    def jobs(self, changes: Changes) -> list[Playable]:
+    def jobs(self, changes: Changes) -> list[Job]:
         """Those that the search needs to judge one candidate."""
         if isinstance(self.plan(changes), str):
             return []
@@ -101,14 +101,14 @@ class Trials:
         counts = dict.fromkeys(players for players, name in self.goals.needed if name not in self._cards)
         return [*(Job((experiments[players],)) for players in counts), *self.card_jobs(experiments)]
 
-    def play(self, jobs: Sequence[Playable], games: int | None) -> dict[str, Any]:
+    def play(self, jobs: Sequence[Job], games: int | None) -> dict[str, Total]:
         """Each job's total, by its key. With None, they are played to --games or --precision."""
         study = self.study
         self._games |= {job.key: (games or study.games) * len(job.experiments) for job in jobs}
         played = study.session.play(jobs, games) if games else study.play(jobs, self._aimed_at)
-        totals: dict[str, Any] = {job.key: total for job, total in zip(jobs, played, strict=True)}
+        totals = {job.key: total for job, total in zip(jobs, played, strict=True) if total}
         for job in jobs:
-            self._games[job.key] = totals[job.key].games * len(job.experiments) if totals[job.key] else 0
+            self._games[job.key] = totals[job.key].games * len(job.experiments) if job.key in totals else 0
         if study.session.interrupted:
             raise KeyboardInterrupt
         return totals
@@ -124,11 +124,11 @@ class Trials:
             )
         return measured
 
-    def card_jobs(self, experiments: Mapping[int, Experiment]) -> list[Playable]:
-        jobs: list[Playable] = []
+    def card_jobs(self, experiments: Mapping[int, Experiment]) -> list[Job]:
+        jobs: list[Job] = []
         for players, experiment in experiments.items():
             tables = (card.table for card in self._cards_at(players).values() if not card.taking)
-            jobs += [CardJob(experiment, table) for table in dict.fromkeys(tables)]
+            jobs += [Job.summing(CardCounts(experiment, table)) for table in dict.fromkeys(tables)]
             jobs += jobs_for(self.study, experiment, list(dict.fromkeys(self._bans(experiment).values())))
         return jobs
 
@@ -136,15 +136,15 @@ class Trials:
         needed = (name for count, name in self.goals.needed if count == players)
         return {name: self._cards[name] for name in needed if name in self._cards}
 
-    def _bans(self, experiment: Experiment) -> dict[str, Ban]:
+    def _bans(self, experiment: Experiment) -> dict[str, BanPatterns]:
         cards = self._cards_at(experiment.players).items()
         return {name: card.taking.ban(experiment, card.row) for name, card in cards if card.taking}
 
-    def read(self, job: Playable, total: Any, alpha: float) -> Iterator[tuple[tuple[int, str], Estimate]]:
+    def read(self, job: Job, total: Total, alpha: float) -> Iterator[tuple[tuple[int, str], Estimate]]:
         """What the goals need of one job."""
         players = job.experiments[0].players
         wanted = [name for count, name in self.goals.needed if count == players]
-        if isinstance(job, BanJob):
+        if job.bans:
             losses = losses_in(job, total)
             for name, ban in self._bans(job.experiments[0]).items():
                 if isinstance(loss := losses.get(ban), Failure):
@@ -155,10 +155,9 @@ class Trials:
                     )
                 if loss:
                     yield (players, name), loss.estimate(self._cards[name].measure, alpha)
-        elif isinstance(job, CardJob) and isinstance(total, Sums):
-            mine = self._cards_at(players).items()
-            own = {name: card for name, card in mine if card.table == job.table and not card.taking}
-            cards = CardEstimates(job, total)
+        elif job.statistics:
+            cards, mine = CardEstimates(job, total), self._cards_at(players).items()
+            own = {name: card for name, card in mine if card.table == cards.table and not card.taking}
             found = {
                 measure: cards.estimates(measure, alpha)
                 for measure in {each.measure for each in own.values()}
@@ -169,7 +168,7 @@ class Trials:
                 estimates = sample_of(experiment, tally).fair_estimates(alpha)
                 yield from (((players, name), estimates[name]) for name in wanted if name in estimates)
 
-    def _aimed_at(self, job: Playable, total: Any) -> Iterator[tuple[str, Estimate]]:
+    def _aimed_at(self, job: Job, total: Total) -> Iterator[tuple[str, Estimate]]:
         return ((name, estimate) for (_, name), estimate in self.read(job, total, ALPHA))
 
 

@@ -14,7 +14,7 @@ from sim.observers.standard import tally_columns
 from sim.results.estimate import Estimate
 from sim.results.metrics import UNFINISHED, Metric, metrics_of
 from sim.results.tally import ENDINGS, WIN
-from sim.runner.summing import Sums
+from sim.runner.total import Sums
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 from sim.studies.shared.conditions import MATCHED

@@ -9,7 +9,8 @@ from sim.observers.setups import SetupCounts
 from sim.observers.splits import splits_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.result import Result
-from sim.runner.summing import Sums, SumsJob
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.studies.by.result import ByFacts, SetupRecord
 from sim.studies.by.setups import SHARE, each_estimate, gauges_of, setups_of
 from sim.studies.by.tables import effects, summary
@@ -36,8 +37,8 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: Keywords) -> Res
     levels = [each.metric for each in gauges]
     metrics = [SHARE, *levels, *(each.effect for each in gauges if each.aspect)]
 
-    def estimates(job: SumsJob, played: Sums) -> Iterable[tuple[str, Estimate]]:
-        return each_estimate(setups_of(played, gauges, repeats)) if study.precision else ()
+    def estimates(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
+        return each_estimate(setups_of(played.summed, gauges, repeats)) if study.precision else ()
 
     flags, words = (
         {"--by": by, "--where": condition and for_a_folder(condition)},
@@ -54,8 +55,9 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: Keywords) -> Res
         words=words,
     ) as study:
         experiment = study.seeded(planned)
-        (played,) = study.play([SumsJob(SetupCounts(experiment, by, steps))], estimates)
-        assert played
+        (total,) = study.play([Job.summing(SetupCounts(experiment, by, steps))], estimates)
+        assert total
+        played = total.summed
         setups = setups_of(played, gauges, repeats)
         facts = ByFacts(
             **vars(study.facts(experiment, played.games)),

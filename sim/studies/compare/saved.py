@@ -7,7 +7,7 @@ from sim.results.facts import Thresholds
 from sim.results.finding import Finding, worst_first
 from sim.results.metrics import kinds_of
 from sim.results.result import Result
-from sim.runner.job import Difference
+from sim.runner.total import Difference
 from sim.stats.sample import Sample
 from sim.store import SavedExperiment, SavedResult, load
 from sim.studies.compare.result import CompareFacts

@@ -9,7 +9,7 @@ from sim.errors import BadInput
 from sim.loading.game import game_names, load_game
 from sim.results.result import Result
 from sim.results.wording import changes_text
-from sim.runner.job import Played
+from sim.runner.total import Total
 from sim.studies.compare.result import CompareFacts
 from sim.studies.compare.saved import compare_saved
 from sim.studies.compare.tables import compared, tabulate
@@ -105,7 +105,7 @@ def _is_folder(given: object) -> bool:
 def _play(study: Study, before: Experiment, after: Experiment, paired: bool) -> Effect:
     job = study.job(before, after)
 
-    def effect_of(played: Played) -> Effect:
+    def effect_of(played: Total) -> Effect:
         first, second = map(sample_of, job.experiments, played.tallies)
         return Effect(first, second, paired, played.differences[0] if paired else None)
 

@@ -11,11 +11,11 @@ from sim.engine.labels import Name
 from sim.engine.patterns import escaped, fits
 from sim.engine.rule_functions import functions_of
 from sim.errors import GameError
-from sim.runner.banning import Ban
-from sim.runner.summing import Sums
+from sim.runner.job import BanPatterns
+from sim.runner.total import Sums
 from sim.studies.moves.picks import Pick
 from sim.studies.shared.offers import surveyed
-from sim.studies.shared.settings import Watcher
+from sim.system.watcher import Watcher
 from sim.text import names
 
 TAKING = ("buy", "gain", "draft", "take", "pick", "keep", "purchase", "acquire", "recruit", "hire", "claim")
@@ -32,10 +32,10 @@ class Taking:
     def __str__(self) -> str:
         return names.listed(self._patterns("CARD"), "and")
 
-    def _patterns(self, card: str) -> Ban:
+    def _patterns(self, card: str) -> BanPatterns:
         return tuple(f"{before}{escaped(card)}{after}" for before, after in self.ways)
 
-    def ban(self, experiment: Experiment, row: int) -> Ban:
+    def ban(self, experiment: Experiment, row: int) -> BanPatterns:
         return self._patterns(_cards(experiment, self.table)[row])
 
     def offers(self, experiment: Experiment, row: int) -> bool:

@@ -9,9 +9,11 @@ import pandas as pd
 from sim.engine.experiment import Experiment
 from sim.engine.hands import tables_of
 from sim.errors import Unsuited
+from sim.observers.cards import CardCounts
 from sim.results.estimate import Estimate
 from sim.results.result import Result
-from sim.runner.summing import CardJob, Sums
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.studies.components.acquisition import Taking, takings
 from sim.studies.components.bans import Bans
 from sim.studies.components.result import ComponentsFacts
@@ -25,8 +27,9 @@ from sim.studies.moves.pairs import USUAL_CANDIDATES, read_candidates
 from sim.studies.moves.picks import CHOICES, OFFERS, PICK_RATE, TURN
 from sim.studies.moves.verdicts import usual_threshold
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Watcher, read_decimal, read_share
+from sim.studies.shared.settings import DEFAULT_GAME, Keywords, read_decimal, read_share
 from sim.studies.shared.study import Study
+from sim.system.watcher import Watcher
 from sim.text import names
 
 THRESHOLD = 0.02
@@ -51,14 +54,13 @@ def components(
     planned, stakes = planner.plan(), stakes_of(planner.game)
     chosen, taken = _choose_tables(planned, table, planner.settings.watcher)
     measured = {each: measurable(planned, each) for each in chosen}
-    unseeded = [CardJob(planned, each) for each in chosen]
     labels = {each: labels_of(planned, each) for each in chosen}
     metrics = [*stakes, OFFERS, CHOICES, PICK_RATE, TURN] if taken else []
     metrics += [metric for metric in METRICS if any(metric in each for each in measured.values())]
 
-    def estimates(job: CardJob, followed: Sums) -> Iterator[tuple[str, Estimate]]:
+    def estimates(job: Job, followed: Total) -> Iterator[tuple[str, Estimate]]:
         cards = CardEstimates(job, followed)
-        for metric in measured[job.table]:
+        for metric in measured[cards.table]:
             # What is never dealt by chance, or never drawn, will get no estimate from more games.
             yield from ((metric.name, each) for each in cards.estimates(metric) if not math.isnan(each.value))
 
@@ -69,7 +71,7 @@ def components(
         "components", planner, [planned], flags, judging, metrics=metrics, aims=[metrics[0].name]
     ) as study:
         experiment = study.seeded(planned, for_bans=bool(taken))
-        jobs = [CardJob(experiment, job.table) for job in unseeded]
+        jobs = [Job.summing(CardCounts(experiment, name)) for name in chosen]
         played = play_beside_bans(study, jobs, estimates, METRICS) if taken else study.play(jobs, estimates)
         done = [CardEstimates(job, each) for job, each in zip(jobs, played, strict=True) if each]
         most = usual_threshold(planned) if threshold is None else least
@@ -78,7 +80,7 @@ def components(
         rows = [
             row
             for cards in done
-            for own in [cards.job.table]
+            for own in [cards.table]
             for row in rows_of(
                 cards, labels[own], measured[own], bans.estimates(), [*study.chosen, *bans.interactions]
             )

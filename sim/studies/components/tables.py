@@ -27,9 +27,9 @@ def rows_of(
 ) -> Iterator[dict[str, Any]]:
     found = {metric.name: cards.estimates(metric) for metric in metrics}
     for row, label in enumerate(labels):
-        columns = {"table": cards.job.table, "component": label}
+        columns = {"table": cards.table, "component": label}
         own = {name: each[row] for name, each in found.items()}
-        yield from tables.tidy(columns, {**own, **by_bans.get((cards.job.table, label), {})}, chosen)
+        yield from tables.tidy(columns, {**own, **by_bans.get((cards.table, label), {})}, chosen)
 
 
 def chart(judged: Sequence[Card]) -> pd.DataFrame:

@@ -26,10 +26,10 @@ def findings(
     """Of worth and use. The cards of the tables that are `taken` are judged by bans too."""
     yield from _worths(judged, least)
     for cards in done:
-        own = [card for card in judged if card.table == cards.job.table and card.copies]
-        yield from _never_offered(own) if cards.job.table in taken else _gaps(cards, own)
+        own = [card for card in judged if card.table == cards.table and card.copies]
+        yield from _never_offered(own) if cards.table in taken else _gaps(cards, own)
         yield from _plays(cards, own)
-    yield from never_finished(done[0].job.experiment, done[0].followed)
+    yield from never_finished(done[0].experiment, done[0].followed)
 
 
 def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
@@ -72,7 +72,7 @@ def _never_offered(own: Sequence[Card]) -> Iterator[Finding]:
 
 def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
     """What could not be measured, and what the game would need."""
-    experiment, table = cards.job.experiment, cards.job.table
+    experiment, table = cards.experiment, cards.table
     if not hands_of(experiment.game, table, experiment.players):
         yield Finding(no_hands(experiment.game, table), "unsure", "worth").on("not judged")
     elif not cards.dealt.any():
@@ -93,7 +93,7 @@ def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
 
 def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
     idle, games = [card for card in own if card.never_played], counted(cards.games, "game")
-    kinds = names.listed(dict.fromkeys(player.strategy.name for player in cards.job.experiment.lineup))
+    kinds = names.listed(dict.fromkeys(player.strategy.name for player in cards.experiment.lineup))
     if drawn := [card for card in idle if card.draws]:
         draws = sum(card.draws for card in drawn)
         text = f"{_some(drawn)} {_are(drawn)} never played by {kinds}, though drawn {counted(draws, 'time')}"
@@ -105,7 +105,7 @@ def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
         yield Finding(text, "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure", "played").on(
             "not judged"
         )
-    if cards.job.counts.sees_plays and not idle:
+    if cards.counts.sees_plays and not idle:
         yield Finding("Every card gets played.", "fine", "played")
 
 

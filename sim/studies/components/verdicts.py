@@ -57,10 +57,10 @@ def judge(
     count = sum(not math.isnan(each.value) for cards in done for each in cards.estimates(WORTH))
     judged = []
     for cards in done:
-        table = cards.job.table
+        table = cards.table
         rates = {metric: cards.estimates(metric) for metric in measured[table] if metric is not WORTH}
         for row, worth in enumerate(cards.estimates(WORTH, ALPHA / max(count, 1))):
-            copies = int(cards.job.experiment.tables[table][row]["count"])
+            copies = int(cards.experiment.tables[table][row]["count"])
             own = {metric: each[row] for metric, each in rates.items()}
             verdict = _verdict(worth, least)
             judged.append(

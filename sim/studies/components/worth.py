@@ -1,4 +1,4 @@
-"""From the sums of a `CardJob` to each card's worth and use.
+"""From the sums of `CardCounts` to each card's worth and use.
 
 Worth comes from the opening deal, which nothing that a player does can affect. It is the slope of a hand's
 win on its copies of the card, among hands of the same seat, role and size. That is one copy against one of
@@ -13,10 +13,12 @@ import numpy as np
 from sim.engine.experiment import Experiment
 from sim.engine.hands import hands_of, played_table
 from sim.engine.rules import card_names, unchanged_rows
+from sim.observers.cards import CardCounts
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.results.tally import WIN
-from sim.runner.summing import CardJob, Sums
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.sheets import Rows
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
@@ -36,8 +38,12 @@ ROUNDING = 1e-12  # A sum of squares below this share of its terms is nothing bu
 class CardEstimates:
     """The estimates that some followed games give, for each row of the job's table."""
 
-    def __init__(self, job: CardJob, followed: Sums) -> None:
-        self.job, self.followed, self.games = job, followed, followed.games
+    def __init__(self, job: Job, total: Total) -> None:
+        (counts,) = job.statistics
+        assert isinstance(counts, CardCounts)
+        self.counts, self.table, self.experiment = counts, counts.table, counts.experiment
+        self.followed = followed = total.summed
+        self.games = total.games
         self._used = followed["endings"].sum(axis=1) > 0  # The groups that have games.
         self._groups = int(self._used.sum())
         self.drawn, self.played = followed["uses"].sum(axis=0).T

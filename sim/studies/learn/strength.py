@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.learning.evaluation import UNITS, Showing
-from sim.runner.job import Job, Played
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.stats.duel import Duel
 from sim.stats.intervals import ALPHA
 
@@ -18,7 +19,7 @@ class Meeting:
     one: Player
     other: Player
     job: Job
-    played: Played
+    played: Total
     showing: Showing
 
     @property

@@ -16,7 +16,8 @@ from sim.loading.strategy import learner_of, strategies_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Metric
 from sim.results.result import Result
-from sim.runner.job import Job, Played
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.studies.learn import tables
 from sim.studies.learn.habits import habits_of
 from sim.studies.learn.result import LearnFacts
@@ -141,7 +142,7 @@ def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]
     stride = jobs[0].stride  # A deal cut short would favour whoever sat first.
     study.games = max(FEWEST_DEALS, -(-study.games // stride)) * stride
 
-    def estimates(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+    def estimates(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:
         showing = Showing.of(metric, job.experiments, played.tallies)
         yield metric, showing.told(showing.own)
 

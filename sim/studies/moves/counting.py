@@ -1,36 +1,36 @@
 """The games that come before the bans, in which the moves are counted."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
 
 from sim.engine.experiment import Experiment
 from sim.observers.moves import MoveCounts
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.summing import Sums, SumsJob
+from sim.runner.job import Job
+from sim.runner.total import Sums, Total
 from sim.studies.moves.picks import USES, Pick
 from sim.studies.shared.planning import usual_games
-from sim.studies.shared.study import Study
+from sim.studies.shared.study import Estimator, Study
 
 FEWER = 5  # Each ban plays as many games again, so by default there are this many times fewer than in a run.
 
 
 def count_moves(study: Study, experiment: Experiment) -> Sums:
-    def estimates(job: SumsJob, counted: Sums) -> Iterator[tuple[str, Estimate]]:
-        found = (pair for pick in Pick.each_move(counted) for pair in pick.uses().items())
+    def estimates(job: Job, counted: Total) -> Iterator[tuple[str, Estimate]]:
+        found = (pair for pick in Pick.each_move(counted.summed) for pair in pick.uses().items())
         return (pair for pair in found if pair[1].reach >= 0)
 
-    (counted,) = play_beside_bans(study, [SumsJob(MoveCounts(experiment))], estimates, USES)
+    (counted,) = play_beside_bans(study, [Job.summing(MoveCounts(experiment))], estimates, USES)
     assert counted
-    return counted
+    return counted.summed
 
 
 def play_beside_bans(
     study: Study,
-    jobs: Sequence[SumsJob],
-    estimates: Callable[[Any, Sums], Iterable[tuple[str, Estimate]]],
+    jobs: Sequence[Job],
+    estimates: Estimator,
     metrics: Collection[Metric],
-) -> list[Sums | None]:
+) -> list[Total | None]:
     """As `Study.play`, for jobs that measure `metrics`. The bans' --precision must not cut them short."""
     usual = max(10, usual_games(study.experiments) // FEWER)
     if not (study.settings.games or study.precision):

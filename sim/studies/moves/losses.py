@@ -14,8 +14,8 @@ from sim.observers.stakes import FIRST, OTHERS
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.results.tally import ENDINGS, GROUPS, POINT, WIN
-from sim.runner.banning import NOTHING, Ban, BanJob, Banned, Failure, banning
-from sim.runner.summing import Sums
+from sim.runner.job import NOTHING, BanPatterns, Job, banning
+from sim.runner.total import Failure, Sums, Total
 from sim.stats.deals import Mean
 from sim.stats.intervals import ALPHA
 from sim.studies.shared.study import Study
@@ -42,11 +42,11 @@ class Loss:
     gave_way: float = 0.0  # How often in a game the ban did, for lack of another move.
 
     @classmethod
-    def between(cls, free: Sums, banned: Sums, job: BanJob) -> "Loss":
+    def between(cls, free: Sums, banned: Sums, job: Job) -> "Loss":
         """Equal players are due equal shares, so what the first got beyond the others in `free` was luck."""
         before, after = (_means(each, job.stride, FIRST) for each in (free, banned))
         lost = {stake: before[stake] - after[stake] for stake in before}
-        if job.among_equals and free.games % job.stride == 0:
+        if _is_among_equals(job) and free.games % job.stride == 0:
             others = _means(free, job.stride, OTHERS, job.experiments[0].players - 1)
             lost = {stake: lost[stake].less_luck(before[stake] - others[stake]) for stake in lost}
         stuck = _stuck(banned, job.stride) - _stuck(free, job.stride)
@@ -69,6 +69,14 @@ class Loss:
         return 2 * math.sqrt(self.free[stake].variance * self.games) or 1.0
 
 
+def _is_among_equals(job: Job) -> bool:
+    """Whether all the players are alike but for the bans, and rotate through the seats."""
+    return (
+        len({player.banned(filter(None, player.ban)) for player in job.experiments[0].lineup}) == 1
+        and job.stride > 1
+    )
+
+
 def _means(sums: Sums, stride: int, whose: int, players: int = 1) -> dict[Metric, Mean]:
     games, deals = sums["endings"].sum(axis=1), sums.games / stride
     return {
@@ -83,25 +91,25 @@ def _stuck(sums: Sums, stride: int) -> Mean:
 
 
 def jobs_for(
-    study: Study, experiment: Experiment, bans: Sequence[Ban], each: int = BANS_IN_A_JOB
-) -> list[BanJob]:
+    study: Study, experiment: Experiment, bans: Sequence[BanPatterns], each: int = BANS_IN_A_JOB
+) -> list[Job]:
     """Learned players first learn to play under bans, once for them all."""
     ready = study.seeded(banning(experiment, NOTHING), experiment.seed) if bans else experiment
-    return [BanJob(ready, some) for some in chunked(bans, each)]
+    return [Job.under_bans(ready, some) for some in chunked(bans, each)]
 
 
-def losses_in(job: BanJob, played: Banned) -> dict[Ban, Loss | Failure]:
+def losses_in(job: Job, played: Total) -> dict[BanPatterns, Loss | Failure]:
     """Or the error of a strategy that cannot play under a ban."""
     return {
-        ban: each if isinstance(each, Failure) else Loss.between(played.free, each, job)
-        for ban, each in zip(job.bans, played.each, strict=True)
+        ban: each if isinstance(each, Failure) else Loss.between(played.summed, each, job)
+        for ban, each in zip(job.bans, played.sums[1:], strict=True)
     }
 
 
-def play_bans(study: Study, jobs: Sequence[BanJob]) -> dict[Ban, Loss | Failure]:
+def play_bans(study: Study, jobs: Sequence[Job]) -> dict[BanPatterns, Loss | Failure]:
     """After Ctrl-C, those that had not begun are left out."""
 
-    def estimates(job: BanJob, played: Banned) -> Iterator[tuple[str, Estimate]]:
+    def estimates(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:
         for loss in losses_in(job, played).values():
             if isinstance(loss, Loss):
                 yield from ((each.name, loss.estimate(each)) for each in stakes_of(study.game))

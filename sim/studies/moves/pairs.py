@@ -8,7 +8,7 @@ from itertools import combinations
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.banning import Ban
+from sim.runner.job import BanPatterns
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import LOSS, Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick
@@ -120,7 +120,7 @@ def _share_a_card(experiment: Experiment, first: Pick, second: Pick) -> bool:
     return any({*first.name} & {*second.name} & {*cards} for cards in experiment.card_names)
 
 
-def _both(picks: tuple[Pick, Pick]) -> Ban:
+def _both(picks: tuple[Pick, Pick]) -> BanPatterns:
     return (*picks[0].ban, *picks[1].ban)
 
 

@@ -9,8 +9,8 @@ from sim.engine.patterns import pattern_of
 from sim.observers.moves import BY_LOSERS, BY_WINNERS, CHOSEN, FORCED, LOSERS, OFFERED, TURNS, WINNERS
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.banning import Ban
-from sim.runner.summing import Sums
+from sim.runner.job import BanPatterns
+from sim.runner.total import Sums
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 
@@ -26,7 +26,7 @@ USES = (OFFERS, CHOICES, PICK_RATE, TURN, BY_WINNER, BY_LOSER)
 @dataclass(frozen=True, eq=False)
 class Pick:
     name: Name
-    ban: Ban
+    ban: BanPatterns
     counts: np.ndarray  # By group, and by the columns of `MoveCounts`.
     among: Sums  # The games that they were counted in.
 

@@ -18,7 +18,7 @@ from sim.results.finding import Evidence, Finding, Level
 from sim.results.judgement import ConcernKind, Judgement
 from sim.results.metrics import Metric
 from sim.results.wording import counted, figure
-from sim.runner.banning import banning
+from sim.runner.job import banning
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import LOSS, stakes_of
 from sim.studies.moves.pairs import Pair, Pairs

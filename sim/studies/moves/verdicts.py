@@ -9,7 +9,7 @@ from sim.engine.experiment import Experiment
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import Evidence
 from sim.results.metrics import Metric
-from sim.runner.banning import Failure
+from sim.runner.total import Failure
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick

@@ -11,7 +11,8 @@ from sim.results.facts import Thresholds
 from sim.results.finding import Evidence, Level
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric, metrics_of
 from sim.results.wording import beside, rise_or_fall
-from sim.runner.job import Difference, Job, Played
+from sim.runner.job import Job
+from sim.runner.total import Difference, Total
 from sim.stats import differences
 from sim.stats.intervals import ALPHA, wilson
 from sim.stats.sample import Sample
@@ -60,7 +61,7 @@ class Effect:
         ]
 
     @classmethod
-    def each_in(cls, job: Job, played: Played) -> list["Effect"]:
+    def each_in(cls, job: Job, played: Total) -> list["Effect"]:
         """Each later experiment of a job against its first."""
         first, *later = map(sample_of, job.experiments, played.tallies)
         return [

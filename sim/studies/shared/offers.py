@@ -11,9 +11,9 @@ from sim.engine.patterns import respelt
 from sim.engine.player import Player, read_player
 from sim.errors import BadInput
 from sim.observers.moves import MoveCounts
-from sim.runner.summing import SumsJob
-from sim.studies.shared.settings import Watcher
+from sim.runner.job import Job
 from sim.system.threads import interruptibly
+from sim.system.watcher import Watcher
 from sim.text import names
 from sim.text.commands import Command
 
@@ -31,8 +31,8 @@ def offered(experiment: Experiment, games: int) -> set[Name]:
     found: set[Name] = set()
     for player in dict.fromkeys([read_player(experiment.game, "random", experiment.rules), *quick]):
         lineup, turns = (player,) * experiment.players, min(experiment.max_turns, MOST_TURNS)
-        job = SumsJob(MoveCounts(replace(experiment, lineup=lineup, seed=0, max_turns=turns)))
-        found.update(job.play(0, games).named)
+        job = Job.summing(MoveCounts(replace(experiment, lineup=lineup, seed=0, max_turns=turns)))
+        found.update(job.play(0, games).summed.named)
     return found
 
 

@@ -14,7 +14,7 @@ from sim.results.finding import Finding
 from sim.results.privacy import path_hider, without_folders
 from sim.results.result import Result
 from sim.results.wording import counted
-from sim.runner.job import Playable, Rows, digest, name_job
+from sim.runner.job import Job, Rows, digest, name_job
 from sim.runner.scheduling import Course, Until
 from sim.store.checkpoints import Checkpoint, name_of
 from sim.store.files import Files
@@ -59,9 +59,7 @@ class Saver:
         self._announced, self._saved_in_all = False, 0
         self._began = self._last = time.monotonic()
 
-    def resume(
-        self, jobs: Sequence[Playable], games: int, until: Until | None, aim: Aim | None
-    ) -> list[Course]:
+    def resume(self, jobs: Sequence[Job], games: int, until: Until | None, aim: Aim | None) -> list[Course]:
         """A course for each job, from the last checkpoint that an unbroken run would have passed."""
         folder = self.claim([experiment for job in jobs for experiment in job.experiments])
         self._progress = {}
@@ -77,7 +75,7 @@ class Saver:
         self._announce()
         return list(self._progress)
 
-    def expect(self, jobs: Sequence[Playable], games: int) -> None:
+    def expect(self, jobs: Sequence[Job], games: int) -> None:
         """Take the folder for all the jobs of a study that resumes them a batch at a time."""
         self.claim([experiment for job in jobs for experiment in job.experiments])
         saved = (self._found.get(name_job(job), ()) for job in jobs)
@@ -137,7 +135,7 @@ class Saver:
                 self._files.write(name, data)
         return self._folder
 
-    def _start(self, folder: Folder, job: Playable, games: int, aim: Aim | None) -> Checkpoint | None:
+    def _start(self, folder: Folder, job: Job, games: int, aim: Aim | None) -> Checkpoint | None:
         name = name_job(job)
         if folder.keep_games:
             games = min(games, *(folder.kept.count(_id(each)) for each in job.experiments))
@@ -149,7 +147,7 @@ class Saver:
         return None
 
     @staticmethod
-    def _keeper(folder: Folder, job: Playable) -> Callable[[int, int, Rows], None]:
+    def _keeper(folder: Folder, job: Job) -> Callable[[int, int, Rows], None]:
         ids = [_id(experiment) for experiment in job.experiments]
         return lambda place, lo, rows: folder.kept.add(ids[place], lo, rows)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, Self, TypeVar
 
@@ -10,8 +10,9 @@ from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.observers.block import MOST_GAMES
 from sim.results.result import Result
-from sim.runner.job import Playable, T, name_job
-from sim.runner.scheduling import Course, Forgotten, Runner, Until
+from sim.runner.job import Job, name_job
+from sim.runner.scheduling import Course, Runner, Until
+from sim.runner.total import Total
 from sim.runner.workers import Threads, Workers, usable_cores
 from sim.studies.shared.settings import Settings
 from sim.text.commands import Command
@@ -76,11 +77,11 @@ class Session:
 
     def play(
         self,
-        jobs: Sequence[Playable[T]],
+        jobs: Sequence[Job],
         games: int,
-        until: Callable[[Any, T], bool] | None = None,
+        until: Until | None = None,
         aim: tuple[str, float] = ("", 0.0),
-    ) -> list[T | None]:
+    ) -> list[Total | None]:
         """Play each job's first `games` games, or stop it at the first fixed count where `until(job, total)`.
 
         `aim` describes `until` to a folder: what it measures, and the precision that satisfies it.
@@ -104,17 +105,17 @@ class Session:
                 self._saver.save_all()
         return [self._courses[name].total for name in names]
 
-    def expect(self, jobs: Sequence[Playable], games: int) -> None:
+    def expect(self, jobs: Sequence[Job], games: int) -> None:
         """These jobs are going to be played a batch at a time."""
         self._expected = len(jobs) * games
         if self._saver:
             self._saver.expect(jobs, games)
 
-    def forget(self, jobs: Sequence[Playable]) -> None:
+    def forget(self, jobs: Sequence[Job]) -> None:
         """Free the totals of jobs that will not be played again."""
         for course in (self._courses[name_job(job)] for job in jobs):
             self._passed += course.games
-            course.total = course.total and Forgotten(course.done)
+            course.total = course.total and Total(course.done)
             for experiment in course.job.experiments:
                 experiment.lighten()
 
@@ -129,7 +130,7 @@ class Session:
             self._saver.save_result(result, list(self._courses.values()), commands)
         return result
 
-    def _carry_on(self, name: str, job: Playable, games: int, until: Until | None) -> Course:
+    def _carry_on(self, name: str, job: Job, games: int, until: Until | None) -> Course:
         earlier = self._courses.get(name) or Course(job, games)
         total = earlier.total if earlier.done <= games and not until else None
         return Course(job, games, until, total, earlier.seconds)

@@ -14,6 +14,7 @@ from sim.errors import BadInput
 from sim.loading.game import Game
 from sim.observers.block import MOST_GAMES
 from sim.system import numba_settings
+from sim.system.watcher import Watcher
 from sim.text import names
 from sim.text.commands import Command
 from sim.text.values import LARGEST, Domain
@@ -24,15 +25,6 @@ SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9}
 MOST_THREADS = 1024
 
 Pairs = Mapping[str, Any] | Iterable[str] | str | None
-
-
-class Watcher:
-    """Whoever shows a user how a study is getting on. `compiling` is called from another thread."""
-
-    def compiling(self) -> None: ...
-    def progress(self, done: int, total: int) -> None: ...
-    def training(self, share: float) -> None: ...
-    def note(self, text: str) -> None: ...
 
 
 class _CommonKeywords(TypedDict, total=False):

@@ -10,7 +10,7 @@ with Study("sweep", planner, experiments, flags) as study:
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
@@ -24,7 +24,8 @@ from sim.results.judgement import Judgement
 from sim.results.metrics import WIN_KINDS, Metric, kinds_of
 from sim.results.result import CUT_SHORT, Result
 from sim.results.tally import Tally
-from sim.runner.job import Job, Playable, Played, T, Total
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, commands_of, games_behind, record_all
 from sim.studies.shared.planning import Planner, all_metrics, usual_games
@@ -37,7 +38,9 @@ from sim.studies.shared.tables import glossary, meanings
 from sim.studies.shared.text import assumptions_of, too_skewed, unseen_games, what_a_stall_is
 from sim.text.commands import Command, Flags
 
-BATCH = 200
+BATCH = 200  # The most jobs whose totals `play_each` holds at once.
+
+Estimator = Callable[[Job, Total], Iterable[tuple[str, Estimate]]]  # It gives a job's figures, by metric.
 
 
 class Study:
@@ -113,9 +116,7 @@ class Study:
         """The experiments, on the study's seed and the same games."""
         return Job(tuple(map(self.seeded, experiments)))
 
-    def play(
-        self, jobs: Sequence[Playable[T]], estimates: Callable[[Any, T], Iterable[tuple[str, Estimate]]]
-    ) -> list[T | None]:
+    def play(self, jobs: Sequence[Job], estimates: Estimator) -> list[Total | None]:
         """Play the jobs to --games or --precision. `estimates` gives a job's figures, by metric.
 
         After Ctrl-C, a job that had not begun gives None. If none had, there is nothing to show.
@@ -142,14 +143,12 @@ class Study:
                     yield job, sample, found
             self.session.forget(batch)
 
-    def _played(
-        self, jobs: Sequence[Playable[T]], estimates: Callable[[Any, T], Iterable[tuple[str, Estimate]]]
-    ) -> list[T | None]:
+    def _played(self, jobs: Sequence[Job], estimates: Estimator) -> list[Total | None]:
         if not (precision := self.precision):
             return self.session.play(jobs, self.games)
         usual = usual_games(self.experiments)
 
-        def enough(job: Playable[T], played: T) -> bool:
+        def enough(job: Job, played: Total) -> bool:
             return precision.may_stop(estimates(job, played), played.games, usual)
 
         return self.session.play(
@@ -158,7 +157,7 @@ class Study:
 
     def _take_stock(self, estimates: Sequence[tuple[str, Estimate]], played: Total) -> None:
         """Note what must be said of a job's figures: a precision not reached, and doubts about its means."""
-        games, tallies = played.games, played.tallies if isinstance(played, Played) else ()
+        games, tallies = played.games, played.tallies
         self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
         precise = self.precision.aims if self.precision else set()
         if self.precision and not self.precision.is_reached(estimates):
@@ -254,6 +253,6 @@ def sample_of(experiment: Experiment, tally: Tally) -> Sample:
     return Sample(tally, kinds, repeats, experiment.game.cooperative)
 
 
-def estimates_of(job: Job, played: Played) -> Iterable[tuple[str, Estimate]]:
+def estimates_of(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
     """Every metric of a job's first experiment."""
     return sample_of(job.experiments[0], played.tallies[0]).estimates().items()

@@ -13,8 +13,8 @@ from sim.results.finding import Evidence, Finding, Level
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.tally import ENDINGS, ENDLESS_TURN, Tally
 from sim.results.wording import Lines, changes_text, counted, figure, some
-from sim.runner.job import Job, Played
-from sim.runner.summing import Sums
+from sim.runner.job import Job
+from sim.runner.total import Sums, Total
 from sim.stats.intervals import ALPHA, could_hide, wilson
 from sim.studies.shared.examples import example_game
 from sim.text import names
@@ -55,7 +55,7 @@ def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
     return f"{limit} or {endless}" if at_limit else endless
 
 
-def unfinished_in(meetings: Sequence[tuple[Job, Played]]) -> Iterator[Finding]:
+def unfinished_in(meetings: Sequence[tuple[Job, Total]]) -> Iterator[Finding]:
     """The games that had no proper end, among some meetings of strategies."""
     tallies = [tally for _, played in meetings for tally in played.tallies]
     for ending in UNFINISHED:

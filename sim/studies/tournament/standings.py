@@ -12,7 +12,8 @@ from sim.loading.game import Game
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
 from sim.results.tally import POINT, WIN
-from sim.runner.job import Job, Played
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.stats.deals import Mean
 from sim.stats.duel import Duel
 from sim.stats.intervals import ALPHA
@@ -37,7 +38,7 @@ class Meeting:
     """The games of two strategies against each other, or of one by itself."""
 
     job: Job
-    played: Played
+    played: Total
 
     @property
     def sides(self) -> list[Player]:

@@ -8,7 +8,8 @@ from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.results.estimate import Estimate
 from sim.results.result import Result
-from sim.runner.job import Job, Played
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, Keywords
 from sim.studies.shared.study import Study
@@ -97,7 +98,7 @@ def _usual_games(matches: Sequence[Sequence[Experiment]]) -> int:
     return round(games, 2 - len(str(games)))
 
 
-def _means(job: Job, played: Played) -> Iterator[tuple[str, Estimate]]:
+def _means(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:
     meeting = Meeting(job, played)
     for metric in metrics_for(job.experiments[0].game, contested=len(meeting.sides) > 1):
         if metric in (WINS, SCORE, TURNS) and played.games >= job.stride:

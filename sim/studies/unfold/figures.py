@@ -12,7 +12,7 @@ from sim.observers.tracks import Track, tracks_of
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
 from sim.results.tally import POINT, WIN
-from sim.runner.summing import Sums
+from sim.runner.total import Sums
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 

@@ -15,7 +15,7 @@ from sim.observers.tracks import followed
 from sim.results.estimate import ESTIMATE
 from sim.results.metrics import Metric
 from sim.results.tally import POINT
-from sim.runner.summing import Sums
+from sim.runner.total import Sums
 from sim.stats import intervals
 from sim.studies.unfold.figures import SIDES
 

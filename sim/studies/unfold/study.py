@@ -13,7 +13,8 @@ from sim.observers.pace import Pace
 from sim.observers.tracks import tracks_of
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.result import Result
-from sim.runner.summing import Sums, SumsJob
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.studies.shared import tables
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, Keywords
@@ -35,9 +36,9 @@ def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[Keywords]) -> Result
     planned = planner.plan()
     figures = dict(figures_of(planned))
 
-    def estimates(job: SumsJob, played: Sums) -> Iterable[tuple[str, Estimate]]:
+    def estimates(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
         aims = study.precision.aims if study.precision else ()
-        found = ((each.name, read(played)) for each, read in figures.items() if each.name in aims)
+        found = ((each.name, read(played.summed)) for each, read in figures.items() if each.name in aims)
         return (pair for pair in found if pair[1].known)
 
     metrics = [*figures, *shapes.metrics_of(planned)]
@@ -48,8 +49,9 @@ def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[Keywords]) -> Result
             del figures[DEAL]
         experiment = study.seeded(planned)
         kinds = [Curves, Finals, Pace, Deals] if DEAL in figures else [Curves, Finals, Pace]
-        (played,) = study.play([SumsJob(*(kind(experiment) for kind in kinds))], estimates)
-        assert played
+        (total,) = study.play([Job.summing(*(kind(experiment) for kind in kinds))], estimates)
+        assert total
+        played = total.summed
         found = {each.name: read(played) for each, read in figures.items()}
         curves, histograms = shapes.curves(experiment, played), shapes.histograms(played)
         tracks = [TrackRecord(track.key, track.name, track.meaning) for track in tracks_of(study.game)]

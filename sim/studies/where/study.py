@@ -6,7 +6,8 @@ import pandas as pd
 
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.result import Result
-from sim.runner.filtering import Matched, MatchingJob
+from sim.runner.job import Job
+from sim.runner.total import Total
 from sim.stats.intervals import wilson
 from sim.studies.shared import tables
 from sim.studies.shared.conditions import MATCHED, for_a_folder, read_condition
@@ -36,13 +37,14 @@ def run_where(game: AnyGame, condition: str, settings: Keywords) -> Result[Where
         words=["run", planner.game.reference],
     ) as study:
         experiment = study.seeded(planned)
-        (played,) = study.play([MatchingJob(experiment, steps)], _aims)
+        job = Job((experiment,), condition=steps)
+        (played,) = study.play([job], _aims)
         assert played
-        found, every = _estimates(MatchingJob(experiment, steps), played), sample_of(experiment, played.every)
+        found, every = _estimates(job, played), sample_of(experiment, played.tallies[0])
         count = played.matching.games if played.matching else 0
         facts = WhereFacts(
             **vars(study.facts(experiment, played.games)),
-            examples={MATCHED.name: list(played.examples)},
+            examples={MATCHED.name: list(played.matches)},
             where=text,
             matched=count,
         )
@@ -57,18 +59,18 @@ def run_where(game: AnyGame, condition: str, settings: Keywords) -> Result[Where
             assumptions=[SELECTED] if count else [],
             examples=[
                 Example(experiment, index, f"Match {number}")
-                for number, index in enumerate(played.examples, 1)
+                for number, index in enumerate(played.matches, 1)
             ],
         )
 
 
-def _estimates(job: MatchingJob, played: Matched) -> dict[str, Estimate]:
-    every, matching = sample_of(job.experiment, played.every), played.matching
+def _estimates(job: Job, played: Total) -> dict[str, Estimate]:
+    every, matching = sample_of(job.experiments[0], played.tallies[0]), played.matching
     share = wilson((matching.games if matching else 0) / every.games, every.games / every.repeats)
-    return {MATCHED.name: share, **(sample_of(job.experiment, matching).estimates() if matching else {})}
+    return {MATCHED.name: share, **(sample_of(job.experiments[0], matching).estimates() if matching else {})}
 
 
-def _aims(job: MatchingJob, played: Matched) -> Iterable[tuple[str, Estimate]]:
+def _aims(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
     """Until a game matches, nothing is known of the other metrics."""
     unknown = {each.name: UNKNOWN for each in all_metrics(job.experiments)}
     return (unknown | _estimates(job, played)).items()

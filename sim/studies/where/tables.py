@@ -7,7 +7,7 @@ import pandas as pd
 from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
-from sim.runner.filtering import Matched
+from sim.runner.total import Total
 from sim.stats.sample import Sample
 from sim.studies.shared import tables
 from sim.studies.shared.study import Study
@@ -15,7 +15,7 @@ from sim.studies.shared.study import Study
 SHOWN = ("role wins", "ending", "event per game", "measure")
 
 
-def charts(played: Matched, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
+def charts(played: Total, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
     lengths = sorted(played.matching.lengths.items()) if played.matching else []
     return {
         "metrics": pd.DataFrame(tables.tidy({}, found, found)),

@@ -7,7 +7,7 @@ from sim.results.estimate import Estimate
 from sim.results.finding import Evidence, Finding
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import counted, figure, rarity
-from sim.runner.filtering import Matched
+from sim.runner.total import Total
 from sim.studies.shared.conditions import MATCHED
 from sim.studies.shared.examples import example_game
 from sim.studies.shared.study import sample_of
@@ -15,14 +15,14 @@ from sim.studies.shared.text import SEE_ONE, how_many, unfinished
 
 
 def findings(
-    experiment: Experiment, condition: str, played: Matched, found: Mapping[str, Estimate]
+    experiment: Experiment, condition: str, played: Total, found: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
     share, matching = found[MATCHED.name], played.matching
     if matching is None:
         text = f"No game in {played.games:,} meets “{condition}”: the chance is under {rarity(share.high)}."
         yield Finding(text, "fine", "matched").on("described", Evidence(MATCHED.name, share))
         return
-    first, *others = (example_game(experiment, index) for index in played.examples)
+    first, *others = (example_game(experiment, index) for index in played.matches)
     meet = "meets" if matching.games == 1 else "meet"
     text = f"{how_many(matching.games, played.games, share)} {meet} “{condition}”."
     yield (
@@ -36,7 +36,7 @@ def findings(
         cut = "at least " if matching.total("end.timeout") else ""
         lengths = (
             figure(each["turns.mean"], "turns")
-            for each in (found, sample_of(experiment, played.every).estimates())
+            for each in (found, sample_of(experiment, played.tallies[0]).estimates())
         )
         yield Finding(
             "They last {}{} turns on average, and all games {}.".format(cut, *lengths), "fine", "length"
