@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster. A block travels as one pickle, with the user's game, strategies and tables."""
+"""Workers on a Dask cluster."""
 
 import logging
 import math
@@ -10,16 +10,18 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
-from functools import cache, partial
+from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from sim.errors import BadInput
-from sim.runner.job import Job, digest, name_job
+from sim.runner import transport
+from sim.runner.job import Job, name_job
 from sim.runner.workers import Deliver, Delivery, Order, fulfil, prepare_all
 from sim.system.threads import GLANCE, interruptibly
 
@@ -46,6 +48,7 @@ class Cluster:
         self._client: Any = None
         self._children: list[subprocess.Popen[bytes]] = []
         self._futures: set[Any] = set()
+        self._uploads: dict[object, Any] = {}  # Each value that tasks share has its future here.
         self._prepared: set[tuple[str, ...]] = set()
         self._threads: dict[str, int] = {}  # By worker.
         self._exits = ExitStack()
@@ -59,15 +62,9 @@ class Cluster:
         interruptibly(partial(prepare_all, jobs, compiling))
         if self._local:
             self._await_local_workers()
-        kinds = {tuple(each.code for each in job.experiments): job for job in jobs}
-        errand = partial(prepare_all, [job for kind, job in kinds.items() if kind not in self._prepared])
-        if kinds.keys() - self._prepared:
-            futures = [self._send(errand, workers=[each], allow_other_workers=True) for each in self._threads]
-            while not all(future.done() for future in futures):
-                time.sleep(GLANCE / 4)
-                self.count()
-            for future in futures:
-                self._collect(future)
+        kinds = {tuple(experiment.code for experiment in job.experiments): job for job in jobs}
+        if new := [job for kind, job in kinds.items() if kind not in self._prepared]:
+            self._compile_on_workers(new)
         self._prepared.update(kinds)
 
     def count(self) -> int:
@@ -88,7 +85,7 @@ class Cluster:
                 deliver(Delivery(error=error))
 
         # Fetching waits if the worker has just died, and must not hold up Dask's one thread for callbacks.
-        self._send(partial(_play, order, name_job(order.job))).add_done_callback(
+        self._send(partial(_play, order, name_job(order.job)), [order.job]).add_done_callback(
             lambda future: threading.Thread(target=arrived, args=[future], daemon=True).start()
         )
 
@@ -111,7 +108,8 @@ class Cluster:
         try:
             connect = partial(distributed.Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
             # Dask's own timeout does not cover a server that accepts the connection and then says nothing.
-            self._client = interruptibly(connect, math.inf if self._local else CONNECT_SECONDS + 1)
+            with warnings.catch_warnings(action="ignore"):  # It lists versions that differ. Each task checks.
+                self._client = interruptibly(connect, math.inf if self._local else CONNECT_SECONDS + 1)
         except Exception as error:  # Which one depends on what, if anything, is listening there.
             raise BadInput(
                 f"cannot reach a Dask scheduler at {address}. "
@@ -174,29 +172,44 @@ class Cluster:
             self._manned = self._counted
         return len(self._threads)
 
-    def _send(self, errand: Callable[[], object], **where: Any) -> Any:
-        # Being nested, this function travels whole, so that it can report a worker that lacks our code.
-        def playtester(expected: str, parcel: bytes) -> bytes | str:
-            try:
-                from sim.runner import cluster
-            except ImportError as error:
-                return f"cannot import Playtester ({error})"
-            if cluster.fingerprint() != expected:
-                return "has different Playtester code"
-            return pickle.dumps(pickle.loads(parcel)())
+    def _compile_on_workers(self, jobs: Sequence[Job]) -> None:
+        """Wait only for workers that are still there. One that replaces them compiles at its first block."""
+        task = partial(prepare_all, jobs)
+        futures = {worker: self._send(task, jobs, workers=[worker]) for worker in self._threads}
+        while futures:
+            time.sleep(GLANCE / 4)
+            self.count()
+            for worker, future in list(futures.items()):
+                if worker not in self._threads:
+                    futures.pop(worker).release()
+                elif future.done():
+                    self._collect(futures.pop(worker))
 
+    def _send(self, task: Callable[[], object], jobs: Sequence[Job], **where: Any) -> Any:
+        pickled, shared = transport.pack(task, jobs)
         try:
-            future = self._client.submit(playtester, fingerprint(), pickle.dumps(errand), pure=False, **where)
+            names = {"python": transport.PYTHON, "code": transport.fingerprint(), "pickled": pickled}
+            arguments = transport.ENTRY, {**names, "shared": [self._upload(value) for value in shared]}
+            future = self._client.submit(eval, *arguments, key=f"playtester-{uuid4().hex}", **where)
         except (OSError, RuntimeError) as error:
             raise self._lost("its scheduler has gone") from error
         self._futures.add(future)
         return future
+
+    def _upload(self, value: object) -> Any:
+        """A future for the value's pickle. Scattered data would be lost with the workers that hold it."""
+        if value not in self._uploads:
+            with warnings.catch_warnings(action="ignore"):  # Dask advises scattering anything large.
+                self._uploads[value] = self._client.submit(bytes, pickle.dumps(value), pure=False)
+        return self._uploads[value]
 
     def _collect(self, future: Any) -> Any:
         import distributed
 
         try:
             answer = future.result()
+        except ImportError as error:
+            answer = f"cannot import Playtester ({error})"
         except distributed.KilledWorker as error:
             raise self._lost("its workers keep dying on the same games") from error
         except (CancelledError, OSError) as error:
@@ -206,7 +219,7 @@ class Cluster:
         if isinstance(answer, str):
             raise BadInput(
                 f"a worker of {self._address} {answer}. "
-                "Install the same Playtester on every machine, and restart the workers."
+                "Install the same Playtester and Python on every machine, and restart the workers."
             )
         return pickle.loads(answer)
 
@@ -232,30 +245,6 @@ def _play(order: Order, name: str) -> Delivery:
         )
     prepare_all([order.job])  # A worker that joined late compiles here, where it does not count as play.
     return fulfil(order, None)
-
-
-@cache
-def fingerprint() -> str:
-    """A hash of the code that plays. A version number would not do: two checkouts can share one."""
-    root = Path(__file__).parents[2]
-    folders = (
-        "sim/kit",
-        "sim/compiler",
-        "sim/loading",
-        "sim/engine",
-        "sim/replaying",
-        "sim/observers",
-        "sim/runner",
-        "sim/learning",
-        "sim/games",
-        "sim/examples",
-        "strategies",
-    )
-    sources = [
-        root / "sim/results/tally.py",
-        *(path for each in folders for path in (root / each).rglob("*.py")),
-    ]
-    return digest(path.read_text(encoding="utf-8") for path in sorted(sources, key=Path.as_posix))
 
 
 def _quietly(close: Callable[[], object]) -> None:

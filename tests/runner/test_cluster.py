@@ -11,7 +11,7 @@ import pytest
 
 import sim
 from sim.errors import BadInput
-from sim.runner import cluster
+from sim.runner import cluster, transport
 from sim.store import load
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import Settings
@@ -84,7 +84,7 @@ def test_a_real_cluster(scheduler, worker, tmp_path, monkeypatch):
     assert load(out).games.equals(load(tmp_path / "here").games)
 
     with monkeypatch.context() as patch, pytest.raises(BadInput, match="has different Playtester code"):
-        patch.setattr(cluster, "fingerprint", lambda: "another release")
+        patch.setattr(transport, "fingerprint", lambda: "another release")
         study(scheduler=address)
 
     monkeypatch.setattr(cluster, "NEXT_WORKER_SECONDS", 0)
