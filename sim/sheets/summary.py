@@ -56,7 +56,8 @@ def count_note(header: Header, rows: list[Row], columns: Sequence[Column]) -> st
         return text
     places.sort(key=lambda place: place in header.places.values())  # A column that is not read is likelier.
     example = cell_at(header.cells, places[0])
-    way_out = f", or declare count: int = kit.column(header={example!r})" if example != "" else ""
+    argument = "..." if places[1:] else repr(example)
+    way_out = f", or declare count: int = kit.column(header={argument})" if example != "" else ""
     candidates = _some([_heading(header, place) for place in places], "or")
     return f"{text} If {candidates} is the number of copies, head it Count{way_out}."
 
