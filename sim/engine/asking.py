@@ -1,4 +1,4 @@
-"""Games that ask, and games whose moves have names, as the loop knows games: with moves as whole numbers."""
+"""Adapters that show the loop games that ask, and games whose moves have names, as integer moves."""
 
 from collections import namedtuple
 from typing import Any
@@ -46,7 +46,7 @@ def offer_answers(state: Any, rules: Any, legal: kit.Legal) -> None:
 
 
 class Answers:
-    """How to get at the options of a game that asks."""
+    """Converts between the integer moves of a game that asks and the options of its question."""
 
     @staticmethod
     def given(state: Any, rules: Any, function: Any) -> Any:
@@ -66,7 +66,7 @@ class Answers:
 
 
 def named_moves(moves: Any) -> Any:
-    """The same as `Answers`, for a game whose `moves` gives them names."""
+    """Converts between integer moves and their names, for a game whose `moves` gives names."""
 
     class NamedMoves:
         @staticmethod
@@ -98,7 +98,7 @@ def offer_named(naming: Any) -> Any:
 
 
 def taking_names(naming: Any, function: Any) -> Any:
-    """For `function(state, rules, move, ...)`, one that takes the move as a whole number."""
+    """Wrap `function(state, rules, move, ...)`, which takes a named move, so that it takes an integer."""
 
     def by_number(state: Any, rules: Any, move: int, *more: Any) -> Any:
         named = naming.given(state, rules, lambda options: naming.named(state, options, move))
@@ -122,7 +122,7 @@ def deciding(naming: Any, strategy: Any, narrowed: bool, compiled: bool) -> Any:
 
     def decide_narrowly(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, *extras: Any) -> int:
         def with_options(options: Any) -> int:
-            left = [each for each in options if naming.move_for(state, options, each) in legal]
+            left = [option for option in options if naming.move_for(state, options, option) in legal]
             answer = choose(state, rules, naming.fewer(options, left), dice, *extras)
             return naming.move_for(state, options, answer)
 

@@ -51,14 +51,19 @@ def is_compiled(
         _warn(guards.uses_of_chance(experiment))
         return False
     problems = {
-        each for function in (*needed_by(experiment), *more) for each in _problems_of(function, compiling)
+        problem
+        for function in (*needed_by(experiment), *more)
+        for problem in _problems_of(function, compiling)
     }
     if problems:  # The compiler has not seen what lies behind a line that it cannot translate.
         problems |= guards.uses_of_chance(experiment)
     if any(problem.is_fault for problem in problems):
         raise _in_words(problems | _all_problems(functions_of(experiment)))
     if problems - _told:
-        note(f"{SLOW}:\n" + "\n".join(at_line(each.file, each.line, each.text) for each in sorted(problems)))
+        note(
+            f"{SLOW}:\n"
+            + "\n".join(at_line(problem.file, problem.line, problem.text) for problem in sorted(problems))
+        )
         _told.update(problems)
     for function in () if problems else _called_by(experiment):
         function.address()
@@ -100,17 +105,17 @@ def _problems_of(function: RuleFunction, compiling: Compiling) -> list[Problem]:
 
 
 def _every_function(functions: RuleFunctions) -> list[RuleFunction]:
-    """Those of the game's file, whether or not this run would call them."""
-    game, found = functions.game, list(functions.hooks_for(True).values())
+    """Every function of the game's file, whether or not this run would call it."""
+    game, listed = functions.game, list(functions.hooks_for(True).values())
     if game.has("card_played"):
-        found.append(functions.card_played)
+        listed.append(functions.card_played)
     if game.namers:
-        found += functions.labelling
+        listed += functions.labelling
     for name, function in marked(game.module, "strategy").items():
         if 4 <= function.__code__.co_argcount <= 6:
             with suppress(GameError):  # It is reported when that strategy is chosen.
-                found.append(functions.strategy(Strategy(name, game.source, name)))
-    return found
+                listed.append(functions.strategy(Strategy(name, game.source, name)))
+    return listed
 
 
 def _all_problems(functions: RuleFunctions) -> set[Problem]:
@@ -121,18 +126,20 @@ def _all_problems(functions: RuleFunctions) -> set[Problem]:
 
 
 def _in_words(problems: Collection[Problem]) -> GameError:
-    faults = sorted({(each.file, each.line, each.text) for each in problems if each.is_fault})
+    faults = sorted({(problem.file, problem.line, problem.text) for problem in problems if problem.is_fault})
     lines = [at_line(*fault) for fault in faults]
     if len(lines) > 1:
         lines.insert(0, f"there are {len(lines)} problems.")
-    if slow := sorted({(each.file, each.line, each.text) for each in problems if not each.is_fault}):
-        lines += [ALSO_SLOW, *(at_line(*each) for each in slow)]
+    if slow := sorted(
+        {(problem.file, problem.line, problem.text) for problem in problems if not problem.is_fault}
+    ):
+        lines += [ALSO_SLOW, *(at_line(*obstacle) for obstacle in slow)]
     return GameError("\n".join(lines))
 
 
 @lru_cache(maxsize=64)
 def _refuse_misspelt_cards(functions: RuleFunctions) -> None:
-    """Plain play would never match such a name. Translating takes time, so first look for a near miss."""
+    """Refuse a misspelt card, which plain play would never match. Only a near miss is worth translating."""
     names = [
         name for (_, column), words in functions.world.words.items() if column == "name" for name in words
     ]
@@ -142,22 +149,24 @@ def _refuse_misspelt_cards(functions: RuleFunctions) -> None:
     words -= {word for column in functions.world.words.values() for word in column}
     words -= {word for option in functions.game.options.values() for word in _choices_of(option)}
     if any(difflib.get_close_matches(word, names, 1, 0.7) for word in words if len(word) < 80):
-        if misspelt := [each for each in _all_problems(functions) if each.cause is Cause.UNKNOWN_CARD]:
+        if misspelt := [
+            problem for problem in _all_problems(functions) if problem.cause is Cause.UNKNOWN_CARD
+        ]:
             raise _in_words(misspelt)
 
 
 @lru_cache(maxsize=64)
 def _refuse_misspelt_questions(functions: RuleFunctions, strategy: Strategy) -> None:
-    """Plain play would leave such a question to chance. First look for one that is written nowhere else."""
+    """Refuse a misspelt question, which plain play would leave to chance. Only a lone word is suspect."""
     if not strategy.mark.questions:
         return
     nodes = [node for text in functions.game.source.texts.values() for node in ast.walk(ast.parse(text))]
-    decorators = (each for node in nodes for each in getattr(node, "decorator_list", ()))
-    in_decorators = {id(node) for each in decorators for node in ast.walk(each)}
+    decorators = (decorator for node in nodes for decorator in getattr(node, "decorator_list", ()))
+    in_decorators = {id(node) for decorator in decorators for node in ast.walk(decorator)}
     words = {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in in_decorators}
     if not words.issuperset(strategy.mark.questions):
         problems = functions.strategy(strategy).task.translate().problems
-        if misspelt := [each for each in problems if each.cause is Cause.UNKNOWN_QUESTION]:
+        if misspelt := [problem for problem in problems if problem.cause is Cause.UNKNOWN_QUESTION]:
             raise _in_words(misspelt)
 
 

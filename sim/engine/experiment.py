@@ -26,9 +26,9 @@ MOST_SEATINGS = math.factorial(8)
 @dataclass(frozen=True, eq=False)
 class Experiment:
     game: Game
-    changed: Mapping[str, Value]  # The options that were given.
+    changed: Mapping[str, Value]  # The options that the user set.
     tables: Mapping[str, Rows]
-    lineup: tuple[Player, ...]  # One for each seat.
+    lineup: tuple[Player, ...]  # There is one player for each seat.
     named: int  # How many strategies were given. The last fills the lineup.
     seed: int
     max_turns: int
@@ -114,7 +114,7 @@ class Experiment:
 
     @cached_property
     def key(self) -> str:
-        """Equal for experiments that, given the same code, play the same games."""
+        """A hash that is equal for experiments that, given the same code, play the same games."""
         rules: list[Any] = [self.tables.get(name) or self.rules[name] for name in self.game.options]
         lineup = [_identity_of(player) for player in self.lineup]
         if self.game.has("prepare") and not self.game.source.stands_alone:  # It may have read anything.

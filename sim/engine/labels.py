@@ -23,7 +23,7 @@ class Labels(kit.Record):
     """Each label that has come up, at a place of its own. Once it is full, the rest share the last place."""
 
     count: int
-    codes: Any = _NUMBERS  # By place, like the next.
+    codes: Any = _NUMBERS  # This and the next are indexed by the label's place.
     games: Any = _NUMBERS
     slots: Any = _NUMBERS  # A hash table of places, counted from 1.
 
@@ -42,7 +42,7 @@ class Labels(kit.Record):
 
 
 def make_room(labels: Labels, room: int) -> None:
-    """`room` is a power of two."""
+    """Allocate the tables for `room` labels, which must be a power of two."""
     labels.codes, labels.games = layout.scratch("q", room), layout.scratch("q", room)
     labels.slots = layout.scratch("q", 2 * room)
 
@@ -71,5 +71,5 @@ def text_of(name: Name) -> str:
 
 @lru_cache(maxsize=256)
 def known_names(*about: Hashable) -> dict[int, Name]:
-    """The names that this process has learnt, by label. Whoever learns another adds it."""
+    """The names that this process has met, by label. Callers add any others that they meet."""
     return {}

@@ -33,7 +33,7 @@ class WildScore(Exception):
 
 @kernel("the loop that plays and counts")
 def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
-    """Returns how many were played, which is fewer only if it was told to stop."""
+    """Play games `lo` up to `hi`. Returns how many were played, which is fewer only after a stop."""
     state, rules, stop = match.state, match.rules, match.stop
     match.group, place = lo // match.stride % GROUPS, lo % match.stride
     for index in range(lo, hi):
@@ -62,7 +62,7 @@ def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
 
 
 def forget(match: Match) -> None:
-    """If a strategy remembered earlier games, its play would depend on how they were shared among threads."""
+    """Clear the strategies' memory, or their play would depend on how games were shared among threads."""
     for number in range(match.scratch_count):
         scratch = match.scratches[number]
         copy(scratch.blank, scratch.memory, scratch.size)
@@ -151,7 +151,7 @@ def narrow(match: Match, chair: Chair) -> bool:
 
 
 def decide_narrowly(match: Match, chair: Chair, dice: kit.Dice) -> int:
-    """A strategy may not read its options. If it makes a banned move, chance chooses another."""
+    """Choose among the allowed moves. A strategy that ignores its options may be overruled by chance."""
     allowed, state, rules = chair.ban.allowed, match.state, match.rules
     if len(allowed) > 1 and not dice.chance(chair.mistakes):
         match.move = call(chair.ban.decide, state, rules, allowed, dice, chair.params, chair.search)
@@ -203,7 +203,7 @@ def check_size(numbers: kit.Array, count: int) -> None:
 
 @kernel("the steps by which one game is followed")
 def step(match: Match, what: int, argument: int) -> int:
-    """One part of a game, for those who follow it from Python."""
+    """Take one step of a game, for code that follows it from Python."""
     if what == BEGIN:
         begin(match, argument)
     elif what == OFFER:

@@ -1,4 +1,4 @@
-"""What the loop plays with: one thread's players and rules, and the game in hand."""
+"""The records that the loop works on: one thread's players and rules, and the current game."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ class Ban(kit.Record):
     """The moves that a player may not make while it has another."""
 
     labels: Labels
-    forbidden: Any = layout.link(layout.scratch_shape("B"))  # By the labels' places.
+    forbidden: Any = layout.link(layout.scratch_shape("B"))  # This is indexed by the label's place.
     decide: Function  # The player's strategy, in a form that takes its options from `allowed`.
     gave_way: int  # How often every legal move was a banned one.
     allowed: kit.Legal
@@ -46,13 +46,13 @@ class Chair(kit.Record):
     mistakes: float
     has_ban: bool
     ban: Any = layout.link(layout.shape_of(Ban))
-    hampered: bool  # By either of those, which is quicker to test.
+    hampered: bool  # Whether it makes mistakes or has a ban. One test is quicker than two.
     trusted: bool
     personal: kit.Array = kit.array(MOST_PERSONAL)  # The bits of each option that belongs to the player.
 
 
 class Match(kit.Record):
-    """What every game of an experiment shares, and then the game in hand."""
+    """The settings that every game of an experiment shares, and then the current game."""
 
     hooks: Hooks
     state: Any = layout.link(STATE)
@@ -61,7 +61,7 @@ class Match(kit.Record):
     state_size: int
     # If any are listed, a game begins by copying only these lines of `blank`.
     blank_lines: Any = layout.link(layout.scratch_shape("q"))
-    seed: int  # Mixed, so that neighbouring seeds share no games.
+    seed: int  # It has been hashed, so that neighbouring seeds share no games.
     max_turns: int
     seatings: int
     same_deals: bool
@@ -71,7 +71,7 @@ class Match(kit.Record):
     orders: Any = layout.link(layout.scratch_shape("B"))  # The player in each seat, for each seating.
     personal_offsets: kit.Pile = kit.pile(MOST_PERSONAL)  # Where in the rules each player's options go.
     role_cards: kit.Pile = kit.pile(MOST_ROLES)
-    has_teams: bool  # Then a role's win is counted whole, and not shared with the rest of its team.
+    has_teams: bool  # With teams, a role's win is counted whole, and is not shared with the rest of its team.
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
     scratches: kit.Array = kit.array(
         2 * MOST_SEATS * (COPIES + 3), of=Scratch
@@ -80,7 +80,7 @@ class Match(kit.Record):
     keeps_options: bool  # Whether it is a compiled game that asks, whose `moves` the loop need not call.
     keeps_secrets: bool  # Whether a search plays a game that asks.
     secrets: Any = layout.link(SECRETS)
-    renames: bool  # Whether a move's label is not the move itself, but what this gives:
+    renames: bool  # Whether a move's label comes from the function `label`, and is not the move itself.
     label: Function
     stop: Any = layout.link(layout.shape_of(Flag))
     stride: int  # Game i is counted in group (i // stride) % GROUPS.
@@ -89,8 +89,9 @@ class Match(kit.Record):
     group: int
     sitting: kit.Array = kit.array(MOST_SEATS)  # The player in each seat.
     dice: kit.Dice
-    seat_rngs: kit.Array = kit.array(MOST_SEATS, of=kit.Dice)  # Each seat's own, so no bot moves the deal.
-    roles: kit.Pile = kit.pile(MOST_ROLES)  # As they were dealt.
+    # Each seat has its own generator, so that no strategy's draws change the deal.
+    seat_rngs: kit.Array = kit.array(MOST_SEATS, of=kit.Dice)
+    roles: kit.Pile = kit.pile(MOST_ROLES)  # The roles, in the order in which they were dealt.
     move: int
     moves_in_turn: int
     is_applying: bool  # Whether the move has been chosen. Only the watchdog reads it.

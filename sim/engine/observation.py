@@ -23,7 +23,7 @@ HIDDEN = Unseen.HIDDEN
 
 
 class Fields(dict[str, Any]):
-    """A record's values."""
+    """The values of a record's fields."""
 
 
 class Seats(list[Any]):

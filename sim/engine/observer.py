@@ -1,4 +1,4 @@
-"""What the loop tells as it plays. It is compiled with its observers, so an empty method costs nothing."""
+"""The events that the loop reports. It is compiled with its observers, so an empty method is free."""
 
 import math
 from collections.abc import Sequence
@@ -15,11 +15,12 @@ from sim.results.tally import POINT, WIN
 
 # Declare a field as a row of any length, which `layout.scratch` makes.
 NUMBERS, FRACTIONS = layout.link(layout.scratch_shape("q")), layout.link(layout.scratch_shape("d"))
-SHARES = tuple(WIN // max(winners, 1) for winners in range(MOST_SEATS + 1))  # Of a win, by its winners.
+# A winner's share of a win, indexed by the number of winners.
+SHARES = tuple(WIN // max(winners, 1) for winners in range(MOST_SEATS + 1))
 
 
 def add_points(sums: Any, place: int, number: float) -> None:
-    """Each place is two of the `sums`: a whole part and a fraction. So they add exactly, in any order."""
+    """Add a float to a fixed-point sum, which is two integers and so adds exactly in any order."""
     whole = math.floor(number)
     sums[2 * place] += whole
     sums[2 * place + 1] += int((number - whole) * POINT + 0.5)
@@ -31,7 +32,7 @@ def points_in(sums: np.ndarray) -> np.ndarray:
 
 
 class Observer(kit.Record):
-    """Its fields are its notes and its sums. It reads the match, and never changes it."""
+    """An observer's fields hold its counts. It reads the match, and never changes it."""
 
     def start(self, match: Match) -> None:
         """A game has been set up."""

@@ -12,7 +12,7 @@ from sim.engine.labels import Name, text_of
 
 
 def read_patterns(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(each.strip() for each in text.split("+") if each.strip()))
+    return tuple(dict.fromkeys(part.strip() for part in text.split("+") if part.strip()))
 
 
 def pattern_of(name: Name) -> str:
@@ -21,7 +21,7 @@ def pattern_of(name: Name) -> str:
 
 
 def escaped(text: str) -> str:
-    return re.sub(r"[%*+,;=]|^ | $", lambda found: f"%{ord(found[0]):02X}", text)
+    return re.sub(r"[%*+,;=]|^ | $", lambda match: f"%{ord(match[0]):02X}", text)
 
 
 def fits(name: Name, patterns: Sequence[str]) -> bool:
@@ -35,8 +35,8 @@ def respelt(pattern: str, known: Iterable[Name]) -> str | None:
         return pattern
     loose = (r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", part))) for part in _literals(pattern))
     any_spelling = re.compile(".*".join(f"({part})" for part in loose), re.IGNORECASE | re.DOTALL)
-    found = next(filter(None, map(any_spelling.fullmatch, texts)), None)
-    return "*".join(map(escaped, found.groups())) if found else None
+    match = next(filter(None, map(any_spelling.fullmatch, texts)), None)
+    return "*".join(map(escaped, match.groups())) if match else None
 
 
 def _literals(pattern: str) -> list[str]:

@@ -15,7 +15,7 @@ from sim.text import names
 from sim.text.values import Domain, Value, spelt
 
 GUIDE = Option("option", "random", "The strategy that makes the moves of its rollouts", Domain(str))
-GUIDED_ROLLOUT = 10  # It takes about so many times as long as a random one.
+GUIDED_ROLLOUT = 10  # A guided rollout takes about this many times as long as a random one.
 BAN = Option("option", "", "Moves that it may not make, joined by +, with * for any text", Domain(str))
 
 
@@ -25,10 +25,12 @@ class Player:
 
     strategy: Strategy
     values: tuple[tuple[str, Value], ...]  # Every parameter, `mistakes`, and every option that is per player.
-    settings: Mapping[str, Value] = field(compare=False)  # Those that were given.
+    settings: Mapping[str, Value] = field(compare=False)  # The settings that the user gave.
     guide: "Player | None" = None
-    unsaid: Mapping[str, Value] = field(default_factory=dict, compare=False)  # Those that a study has added.
-    learnt: Any = field(default=None, compare=False)  # `sim.learning` fills it in, for one that learns.
+    # The settings that a study has added.
+    unsaid: Mapping[str, Value] = field(default_factory=dict, compare=False)
+    # For a learner, `sim.learning` puts the trained player here.
+    learnt: Any = field(default=None, compare=False)
     ban: tuple[str, ...] = ()  # Patterns for the moves that it may not make. An empty one fits none.
 
     def __str__(self) -> str:

@@ -55,17 +55,17 @@ def _leaders_by(score: Any) -> Any:
 
 
 def _scores_by(score: Any) -> Any:
-    def scores(state: Any, rules: Any, found: Any) -> None:
+    def scores(state: Any, rules: Any, out: Any) -> None:
         for seat in range(state.players):
-            found[seat] = score(state, rules, seat)
+            out[seat] = score(state, rules, seat)
 
     return scores
 
 
 def _then_measure(earlier: Any, measure: Any, place: int) -> Any:
-    def measures(state: Any, rules: Any, found: Any) -> None:
-        earlier(state, rules, found)
-        found[place] = measure(state, rules)
+    def measures(state: Any, rules: Any, out: Any) -> None:
+        earlier(state, rules, out)
+        out[place] = measure(state, rules)
 
     return measures
 
@@ -173,7 +173,7 @@ def _compiled(function: RuleFunction | StrategyKernel, context: Context | None) 
 
 
 class RuleFunctions:
-    """Those of one game, with these words in its tables. Changing a number compiles nothing."""
+    """The functions of one game, given the words in its tables. Changing a number compiles nothing."""
 
     def __init__(self, game: Game, words: tuple[Any, ...]) -> None:
         self.game = game
@@ -197,7 +197,7 @@ class RuleFunctions:
     def _of_game(
         self, label: str, function: Any, *others: Argument, gives_move: bool = False
     ) -> RuleFunction:
-        """For a function of this game's state and rules, and then `others`."""
+        """Wrap a function whose arguments are this game's state and rules, and then `others`."""
         world = self.world if label == "play" else replace(self.world, turns=None)
         return RuleFunction(label, function, [*self._own, *others], world, gives_move)
 
@@ -207,7 +207,7 @@ class RuleFunctions:
 
     @cached_property
     def naming(self) -> Any:
-        """How to get from moves to their names and back, or None if they are plain whole numbers."""
+        """The converter between moves and their names, or None if moves are plain integers."""
         if self.game.asks:
             return asking.Answers
         from sim.compiler.machine import is_cached
@@ -261,7 +261,7 @@ class RuleFunctions:
 
     @cached_property
     def namer(self) -> Any:
-        """What names a move that is given as a whole number. None if it has a name already, or none."""
+        """The function that names an integer move. It is None if moves have names already, or have none."""
         for namer in self.game.namers.values():
             return asking.taking_names(self.naming, namer) if self.naming else namer
         table = None if self.naming else played_table(self.game)
@@ -276,7 +276,7 @@ class RuleFunctions:
         return [RuleFunction("label", _labelling(self.namer), [*self._own, WHOLE], self.world, True)]
 
     def reader(self, label: str, function: Any, *others: Argument) -> RuleFunction:
-        """For a function by which an observer reads the state and the rules."""
+        """Wrap a function by which an observer reads the state and the rules."""
         return self._of_game(label, function, *others)
 
     def hooks_for(self, searching: bool) -> dict[str, RuleFunction]:
@@ -293,7 +293,7 @@ class RuleFunctions:
         return asking.named_search(self.naming)
 
     def strategy(self, strategy: Strategy, narrowed: bool = False) -> RuleFunction | StrategyKernel:
-        """If it is `narrowed`, it may be given only some of the legal moves."""
+        """The strategy as the loop calls it. If it is `narrowed`, a ban may hide some of the legal moves."""
         key = strategy, strategy.source, narrowed and bool(self.naming) and not strategy.mark.generic
         if key not in self._strategies:
             self._strategies[key] = self._strategy(strategy, key[2])
@@ -301,7 +301,7 @@ class RuleFunctions:
 
     def _strategy(self, strategy: Strategy, narrowed: bool) -> RuleFunction | StrategyKernel:
         extras = {
-            "params": (layout.shape_of(strategy.mark.mind or strategy.mark.params), not strategy.learns),
+            "params": (layout.shape_of(strategy.mark.workspace or strategy.mark.params), not strategy.learns),
             "search": (self.search_shape(strategy), False),
         }
         rest = [LEGAL, DICE, *(extras[name] for name in strategy.extras)]

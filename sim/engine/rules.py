@@ -49,11 +49,11 @@ def read_settings(game: Game, given: Mapping[str, Any]) -> tuple[dict[str, Value
     for name, option in game.options.items():
         if option.domain.cards_of and name in changed and changed[name] not in option.domain.choices:
             changed[name] = _listed_cards(game, option, str(changed[name]), labels)
-    found = [
+    cell_changes = [
         (option, *find_cell(option, tables.get(option.name), cell), value) for option, cell, value in cells
     ]
     done = set()
-    for option, key, row, column, value in found:
+    for option, key, row, column, value in cell_changes:
         tables[option.name][row][column.name] = read = column.domain.read(value, key)
         if (option, row, column) in done:
             raise BadInput(f"{key} is set twice.")
@@ -151,11 +151,11 @@ def _values(row: Mapping[str, Value]) -> str:
 
 def _distinct(labels: Iterable[str]) -> list[str]:
     seen: Counter[str] = Counter()
-    found = []
+    distinct = []
     for label in labels:
         seen[names.fold(label)] += 1
-        found.append(label if seen[names.fold(label)] == 1 else f"{label} ({seen[names.fold(label)]})")
-    return found
+        distinct.append(label if seen[names.fold(label)] == 1 else f"{label} ({seen[names.fold(label)]})")
+    return distinct
 
 
 def unchanged_rows(game: Game, changed: Mapping[str, Value], table: str, rows: Rows) -> Rows:
@@ -236,15 +236,15 @@ def words_in(game: Game, tables: Mapping[str, Rows]) -> tuple[Any, ...]:
 
     The built-in table's are among them, so a user's own may leave out a card that the code names.
     """
-    found: dict[tuple[Any, str], set[Any]] = {}
+    by_column: dict[tuple[Any, str], set[Any]] = {}
     for name, rows in tables.items():
         option = game.options[name]
         for column in option.columns:
             if column.domain.kind is str and not column.domain.choices:
-                words = found.setdefault((option.row, column.name), set())
+                words = by_column.setdefault((option.row, column.name), set())
                 for row in (*rows, *_built_in_rows(game, option)):
                     words.update(words_of(row[column.name]) if column.domain.several else [row[column.name]])
-    return tuple((column, tuple(sorted(words))) for column, words in found.items())
+    return tuple((column, tuple(sorted(words))) for column, words in by_column.items())
 
 
 @lru_cache(maxsize=64)

@@ -16,7 +16,7 @@ from sim.kit.search import COPIES, MOST_MOVES_IN_A_TURN, SECRETS
 from sim.loading import visibility
 from sim.loading.tracebacks import allow_deep_calls
 
-BAN_ROOM = 2**16  # For the labels of the moves that one player is offered.
+BAN_ROOM = 2**16  # A ban has room for the labels of this many moves.
 
 
 def new_match(experiment: Experiment, compiled: bool) -> Match:
@@ -63,7 +63,7 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
 
 
 def _new_state(match: Match, compiled: bool) -> Any:
-    """Compiled code keeps a paused turn after the state's own bytes."""
+    """A blank state. For compiled play it has room after its own bytes for a paused turn."""
     return views.clone(match.blank, PAUSE_ROOM if compiled and match.blank._between_turns else 0)
 
 
@@ -134,7 +134,7 @@ def _give_extras(holder: Any, match: Match, player: Player, experiment: Experime
 
 def _params(player: Player, experiment: Experiment) -> Any:
     if player.strategy.learns:
-        return player.learnt.mind(experiment, player.ban)
+        return player.learnt.workspace(experiment, player.ban)
     params = views.new(layout.shape_of(player.strategy.mark.params))
     for name in player.strategy.params:
         setattr(params, name, getattr(player.params, name))
@@ -143,7 +143,7 @@ def _params(player: Player, experiment: Experiment) -> Any:
 
 
 def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool) -> Any:
-    """With no scratch space yet."""
+    """A `Search` for this match, which has no scratch space yet."""
     search = views.new(shape)
     search.secrets = match.secrets
     search.hooks, search.rules, search.state_size = match.hooks, match.rules, match.state_size

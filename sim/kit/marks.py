@@ -21,7 +21,7 @@ class StrategyMark:
     memory: Callable[[Any], int] = lambda params: 0
     questions: tuple[str, ...] | None = None  # If it answers only these,
     otherwise: Any = None  # this strategy answers the rest, or else chance does.
-    mind: type | None = None  # One that learns is given a record of this class in place of its parameters.
+    workspace: type | None = None  # A learner is given a record of this class in place of its parameters.
 
 
 def _params(declared: Mapping[str, Any]) -> type:

@@ -1,4 +1,4 @@
-"""Players that teach themselves: what a seat sees, as numbers; the network; and its training."""
+"""The `learned` strategy: features of what a seat sees, a small network, and self-play by actor-critic."""
 
 from sim.learning.policy import learned
 

@@ -1,4 +1,7 @@
-"""Learning from a game that has ended, as an actor and a critic, and moving the weights by Adam's rule."""
+"""Advantage actor-critic with λ-returns and an entropy bonus, and the Adam optimiser (Kingma and Ba, 2015).
+
+The gradients are derived by hand. They point uphill, so Adam adds its steps to the weights.
+"""
 
 from typing import Any
 
@@ -12,48 +15,49 @@ from sim.kit import layout
 from sim.kit.dice import stream
 from sim.kit.state import DEADLOCKED, MOST_SEATS
 from sim.learning import tables
-from sim.learning.network import BANNED, BIAS, MERIT, OUTCOME, WORTH
-from sim.learning.policy import MOST_BANS, Mind, Step
+from sim.learning.network import BANNED, BIAS, LOGIT, OUTCOME, VALUE
+from sim.learning.policy import MOST_BANS, Step, Workspace
 
 SHARDS = 8  # A batch is always played in so many parts, whatever the threads, and they are added in order.
-MOMENTUM, MEMORY = 0.9, 0.99
-BANNED_GAMES, SECOND_BANS = 0.9, 0.3  # While it learns bans: the games with one, and of those, with two.
-_FLOOR = 1e-2  # Keeps a row that was hardly used from taking a whole step.
-_TINY = 1e-15  # Keeps Adam's averages from dwindling to numbers that processors are slow with.
+BETA1, BETA2 = 0.9, 0.99
+# While it learns bans, this share of the games have a ban, and this share of those have a second.
+BANNED_GAMES, SECOND_BANS = 0.9, 0.3
+_EPSILON = 1e-2  # It is large, so that a row that was hardly used does not take a whole step.
+_TINY = 1e-15  # This keeps Adam's moments from becoming subnormal floats, which are slow.
 
 
-class Lesson(kit.Record):
-    """What holds for a whole batch."""
+class BatchSettings(kit.Record):
+    """The hyperparameters as they stand during one batch."""
 
-    curiosity: float  # The worth of keeping several moves likely.
-    trust: float  # λ: how much a decision is judged by what then happened, and not by the critic.
-    weight: float  # 1 over the usual size of the critic's error.
-    lead_worth: float  # Of a point of lead at the end.
+    entropy_coefficient: float  # The weight of the bonus for keeping several moves likely.
+    td_lambda: float  # How far a decision is judged by what then happened, and not by the critic.
+    weight: float  # Advantages are normalised by this: 1 over the critic's usual error.
+    lead_weight: float  # The reward for each point of lead at the end.
     usual_lead: float
     bans: kit.Pile = kit.pile(MOST_BANS)  # The labels of the moves that it is to learn to do without.
-    wandering: int  # The most random moves with which a game begins.
-    toll: float  # The cost of a turn, where the aim is speed.
+    random_moves: int  # A game opens with up to this many random moves.
+    step_penalty: float  # The cost of each turn, in a game whose aim is speed.
 
 
-class Teacher(Observer):
-    """One shard's sums of slopes."""
+class Accumulator(Observer):
+    """Sums the gradients of one shard's games, by backpropagating each game when it ends."""
 
-    mind: Any = layout.link(layout.shape_of(Mind))
+    workspace: Any = layout.link(layout.shape_of(Workspace))
     search: Any = layout.link(GENERIC_SEARCH)
-    lesson: Any = layout.link(layout.shape_of(Lesson))
-    slopes: Any = tables.ROWS
-    touched: Any = layout.link(layout.scratch_shape("B"))  # For each row.
+    settings: Any = layout.link(layout.shape_of(BatchSettings))
+    gradients: Any = tables.ROWS
+    touched: Any = layout.link(layout.scratch_shape("B"))  # Whether each row has a gradient in this batch.
     targets: kit.Array = kit.array(MOST_SEATS, of=float)
     dice: kit.Dice
-    banned: kit.Pile = kit.pile(2)  # The labels, in the game in hand.
+    banned: kit.Pile = kit.pile(2)  # The labels of the moves that are banned in the current game.
     decisions: int
-    squares: float  # Of the critic's errors.
+    squares: float  # The sum of the critic's squared errors.
 
     def start(self, match: Match) -> None:
         self.dice.position = stream(match.seed, -1 - match.index)
         # Where no dice vary the games, self-play would soon keep to a few lines, and know no others.
-        self.mind.wandering = self.dice.below(self.lesson.wandering + 1)
-        if self.lesson.bans:
+        self.workspace.random_moves = self.dice.below(self.settings.random_moves + 1)
+        if self.settings.bans:
             self.lift_bans(match)
             if self.dice.chance(BANNED_GAMES):
                 self.ban(match, self.dice.below(match.state.players))
@@ -65,37 +69,37 @@ class Teacher(Observer):
                 for label in self.banned:
                     chair.ban.forbidden[chair.ban.labels.place_of(label, 0)] = False
         self.banned.clear()
-        self.mind.bans.clear()
-        self.mind.banned_seats = 0
+        self.workspace.bans.clear()
+        self.workspace.banned_seats = 0
 
     def ban(self, match: Match, seat: int) -> None:
         """Take a move or two from this seat for one game, and tell it which."""
         chair = match.chairs[match.sitting[seat]]
         for _ in range(1 + self.dice.chance(SECOND_BANS)):
-            label = self.dice.choice(self.lesson.bans)
+            label = self.dice.choice(self.settings.bans)
             if chair.has_ban and label not in self.banned:
-                chair.hampered, self.mind.banned_seats = True, 1 << seat
+                chair.hampered, self.workspace.banned_seats = True, 1 << seat
                 chair.ban.forbidden[chair.ban.labels.place_of(label, 0)] = True
                 self.banned.add(label)
-                self.mind.bans.add(self.mind.brain.first_row_of(label) + BANNED)
+                self.workspace.bans.add(self.workspace.network.first_row_of(label) + BANNED)
 
     def end(self, match: Match, number: int) -> None:
-        mind, lesson, state = self.mind, self.lesson, match.state
+        workspace, settings, state = self.workspace, self.settings, match.state
         for seat in range(state.players):
-            self.targets[seat] = self.reward(state, seat) - lesson.toll * state.turn
-        for place in range(mind.step_count - 1, -1, -1):
-            step = mind.steps[place]
-            paid = lesson.toll * step.turn
-            error = self.targets[step.seat] + paid - step.worth
-            self.teach(step, row_at(mind.hidden, place), error * lesson.weight)
-            self.targets[step.seat] = step.worth + lesson.trust * error - paid
+            self.targets[seat] = self.reward(state, seat) - settings.step_penalty * state.turn
+        for place in range(workspace.step_count - 1, -1, -1):
+            step = workspace.steps[place]
+            paid = settings.step_penalty * step.turn
+            error = self.targets[step.seat] + paid - step.value
+            self.backpropagate(step, row_at(workspace.hidden, place), error * settings.weight)
+            self.targets[step.seat] = step.value + settings.td_lambda * error - paid
             self.squares += error * error
-        self.decisions += mind.step_count
-        mind.step_count = 0
+        self.decisions += workspace.step_count
+        workspace.step_count = 0
 
     def reward(self, state: Any, seat: int) -> float:
-        search, lesson = self.search, self.lesson
-        lead = (search.standing(state, seat) - lesson.usual_lead) * lesson.lead_worth
+        search, settings = self.search, self.settings
+        lead = (search.standing(state, seat) - settings.usual_lead) * settings.lead_weight
         if search.for_score:
             return lead
         won = search.result(state, seat) if state.ending < DEADLOCKED else 0.0
@@ -103,92 +107,94 @@ class Teacher(Observer):
             return 0.5 if won == 1 else won - 0.5 + max(-0.5, min(lead, 0.5))
         return won - 1 / state.players + max(-1.0, min(lead, 1.0))
 
-    def add(self, row: int, slope: Row) -> None:
-        set_row(self.slopes, row, row_at(self.slopes, row) + slope)
+    def add(self, row: int, gradient: Row) -> None:
+        set_row(self.gradients, row, row_at(self.gradients, row) + gradient)
         self.touched[row] = 1
 
-    def add_to_inputs(self, first: int, end: int, slope: Row) -> None:
-        inputs = self.mind.inputs
+    def add_to_inputs(self, first: int, end: int, gradient: Row) -> None:
+        inputs = self.workspace.inputs
         for number in range(first, end):
-            self.add(inputs[number].row, slope * inputs[number].amount)
+            self.add(inputs[number].row, gradient * inputs[number].amount)
 
-    def teach(self, step: Step, hidden: Row, error: float) -> None:
-        """Make the move that was chosen likelier by as much as it did better than the critic foresaw."""
-        mind, rows, usual = self.mind, self.mind.brain.rows, 0.0
-        for number in range(step.first_offer, step.offers_end):
-            usual += mind.offers[number].chance * mind.offers[number].merit
-        self.add(WORTH, hidden * error)
-        slope = row_at(rows, WORTH) * error
-        for number in range(step.first_offer, step.offers_end):
-            offer, was_chosen = mind.offers[number], number == step.first_offer + step.chosen
-            push = error * (was_chosen - offer.chance)
-            push -= self.lesson.curiosity * offer.chance * (offer.merit - usual)
-            offer.merit = push = push if abs(push) > _TINY else 0.0
-            self.add(offer.row + MERIT, hidden * push)
-            slope = slope + row_at(rows, offer.row + MERIT) * push
-        slope = leaky_relu(slope, hidden)
-        if mind.brain.imagines:
-            slope = slope + self.teach_outcomes(step)
-        self.add(BIAS, slope)
-        self.add_to_inputs(step.first_input, step.inputs_end, slope)
+    def backpropagate(self, step: Step, hidden: Row, error: float) -> None:
+        """Add one decision's gradients of the policy, the entropy and the value. `error` is its advantage."""
+        workspace, rows, usual = self.workspace, self.workspace.network.rows, 0.0
+        for number in range(step.first_action, step.actions_end):
+            usual += workspace.actions[number].probability * workspace.actions[number].logit
+        self.add(VALUE, hidden * error)
+        gradient = row_at(rows, VALUE) * error
+        for number in range(step.first_action, step.actions_end):
+            action, was_chosen = workspace.actions[number], number == step.first_action + step.chosen
+            logit_gradient = error * (was_chosen - action.probability)
+            logit_gradient -= self.settings.entropy_coefficient * action.probability * (action.logit - usual)
+            action.logit = logit_gradient = logit_gradient if abs(logit_gradient) > _TINY else 0.0
+            self.add(action.row + LOGIT, hidden * logit_gradient)
+            gradient = gradient + row_at(rows, action.row + LOGIT) * logit_gradient
+        gradient = leaky_relu(gradient, hidden)
+        if workspace.network.imagines:
+            gradient = gradient + self.backpropagate_outcomes(step)
+        self.add(BIAS, gradient)
+        self.add_to_inputs(step.first_input, step.inputs_end, gradient)
 
-    def teach_outcomes(self, step: Step) -> Row:
-        """By now each offer's `merit` is the push that it is to have."""
-        mind, first, whole = self.mind, step.inputs_end, blank_row()
-        for number in range(step.first_offer, step.offers_end):
-            offer, outcome = mind.offers[number], row_at(mind.outcomes, number)
-            self.add(OUTCOME, outcome * offer.merit)
-            slope = leaky_relu(row_at(mind.brain.rows, OUTCOME) * offer.merit, outcome)
-            self.add_to_inputs(first, offer.inputs_end, slope)
-            first, whole = offer.inputs_end, whole + slope
+    def backpropagate_outcomes(self, step: Step) -> Row:
+        """Backpropagate through the imagined moves. Each action's `logit` now holds its gradient."""
+        workspace, first, whole = self.workspace, step.inputs_end, blank_row()
+        for number in range(step.first_action, step.actions_end):
+            action, outcome = workspace.actions[number], row_at(workspace.outcomes, number)
+            self.add(OUTCOME, outcome * action.logit)
+            gradient = leaky_relu(row_at(workspace.network.rows, OUTCOME) * action.logit, outcome)
+            self.add_to_inputs(first, action.inputs_end, gradient)
+            first, whole = action.inputs_end, whole + gradient
         return whole
 
 
 class Group(kit.Record):
-    """Rows that are moved together: the knots of a number, or a single row."""
+    """Rows that are updated together: the knots of a number, or a single row."""
 
     first: int
     knots: int
-    line: int  # The row of the straight line through them, or 0.
+    line: int  # The row of their shared linear term, or 0 if they have none.
     step: float  # How much of the line each further knot takes.
 
 
 class Adam(kit.Record):
-    """Each row of the network is its own row of `weights`, and its share of its group's line."""
+    """The optimiser. A row of the network is its row of `weights` plus its share of its group's line."""
 
-    teachers: kit.Array = kit.array(SHARDS, of=layout.link(layout.shape_of(Teacher)))
+    accumulators: kit.Array = kit.array(SHARDS, of=layout.link(layout.shape_of(Accumulator)))
     groups: Any = tables.many(Group)
     rows: Any = tables.ROWS
     weights: Any = tables.ROWS
     means: Any = tables.ROWS
     squares: Any = tables.ROWS
-    rate: float
+    learning_rate: float
 
-    def move(self, row: int, slope: Row) -> None:
+    def update_row(self, row: int, gradient: Row) -> None:
         mean, square = row_at(self.means, row), row_at(self.squares, row)
-        mean = mean + (slope - mean + _TINY) * (1 - MOMENTUM)
-        square = square + (slope * slope - square + _TINY) * (1 - MEMORY)
+        mean = mean + (gradient - mean + _TINY) * (1 - BETA1)
+        square = square + (gradient * gradient - square + _TINY) * (1 - BETA2)
         set_row(self.means, row, mean)
         set_row(self.squares, row, square)
         set_row(
-            self.weights, row, row_at(self.weights, row) + mean * self.rate / (square_roots(square) + _FLOOR)
+            self.weights,
+            row,
+            row_at(self.weights, row) + mean * self.learning_rate / (square_roots(square) + _EPSILON),
         )
 
-    def move_group(self, group: Group) -> bool:
-        """Whether any of it was used in this batch."""
+    def update_group(self, group: Group) -> bool:
+        """Update a group, and say whether any of its rows had a gradient in this batch."""
         along, used = blank_row(), False
         for row in range(group.first, group.first + group.knots):
-            slope, touched = blank_row(), False
-            for teacher in self.teachers:
-                if teacher.touched[row]:
-                    slope, touched = slope + row_at(teacher.slopes, row), True
-                    set_row(teacher.slopes, row, blank_row())
-                    teacher.touched[row] = 0
+            gradient, touched = blank_row(), False
+            for accumulator in self.accumulators:
+                if accumulator.touched[row]:
+                    gradient, touched = gradient + row_at(accumulator.gradients, row), True
+                    set_row(accumulator.gradients, row, blank_row())
+                    accumulator.touched[row] = 0
             if touched:
-                self.move(row, slope)
-                along, used = along + slope * ((row - group.first + 1) * group.step), True
+                self.update_row(row, gradient)
+                along, used = along + gradient * ((row - group.first + 1) * group.step), True
         if used and group.line:
-            self.move(group.line, along)
+            self.update_row(group.line, along)
         return used
 
     def publish(self, group: Group) -> None:
@@ -199,9 +205,9 @@ class Adam(kit.Record):
 
 @kernel("the learner")
 def update(adam: Adam, first: int, end: int, stride: int) -> None:
-    """Move these groups by the slopes of a batch. No group touches another, so threads may share them out."""
+    """Apply a batch's gradients to these groups. No group touches another, so threads may share them."""
     for number in range(first, end, stride):
-        if adam.move_group(adam.groups[number]):
+        if adam.update_group(adam.groups[number]):
             adam.publish(adam.groups[number])
 
 

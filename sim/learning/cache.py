@@ -9,8 +9,8 @@ from sim.learning.player_file import Learnt, from_bytes
 FINISHED = "finished"
 
 
-class Shelf:
-    """With no key, it keeps nothing."""
+class TrainingCache:
+    """The checkpoints and the finished player of one training. With no key, it keeps nothing."""
 
     def __init__(self, key: str | None) -> None:
         self._key = key
@@ -30,5 +30,5 @@ class Shelf:
     def finish(self, learnt: Learnt) -> None:
         self.write(FINISHED, learnt.to_bytes())
         with contextlib.suppress(OSError):
-            for path in cache.folder().glob(f"{self._key}-course*.learning"):
+            for path in cache.folder().glob(f"{self._key}-trainer*.learning"):
                 path.unlink()

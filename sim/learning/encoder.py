@@ -1,4 +1,4 @@
-"""Reading a state through a seat's senses, into numbered slots. Knowing only offsets, it serves any game."""
+"""Encoding what a seat sees of a state into numbered slots. It knows only offsets, so it serves any game."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from sim.engine.rows import float_at
 from sim.kit.primitives import word
 from sim.kit.state import MOST_SEATS
 from sim.learning import tables
-from sim.learning.features import BITS, COUNTS, FRACTION, FRACTION_STEPS, KIND, NUMBER, TOP, Sense
+from sim.learning.features import BITS, COUNTS, FRACTION, FRACTION_STEPS, KIND, NUMBER, TOP, Feature
 
 UNUSED = 0  # The slot for every bucket that nothing reads.
 LARGEST = 2**40  # A number beyond this is read as this.
@@ -16,12 +16,12 @@ NO_GUARD = (0, -1)  # A state's first word is never below 0.
 
 
 class Reader(kit.Record):
-    """A `Sense`, as numbers."""
+    """A `Feature`, as the integers that a kernel needs in order to read it."""
 
     how: int
     offset: int
-    mask: int  # Of its value's bits, or of its buckets.
-    first: int  # Where the slots of its buckets are listed.
+    mask: int  # This selects the bits of its value, or of its bucket's number.
+    first: int  # The slots of its buckets are listed in `Encoder.slots` from here on.
     guard_at: int
     above: int
     inner_guard_at: int
@@ -31,13 +31,13 @@ class Reader(kit.Record):
     values_at: int
 
 
-class Eyes(kit.Record):
+class Encoder(kit.Record):
     readers: Any = tables.many(Reader)
     starts: kit.Array = kit.array(MOST_SEATS + 1)  # Where each seat's readers begin.
     slots: Any = tables.NUMBERS
-    count: int  # Of slots.
+    count: int  # The number of slots.
 
-    def see(self, state: Any, seat: int, values: kit.Array) -> None:
+    def encode(self, state: Any, seat: int, values: kit.Array) -> None:
         for slot in range(self.count):
             values[slot] = 0
         for number in range(self.starts[seat], self.starts[seat + 1]):
@@ -77,22 +77,39 @@ def _number(state: Any, reader: Reader) -> int:
     return int(steps) if abs(steps) < LARGEST else 0
 
 
-def fill_eyes(
-    eyes: Eyes, senses: Sequence[Sequence[Sense]], slots_of: Callable[[Sense, int], Sequence[int]], count: int
+def fill_encoder(
+    encoder: Encoder,
+    features: Sequence[Sequence[Feature]],
+    slots_of: Callable[[Feature, int], Sequence[int]],
+    count: int,
 ) -> None:
-    """`senses` are each seat's. `slots_of(sense, seat)` gives the slot of each of a sense's buckets."""
+    """`features` has a list for each seat. `slots_of(feature, seat)` gives the slot of each bucket."""
     readers: list[tuple[int, ...]] = []
     slots: list[int] = []
-    for seat, own in enumerate(senses):
-        for sense in own:
-            if any(theirs := slots_of(sense, seat)):
-                readers.append(_as_numbers(sense, len(slots)))
+    for seat, own in enumerate(features):
+        for feature in own:
+            if any(theirs := slots_of(feature, seat)):
+                readers.append(_as_numbers(feature, len(slots)))
                 slots += theirs
-        eyes.starts[seat + 1] = len(readers)
-    eyes.readers, eyes.slots, eyes.count = tables.records_of(Reader, readers), tables.numbers_of(slots), count
+        encoder.starts[seat + 1] = len(readers)
+    encoder.readers, encoder.slots, encoder.count = (
+        tables.records_of(Reader, readers),
+        tables.numbers_of(slots),
+        count,
+    )
 
 
-def _as_numbers(sense: Sense, first: int) -> tuple[int, ...]:
-    mask = kit.signed(2 ** (8 * sense.size) - 1) & (-1 if sense.how == NUMBER else sense.buckets - 1)
-    outer, inner = (*sense.guards, NO_GUARD, NO_GUARD)[:2]
-    return sense.how, sense.offset, mask, first, *outer, *inner, sense.count_at, sense.stride, sense.values_at
+def _as_numbers(feature: Feature, first: int) -> tuple[int, ...]:
+    mask = kit.signed(2 ** (8 * feature.size) - 1) & (-1 if feature.how == NUMBER else feature.buckets - 1)
+    outer, inner = (*feature.guards, NO_GUARD, NO_GUARD)[:2]
+    return (
+        feature.how,
+        feature.offset,
+        mask,
+        first,
+        *outer,
+        *inner,
+        feature.count_at,
+        feature.stride,
+        feature.values_at,
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
-from sim.learning.trainer import Pool
+from sim.learning.trainer import ThreadPool
 from sim.observers.block import play_block
 from sim.results.estimate import Estimate
 from sim.results.metrics import Unit
@@ -30,7 +30,7 @@ def is_contested(experiment: Experiment) -> bool:
 
 
 def meeting(table: Experiment, one: Player, other: Player) -> list[Experiment]:
-    """Rivals meet as one against a table of the other. Otherwise each has the table to itself."""
+    """Rivals add_move as one against a table of the other. Otherwise each has the table to itself."""
     if not is_contested(table):
         return [with_lineup(table, one), with_lineup(table, other)]
     if one == other:  # They differ only in what they have learnt, and as one kind would never change seats.
@@ -56,7 +56,7 @@ class Showing:
             if metric == TURNS:
                 return Mean.of(tally["turns"], tally["games"], deals)
             kind, scale = ("win", WIN) if metric == WINS else ("score", POINT)
-            first, *rest = (tally[f"{kind}.player{each + 1}"] for each in players)
+            first, *rest = (tally[f"{kind}.player{player + 1}"] for player in players)
             shared = metric == WINS and not is_contested(table)
             return Mean.of(sum(rest, first), tally["games"] * (1 if shared else len(players)), deals, scale)
 
@@ -74,22 +74,24 @@ class Showing:
 
     def in_words(self, alpha: float = ALPHA) -> str:
         """`wins 71% (±2) of games to 29% (±2)`."""
-        own, other = (figure(self.told(each, alpha), UNITS[self.metric]) for each in (self.own, self.other))
+        own, other = (figure(self.told(side, alpha), UNITS[self.metric]) for side in (self.own, self.other))
         of = {WINS: "of games", SCORE: "a game", TURNS: "turns"}[self.metric]
         return f"{VERBS[self.metric]} {own} {of} to {other}"
 
 
 @dataclass(frozen=True)
-class Contests:
+class Evaluator:
     """Short meetings, played within a training."""
 
     table: Experiment
     metric: str
-    pool: Pool
+    pool: ThreadPool
 
     def between(self, one: Player, other: Player, deals: int) -> Showing:
         experiments = meeting(self.table, one, other)
-        return Showing.of(self.metric, experiments, [self._play(each, deals) for each in experiments])
+        return Showing.of(
+            self.metric, experiments, [self._play(experiment, deals) for experiment in experiments]
+        )
 
     def _play(self, experiment: Experiment, deals: int) -> Tally:
         parts, tallies = min(self.pool.threads, deals), {}

@@ -9,25 +9,27 @@ from dataclasses import dataclass
 from sim.engine.experiment import Experiment
 from sim.learning.evaluation import SCORE, TURNS, WINS, is_contested
 from sim.learning.survey import Survey
-from sim.learning.trainer import Syllabus
+from sim.learning.trainer import Hyperparameters
 
-WORK = 3e9  # The usual training, in units of about one row of weights read and taught.
-MOST_GAMES = 3e6  # A game so short that it would have more than these needs no more.
-ADAPTING, ADAPTING_START = 0.25, 0.5  # Of the decisions, and of the first rate.
+WORK = 3e9  # The usual training's budget. A unit is about the cost of reading and training one row.
+MOST_GAMES = 3e6  # A game so short that the budget would pay for more games than this needs no more.
+ADAPTING = 0.25  # Adapting to other rules takes this share of a training's decisions.
+ADAPTING_START = 0.5  # It starts at this share of the first learning rate, so as to keep what it knows.
 BATCHES, FEWEST_BATCHES = 8000, 2000
-USUAL_BATCH, SMALLEST_BATCH = 1024, 64
-RATE, MOST_HASTE = 2.6e-3, 4.0
-CURIOSITY, TRUST = 0.12, 0.75
-LEAD_WORTH = 0.1  # Of the usual lead, beside 1 for a win.
-SHARP = 8.0
-WANDERING = 0.7  # Of a random game's length.
-FEW_MOVES = 4  # With no more than these in the whole game, imagining each adds nothing.
-FEWEST_DECISIONS = 1e5  # A way of playing that could afford no more is not worth trying.
+USUAL_BATCH, SMALLEST_BATCH = 1024, 64  # These are in decisions.
+LEARNING_RATE = 2.6e-3
+MOST_BOOST = 4.0  # The learning rate is raised by at most this factor for a large batch or a short training.
+ENTROPY_COEFFICIENT, TD_LAMBDA = 0.12, 0.75
+LEAD_WEIGHT = 0.1  # A lead of the usual size earns this reward, where a win earns 1.
+SHARP = 8.0  # The inverse temperature of a trained player that has no need to mix its moves.
+RANDOM_OPENING = 0.7  # A training game may open at random for this share of a random game's length.
+FEW_MOVES = 4  # If the whole game has no more moves than this, imagining each adds nothing.
+FEWEST_DECISIONS = 1e5  # Imagining is not tried if the budget would then pay for fewer decisions than this.
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A game, as something to learn."""
+class LearningTask:
+    """A game that is to be learnt, with the hyperparameters that follow from its survey."""
 
     table: Experiment
     survey: Survey
@@ -35,14 +37,14 @@ class Subject:
 
     @property
     def metric(self) -> str:
-        """The one that tells better play from worse. Where nobody ever loses, it is speed."""
+        """The metric that tells better play from worse. Where nobody ever loses, it is speed."""
         if self.table.game.for_score:
             return SCORE
         return WINS if is_contested(self.table) or self.survey.ever_lost else TURNS
 
     @property
     def length(self) -> float:
-        """The decisions in a game."""
+        """The mean number of decisions in a game."""
         return max(1.0, self.survey.decisions)
 
     @property
@@ -52,7 +54,7 @@ class Subject:
         return is_fair and len(self.survey.moves) > FEW_MOVES and WORK / self.cost(True) > FEWEST_DECISIONS
 
     def cost(self, imagines: bool) -> float:
-        """Of one decision."""
+        """The cost of one decision, in the units of `WORK`."""
         survey, (plan, filled) = self.survey, self.survey.plan(imagines)
         cost = 14 + 1.3 * filled + 2 * survey.choices + len(plan.slots) / 6
         copying = self.table.game.state_shape.size / 400
@@ -73,27 +75,29 @@ class Subject:
     def sharpness(self) -> float:
         return min(SHARP, max(1.0, self._own_decisions / 6)) if self._mixes else SHARP
 
-    def syllabus(self, imagines: bool, effort: float, adapts: bool) -> Syllabus:
+    def hyperparameters(self, imagines: bool, effort: float, adapts: bool) -> Hyperparameters:
         survey, for_score = self.survey, self.table.game.for_score
         usual = min(WORK / self.cost(imagines), MOST_GAMES * self.length)
         decisions = math.ceil(usual * effort * (ADAPTING if adapts else 1))
         least = max(SMALLEST_BATCH, min(USUAL_BATCH, decisions // FEWEST_BATCHES))
         batch = max(least, int(decisions / BATCHES / math.sqrt(effort)))
-        # A large batch is surer of its way, and a short course has no time for short steps.
-        haste = min(MOST_HASTE, math.sqrt(max(1, batch / USUAL_BATCH, FEWEST_BATCHES * batch / decisions)))
-        kept = 1 / self._own_decisions if self._mixes else 0.0
-        wanders = self._mixes and not survey.has_secrets
-        return Syllabus(
+        # A large batch has a less noisy gradient, and a short training has no time for small steps.
+        boost = min(MOST_BOOST, math.sqrt(max(1, batch / USUAL_BATCH, FEWEST_BATCHES * batch / decisions)))
+        entropy_kept = 1 / self._own_decisions if self._mixes else 0.0
+        opens_at_random = self._mixes and not survey.has_secrets
+        return Hyperparameters(
             decisions,
             batch,
-            rate=RATE * haste * (1 - 0.9 * kept),  # A bluffer that takes long steps circles the best mix.
-            curiosity=CURIOSITY,
-            kept=kept,
-            trust=TRUST,
-            lead_worth=(0.5 if for_score else LEAD_WORTH) / survey.lead_spread,
+            learning_rate=LEARNING_RATE
+            * boost
+            * (1 - 0.9 * entropy_kept),  # A bluffer that takes long steps circles the best mix.
+            entropy_coefficient=ENTROPY_COEFFICIENT,
+            entropy_kept=entropy_kept,
+            td_lambda=TD_LAMBDA,
+            lead_weight=(0.5 if for_score else LEAD_WEIGHT) / survey.lead_spread,
             lead_fades=not for_score,
             usual_lead=survey.usual_lead,
-            toll=1 / survey.turns if self.metric == TURNS else 0.0,
-            wandering=int(WANDERING * survey.decisions) if wanders else 0,
+            step_penalty=1 / survey.turns if self.metric == TURNS else 0.0,
+            random_moves=int(RANDOM_OPENING * survey.decisions) if opens_at_random else 0,
             start=ADAPTING_START if adapts else 1.0,
         )

@@ -19,8 +19,8 @@ from sim.engine.seating import ready_labels
 from sim.kit import layout
 from sim.kit.state import MOST_SEATS
 from sim.learning import tables
-from sim.learning.features import COUNTS, NUMBER, TOTALS, senses_of
-from sim.learning.network import FIRST_SEEN, Brain
+from sim.learning.features import COUNTS, NUMBER, TOTALS, features_of
+from sim.learning.network import FIRST_SEEN, Network
 from sim.observers import block
 from sim.observers.statistic import Statistic
 from sim.replaying.move_names import learn_names
@@ -33,39 +33,39 @@ LARGEST = 2**14  # A larger number is noted as this.
 
 class Offered(kit.Record):
     game: int
-    decision: int  # How many were noted before it.
+    decision: int  # The number of decisions that were noted before this one.
     label: int
     was_chosen: int
 
 
 class NoteTaker(Observer):
-    brain: Any = layout.link(layout.shape_of(Brain))
-    is_learner: kit.Array = kit.array(MOST_SEATS, of=bool)  # For each player.
+    network: Any = layout.link(layout.shape_of(Network))
+    is_learner: kit.Array = kit.array(MOST_SEATS, of=bool)  # Whether each player is the learner.
     values: Any = NUMBERS
-    slots: Any = NUMBERS  # Those that are noted.
+    slots: Any = NUMBERS  # The slots whose values are noted.
     seen: Any = NUMBERS
-    offers: Any = tables.many(Offered)
+    actions: Any = tables.many(Offered)
     offer_count: int
     decisions: int
     labels: Labels
     full: bool
-    whole_games: int  # Those that were noted to their ends.
+    whole_games: int  # The number of games that were noted to their ends.
 
     def decided(self, match: Match, move: int) -> None:
         state, slots = match.state, self.slots
         if len(match.legal) < 2 or not self.is_learner[match.sitting[state.seat]]:
             return
-        self.full |= self.decisions == DECISIONS or self.offer_count + len(match.legal) > len(self.offers)
+        self.full |= self.decisions == DECISIONS or self.offer_count + len(match.legal) > len(self.actions)
         if self.full:
             return
-        self.brain.eyes.see(state, state.seat, self.values)
+        self.network.encoder.encode(state, state.seat, self.values)
         for place in range(len(slots)):
             self.seen[self.decisions * len(slots) + place] = min(self.values[slots[place]], LARGEST)
-        for each in match.legal:
-            offer = self.offers[self.offer_count]
-            offer.game, offer.decision = match.index, self.decisions
-            offer.label, offer.was_chosen = label_of(match, each), each == move
-            self.labels.place_of(offer.label, match.index)
+        for option in match.legal:
+            action = self.actions[self.offer_count]
+            action.game, action.decision = match.index, self.decisions
+            action.label, action.was_chosen = label_of(match, option), option == move
+            self.labels.place_of(action.label, match.index)
             self.offer_count += 1
         self.decisions += 1
 
@@ -87,29 +87,29 @@ class _Noting(Statistic):
         ready_labels(match, self.experiment)
         labels.make_room(observer.labels, MOST_LABELS)
         lineup = self.experiment.lineup
-        observer.brain = lineup[0].learnt.mind(self.experiment).brain
+        observer.network = lineup[0].learnt.workspace(self.experiment).network
         for place, player in enumerate(lineup):
             observer.is_learner[place] = player == lineup[0]
-        observer.values = layout.scratch("q", observer.brain.eyes.count + 1)
+        observer.values = layout.scratch("q", observer.network.encoder.count + 1)
         observer.slots = tables.numbers_of(self.slots)
         observer.seen = layout.scratch("q", DECISIONS * len(self.slots))
-        observer.offers = tables.new_records(Offered, 20 * DECISIONS)
+        observer.actions = tables.new_records(Offered, 20 * DECISIONS)
 
 
 @dataclass(frozen=True)
 class Notes:
     games: int
-    seats: int  # The learner's, in each game.
-    numbers: list[tuple[str, str]]  # What it saw: a sense's name, and any card or word that it counts.
-    seen: np.ndarray  # For each decision, those numbers,
-    game: np.ndarray  # and its game.
-    names: Mapping[int, Name]  # By label, like the next two.
-    offered: dict[int, np.ndarray]  # The decisions at which each move was offered,
-    chosen: dict[int, np.ndarray]  # and chosen.
+    seats: int  # The number of seats that the learner has in each game.
+    numbers: list[tuple[str, str]]  # What it saw: a feature's name, and any card or word that it counts.
+    seen: np.ndarray  # The values of those numbers at each decision.
+    game: np.ndarray  # The index of each decision's game.
+    names: Mapping[int, Name]  # This and the next two are keyed by the move's label.
+    offered: dict[int, np.ndarray]  # The decisions at which each move was offered.
+    chosen: dict[int, np.ndarray]  # The decisions at which each move was chosen.
 
 
 def take_notes(experiment: Experiment) -> Notes:
-    """On the first player. Only whole games count."""
+    """Play some games, and note the first player's decisions. Only whole games count."""
     numbers = dict(list(_numbers(experiment))[:MOST_NUMBERS])
 
     def watch(games: int) -> Any:
@@ -117,14 +117,14 @@ def take_notes(experiment: Experiment) -> Notes:
 
     length = max(1.0, watch(FIRST_GAMES).decisions / FIRST_GAMES)
     taker = watch(max(1, min(MOST_GAMES, int(0.8 * DECISIONS / length))))
-    offers = tables.columns(taker.offers)[: taker.offer_count]
-    offers = offers[offers["game"] < taker.whole_games]
+    actions = tables.columns(taker.actions)[: taker.offer_count]
+    actions = actions[actions["game"] < taker.whole_games]
     game = np.zeros(taker.decisions, int)
-    game[offers["decision"]] = offers["game"]
+    game[actions["decision"]] = actions["game"]
     offered, chosen = {}, {}
-    met, counts = np.unique(offers["label"], return_counts=True)
+    met, counts = np.unique(actions["label"], return_counts=True)
     for label in met[np.argsort(-counts, kind="stable")][:MOST_MOVES].tolist():
-        own = offers[offers["label"] == label]
+        own = actions[actions["label"] == label]
         offered[label], chosen[label] = np.unique(own["decision"]), own["decision"][own["was_chosen"] > 0]
     seen = layout.as_array(taker.seen)[: taker.decisions * len(numbers)].reshape(
         taker.decisions, len(numbers)
@@ -135,15 +135,15 @@ def take_notes(experiment: Experiment) -> Notes:
 
 def _numbers(experiment: Experiment) -> Iterator[tuple[int, tuple[str, str]]]:
     """The slots that a designer would think of as numbers, each with its name."""
-    senses = {sense.name: sense for sense in senses_of(experiment, 0)}
+    features = {feature.name: feature for feature in features_of(experiment, 0)}
     options = experiment.game.options
     cards = {name: card_names(options[name], rows) for name, rows in experiment.tables.items()}
     for number, slot in enumerate(experiment.lineup[0].learnt.plan.slots, FIRST_SEEN):
-        sense = senses.get(slot.sense)
-        if not sense or sense.within or slot.seat >= 0:
+        feature = features.get(slot.feature)
+        if not feature or feature.within or slot.seat >= 0:
             continue
-        kinds = cards.get(sense.cards, sense.kinds)
-        if sense.how == NUMBER and slot.bucket == 0:
-            yield number, (sense.name, "")
-        elif sense.how in (COUNTS, TOTALS):
-            yield number, (sense.name, kinds[slot.bucket] if slot.bucket < len(kinds) else str(slot.bucket))
+        kinds = cards.get(feature.cards, feature.kinds)
+        if feature.how == NUMBER and slot.bucket == 0:
+            yield number, (feature.name, "")
+        elif feature.how in (COUNTS, TOTALS):
+            yield number, (feature.name, kinds[slot.bucket] if slot.bucket < len(kinds) else str(slot.bucket))

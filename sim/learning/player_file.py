@@ -17,9 +17,9 @@ from sim.engine.patterns import fits
 from sim.engine.rows import ROW_BYTES, WIDTH
 from sim.errors import BadInput
 from sim.learning import tables
-from sim.learning.features import senses_of
-from sim.learning.network import BANNED, MOST_KNOTS, MOST_KNOWN_MOVES, MOST_SLOTS, Brain, Plan, Slot
-from sim.learning.policy import MOST_BANS, Mind, new_mind
+from sim.learning.features import features_of
+from sim.learning.network import BANNED, MOST_KNOTS, MOST_KNOWN_MOVES, MOST_SLOTS, InputLayout, Network, Slot
+from sim.learning.policy import MOST_BANS, Workspace, new_workspace
 
 FORMAT = 1
 _MAGIC = b"playtester player "
@@ -31,7 +31,7 @@ class Learnt:
     players: int
     rules: dict[str, Any]  # Every option's value.
     cards: dict[str, list[str]]  # The names in each table, in their order.
-    plan: Plan
+    plan: InputLayout
     moves: tuple[int, ...]
     sharpness: float
     weights: bytes = field(repr=False)
@@ -39,24 +39,24 @@ class Learnt:
     effort: float = 0.0
     seed: int = 0
     against: str = ""  # Empty if it trained against itself.
-    decisions: int = 0  # That it learnt from,
-    games: int = 0  # in so many games.
+    decisions: int = 0  # The number of decisions that it learnt from.
+    games: int = 0  # The number of games that held those decisions.
     # Each point is the decisions so far, the yardstick, a metric, and its value, low and high.
     curve: list[list[Any]] = field(default_factory=list)
     beaten_by: list[str] = field(default_factory=list)  # A sentence for each of the game's own strategies.
 
     def __getstate__(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {member.name: getattr(self, member.name) for member in fields(self)}
 
     @cached_property
     def digest(self) -> str:
-        """Of all that decides how it plays."""
+        """A hash of all that decides how it plays."""
         facts = json.dumps([asdict(self.plan), self.moves, self.sharpness, self.bans]).encode()
         return hashlib.sha256(facts + self.weights).hexdigest()[:16]
 
     @property
     def metric(self) -> str:
-        """The one that tells better play from worse in its game."""
+        """The metric that tells better play from worse in its game."""
         return str(self.curve[0][2])
 
     @property
@@ -70,23 +70,23 @@ class Learnt:
         return np.frombuffer(self.weights, "<f4").reshape(-1, WIDTH)
 
     @cached_property
-    def _brains(self) -> dict[Any, Brain]:
+    def _networks(self) -> dict[Any, Network]:
         return {}
 
-    def mind(self, experiment: Experiment, ban: tuple[str, ...] = ()) -> Mind:
+    def workspace(self, experiment: Experiment, ban: tuple[str, ...] = ()) -> Workspace:
         """What the strategy is given in place of its parameters."""
         key = experiment.game, tuple(map(len, experiment.tables.values()))
-        if key not in self._brains:
-            senses = [senses_of(experiment, seat) for seat in range(experiment.players)]
-            brain = self.plan.new_brain(senses, self.moves, len(self.moves))
-            tables.as_matrix(brain.rows)[:] = self.rows
-            self._brains[key] = brain
-        mind = new_mind(self._brains[key], self.sharpness)
+        if key not in self._networks:
+            features = [features_of(experiment, seat) for seat in range(experiment.players)]
+            network = self.plan.new_network(features, self.moves, len(self.moves))
+            tables.as_matrix(network.rows)[:] = self.rows
+            self._networks[key] = network
+        workspace = new_workspace(self._networks[key], self.sharpness)
         for label, name in self.bans:
             if fits(tuple(name), ban):
-                mind.banned_seats = -1
-                mind.bans.add(mind.brain.first_row_of(label) + BANNED)
-        return mind
+                workspace.banned_seats = -1
+                workspace.bans.add(workspace.network.first_row_of(label) + BANNED)
+        return workspace
 
     def to_bytes(self) -> bytes:
         facts = {name: value for name, value in self.__getstate__().items() if name != "weights"}
@@ -115,12 +115,14 @@ def _checked(facts: dict[str, Any], weights: bytes) -> Learnt:
     """Compiled code trusts these numbers as places in memory, so each must be within its bounds."""
     given = facts.pop("plan")
     kinds = Slot.__annotations__.values()
-    slots = [Slot(*(kind(value) for kind, value in zip(kinds, each, strict=True))) for each in given["slots"]]
-    plan = Plan(tuple(slots), bool(given["imagines"]), bool(given["foresees"]), float(given["lead_steps"]))
+    slots = [Slot(*(kind(value) for kind, value in zip(kinds, row, strict=True))) for row in given["slots"]]
+    plan = InputLayout(
+        tuple(slots), bool(given["imagines"]), bool(given["foresees"]), float(given["lead_steps"])
+    )
     learnt = Learnt(**{**facts, "moves": tuple(map(int, facts["moves"]))}, plan=plan, weights=weights)
     sound = [
         len({slot[:3] for slot in slots}) == len(slots) <= MOST_SLOTS,
-        all(slot.sense and slot.bucket >= 0 and abs(slot.usual) < 2**63 for slot in slots),
+        all(slot.feature and slot.bucket >= 0 and abs(slot.usual) < 2**63 for slot in slots),
         all(1 <= slot.knots <= MOST_KNOTS and 0 < slot.scale <= 1 for slot in slots),
         len(set(learnt.moves)) == len(learnt.moves) <= MOST_KNOWN_MOVES,
         all(-(2**63) <= move < 2**63 for move in learnt.moves),
@@ -128,8 +130,8 @@ def _checked(facts: dict[str, Any], weights: bytes) -> Learnt:
         bool((np.abs(learnt.rows) < 1e6).all()),
         0 < learnt.sharpness < 1e6 and math.isfinite(plan.lead_steps),
         isinstance(learnt.game, str) and isinstance(learnt.players, int),
-        all(isinstance(each, dict) for each in (learnt.rules, learnt.cards)),
-        all(isinstance(each, str) for each in learnt.beaten_by),
+        all(isinstance(mapping, dict) for mapping in (learnt.rules, learnt.cards)),
+        all(isinstance(sentence, str) for sentence in learnt.beaten_by),
         len(learnt.bans) <= MOST_BANS and isinstance(learnt.against, str) and 0 < learnt.effort < math.inf,
         all(label in learnt.moves and isinstance(".".join(name), str) for label, name in learnt.bans),
     ]

@@ -14,12 +14,12 @@ from sim.engine.experiment import USUAL_TURNS, Experiment, plan
 from sim.engine.player import Player, inner_text, read_player
 from sim.engine.rules import card_names
 from sim.errors import BadInput, BadRules, Unsuited
-from sim.learning.cache import Shelf
-from sim.learning.features import senses_of
+from sim.learning.cache import TrainingCache
+from sim.learning.features import features_of
 from sim.learning.network import with_bits
 from sim.learning.player_file import Learnt, from_bytes
-from sim.learning.trainer import Pool
-from sim.learning.training import Order, Training
+from sim.learning.trainer import ThreadPool
+from sim.learning.training import Training, TrainingRequest
 from sim.loading.identity import digest
 from sim.results.wording import changes_text, counted
 from sim.system.threads import interruptibly
@@ -29,7 +29,9 @@ from sim.text.values import Value, spelt
 
 ITSELF, NO_FIRST, USUAL_RULES = "itself", "none", "usual"
 LARGEST_FILE = 2**26
-_FIRST_SEED = 2**61  # Far from any seed that a study plays, so that no player is judged on its own lessons.
+_FIRST_SEED = (
+    2**61
+)  # Far from any seed that a study plays, so that no player is judged on its training games.
 _in_use: "WeakValueDictionary[str, Learnt]" = WeakValueDictionary()
 
 
@@ -49,9 +51,9 @@ def with_learning(
     under_bans = [player for player in experiment.lineup if player.ban] + [experiment.lineup[0]] * for_bans
     banned = {(player.strategy, player.values) for player in under_bans}
 
-    def taught(player: Player) -> Player:
+    def trained(player: Player) -> Player:
         if player.guide:
-            player = replace(player, guide=taught(player.guide))
+            player = replace(player, guide=trained(player.guide))
         with_bans = (player.strategy, player.values) in banned and not player.strategy.file
         if not player.strategy.learns or (player.learnt and (player.learnt.bans or not with_bans)):
             return player
@@ -59,12 +61,12 @@ def with_learning(
             return replace(player, learnt=load(player.strategy.file, experiment))
         return replace(player, learnt=_trained(experiment, player, with_bans, threads, watcher))
 
-    players = {player: taught(player) for player in experiment.lineup}
-    return replace(experiment, lineup=tuple(players[each] for each in experiment.lineup))
+    players = {player: trained(player) for player in experiment.lineup}
+    return replace(experiment, lineup=tuple(players[player] for player in experiment.lineup))
 
 
 def refuse_bad_players(experiment: Experiment) -> None:
-    """All that can be told to be wrong before any training."""
+    """Raise an error for whatever can be seen to be wrong before any training."""
     for player in experiment.everyone:
         if player.strategy.file:
             load(player.strategy.file, experiment)
@@ -103,12 +105,12 @@ def _escaped(text: str) -> str:
 def _first_rules(player: Player) -> dict[str, str] | None:
     if player.params.first in (NO_FIRST, USUAL_RULES):
         return None if player.params.first == NO_FIRST else {}
-    pairs = (each.partition("=") for each in player.params.first.split(";"))
+    pairs = (pair.partition("=") for pair in player.params.first.split(";"))
     return {unquote(name): unquote(value) for name, _, value in pairs}
 
 
 def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -> Experiment:
-    """Where it trains. Nothing that only a study chooses, such as its seed, has any part in it."""
+    """The table at which it trains. It owes nothing to what only a study chooses, such as its seed."""
     given, game = player.params, experiment.game
     strategies = [f"{player.strategy.name}:effort={given.effort},seed={given.seed},against={given.against}"]
     if given.against != ITSELF:
@@ -132,44 +134,48 @@ def _trained(
 ) -> Learnt:
     table, first = _table(experiment, player, experiment.changed), _first_rules(player)
     before = table if first is None else _table(experiment, player, first)
-    order = Order(before, player.params.effort, player.params.seed)
-    learnt = _obeyed(order, threads, watcher)
-    order = replace(order, table=table, earlier=learnt, rules_differ=before.key != table.key)
-    if with_bans or order.rules_differ:
-        return _obeyed(replace(order, with_bans=with_bans), threads, watcher)
+    request = TrainingRequest(before, player.params.effort, player.params.seed)
+    learnt = _fulfilled(request, threads, watcher)
+    request = replace(request, table=table, earlier=learnt, rules_differ=before.key != table.key)
+    if with_bans or request.rules_differ:
+        return _fulfilled(replace(request, with_bans=with_bans), threads, watcher)
     return learnt
 
 
-def _obeyed(order: Order, threads: int, watcher: Watcher) -> Learnt:
-    if rival := order.rival:
-        others = with_learning(replace(order.table, lineup=(rival,) * order.table.players), threads, watcher)
-        order = replace(order, table=replace(order.table, lineup=(order.table.lineup[0], *others.lineup[1:])))
-    table = order.table
-    key = digest(table.key, table.code, order.earlier and order.earlier.digest, order.with_bans)
-    shelf = Shelf(None if any(source.opaque for source in table.sources) else key)
-    if learnt := _in_use.get(key) or shelf.read_player():
+def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> Learnt:
+    if rival := request.rival:
+        others = with_learning(
+            replace(request.table, lineup=(rival,) * request.table.players), threads, watcher
+        )
+        request = replace(
+            request, table=replace(request.table, lineup=(request.table.lineup[0], *others.lineup[1:]))
+        )
+    table = request.table
+    key = digest(table.key, table.code, request.earlier and request.earlier.digest, request.with_bans)
+    cache = TrainingCache(None if any(source.opaque for source in table.sources) else key)
+    if learnt := _in_use.get(key) or cache.read_player():
         return _in_use.setdefault(key, learnt)
     if not interruptibly(partial(is_compiled, table, watcher.compiling)):
         raise Unsuited(
             f"a player can learn only a game that compiles, and {table.game.name} is played as plain Python. "
             "Mend what the note above names."
         )
-    watcher.note(_announcement(order))
-    with closing(Pool(threads)) as pool:
-        learnt = Training(order, pool, shelf, watcher.training).run()
+    watcher.note(_announcement(request))
+    with closing(ThreadPool(threads)) as pool:
+        learnt = Training(request, pool, cache, watcher.training).run()
     watcher.training(1.0)
-    shelf.finish(learnt)
+    cache.finish(learnt)
     return _in_use.setdefault(key, learnt)
 
 
-def _announcement(order: Order) -> str:
-    table = order.table
-    if order.with_bans:
+def _announcement(request: TrainingRequest) -> str:
+    table = request.table
+    if request.with_bans:
         rules = f", with {changes_text(table.changed)}" if table.changed else ""
         return f"A player is learning to do without each of its moves{rules}."
-    if order.earlier:
+    if request.earlier:
         return f"A player is adapting to {changes_text(table.changed) or 'the usual rules'}."
-    effort = "" if order.effort == 1 else f", at effort {order.effort:g}"
+    effort = "" if request.effort == 1 else f", at effort {request.effort:g}"
     return (
         f"A player is teaching itself {table.game.name} for {counted(table.players, 'player')}{effort}. "
         "This happens once, and again after an edit."
@@ -202,9 +208,9 @@ def _misfit(learnt: Learnt, experiment: Experiment) -> str:
     for name, rows in experiment.tables.items():
         if learnt.cards.get(name) != card_names(game.options[name], rows):
             return f"learnt with other cards in the table {name}, or with them in another order"
-    senses = {sense.name for sense in with_bits(senses_of(experiment, 0))}
+    features = {feature.name for feature in with_bits(features_of(experiment, 0))}
     if gone := sorted(
-        {slot.sense.partition(":")[0] for slot in learnt.plan.slots if slot.sense not in senses}
+        {slot.feature.partition(":")[0] for slot in learnt.plan.slots if slot.feature not in features}
     ):
         return f"learnt another draft of {game.name}, in which it saw {names.listed(gone[:3], 'and')}"
     if learnt.plan.imagines and game.needs_redeal and not game.has("redeal"):

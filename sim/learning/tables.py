@@ -36,7 +36,7 @@ def new_records(cls: type, count: int, mostly_unused: bool = False) -> Any:
 
 
 def columns(records: Any) -> np.ndarray:
-    """Records of whole numbers and fractions, as NumPy's, not copied."""
+    """A NumPy structured array that shares the memory of these records of integers and floats."""
     item, start = records._shape.item, records._shape.start
     kind = np.dtype([(name, shape.code) for name, (_, shape) in item.members.items()])
     return records._memory.bytes[start : start + len(records) * item.size].view(kind)

@@ -109,7 +109,7 @@ class Game:
 
     @property
     def digest(self) -> str:
-        """Of all that decides play, but for `prepare`, whose work is in each experiment's rules."""
+        """A hash of all that decides play, except `prepare`, whose work is in each experiment's rules."""
         unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
         used = (part for part in PARTS if part not in unused)
         marks = (*self.measurers, *self.namers, *self.splitters, *self.trackers, *self.scorers)
@@ -121,12 +121,12 @@ class Game:
         return Command.simulate("describe", self.reference)
 
     def _class(self, base: type, required: bool = False) -> type:
-        found = getattr(self.module, base.__name__, None if required else base)
-        if not isinstance(found, type) or not issubclass(found, base):
+        declared = getattr(self.module, base.__name__, None if required else base)
+        if not isinstance(declared, type) or not issubclass(declared, base):
             raise GameError(
                 f"a game needs `class {base.__name__}(kit.{base.__name__}):`. See: simulate new --help"
             )
-        return found
+        return declared
 
     def _read_declarations(self) -> None:
         state, rules, events = self._class(kit.State, True), self._class(kit.Rules), self._class(kit.Events)
@@ -152,13 +152,15 @@ class Game:
         self.events = {name.rstrip("_"): field.meaning for name, field in layout.fields_of(events).items()}
         self.measurers: dict[str, Callable[..., float]] = marked(self.module, "measure")
         self.measures = {name: summary_of(function) for name, function in self.measurers.items()}
-        self.namers: dict[str, Callable[..., Any]] = marked(self.module, "move_name")  # At most one.
+        # A game has at most one.
+        self.namers: dict[str, Callable[..., Any]] = marked(self.module, "move_name")
         self.splitters, self.trackers = marked(self.module, "split"), marked(self.module, "track")
         self.scorers = marked(self.module, "points")
         self._check_names()
 
         self.fields: Mapping[str, Field] = layout.fields_of(state)
-        self.needs_redeal = any(map(layout.is_secret, own_fields.values()))  # Roles are redealt for it.
+        # The engine redeals the roles itself.
+        self.needs_redeal = any(map(layout.is_secret, own_fields.values()))
         self.has_secrets = self.needs_redeal or self.secret_roles
         self.state_shape = layout.state_shape(state, self.most, events, self.roles)
         self.rules_shape = layout.shape_of(rules, self.most)

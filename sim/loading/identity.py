@@ -37,7 +37,7 @@ def paths_of(main: Path) -> list[Path]:
 
 
 def shipped_digest(module: str) -> str:
-    """Of the text of one of our own games or strategies, as it is now."""
+    """A hash of the text of one of our own games or strategies, as it is now."""
     stem = CHECKOUT.joinpath(*module.split("."))
     paths = paths_of(stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py"))
     return digest_of_texts(path.read_text(encoding="utf-8") for path in paths)
@@ -45,7 +45,7 @@ def shipped_digest(module: str) -> str:
 
 @cache
 def released() -> dict[str, tuple[str, str]]:
-    """Each of ours that plays as it did in the first release, with the digest of its text now, and then."""
+    """The shipped modules that play as they did when released, with their digests now and then."""
     lines = Path(__file__).with_name("released.txt").read_text(encoding="utf-8").splitlines()
     return {module: (now, then) for module, now, then in map(str.split, lines)}
 
@@ -57,7 +57,7 @@ def as_released(digest: str) -> str:
 
 def stands_alone(text: str, is_own: Callable[[str], bool]) -> bool:
     """Whether this file depends only on its text, and on the modules that are its own."""
-    imported = [name for each in import_statements(text, False) for name in imported_names(each)]
+    imported = [name for statement in import_statements(text, False) for name in imported_names(statement)]
     nodes = list(ast.walk(_tree(text)))
     calls = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
     if calls & _IMPURE_CALLS or any(isinstance(node, ast.Name) and node.id == "open" for node in nodes):
@@ -73,7 +73,7 @@ def imported_names(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
     start = ""
     if isinstance(statement, ast.ImportFrom):
         start = "." * statement.level + (f"{statement.module}." if statement.module else "")
-    return (start + each.name for each in statement.names)
+    return (start + alias.name for alias in statement.names)
 
 
 def _is_pure(name: str) -> bool:

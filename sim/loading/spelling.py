@@ -8,7 +8,7 @@ _NOT_FOR_CARDS = ("ask", "ask_all", "ask_some", "answers", "tell", "choice")
 
 
 def words_in_play(texts: Iterable[str]) -> set[str]:
-    """Those in functions, and in the constants that functions use, but not in messages or docstrings."""
+    """The strings in functions, and in the constants that they use, but not in messages or docstrings."""
     nodes = [node for text in texts for node in ast.walk(ast.parse(text))]
     constants = [
         (_names_in(node, ast.Store), node)
@@ -25,8 +25,8 @@ def words_in_play(texts: Iterable[str]) -> set[str]:
 
 
 def _names_in(node: ast.AST, manner: type) -> set[str]:
-    parts = (each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), manner))
-    return {getattr(each, "id", None) or getattr(each, "attr", "") for each in parts} - {""}
+    parts = (inner for inner in ast.walk(node) if isinstance(getattr(inner, "ctx", None), manner))
+    return {getattr(part, "id", None) or getattr(part, "attr", "") for part in parts} - {""}
 
 
 def _words_in(node: ast.AST) -> Iterator[str]:

@@ -28,10 +28,10 @@ _WHAT_TO_ADD = {
 
 @dataclass(frozen=True)
 class Strategy:
-    name: str  # As it is typed after -s.
+    name: str  # This is the name as it is typed after -s.
     source: Source = field(compare=False)
     attribute: str = field(compare=False)
-    file: str = ""  # That of a saved player.
+    file: str = ""  # For a saved player, this is the path of its file.
 
     @property
     def function(self) -> Any:
@@ -56,7 +56,7 @@ class Strategy:
 
     @property
     def learns(self) -> bool:
-        return self.mark.mind is not None
+        return self.mark.workspace is not None
 
     @property
     def is_kernel(self) -> bool:
@@ -161,15 +161,15 @@ def _in_file(path: str, name: str) -> Strategy:
 def strategy_in(game: Game, text: str) -> tuple[Strategy, str]:
     """The strategy that `-s` text begins with, and the settings that follow it."""
     name, _, pairs = text.partition(":")
-    found = re.fullmatch(r"(.+?\.(py|player))(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
-    if not found or ("=" in pairs and names.find(name, _offered(game))):  # A setting may name a file.
+    match = re.fullmatch(r"(.+?\.(py|player))(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
+    if not match or ("=" in pairs and names.find(name, _offered(game))):  # A setting may name a file.
         return _named(game, name), pairs
-    if found[2].lower() == "player":
+    if match[2].lower() == "player":
         entry = sources.entry_points("strategies")[LEARNER]
-        saved = Strategy(found[1], sources.installed(entry.module, LEARNER), entry.attr, found[1])
-        return saved, found[3] or ""
-    name, _, pairs = (found[3] or "").partition(":")
-    return _in_file(found[1], name.strip()), pairs
+        saved = Strategy(match[1], sources.installed(entry.module, LEARNER), entry.attr, match[1])
+        return saved, match[3] or ""
+    name, _, pairs = (match[3] or "").partition(":")
+    return _in_file(match[1], name.strip()), pairs
 
 
 def check_strategy(strategy: Strategy, game: Game) -> None:

@@ -32,8 +32,8 @@ def user_error(error: BaseException, sources: Sequence[Source], doing: str, aske
     `asked` is the function whose result was wanted, if that is known.
     """
     frames, files = list(traceback.walk_tb(error.__traceback__)), _files(sources)
-    if found := at_own_line(frames, sources, _cause(error)):
-        return found
+    if message := at_own_line(frames, sources, _cause(error)):
+        return message
     if isinstance(error, TypeError):  # Our own code could not use what one of the user's functions returned.
         if asked:
             return at_line(*_start(asked), _must_return(asked))
@@ -62,7 +62,7 @@ def _files(sources: Sequence[Source]) -> set[str]:
     files = {str(path) for source in sources for path in source.paths}
     for space in (vars(source.module) for source in sources):
         functions = filter(inspect.isfunction, space.values())
-        files |= {each.__code__.co_filename for each in functions if each.__globals__ is space}
+        files |= {function.__code__.co_filename for function in functions if function.__globals__ is space}
     return files
 
 

@@ -64,7 +64,7 @@ def _unwrapped(field: Field) -> list[Field]:
 
 def _declared(part: Part) -> Part:
     """The part, less the seats from which its own field hides it."""
-    sights = {each.seen_by for each in _unwrapped(part.field)}
+    sights = {field.seen_by for field in _unwrapped(part.field)}
     if "nobody" in sights or part.path == ("events",):
         return replace(part, seen_by=NOBODY)
     if "owner" not in sights or part.is_a(kit.PerSeat):
@@ -79,12 +79,12 @@ def _declared(part: Part) -> Part:
 
 @lru_cache(maxsize=4096)
 def _members(part: Part) -> dict[str, Part]:
-    found = {}
+    members = {}
     for name, field in layout.fields_of(part.shape.cls).items():
         offset, shape = part.shape.members[name]
         inner = Part((*part.path, name), shape, field, part.offset + offset, part.owner, part.seen_by)
-        found[name] = _declared(inner)
-    return found
+        members[name] = _declared(inner)
+    return members
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +93,7 @@ def _item(part: Part, place: int) -> Part:
     seen_by, owner = part.seen_by, part.owner
     if part.shape.cls is kit.PerSeat:
         owner = place
-        if any(each.seen_by == "owner" for each in _unwrapped(part.field)):
+        if any(field.seen_by == "owner" for field in _unwrapped(part.field)):
             seen_by &= 1 << place
     offset = part.offset + part.shape.start + place * part.shape.item.size
     inner = field.of if isinstance(field.of, Field) else Field()
@@ -149,7 +149,7 @@ def _runs(part: Part, seat: int) -> Iterator[tuple[int, int, int]]:
             yield from _runs(member, seat) if name not in ("places", "table") else ()
     elif part.is_a(kit.Pile):
         yield at, 8, 0
-        if all(each.is_seen_by(seat) for each in _first_of_each(part)):
+        if all(item.is_seen_by(seat) for item in _first_of_each(part)):
             yield at + shape.start, shape.item.size, at
     elif part.is_seen_by(seat) and isinstance(shape, shapes.Maybe):
         yield from ((at, 8, 0), (at + 8, shape.inner.size, at))

@@ -29,7 +29,7 @@ from sim.replaying.watchdog import OutOfMemory, watching
 from sim.results.tally import Tally
 
 MOST_GAMES = 10**12
-LARGEST_BLOCK = 2**18  # So many of the largest score still fit in 64 bits.
+LARGEST_BLOCK = 2**18  # The sum of this many of the largest score still fits in 64 bits.
 
 
 class _Clock(threading.local):
@@ -76,7 +76,7 @@ def _is_compiled(
     experiment: Experiment, statistics: Sequence[Statistic], compiling: Compiling = lambda: None
 ) -> bool:
     return is_compiled(
-        experiment, compiling, [kernel for each in statistics for kernel in each.rule_functions]
+        experiment, compiling, [kernel for statistic in statistics for kernel in statistic.rule_functions]
     )
 
 
@@ -92,8 +92,8 @@ def observe(
 def _attempt(
     experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
 ) -> list[Any] | None:
-    """None if a banned move was new to this process, and so was allowed. The next attempt knows of it."""
-    shape = joined([each.observer for each in statistics])
+    """Gives None if a banned move was allowed because its name was unknown. The next attempt knows it."""
+    shape = joined([statistic.observer for statistic in statistics])
     compiled = _is_compiled(experiment, statistics)
     began = time.perf_counter()
     play_games = (

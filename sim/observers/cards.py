@@ -23,7 +23,7 @@ from sim.replaying.playthrough import Playthrough
 from sim.results.tally import WIN
 
 MOST_HANDS = 8 * MOST_SEATS
-MOST_CELLS = 24_000  # Rows × seats × roles. Each takes 3 kB in every block.
+MOST_CELLS = 24_000  # This limits rows × seats × roles, since each such cell takes 3 kB in every block.
 NONE = -1
 USES = DRAWN, PLAYED = 0, 1
 # Sums over opening hands, of the hand's `size`, its `copies` of a row, and its share of the `win`.
@@ -41,17 +41,19 @@ class CardObserver(Observer):
     cooperative: bool
     sees_plays: bool
     card_played: Function
-    hands: kit.Array = kit.array(MOST_HANDS, of=layout.link(layout.scratch_shape("h")))  # Within the state.
+    # These point into the state.
+    hands: kit.Array = kit.array(MOST_HANDS, of=layout.link(layout.scratch_shape("h")))
     owners: kit.Pile = kit.pile(MOST_HANDS)  # The seat of each hand.
 
-    copies: Any = NUMBERS  # A count for each row, which whoever uses it leaves at 0.
-    held: Any = NUMBERS  # Every card that was in a hand after the last move, up to `holding`.
+    # This is a scratch count for each row of the table, and is left at 0 after each use.
+    copies: Any = NUMBERS
+    held: Any = NUMBERS  # Its first `holding` items are the cards that were in a hand after the last move.
     holding: int
     dealt: Any = NUMBERS  # The opening hands, one seat after another.
     dealt_from: kit.Array = kit.array(MOST_SEATS + 1)
-    played: int  # The card of the move in hand,
-    played_from: int  # the hand that it is in,
-    played_copies: int  # and how many of it that hand holds.
+    played: int  # The card that the current move plays.
+    played_from: int  # The hand that holds that card.
+    played_copies: int  # The number of copies of that card in that hand.
 
     uses: Any = NUMBERS
     by_hand: Any = NUMBERS

@@ -15,9 +15,9 @@ from sim.observers.statistic import Statistic
 from sim.observers.tallying import StandardCounts
 from sim.results.tally import Tally
 
-# A condition is a list of steps for a stack. These put a number on it: their own, or one of the game's.
+# A condition is a program for a stack machine. These steps push a constant, or a figure of the game.
 NUMBER, TURNS, ENDED, EVENT, MEASURE, SCORE, SEAT_WON, PLAYER_WON, ROLE_WON, NOBODY_WON = range(10)
-# These take two off, and put one back. False is 0, and true is 1.
+# These steps pop two numbers and push one. False is 0, and true is 1.
 ADD, SUBTRACT, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, AND, OR = range(10, 19)
 
 Steps = tuple[tuple[int, float], ...]
@@ -25,11 +25,11 @@ Steps = tuple[tuple[int, float], ...]
 
 class Condition(kit.Record):
     steps: Any = NUMBERS
-    numbers: Any = FRACTIONS  # That of each step.
+    numbers: Any = FRACTIONS  # The operand of each step.
     stack: Any = FRACTIONS
 
     def holds(self, match: Match) -> bool:
-        """Of a game that is over. With no steps, it never does."""
+        """Whether a game that is over meets the condition. An empty condition is never met."""
         stack, top = self.stack, 0
         for place, step in enumerate(self.steps):
             if step < ADD:

@@ -30,7 +30,7 @@ STEPS_TO_DOUBLE = 16
 
 
 def turns_noted(most: int) -> list[int]:
-    """Every turn at first, and then further and further apart. The last is past the end of any game."""
+    """The turns to sample: each at first, and then further apart. The last is past the end of any game."""
     turns = [0]
     while turns[-1] <= most:
         turns.append(turns[-1] + 2 ** max(0, (turns[-1] // STEPS_TO_DOUBLE).bit_length() - 1))
@@ -40,13 +40,14 @@ def turns_noted(most: int) -> list[int]:
 class CurveObserver(Observer):
     read: Function
     tracks: int
-    turns: Any = NUMBERS  # Those that are noted.
-    reached: int  # How many of them the game in hand has,
-    furthest: int  # and any game.
+    turns: Any = NUMBERS  # The turns at which the tracks are sampled.
+    reached: int  # The number of those turns that the current game has reached.
+    furthest: int  # The most of them that any game has reached.
     values: kit.Array = kit.array(MOST_TRACKS * MOST_SEATS, of=float)
-    noted: Any = FRACTIONS  # By turn, track and seat.
-    sums: Any = NUMBERS  # By turn, group, going or ended, track and side.
-    ended: Any = NUMBERS  # By turn and group: the seats of each side, and the games, that have just ended.
+    noted: Any = FRACTIONS  # The current game's samples, indexed by turn, track and seat.
+    sums: Any = NUMBERS  # These are indexed by turn, group, `GOING` or `ENDED`, track and side.
+    # For each turn and group, this counts the games that have just ended, and their seats on each side.
+    ended: Any = NUMBERS
 
     def start(self, match: Match) -> None:
         self.reached = 0
@@ -133,7 +134,7 @@ class Curves(Statistic):
 
 
 def read_tracks(game: Playthrough, tracks: tuple[Track, ...]) -> None:
-    """As plain Python, which says why one fails."""
+    """Read the tracks in plain Python, whose error says why one of them fails."""
     for track in tracks:
         for seat in range(game.state.players):
             value = game.attempt(

@@ -70,7 +70,7 @@ class DealObserver(Observer):
 
 
 def distance(winners: int, others: int) -> int:
-    """Between two results, as the sum over the seats of the squared difference in their shares of the win."""
+    """The distance between two results: the sum of the squared differences in each seat's share."""
     ours, theirs, total = SHARES[kit.popcount(winners)], SHARES[kit.popcount(others)], 0
     for seat in kit.each_bit(winners | others):
         difference = ours * (winners >> seat & 1) - theirs * (others >> seat & 1)

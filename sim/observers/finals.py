@@ -41,9 +41,9 @@ class FinalObserver(Observer):
     read: Function
     tracks: int
     values: kit.Array = kit.array(MOST_TRACKS * MOST_SEATS, of=float)
-    finals: Any = NUMBERS  # By group and track: each seat's, and then each side's.
-    sides: Any = NUMBERS  # By group: the seats of each.
-    histograms: Any = NUMBERS  # The tracks', and then the measures'.
+    finals: Any = NUMBERS  # For each group and track, these sum each seat's values and then each side's.
+    sides: Any = NUMBERS  # For each group, this counts the seats on each side.
+    histograms: Any = NUMBERS  # The tracks' histograms come first, and then the measures'.
 
     def end(self, match: Match, number: int) -> None:
         state, seats = match.state, match.state.players
@@ -84,7 +84,7 @@ class Finals(Statistic):
     @property
     def histograms(self) -> list[str]:
         game = self.experiment.game
-        return [*(each.key for each in tracks_of(game)), *(f"measure.{name}" for name in game.measures)]
+        return [*(track.key for track in tracks_of(game)), *(f"measure.{name}" for name in game.measures)]
 
     def ready(self, observer: FinalObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)

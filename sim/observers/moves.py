@@ -27,13 +27,13 @@ WINNERS, LOSERS = 0, 1
 
 class MoveObserver(Observer):
     labels: Labels
-    decision: int  # Counts them, so that two moves of one name are offered once.
-    last_offered: Any = NUMBERS  # By place.
+    decision: int  # Decisions are numbered, so that two moves of one name count as one offer.
+    last_offered: Any = NUMBERS  # For each label's place, this is the last decision at which it was offered.
     names_offered: int
-    by_seat: Any = NUMBERS  # The times that each seat chose each move, in the game in hand.
-    chosen: kit.Pile = kit.pile(ROOM * MOST_SEATS)  # Where those are not 0.
-    sums: Any = NUMBERS  # By place, group and column.
-    seats: Any = NUMBERS  # The winners and the losers of games that somebody won.
+    by_seat: Any = NUMBERS  # The times that each seat chose each move, in the current game.
+    chosen: kit.Pile = kit.pile(ROOM * MOST_SEATS)  # The indices at which `by_seat` is not 0.
+    sums: Any = NUMBERS  # These are indexed by the label's place, the group and the column.
+    seats: Any = NUMBERS  # This counts the winning and the losing seats, in games that somebody won.
 
     def offered(self, match: Match) -> None:
         self.decision += 1

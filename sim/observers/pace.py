@@ -18,15 +18,15 @@ TURNS, DECISIONS, WAIT_IN_TURNS, WAIT_IN_DECISIONS, GAMES_WITH_ONE_OUT, SEATS_OU
 
 class PaceObserver(Observer):
     events: int
-    owner: int  # Of the turn under way.
+    owner: int  # The seat whose turn it is.
     events_seen: kit.Array = kit.array(MOST_EVENTS)
-    out: int  # The seats that are.
+    out: int  # A bit for each seat that is out of the game.
     out_since: kit.Array = kit.array(MOST_SEATS)
-    last_turn: kit.Array = kit.array(MOST_SEATS)  # Of each seat's latest decision,
-    last_decision: kit.Array = kit.array(MOST_SEATS)  # and its number from 1.
+    last_turn: kit.Array = kit.array(MOST_SEATS)  # The turn of each seat's latest decision.
+    last_decision: kit.Array = kit.array(MOST_SEATS)  # The number of that decision, counted from 1.
     game: kit.Array = kit.array(COLUMNS)
     pace: Any = NUMBERS
-    seat_events: Any = NUMBERS  # By group, event and seat.
+    seat_events: Any = NUMBERS  # These are indexed by group, event and seat.
 
     def start(self, match: Match) -> None:
         self.game.fill(0)

@@ -1,4 +1,4 @@
-"""How games go, apart for each thing that their set-up decided."""
+"""How games go, counted separately for each thing that their set-up decided."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -34,13 +34,13 @@ class SetupObserver(Observer):
     split: Function
     condition: Condition
     labels: Labels
-    setting_up: bool  # In a game that asks, players may have a say in it.
-    last_seen: Any = NUMBERS  # By place: the last game that it counted in, from 1.
-    game: Any = NUMBERS  # The columns of the game in hand.
-    every: Any = NUMBERS  # By group and column.
-    choices: Any = NUMBERS  # Made in the set-up.
-    sums: Any = NUMBERS  # By place, group and column.
-    found: kit.Legal
+    setting_up: bool  # A game that asks may put questions to the players during its set-up.
+    last_seen: Any = NUMBERS  # For each label's place, this is the last game that it counted in, from 1.
+    game: Any = NUMBERS  # The columns of the current game.
+    every: Any = NUMBERS  # The sums over all games, indexed by group and column.
+    choices: Any = NUMBERS  # This counts the choices that players made during the set-up.
+    sums: Any = NUMBERS  # These are indexed by the label's place, the group and the column.
+    decided_labels: kit.Legal
 
     def start(self, match: Match) -> None:
         self.setting_up = True
@@ -54,15 +54,15 @@ class SetupObserver(Observer):
             not match.blank._between_turns or match.state._between_turns or match.state.ending
         ):
             self.setting_up = False
-            self.found.clear()
-            call(self.split, match.state, match.rules, self.found)
+            self.decided_labels.clear()
+            call(self.split, match.state, match.rules, self.decided_labels)
 
     def end(self, match: Match, number: int) -> None:
         game, columns = self.game, len(self.game)
         self.note_game(match)
         for column in range(columns):
             self.every[match.group * columns + column] += game[column]
-        for label in self.found:
+        for label in self.decided_labels:
             place = self.labels.place_of(label, match.index)
             if self.last_seen[place] != number + 1:
                 self.last_seen[place] = number + 1
@@ -130,13 +130,13 @@ class SetupCounts(Statistic):
         return [(known[label], sums[place].copy()) for place, label in enumerate(met)]
 
     def _names_in(self, index: int) -> dict[int, Name]:
-        game, found = Playthrough(self.experiment, index, stepwise=True), list[Any]()
+        game, decided = Playthrough(self.experiment, index, stepwise=True), list[Any]()
         while game.is_setting_up and not game.ending:
             game.legal()
             game.make(game.choose())
         doing, split = f"reading {self.split}", splits_of(self.experiment.game)[self.split]
-        game.attempt(doing, split, views.clone(game.state), game.rules, found.append)
-        return {game.attempt(doing, code_of, each): labels.parts_of(each) for each in found}
+        game.attempt(doing, split, views.clone(game.state), game.rules, decided.append)
+        return {game.attempt(doing, code_of, value): labels.parts_of(value) for value in decided}
 
     def explain(self, index: int, error: Exception) -> None:
         self._names_in(index)

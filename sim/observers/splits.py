@@ -25,12 +25,12 @@ def _of_function(function: Any) -> Split:
     return split
 
 
-def _tell_each(found: Any, tell: Callable[[Any], None]) -> None:
-    if isinstance(found, list | kit.Pile):
-        for each in found:
-            tell(each)
+def _tell_each(decided: Any, tell: Callable[[Any], None]) -> None:
+    if isinstance(decided, list | kit.Pile):
+        for item in decided:
+            tell(item)
     else:
-        tell(found)
+        tell(decided)
 
 
 def _of_field(name: str) -> Split:
@@ -50,37 +50,37 @@ def _of_seats(name: str, member: str) -> Split:
 
 
 def _is_simple(part: visibility.Part) -> bool:
-    """One value, or a pile of them."""
+    """Whether a field is one value, or a pile of values."""
     return not shapes.is_place(part.shape.item if part.is_a(kit.Pile) else part.shape)
 
 
 @lru_cache(maxsize=64)
 def splits_of(game: Game) -> dict[str, Split]:
-    found: dict[str, Split] = {}
+    splits: dict[str, Split] = {}
     for name, part in visibility.whole(game.state_shape).members().items():
         if name in layout.fields_of(kit.State) and not (name == "role" and game.roles):
             continue
         if _is_simple(part):
-            found[name] = _of_field(name)
+            splits[name] = _of_field(name)
         elif part.is_a(kit.PerSeat):
             own = part.item(0)
             members = own.members() if own.is_a(kit.Record) else {"": own}
-            found |= {
+            splits |= {
                 f"{name}.{key}".rstrip("."): _of_seats(name, key)
                 for key in members
                 if _is_simple(members[key])
             }
         elif part.is_a(kit.Array) and not shapes.is_place(part.shape.item):
-            found[name] = _of_places(name)
-    return found | {name: _of_function(function) for name, function in game.splitters.items()}
+            splits[name] = _of_places(name)
+    return splits | {name: _of_function(function) for name, function in game.splitters.items()}
 
 
 @lru_cache(maxsize=64)
 def split_function(rule_functions: RuleFunctions, name: str) -> RuleFunction:
-    """It adds the label of each thing that the set-up decided."""
+    """A function for the translator, which adds the label of each thing that the set-up decided."""
     split = splits_of(rule_functions.game)[name]
 
-    def labels(state: Any, rules: Any, found: kit.Legal) -> None:
-        split(state, rules, lambda each: found.add(code_of(each)))
+    def labels(state: Any, rules: Any, out: kit.Legal) -> None:
+        split(state, rules, lambda each: out.add(code_of(each)))
 
     return rule_functions.reader(f"split {name}", labels, LEGAL)

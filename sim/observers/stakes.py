@@ -12,10 +12,10 @@ FIRST, OTHERS = 0, 1
 
 
 class StakeObserver(Observer):
-    wins_whole: bool  # As each of a team does.
+    wins_whole: bool  # Whether each winner gets a whole win, as the members of a team do.
     wins: Any = NUMBERS
     scores: Any = NUMBERS
-    gave_way: Any = NUMBERS  # Its ban did, for lack of another move.
+    gave_way: Any = NUMBERS  # This counts the times that its ban gave way, for lack of another move.
     gave_way_before: int
 
     def end(self, match: Match, number: int) -> None:

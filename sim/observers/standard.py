@@ -50,17 +50,18 @@ class Group(kit.Record):
     event_counts: kit.Array = kit.array(MOST_EVENTS)
     event_games: kit.Array = kit.array(MOST_EVENTS)
     measures: kit.Array = kit.array(MOST_MEASURES, of=Points)
-    meetings: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)  # A role always meets itself.
+    # Each pair of roles that was in one game. A role always meets itself.
+    meetings: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)
 
 
 class StandardObserver(Observer):
     events: int
-    timed: bool  # These three are of the game in hand.
+    timed: bool  # This and the next two are facts about the current game.
     decisions: int
     choices: int
-    turns: Any = NUMBERS  # For each game, like the next three.
+    turns: Any = NUMBERS  # This and the next three have an entry for each game of the block.
     outcomes: Any = NUMBERS
-    kept_numbers: Any = NUMBERS  # Empty, unless a row is wanted for each game.
+    kept_numbers: Any = NUMBERS  # This is empty unless a row is wanted for each game.
     kept_fractions: Any = FRACTIONS
     full: int  # A bit for each kind of example of which there are enough: the events, then the endings.
     examples: kit.Array = kit.array(MOST_EVENTS + len(ENDINGS), of=kit.pile(EXAMPLES))
@@ -122,7 +123,7 @@ class StandardObserver(Observer):
                 self.full |= 1 << kind
 
     def keep_row(self, match: Match, number: int) -> None:
-        """Each event's count and each seat's role, and then each seat's score and each measure."""
+        """Keep this game's row: each event's count, each seat's role and score, and each measure."""
         seats = match.state.players
         first = number * (self.events + seats)
         for event in range(self.events):

@@ -13,7 +13,7 @@ from sim.loading import visibility
 from sim.loading.game import MOST_MEASURES, Game, summary_of
 
 MOST_TRACKS = 1 + 2 * MOST_MEASURES
-MOST_FIELDS = 8  # That are followed in a game which marks no track.
+MOST_FIELDS = 8  # In a game that marks no track, at most this many fields are followed.
 VALUES = shapes.series(kit.Array, shapes.FLOAT, MOST_TRACKS * MOST_SEATS, False), False
 
 
@@ -26,13 +26,13 @@ class Track:
 
     @property
     def key(self) -> str:
-        """What its metrics' names begin with."""
+        """The prefix of the names of this track's metrics."""
         return self.kind if self.kind == "score" else f"{self.kind}.{self.name}"
 
 
 @lru_cache(maxsize=64)
 def tracks_of(game: Game) -> tuple[Track, ...]:
-    """The sources of points come last. They are read only at the end."""
+    """All of a game's tracks. The sources of points come last, since they are read only at the end."""
     score = [Track("score", "score", "", game.part("score"))] if game.has("score") else []
     marked = [Track("track", name, summary_of(each), each) for name, each in game.trackers.items()]
     points = [Track("points", name, summary_of(each), each) for name, each in game.scorers.items()]
@@ -40,12 +40,12 @@ def tracks_of(game: Game) -> tuple[Track, ...]:
 
 
 def followed(game: Game) -> tuple[Track, ...]:
-    """Those that are read from turn to turn."""
-    return tuple(each for each in tracks_of(game) if each.kind != "points")
+    """The tracks that are read from turn to turn."""
+    return tuple(track for track in tracks_of(game) if track.kind != "points")
 
 
 def _fields(game: Game) -> Iterator[Track]:
-    """Each seat's numbers, and the sizes of its piles."""
+    """Tracks for a game that marks none: each seat's numbers, and the sizes of its piles."""
     for name, part in visibility.whole(game.state_shape).members().items():
         if (
             part.is_a(kit.PerSeat)
@@ -63,28 +63,28 @@ def _fields(game: Game) -> Iterator[Track]:
 
 def _reading(name: str, member: str, is_pile: bool) -> Callable[[Any, Any, int], float]:
     def read(state: Any, rules: Any, seat: int) -> Any:
-        found = getattr(getattr(state, name)[seat], member) if member else getattr(state, name)[seat]
-        return len(found) if is_pile else found
+        value = getattr(getattr(state, name)[seat], member) if member else getattr(state, name)[seat]
+        return len(value) if is_pile else value
 
     return read
 
 
-def _nothing(state: Any, rules: Any, found: Any) -> None:
+def _nothing(state: Any, rules: Any, out: Any) -> None:
     pass
 
 
 def _then(earlier: Any, read: Any, place: int) -> Any:
-    def tracks(state: Any, rules: Any, found: Any) -> None:
-        earlier(state, rules, found)
+    def tracks(state: Any, rules: Any, out: Any) -> None:
+        earlier(state, rules, out)
         for seat in range(state.players):
-            found[place * state.players + seat] = read(state, rules, seat)
+            out[place * state.players + seat] = read(state, rules, seat)
 
     return tracks
 
 
 @lru_cache(maxsize=64)
 def tracks_function(rule_functions: RuleFunctions, count: int) -> RuleFunction:
-    """It fills in the first `count` tracks: each seat's value of one, and then of the next."""
+    """A function that reads the first `count` tracks: each seat's value of one, and then of the next."""
     tracks = _nothing
     for place, track in enumerate(tracks_of(rule_functions.game)[:count]):
         tracks = _then(tracks, track.read, place)

@@ -13,16 +13,16 @@ from sim.errors import BadInput
 from sim.replaying.playthrough import Playthrough
 
 
-def learn_names(experiment: Experiment, found: Labels) -> Mapping[int, Name]:
+def learn_names(experiment: Experiment, table: Labels) -> Mapping[int, Name]:
     """The names of these labels, among others."""
-    if labels.is_full(found):
+    if labels.is_full(table):
         raise BadInput(
-            f"{experiment.game.name} has over {found.count - 1:,} different moves, which is the most to "
+            f"{experiment.game.name} has over {table.count - 1:,} different moves, which is the most to "
             "tell apart. Group them under fewer names, with a function that is marked @kit.move_name."
         )
     known, functions = known_moves(experiment), functions_of(experiment)
     wanted: dict[int, set[int]] = {}  # By game.
-    for label, index in labels.met(found).items():
+    for label, index in labels.met(table).items():
         if label not in known and (functions.naming or functions.namer):
             wanted.setdefault(index, set()).add(label)
         elif label not in known:

@@ -125,17 +125,17 @@ class Playthrough:
     def learn_names(self) -> dict[int, Name]:
         """The names of the moves that `legal` last gave, by their labels."""
         known, namer = known_moves(self.experiment), rule_functions.functions_of(self.experiment).namer
-        found, state = {}, views.clone(self.state)
+        names, state = {}, views.clone(self.state)
         for move in self.match.legal:
             if namer:
                 given = self.attempt("naming a move", namer, state, self.rules, move)
-                found[self.attempt("naming a move", code_of, given)] = parts_of(given)
+                names[self.attempt("naming a move", code_of, given)] = parts_of(given)
             elif self._naming:
-                found[move] = known.get(move) or parts_of(self.move_as_given(move))
+                names[move] = known.get(move) or parts_of(self.move_as_given(move))
             else:
-                found[move] = NUMBERED, str(move)
-        known.update(found)
-        return found
+                names[move] = NUMBERED, str(move)
+        known.update(names)
+        return names
 
     def make(self, move: int) -> None:
         self._step(loop.APPLY, move)

@@ -114,7 +114,9 @@ class Viewing:
         game.finish()
 
     def _has_changed(self, before: Any) -> bool:
-        was, now = (state_text.shown_fields(self.rulebook, each, None) for each in (before, self.game.state))
+        was, now = (
+            state_text.shown_fields(self.rulebook, state, None) for state in (before, self.game.state)
+        )
         return was != now
 
     def _shown_fields(self, state: Any) -> Any:

@@ -13,8 +13,8 @@ from sim.loading.game import Game
 from sim.text import names
 
 _SHARED = layout.fields_of(kit.State).keys()
-SHORTEST_RUN = 3  # So many equal cards in a row are counted, not repeated.
-SHORT_ROW = 6  # An array of up to so many values is shown whole when it changes.
+SHORTEST_RUN = 3  # A run of this many equal cards is shown as a count.
+SHORT_ROW = 6  # An array of up to this many values is shown whole when it changes.
 
 
 def shown_fields(game: Game, state: Any, seat: int | None) -> Fields:
@@ -26,7 +26,7 @@ def shown_fields(game: Game, state: Any, seat: int | None) -> Fields:
         )
     ours = (*_SHARED, *(ROLE_FIELDS if game.secret_roles else ()))
     shown.update({name: value for name, value in fields.items() if name not in ours})
-    out = [each + 1 for each in range(state.players) if not state.is_in(each)]
+    out = [seat + 1 for seat in range(state.players) if not state.is_in(seat)]
     shown["eliminated"] = f"{'seats' if len(out) > 1 else 'seat'} {names.listed(out, 'and')}" if out else ""
     return shown
 
@@ -54,8 +54,8 @@ def in_full(fields: Fields) -> str:
 
 def changes(before: Fields, after: Fields) -> str:
     """A line for each thing that differs."""
-    found = (change for name in after for change in _changes(name, "", before[name], after[name]))
-    return "\n".join(found)
+    changes = (change for name in after for change in _changes(name, "", before[name], after[name]))
+    return "\n".join(changes)
 
 
 def _changes(name: str, whose: str, before: Any, after: Any) -> Iterator[str]:
@@ -118,14 +118,14 @@ def words(value: Any) -> str:
         return "(" + ", ".join(map(words, value)) + ")"
     if not isinstance(value, list):
         return HIDDEN.value if value is HIDDEN else str(value) if isinstance(value, bool) else name_of(value)
-    if value and all(each is HIDDEN for each in value):
+    if value and all(item is HIDDEN for item in value):
         return f"[{len(value)} hidden]"
     items = list(map(words, value))
     if isinstance(value, Held):
         runs = [(item, len(list(run))) for item, run in groupby(items)]
         items = [
-            each
+            text
             for item, count in runs
-            for each in ([item] * count if count < SHORTEST_RUN else [_counted(item, count)])
+            for text in ([item] * count if count < SHORTEST_RUN else [_counted(item, count)])
         ]
     return "[" + ", ".join(items) + "]"

@@ -2,7 +2,7 @@ import pytest
 
 from sim.engine.experiment import plan
 from sim.learning import preparing
-from sim.learning.cache import Shelf
+from sim.learning.cache import TrainingCache
 from sim.studies.shared.settings import Watcher
 from tests.cli.conftest import simulate  # noqa: F401  (a fixture)
 
@@ -30,7 +30,7 @@ def shelf(monkeypatch):
         files.clear()
 
     monkeypatch.setattr(preparing, "_in_use", _Forgetful())
-    monkeypatch.setattr(Shelf, "read", lambda self, name: files.get(name))
-    monkeypatch.setattr(Shelf, "write", lambda self, name, data: files.update({name: data}))
-    monkeypatch.setattr(Shelf, "finish", finish)
+    monkeypatch.setattr(TrainingCache, "read", lambda self, name: files.get(name))
+    monkeypatch.setattr(TrainingCache, "write", lambda self, name, data: files.update({name: data}))
+    monkeypatch.setattr(TrainingCache, "finish", finish)
     return files

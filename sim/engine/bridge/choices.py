@@ -26,7 +26,7 @@ def _unbox(choice_type: ChoiceType, choice: ir.Value, unboxing: Any) -> Any:
 def _box(choice_type: ChoiceType, place: ir.Value, boxing: Any) -> ir.Value:
     python = boxing.pyapi
     arguments = [
-        python.unserialize(python.serialize_object(each)) for each in (_choice_at, choice_type.words)
+        python.unserialize(python.serialize_object(part)) for part in (_choice_at, choice_type.words)
     ]
     arguments.append(python.long_from_longlong(place))
     choice = python.call_function_objargs(arguments[0], arguments[1:])
