@@ -9,7 +9,7 @@ from sim import kit
 from sim.compiler.context import Context
 from sim.compiler.world import Argument, World
 from sim.engine import asking
-from sim.engine.bridge import helpers, safety
+from sim.engine.bridge import on_demand
 from sim.engine.bridge.kernel import Kernel
 from sim.engine.experiment import Experiment
 from sim.engine.hands import played_table
@@ -177,7 +177,7 @@ class RuleFunctions:
 
     def __init__(self, game: Game, words: tuple[Any, ...]) -> None:
         self.game = game
-        safety.make_safe(game.source)
+        on_demand.make_safe(game.source)
         self._own = [(game.state_shape, False), (game.rules_shape, True)]
         tables = {
             key: name for name, option in game.options.items() if option.row for key in (option.row, name)
@@ -190,7 +190,7 @@ class RuleFunctions:
             tables,
             dict(words),
             turns,
-            helpers=helpers,
+            helpers=on_demand,
         )
         self._strategies: dict[tuple[Strategy, Source, bool], RuleFunction | StrategyKernel] = {}
 
@@ -308,9 +308,9 @@ class RuleFunctions:
         label, checked = f"strategy {strategy.attribute}", strategy.source.checked
         if strategy.is_kernel:
             return StrategyKernel(strategy, [(STATE, False), (RULES, True), *rest])
-        safety.make_safe(strategy.source)
+        on_demand.make_safe(strategy.source)
         if strategy.mark.generic:
-            arguments, world = [(STATE, False), (RULES, True), *rest], World(checked, helpers=helpers)
+            arguments, world = [(STATE, False), (RULES, True), *rest], World(checked, helpers=on_demand)
         else:
             arguments, world = [*self._own, *rest], replace(self.world, checked=checked)
         if self.naming and not strategy.mark.generic:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote
@@ -20,7 +20,7 @@ from sim.learning.network import with_bits
 from sim.learning.player_file import Learnt, from_bytes
 from sim.learning.trainer import ThreadPool
 from sim.learning.training import Training, TrainingRequest
-from sim.loading.identity import digest
+from sim.loading.identity import digest, shipped_digest
 from sim.results.wording import changes_text, counted
 from sim.system.threads import interruptibly
 from sim.text import names
@@ -151,9 +151,10 @@ def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> Lear
             request, table=replace(request.table, lineup=(request.table.lineup[0], *others.lineup[1:]))
         )
     table = request.table
-    key = digest(table.key, table.code, request.earlier and request.earlier.digest, request.with_bans)
-    cache = TrainingCache(None if any(source.opaque for source in table.sources) else key)
-    if learnt := _in_use.get(key) or cache.read_player():
+    earlier = request.earlier and request.earlier.digest
+    key = digest(table.key, table.code, _own_code(), earlier, request.with_bans)
+    kept = TrainingCache(None if any(source.opaque for source in table.sources) else key)
+    if learnt := _in_use.get(key) or kept.read_player():
         return _in_use.setdefault(key, learnt)
     if not interruptibly(partial(is_compiled, table, watcher.compiling)):
         raise Unsuited(
@@ -162,10 +163,16 @@ def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> Lear
         )
     watcher.note(_announcement(request))
     with closing(ThreadPool(threads)) as pool:
-        learnt = Training(request, pool, cache, watcher.training).run()
+        learnt = Training(request, pool, kept, watcher.training).run()
     watcher.training(1.0)
-    cache.finish(learnt)
+    kept.finish(learnt)
     return _in_use.setdefault(key, learnt)
+
+
+@cache
+def _own_code() -> str:
+    """After any change to the learner, players are trained again and not taken from the cache."""
+    return shipped_digest("sim.learning")
 
 
 def _announcement(request: TrainingRequest) -> str:

@@ -6,6 +6,7 @@ of the values that its functions reach, wherever those came from.
 
 import ast
 import hashlib
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -21,6 +22,16 @@ _PURE = frozenset(
 )
 _IMPURE_CALLS = frozenset("input eval exec hash id __import__".split())
 _IMPURE_NUMPY = frozenset("random load loadtxt genfromtxt fromfile fromregex memmap".split())
+# Release 0.2.0 knew the learner by a fingerprint of its bytecode, which is another in each version of Python.
+_RELEASED_LEARNERS = {
+    (3, 11): "c19458fff19514a6",
+    (3, 12): "403111c5e3905e2b",
+    (3, 13): "849b37727bf960d8",
+    (3, 14): "1a08322dc1fc07c3",
+}
+# A saved folder knows a learned player by its weights, so the code that plays them keeps one name for as long
+# as the same weights play the same games.
+LEARNER_DIGEST = _RELEASED_LEARNERS.get(sys.version_info[:2], "learned")
 
 
 def digest(*parts: object) -> str:

@@ -13,6 +13,7 @@ from sim.kit.marks import StrategyMark
 from sim.kit.options import Option
 from sim.loading import source as sources
 from sim.loading.game import PARTS, Game, marked, summary_of, unjitted
+from sim.loading.identity import LEARNER_DIGEST
 from sim.loading.source import Source
 from sim.system import shipped
 from sim.text import names
@@ -73,7 +74,7 @@ class Strategy:
 
     @property
     def digest(self) -> str:
-        return self.source.digest(self.attribute)
+        return LEARNER_DIGEST if self.learns else self.source.digest(self.attribute)
 
     @property
     def extras(self) -> tuple[str, ...]:

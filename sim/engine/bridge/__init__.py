@@ -2,12 +2,13 @@
 
 | file | its job |
 |---|---|
-| `kernel` | The `@kernel` decorator, which is Numba's `njit` with our cache. |
+| `kernel`, `dispatching` | The `@kernel` decorator, which is Numba's `njit` with our cache. |
 | `cache` | A disk cache that survives damage, races and upgrades. |
 | `subroutines` | Compiling the plain functions and methods that a kernel calls, as parts of it. |
 | `view_types` | A Numba type for each record and each sequence. |
 | `intrinsics` | Declaring a function whose LLVM IR is written by hand. |
 | `access`, `choices`, `primitives`, `network_rows` | The IR for fields and items, and for the kit's steps. |
+| `on_demand` | Loading the files below only for a game that has Numba code of its own. |
 | `safety` | Bounds checks for a user's own Numba code. |
 | `helpers`, `helper_types`, `marshalling` | Calling that code from translated rules. |
 

@@ -20,8 +20,8 @@ from sim.compiler.diagnostics import CHANCE, Refusal
 from sim.compiler.helper_calls import SYMBOL_PREFIX, CompiledHelper, Format, Untyped
 from sim.engine.bridge import marshalling
 from sim.engine.bridge.cache import KernelCache
+from sim.engine.bridge.dispatching import native_address
 from sim.engine.bridge.helper_types import format_of, numba_type
-from sim.engine.bridge.kernel import native_address
 from sim.engine.bridge.marshalling import BUFFER, Caller
 from sim.engine.bridge.subroutines import HelperPipeline
 from sim.loading.tracebacks import numba_reason

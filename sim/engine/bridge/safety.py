@@ -7,6 +7,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.np.ufunc.dufunc import DUFunc
 
 from sim.compiler import fingerprint
+from sim.engine.bridge import dispatching  # noqa: F401  (It lets plain play pass records to a helper.)
 from sim.loading.source import Source
 
 
@@ -17,8 +18,6 @@ def make_safe(source: Source) -> None:
     Games are already shared among threads, and Numba's default threading layer ends the process if two call
     it at once. Code that was compiled before is dropped, as it lacks the checks and may have stale globals.
     """
-    if source.stands_alone and not any("numba" in text for text in source.texts.values()):
-        return
     own = {name: value for name, value in vars(source.module).items() if not name.startswith("__")}
     reached = fingerprint.reachable(own)
     for thing in reached:
