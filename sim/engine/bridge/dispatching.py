@@ -42,6 +42,10 @@ def compile_for(dispatcher: Any, arguments: tuple[Shape, ...], description: str)
     return dispatcher.overloads[signature]
 
 
+def returns_int(result: Any) -> bool:
+    return bool(numba.types.unliteral(result.signature.return_type) == numba.types.int64)
+
+
 def native_address(result: Any) -> int:
     """The address of a function in Numba's own calling convention, which the translator's fits.
 

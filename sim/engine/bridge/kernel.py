@@ -47,10 +47,10 @@ class Kernel:
 
     def address(self, *arguments: shapes.Shape) -> int:
         """Where `primitives.call` can call it. It must return an integer."""
-        from sim.engine.bridge.dispatching import native_address
+        from sim.engine.bridge.dispatching import native_address, returns_int
 
         result = self.compile(*arguments)
-        assert result.signature.return_type.name == "int64"
+        assert returns_int(result)
         return native_address(result)
 
 
