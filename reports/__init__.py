@@ -8,12 +8,13 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from sim.results.view import View
 from sim.system.destination import Destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from sim.results.view import View
+    from sim.results.view import ResultView
 
 __all__ = ["check_writable", "figures", "write_report"]
 
@@ -37,7 +38,7 @@ def write_report(
     PAGE.replace(path, render(views, title, author, notes).encode(errors="replace"))
 
 
-def figures(view: "View") -> "dict[str, Figure]":
+def figures(view: "ResultView") -> "dict[str, Figure]":
     """The charts of a result's page, by name."""
     from sim.results.section import section_of
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sim.results.finding import Finding
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.reviewing.result import MOST_CHIEF, ConcernRecord, ReviewFacts
 
 SKILLS = {"both": "Weak and strong players", "depends": "Depends on skill"}
 
 
-class Chapter(Protocol):
-    view: View
+class TitledChapter(Protocol):
+    view: ResultView
     title: str
 
     def target(self, topic: str) -> tuple[str, str] | None: ...
@@ -20,8 +20,8 @@ class Chapter(Protocol):
 
 @dataclass(frozen=True)
 class Digest:
-    view: View[ReviewFacts]
-    chapters: Mapping[str, Chapter]  # By the names of the parts.
+    view: ResultView[ReviewFacts]
+    chapters: Mapping[str, TitledChapter]  # By the names of the parts.
 
     @property
     def chief(self) -> list[ConcernRecord]:
@@ -48,7 +48,7 @@ class Digest:
         return chapter.target(concern.topic) if chapter else None
 
 
-def digests_of(views: Sequence[View], chapters: Sequence[Chapter]) -> Iterator[Digest]:
+def digests_of(views: Sequence[ResultView], chapters: Sequence[TitledChapter]) -> Iterator[Digest]:
     """A review's parts follow it among the views. Each takes the title that the review has for it."""
     for place, view in enumerate(views):
         if isinstance(view.facts, ReviewFacts):

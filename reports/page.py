@@ -15,7 +15,7 @@ from more_itertools import map_reduce
 from sim.results.answer import csv_of
 from sim.results.finding import Finding
 from sim.results.section import Chart, Numbers, Section, section_of
-from sim.results.view import View, setting
+from sim.results.view import ResultView, setting
 from sim.results.wording import counted, some
 
 from .digest import digests_of
@@ -36,7 +36,7 @@ class Chapter:
     """One result on the page."""
 
     id: str
-    view: View
+    view: ResultView
     section: Section
     viewer: Viewer | None
     title: str = ""
@@ -98,7 +98,7 @@ class Chapter:
         return f"data:text/csv;charset=utf-8,{quote(text, safe=',', errors='replace')}"
 
 
-def render(views: Sequence[View], title: str, author: str, notes: str) -> str:
+def render(views: Sequence[ResultView], title: str, author: str, notes: str) -> str:
     title, author, notes = (text if _VISIBLE.search(text) else "" for text in (title, author, notes))
     chapters = _chapters([view for view in views if view.verb != "review"])
     if any(view.verb == "review" for view in views):
@@ -134,7 +134,7 @@ def _with(title: str, rules: Sequence[str]) -> str:
     return f"{title}, under {some(rules, MOST_RULES)}" if rules else title
 
 
-def _chapters(views: Sequence[View]) -> list[Chapter]:
+def _chapters(views: Sequence[ResultView]) -> list[Chapter]:
     chapters = [
         Chapter(
             f"part{number}",

@@ -9,7 +9,7 @@ from sim.results.estimate import Estimate
 from sim.results.plots import Histogram, LinePlot
 
 from . import sheet as style
-from .sheet import LINE, Sheet, graduate, lines_in, text_width, tick_text, wrapped
+from .sheet import LINE, PlotArea, graduate, lines_in, text_width, tick_text, wrapped
 
 COLOURS = (style.BLUE, style.RED, style.GREEN, style.PINK, style.AMBER, style.SKY)
 MARKERS = "osD^vPX"
@@ -25,7 +25,7 @@ def describe_lines(plot: LinePlot) -> str:
     return f"{plot.up or 'A line'} against {plot.across}: {'; '.join(text.strip() for text in told)}."
 
 
-def draw_lines(plot: LinePlot, width: float) -> Sheet:
+def draw_lines(plot: LinePlot, width: float) -> PlotArea:
     names = [wrapped(name, width / 4, 1) for name in plot.lines]
     right = width - max(14, max(map(text_width, names)) + 10)
     everything = np.array([estimate for each in plot.lines.values() for _, estimate in each])
@@ -82,7 +82,7 @@ def describe_histogram(plot: Histogram) -> str:
     return f"{plot.up}, by {plot.across.lower()}: a histogram {extent}."
 
 
-def draw_histogram(plot: Histogram, width: float) -> Sheet:
+def draw_histogram(plot: Histogram, width: float) -> PlotArea:
     sheet, axes = _frame(width, width - 16, plot.across, plot.up, max(plot.shares), "share")
     edges = np.array(plot.edges) - 0.5 * plot.is_whole
     axes.stairs(plot.shares, edges, fill=True, color=style.BLUE, alpha=0.8, linewidth=0)
@@ -100,12 +100,14 @@ def draw_histogram(plot: Histogram, width: float) -> Sheet:
     return sheet
 
 
-def _frame(width: float, right: float, across: str, up: str, largest: float, unit: str) -> tuple[Sheet, Axes]:
+def _frame(
+    width: float, right: float, across: str, up: str, largest: float, unit: str
+) -> tuple[PlotArea, Axes]:
     """The name of the upright axis lies above it, where it needs no turn of the head."""
     across, up = wrapped(across, 0.8 * width), wrapped(up, width)
     top = 12 + LINE * lines_in(up)
     left = max(40, text_width(tick_text(float(f"{largest:.3g}"), unit)) + 12)
-    sheet = Sheet(width, top + HEIGHT + 28 + LINE * lines_in(across))
+    sheet = PlotArea(width, top + HEIGHT + 28 + LINE * lines_in(across))
     axes = sheet.axes(left, top, right, top + HEIGHT)
     axes.grid(axis="y")
     graduate(axes.yaxis, unit)

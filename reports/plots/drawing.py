@@ -11,13 +11,13 @@ from sim.results.plots import Heat, Histogram, LinePlot, Plot, Ranking
 from .curves import describe_histogram, describe_lines, draw_histogram, draw_lines
 from .heat import describe_heat, draw_heat
 from .ranking import describe_ranking, draw_ranking
-from .sheet import NARROW, WIDE, Sheet, lines_in, styled, wrapped
+from .sheet import NARROW, WIDE, PlotArea, lines_in, styled, wrapped
 
 _NOISE = re.compile(r"<style.*?</style>|<metadata>.*?</metadata>|(?<=<g) id=\"[^\"]*\"", re.DOTALL)
 
 
 # For each kind of plot, the function that draws it and the one that describes it to a screen reader.
-_KINDS: dict[type[Plot], tuple[Callable[..., Sheet], Callable[..., str]]] = {
+_KINDS: dict[type[Plot], tuple[Callable[..., PlotArea], Callable[..., str]]] = {
     Ranking: (draw_ranking, describe_ranking),
     LinePlot: (draw_lines, describe_lines),
     Histogram: (draw_histogram, describe_histogram),
@@ -25,7 +25,7 @@ _KINDS: dict[type[Plot], tuple[Callable[..., Sheet], Callable[..., str]]] = {
 }
 
 
-def draw(plot: Plot, width: float) -> Sheet:
+def draw(plot: Plot, width: float) -> PlotArea:
     return _KINDS[type(plot)][0](plot, width)
 
 

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from sim.results.plots import Heat
 
 from . import sheet as style
-from .sheet import LINE, NARROW, Sheet, graduate, lines_in, text_width, tick_text, wrapped
+from .sheet import LINE, NARROW, PlotArea, graduate, lines_in, text_width, tick_text, wrapped
 
 # Darker is more, so this reads in grey too. The two-sided one relies on the figures in its cells for that.
 RISING = LinearSegmentedColormap.from_list("rising", ["#f1f6fb", "#6bb0da", "#08406e"])
@@ -27,7 +27,7 @@ def describe_heat(plot: Heat) -> str:
     return f"{plot.key}, as a heat map. Lowest: {min(cells)[1]}. Highest: {max(cells)[1]}."
 
 
-def draw_heat(plot: Heat, width: float) -> Sheet:
+def draw_heat(plot: Heat, width: float) -> PlotArea:
     abreast = 1 if width < 2 * NARROW else 2 if len(plot.columns) > 4 or len(plot.panels) in (2, 4) else 3
     abreast = min(abreast, len(plot.panels))
     room = width / abreast - 16 * (abreast > 1)
@@ -42,7 +42,7 @@ def draw_heat(plot: Heat, width: float) -> Sheet:
     body = cell_height * len(rows)
     pitch = head + body + feet + LINE + 20
     height = pitch * -(-len(titles) // abreast)
-    sheet, colours = Sheet(width, height + KEY_HEIGHT), _colours(plot)
+    sheet, colours = PlotArea(width, height + KEY_HEIGHT), _colours(plot)
     for place, (title, cells) in enumerate(zip(titles, plot.panels.values(), strict=True)):
         x, y = width / abreast * (place % abreast), pitch * (place // abreast)
         sheet.write(x + 1, y + 2, title, va="top", weight="bold")
@@ -92,7 +92,7 @@ def _colours(plot: Heat) -> dict[str, Any]:
     return {"norm": Normalize(low, high if high > low else low + (abs(low) / 10 or 0.01)), "cmap": RISING}
 
 
-def _draw_key(plot: Heat, sheet: Sheet, colours: dict[str, Any], top: float) -> None:
+def _draw_key(plot: Heat, sheet: PlotArea, colours: dict[str, Any], top: float) -> None:
     middle = sheet.width / 2
     sheet.write(middle, top + 10, wrapped(plot.key, sheet.width, 1), ha="center", color=style.GREY)
     axes = sheet.axes(middle - 120, top + 22, middle + 120, top + 32)

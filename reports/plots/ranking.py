@@ -11,7 +11,7 @@ from sim.results.plots import Ranking
 
 from . import sheet as style
 from .rows import GAP, TRACK, Layout
-from .sheet import LINE, Sheet, graduate, lines_in, text_width, wrapped
+from .sheet import LINE, PlotArea, graduate, lines_in, text_width, wrapped
 
 # A colour is never the only cue: each has its own marker, and a row's words say the same.
 TONES = {
@@ -34,11 +34,11 @@ def describe_ranking(plot: Ranking) -> str:
     return f"{plot.axis}. {'; '.join(told)}{more}."
 
 
-def draw_ranking(plot: Ranking, width: float) -> Sheet:
+def draw_ranking(plot: Ranking, width: float) -> PlotArea:
     layout = Layout(plot.rows, width, top=4 + (LINE + 3) * bool(plot.line or plot.band))
     left, right, bottom = layout.left, layout.right, layout.bottom
     axis = wrapped(plot.axis, width - 2 * GAP)
-    sheet = Sheet(width, bottom + 28 + LINE * lines_in(axis))
+    sheet = PlotArea(width, bottom + 28 + LINE * lines_in(axis))
     axes = sheet.axes(left, layout.top, right, bottom)
     axes.set(ylim=(bottom, layout.top), yticks=[])
     _scale(plot, axes, right - left)
@@ -92,7 +92,7 @@ def _marks(plot: Ranking, axes: Axes, middles: Sequence[float], half: float) -> 
             axes.plot(values, ys, marker, color=colour, markersize=7, zorder=5, clip_on=False)
 
 
-def _references(plot: Ranking, sheet: Sheet, axes: Axes, left: float, right: float) -> None:
+def _references(plot: Ranking, sheet: PlotArea, axes: Axes, left: float, right: float) -> None:
     place, name = 0.0, ""
     if plot.line:
         place, name = plot.line

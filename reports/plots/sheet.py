@@ -46,7 +46,7 @@ STYLE: dict[str, Any] = {
 }
 
 
-class Sheet:
+class PlotArea:
     """A figure that is measured in pixels from its top left corner."""
 
     def __init__(self, width: float, height: float) -> None:

@@ -12,7 +12,7 @@ from sim.errors import BadInput, PlaytesterError
 from sim.kit.options import Option
 from sim.loading.game import Game, game_names, load_game
 from sim.loading.strategy import MISTAKES, strategies_of
-from sim.results.answer import Answer, Line, Part
+from sim.results.answer import Answer, Line, Passage
 from sim.results.records import rows_of_table
 from sim.sheets import Column, Rows, table_text, write_table
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
@@ -59,7 +59,7 @@ class Description(Answer):
         kinds = [kind for kind in KINDS if (kind == "game") != bool(self.about)]
         return self.about | {KINDS[kind][0]: rows_of_table(self._of(kind)[FIELDS[1:]]) for kind in kinds}
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Passage]:
         yield Line(self.heading, "heading")
         if self.about.get("summary"):
             yield Line(self.about["summary"])
@@ -92,7 +92,7 @@ class Listing(Answer):
         text = table_text(self.columns, self.cards)
         return text if header else text.partition("\n")[2]
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Passage]:
         yield Line(self.to_csv().removesuffix("\n"), "drawing")
 
 

@@ -11,7 +11,7 @@ from sim.replaying.playthrough import Playthrough
 from sim.replaying.recording import show_ending, show_move
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.players import doubts_of_learners
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.system.threads import interruptibly
 from sim.text import names
@@ -27,7 +27,7 @@ def play(
     *,
     seat: int | str | None = None,
     ask: Callable[[str], str] | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> None:
     """Play one game by hand from `seat`, counted from 1. `strategies` are the bots', in seat order."""
     planner = Planner(game, settings)

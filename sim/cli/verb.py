@@ -17,7 +17,7 @@ from sim.text import names
 from sim.text.terminal import note
 
 if TYPE_CHECKING:
-    from sim.results.answer import Answer, Part
+    from sim.results.answer import Answer, Passage
 
 Call = Callable[..., object]
 
@@ -144,7 +144,7 @@ def _write_csv(text: str, header: bool) -> None:
     _write(streams.mark_for_excel(text) + text if header else text)
 
 
-def _write_parts(parts: Iterable["Part"], header: bool) -> None:
+def _write_parts(parts: Iterable["Passage"], header: bool) -> None:
     from sim.results.answer import as_text
 
     _write(as_text(parts, sys.stdout, header))

@@ -38,14 +38,14 @@ class Line:
     style: str = ""
 
 
-Part = Line | pd.DataFrame  # A table here is of text, ready to read.
+Passage = Line | pd.DataFrame  # A table here is of text, ready to read.
 
 
 class Answer(ABC):
     """A subclass gives its parts and its data, and gets every format."""
 
     @abstractmethod
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Passage]:
         """What a person reads, in order."""
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Answer(ABC):
         return self.to_text().rstrip()
 
     def _repr_html_(self) -> str:
-        def markup(part: Part) -> str:
+        def markup(part: Passage) -> str:
             if not isinstance(part, Line):
                 return part.to_html(index=False, border=0, escape=True)
             tag = {"heading": "h4", "command": "pre", "drawing": "pre"}.get(part.style, "p")
@@ -83,7 +83,7 @@ class Answer(ABC):
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(markup, self.parts()))}</div>'
 
 
-def as_text(parts: Iterable[Part], like: TextIO | None = None, header: bool = True) -> str:
+def as_text(parts: Iterable[Passage], like: TextIO | None = None, header: bool = True) -> str:
     """Words and tables, coloured and wrapped only if `like` is a terminal."""
     terminal = like is not None and like.isatty()
     text = io.StringIO()

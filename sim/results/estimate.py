@@ -25,8 +25,8 @@ class Estimate(NamedTuple):
         return math.isfinite(self.value)
 
     @property
-    def reach(self) -> float:
-        """How far the truth may lie from the value: the ± of the interval's longer side."""
+    def margin(self) -> float:
+        """The margin of error: the length of the longer side of the interval."""
         return max(self.value - self.low, self.high - self.value)
 
     @property

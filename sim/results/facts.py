@@ -7,14 +7,14 @@ from typing import ClassVar, TypeVar
 import pandas as pd
 
 from sim.results.estimate import ESTIMATE
-from sim.results.records import Record, estimates_by_metric, rows_of_table
+from sim.results.records import ResultRecord, estimates_by_metric, rows_of_table
 from sim.text import names
 from sim.text.commands import Command
 from sim.text.values import Value
 
 
 @dataclass(frozen=True)
-class Refusal(Record):
+class ForbiddenPoint(ResultRecord):
     """A point of a study that the rules forbid."""
 
     point: dict[str, Value]
@@ -22,7 +22,7 @@ class Refusal(Record):
 
 
 @dataclass(frozen=True)
-class Term(Record):
+class Term(ResultRecord):
     """What one of a game's events, options or strategies means."""
 
     kind: str

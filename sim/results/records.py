@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Record:
+class ResultRecord:
     """A row of a table, or an object in a list of the JSON.
 
     A field that is an `Estimate` takes three columns: `value`, `low` and `high` if it is called `estimate`,
@@ -34,7 +34,7 @@ def from_data(data: object, kind: type[T]) -> T:
     return _converter.structure(data, kind)
 
 
-def table_of(records: Iterable[Record], kind: type[Record]) -> pd.DataFrame:
+def table_of(records: Iterable[ResultRecord], kind: type[ResultRecord]) -> pd.DataFrame:
     columns = [column for spans in _columns(kind).values() for column in spans]
     return pd.DataFrame([to_data(record) for record in records], columns=columns)
 
@@ -76,7 +76,7 @@ def _renamed(kind: type) -> dict[str, Any]:
 
 def _writer(kind: type) -> Callable[[Any], dict[str, object]]:
     write: Callable[[Any], dict[str, Any]] = make_dict_unstructure_fn(kind, _converter, **_renamed(kind))
-    if not issubclass(kind, Record):
+    if not issubclass(kind, ResultRecord):
         return lambda value: {key: item for key, item in write(value).items() if item is not None}
     columns = _columns(kind)
     return lambda record: {
@@ -90,7 +90,7 @@ def _writer(kind: type) -> Callable[[Any], dict[str, object]]:
 def _reader(kind: type) -> Callable[[Mapping[str, object], type], object]:
     read: Callable[[Mapping[str, object], type], object]
     read = make_dict_structure_fn(kind, _converter, **_renamed(kind))
-    columns = _columns(kind) if issubclass(kind, Record) else {}
+    columns = _columns(kind) if issubclass(kind, ResultRecord) else {}
     estimates = {name: spans for name, spans in columns.items() if len(spans) > 1}
     return lambda row, _: read(
         {**row, **{name: [row.get(column) for column in spans] for name, spans in estimates.items()}}, kind

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypedDict, Unpack, cast
 
 import pandas as pd
 
-from sim.results.answer import PIECE, Answer, Line, Part, in_pieces, plain
+from sim.results.answer import PIECE, Answer, Line, Passage, in_pieces, plain
 from sim.results.estimate import ESTIMATE
 from sim.results.facts import F, Facts
 from sim.results.finding import GRAVE, LEVELS, Finding
@@ -19,7 +19,7 @@ from sim.results.judgement import Judgement
 from sim.results.metrics import Kind, Metric, kind_by_name
 from sim.results.privacy import Hide, hidden, path_hider
 from sim.results.records import from_data, rows_of_table, to_data
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.system import shipped
 from sim.system.registry import study_module
 from sim.text.commands import NO_COMMAND, Command
@@ -128,7 +128,7 @@ class Result(Answer, Generic[F]):
     def to_frame(self) -> pd.DataFrame:
         return self.rows
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Passage]:
         yield Line(self.facts.heading(self.verb, self.rows), "heading")
         if self.partial:
             yield Line("Partial results: this was interrupted.", "warning")
@@ -173,18 +173,18 @@ def write_report(results: Sequence[Result], path: str | Path, **heading: Unpack[
     _reports().write_report(views, path, **given)
 
 
-def views_of(results: Sequence[Result], seconds_per_turn: float | None = None) -> list[View]:
+def views_of(results: Sequence[Result], seconds_per_turn: float | None = None) -> list[ResultView]:
     """The results as a page reads them, with no absolute path."""
     hide = path_hider(result.invocation for result in results)
     return [_view_of(result, hide, seconds_per_turn) for result in results]
 
 
-def _view_of(result: Result, hide: Hide, seconds_per_turn: float | None) -> View:
+def _view_of(result: Result, hide: Hide, seconds_per_turn: float | None) -> ResultView:
     texts = ("about", "rows", "command", "findings", "assumptions", "tables", "replays")
     shown = replace(result, **{name: hidden(getattr(result, name), hide) for name in texts})
     findings = [one if one.level in LEVELS else replace(one, level="unsure") for one in shown.findings]
     rules = [hide(rule) for rule in shown.invocation.values_of("--set")]
-    return View(
+    return ResultView(
         shown.verb, shown.facts, shown.rows, shown.tables, findings, shown.assumptions, shown.replays,
         shown.meanings, shown.command, rules, shown.version, shown.partial, seconds_per_turn,
     )  # fmt: skip

@@ -10,7 +10,7 @@ from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Unit
 from sim.results.plots import Plot
 from sim.results.records import row_estimates, rows_of_table
-from sim.results.view import View, setting
+from sim.results.view import ResultView, setting
 from sim.results.wording import beside, number, span
 from sim.system.registry import study_module
 
@@ -81,7 +81,7 @@ class Section:
 
 
 def estimates_table(
-    view: View,
+    view: ResultView,
     rows: pd.DataFrame,
     columns: Sequence[str] = (),
     unit: Unit | None = None,
@@ -116,7 +116,7 @@ def estimates_table(
     )
 
 
-def metrics_table(view: View, found: Mapping[str, Estimate], metrics: Iterable[str]) -> Numbers:
+def metrics_table(view: ResultView, found: Mapping[str, Estimate], metrics: Iterable[str]) -> Numbers:
     rows = [(metric, *found[metric]) for metric in metrics if metric in found]
     return estimates_table(view, pd.DataFrame(rows, columns=["metric", *ESTIMATE]))
 
@@ -134,7 +134,7 @@ def extremes(ranked: Sequence[T], noun: str) -> tuple[list[T], str]:
     return [*ranked[: MOST_ROWS // 2], *ranked[-MOST_ROWS // 2 :]], words
 
 
-def section_of(view: View) -> Section:
+def section_of(view: ResultView) -> Section:
     """What the study's `charts.py` makes of it. A verb with none, such as `replay`, has only a title."""
     charts = study_module(view.verb, "charts")
     return charts.section(view) if charts else Section(view.verb.title())

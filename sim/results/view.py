@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
-class View(Generic[F]):
+class ResultView(Generic[F]):
     """A result with no absolute path in it, and what its metrics and options mean."""
 
     verb: str

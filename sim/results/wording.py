@@ -62,7 +62,7 @@ def number(estimate: Estimate, unit: Unit = "share", change: bool = False) -> st
 
 def span(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: Lines = ()) -> str:
     """The interval alone, rounded outwards: `29.7% to 29.9%`. It is empty if there is none."""
-    if math.isnan(estimate.reach):
+    if math.isnan(estimate.margin):
         return ""
     if estimate.value == estimate.low == 0 < estimate.high and unit == "share" and not change:
         return f"under {rarity(estimate.high, digits=_digits(estimate, lines))}"
@@ -77,19 +77,19 @@ def span(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: 
 def figure(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: Lines = ()) -> str:
     """The value with its doubt: `29.8% (±0.1)`, or with its interval where that is lopsided."""
     text = number(estimate, unit, change)
-    if not estimate.reach > 0:
+    if not estimate.margin > 0:
         return text
     if estimate.value == estimate.low == 0 and unit == "share" and not change:
         return span(estimate, unit, lines=lines)
     if _rare(estimate, unit, change):
         return f"{text} ({span(estimate, unit, lines=lines).partition(' in ')[0]})"
-    lopsided = min(estimate.value - estimate.low, estimate.high - estimate.value) < 0.7 * estimate.reach
+    lopsided = min(estimate.value - estimate.low, estimate.high - estimate.value) < 0.7 * estimate.margin
     usual, scale = _places(estimate, unit), _scale(unit)
     for places in () if lopsided else (usual, usual + 1):
         value = round(estimate.value * scale, places)
-        reach = max(1, math.ceil(estimate.reach * scale * 10**places - 1e-6)) / 10**places
-        if _agree(estimate, ((value - reach) / scale, (value + reach) / scale), unit, change, lines):
-            return f"{_number(estimate.value, places, unit, change)} (±{reach:,.{places}f})"
+        margin = max(1, math.ceil(estimate.margin * scale * 10**places - 1e-6)) / 10**places
+        if _agree(estimate, ((value - margin) / scale, (value + margin) / scale), unit, change, lines):
+            return f"{_number(estimate.value, places, unit, change)} (±{margin:,.{places}f})"
     (low, low_places), (high, high_places) = _ends(estimate, unit, change, lines)
     if not low <= round(estimate.value * scale, usual) / scale <= high:
         text = _number(estimate.value, max(low_places, high_places), unit, change)
@@ -117,12 +117,12 @@ def rise_or_fall(change: Estimate, unit: Unit, lines: Lines = ()) -> str:
 
 def beside(value: float, change: Estimate, unit: Unit) -> str:
     """A figure before or after a change, to as many places as the change has."""
-    reach = (change.high - change.low) / 2 or abs(value) / 100
-    estimate = Estimate(value, value - reach, value + reach)
+    margin = (change.high - change.low) / 2 or abs(value) / 100
+    estimate = Estimate(value, value - margin, value + margin)
     if math.isnan(value) or (unit == "share" and 0 < value < PER_MILLION):
         return number(Estimate(value, value, value), unit)
     return _written(
-        value, max(_places(estimate, unit), _places(change, unit) if change.reach > 0 else 0), unit
+        value, max(_places(estimate, unit), _places(change, unit) if change.margin > 0 else 0), unit
     )
 
 
@@ -175,10 +175,10 @@ def _places(estimate: Estimate, unit: Unit) -> int:
     value, _, _ = scaled = estimate.times(_scale(unit))
     if unit == "turns" and all(math.isnan(part) or part == round(part) for part in estimate):
         return 0
-    if not scaled.reach > 0:
+    if not scaled.margin > 0:
         return 0 if value == round(value) else 1
-    places = -math.floor(math.log10(scaled.reach * 2))
-    if unit == "share" and scaled.reach < 2.5:  # "6% (±2)" would be a poor account of 5.6 ± 1.1.
+    places = -math.floor(math.log10(scaled.margin * 2))
+    if unit == "share" and scaled.margin < 2.5:  # "6% (±2)" would be a poor account of 5.6 ± 1.1.
         places = max(places, 1)
     if value:
         places = min(places, MOST_DIGITS - 1 - math.floor(math.log10(abs(value))))

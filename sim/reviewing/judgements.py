@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from sim.results.judgement import Judgement
-from sim.reviewing.parts import Part
+from sim.reviewing.parts import ReviewPart
 from sim.studies.run.fairness import SLIGHT
 
 OF_TABLES = ("endings", "draws", "seats", "roles", "stalls")  # These are judged at each number of players.
@@ -13,7 +13,7 @@ OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even i
 
 @dataclass(frozen=True, kw_only=True)
 class PartJudgement(Judgement):
-    part: Part
+    part: ReviewPart
 
     @property
     def may_be_luck(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
 from sim.reviewing.judgements import PartJudgement
-from sim.reviewing.review_plan import WEAK, Cast
+from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.components.study import THRESHOLD
 from sim.studies.run.fairness import SLIGHT
 from sim.text.commands import Command, typed
@@ -17,15 +17,15 @@ NARROW = 20  # The range of an option that is 0, if it is to be tried all the wa
 FEW_TRIALS = 12  # A learner must adapt to each.
 
 
-def next_step(judgement: PartJudgement, baseline: Experiment, cast: Cast) -> Command:
+def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) -> Command:
     """A game to watch, if there is one; or else a search for a fix, or a closer look."""
     if judgement.finding.invocation and judgement.kind in ("endings", "rulings"):
         return judgement.finding.invocation
     verb, flags = _verb_and_flags(judgement, baseline)
     lineup = judgement.part.lineup
-    if verb == "balance" and cast.learns and not judgement.part.is_weak:
-        lineup = lineup if cast.scripted == (WEAK,) else cast.scripted
-        flags["--trials"] = FEW_TRIALS if cast.scripted == (WEAK,) else None
+    if verb == "balance" and plan.learns and not judgement.part.is_weak:
+        lineup = lineup if plan.scripted == (WEAK,) else plan.scripted
+        flags["--trials"] = FEW_TRIALS if plan.scripted == (WEAK,) else None
     shared = {"--players": judgement.players, "-s": list(lineup), "--set": baseline.changed}
     shared["--max-turns"] = None if baseline.max_turns == USUAL_TURNS else baseline.max_turns
     return Command.simulate(verb, baseline.game.reference, *typed(shared | flags))

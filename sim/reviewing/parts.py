@@ -9,7 +9,7 @@ from sim.engine.hands import tables_of
 from sim.errors import Unsuited
 from sim.results.result import Result
 from sim.results.wording import counted
-from sim.reviewing.review_plan import WEAK, Cast, Lineup
+from sim.reviewing.review_plan import WEAK, Lineup, ReviewPlan
 from sim.store.files import PARTS
 from sim.studies.audit.study import audit
 from sim.studies.components.study import components
@@ -22,7 +22,7 @@ from sim.studies.unfold.study import unfold
 
 
 @dataclass(frozen=True)
-class Part:
+class ReviewPart:
     """One study that is to be played."""
 
     name: str  # Of its folder.
@@ -37,45 +37,45 @@ class Part:
     def who(self) -> str:
         return lineup_text(self.lineup)
 
-    def for_the_weak(self) -> "Part":
+    def for_the_weak(self) -> "ReviewPart":
         name, title = f"{self.name}-{WEAK}", f"{self.title}, at random"
-        return Part(name, title, self.study, (WEAK,), self.settings | self.if_weak, is_weak=True)
+        return ReviewPart(name, title, self.study, (WEAK,), self.settings | self.if_weak, is_weak=True)
 
-    def at_length(self, games: int) -> "Part":
+    def at_length(self, games: int) -> "ReviewPart":
         return replace(self, name=f"{self.name}-longer", settings=self.settings | {"games": games})
 
 
-def parts_of(cast: Cast) -> Iterator[Part]:
+def parts_of(plan: ReviewPlan) -> Iterator[ReviewPart]:
     """Those of the strong players."""
-    for players in cast.counts:
-        title, settings = counted(players, "player"), {"players": players, "games": cast.games_of_a_run}
-        yield Part(title.replace(" ", "-"), title, run, cast.strong(players), settings)
-    if cast.readings:
-        every = {"players": cast.usual if len(cast.counts) == 1 else None}
+    for players in plan.counts:
+        title, settings = counted(players, "player"), {"players": players, "games": plan.games_of_a_run}
+        yield ReviewPart(title.replace(" ", "-"), title, run, plan.strong(players), settings)
+    if plan.readings:
+        every = {"players": plan.usual if len(plan.counts) == 1 else None}
         settings = {
-            "players": cast.usual if cast.audit_adapts else every["players"],
-            "games": cast.games_of_a_reading,
+            "players": plan.usual if plan.audit_adapts else every["players"],
+            "games": plan.games_of_a_reading,
         }
-        yield Part("audit", "Unclear rules", audit, cast.auditors, settings, every)
-    usual, bans = cast.strong(cast.usual), {"players": cast.usual, "games": cast.games_of_a_ban}
-    yield Part("moves", "Moves", moves, usual, bans | {"pairs": 0})
-    if tables_of(cast.game):
-        yield Part("cards", "Cards", components, usual, bans, {"pairs": 0})
-    yield Part(
-        "course", "The course of a game", unfold, usual, {"players": cast.usual, "games": cast.games_of_a_run}
+        yield ReviewPart("audit", "Unclear rules", audit, plan.auditors, settings, every)
+    usual, bans = plan.strong(plan.usual), {"players": plan.usual, "games": plan.games_of_a_ban}
+    yield ReviewPart("moves", "Moves", moves, usual, bans | {"pairs": 0})
+    if tables_of(plan.game):
+        yield ReviewPart("cards", "Cards", components, usual, bans, {"pairs": 0})
+    yield ReviewPart(
+        "course", "The course of a game", unfold, usual, {"players": plan.usual, "games": plan.games_of_a_run}
     )
 
 
-class Stage:
+class PartRunner:
     """Plays parts on the review's seed and workers, each into its own folder, and keeps their results."""
 
     def __init__(self, game: AnyGame, settings: Settings, seed: int) -> None:
         self._game, self._given, self._seed = game, settings, seed
         self.results: dict[str, Result] = {}
-        self.played: list[Part] = []
+        self.played: list[ReviewPart] = []
         self.left_out: list[str] = []
 
-    def play(self, part: Part) -> Result | None:
+    def play(self, part: ReviewPart) -> Result | None:
         """None, if this game cannot have such a part."""
         given = self._given
         given.watcher.note(
@@ -98,7 +98,7 @@ class Stage:
         self.played.append(part)
         return result
 
-    def withdraw(self, part: Part) -> None:
+    def withdraw(self, part: ReviewPart) -> None:
         self.played.remove(part)
         del self.results[part.name]
 

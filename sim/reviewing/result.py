@@ -7,14 +7,14 @@ import pandas as pd
 from sim.results.facts import Facts
 from sim.results.finding import Level
 from sim.results.judgement import ConcernKind
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 from sim.text.commands import Command
 
 MOST_CHIEF = 5  # How many concerns a review opens with.
 
 
 @dataclass(frozen=True)
-class ConcernRecord(Record):
+class ConcernRecord(ResultRecord):
     level: Level
     kind: ConcernKind
     title: str
@@ -27,7 +27,7 @@ class ConcernRecord(Record):
 
 
 @dataclass(frozen=True)
-class PartRecord(Record):
+class PartRecord(ResultRecord):
     name: str
     title: str
     strategies: list[str]

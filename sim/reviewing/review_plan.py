@@ -23,7 +23,7 @@ Lineup = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Cast:
+class ReviewPlan:
     """With no `learnt` player, `scripted` plays every part, for the games that its verb plays by default."""
 
     game: Game

@@ -15,10 +15,10 @@ from sim.reviewing import tables
 from sim.reviewing.concerns import concerns_of
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.next_steps import next_step
-from sim.reviewing.parts import Part, Stage, parts_of
+from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
 from sim.reviewing.result import ConcernRecord, PartRecord, ReviewFacts
-from sim.reviewing.review_plan import WEAK, Cast
-from sim.reviewing.text import findings, plan, who_played
+from sim.reviewing.review_plan import WEAK, ReviewPlan
+from sim.reviewing.text import announcement, findings, who_played
 from sim.studies.learn.study import learn
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.recipe import Recipe
@@ -68,31 +68,31 @@ class Review:
         self.recipe = Recipe(["review", game.reference], planner, self.tables, {"--effort": effort}, {})
 
     def result(self) -> Result[ReviewFacts]:
-        given, cast = self.given, self._cast_as_given()
+        given, plan = self.given, self._plan_as_given()
         here = replace(given, scheduler=None)  # Only the parts play, and each finds its own workers.
         with Session("review", self.game.name, self.recipe.identity, here) as session:
-            self.session, self.stage = session, Stage(self.game, given, session.seed)
+            self.session, self.stage = session, PartRunner(self.game, given, session.seed)
             session.keep_files(self.tables, {})
             session.claim(self.tables)
-            given.watcher.note(plan(cast, trains=not given.strategies))
+            given.watcher.note(announcement(plan, trains=not given.strategies))
             checked = self._check()
             if any(fault.topic != "ending" for fault in checked.faults):  # Its figures would be wrong.
                 return self._finish(checked, [], [], ["Nothing more was played, since the game has faults."])
             if not given.strategies:
-                cast = self._with_the_strongest(cast)
-            judgements = self._play(cast)
+                plan = self._with_the_strongest(plan)
+            judgements = self._play(plan)
             concerns = [
-                tables.record_of(each, next_step(each.worst, self.baseline, cast))
+                tables.record_of(each, next_step(each.worst, self.baseline, plan))
                 for each in concerns_of(judgements)
             ]
-            return self._finish(checked, concerns, judgements, who_played(cast))
+            return self._finish(checked, concerns, judgements, who_played(plan))
 
-    def _cast_as_given(self) -> Cast:
+    def _plan_as_given(self) -> ReviewPlan:
         rulings = [each for each in self.game.options.values() if each.kind == "ruling"]
         lineup = tuple(self.planner.strategies) if self.given.strategies else (str(self.baseline.lineup[0]),)
         counts = [each.players for each in self.tables]
         readings = sum(len(each.domain.choices) - 1 for each in rulings)
-        return Cast(self.game, counts, self.baseline.players, readings, lineup, self.given.games)
+        return ReviewPlan(self.game, counts, self.baseline.players, readings, lineup, self.given.games)
 
     def _check(self) -> Checked:
         self.given.watcher.note("Checking the game")
@@ -102,34 +102,34 @@ class Review:
         }
         return check(self._as_given, games=CHECKED_GAMES, seed=self.session.seed, **shared)
 
-    def _with_the_strongest(self, cast: Cast) -> Cast:
-        if not any(self._has_choices(players) for players in cast.counts):
+    def _with_the_strongest(self, plan: ReviewPlan) -> ReviewPlan:
+        if not any(self._has_choices(players) for players in plan.counts):
             self.stage.leave_out("the learned player", "nobody ever has a choice to make.")
-            return replace(cast, scripted=(WEAK,))
-        settings = {"players": cast.usual, "effort": self.effort, "games": self.given.games}
-        trained = self.stage.play(Part("player", "The learned player", learn, (), settings))
+            return replace(plan, scripted=(WEAK,))
+        settings = {"players": plan.usual, "effort": self.effort, "games": self.given.games}
+        trained = self.stage.play(ReviewPart("player", "The learned player", learn, (), settings))
         if trained is None:
-            return cast
-        table = self.planner.plan(players=cast.usual, strategies=trained.facts.strategies[:1])
+            return plan
+        table = self.planner.plan(players=plan.usual, strategies=trained.facts.strategies[:1])
         learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
-        return replace(cast, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
+        return replace(plan, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
 
     def _has_choices(self, players: int) -> bool:
         table = self.planner.plan(players=players, strategies=[WEAK])
         tally = interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
         return tally.total("choices") > tally.total("decisions")
 
-    def _play(self, cast: Cast) -> list[PartJudgement]:
+    def _play(self, plan: ReviewPlan) -> list[PartJudgement]:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
         judgements: list[PartJudgement] = []
-        for part in parts_of(cast):
-            found = self._judged(part, cast.games_to_confirm)
+        for part in parts_of(plan):
+            found = self._judged(part, plan.games_to_confirm)
             judgements += found
             if part.lineup != (WEAK,) and any(each.is_worth_asking_the_weak for each in found):
-                judgements += self._judged(part.for_the_weak(), cast.games_to_confirm)
+                judgements += self._judged(part.for_the_weak(), plan.games_to_confirm)
         return judgements
 
-    def _judged(self, part: Part, games_to_confirm: int | None = None) -> list[PartJudgement]:
+    def _judged(self, part: ReviewPart, games_to_confirm: int | None = None) -> list[PartJudgement]:
         """Among so many short runs, one of a fair game would often look unfair. A longer one replaces it."""
         result = self.stage.play(part)
         found = [
@@ -176,7 +176,7 @@ class Review:
         )
         return self.session.finish(result)
 
-    def _about(self, part: Part, is_cited: bool) -> PartRecord:
+    def _about(self, part: ReviewPart, is_cited: bool) -> PartRecord:
         """A page has the strong players' parts, and others as evidence. Replays are most of its size."""
         is_usual = part.settings["players"] in (None, self.baseline.players)
         return PartRecord(

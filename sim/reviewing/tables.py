@@ -11,7 +11,7 @@ from sim.results.result import Result
 from sim.results.wording import figure
 from sim.reviewing.concerns import Concern
 from sim.reviewing.judgements import PartJudgement
-from sim.reviewing.parts import Part
+from sim.reviewing.parts import ReviewPart
 from sim.reviewing.result import ConcernRecord
 from sim.text.commands import Command
 
@@ -45,7 +45,7 @@ def record_of(concern: Concern, command: Command) -> ConcernRecord:
     )  # fmt: skip
 
 
-def side_by_side(parts: Sequence[Part], results: Mapping[str, Result]) -> pd.DataFrame:
+def side_by_side(parts: Sequence[ReviewPart], results: Mapping[str, Result]) -> pd.DataFrame:
     """A line for each run, by its number of players, without any column that would say nothing."""
     runs = [(part, results[part.name]) for part in parts if results[part.name].verb == "run"]
     runs.sort(key=lambda run: (run[1].facts.players, run[0].is_weak))
@@ -53,7 +53,7 @@ def side_by_side(parts: Sequence[Part], results: Mapping[str, Result]) -> pd.Dat
     return lines.loc[:, (lines != "").any()]
 
 
-def _line(part: Part, result: Result) -> Iterator[tuple[str, str]]:
+def _line(part: ReviewPart, result: Result) -> Iterator[tuple[str, str]]:
     found = estimates_by_metric(result.rows)
     facts = result.facts
     is_contested = facts.players > 1 and not facts.cooperative

@@ -7,7 +7,7 @@ from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.result import MOST_CHIEF, ConcernRecord
-from sim.reviewing.review_plan import WEAK, Cast
+from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.shared.text import lineup_text
 from sim.text import names
 
@@ -18,21 +18,21 @@ SUBJECTS = {
 }  # fmt: skip
 
 
-def plan(cast: Cast, trains: bool) -> str:
-    who = "the stronger of it and the game's own strategies" if trains else lineup_text(cast.scripted)
-    cards = ", and weigh each card" if tables_of(cast.game) else ""
+def announcement(plan: ReviewPlan, trains: bool) -> str:
+    who = "the stronger of it and the game's own strategies" if trains else lineup_text(plan.scripted)
+    cards = ", and weigh each card" if tables_of(plan.game) else ""
     steps = [
         "Check the game.",
         *[f"Train a player, and go on with {who}." if trains else f"Go on with {who}."],
-        f"Play tables of {names.listed(cast.counts, 'and')}.",
-        *[f"Play {counted(cast.readings, 'other reading')} of the unclear rules."] * bool(cast.readings),
-        f"Ban each move{cards}, at a table of {cast.usual}.",
+        f"Play tables of {names.listed(plan.counts, 'and')}.",
+        *[f"Play {counted(plan.readings, 'other reading')} of the unclear rules."] * bool(plan.readings),
+        f"Ban each move{cards}, at a table of {plan.usual}.",
         "Follow the course of a game.",
         *[f"Play again with {WEAK} players, to see what depends on skill."]
-        * (trains or cast.scripted != (WEAK,)),
+        * (trains or plan.scripted != (WEAK,)),
     ]
     lines = (f"  {number}. {step}" for number, step in enumerate(steps, 1))
-    return "\n".join([f"The plan for {cast.game.name}:", *lines])
+    return "\n".join([f"The plan for {plan.game.name}:", *lines])
 
 
 def findings(concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgement]) -> Iterator[Finding]:
@@ -55,21 +55,21 @@ def findings(concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgeme
         yield Finding(f"Nothing was found amiss in {names.listed(fine, 'or')}.", "fine", "sound")
 
 
-def who_played(cast: Cast) -> Iterator[str]:
-    learnt, scripted = cast.learnt, lineup_text(cast.scripted)
+def who_played(plan: ReviewPlan) -> Iterator[str]:
+    learnt, scripted = plan.learnt, lineup_text(plan.scripted)
     if learnt and learnt.beaten_by:
         yield f"The strong player is {scripted}, since the learned one is weaker: {learnt.beaten_by[0]}."
     elif learnt:
-        (learner,) = cast.strong(cast.usual)
+        (learner,) = plan.strong(plan.usual)
         yield f"The strong player is {learner}, which taught itself. No strategy of the game surely beats it."
-        others = {cast.strong(players)[0] for players in cast.counts} - {learner}
+        others = {plan.strong(players)[0] for players in plan.counts} - {learner}
         if others:
             yield f"To save time, it trained less at the other numbers of players: {others.pop()}."
-        if cast.readings and cast.auditors != cast.strong(cast.usual):
-            yield f"To save time, {lineup_text(cast.auditors)} played the readings of the unclear rules."
+        if plan.readings and plan.auditors != plan.strong(plan.usual):
+            yield f"To save time, {lineup_text(plan.auditors)} played the readings of the unclear rules."
         yield "Intervals cover the dice, and not the luck of training."
     else:
         yield f"The games were played by {scripted}, and no player was trained."
-    if cast.strong(cast.usual) != (WEAK,):
+    if plan.strong(plan.usual) != (WEAK,):
         yield f"The weak player is {WEAK}. People may play unlike either."
     yield "Each part allows for its own number of comparisons, and not for those of the other parts."

@@ -22,7 +22,7 @@ from uuid import uuid4
 from sim.errors import BadInput
 from sim.runner import transport
 from sim.runner.job import Job, name_job
-from sim.runner.workers import Deliver, Delivery, Order, fulfil, prepare_all
+from sim.runner.workers import Deliver, Task, TaskResult, prepare_all, run_task
 from sim.system.threads import GLANCE, interruptibly
 
 CONNECT_SECONDS = 5
@@ -77,15 +77,15 @@ class Cluster:
                     self._note(f"The cluster has lost its workers. Waiting {NEXT_WORKER_SECONDS} s for more.")
         return sum(self._threads.values())
 
-    def submit(self, order: Order, deliver: Deliver) -> None:
+    def submit(self, task: Task, deliver: Deliver) -> None:
         def arrived(future: Any) -> None:
             try:
                 deliver(self._collect(future))
             except Exception as error:
-                deliver(Delivery(error=error))
+                deliver(TaskResult(error=error))
 
         # Fetching waits if the worker has just died, and must not hold up Dask's one thread for callbacks.
-        self._send(partial(_play, order, name_job(order.job)), [order.job]).add_done_callback(
+        self._send(partial(_play, task, name_job(task.job)), [task.job]).add_done_callback(
             lambda future: threading.Thread(target=arrived, args=[future], daemon=True).start()
         )
 
@@ -237,14 +237,14 @@ def _beyond_ctrl_c() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def _play(order: Order, name: str) -> Delivery:
-    if name_job(order.job) != name:
+def _play(task: Task, name: str) -> TaskResult:
+    if name_job(task.job) != name:
         raise BadInput(
             "the game or a strategy is not the same on a worker as it is here. Look for an environment "
             "variable, an installed module, a file read by its absolute path, or a change made after import."
         )
-    prepare_all([order.job])  # A worker that joined late compiles here, where it does not count as play.
-    return fulfil(order, None)
+    prepare_all([task.job])  # A worker that joined late compiles here, where it does not count as play.
+    return run_task(task, None)
 
 
 def _quietly(close: Callable[[], object]) -> None:

@@ -21,8 +21,10 @@ from sim.results.tally import EXAMPLES
 from sim.runner.total import Difference, Failure, Sums, Total, sum_by_name
 from sim.text.commands import ReplayableError
 
-Rows = Mapping[str, np.ndarray]  # Columns, with a row for each game.
-Keep = Callable[[int, int, Rows], None]  # It takes an experiment's place in its job, a first index, and rows.
+GameRows = Mapping[str, np.ndarray]  # Columns, with a row for each game.
+Keep = Callable[
+    [int, int, GameRows], None
+]  # It takes an experiment's place in its job, a first index, and rows.
 BanPatterns = tuple[str, ...]  # The patterns of the moves that a player may not make.
 NOTHING: BanPatterns = (
     "",

@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from sim.observers.block import LARGEST_BLOCK
 from sim.runner.job import Job, Keep
 from sim.runner.total import Total
-from sim.runner.workers import Delivery, Order, Threads, Workers
+from sim.runner.workers import Task, TaskResult, Threads, Workers
 from sim.system.threads import GLANCE
 
 LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
@@ -32,7 +32,7 @@ def next_check(done: int, stride: int) -> int:
 
 
 @dataclass(eq=False)
-class Course:
+class JobRun:
     """A job on its way to `games` games, or to the first check at which `until` holds."""
 
     job: Job
@@ -50,7 +50,7 @@ class Course:
     def done(self) -> int:
         return 0 if self.total is None else self.total.games
 
-    def add(self, block: Delivery) -> None:
+    def add(self, block: TaskResult) -> None:
         if self.keep:
             for rows in block.rows:
                 self.keep(*rows)
@@ -71,49 +71,49 @@ class Course:
 
 @dataclass(eq=False)
 class _Lane:
-    """The blocks of one course that are under way."""
+    """The blocks of one job run that are under way."""
 
-    course: Course
+    job_run: JobRun
     issued: int
     kind: Hashable  # Equal for jobs whose games probably take about as long.
     size: int
     paced: bool = False  # Whether a block has been long enough to show how fast the games go.
-    blocks: dict[int, Delivery | None] = field(default_factory=dict)  # By first index, until added.
+    blocks: dict[int, TaskResult | None] = field(default_factory=dict)  # By first index, until added.
 
     @property
     def sure(self) -> bool:
         """Whether another block would be of the right size, and certainly wanted."""
-        return not self.blocks or (self.paced and self.issued < self.course.limit(self.course.done))
+        return not self.blocks or (self.paced and self.issued < self.job_run.limit(self.job_run.done))
 
 
 class Runner:
-    """Plays courses side by side, earlier ones first, so that no thread waits for a job to end."""
+    """Plays job runs side by side, earlier ones first, so that no thread waits for a job to end."""
 
-    def __init__(self, courses: Sequence[Course], workers: Workers) -> None:
+    def __init__(self, job_runs: Sequence[JobRun], workers: Workers) -> None:
         self._workers = workers
-        self._waiting = deque(course for course in courses if not course.finished)
+        self._waiting = deque(job_run for job_run in job_runs if not job_run.finished)
         self._lanes: list[_Lane] = []
-        self._inbox: SimpleQueue[tuple[_Lane, Order, Delivery]] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[_Lane, Task, TaskResult]] = SimpleQueue()
         self._in_flight = 0
         self._sizes: dict[Hashable, int] = {}
         self._failure: BaseException | None = None
 
-    def play(self, compiling: Callable[[], None]) -> Generator[Course | None, None, None]:
-        """Yield each course as it advances, and None now and then while none does. Close it to stop.
+    def play(self, compiling: Callable[[], None]) -> Generator[JobRun | None, None, None]:
+        """Yield each job run as it advances, and None now and then while none does. Close it to stop.
 
         Of the games that fail, the lowest of the earliest course is the one reported.
         """
         if not self._waiting:
             return
         try:
-            self._workers.prepare([course.job for course in self._waiting], compiling)
+            self._workers.prepare([job_run.job for job_run in self._waiting], compiling)
             clock = time.perf_counter()
             while self._lanes or self._waiting:
                 self._issue()
-                if course := self._receive():
+                if job_run := self._receive():
                     before, clock = clock, time.perf_counter()
-                    course.seconds += clock - before
-                yield course
+                    job_run.seconds += clock - before
+                yield job_run
         finally:
             self._workers.cancel()
         if self._failure:
@@ -128,7 +128,9 @@ class Runner:
 
     def _choose(self, most_blocks: int) -> _Lane | None:
         lanes = [
-            lane for lane in self._lanes if lane.issued < lane.course.games and len(lane.blocks) < most_blocks
+            lane
+            for lane in self._lanes
+            if lane.issued < lane.job_run.games and len(lane.blocks) < most_blocks
         ]
         if sure := next((lane for lane in lanes if lane.sure), None):
             return sure
@@ -136,51 +138,49 @@ class Runner:
             return self._begin(self._waiting.popleft())
         return lanes[0] if lanes else None
 
-    def _begin(self, course: Course) -> _Lane:
+    def _begin(self, job_run: JobRun) -> _Lane:
         """A sweep's points start near the pace of the last, but short of it: an option can slow a game."""
-        experiments = course.job.experiments
+        experiments = job_run.job.experiments
         kind = tuple((each.code, *(player.budget for player in each.lineup)) for each in experiments)
-        self._lanes.append(_Lane(course, course.done, kind, max(1, self._sizes.get(kind, 1) // 8)))
+        self._lanes.append(_Lane(job_run, job_run.done, kind, max(1, self._sizes.get(kind, 1) // 8)))
         return self._lanes[-1]
 
     def _submit(self, lane: _Lane, workers: int) -> None:
-        course, lo, size = lane.course, lane.issued, lane.size
+        job_run, lo, size = lane.job_run, lane.issued, lane.size
         if not self._waiting:  # The last blocks shrink, so that the workers finish together.
-            left = sum(each.course.games - each.issued for each in self._lanes)
+            left = sum(each.job_run.games - each.issued for each in self._lanes)
             size = min(size, max(size // 8, left // (2 * workers), 1))
-        order = Order(course.job, lo, min(lo + size, course.limit(lo)), course.keep is not None)
-        lane.issued, lane.blocks[lo] = order.hi, None
+        task = Task(job_run.job, lo, min(lo + size, job_run.limit(lo)), job_run.keep is not None)
+        lane.issued, lane.blocks[lo] = task.hi, None
         self._in_flight += 1
-        self._workers.submit(order, lambda block: self._inbox.put((lane, order, block)))
+        self._workers.submit(task, lambda block: self._inbox.put((lane, task, block)))
 
-    def _receive(self) -> Course | None:
+    def _receive(self) -> JobRun | None:
         try:
-            lane, order, block = self._inbox.get(timeout=GLANCE)
+            lane, task, block = self._inbox.get(timeout=GLANCE)
         except Empty:
             return None
         self._in_flight -= 1
         if lane not in self._lanes:  # It is past a stop or a failure.
             return None
-        lane.blocks[order.lo] = block
+        lane.blocks[task.lo] = block
         if not block.error:
-            self._pace(lane, order, block.seconds - block.overhead, block.overhead)
-        course = lane.course
-        while not course.finished and (ready := lane.blocks.get(course.done)):
+            self._pace(lane, task, block.seconds - block.overhead, block.overhead)
+        job_run = lane.job_run
+        while not job_run.finished and (ready := lane.blocks.get(job_run.done)):
             if ready.error:
                 self._fail(lane, ready.error)
                 break
-            del lane.blocks[course.done]
-            course.add(ready)
-        if course.finished:
+            del lane.blocks[job_run.done]
+            job_run.add(ready)
+        if job_run.finished:
             self._lanes.remove(lane)
-        return course
+        return job_run
 
-    def _pace(self, lane: _Lane, order: Order, seconds: float, overhead: float) -> None:
-        games, wanted = order.hi - order.lo, self._workers.block_seconds
-        largest = (
-            LARGEST_KEPT if order.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
-        )
-        wanted *= max(1, len(order.job.experiments) / 2)  # Each of a block's experiments takes time to start.
+    def _pace(self, lane: _Lane, task: Task, seconds: float, overhead: float) -> None:
+        games, wanted = task.hi - task.lo, self._workers.block_seconds
+        largest = LARGEST_KEPT if task.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
+        wanted *= max(1, len(task.job.experiments) / 2)  # Each of a block's experiments takes time to start.
         wanted = max(wanted, min(PLAY_TO_OVERHEAD * overhead, 8 * wanted))
         fitting = max(1, min(int(games * wanted / max(seconds, 1e-9)), largest))
         # A short block is mostly overhead, so it can show that games are fast, but not that they are slow.
@@ -190,7 +190,7 @@ class Runner:
         self._sizes[lane.kind] = lane.size
 
     def _fail(self, lane: _Lane, error: BaseException) -> None:
-        """Drop this course and the later ones. An earlier one may yet fail, and would take its place."""
+        """Drop this job run and the later ones. An earlier one may yet fail, and would take its place."""
         self._failure = error
         del self._lanes[self._lanes.index(lane) :]
         self._waiting.clear()

@@ -12,13 +12,13 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from sim.observers.block import Stop, clock
-from sim.runner.job import Job, Rows
+from sim.runner.job import GameRows, Job
 from sim.runner.total import Total
 from sim.system.threads import interruptibly, start_thread
 
 
 @dataclass(frozen=True)
-class Order:
+class Task:
     """A block to play."""
 
     job: Job
@@ -28,17 +28,17 @@ class Order:
 
 
 @dataclass
-class Delivery:
+class TaskResult:
     """A block played, or the error that stopped it."""
 
     total: Total | None = None
     seconds: float = 0.0
-    rows: list[tuple[int, int, Rows]] = field(default_factory=list)
+    rows: list[tuple[int, int, GameRows]] = field(default_factory=list)
     error: BaseException | None = None
     overhead: float = 0.0  # Of its seconds, those that a block of any size would take.
 
 
-Deliver = Callable[[Delivery], None]
+Deliver = Callable[[TaskResult], None]
 
 
 class Workers(Protocol):
@@ -50,7 +50,7 @@ class Workers(Protocol):
     def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         """Return once the jobs are compiled."""
 
-    def submit(self, order: Order, deliver: Deliver) -> None:
+    def submit(self, task: Task, deliver: Deliver) -> None:
         """Play a block soon, and call `deliver` from any thread."""
 
     def cancel(self) -> None:
@@ -64,15 +64,15 @@ def prepare_all(jobs: Sequence[Job], compiling: Callable[[], None] = lambda: Non
         job.prepare(compiling)
 
 
-def fulfil(order: Order, stop: Stop | None) -> Delivery:
-    delivery, start, readying = Delivery(), time.perf_counter(), clock.readying
-    keep = (lambda *rows: delivery.rows.append(rows)) if order.rows else None
+def run_task(task: Task, stop: Stop | None) -> TaskResult:
+    outcome, start, readying = TaskResult(), time.perf_counter(), clock.readying
+    keep = (lambda *rows: outcome.rows.append(rows)) if task.rows else None
     try:
-        delivery.total = order.job.play(order.lo, order.hi, stop, keep)
+        outcome.total = task.job.play(task.lo, task.hi, stop, keep)
     except BaseException as error:  # Even a game's `sys.exit` must reach whoever waits for this block.
-        delivery.error = error
-    delivery.seconds, delivery.overhead = time.perf_counter() - start, clock.readying - readying
-    return delivery
+        outcome.error = error
+    outcome.seconds, outcome.overhead = time.perf_counter() - start, clock.readying - readying
+    return outcome
 
 
 class Threads:
@@ -85,7 +85,7 @@ class Threads:
         self._open()
 
     def _open(self) -> None:
-        self._orders: SimpleQueue[tuple[Order, Deliver] | None] = SimpleQueue()
+        self._tasks: SimpleQueue[tuple[Task, Deliver] | None] = SimpleQueue()
         self._stop, self._started = Stop(), 0
 
     def count(self) -> int:
@@ -94,27 +94,27 @@ class Threads:
     def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         interruptibly(lambda: prepare_all(jobs, compiling))
 
-    def submit(self, order: Order, deliver: Deliver) -> None:
-        self._orders.put((order, deliver))
+    def submit(self, task: Task, deliver: Deliver) -> None:
+        self._tasks.put((task, deliver))
         if self._started < self._threads:
             self._started += 1
-            start_thread(partial(_serve, self._orders, self._stop))
+            start_thread(partial(_serve, self._tasks, self._stop))
 
     def cancel(self) -> None:
         self._stop.set()
         with suppress(Empty):
             while True:
-                self._orders.get_nowait()
+                self._tasks.get_nowait()
         for _ in range(self._started):
-            self._orders.put(None)
+            self._tasks.put(None)
         self._open()
 
     close = cancel
 
 
-def _serve(orders: SimpleQueue[tuple[Order, Deliver] | None], stop: Stop) -> None:
-    for order, deliver in iter(orders.get, None):
-        deliver(fulfil(order, stop))
+def _serve(tasks: SimpleQueue[tuple[Task, Deliver] | None], stop: Stop) -> None:
+    for task, deliver in iter(tasks.get, None):
+        deliver(run_task(task, stop))
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

@@ -69,7 +69,7 @@ def _mean_change(
     """A freak game that both sides had cancels, but the next may come to only one of them."""
     freak = max(abs(intervals.freak_step(side, odd / games)) for side in (old, new))
     change = intervals.mean(unpaired.value, new - old, len(old), alpha, games, max(odd, freak * games))
-    if math.isnan(change.reach):
+    if math.isnan(change.margin):
         return unpaired
     return Skewed(*change) if freak else change
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 PART_ROWS = 2**17  # The most rows to hold in memory, over all experiments.
 _NAME = re.compile(r"games/([0-9a-f]+)-([0-9]{13})-([0-9]{13})\.parquet")
 
-Rows = Mapping[str, np.ndarray]
+GameRows = Mapping[str, np.ndarray]
 
 
 def require_pyarrow() -> None:
@@ -37,7 +37,9 @@ class KeptGames:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._parts: defaultdict[str, list[tuple[str, int, int]]] = defaultdict(list)
-        self._held: dict[str, list[tuple[int, Rows]]] = {}  # Rows not yet written, each with where they end.
+        self._held: dict[
+            str, list[tuple[int, GameRows]]
+        ] = {}  # Rows not yet written, each with where they end.
         for found in filter(None, map(_NAME.fullmatch, files.names("games"))):
             experiment, lo, hi = found[1], int(found[2]), int(found[3])
             if lo != self.count(experiment):
@@ -56,7 +58,7 @@ class KeptGames:
                 if parquet.read_metadata(self._files.path(name)).num_rows != hi - lo:
                     raise self._files.damaged(name, "holds other games than its name says")
 
-    def add(self, experiment: str, lo: int, rows: Rows) -> None:
+    def add(self, experiment: str, lo: int, rows: GameRows) -> None:
         """Take the rows of games from `lo` on, which must not be past the next that is wanted."""
         hi, wanted = lo + len(next(iter(rows.values()))), self._end(experiment)
         if hi > wanted:
@@ -91,7 +93,7 @@ class KeptGames:
         return held[-1][0] if held else self.count(experiment)
 
 
-def _parquet(experiment: str, blocks: list[Rows]) -> bytes:
+def _parquet(experiment: str, blocks: list[GameRows]) -> bytes:
     import pyarrow as arrow
     import pyarrow.parquet as parquet
 

@@ -9,7 +9,7 @@ import pytest
 import sim
 from reports.replays import fair_budget
 from sim.loading.game import load_game
-from sim.reviewing.review_plan import Cast
+from sim.reviewing.review_plan import ReviewPlan
 from sim.studies.shared.settings import Watcher
 from sim.system import shipped
 from tests.cli.conftest import simulate  # noqa: F401
@@ -159,7 +159,7 @@ def test_seats_that_look_uneven_by_a_narrow_margin_are_played_for_longer(
     short = sim.run(FERRY, games=1000, **table)
     assert [each.level for each in short.findings if each.topic == "seats"] == ["warning"]
 
-    monkeypatch.setattr(Cast, "games_of_a_run", 1000)
+    monkeypatch.setattr(ReviewPlan, "games_of_a_run", 1000)
     result = sim.review(FERRY, out=tmp_path, **table)
     assert ("seats" in concerns_of(result)) == is_uneven
     assert [each.about["games"] for each in result.chapters.values() if each.verb == "run"] == [10_000]
@@ -223,7 +223,7 @@ def test_the_players_fit_the_budget():
     learnt = type("Learnt", (), {"beaten_by": [], "effort": 1.0, "games": 200_000, "moves": range(50)})
 
     def cast(readings, scripted):
-        return Cast(load_game("pig"), range(1, 7), 2, readings, (scripted,), None, learnt)
+        return ReviewPlan(load_game("pig"), range(1, 7), 2, readings, (scripted,), None, learnt)
 
     assert [cast(0, "hold").strong(players) for players in (2, 6)] == [("learned",), ("learned:effort=0.32",)]
     assert cast(2, "hold").auditors == ("learned",) and cast(9, "hold").auditors == ("hold",)

@@ -31,12 +31,12 @@ def test_a_chain_of_meetings_adds_up():
 def test_a_strategy_that_never_wins_has_a_finite_rating_and_a_wide_interval(deals):
     found = ratings({pair: mean_of([2] * deals) for pair in combinations(range(4), 2)})
     assert sorted(found, reverse=True) == found and np.isfinite(found).all()
-    assert found[-1].high < 1500 and found[-1].reach > 100
+    assert found[-1].high < 1500 and found[-1].margin > 100
 
 
 def test_deals_that_all_split_evenly_leave_some_doubt():
     level = mean_of([1] * 200)
-    assert 0 < ratings({(0, 1): level})[0].reach < 10
+    assert 0 < ratings({(0, 1): level})[0].margin < 10
     assert level.share().low < 0.5 < level.share().high < 0.52
 
 

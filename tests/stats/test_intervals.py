@@ -75,7 +75,7 @@ def test_a_trillion_games_do_not_overflow():
     small = sample(np.arange(1000) % 2, 2).tally
     big = Tally(small.columns, small.groups * 10**9, {9: 10**12}, (9, 0), {}, {})
     found = Sample(big).estimates()
-    assert found["win.seat1"].value == 0.5 and found["win.seat1"].reach == pytest.approx(0.98e-6, rel=0.01)
+    assert found["win.seat1"].value == 0.5 and found["win.seat1"].margin == pytest.approx(0.98e-6, rel=0.01)
     assert found["turns.median"] == (9, 9, 9)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from sim.authoring.check.inspection import Inspection
 from sim.engine.player import Player
 from sim.errors import BadInput
-from sim.results.answer import Answer, Line, Part
+from sim.results.answer import Answer, Line, Passage
 from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.runner.workers import usable_cores
@@ -58,7 +58,7 @@ class Checked(Answer):
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(vars, self.findings), columns=["level", "topic", "text", "command"])
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Passage]:
         about = self.about
         verdict = "passes" if self.ok else f"has {counted(len(self.faults), 'fault')}"
         warned = f", with {counted(len(self.warnings), 'warning')}" if self.warnings else ""

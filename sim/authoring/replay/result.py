@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from sim.results.facts import Facts
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 from sim.text.commands import Command
 
 
-class Step(TypedDict):
+class NarratedStep(TypedDict):
     """What the game narrated, and then the table as text."""
 
     told: list[str]
@@ -16,7 +16,7 @@ class Step(TypedDict):
 
 
 @dataclass(frozen=True)
-class FrameRecord(Record):
+class FrameRecord(ResultRecord):
     """One move, with the table after it. `steps` are the stages in the middle of the move."""
 
     turn: int
@@ -25,15 +25,15 @@ class FrameRecord(Record):
     text: str
     number: int = 0
     told: list[str] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[NarratedStep] = field(default_factory=list)
 
     @property
-    def all_steps(self) -> list[Step]:
+    def all_steps(self) -> list[NarratedStep]:
         return [*self.steps, {"told": self.told, "text": self.text}]
 
 
 @dataclass(frozen=True)
-class ReplayReading(Record):
+class ReplayReading(ResultRecord):
     """One of the two games that `--with` plays."""
 
     name: str

@@ -9,20 +9,20 @@ from typing import Any, Unpack
 import pandas as pd
 from rich.cells import cell_len, set_cell_size
 
-from sim.authoring.replay.result import FrameRecord, ReplayFacts, ReplayReading, Step
+from sim.authoring.replay.result import FrameRecord, NarratedStep, ReplayFacts, ReplayReading
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.observers.block import MOST_GAMES
 from sim.replaying.divergence import parting_of
 from sim.replaying.recording import Frame, Viewing, show_ending
-from sim.results.answer import Line, Part
+from sim.results.answer import Line, Passage
 from sim.results.estimate import ESTIMATE
 from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.results.wording import changes_text
 from sim.studies.shared.examples import Example, both_ways, example_game, readings_of
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Pairs, read_pairs
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, StudyKeywords, read_pairs
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import settled
 from sim.system.threads import interruptibly
@@ -53,7 +53,7 @@ class Replay(Result[ReplayFacts]):
         columns = [*FRAME, "told", *(["reading"] if self.facts.readings else [])]
         return pd.DataFrame(rows, columns=columns).astype({"seat": "Int64"})
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Passage]:
         yield from _opening(self.facts)
         if self.facts.readings:
             yield from _parting(self.facts)
@@ -62,7 +62,7 @@ class Replay(Result[ReplayFacts]):
                 yield from _frame(frame)
         yield from self._closing()
 
-    def _closing(self) -> Iterator[Part]:
+    def _closing(self) -> Iterator[Passage]:
         for game in self.facts.readings:
             yield Line()
             yield Line(f"With {game.name}: {game.ending} See it all with:", "heading")
@@ -73,7 +73,7 @@ class Replay(Result[ReplayFacts]):
         yield from (Line(assumption, "aside") for assumption in self.assumptions)
 
 
-def _opening(facts: ReplayFacts) -> Iterator[Part]:
+def _opening(facts: ReplayFacts) -> Iterator[Passage]:
     yield Line(f"{facts.game}: game {facts.index} of seed {facts.seed}", "heading")
     yield Line(", ".join(f"Seat {seat}: {player}" for seat, player in enumerate(facts.seats, 1)))
 
@@ -88,7 +88,7 @@ def _frame(frame: FrameRecord) -> Iterator[Line]:
         yield from _step(step)
 
 
-def _step(step: Step) -> Iterator[Line]:
+def _step(step: NarratedStep) -> Iterator[Line]:
     yield from (Line(f"- {line}") for line in step["told"])
     if step["text"]:
         yield Line(step["text"], "drawing")
@@ -156,8 +156,8 @@ def replay(
     *,
     index: int | str | None = None,
     changes: Pairs = None,
-    live: Callable[[Iterable[Part]], object] | None = None,
-    **settings: Unpack[Keywords],
+    live: Callable[[Iterable[Passage]], object] | None = None,
+    **settings: Unpack[StudyKeywords],
 ) -> Replay:
     """Game `index`, from 0, of the run with this `seed` and these settings.
 
@@ -205,7 +205,7 @@ def replay(
 
 
 def _without_pictures(frame: Frame) -> FrameRecord:
-    steps = [Step(told=step["told"], text=step["text"]) for step in frame["steps"]]
+    steps = [NarratedStep(told=step["told"], text=step["text"]) for step in frame["steps"]]
     return FrameRecord(**{name: frame[name] for name in (*FRAME, "number", "told")}, steps=steps)
 
 

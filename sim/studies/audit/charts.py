@@ -7,7 +7,7 @@ from more_itertools import map_reduce
 
 from sim.results.plots import Ranking, RankingRow
 from sim.results.section import Chart, Numbers, Section, Tile, estimates_table, some_of
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import counted, number, span, with_unit
 from sim.studies.audit.result import AuditFacts, Reading
 
@@ -20,7 +20,7 @@ VERDICTS = {
 }
 
 
-def section(view: View[AuditFacts]) -> Section:
+def section(view: ResultView[AuditFacts]) -> Section:
     readings = view.facts.readings
     if not readings:
         return Section("Rules audit")
@@ -62,7 +62,7 @@ def _tiles(readings: list[Reading]) -> Iterator[Tile]:
         yield Tile(label, figure, some_of(names), "effects", level if names else "")
 
 
-def _rows(view: View[AuditFacts], readings: list[Reading]) -> Iterator[RankingRow]:
+def _rows(view: ResultView[AuditFacts], readings: list[Reading]) -> Iterator[RankingRow]:
     ruling = None
     for reading in _weightiest(readings, lambda reading: (reading.ruling, reading.reading)):
         heading = (reading.ruling, reading.question) if reading.ruling != ruling else ("", "")
@@ -73,7 +73,7 @@ def _rows(view: View[AuditFacts], readings: list[Reading]) -> Iterator[RankingRo
         yield RankingRow(label, reading.effect, figure, VERDICTS[reading.verdict][0], *heading)
 
 
-def _change(view: View[AuditFacts], reading: Reading) -> str:
+def _change(view: ResultView[AuditFacts], reading: Reading) -> str:
     change, metric = reading.change, reading.metric
     if not change.value:
         return "no change seen"
@@ -91,7 +91,7 @@ def _lines(reading: Reading) -> list[float]:
     )
 
 
-def _table(view: View[AuditFacts], readings: list[Reading]) -> Numbers:
+def _table(view: ResultView[AuditFacts], readings: list[Reading]) -> Numbers:
     def share(value: float) -> str:
         return "" if pd.isna(value) else f"{value:.1%}" if value >= 0.001 or not value else "under 0.1%"
 

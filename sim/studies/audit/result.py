@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from sim.results.estimate import Estimate
-from sim.results.facts import Facts, Refusal, Thresholds
-from sim.results.records import Record
+from sim.results.facts import Facts, ForbiddenPoint, Thresholds
+from sim.results.records import ResultRecord
 from sim.text.commands import Command
 
 
 @dataclass(frozen=True)
-class Reading(Record):
+class Reading(ResultRecord):
     """Another reading of a ruling against the current one, at one number of players."""
 
     players: int
@@ -30,7 +30,7 @@ class Reading(Record):
 @dataclass(kw_only=True)
 class AuditFacts(Facts):
     thresholds: Thresholds = field(default_factory=Thresholds)
-    refused: list[Refusal] = field(default_factory=list)
+    refused: list[ForbiddenPoint] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
 
     def commands(self) -> list[Command]:

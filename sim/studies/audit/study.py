@@ -7,7 +7,7 @@ import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
-from sim.results.facts import Refusal, Thresholds
+from sim.results.facts import ForbiddenPoint, Thresholds
 from sim.results.finding import Finding
 from sim.results.records import table_of
 from sim.results.result import Result
@@ -23,7 +23,7 @@ from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
 from sim.studies.shared.examples import Example, both_ways, unfinished_games
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import refusals
 
@@ -35,7 +35,7 @@ def audit(
     *,
     threshold: float | str | None = None,
     length_threshold: float | str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[AuditFacts]:
     """Rank the game's rulings by their effect. `tables["readings"]` has a row for each verdict.
 
@@ -81,7 +81,7 @@ def audit(
         )
 
 
-def _plan(planner: Planner) -> tuple[list[list[Experiment]], list[Refusal]]:
+def _plan(planner: Planner) -> tuple[list[list[Experiment]], list[ForbiddenPoint]]:
     """For each number of players, the current rules and then each other reading; and what is forbidden."""
     baselines, refused = planner.plan_player_counts()
     groups = []

@@ -10,7 +10,7 @@ from more_itertools import map_reduce
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import records_of
 from sim.results.section import Chart, Section, Tile, estimates_table, some_of
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import changes_from, counted, number
 from sim.studies.balance.result import BalanceFacts, CandidateRecord, TargetRecord
 from sim.studies.compare.charts import change_charts
@@ -21,7 +21,7 @@ MOST_TARGETS = 8  # With a chart each. One pattern, such as `cards.*.worth`, can
 MOST_RACES = 3  # Targets with a chart of the candidates too.
 
 
-def section(view: View[BalanceFacts]) -> Section:
+def section(view: ResultView[BalanceFacts]) -> Section:
     by_target = map_reduce(view.facts.targets, lambda target: (target.target, target.metric))
     targets = sorted(by_target.values(), key=lambda cases: all(case.met for case in cases))
     charts = [_target(view, place, cases) for place, cases in enumerate(targets[:MOST_TARGETS])]
@@ -44,7 +44,7 @@ def section(view: View[BalanceFacts]) -> Section:
     )
 
 
-def _tiles(view: View[BalanceFacts], targets: list[list[TargetRecord]]) -> Iterator[Tile]:
+def _tiles(view: ResultView[BalanceFacts], targets: list[list[TargetRecord]]) -> Iterator[Tile]:
     met, changes, search = view.facts.met, view.facts.changes, view.facts.search
     names = [cases[0].target for cases in targets if _band(cases[0])]
     if names:
@@ -62,7 +62,7 @@ def _numbered(name: str, place: int) -> str:
     return f"{name}{place + 1}" if place else name
 
 
-def _target(view: View[BalanceFacts], place: int, cases: list[TargetRecord]) -> Chart:
+def _target(view: ResultView[BalanceFacts], place: int, cases: list[TargetRecord]) -> Chart:
     first = cases[0]
     unit, rows, lines = view.metric(first.metric).unit, [], []
     for case in cases:
@@ -95,7 +95,7 @@ def _band(target: TargetRecord) -> tuple[float, float, str] | None:
     return -math.inf if pd.isna(least) else least, math.inf if pd.isna(most) else most, "Target"
 
 
-def _candidates(view: View[BalanceFacts], place: int, target: TargetRecord) -> Iterator[Chart]:
+def _candidates(view: ResultView[BalanceFacts], place: int, target: TargetRecord) -> Iterator[Chart]:
     metric, band, everyone = target.metric, _band(target), view.tables["candidates"]
     tried = everyone[(everyone["metric"] == metric) & everyone["value"].notna()]
 
@@ -122,7 +122,7 @@ def _candidates(view: View[BalanceFacts], place: int, target: TargetRecord) -> I
         yield Chart(_numbered("candidates", place), f"Candidates against {target.target}", guide, plot, table)
 
 
-def _moves(view: View[BalanceFacts]) -> Iterator[Chart]:
+def _moves(view: ResultView[BalanceFacts]) -> Iterator[Chart]:
     moves = view.tables.get("moves")
     if moves is not None and len(moves):
         for place, (players, rows) in enumerate(moves.groupby("players")):

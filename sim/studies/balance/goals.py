@@ -66,7 +66,7 @@ class Target:
         if estimate is NOT_JUDGED:
             return True
         nearest = max(estimate.low, min(estimate.high, (self.least + self.most) / 2))
-        return not math.isnan(estimate.reach) and not self.allows(nearest)
+        return not math.isnan(estimate.margin) and not self.allows(nearest)
 
     def miss(self, value: float) -> float:
         """How far outside `value` is, or below 0 inside, in units that let different targets be compared."""

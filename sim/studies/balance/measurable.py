@@ -12,7 +12,7 @@ from sim.results.wording import counted, some
 from sim.runner.job import Job
 from sim.studies.balance.space import Knob
 from sim.studies.balance.trials import CardMetric, Trials
-from sim.studies.components.acquisition import takings
+from sim.studies.components.acquisition import acquisitions
 from sim.studies.components.worth import WORTH, CardEstimates
 from sim.studies.moves.losses import LOSS
 from sim.studies.shared.planning import Changes
@@ -63,7 +63,7 @@ def _measured(trials: Trials, experiment: Experiment, cards: Mapping[str, CardMe
             worths = CardEstimates(job, job.play(0, PROBE_GAMES)).estimates(WORTH)
             yield from (name for name, row in dealt.items() if not math.isnan(worths[row].value))
         if taken := {name: card.row for name, card in own.items() if card.taking}:
-            for taking in takings(experiment, [table], trials.study.settings.watcher).values():
+            for taking in acquisitions(experiment, [table], trials.study.settings.watcher).values():
                 yield from (name for name, row in taken.items() if taking.offers(experiment, row))
 
 

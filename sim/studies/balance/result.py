@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from sim.results.estimate import Estimate
-from sim.results.facts import Facts, Refusal, by_metric
-from sim.results.records import Record
+from sim.results.facts import Facts, ForbiddenPoint, by_metric
+from sim.results.records import ResultRecord
 from sim.text.commands import NO_COMMAND, Command
 from sim.text.values import Value
 
 
 @dataclass(frozen=True)
-class TargetRecord(Record):
+class TargetRecord(ResultRecord):
     """A target or the objective, at one number of players."""
 
     players: int
@@ -32,7 +32,7 @@ class TargetRecord(Record):
 
 
 @dataclass(frozen=True)
-class CandidateRecord(Record):
+class CandidateRecord(ResultRecord):
     """One candidate's figure for one target."""
 
     rank: int
@@ -47,7 +47,7 @@ class CandidateRecord(Record):
 
 
 @dataclass(frozen=True)
-class RunnerUp(Record):
+class RunnerUp(ResultRecord):
     changes: dict[str, Value]
     status: str
 
@@ -78,7 +78,7 @@ class BalanceFacts(Facts):
     runners_up: list[RunnerUp] = field(default_factory=list)
     search: Searched = field(default_factory=Searched)
     confirming: Confirmation = field(default_factory=Confirmation)
-    refused: list[Refusal] = field(default_factory=list)
+    refused: list[ForbiddenPoint] = field(default_factory=list)
     current: dict[str, Value] | None = None  # What the changes replace.
 
     def commands(self) -> list[Command]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sim.results import wording
 from sim.results.estimate import ESTIMATE, UNKNOWN, Estimate
-from sim.results.facts import Refusal
+from sim.results.facts import ForbiddenPoint
 from sim.results.metrics import Metric
 from sim.results.records import table_of
 from sim.studies.balance.outcome import Outcome
@@ -48,7 +48,7 @@ def facts_of(outcome: Outcome, study: Study) -> BalanceFacts:
         ],
         search=Searched(outcome.method, race.space.size, len(race.candidates), outcome.search_games),
         confirming=Confirmation(seed, len(outcome.confirmed), outcome.confirming_games, outcome.tightest),
-        refused=[Refusal(race.space.changes(point), why) for point, why in race.refused.items()],
+        refused=[ForbiddenPoint(race.space.changes(point), why) for point, why in race.refused.items()],
         current=outcome.current,
     )
 

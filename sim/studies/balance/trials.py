@@ -16,7 +16,7 @@ from sim.runner.total import Failure, Total
 from sim.stats.intervals import ALPHA
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
-from sim.studies.components.acquisition import Taking, takings
+from sim.studies.components.acquisition import Acquisition, acquisitions
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, measurable, rows_as_read
 from sim.studies.moves.losses import LOSS, SCORE_LOSS, jobs_for, losses_in, stakes_of
 from sim.studies.shared.planning import Changes
@@ -37,7 +37,7 @@ class CardMetric:
     row: int
     measure: Metric
     metric: Metric
-    taking: Taking | None = None  # If it is measured by a ban.
+    taking: Acquisition | None = None  # If it is measured by a ban.
 
 
 def card_metrics(experiment: Experiment, asked: Collection[str], watcher: Watcher) -> dict[str, CardMetric]:
@@ -45,7 +45,7 @@ def card_metrics(experiment: Experiment, asked: Collection[str], watcher: Watche
     tables = [
         each for each in experiment.tables if any(fnmatchcase(names.fold(each), start) for start in meant)
     ]
-    taken = takings(experiment, tables, watcher)
+    taken = acquisitions(experiment, tables, watcher)
     for table in experiment.tables:
         losses = stakes_of(experiment.game) if table in taken else []
         measures = [*measurable(experiment, table), *losses]

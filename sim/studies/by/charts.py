@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import row_estimates
 from sim.results.section import MOST_ROWS, Chart, Section, Tile, estimates_table, some_of
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.studies.by.result import ByFacts
 
@@ -18,7 +18,7 @@ TITLES = {
 TONES = {"stands out": "warning", "unsure": "unsure", "fine": "fine"}
 
 
-def section(view: View[ByFacts]) -> Section:
+def section(view: ResultView[ByFacts]) -> Section:
     facts = view.facts
     odd = [setup.setup for setup in facts.setups if setup.verdict == "stands out"]
     topic = view.findings[0].topic if view.findings else ""
@@ -29,7 +29,7 @@ def section(view: View[ByFacts]) -> Section:
     return Section(f"By {facts.by}", list(_charts(view)), [tile], figures)
 
 
-def _charts(view: View[ByFacts]) -> Iterator[Chart]:
+def _charts(view: ResultView[ByFacts]) -> Iterator[Chart]:
     effects = view.tables["effects"]
     for aspect, title in TITLES.items():
         own = effects[effects["aspect"] == aspect]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from sim.results.facts import Facts
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 
 
 @dataclass(frozen=True)
-class SetupRecord(Record):
+class SetupRecord(ResultRecord):
     setup: str
     games: int
     verdict: str

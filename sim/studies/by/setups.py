@@ -26,7 +26,7 @@ WON = columns.FIRST_ENDING + ENDINGS.index("win")
 
 
 @dataclass(frozen=True)
-class Gauge:
+class RatioMetric:
     """A metric as a ratio of two columns. If it has an `aspect`, verdicts rest on it."""
 
     metric: Metric
@@ -48,22 +48,22 @@ class Gauge:
         return intervals.wilson(int(tops.sum()) / (max(count, 1) * self.metric.scale), count / repeats, alpha)
 
 
-def gauges_of(experiment: Experiment, with_condition: bool) -> list[Gauge]:
+def ratios_of(experiment: Experiment, with_condition: bool) -> list[RatioMetric]:
     """Fairness is judged among the games that somebody won, so that the others cannot sway it."""
     usual, seats, game = metrics_of(tally_columns(experiment)), experiment.players, experiment.game
     contested, found = seats > 1 and not game.cooperative, []
     for seat in range(seats if contested else 0):
-        found.append(Gauge(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))
+        found.append(RatioMetric(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))
         share = _of_won_games(f"seat{seat + 1}", f"seat {seat + 1}")
-        found.append(Gauge(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats))
+        found.append(RatioMetric(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats))
     for place, role in enumerate(game.roles if contested else ()):
         wins = columns.FIRST_SEAT + seats + 2 * place
-        found.append(Gauge(_of_won_games(f"role.{role}", role), wins, wins + 1, "fairness"))
-    found.append(Gauge(usual["turns.mean"], columns.TURNS, aspect="length"))
+        found.append(RatioMetric(_of_won_games(f"role.{role}", role), wins, wins + 1, "fairness"))
+    found.append(RatioMetric(usual["turns.mean"], columns.TURNS, aspect="length"))
     for place, ending in enumerate(ENDINGS):
         judged, best = ending != ("win" if contested else "loss"), None if ending == "win" else 0.0
         found.append(
-            Gauge(
+            RatioMetric(
                 usual[f"end.{ending}"],
                 columns.FIRST_ENDING + place,
                 columns.GAMES,
@@ -71,7 +71,7 @@ def gauges_of(experiment: Experiment, with_condition: bool) -> list[Gauge]:
                 best,
             )
         )
-    return [*found, Gauge(MATCHED, columns.MATCHED, aspect="matched")] if with_condition else found
+    return [*found, RatioMetric(MATCHED, columns.MATCHED, aspect="matched")] if with_condition else found
 
 
 def _of_won_games(name: str, who: str) -> Metric:
@@ -80,10 +80,10 @@ def _of_won_games(name: str, who: str) -> Metric:
 
 
 @dataclass(frozen=True)
-class Effect:
+class SetupEffect:
     """The games with a set-up less the others. `change` is corrected for the number of comparisons."""
 
-    gauge: Gauge
+    ratio: RatioMetric
     level: Estimate
     rest: Estimate
     change: Estimate
@@ -105,7 +105,9 @@ class Setup:
     name: str
     games: int
     estimates: Mapping[str, Estimate]  # With plain 95% intervals.
-    effects: Sequence[Effect]  # The largest of each aspect, the largest first. None if every game has it.
+    effects: Sequence[
+        SetupEffect
+    ]  # The largest of each aspect, the largest first. None if every game has it.
 
     @property
     def verdict(self) -> str:
@@ -113,33 +115,33 @@ class Setup:
         return next((each for each in ("stands out", "unsure", "fine") if each in verdicts), "in every game")
 
 
-def setups_of(played: Sums, gauges: Sequence[Gauge], repeats: int) -> list[Setup]:
+def setups_of(played: Sums, ratios: Sequence[RatioMetric], repeats: int) -> list[Setup]:
     """Ranked by their largest effects."""
     varied = [sums for sums in played.named.values() if sums[:, columns.GAMES].sum() < played.games]
-    judged = [gauge for gauge in gauges if gauge.aspect]
+    judged = [ratio for ratio in ratios if ratio.aspect]
     alpha = ALPHA / max(1, len(varied) * len(judged))
-    typical = {gauge: _median([gauge.read(sums, repeats) for sums in varied]) for gauge in judged}
+    typical = {ratio: _median([ratio.read(sums, repeats) for sums in varied]) for ratio in judged}
     found = []
     for name, sums in played.named.items():
         games, rest = int(sums[:, columns.GAMES].sum()), played["every"] - sums
         estimates = {SHARE.name: intervals.wilson(games / played.games, played.games / repeats)}
-        estimates |= {gauge.metric.name: gauge.read(sums, repeats) for gauge in gauges}
-        effects: dict[str, Effect] = {}
+        estimates |= {ratio.metric.name: ratio.read(sums, repeats) for ratio in ratios}
+        effects: dict[str, SetupEffect] = {}
         if games < played.games:
-            for gauge in judged:
-                estimates[gauge.effect.name] = intervals.subtract(
-                    estimates[gauge.metric.name], gauge.read(rest, repeats)
+            for ratio in judged:
+                estimates[ratio.effect.name] = intervals.subtract(
+                    estimates[ratio.metric.name], ratio.read(rest, repeats)
                 )
             every = (
-                _effect(gauge, sums, rest, repeats, alpha, typical[gauge], len(varied)) for gauge in judged
+                _effect(ratio, sums, rest, repeats, alpha, typical[ratio], len(varied)) for ratio in judged
             )
             for each in sorted((each for each in every if each.change.known), key=_worst_first):
-                effects.setdefault(each.gauge.aspect, each)
+                effects.setdefault(each.ratio.aspect, each)
         found.append(Setup(text_of(name), games, estimates, list(effects.values())))
     return sorted(found, key=lambda each: _worst_first(each.effects[0]) if each.effects else (math.inf,))
 
 
-def _worst_first(effect: Effect) -> tuple[float, ...]:
+def _worst_first(effect: SetupEffect) -> tuple[float, ...]:
     """Of two seats, one gains what the other loses, and the one that gains is named."""
     return effect.verdict != "stands out", *(round(each, 9) for each in effect.rank), -effect.change.value
 
@@ -149,17 +151,23 @@ def _median(levels: Sequence[Estimate]) -> float:
 
 
 def _effect(
-    gauge: Gauge, sums: np.ndarray, others: np.ndarray, repeats: int, alpha: float, typical: float, count: int
-) -> Effect:
-    level, rest = gauge.read(sums, repeats, alpha), gauge.read(others, repeats, alpha)
+    ratio: RatioMetric,
+    sums: np.ndarray,
+    others: np.ndarray,
+    repeats: int,
+    alpha: float,
+    typical: float,
+    count: int,
+) -> SetupEffect:
+    level, rest = ratio.read(sums, repeats, alpha), ratio.read(others, repeats, alpha)
     change = intervals.subtract(level, rest)
-    large = LARGE_UNFINISHED if gauge.metric.name in UNFINISHED else LARGE_SHARE
-    large = LARGE_LENGTH * (rest.value or 1) if gauge.aspect == "length" else large
+    large = LARGE_UNFINISHED if ratio.metric.name in UNFINISHED else LARGE_SHARE
+    large = LARGE_LENGTH * (rest.value or 1) if ratio.aspect == "length" else large
     size = abs(change).times(1 / large)
     # One broken set-up makes each sound one differ from the rest too.
-    if gauge.best is not None:
-        is_sound = max(abs(level.low - gauge.best), abs(level.high - gauge.best)) < abs(
-            rest.value - gauge.best
+    if ratio.best is not None:
+        is_sound = max(abs(level.low - ratio.best), abs(level.high - ratio.best)) < abs(
+            rest.value - ratio.best
         )
     elif count > 2:
         is_sound = abs(level.value - typical) < large / 2
@@ -167,7 +175,7 @@ def _effect(
         is_sound = change.value < 0
     if is_sound and size.low > 0:
         size = Estimate(0.0, 0.0, 0.0)
-    return Effect(gauge, level, rest, change, large, size)
+    return SetupEffect(ratio, level, rest, change, large, size)
 
 
 def each_estimate(setups: Sequence[Setup]) -> Iterator[tuple[str, Estimate]]:

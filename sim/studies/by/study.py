@@ -12,13 +12,13 @@ from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.studies.by.result import ByFacts, SetupRecord
-from sim.studies.by.setups import SHARE, each_estimate, gauges_of, setups_of
+from sim.studies.by.setups import SHARE, each_estimate, ratios_of, setups_of
 from sim.studies.by.tables import effects, summary
 from sim.studies.by.text import findings, method
 from sim.studies.shared import tables
 from sim.studies.shared.conditions import for_a_folder, read_condition
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import Keywords
+from sim.studies.shared.settings import StudyKeywords
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import never_finished
 from sim.text import names
@@ -26,19 +26,19 @@ from sim.text import names
 HOW = "Mark a function `def name(state, rules):` with @kit.split, and return what the set-up decided."
 
 
-def run_by(game: AnyGame, by: str, where: str | None, settings: Keywords) -> Result[ByFacts]:
+def run_by(game: AnyGame, by: str, where: str | None, settings: StudyKeywords) -> Result[ByFacts]:
     planner = Planner(game, settings)
     planned, known = planner.plan(), splits_of(planner.game)
     if not known:
         raise BadInput(f"{planner.game.name} has nothing to split by. {HOW}")
     by = names.match(str(by), known, f"--by: {planner.game.name} has no split or field", planner.game.see)
     condition, steps = (None, ()) if where is None else read_condition(where, planned)
-    gauges, repeats = gauges_of(planned, bool(steps)), planned.seatings if planned.same_deals else 1
-    levels = [each.metric for each in gauges]
-    metrics = [SHARE, *levels, *(each.effect for each in gauges if each.aspect)]
+    ratios, repeats = ratios_of(planned, bool(steps)), planned.seatings if planned.same_deals else 1
+    levels = [each.metric for each in ratios]
+    metrics = [SHARE, *levels, *(each.effect for each in ratios if each.aspect)]
 
     def estimates(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
-        return each_estimate(setups_of(played.summed, gauges, repeats)) if study.precision else ()
+        return each_estimate(setups_of(played.summed, ratios, repeats)) if study.precision else ()
 
     flags, words = (
         {"--by": by, "--where": condition and for_a_folder(condition)},
@@ -58,7 +58,7 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: Keywords) -> Res
         (total,) = study.play([Job.summing(SetupCounts(experiment, by, steps))], estimates)
         assert total
         played = total.summed
-        setups = setups_of(played, gauges, repeats)
+        setups = setups_of(played, ratios, repeats)
         facts = ByFacts(
             **vars(study.facts(experiment, played.games)),
             by=by,

@@ -14,7 +14,7 @@ from sim.studies.shared.tables import shortened
 def effects(setups: Sequence[Setup]) -> pd.DataFrame:
     """With the intervals that the verdicts used."""
     rows = [
-        (setup.name, each.gauge.aspect, each.verdict, each.gauge.effect.name, *each.change)
+        (setup.name, each.ratio.aspect, each.verdict, each.ratio.effect.name, *each.change)
         for setup in setups
         for each in setup.effects
     ]
@@ -23,7 +23,7 @@ def effects(setups: Sequence[Setup]) -> pd.DataFrame:
 
 def summary(by: str, setups: Sequence[Setup], shown: Sequence[Metric]) -> pd.DataFrame:
     def line(setup: Setup) -> dict[str, str]:
-        odd = ", ".join(each.gauge.aspect for each in setup.effects if each.verdict == "stands out")
+        odd = ", ".join(each.ratio.aspect for each in setup.effects if each.verdict == "stands out")
         figures = {
             each.name: wording.figure(setup.estimates[each.name], each.unit, each.kind == "effect")
             for each in shown

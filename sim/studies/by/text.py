@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sim.results.finding import Evidence, Finding, Level
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import amount, beside, counted, some
-from sim.studies.by.setups import LARGE_LENGTH, LARGE_SHARE, LARGE_UNFINISHED, Effect, Setup
+from sim.studies.by.setups import LARGE_LENGTH, LARGE_SHARE, LARGE_UNFINISHED, Setup, SetupEffect
 from sim.text import names
 
 MOST_NAMED = 6
@@ -24,35 +24,35 @@ def findings(by: str, setups: Sequence[Setup]) -> Iterator[Finding]:
     for setup in odd[:MOST_NAMED]:
         effects = [each for each in setup.effects if each.verdict == "stands out"]
         level: Level = (
-            "broken" if any(each.gauge.metric.name in UNFINISHED for each in effects) else "warning"
+            "broken" if any(each.ratio.metric.name in UNFINISHED for each in effects) else "warning"
         )
         text = f"Where the set-up gives {setup.name}, {'; '.join(map(told, effects))}."
-        yield Finding(text, level, effects[0].gauge.aspect).tested(
+        yield Finding(text, level, effects[0].ratio.aspect).tested(
             *map(_evidence, effects), subject=setup.name
         )
     if rest := odd[MOST_NAMED:]:
-        finding = Finding(f"These stand out too: {_some(rest)}.", "warning", rest[0].effects[0].gauge.aspect)
+        finding = Finding(f"These stand out too: {_some(rest)}.", "warning", rest[0].effects[0].ratio.aspect)
         yield finding.tested(_size(rest[0], "stands out"))
     if unsure:
         text = (
             f"Too few games to say whether {_some(unsure)} {'stands' if len(unsure) == 1 else 'stand'} out."
         )
         yield Finding(
-            text, "unsure", next(each for each in unsure[0].effects if each.verdict == "unsure").gauge.aspect
+            text, "unsure", next(each for each in unsure[0].effects if each.verdict == "unsure").ratio.aspect
         ).tested(_size(unsure[0], "unsure"))
     if fine:
-        judged = {each.gauge.aspect for each in fine[0].effects}
+        judged = {each.ratio.aspect for each in fine[0].effects}
         aspects = names.listed(words for aspect, words in ASPECTS.items() if aspect in judged)
         text = f"{_some(fine)} {'does' if len(fine) == 1 else 'do'} not stand out in {aspects}."
-        yield Finding(text, "fine", fine[0].effects[0].gauge.aspect).tested(_size(fine[0], "fine"))
+        yield Finding(text, "fine", fine[0].effects[0].ratio.aspect).tested(_size(fine[0], "fine"))
     if not (odd or unsure or fine):
         always = f"the same {by} every time: {_some(setups)}" if setups else f"nothing for {by}"
         text = f"The set-up gave {always}. If an option leaves it to chance, add that with --set."
         yield Finding(text, "unsure", "setups").on("not judged")
 
 
-def _evidence(effect: Effect) -> Evidence:
-    return Evidence(effect.gauge.metric.name, effect.change, (-effect.large, effect.large))
+def _evidence(effect: SetupEffect) -> Evidence:
+    return Evidence(effect.ratio.metric.name, effect.change, (-effect.large, effect.large))
 
 
 def _size(setup: Setup, verdict: str) -> Evidence:
@@ -62,8 +62,8 @@ def _size(setup: Setup, verdict: str) -> Evidence:
     )
 
 
-def told(effect: Effect) -> str:
-    metric = effect.gauge.metric
+def told(effect: SetupEffect) -> str:
+    metric = effect.ratio.metric
     size = amount(abs(effect.change), metric.unit, [effect.large])
     level, rest = (beside(each.value, effect.change, metric.unit) for each in (effect.level, effect.rest))
     return (

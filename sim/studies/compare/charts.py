@@ -10,7 +10,7 @@ from sim.results.metrics import UNFINISHED
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import records_of
 from sim.results.section import Chart, Numbers, Section, estimates_table
-from sim.results.view import View, setting
+from sim.results.view import ResultView, setting
 from sim.results.wording import changes_text, number, span
 from sim.studies.compare.result import Change, CompareFacts
 from sim.text.values import Value
@@ -23,7 +23,7 @@ MOST_ROWS = 14
 FEW = 8  # So few metrics were asked for by name, and all are drawn.
 
 
-def section(view: View[CompareFacts]) -> Section:
+def section(view: ResultView[CompareFacts]) -> Section:
     changes: Mapping[str, Value | list[Value]] = view.facts.with_
     before, after = view.facts.game, view.facts.after.game
     if not changes and before == after:  # Two saved runs.
@@ -46,7 +46,7 @@ def section(view: View[CompareFacts]) -> Section:
     )
 
 
-def change_charts(view: View, rows: pd.DataFrame, least: float = 0) -> Iterator[Chart]:
+def change_charts(view: ResultView, rows: pd.DataFrame, least: float = 0) -> Iterator[Chart]:
     """Charts of tidy rows that have `before` and `after`: one of the shares, and one of all else."""
     records = [row for row in records_of(rows, Change) if row.estimate.known and pd.notna(row.before)]
     records = [row for row in records if len(rows) <= FEW or _worth_drawing(view, row)]
@@ -68,7 +68,7 @@ def _rows_of(rows: pd.DataFrame, changes: list[Change]) -> pd.DataFrame:
     return rows[rows["metric"].isin([change.metric for change in changes])].reset_index(drop=True)
 
 
-def _worth_drawing(view: View, row: Change) -> bool:
+def _worth_drawing(view: ResultView, row: Change) -> bool:
     metric = view.metric(row.metric)
     if metric.kind == "player wins":
         return len({strategy for side in view.facts.sides for strategy in side.strategies}) > 1
@@ -78,7 +78,7 @@ def _worth_drawing(view: View, row: Change) -> bool:
     return bool(known_as & HEADLINES) or (row.estimate.excludes_zero and not known_as & MINOR)
 
 
-def _ranked(view: View, records: list[Change], relative: bool) -> list[RankingRow]:
+def _ranked(view: ResultView, records: list[Change], relative: bool) -> list[RankingRow]:
     rows = [
         RankingRow(
             view.metric(row.metric).label,
@@ -100,7 +100,7 @@ def _per_cent(change: Estimate) -> str:
     return number(change, change=True).removesuffix(" pts") + "%"
 
 
-def _in_per_cent(view: View, records: list[Change], rows: pd.DataFrame) -> Numbers:
+def _in_per_cent(view: ResultView, records: list[Change], rows: pd.DataFrame) -> Numbers:
     """The chart's figures. The download has each in its own unit too."""
     own = estimates_table(view, rows, change=True)
     changes = [_relative(row) for row in records]
@@ -114,7 +114,7 @@ def _in_per_cent(view: View, records: list[Change], rows: pd.DataFrame) -> Numbe
     return Numbers(own.headings, lines, own.exact.join(columns))
 
 
-def _pace(view: View, records: list[Change]) -> str:
+def _pace(view: ResultView, records: list[Change]) -> str:
     for row in records:
         if row.metric == "turns.mean" and view.seconds_per_turn:
             return f" A game took {view.minutes(row.before)}, and now takes {view.minutes(row.after)}."

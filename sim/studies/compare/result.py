@@ -7,13 +7,13 @@ import pandas as pd
 
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts, Thresholds
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 from sim.studies.shared.result import RunFacts, Timed
 from sim.text.values import Value
 
 
 @dataclass(frozen=True)
-class Change(Record):
+class Change(ResultRecord):
     """A metric on both sides of a change, and the difference."""
 
     before: float

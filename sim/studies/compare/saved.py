@@ -16,7 +16,7 @@ from sim.studies.compare.text import method, movements, ranges_method, stuck
 from sim.studies.shared import tables
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, threshold_flags
 from sim.studies.shared.session import Session
-from sim.studies.shared.settings import Keywords, Settings, choose_metrics
+from sim.studies.shared.settings import Settings, StudyKeywords, choose_metrics
 from sim.text import names
 from sim.text.commands import Command, typed
 
@@ -32,7 +32,9 @@ PAIRING = {
 }
 
 
-def compare_saved(first: str, second: str, thresholds: Thresholds, given: Keywords) -> Result[CompareFacts]:
+def compare_saved(
+    first: str, second: str, thresholds: Thresholds, given: StudyKeywords
+) -> Result[CompareFacts]:
     settings = Settings.read(given)
     for name, value in vars(settings).items():
         if name not in FOR_SAVED_RUNS and value not in (getattr(Settings, name), {}):

@@ -19,7 +19,7 @@ from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, 
 from sim.studies.shared.examples import Beside, Example, both_ways, example_game, unfinished_games
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
 from sim.studies.shared.result import RunFacts
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Pairs, read_pairs
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, StudyKeywords, read_pairs
 from sim.studies.shared.study import Study, sample_of
 from sim.studies.shared.vary import settled
 
@@ -31,7 +31,7 @@ def compare(
     changes: Pairs = None,
     threshold: float | str | None = None,
     length_threshold: float | str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[CompareFacts]:
     """Each metric after a change, less before. The settings are those of `run`.
 

@@ -22,7 +22,7 @@ TAKING = ("buy", "gain", "draft", "take", "pick", "keep", "purchase", "acquire",
 
 
 @dataclass(frozen=True)
-class Taking:
+class Acquisition:
     """The moves that take the cards of one table."""
 
     table: str
@@ -50,13 +50,13 @@ class Taking:
                 yield row, Pick((label,), ban, np.sum(counts, axis=0), counted)
 
 
-def takings(experiment: Experiment, tables: Iterable[str], watcher: Watcher) -> dict[str, Taking]:
+def acquisitions(experiment: Experiment, tables: Iterable[str], watcher: Watcher) -> dict[str, Acquisition]:
     """Of those tables whose cards are taken."""
     tables = list(tables)
     if not (tables and (experiment.game.namers or functions_of(experiment).naming)):
         return {}
     seen = frozenset(surveyed(experiment, watcher))
-    found = (Taking(table, _ways(experiment, table, seen), seen) for table in tables)
+    found = (Acquisition(table, _ways(experiment, table, seen), seen) for table in tables)
     return {each.table: each for each in found if each.ways}
 
 

@@ -10,7 +10,7 @@ from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding, worst_on
 from sim.results.judgement import Judgement
-from sim.studies.components.acquisition import Taking
+from sim.studies.components.acquisition import Acquisition
 from sim.studies.components.result import ComponentsFacts
 from sim.studies.moves import tables, text
 from sim.studies.moves.counting import count_moves
@@ -29,7 +29,7 @@ class Bans:
         self,
         study: Study,
         experiment: Experiment,
-        taken: Mapping[str, Taking],
+        taken: Mapping[str, Acquisition],
         labels: Mapping[str, list[str]],
         threshold: float,
         candidates: int,

@@ -8,7 +8,7 @@ from sim.results.estimate import ESTIMATE
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import records_of, row_estimates
 from sim.results.section import Chart, Section, Tile, estimates_table, extremes, some_of
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.studies.components.result import CardRecord, ComponentsFacts
 from sim.studies.moves.charts import ban_charts
@@ -18,7 +18,7 @@ TONES = {"too strong": "warning", "too weak": "warning", "unsure": "unsure", "fi
 USES = {"played.per_draw": "played", "played.per_game": "played", "drawn.per_game": "drawn"}
 
 
-def section(view: View[ComponentsFacts]) -> Section:
+def section(view: ResultView[ComponentsFacts]) -> Section:
     cards = [card for card in view.records("cards", CardRecord) if card.copies]
     several = len({card.table for card in cards}) > 1
     columns = ["table", "component"] if several else ["component"]
@@ -51,7 +51,7 @@ def _tiles(cards: list[CardRecord], judged_by: str) -> Iterator[Tile]:
         yield Tile(label, f"{len(chosen):,} of {len(cards):,}", names, topic, level if chosen else "")
 
 
-def _worth(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
+def _worth(view: ResultView[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
     cards = view.tables["cards"].sort_values("value", ascending=False, kind="stable")
     cards = cards.assign(verdict=cards.get("by_worth", cards["verdict"]))
     if len(cards := cards[cards["value"].notna()]):
@@ -74,7 +74,7 @@ def _worth(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
         yield Chart("worth", "What each card is worth", guide, plot, table)
 
 
-def _played(view: View[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
+def _played(view: ResultView[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
     """By the draw if draws are known, since a card with more copies is played more for that alone."""
     dealt = view.tables["cards"].query("copies > 0")[["table", "component"]].drop_duplicates()
     known = view.rows[view.rows["value"].notna()].merge(dealt)

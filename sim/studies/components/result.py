@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 from sim.studies.moves.result import PairRecord
 
 
 @dataclass(frozen=True)
-class FlaggedCard(Record):
+class FlaggedCard(ResultRecord):
     table: str
     component: str
     verdict: str
 
 
 @dataclass(frozen=True)
-class CardRecord(Record):
+class CardRecord(ResultRecord):
     table: str
     component: str
     copies: int

@@ -14,7 +14,7 @@ from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
-from sim.studies.components.acquisition import Taking, takings
+from sim.studies.components.acquisition import Acquisition, acquisitions
 from sim.studies.components.bans import Bans
 from sim.studies.components.result import ComponentsFacts
 from sim.studies.components.tables import chart, rows_of, summary
@@ -27,7 +27,7 @@ from sim.studies.moves.pairs import USUAL_CANDIDATES, read_candidates
 from sim.studies.moves.picks import CHOICES, OFFERS, PICK_RATE, TURN
 from sim.studies.moves.verdicts import usual_threshold
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords, read_decimal, read_share
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords, read_decimal, read_share
 from sim.studies.shared.study import Study
 from sim.system.watcher import Watcher
 from sim.text import names
@@ -41,7 +41,7 @@ def components(
     table: str | None = None,
     threshold: float | str | None = None,
     pairs: int | str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[ComponentsFacts]:
     """How often each card is drawn and played, and the win chance that it is worth to its holder.
 
@@ -112,7 +112,7 @@ def _read_threshold(given: float | str | None) -> float:
 
 def _choose_tables(
     experiment: Experiment, given: str | None, watcher: Watcher
-) -> tuple[list[str], dict[str, Taking]]:
+) -> tuple[list[str], dict[str, Acquisition]]:
     """Those that can be followed, and how any of them are taken."""
     game = experiment.game
     if not (known := tables_of(game)):
@@ -122,7 +122,7 @@ def _choose_tables(
         )
     if given is not None:
         known = [names.match(given, known, f"{game.name} has no component table", game.see)]
-    taken = takings(experiment, known, watcher)
+    taken = acquisitions(experiment, known, watcher)
     visible = [each for each in known if each in taken or measurable(experiment, each)]
     if not visible:
         raise Unsuited(f"{no_hands(game, known[0])} {no_plays(game, known[0])} {NO_TAKING}")

@@ -10,7 +10,7 @@ from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.metrics import Metric
 from sim.results.records import table_of
 from sim.studies.components.result import CardRecord
-from sim.studies.components.verdicts import Card
+from sim.studies.components.verdicts import JudgedCard
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates
 from sim.studies.moves.picks import CHOICES, PICK_RATE
 from sim.studies.shared import tables
@@ -32,7 +32,7 @@ def rows_of(
         yield from tables.tidy(columns, {**own, **by_bans.get((cards.table, label), {})}, chosen)
 
 
-def chart(judged: Sequence[Card]) -> pd.DataFrame:
+def chart(judged: Sequence[JudgedCard]) -> pd.DataFrame:
     records = (
         CardRecord(
             card.table, card.name, card.copies, card.worth, card.verdict, card.by_worth,
@@ -43,13 +43,13 @@ def chart(judged: Sequence[Card]) -> pd.DataFrame:
     return table_of(records, CardRecord)
 
 
-def summary(judged: Sequence[Card], stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
+def summary(judged: Sequence[JudgedCard], stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
     several = len({card.table for card in judged}) > 1
     lines = [({"table": card.table} if several else {}) | _line(card, stake, chosen) for card in judged]
     return tables.shortened(lines, "card")
 
 
-def _line(card: Card, stake: Metric, chosen: Sequence[str]) -> dict[str, str]:
+def _line(card: JudgedCard, stake: Metric, chosen: Sequence[str]) -> dict[str, str]:
     line = {"card": card.name, "copies": f"{card.copies:,}"}
     uses = card.banned.pick.uses() if card.banned else {}
     if stake.name in chosen:

@@ -9,7 +9,7 @@ from sim.results import wording
 from sim.results.finding import GRAVE, Finding, worst_on
 from sim.results.judgement import ConcernKind, Judgement
 from sim.results.wording import counted
-from sim.studies.components.verdicts import Card, furthest_first
+from sim.studies.components.verdicts import JudgedCard, furthest_first
 from sim.studies.components.worth import DRAWN, WORTH, CardEstimates
 from sim.studies.moves.text import level_for
 from sim.studies.shared.text import lineup_text, never_finished
@@ -21,7 +21,7 @@ NO_TAKING = 'If players buy or draft the cards, name those moves, as in ("buy", 
 
 
 def findings(
-    judged: Sequence[Card], done: Sequence[CardEstimates], least: float, taken: Collection[str]
+    judged: Sequence[JudgedCard], done: Sequence[CardEstimates], least: float, taken: Collection[str]
 ) -> Iterator[Finding]:
     """Of worth and use. The cards of the tables that are `taken` are judged by bans too."""
     yield from _worths(judged, least)
@@ -32,7 +32,7 @@ def findings(
     yield from never_finished(done[0].experiment, done[0].followed)
 
 
-def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
+def _worths(judged: Sequence[JudgedCard], least: float) -> Iterator[Finding]:
     limit = "1 point" if least == 0.01 else f"{least * 100:g} points"
     faulty = furthest_first(card for card in judged if card.flagged)
     for card in faulty[:MOST_NAMED]:
@@ -63,14 +63,14 @@ def _worths(judged: Sequence[Card], least: float) -> Iterator[Finding]:
         )
 
 
-def _never_offered(own: Sequence[Card]) -> Iterator[Finding]:
+def _never_offered(own: Sequence[JudgedCard]) -> Iterator[Finding]:
     missing = [card for card in own if card.verdict == "not measured"]
     if idle := [card for card in missing if not card.banned or card.banned.verdict == "forced"]:
         text = f"{_some(idle)} {_are(idle)} not measured: neither chance nor a player's choice gave out any."
         yield Finding(text, "unsure", "loss").on("not judged")
 
 
-def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
+def _gaps(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]:
     """What could not be measured, and what the game would need."""
     experiment, table = cards.experiment, cards.table
     if not hands_of(experiment.game, table, experiment.players):
@@ -91,7 +91,7 @@ def _gaps(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
         yield Finding(no_plays(experiment.game, table), "unsure", "played").on("not judged")
 
 
-def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
+def _plays(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]:
     idle, games = [card for card in own if card.never_played], counted(cards.games, "game")
     kinds = names.listed(dict.fromkeys(player.strategy.name for player in cards.experiment.lineup))
     if drawn := [card for card in idle if card.draws]:
@@ -110,7 +110,7 @@ def _plays(cards: CardEstimates, own: Sequence[Card]) -> Iterator[Finding]:
 
 
 def judgements_of(
-    experiment: Experiment, judged: Sequence[Card], findings: Sequence[Finding]
+    experiment: Experiment, judged: Sequence[JudgedCard], findings: Sequence[Finding]
 ) -> Iterator[Judgement]:
     players, on_plays = experiment.players, worst_on("played", findings)
     for card in judged:
@@ -155,7 +155,7 @@ def no_plays(game: Game, table: str) -> str:
     )
 
 
-def method(experiment: Experiment, judged: Sequence[Card]) -> Iterator[str]:
+def method(experiment: Experiment, judged: Sequence[JudgedCard]) -> Iterator[str]:
     if count := sum(card.by_worth != "not measured" for card in judged):
         yield (
             "Worth is measured by the opening deal: one copy against the average card, among hands of the "
@@ -166,9 +166,9 @@ def method(experiment: Experiment, judged: Sequence[Card]) -> Iterator[str]:
         yield f"Not followed: {names.listed(left, 'and')}."
 
 
-def _some(cards: Sequence[Card]) -> str:
+def _some(cards: Sequence[JudgedCard]) -> str:
     return wording.some([card.name for card in cards], MOST_NAMED)
 
 
-def _are(cards: Sequence[Card]) -> str:
+def _are(cards: Sequence[JudgedCard]) -> str:
     return "is" if len(cards) == 1 else "are"

@@ -10,14 +10,14 @@ from sim.results.metrics import Metric
 from sim.stats.intervals import ALPHA
 from sim.studies.components.result import FlaggedCard
 from sim.studies.components.worth import PLAYED, WORTH, CardEstimates
-from sim.studies.moves.verdicts import Judged, worst_first
+from sim.studies.moves.verdicts import JudgedPick, worst_first
 
 VERDICTS = ("too strong", "too weak", "unsure", "fine", "not measured")  # The first that applies is a card's.
 BY_A_BAN = {"essential": "too strong", "harmful": "too weak", "dead": "too weak", "forced": "not measured"}
 
 
 @dataclass(frozen=True)
-class Card:
+class JudgedCard:
     table: str
     name: str
     copies: int
@@ -26,7 +26,7 @@ class Card:
     rates: Mapping[Metric, Estimate]
     draws: int
     least: float  # The worth beyond which it is flagged.
-    banned: Judged | None = None
+    banned: JudgedPick | None = None
 
     @property
     def verdict(self) -> str:
@@ -52,7 +52,7 @@ def judge(
     labels: Mapping[str, list[str]],
     measured: Mapping[str, list[Metric]],
     least: float,
-) -> list[Card]:
+) -> list[JudgedCard]:
     """Every card, the strongest first."""
     count = sum(not math.isnan(each.value) for cards in done for each in cards.estimates(WORTH))
     judged = []
@@ -64,12 +64,14 @@ def judge(
             own = {metric: each[row] for metric, each in rates.items()}
             verdict = _verdict(worth, least)
             judged.append(
-                Card(table, labels[table][row], copies, worth, verdict, own, int(cards.drawn[row]), least)
+                JudgedCard(
+                    table, labels[table][row], copies, worth, verdict, own, int(cards.drawn[row]), least
+                )
             )
     return sorted(judged, key=lambda card: math.inf if math.isnan(card.worth.value) else -card.worth.value)
 
 
-def with_bans(cards: Sequence[Card], banned: Mapping[tuple[str, str], Judged]) -> list[Card]:
+def with_bans(cards: Sequence[JudgedCard], banned: Mapping[tuple[str, str], JudgedPick]) -> list[JudgedCard]:
     """`banned` is by table and name, the greatest loss first. Its cards come first, in that order."""
     found = {(card.table, card.name): card for card in cards}
     return [
@@ -86,7 +88,7 @@ def _verdict(worth: Estimate, least: float) -> str:
     return "fine" if -least <= worth.low and worth.high <= least else "unsure"
 
 
-def flagged(judged: Sequence[Card]) -> list[FlaggedCard]:
+def flagged(judged: Sequence[JudgedCard]) -> list[FlaggedCard]:
     """For the JSON: the cards at fault, the worst first."""
     taken = {card.banned: card for card in judged if card.banned and not card.flagged}
     faulty = [
@@ -98,5 +100,5 @@ def flagged(judged: Sequence[Card]) -> list[FlaggedCard]:
     return [FlaggedCard(card.table, card.name, verdict) for card, verdict in faults]
 
 
-def furthest_first(cards: Iterable[Card]) -> list[Card]:
+def furthest_first(cards: Iterable[JudgedCard]) -> list[JudgedCard]:
     return sorted(cards, key=lambda card: -abs(card.worth.value))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sim.results.plots import LinePlot, Ranking, RankingRow
 from sim.results.records import row_estimates, table_of
 from sim.results.section import Chart, Section, estimates_table
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.studies.learn.result import CurvePoint, HabitRecord, LearnFacts
 from sim.studies.shared.charts import LIKELY, WHISKERS
@@ -13,7 +13,7 @@ from sim.studies.shared.charts import LIKELY, WHISKERS
 MOST_MOVES = 20
 
 
-def section(view: View[LearnFacts]) -> Section:
+def section(view: ResultView[LearnFacts]) -> Section:
     return Section(
         "Learned player",
         [_strength(view), _curve(view), *_habits(view)],
@@ -23,12 +23,12 @@ def section(view: View[LearnFacts]) -> Section:
     )
 
 
-def _even(view: View[LearnFacts]) -> tuple[float, str] | None:
+def _even(view: ResultView[LearnFacts]) -> tuple[float, str] | None:
     is_share = view.facts.contested and view.metric(view.facts.stake).unit == "share"
     return (1 / view.facts.player_counts[0], "A fair share") if is_share else None
 
 
-def _strength(view: View[LearnFacts]) -> Chart:
+def _strength(view: ResultView[LearnFacts]) -> Chart:
     facts, rows = view.facts, view.tables.get("judged", view.rows)
     (learner, *rivals), metric = facts.strategies, view.metric(facts.stake)
     if facts.contested:
@@ -46,7 +46,7 @@ def _strength(view: View[LearnFacts]) -> Chart:
     return Chart("strength", "How strong is it?", f"{guide} {LIKELY}", plot, table)
 
 
-def _curve(view: View[LearnFacts]) -> Chart:
+def _curve(view: ResultView[LearnFacts]) -> Chart:
     curve, metric = view.facts.curve, view.metric(view.facts.stake)
     up = f"{metric.label}, against {curve[0].opponent}" if view.facts.contested else metric.label
     points = [(point.decisions, point.estimate) for point in curve]
@@ -64,7 +64,7 @@ def _curve(view: View[LearnFacts]) -> Chart:
     )
 
 
-def _habits(view: View[LearnFacts]) -> Iterator[Chart]:
+def _habits(view: ResultView[LearnFacts]) -> Iterator[Chart]:
     made = [each for each in view.facts.habits if each.metric == "chosen.per_game" and each.estimate.value]
     if commonest := sorted(made, key=lambda each: -each.estimate.value)[:MOST_MOVES]:
         bars = [

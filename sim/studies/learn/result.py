@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 
 
 @dataclass(frozen=True)
-class CurvePoint(Record):
+class CurvePoint(ResultRecord):
     decisions: int
     opponent: str
     metric: str
@@ -16,7 +16,7 @@ class CurvePoint(Record):
 
 
 @dataclass(frozen=True)
-class HabitRecord(Record):
+class HabitRecord(ResultRecord):
     question: str
     answer: str
     metric: str

@@ -15,7 +15,7 @@ LESSER = 0.25  # The training of the player that shows whether more would help, 
 
 
 @dataclass(frozen=True)
-class Meeting:
+class RivalMeeting:
     one: Player
     other: Player
     job: Job
@@ -30,7 +30,7 @@ class Meeting:
 @dataclass(frozen=True)
 class Strength:
     table: Experiment
-    meetings: Sequence[Meeting]  # With each strategy, any target first. The last is the lesser player's.
+    meetings: Sequence[RivalMeeting]  # With each strategy, any target first. The last is the lesser player's.
     lesser: Player
     target: Player | None  # The strategy that it trained against.
 
@@ -39,7 +39,7 @@ class Strength:
         return self.table.lineup[0]
 
     @property
-    def with_rivals(self) -> Sequence[Meeting]:
+    def with_rivals(self) -> Sequence[RivalMeeting]:
         return self.meetings[:-1]
 
     @property
@@ -47,7 +47,7 @@ class Strength:
         """The chance of error for one verdict, allowing for all the strategies that it meets."""
         return ALPHA / len(self.with_rivals)
 
-    def duel(self, meeting: Meeting) -> Duel:
+    def duel(self, meeting: RivalMeeting) -> Duel:
         showing = meeting.showing
         return Duel(showing.own, showing.other, UNITS[showing.metric], self.alpha)
 

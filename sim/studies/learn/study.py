@@ -21,11 +21,11 @@ from sim.runner.total import Total
 from sim.studies.learn import tables
 from sim.studies.learn.habits import habits_of
 from sim.studies.learn.result import LearnFacts
-from sim.studies.learn.strength import LESSER, Meeting, Strength
+from sim.studies.learn.strength import LESSER, RivalMeeting, Strength
 from sim.studies.learn.text import findings, method
 from sim.studies.shared.examples import Example
 from sim.studies.shared.planning import AnyGame, Planner, usual_games
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.system.destination import Destination
 from sim.text.values import Domain
@@ -44,7 +44,7 @@ def learn(
     against: str | None = None,
     effort: float | str | None = None,
     training_seed: int | str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[LearnFacts]:
     """Train the player that `learned` gives, say how strong it is and how it plays, and save it in `output`.
 
@@ -132,7 +132,7 @@ def _rivals(planner: Planner, target: Player | None) -> list[Player]:
     return list(dict.fromkeys([target, *named] if target else named))
 
 
-def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]]) -> Iterator[Meeting]:
+def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]]) -> Iterator[RivalMeeting]:
     learnt = table.lineup[0].learnt
     metric, affordable = learnt.metric, int(learnt.games / max(learnt.effort, 0.1) * TESTING)
     jobs = [study.job(*meeting(table, *pair)) for pair in pairs]
@@ -151,4 +151,4 @@ def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]
         raise KeyboardInterrupt
     for (one, other), job, each in zip(pairs, jobs, played, strict=True):
         assert each
-        yield Meeting(one, other, job, each, Showing.of(metric, job.experiments, each.tallies))
+        yield RivalMeeting(one, other, job, each, Showing.of(metric, job.experiments, each.tallies))

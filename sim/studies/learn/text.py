@@ -9,7 +9,7 @@ from sim.results.estimate import Estimate
 from sim.results.finding import Evidence, Finding, Level, Verdict
 from sim.results.wording import PLAIN_RANGES, counted, figure, points, some
 from sim.studies.learn.habits import Habit
-from sim.studies.learn.strength import Meeting, Strength
+from sim.studies.learn.strength import RivalMeeting, Strength
 from sim.studies.shared.players import MORE_EFFORT, learn_command
 from sim.studies.shared.text import unfinished_in
 from sim.text import names
@@ -46,7 +46,7 @@ def _exploit(strength: Strength) -> Finding:
     return _on_edge(text, "unsure", meeting.other, edge)
 
 
-def _against_rivals(strength: Strength, meetings: Sequence[Meeting]) -> Iterator[Finding]:
+def _against_rivals(strength: Strength, meetings: Sequence[RivalMeeting]) -> Iterator[Finding]:
     beaten = []
     for meeting in sorted(meetings, key=lambda each: each.showing.edge.value):
         edge, result = strength.duel(meeting).edge, strength.duel(meeting).in_words()

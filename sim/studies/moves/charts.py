@@ -9,7 +9,7 @@ from sim.results.metrics import Unit
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import records_of, row_estimates
 from sim.results.section import Chart, Section, Tile, estimates_table, extremes, some_of
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.studies.moves.result import MATTERS, LossRecord, MovesFacts, PairRecord
 from sim.studies.shared.charts import WHISKERS
@@ -19,14 +19,14 @@ PAIR_TONES = {"together": "warning", "unsure": "unsure"}
 MOST_COMPARED = 12
 
 
-def section(view: View[MovesFacts]) -> Section:
+def section(view: ResultView[MovesFacts]) -> Section:
     facts = view.facts
     charts = [*ban_charts(view, "move", facts.stake, facts.threshold), *_winners(view)]
     figures = estimates_table(view, view.rows, ["question", "answer"])
     return Section("Move by move", charts, list(ban_tiles(view)), figures, each="for each ban")
 
 
-def ban_tiles(view: View) -> Iterator[Tile]:
+def ban_tiles(view: ResultView) -> Iterator[Tile]:
     judged = [each for each in view.records("losses", LossRecord) if each.verdict in TONES]
     for label, verdict, topic in (
         ("Cannot do without", "essential", "loss"),
@@ -44,7 +44,7 @@ def ban_tiles(view: View) -> Iterator[Tile]:
             )
 
 
-def ban_charts(view: View, noun: str, stake: str, threshold: float) -> Iterator[Chart]:
+def ban_charts(view: ResultView, noun: str, stake: str, threshold: float) -> Iterator[Chart]:
     metric = view.metric(stake)
     unit, axis = (
         ("change", f"{metric.label}, in points") if metric.unit == "share" else ("number", metric.label)
@@ -102,7 +102,7 @@ def _of(uses: pd.DataFrame, metric: str) -> pd.DataFrame:
     return rows.sort_values("value", ascending=False, kind="stable")
 
 
-def _winners(view: View[MovesFacts]) -> Iterator[Chart]:
+def _winners(view: ResultView[MovesFacts]) -> Iterator[Chart]:
     uses = view.tables["uses"]
     winners, losers = (_of(uses, f"chosen.per_{side}").set_index("name") for side in ("winner", "loser"))
     gaps = (winners["value"] - losers["value"]).abs().dropna().sort_values(ascending=False, kind="stable")

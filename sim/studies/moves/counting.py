@@ -18,7 +18,7 @@ FEWER = 5  # Each ban plays as many games again, so by default there are this ma
 def count_moves(study: Study, experiment: Experiment) -> Sums:
     def estimates(job: Job, counted: Total) -> Iterator[tuple[str, Estimate]]:
         found = (pair for pick in Pick.each_move(counted.summed) for pair in pick.uses().items())
-        return (pair for pair in found if pair[1].reach >= 0)
+        return (pair for pair in found if pair[1].margin >= 0)
 
     (counted,) = play_beside_bans(study, [Job.summing(MoveCounts(experiment))], estimates, USES)
     assert counted

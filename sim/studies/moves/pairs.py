@@ -12,7 +12,7 @@ from sim.runner.job import BanPatterns
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import LOSS, Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick
-from sim.studies.moves.verdicts import MATTERS, Judged
+from sim.studies.moves.verdicts import MATTERS, JudgedPick
 from sim.studies.shared.session import fresh_seed
 from sim.studies.shared.study import Study
 from sim.text.values import Domain
@@ -75,7 +75,7 @@ def _odds(chance: float) -> float:
 
 
 @dataclass(frozen=True)
-class Pairs:
+class PairSearch:
     candidates: int = 0  # The picks that were paired.
     tried: int = 0
     confirmed: Sequence[Pair] = ()  # On fresh seeds.
@@ -84,9 +84,9 @@ class Pairs:
 def find_pairs(
     study: Study,
     experiment: Experiment,
-    judged: Sequence[Judged],
+    judged: Sequence[JudgedPick],
     most: int,
-) -> Pairs:
+) -> PairSearch:
     """Among the `most` picks with the greatest losses, which come first in `judged`."""
     stake = stakes_of(study.game)[0]
     singles = {
@@ -112,7 +112,7 @@ def find_pairs(
         first, second, both = map(fresh.get, (picks[0].ban, picks[1].ban, _both(picks)))
         if isinstance(first, Loss) and isinstance(second, Loss) and isinstance(both, Loss):
             confirmed.append(Pair(picks, (first, second), both, stake, ALPHA / len(best)))
-    return Pairs(len(candidates), len(tried), sorted(confirmed, key=lambda pair: -_oddness(pair)))
+    return PairSearch(len(candidates), len(tried), sorted(confirmed, key=lambda pair: -_oddness(pair)))
 
 
 def _share_a_card(experiment: Experiment, first: Pick, second: Pick) -> bool:

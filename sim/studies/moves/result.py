@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 
 MATTERS = 0.02  # The least change in a win chance that matters, when a move is banned.
 
 
 @dataclass(frozen=True)
-class FlaggedMove(Record):
+class FlaggedMove(ResultRecord):
     move: str
     verdict: str
 
 
 @dataclass(frozen=True)
-class LossRecord(Record):
+class LossRecord(ResultRecord):
     """What a ban on a move or a card costs, with the interval that its verdict used."""
 
     name: str
@@ -25,7 +25,7 @@ class LossRecord(Record):
 
 
 @dataclass(frozen=True)
-class PairRecord(Record):
+class PairRecord(ResultRecord):
     """Two moves or cards that were banned together."""
 
     first: str

@@ -16,7 +16,7 @@ from sim.studies.moves.text import OF_MOVES
 from sim.studies.moves.verdicts import judge, usual_threshold, worst_first
 from sim.studies.shared import offers
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords, read_share, texts_of
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords, read_share, texts_of
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import never_finished
 
@@ -31,7 +31,7 @@ def moves(
     only: Sequence[str] | str | None = None,
     threshold: float | str | None = None,
     pairs: int | str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[MovesFacts]:
     """How often and when each named move is offered and chosen, and the win chance lost by never making it.
 

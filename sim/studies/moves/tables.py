@@ -12,7 +12,7 @@ from sim.results.records import table_of
 from sim.studies.moves.pairs import Pair
 from sim.studies.moves.picks import BY_LOSER, BY_WINNER, CHOICES, OFFERS, PICK_RATE, TURN
 from sim.studies.moves.result import LossRecord, PairRecord
-from sim.studies.moves.verdicts import Judged
+from sim.studies.moves.verdicts import JudgedPick
 from sim.studies.shared.tables import shortened, tidy
 
 TITLES = {OFFERS: "offered a game", CHOICES: "chosen a game", PICK_RATE: "pick rate", TURN: "mean turn"}
@@ -27,7 +27,7 @@ def interactions(pairs: Sequence[Pair]) -> dict[str, Metric]:
     return {each.name: each for each in metrics}
 
 
-def estimates_of(judged: Judged, stakes: Sequence[Metric], pairs: Sequence[Pair]) -> dict[str, Estimate]:
+def estimates_of(judged: JudgedPick, stakes: Sequence[Metric], pairs: Sequence[Pair]) -> dict[str, Estimate]:
     """With plain 95% intervals. A pair's interaction goes with the first of its picks."""
     found = judged.pick.uses()
     if judged.loss:
@@ -39,7 +39,7 @@ def estimates_of(judged: Judged, stakes: Sequence[Metric], pairs: Sequence[Pair]
 
 
 def rows_of(
-    judged: Sequence[Judged], stakes: Sequence[Metric], pairs: Sequence[Pair], chosen: Sequence[str]
+    judged: Sequence[JudgedPick], stakes: Sequence[Metric], pairs: Sequence[Pair], chosen: Sequence[str]
 ) -> pd.DataFrame:
     rows = []
     for each in sorted(judged, key=lambda each: each.pick.name):
@@ -49,7 +49,7 @@ def rows_of(
     return pd.DataFrame(rows, columns=["question", "answer", "metric", *ESTIMATE])
 
 
-def charts(judged: Sequence[Judged], pairs: Sequence[Pair]) -> dict[str, pd.DataFrame]:
+def charts(judged: Sequence[JudgedPick], pairs: Sequence[Pair]) -> dict[str, pd.DataFrame]:
     """With the intervals that the verdicts used."""
     uses = [(each.label, name, *found) for each in judged for name, found in each.pick.uses().items()]
     return {
@@ -73,8 +73,8 @@ def pair_records(pairs: Sequence[Pair]) -> list[PairRecord]:
     ]
 
 
-def summary(judged: Sequence[Judged], noun: str, stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
-    def line(each: Judged) -> Iterator[tuple[str, str]]:
+def summary(judged: Sequence[JudgedPick], noun: str, stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
+    def line(each: JudgedPick) -> Iterator[tuple[str, str]]:
         uses = each.pick.uses()
         yield noun, each.label
         for metric, title in TITLES.items():

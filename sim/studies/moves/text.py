@@ -21,9 +21,9 @@ from sim.results.wording import counted, figure
 from sim.runner.job import banning
 from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import LOSS, stakes_of
-from sim.studies.moves.pairs import Pair, Pairs
+from sim.studies.moves.pairs import Pair, PairSearch
 from sim.studies.moves.picks import PICK_RATE, Pick
-from sim.studies.moves.verdicts import MATTERS, MOST_BANS, SELDOM, Judged, worst_first
+from sim.studies.moves.verdicts import MATTERS, MOST_BANS, SELDOM, JudgedPick, worst_first
 from sim.studies.shared.text import RARE
 from sim.text import names
 from sim.text.commands import Command
@@ -33,7 +33,7 @@ NEARLY_ALWAYS = 0.95
 
 
 @dataclass(frozen=True)
-class Words:
+class PickWording:
     """How the sentences speak of a pick."""
 
     noun: str
@@ -42,11 +42,14 @@ class Words:
     made: str
 
 
-OF_MOVES, OF_CARDS = Words("move", "makes", "making", "made"), Words("card", "takes", "taking", "taken")
+OF_MOVES, OF_CARDS = (
+    PickWording("move", "makes", "making", "made"),
+    PickWording("card", "takes", "taking", "taken"),
+)
 
 
 def verdicts(
-    experiment: Experiment, judged: Sequence[Judged], threshold: float, words: Words
+    experiment: Experiment, judged: Sequence[JudgedPick], threshold: float, words: PickWording
 ) -> Iterator[Finding]:
     stake, faulty = stakes_of(experiment.game)[0], worst_first(judged)
     weighty = [each for each in faulty if each.verdict != "dead"]
@@ -91,7 +94,7 @@ def verdicts(
         yield Finding(text, "fine", "loss").tested(*(move.evidence(stake) for move in fine))
 
 
-def _outcome(judged: Judged, stake: Metric) -> str:
+def _outcome(judged: JudgedPick, stake: Metric) -> str:
     sign = 1 if judged.lost.value > 0 else -1
     size = _amount(abs(judged.lost), stake, [sign * line for line in judged.lines])
     return f"{'loses' if sign > 0 else 'gains'} {size}"
@@ -107,7 +110,7 @@ def _limit(share: float, stake: Metric) -> str:
     return f"{float(f'{share:.2g}'):,g} of score"
 
 
-def _dead(dead: Sequence[Judged], words: Words) -> Finding:
+def _dead(dead: Sequence[JudgedPick], words: PickWording) -> Finding:
     how = f"{words.made} at under {SELDOM:.0%} of the chances"
     if not any(each.pick.free_choices.any() for each in dead):
         how = (
@@ -122,11 +125,11 @@ def _dead(dead: Sequence[Judged], words: Words) -> Finding:
     )
 
 
-def _seldom(judged: Judged) -> Evidence:
+def _seldom(judged: JudgedPick) -> Evidence:
     return Evidence(PICK_RATE.name, judged.free_rate, (SELDOM, math.inf))
 
 
-def _stuck(judged: Sequence[Judged]) -> Iterator[Finding]:
+def _stuck(judged: Sequence[JudgedPick]) -> Iterator[Finding]:
     for each in [each for each in judged if each.stuck.low > RARE][:MOST_NAMED]:
         text = (
             f"A ban on {each.label} raises the share of games that never finish by "
@@ -137,7 +140,7 @@ def _stuck(judged: Sequence[Judged]) -> Iterator[Finding]:
         )
 
 
-def _unmeasured(judged: Sequence[Judged]) -> Iterator[Finding]:
+def _unmeasured(judged: Sequence[JudgedPick]) -> Iterator[Finding]:
     if failed := [each for each in judged if each.failure]:
         failure = failed[0].failure
         assert failure
@@ -153,7 +156,7 @@ def _unmeasured(judged: Sequence[Judged]) -> Iterator[Finding]:
         )
 
 
-def pairs_found(pairs: Pairs, words: Words) -> Iterator[Finding]:
+def pairs_found(pairs: PairSearch, words: PickWording) -> Iterator[Finding]:
     for pair in pairs.confirmed:
         who = names.listed((each.label for each in pair.picks), "and")
         size = _amount(abs(pair.interaction(pair.alpha)), pair.stake)
@@ -226,7 +229,7 @@ def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Findi
 
 
 def judgements_of(
-    experiment: Experiment, judged: Sequence[Judged], foregone: Sequence[Pick]
+    experiment: Experiment, judged: Sequence[JudgedPick], foregone: Sequence[Pick]
 ) -> Iterator[Judgement]:
     kinds: dict[str, ConcernKind] = {"harmful": "harmful moves", "dead": "dead moves"}
     answers = Counter(move.pick.name[:-1] for move in judged)
@@ -239,7 +242,7 @@ def judgements_of(
         yield Judgement("foregone", finding, experiment.players, name=pick.label)
 
 
-def judgement_of_a_ban(experiment: Experiment, judged: Judged, kind: ConcernKind) -> Iterator[Judgement]:
+def judgement_of_a_ban(experiment: Experiment, judged: JudgedPick, kind: ConcernKind) -> Iterator[Judgement]:
     name, lost, stake = judged.label, judged.lost, stakes_of(experiment.game)[0]
     if judged.verdict in ("forced", "not measured"):
         return
@@ -267,7 +270,7 @@ def level_for(verdict: str) -> Level:
     return "fine" if verdict == "fine" else "unsure" if verdict == "unsure" else "warning"
 
 
-def method(experiment: Experiment, judged: Sequence[Judged], words: Words) -> Iterator[str]:
+def method(experiment: Experiment, judged: Sequence[JudgedPick], words: PickWording) -> Iterator[str]:
     if count := sum(each.loss is not None for each in judged):
         yield (
             f"A loss is what one player ({experiment.lineup[0]}) loses under a ban, on the same seeds, while "
@@ -293,7 +296,7 @@ def how_to_name(experiment: Experiment, picks: Sequence[Pick]) -> Iterator[str]:
         )
 
 
-def _some(judged: Sequence[Judged], last: str = "and") -> str:
+def _some(judged: Sequence[JudgedPick], last: str = "and") -> str:
     labels = [each.label for each in judged]
     more = [f"{len(labels) - MOST_NAMED:,} more"] if len(labels) > MOST_NAMED else []
     return names.listed([*labels[:MOST_NAMED], *more], last)

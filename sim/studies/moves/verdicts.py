@@ -30,7 +30,7 @@ def usual_threshold(experiment: Experiment) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
+class JudgedPick:
     """Its intervals are corrected for the number of picks."""
 
     pick: Pick
@@ -50,7 +50,7 @@ class Judged:
         return Evidence(stake.name, self.lost, self.lines)
 
 
-def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold: float) -> list[Judged]:
+def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold: float) -> list[JudgedPick]:
     """Every pick, from the greatest loss to the least. Only those that somebody chose need be banned."""
     stake, wanted = stakes_of(study.game)[0], {each.name for each in stakes_of(study.game)} & {*study.chosen}
     chosen = sorted(
@@ -73,16 +73,18 @@ def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold
     return sorted(judged, key=lambda each: -each.lost.value if each.lost.known else math.inf)
 
 
-def _judged(pick: Pick, loss: Loss | Failure | None, stake: Metric, threshold: float, alpha: float) -> Judged:
+def _judged(
+    pick: Pick, loss: Loss | Failure | None, stake: Metric, threshold: float, alpha: float
+) -> JudgedPick:
     rate = pick.share(pick.free_choices, pick.free_offers, alpha)
     if not pick.free_offers.any():
-        return Judged(pick, "forced", rate)
+        return JudgedPick(pick, "forced", rate)
     if not isinstance(loss, Loss):
-        return Judged(pick, "not measured", rate, failure=loss)
+        return JudgedPick(pick, "not measured", rate, failure=loss)
     lost = loss.estimate(stake, alpha)
     verdict = _verdict(lost.times(1 / loss.scale(stake)), rate, threshold)
     lines = tuple(line * loss.scale(stake) for line in (-MATTERS, threshold))
-    return Judged(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha), lines=lines)
+    return JudgedPick(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha), lines=lines)
 
 
 def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> BanVerdict:
@@ -95,7 +97,7 @@ def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> BanVerdict:
     return "fine" if lost.low >= -MATTERS and lost.high <= threshold else "unsure"
 
 
-def worst_first(judged: Iterable[Judged]) -> list[Judged]:
+def worst_first(judged: Iterable[JudgedPick]) -> list[JudgedPick]:
     """Those at fault: by the size of their effect, and then the dead ones, the most offered first."""
     faulty = [each for each in judged if each.verdict in FAULTS]
     return sorted(

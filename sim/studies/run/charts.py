@@ -8,7 +8,7 @@ from sim.results.metrics import UNFINISHED
 from sim.results.plots import Histogram
 from sim.results.section import Chart, Section, Tile, estimates_table
 from sim.results.tally import TIMED_TURNS
-from sim.results.view import View, estimates_in
+from sim.results.view import ResultView, estimates_in
 from sim.results.wording import counted, fair_share, number
 from sim.studies.shared.charts import (
     binned_turns,
@@ -27,7 +27,7 @@ from sim.studies.shared.result import RunFacts, Timed
 TOO_FEW_FINISH = "too many games did not finish"
 
 
-def section(view: View[RunFacts]) -> Section:
+def section(view: ResultView[RunFacts]) -> Section:
     metrics, (players,) = view.tables["metrics"], view.facts.player_counts
     found = estimates_in(metrics)
     charts = [
@@ -53,7 +53,7 @@ def section(view: View[RunFacts]) -> Section:
     return Section(counted(players, "player"), charts, tiles, estimates_table(view, metrics))
 
 
-def _top_role(view: View[RunFacts], found: Estimates) -> Tile:
+def _top_role(view: ResultView[RunFacts], found: Estimates) -> Tile:
     level = view.level("roles")
     if not (shares := shares_of(view, found, "roles", view.of_kind("role wins", found))):
         return Tile("Roles", "Not judged", TOO_FEW_FINISH, "endings", level)
@@ -62,7 +62,7 @@ def _top_role(view: View[RunFacts], found: Estimates) -> Tile:
     return Tile("Top role wins", number(shares.found[shares.named]), detail, "roles", level)
 
 
-def _fairness(view: View[RunFacts], found: Estimates) -> Tile:
+def _fairness(view: ResultView[RunFacts], found: Estimates) -> Tile:
     if seats := seats_in(view, found):
         level = view.level("seats")
         if not (shares := shares_of(view, found, "seats", seats)):
@@ -75,7 +75,7 @@ def _fairness(view: View[RunFacts], found: Estimates) -> Tile:
     return Tile("Wins", number(won), "of games are won", "endings", level)
 
 
-def _duration(view: View[RunFacts], found: Estimates) -> Tile:
+def _duration(view: ResultView[RunFacts], found: Estimates) -> Tile:
     mean, cut = found["turns.mean"].value, "at least " if found["end.timeout"].value else ""
     turns, minutes = counted(round(mean), "turn"), view.minutes(mean)
     detail = f"on average, in {turns}" if minutes else "on average"
@@ -86,7 +86,7 @@ def _duration(view: View[RunFacts], found: Estimates) -> Tile:
     return Tile("Length", f"{cut}{minutes or turns}".capitalize(), detail, "length")
 
 
-def _unfinished(view: View[RunFacts], found: Estimates) -> Tile:
+def _unfinished(view: ResultView[RunFacts], found: Estimates) -> Tile:
     games = view.facts.games
     stuck = sum(round(found[ending].value * games) for ending in UNFINISHED)
     detail = f"of {counted(games, 'game')} deadlocked or timed out"
@@ -94,7 +94,7 @@ def _unfinished(view: View[RunFacts], found: Estimates) -> Tile:
     return Tile("Unfinished", f"{stuck:,}" if stuck else "None", detail, "endings", level)
 
 
-def _stalls(view: View[RunFacts]) -> Iterator[Chart]:
+def _stalls(view: ResultView[RunFacts]) -> Iterator[Chart]:
     timed = view.tables["event_turns"]
     stalls = timed[timed["event"] == "stall"]
     limits = view.facts.timed or Timed(0, TIMED_TURNS)

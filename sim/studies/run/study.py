@@ -18,7 +18,7 @@ from sim.studies.shared import tables
 from sim.studies.shared.examples import Example, typical
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.result import RunFacts, Timed
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study, estimates_of, sample_of
 from sim.studies.where.study import run_where
 
@@ -29,18 +29,18 @@ TITLES |= {"end.deadlock": "A deadlocked game", "end.timeout": "A timed-out game
 
 @overload
 def run(
-    game: AnyGame = ..., *, by: None = None, where: None = None, **settings: Unpack[Keywords]
+    game: AnyGame = ..., *, by: None = None, where: None = None, **settings: Unpack[StudyKeywords]
 ) -> Result[RunFacts]: ...
 @overload
 def run(
-    game: AnyGame = ..., *, by: str | None = None, where: str | None = None, **settings: Unpack[Keywords]
+    game: AnyGame = ..., *, by: str | None = None, where: str | None = None, **settings: Unpack[StudyKeywords]
 ) -> Result[Any]: ...
 def run(
     game: AnyGame = DEFAULT_GAME,
     *,
     by: str | None = None,
     where: str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[Any]:
     """Play many games, and say whether they are fair, how long they last and how they end.
 

@@ -49,7 +49,7 @@ def _length(sample: Sample, found: Mapping[str, Estimate]) -> Finding:
         text = f"{'The' if sample.games == 1 else 'Every'} game lasted {cut}{counted(longest, 'turn')}."
     else:
         text = f"A game lasts {cut}{figure(found['turns.mean'], 'turns')} turns on average"
-        if short.reach >= 0 and long.reach >= 0:
+        if short.margin >= 0 and long.margin >= 0:
             text += f"; nine in ten take {number(short, 'turns')} to {number(long, 'turns')}"
         text += f", and the longest took {cut}{longest:,}."
     if cut:

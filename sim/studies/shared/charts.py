@@ -12,7 +12,7 @@ from sim.results.metrics import UNFINISHED, Unit
 from sim.results.plots import Heat, Histogram, LinePlot, Ranking, RankingRow
 from sim.results.records import row_estimates
 from sim.results.section import Chart, Numbers, estimates_table, metrics_table
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import counted, number
 from sim.studies.shared.result import JudgedShare, Matchup
 
@@ -31,14 +31,14 @@ ENDINGS = {
 }
 
 
-def seats_in(view: View, found: Estimates) -> list[str]:
+def seats_in(view: ResultView, found: Estimates) -> list[str]:
     """The seats' metrics, if they compete and some game was won."""
     seats = list(view.of_kind("seat wins", found))
     contested = len(seats) > 1 and not view.facts.cooperative
     return seats if contested and any(found[seat].value for seat in seats) else []
 
 
-def seat_names(view: View, metrics: Iterable[str]) -> dict[str, str]:
+def seat_names(view: ResultView, metrics: Iterable[str]) -> dict[str, str]:
     return {metric: f"Seat {seat}" for metric, seat in view.of_kind("seat wins", metrics).items()}
 
 
@@ -56,7 +56,7 @@ class Shares:
     named: str  # The metric that its sentence is about.
 
 
-def shares_of(view: View, found: Estimates, topic: str, metrics: Collection[str]) -> Shares | None:
+def shares_of(view: ResultView, found: Estimates, topic: str, metrics: Collection[str]) -> Shares | None:
     """None, if they were not judged. A result that kept no such figures has those of all its games."""
     if "fairness" not in view.tables:
         own = {name: found[name] for name in metrics if name in found}
@@ -72,7 +72,7 @@ def shares_of(view: View, found: Estimates, topic: str, metrics: Collection[str]
     return None
 
 
-def seat_chart(view: View, found: Estimates) -> Iterator[Chart]:
+def seat_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
     if shares := shares_of(view, found, "seats", seats_in(view, found)):
         guide = f"Seat 1 goes first. In a fair game every bar reaches the dashed line. {LIKELY}"
         plot = _bars(shares, seat_names(view, shares.found))
@@ -81,7 +81,7 @@ def seat_chart(view: View, found: Estimates) -> Iterator[Chart]:
         yield Chart("seats", "Wins by seat", guide, plot, table)
 
 
-def player_chart(view: View, found: Estimates) -> Iterator[Chart]:
+def player_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
     lineup = view.facts.strategies
     names = {f"win.player{lineup.index(player) + 1}": player for player in lineup}
     if len(names) > 1 and seats_in(view, found) and (shares := shares_of(view, found, "players", names)):
@@ -92,7 +92,7 @@ def player_chart(view: View, found: Estimates) -> Iterator[Chart]:
         )
 
 
-def role_charts(view: View, found: Estimates) -> Iterator[Chart]:
+def role_charts(view: ResultView, found: Estimates) -> Iterator[Chart]:
     names = view.of_kind("role wins", found)
     shares = shares_of(view, found, "roles", names)
     if not (shares or view.level("roles")) and any(found[metric].value for metric in names):
@@ -130,7 +130,7 @@ def matrix(pairs: pd.DataFrame, order: Sequence[str], even: float | None, key: s
     return Heat({"": cells}, order, order, who.title(), "Opponent", key, unit, even)
 
 
-def ending_chart(view: View, found: Estimates) -> Iterator[Chart]:
+def ending_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
     metrics = [metric for metric in ENDINGS if metric in found]
     rows = [
         RankingRow(
@@ -147,7 +147,7 @@ def ending_chart(view: View, found: Estimates) -> Iterator[Chart]:
         yield Chart("endings", "How games end", guide, plot, metrics_table(view, found, metrics))
 
 
-def event_chart(view: View, found: Estimates) -> Iterator[Chart]:
+def event_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
     meanings = view.glossary("event")
     names = list(view.of_kind("event games", found).values())
     names.sort(key=lambda name: -found[f"{name}.games"].value)
@@ -163,7 +163,7 @@ def event_chart(view: View, found: Estimates) -> Iterator[Chart]:
         yield Chart("events", "What happens in a game", guide, plot, metrics_table(view, found, metrics))
 
 
-def lead_chart(view: View, found: Estimates) -> Iterator[Chart]:
+def lead_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
     stages = view.of_kind("leader wins", found)
     unfinished = sum(found[ending].value for ending in UNFINISHED if ending in found)
     if len(stages) > 1 and unfinished <= 0.5 and (count := len(seats_in(view, found))):
@@ -197,7 +197,7 @@ def _share(share: Estimate) -> str:
     return number(share)
 
 
-def length_chart(view: View, found: Estimates) -> Iterator[Chart]:
+def length_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
     lengths, mean = view.tables["lengths"], found["turns.mean"]
     edges, shares, table = binned_turns(view, lengths["turns"], lengths["games"], "games")
     longest = int(lengths["turns"].max())
@@ -212,7 +212,7 @@ def length_chart(view: View, found: Estimates) -> Iterator[Chart]:
 
 
 def binned_turns(
-    view: View, turns: pd.Series, counts: pd.Series, noun: str
+    view: ResultView, turns: pd.Series, counts: pd.Series, noun: str
 ) -> tuple[list[int], list[float], Numbers]:
     """A histogram's edges and shares, and its table, whose last line takes in what the chart leaves off."""
     total, first, last = int(counts.sum()), int(turns.min()), int(turns.max())

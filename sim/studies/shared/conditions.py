@@ -18,13 +18,13 @@ MATCHED = Metric("matched", "Games that match", "share", subject="the share of g
 LONGEST, MOST_STEPS = 500, 2000
 EXAMPLE = '"stall >= 2 and turns > 30"'
 
-Step = tuple[int, float]
+Instruction = tuple[int, float]
 _WORD = re.compile(r"""'[^']*'|"[^"]*"|“[^”]*”|(?<![\w.])[^\W\d]\w*(?:\.\w+)*""")
 _KEYWORDS = ("and", "or", "not", "in")
 _SIGNS = {"&&": " and ", "||": " or ", "≥": ">=", "≤": "<=", "≠": "!=", "<>": "!=", "=>": ">=", "=<": "<="}
 _SIGNS |= {"÷": "/", "×": "*"}
 _ARITHMETIC = {ast.Add: steps.ADD, ast.Sub: steps.SUBTRACT, ast.Mult: steps.MULTIPLY, ast.Div: steps.DIVIDE}
-_NOT: list[Step] = [(steps.NUMBER, 0), (steps.EQUAL, 0)]
+_NOT: list[Instruction] = [(steps.NUMBER, 0), (steps.EQUAL, 0)]
 
 
 def read_condition(given: object, experiment: Experiment) -> tuple[str, Steps]:
@@ -43,7 +43,7 @@ class _Reader:
     def __init__(self, text: str, experiment: Experiment) -> None:
         self._text, self._game, self._words = text, experiment.game, list[str]()
         game, seats = experiment.game, range(experiment.players)
-        self._numbers: dict[str, Step] = {"turns": (steps.TURNS, 0), "length": (steps.TURNS, 0)}
+        self._numbers: dict[str, Instruction] = {"turns": (steps.TURNS, 0), "length": (steps.TURNS, 0)}
         self._numbers |= {"true": (steps.NUMBER, 1), "false": (steps.NUMBER, 0)}
         for seat in seats:
             self._numbers[f"won.seat{seat + 1}"] = steps.SEAT_WON, seat
@@ -57,13 +57,15 @@ class _Reader:
             for place, name in enumerate(own):
                 self._numbers |= dict.fromkeys((name, f"{prefix}.{name}"), (step, place))
         # These two are compared with a word, and each word is a test of its own.
-        winners: dict[str, Step] = {
+        winners: dict[str, Instruction] = {
             f"{word}{seat + 1}": (steps.SEAT_WON, seat) for word in ("", "seat") for seat in seats
         }
         winners |= {f"player{seat + 1}": (steps.PLAYER_WON, seat) for seat in seats}
         winners |= dict.fromkeys(("nobody", "none"), (steps.NOBODY_WON, -1))
         winners |= {role: (steps.ROLE_WON, place) for place, role in enumerate(game.roles)}
-        endings: dict[str, Step] = {name: (steps.ENDED, place) for place, name in enumerate(ENDINGS, 1)}
+        endings: dict[str, Instruction] = {
+            name: (steps.ENDED, place) for place, name in enumerate(ENDINGS, 1)
+        }
         self._kinds = {"ending": endings, "winner": winners}
 
     def read(self) -> Steps:
@@ -96,7 +98,7 @@ class _Reader:
             f"and not, as in {EXAMPLE}. A shell needs the quotes."
         )
 
-    def _steps(self, node: ast.expr) -> list[Step]:
+    def _steps(self, node: ast.expr) -> list[Instruction]:
         if isinstance(node, ast.Constant) and type(node.value) in (int, float) and math.isfinite(node.value):  # type: ignore[arg-type]
             return [(steps.NUMBER, float(node.value))]  # type: ignore[arg-type]
         if isinstance(node, ast.Name):
@@ -116,7 +118,7 @@ class _Reader:
             return _joined((self._compared(sign, *pair) for sign, pair in pairs), steps.AND)
         raise self._unreadable()
 
-    def _number(self, word: str) -> Step:
+    def _number(self, word: str) -> Instruction:
         if not names.find(word, self._numbers) and (kind := names.find(word, self._kinds)):
             raise BadInput(
                 f"in --where, {kind} is tested with ==, != or in, "
@@ -127,7 +129,7 @@ class _Reader:
             names.match(word, known, f"--where: {self._game.name} has nothing called", self._game.see)
         ]
 
-    def _compared(self, sign: ast.cmpop, left: ast.expr, right: ast.expr) -> list[Step]:
+    def _compared(self, sign: ast.cmpop, left: ast.expr, right: ast.expr) -> list[Instruction]:
         if isinstance(sign, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
             listed = isinstance(sign, ast.In | ast.NotIn) and isinstance(
                 right, ast.Tuple | ast.List | ast.Set
@@ -141,7 +143,7 @@ class _Reader:
         step = steps.LESS if isinstance(sign, ast.Lt | ast.Gt) else steps.AT_MOST
         return _joined(map(self._steps, (left, right)), step)
 
-    def _equal(self, left: ast.expr, right: ast.expr) -> list[Step]:
+    def _equal(self, left: ast.expr, right: ast.expr) -> list[Instruction]:
         for one, other in ((left, right), (right, left)):
             if not names.find(self._word(one), self._numbers) and (
                 kind := names.find(self._word(one), self._kinds)
@@ -151,7 +153,7 @@ class _Reader:
         return _joined(map(self._steps, (left, right)), steps.EQUAL)
 
 
-def _joined(parts: Iterator[list[Step]], step: int) -> list[Step]:
+def _joined(parts: Iterator[list[Instruction]], step: int) -> list[Instruction]:
     found = next(parts)
     for part in parts:
         found = [*found, *part, (step, 0)]

@@ -11,7 +11,7 @@ from sim.errors import BadInput, BadRules
 from sim.learning.preparing import adapting
 from sim.loading.game import Game, load_game
 from sim.observers.standard import tally_columns
-from sim.results.facts import Refusal
+from sim.results.facts import ForbiddenPoint
 from sim.results.metrics import Metric, metrics_of
 from sim.studies.shared.offers import with_checked_bans
 from sim.studies.shared.settings import Settings
@@ -80,7 +80,7 @@ class Planner:
         """A strategy as -s would give it."""
         return self.plan(strategies=[text]).lineup[0]
 
-    def plan_player_counts(self) -> tuple[list[Experiment], list[Refusal]]:
+    def plan_player_counts(self) -> tuple[list[Experiment], list[ForbiddenPoint]]:
         """An experiment for --players, or else for each number of players that the game allows."""
         game, given = self.game, self.settings
         fewest = min(max(game.fewest, len(given.strategies)), game.most)
@@ -90,7 +90,7 @@ class Planner:
 
     def plan_each(
         self, points: Iterable[Changes], none_is_fine: bool = False
-    ) -> tuple[list[tuple[Changes, Experiment]], list[Refusal]]:
+    ) -> tuple[list[tuple[Changes, Experiment]], list[ForbiddenPoint]]:
         """Plan each set of changes. Those that the rules forbid are listed apart, each with the reason."""
         planned, refused, errors = [], [], []
         for point in points:
@@ -98,7 +98,7 @@ class Planner:
                 planned.append((point, self.plan(point)))
                 planned[-1][1].lighten()
             except BadRules as error:
-                refused.append(Refusal(dict(point), str(error)))
+                refused.append(ForbiddenPoint(dict(point), str(error)))
                 errors.append(error)
         if errors and not (planned or none_is_fine):
             raise errors[0]

@@ -26,7 +26,7 @@ class Precision:
             )
 
     def is_reached(self, estimates: Iterable[tuple[str, Estimate]]) -> bool:
-        return all(each.reach <= self.within for name, each in estimates if name in self.aims)
+        return all(each.margin <= self.within for name, each in estimates if name in self.aims)
 
     def may_stop(self, estimates: Iterable[tuple[str, Estimate]], games: int, usual: int) -> bool:
         """A mean must also have had games enough to show its rare ones, but at most the `usual` number."""

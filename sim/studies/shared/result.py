@@ -7,11 +7,11 @@ import pandas as pd
 
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts, by_metric
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 
 
 @dataclass(frozen=True)
-class Matchup(Record):
+class Matchup(ResultRecord):
     """A role's share of the wins, in the games that it played with another role."""
 
     role: str
@@ -20,7 +20,7 @@ class Matchup(Record):
 
 
 @dataclass(frozen=True)
-class JudgedShare(Record):
+class JudgedShare(ResultRecord):
     """A seat's, player's or role's share of the wins, with the interval that its verdict used."""
 
     topic: str

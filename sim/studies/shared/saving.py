@@ -14,8 +14,8 @@ from sim.results.finding import Finding
 from sim.results.privacy import path_hider, without_folders
 from sim.results.result import Result
 from sim.results.wording import counted
-from sim.runner.job import Job, Rows, digest, name_job
-from sim.runner.scheduling import Course, Until
+from sim.runner.job import GameRows, Job, digest, name_job
+from sim.runner.scheduling import JobRun, Until
 from sim.store.checkpoints import Checkpoint, name_of
 from sim.store.files import Files
 from sim.store.folder import Folder, peek
@@ -30,8 +30,8 @@ Aim = tuple[str, float]
 
 
 @dataclass
-class _Progress:
-    """How much of a course is on disk."""
+class _SavedPoint:
+    """How much of a job run is on disk."""
 
     job: str
     aim: Aim | None
@@ -53,25 +53,25 @@ class Saver:
         self._wanted = Manifest(version("playtester"), STREAMS, verb, game, self.seed, identity)
         self._wanted.keep_games = settings.keep_games
         self._folder: Folder | None = None
-        self._progress: dict[Course, _Progress] = {}
+        self._progress: dict[JobRun, _SavedPoint] = {}
         self.copies = Copies()
         self._found: dict[str, set[int]] = {}  # The checkpoints that earlier commands left.
         self._announced, self._saved_in_all = False, 0
         self._began = self._last = time.monotonic()
 
-    def resume(self, jobs: Sequence[Job], games: int, until: Until | None, aim: Aim | None) -> list[Course]:
-        """A course for each job, from the last checkpoint that an unbroken run would have passed."""
+    def resume(self, jobs: Sequence[Job], games: int, until: Until | None, aim: Aim | None) -> list[JobRun]:
+        """A job run for each job, from the last checkpoint that an unbroken run would have passed."""
         folder = self.claim([experiment for job in jobs for experiment in job.experiments])
         self._progress = {}
         for job in jobs:
-            name, course = name_job(job), Course(job, games, until)
+            name, job_run = name_job(job), JobRun(job, games, until)
             if start := self._start(folder, job, games, aim):
                 with self._files.reading(start.name):
                     total = job.from_json(start.total)
-                course = Course(job, games, until, total, start.seconds)
+                job_run = JobRun(job, games, until, total, start.seconds)
             if folder.keep_games:
-                course.keep = self._keeper(folder, job)
-            self._progress[course] = _Progress(name, aim, course.done)
+                job_run.keep = self._keeper(folder, job)
+            self._progress[job_run] = _SavedPoint(name, aim, job_run.done)
         self._announce()
         return list(self._progress)
 
@@ -83,22 +83,22 @@ class Saver:
             max((count for count in each if count <= games), default=0) for each in saved
         )
 
-    def advanced(self, course: Course | None) -> None:
+    def advanced(self, job_run: JobRun | None) -> None:
         """Call this whenever the runner yields."""
-        if course and course.finished:
-            self._save(course, passing=False)
+        if job_run and job_run.finished:
+            self._save(job_run, passing=False)
         now = time.monotonic()
         if now - self._last >= min(max(FIRST_PAUSE, (now - self._began) / 20), LONGEST_PAUSE):
             self.save_all(passing=True)
 
     def save_all(self, passing: bool = False) -> None:
-        for course in self._progress:
-            self._save(course, passing)
+        for job_run in self._progress:
+            self._save(job_run, passing)
         self._last = time.monotonic()
 
-    def save_result(self, result: Result, courses: Sequence[Course], commands: Iterable[Command]) -> None:
+    def save_result(self, result: Result, job_runs: Sequence[JobRun], commands: Iterable[Command]) -> None:
         folder = self.claim([])
-        experiments = [entry for course in courses if course.done for entry in _entries(course)]
+        experiments = [entry for job_run in job_runs if job_run.done for entry in _entries(job_run)]
         if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
             self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
         else:
@@ -147,29 +147,29 @@ class Saver:
         return None
 
     @staticmethod
-    def _keeper(folder: Folder, job: Job) -> Callable[[int, int, Rows], None]:
+    def _keeper(folder: Folder, job: Job) -> Callable[[int, int, GameRows], None]:
         ids = [_id(experiment) for experiment in job.experiments]
         return lambda place, lo, rows: folder.kept.add(ids[place], lo, rows)
 
     def _announce(self) -> None:
         root, done, behind = self._files.root, 0, False
-        for course, progress in self._progress.items():
+        for job_run, progress in self._progress.items():
             found = self._found.get(progress.job, set())
-            done += course.done if course.done in found else 0
-            behind |= not course.finished and course.done < max(found, default=0)
+            done += job_run.done if job_run.done in found else 0
+            behind |= not job_run.finished and job_run.done < max(found, default=0)
         if not self._announced and behind:
             self._note(f"Some games are played again: {root} did not save them as this command needs them.")
         elif not self._announced and done:
             self._note(f"Carrying on from {counted(self._saved_in_all or done, 'game')} saved in {root}.")
         self._announced = self._announced or behind or done > 0
 
-    def _save(self, course: Course, passing: bool) -> None:
-        progress = self._progress[course]
-        if self._folder and course.total is not None and course.total.games > progress.saved:
-            games, aim = course.total.games, progress.aim and list(progress.aim)
+    def _save(self, job_run: JobRun, passing: bool) -> None:
+        progress = self._progress[job_run]
+        if self._folder and job_run.total is not None and job_run.total.games > progress.saved:
+            games, aim = job_run.total.games, progress.aim and list(progress.aim)
             # A count that was saved before may be behind a result, so it is never one to replace.
             passing = passing and games not in self._folder.counts[progress.job]
-            checkpoint = Checkpoint(progress.job, games, course.seconds, aim, course.total.to_json())
+            checkpoint = Checkpoint(progress.job, games, job_run.seconds, aim, job_run.total.to_json())
             self._folder.save_checkpoint(checkpoint, instead_of=progress.passing)
             progress.saved, progress.passing = games, games if passing else None
 
@@ -188,9 +188,9 @@ def _id(experiment: Experiment) -> str:
     return digest((experiment.key, experiment.code))
 
 
-def _entries(course: Course) -> Iterator[dict[str, Any]]:
-    """The fields of a `SavedExperiment`, for each experiment of a course."""
-    for place, each in enumerate(course.job.experiments):
+def _entries(job_run: JobRun) -> Iterator[dict[str, Any]]:
+    """The fields of a `SavedExperiment`, for each experiment of a job run."""
+    for place, each in enumerate(job_run.job.experiments):
         same = "players rules changed named seed seatings fixed_seats same_deals max_turns".split()
         yield {
             "id": _id(each),
@@ -198,8 +198,8 @@ def _entries(course: Course) -> Iterator[dict[str, Any]]:
             **{name: getattr(each, name) for name in same},
             "strategies": each.lineup,
             "streams": STREAMS,
-            "games": course.done,
-            "stride": course.job.stride,
-            "job": name_job(course.job),
+            "games": job_run.done,
+            "stride": job_run.job.stride,
+            "job": name_job(job_run.job),
             "place": place,
         }

@@ -11,7 +11,7 @@ from sim.errors import BadInput
 from sim.observers.block import MOST_GAMES
 from sim.results.result import Result
 from sim.runner.job import Job, name_job
-from sim.runner.scheduling import Course, Runner, Until
+from sim.runner.scheduling import JobRun, Runner, Until
 from sim.runner.total import Total
 from sim.runner.workers import Threads, Workers, usable_cores
 from sim.studies.shared.settings import Settings
@@ -37,7 +37,7 @@ class Session:
         self.threads = settings.threads or usable_cores()
         self.watcher = settings.watcher
         self.interrupted = False
-        self._courses: dict[str, Course] = {}
+        self._job_runs: dict[str, JobRun] = {}
         self._expected = self._passed = 0  # The games of all the batches, and of those that are forgotten.
         self._workers: Workers = Threads(self.threads)
         if settings.scheduler is not None:
@@ -91,19 +91,19 @@ class Session:
         names = [name_job(job) for job in jobs]
         distinct = dict(zip(names, jobs, strict=True))
         if self._saver:
-            courses = self._saver.resume(list(distinct.values()), games, until, aim if until else None)
+            job_runs = self._saver.resume(list(distinct.values()), games, until, aim if until else None)
         else:
-            courses = [self._carry_on(name, job, games, until) for name, job in distinct.items()]
-        self._courses.update(zip(distinct, courses, strict=True))
+            job_runs = [self._carry_on(name, job, games, until) for name, job in distinct.items()]
+        self._job_runs.update(zip(distinct, job_runs, strict=True))
         try:
             if not self.interrupted:
-                self._run(courses)
+                self._run(job_runs)
         except KeyboardInterrupt:
             self.interrupted = True
         finally:
             if self._saver:
                 self._saver.save_all()
-        return [self._courses[name].total for name in names]
+        return [self._job_runs[name].total for name in names]
 
     def expect(self, jobs: Sequence[Job], games: int) -> None:
         """These jobs are going to be played a batch at a time."""
@@ -113,10 +113,10 @@ class Session:
 
     def forget(self, jobs: Sequence[Job]) -> None:
         """Free the totals of jobs that will not be played again."""
-        for course in (self._courses[name_job(job)] for job in jobs):
-            self._passed += course.games
-            course.total = course.total and Total(course.done)
-            for experiment in course.job.experiments:
+        for job_run in (self._job_runs[name_job(job)] for job in jobs):
+            self._passed += job_run.games
+            job_run.total = job_run.total and Total(job_run.done)
+            for experiment in job_run.job.experiments:
                 experiment.lighten()
 
     def finish(self, result: R, commands: Iterable[Command] = ()) -> R:
@@ -124,26 +124,26 @@ class Session:
 
         `commands` are any that its text holds, besides its own and those of its findings and facts.
         """
-        result.timing["play_seconds"] = sum(course.seconds for course in self._courses.values())
+        result.timing["play_seconds"] = sum(job_run.seconds for job_run in self._job_runs.values())
         result.partial = result.partial or self.interrupted
         if self._saver:
-            self._saver.save_result(result, list(self._courses.values()), commands)
+            self._saver.save_result(result, list(self._job_runs.values()), commands)
         return result
 
-    def _carry_on(self, name: str, job: Job, games: int, until: Until | None) -> Course:
-        earlier = self._courses.get(name) or Course(job, games)
+    def _carry_on(self, name: str, job: Job, games: int, until: Until | None) -> JobRun:
+        earlier = self._job_runs.get(name) or JobRun(job, games)
         total = earlier.total if earlier.done <= games and not until else None
-        return Course(job, games, until, total, earlier.seconds)
+        return JobRun(job, games, until, total, earlier.seconds)
 
-    def _run(self, courses: Sequence[Course]) -> None:
-        # A course that has stopped early counts as whole, so that the progress ends at its total.
-        counted = {course: course.games if course.finished else course.done for course in courses}
-        done, total = sum(counted.values()), sum(course.games for course in courses)
-        with closing(Runner(courses, self._workers).play(self.watcher.compiling)) as steps:
-            for course in steps:
-                if course:
-                    now = course.games if course.finished else course.done
-                    done, counted[course] = done + now - counted[course], now
+    def _run(self, job_runs: Sequence[JobRun]) -> None:
+        # A job run that has stopped early counts as whole, so that the progress ends at its total.
+        counted = {job_run: job_run.games if job_run.finished else job_run.done for job_run in job_runs}
+        done, total = sum(counted.values()), sum(job_run.games for job_run in job_runs)
+        with closing(Runner(job_runs, self._workers).play(self.watcher.compiling)) as steps:
+            for job_run in steps:
+                if job_run:
+                    now = job_run.games if job_run.finished else job_run.done
+                    done, counted[job_run] = done + now - counted[job_run], now
                 if self._saver:
-                    self._saver.advanced(course)
+                    self._saver.advanced(job_run)
                 self.watcher.progress(self._passed + done, max(total, self._expected))

@@ -56,13 +56,13 @@ class BalanceKeywords(_CommonKeywords, total=False):
     jit: bool | None
 
 
-class Keywords(ReviewKeywords, BalanceKeywords, total=False):
+class StudyKeywords(ReviewKeywords, BalanceKeywords, total=False):
     """The settings that studies take as keyword arguments. None stands for the default."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The `Keywords`, read and checked. Each is named after its flag, but `rules` is --set."""
+    """The `StudyKeywords`, read and checked. Each is named after its flag, but `rules` is --set."""
 
     games: int | None = None
     players: int | str | None = None

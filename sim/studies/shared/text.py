@@ -8,7 +8,7 @@ from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.loading.game import Game
 from sim.observers.block import play_block
 from sim.results.estimate import Estimate
-from sim.results.facts import Refusal
+from sim.results.facts import ForbiddenPoint
 from sim.results.finding import Evidence, Finding, Level
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.tally import ENDINGS, ENDLESS_TURN, Tally
@@ -91,7 +91,7 @@ def never_finished(experiment: Experiment, played: Sums) -> Iterator[Finding]:
             yield finding.showing(example_game(experiment, index), SEE_ONE)
 
 
-def refusals(refused: Sequence[Refusal]) -> Iterator[Finding]:
+def refusals(refused: Sequence[ForbiddenPoint]) -> Iterator[Finding]:
     """The points of a study that the rules forbid."""
     for each in refused[:MOST_REFUSALS]:
         yield Finding(f"Not played: {changes_text(each.point)}: {each.reason}", "warning", "refused")

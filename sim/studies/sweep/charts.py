@@ -9,7 +9,7 @@ from sim.results.metrics import Unit
 from sim.results.plots import Heat, LinePlot, Plot, Ranking, RankingRow
 from sim.results.records import row_estimates
 from sim.results.section import Chart, Section, estimates_table
-from sim.results.view import View, estimates_in, setting
+from sim.results.view import ResultView, estimates_in, setting
 from sim.results.wording import changes_text, number
 from sim.studies.shared.charts import (
     WHISKERS,
@@ -28,7 +28,7 @@ MOST_PANELS = 12
 MOST_ROWS = 40
 
 
-def section(view: View[SweepFacts]) -> Section:
+def section(view: ResultView[SweepFacts]) -> Section:
     varied, rows = view.facts.varied, view.rows
     moving = [name for name in varied if rows[name].nunique() > 1]
     charts = list(_trends(view, moving) if moving else _one_point(view))
@@ -43,7 +43,7 @@ def section(view: View[SweepFacts]) -> Section:
     )
 
 
-def _one_point(view: View[SweepFacts]) -> Iterator[Chart]:
+def _one_point(view: ResultView[SweepFacts]) -> Iterator[Chart]:
     found = estimates_in(view.rows)
     for charts in (seat_chart, player_chart, role_charts):
         yield from charts(view, found)
@@ -58,7 +58,7 @@ def _one_point(view: View[SweepFacts]) -> Iterator[Chart]:
         yield from charts(view, found)
 
 
-def _trends(view: View[SweepFacts], moving: list[str]) -> Iterator[Chart]:
+def _trends(view: ResultView[SweepFacts], moving: list[str]) -> Iterator[Chart]:
     known = view.rows[view.rows["value"].notna()]
     metrics = view.facts.headlines or list(known["metric"].unique())
     numbered = len(moving) == 1 and known[moving[0]].dtype.kind in "iuf"
@@ -77,7 +77,9 @@ def _trends(view: View[SweepFacts], moving: list[str]) -> Iterator[Chart]:
             yield Chart(metric, view.metric(metric).label, guide, drawn, estimates_table(view, rows, moving))
 
 
-def _trend(view: View[SweepFacts], rows: pd.DataFrame, moving: list[str], numbered: bool) -> tuple[Plot, str]:
+def _trend(
+    view: ResultView[SweepFacts], rows: pd.DataFrame, moving: list[str], numbered: bool
+) -> tuple[Plot, str]:
     metric = rows["metric"].iloc[0]
     unit = view.metric(metric).unit
     axis = "Turns" if unit == "turns" else view.metric(metric).label
@@ -103,7 +105,7 @@ def _trend(view: View[SweepFacts], rows: pd.DataFrame, moving: list[str], number
 
 
 def _lines(
-    view: View[SweepFacts], rows: pd.DataFrame, name: str, metrics: dict[str, str], axis: str
+    view: ResultView[SweepFacts], rows: pd.DataFrame, name: str, metrics: dict[str, str], axis: str
 ) -> LinePlot:
     ordered = rows.sort_values(name)
     lines = {

@@ -38,7 +38,7 @@ def _places(metrics: tuple[str, ...]) -> dict[str, int]:
 
 
 @dataclass(eq=False)
-class Point:
+class SweepPoint:
     changes: Mapping[str, Value]
     experiment: Experiment
     games: int
@@ -48,9 +48,9 @@ class Point:
     estimates: Mapping[str, Estimate]
 
 
-class Points(list[Point]):
+class SweepPoints(list[SweepPoint]):
     def __init__(self) -> None:
-        self._ends: dict[tuple[str, int, int], tuple[float, Point, Sample]] = {}
+        self._ends: dict[tuple[str, int, int], tuple[float, SweepPoint, Sample]] = {}
 
     def add(
         self,
@@ -61,7 +61,7 @@ class Points(list[Point]):
     ) -> None:
         stuck = unfinished_share(sample)
         self.append(
-            Point(
+            SweepPoint(
                 changes,
                 experiment,
                 sample.games,
@@ -74,11 +74,11 @@ class Points(list[Point]):
         for metric, estimate in found.items():
             # A finding on fairness may leave out whole bands of points, so each band keeps its own ends.
             band = band_of(stuck) if sample.metrics[metric].kind in SWAYED else 0
-            for sign in (-1, 1) if estimate.reach >= 0 else ():
+            for sign in (-1, 1) if estimate.margin >= 0 else ():
                 key = metric, sign, band
                 if key not in self._ends or sign * estimate.value > self._ends[key][0]:
                     self._ends[key] = sign * estimate.value, self[-1], sample
 
-    def sample_at(self, point: Point) -> Sample:
+    def sample_at(self, point: SweepPoint) -> Sample:
         """For the first point at which any metric that has an interval is at its lowest or its highest."""
         return next(sample for _, end, sample in self._ends.values() if end is point)

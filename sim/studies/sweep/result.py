@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from sim.results.facts import Facts, Refusal
+from sim.results.facts import Facts, ForbiddenPoint
 
 
 @dataclass(kw_only=True)
 class SweepFacts(Facts):
     varied: list[str] = field(default_factory=list)
-    refused: list[Refusal] = field(default_factory=list)
+    refused: list[ForbiddenPoint] = field(default_factory=list)
     headlines: list[str] = field(default_factory=list)
 
     def keys(self, rows: pd.DataFrame) -> list[str]:

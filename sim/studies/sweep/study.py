@@ -7,11 +7,11 @@ from sim.errors import BadInput
 from sim.results.result import Result
 from sim.studies.run.tables import fairness
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords, Pairs, Settings
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import refusals
 from sim.studies.shared.vary import Axis, grid, read_axes, settled
-from sim.studies.sweep.point import Points
+from sim.studies.sweep.point import SweepPoints
 from sim.studies.sweep.result import SweepFacts
 from sim.studies.sweep.tables import MOST_COLUMNS, headlines, rows_of, summary
 from sim.studies.sweep.text import method, stuck_points, trends
@@ -19,7 +19,7 @@ from sim.text import names
 
 
 def sweep(
-    game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Unpack[Keywords]
+    game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Unpack[StudyKeywords]
 ) -> Result[SweepFacts]:
     """Run `game` at every combination of the values in `vary`. The settings are those of `run`.
 
@@ -40,7 +40,7 @@ def sweep(
         flags["--players"] = None
     with Study("sweep", planner, experiments, flags) as study:
         changes = {study.job(experiment): dict(point) for point, experiment in distinct.items()}
-        done = Points()
+        done = SweepPoints()
         for job, sample, found in study.play_each(list(changes)):
             done.add(changes[job], job.experiments[0], sample, found)
         if not done:

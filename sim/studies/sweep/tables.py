@@ -12,13 +12,13 @@ from sim.results.wording import figure
 from sim.studies.shared import tables
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import player_parameter, settled
-from sim.studies.sweep.point import Point
+from sim.studies.sweep.point import SweepPoint
 from sim.text.values import spelt
 
 MOST_COLUMNS = 6  # Of metrics in the terminal's table. More than that get a line each.
 
 
-def rows_of(study: Study, points: Sequence[Point]) -> pd.DataFrame:
+def rows_of(study: Study, points: Sequence[SweepPoint]) -> pd.DataFrame:
     """Built by columns, as a dict for each row would take ten times the memory."""
     chosen = [[name for name in study.chosen if name in point.estimates] for point in points]
     leading = pd.DataFrame([_leading(study, point) for point in points])
@@ -29,12 +29,12 @@ def rows_of(study: Study, points: Sequence[Point]) -> pd.DataFrame:
     return rows
 
 
-def _leading(study: Study, point: Point) -> dict[str, Any]:
+def _leading(study: Study, point: SweepPoint) -> dict[str, Any]:
     changed = settled(point.experiment, study.settings.rules or {}) | dict(point.changes)
     return tables.leading(study.facts(point.experiment, point.games), changed)
 
 
-def headlines(points: Sequence[Point]) -> list[str]:
+def headlines(points: Sequence[SweepPoint]) -> list[str]:
     """The metrics that are shown when none was asked for."""
 
     def happened(ending: str) -> bool:
@@ -51,7 +51,7 @@ def headlines(points: Sequence[Point]) -> list[str]:
     return list(dict.fromkeys(shown))
 
 
-def summary(points: Sequence[Point], shown: Sequence[Metric]) -> pd.DataFrame:
+def summary(points: Sequence[SweepPoint], shown: Sequence[Metric]) -> pd.DataFrame:
     lines = []
     for point in points:
         line = {name: spelt(value) for name, value in point.changes.items()}

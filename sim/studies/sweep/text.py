@@ -12,10 +12,10 @@ from sim.studies.run.text import findings_of
 from sim.studies.shared.effects import comparable
 from sim.studies.shared.examples import example_game
 from sim.studies.shared.text import SEE_ONE, how_many, unfinished
-from sim.studies.sweep.point import SWAYED, Point, Points
+from sim.studies.sweep.point import SWAYED, SweepPoint, SweepPoints
 
 
-def trends(points: Points, metrics: Sequence[Metric]) -> Iterator[Finding]:
+def trends(points: SweepPoints, metrics: Sequence[Metric]) -> Iterator[Finding]:
     """Where each metric is lowest and highest, if the points surely differ in it."""
     if len(points) == 1:
         yield from findings_of(points[0].experiment, points.sample_at(points[0]))
@@ -23,7 +23,7 @@ def trends(points: Points, metrics: Sequence[Metric]) -> Iterator[Finding]:
     alike = set(compress(points, comparable([point.unfinished for point in points])))
     for metric in metrics:
         swayed = metric.kind in SWAYED and any(point.is_contested for point in points)
-        known = [point for point in points if point.estimates.get(metric.name, Estimate(0)).reach >= 0]
+        known = [point for point in points if point.estimates.get(metric.name, Estimate(0)).margin >= 0]
         kept = [point for point in known if not swayed or point in alike]
         if len(kept) > 1:
             yield _trend(metric, points, kept, len(known) - len(kept))
@@ -32,7 +32,7 @@ def trends(points: Points, metrics: Sequence[Metric]) -> Iterator[Finding]:
             yield Finding(text, "unsure", metric.name).on("not judged")
 
 
-def _trend(metric: Metric, points: Points, kept: Sequence[Point], left_out: int) -> Finding:
+def _trend(metric: Metric, points: SweepPoints, kept: Sequence[SweepPoint], left_out: int) -> Finding:
     ends = [pick(kept, key=lambda point: point.estimates[metric.name].value) for pick in (min, max)]
     least, most = (points.sample_at(point).estimates(ALPHA / len(points))[metric.name] for point in ends)
     low, high = (
@@ -53,7 +53,7 @@ def _trend(metric: Metric, points: Points, kept: Sequence[Point], left_out: int)
     )
 
 
-def method(points: Sequence[Point]) -> Iterator[str]:
+def method(points: Sequence[SweepPoint]) -> Iterator[str]:
     if len(points) > 1:
         yield (
             f"The ranges in the sentences hold for all {len(points):,} points at once. "
@@ -61,7 +61,7 @@ def method(points: Sequence[Point]) -> Iterator[str]:
         )
 
 
-def stuck_points(points: Points) -> Iterator[Finding]:
+def stuck_points(points: SweepPoints) -> Iterator[Finding]:
     for ending in UNFINISHED:
         if len(points) > 1 and (stuck := [point for point in points if point.estimates[ending].value]):
             worst = max(stuck, key=lambda point: point.estimates[ending].value)

@@ -8,14 +8,14 @@ from sim.results.metrics import Unit
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import row_estimates
 from sim.results.section import Chart, Section, estimates_table
-from sim.results.view import View
+from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.stats.ratings import AVERAGE_RATING
 from sim.studies.shared.charts import WHISKERS, matrix
 from sim.studies.tournament.result import Rung, TournamentFacts
 
 
-def section(view: View[TournamentFacts]) -> Section:
+def section(view: ResultView[TournamentFacts]) -> Section:
     standings = view.tables.get("judged", view.tables["standings"])
     alone = standings["opponent"] == ""
     overall, pairs = standings[alone], standings[~alone]
@@ -32,7 +32,7 @@ def section(view: View[TournamentFacts]) -> Section:
     )
 
 
-def _ratings(view: View[TournamentFacts], overall: pd.DataFrame) -> Iterator[Chart]:
+def _ratings(view: ResultView[TournamentFacts], overall: pd.DataFrame) -> Iterator[Chart]:
     if len(rated := overall[overall["metric"] == "rating"]):
         rows = [
             RankingRow(name, rating, f"{rating.value:,.0f}")
@@ -43,7 +43,7 @@ def _ratings(view: View[TournamentFacts], overall: pd.DataFrame) -> Iterator[Cha
         yield Chart("ratings", "Ratings", guide, plot, estimates_table(view, rated, ["strategy"]))
 
 
-def _overall(view: View[TournamentFacts], overall: pd.DataFrame) -> Iterator[Chart]:
+def _overall(view: ResultView[TournamentFacts], overall: pd.DataFrame) -> Iterator[Chart]:
     stake = view.facts.stake
     if len(ranked := overall[overall["metric"] == stake]):
         unit, label = view.metric(stake).unit, view.metric(stake).label
@@ -57,7 +57,7 @@ def _overall(view: View[TournamentFacts], overall: pd.DataFrame) -> Iterator[Cha
         yield Chart("overall", "How each strategy does", f"{how} {WHISKERS}", plot, table, ["matrix"])
 
 
-def _head_to_head(view: View[TournamentFacts], pairs: pd.DataFrame) -> Iterator[Chart]:
+def _head_to_head(view: ResultView[TournamentFacts], pairs: pd.DataFrame) -> Iterator[Chart]:
     stake, contested = view.facts.stake, view.facts.contested
     metric = stake if contested else "win.difference"
     if len(pairs := pairs[pairs["metric"] == metric]) and stake != "turns.mean":
@@ -71,7 +71,7 @@ def _head_to_head(view: View[TournamentFacts], pairs: pd.DataFrame) -> Iterator[
         )
 
 
-def _ladder(view: View[TournamentFacts]) -> Iterator[Chart]:
+def _ladder(view: ResultView[TournamentFacts]) -> Iterator[Chart]:
     if rungs := view.records("ladder", Rung):
         even, stake = rungs[0].even, view.facts.stake
         unit: Unit = "share" if even else view.metric(stake).unit

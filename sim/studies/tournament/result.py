@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 
 
 @dataclass(frozen=True)
-class Rung(Record):
+class Rung(ResultRecord):
     """A rung of a ladder against the one below: its share of the points, or else its edge."""
 
     rollouts: int

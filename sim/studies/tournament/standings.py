@@ -25,7 +25,7 @@ SCORE = Metric("score.mean", "Mean score", "number", subject="the mean score")
 TURNS = Metric("turns.mean", "Mean length", "turns", subject="the mean length")
 GAIN = Metric("win.difference", "Share of games won, less the other's", "share")
 
-Pair = tuple[Player, Player]
+Pairing = tuple[Player, Player]
 
 
 def metrics_for(game: Game, contested: bool) -> list[Metric]:
@@ -81,7 +81,7 @@ class Standings:
         self.contested = len(meetings[0].sides) > 1
         self.metrics = metrics_for(self.game, self.contested)
         # For each pair, the meeting that holds the first one's games.
-        self._where: dict[Pair, Meeting] = {}
+        self._where: dict[Pairing, Meeting] = {}
         for meeting in meetings:
             side = meeting.sides[0]
             if self.contested:

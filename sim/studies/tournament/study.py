@@ -11,7 +11,7 @@ from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.studies.tournament import entrants
 from sim.studies.tournament.result import TournamentFacts
@@ -27,7 +27,7 @@ def tournament(
     *,
     ladder: bool = False,
     max_rollouts: int | str | None = None,
-    **settings: Unpack[Keywords],
+    **settings: Unpack[StudyKeywords],
 ) -> Result[TournamentFacts]:
     """Play `strategies`, or else all of the game's, against each other. The settings are those of `run`.
 

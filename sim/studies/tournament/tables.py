@@ -53,7 +53,7 @@ def tables_of(standings: Standings, chosen: Collection[str]) -> dict[str, pd.Dat
 
 
 def _rating(estimate: Estimate) -> str:
-    return f"{estimate.value:.0f}" + (f" (±{max(estimate.reach, 1):.0f})" if estimate.reach > 0 else "")
+    return f"{estimate.value:.0f}" + (f" (±{max(estimate.margin, 1):.0f})" if estimate.margin > 0 else "")
 
 
 def _ladder(standings: Standings) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from sim.results.estimate import Estimate, Estimates
 from sim.results.plots import Histogram, LinePlot, Ranking, RankingRow
 from sim.results.records import row_estimates
 from sim.results.section import Chart, Section, Tile, estimates_table, metrics_table
-from sim.results.view import View, estimates_in
+from sim.results.view import ResultView, estimates_in
 from sim.results.wording import number
 from sim.studies.shared.charts import WHISKERS
 from sim.studies.unfold.result import UnfoldFacts
@@ -25,7 +25,7 @@ WAITING = ("decisions.per_turn", "wait.turns", "wait.decisions")
 MOST_HISTOGRAMS = 8
 
 
-def section(view: View[UnfoldFacts]) -> Section:
+def section(view: ResultView[UnfoldFacts]) -> Section:
     found = estimates_in(view.tables["metrics"])
     tiles = [
         Tile(
@@ -54,7 +54,7 @@ def section(view: View[UnfoldFacts]) -> Section:
     )
 
 
-def _curves(view: View[UnfoldFacts]) -> Iterator[Chart]:
+def _curves(view: ResultView[UnfoldFacts]) -> Iterator[Chart]:
     curves = view.tables["curves"].rename(columns={"at": "turn"})
 
     def points(metric: str) -> list[tuple[float, Estimate]]:
@@ -80,7 +80,7 @@ def _curves(view: View[UnfoldFacts]) -> Iterator[Chart]:
     yield Chart("playing", "Games still going", "Where this falls, the other curves level off.", plot, table)
 
 
-def _sources(view: View[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
+def _sources(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
     keys = [key for key in dict.fromkeys(view.of_kind("final", found).values()) if key.startswith("points.")]
     keys = sorted(
         (key for key in keys if found[f"{key}.mean"].value), key=lambda key: -found[f"{key}.mean"].value
@@ -101,7 +101,7 @@ def _sources(view: View[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
         yield Chart("points", "Where points come from", WHISKERS, plot, table)
 
 
-def _histograms(view: View[UnfoldFacts]) -> Iterator[Chart]:
+def _histograms(view: ResultView[UnfoldFacts]) -> Iterator[Chart]:
     every = view.tables["histograms"]
     metrics = sorted(
         dict.fromkeys(every["metric"]), key=lambda name: (not name.endswith(".score"), ".points." in name)
@@ -112,7 +112,7 @@ def _histograms(view: View[UnfoldFacts]) -> Iterator[Chart]:
         yield _histogram(view, bins)
 
 
-def _histogram(view: View[UnfoldFacts], bins: pd.DataFrame) -> Chart:
+def _histogram(view: ResultView[UnfoldFacts], bins: pd.DataFrame) -> Chart:
     metric, widths = view.metric(bins["metric"].iloc[0]), bins["below"] - bins["at"]
     kind, _, name = metric.of.partition(".")
     name = f"points from {name}" if kind == "points" else name or kind
@@ -128,7 +128,7 @@ def _histogram(view: View[UnfoldFacts], bins: pd.DataFrame) -> Chart:
     return Chart(metric.name, f"At the end: {name}", guide, plot, table)
 
 
-def _events(view: View[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
+def _events(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
     events = view.of_kind("seat event", found)
     seen = {event for metric, event in events.items() if found[metric].value}
     rows = [
@@ -147,7 +147,7 @@ def _events(view: View[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
         yield Chart("events", "Events by seat", WHISKERS, plot, metrics_table(view, found, events))
 
 
-def _pace(view: View[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
+def _pace(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
     if rows := [
         RankingRow(view.metric(name).label, found[name], number(found[name], "number"))
         for name in WAITING

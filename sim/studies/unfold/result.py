@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from sim.results.facts import Facts, by_metric
-from sim.results.records import Record
+from sim.results.records import ResultRecord
 
 
 @dataclass(frozen=True)
-class TrackRecord(Record):
+class TrackRecord(ResultRecord):
     key: str
     name: str
     meaning: str

@@ -17,7 +17,7 @@ from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.studies.shared import tables
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Keywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import never_finished
 from sim.studies.unfold import shapes
@@ -27,7 +27,7 @@ from sim.studies.unfold.tables import summaries
 from sim.studies.unfold.text import findings, judgements_of, method
 
 
-def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[Keywords]) -> Result[UnfoldFacts]:
+def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[StudyKeywords]) -> Result[UnfoldFacts]:
     """Each seat's score and tracks by turn and at the end, the waiting, and how much the set-up decides.
 
     `tables["curves"]` and `tables["histograms"]` hold the charts' figures. The settings are those of `run`.

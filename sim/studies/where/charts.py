@@ -1,13 +1,13 @@
 """The games that meet a condition."""
 
 from sim.results.section import Section, Tile, estimates_table
-from sim.results.view import View, estimates_in
+from sim.results.view import ResultView, estimates_in
 from sim.results.wording import counted, number
 from sim.studies.shared.charts import ending_chart, event_chart, length_chart, player_chart, seat_chart
 from sim.studies.where.result import WhereFacts
 
 
-def section(view: View[WhereFacts]) -> Section:
+def section(view: ResultView[WhereFacts]) -> Section:
     facts, metrics = view.facts, view.tables["metrics"]
     found = estimates_in(metrics)
     tile = Tile(

@@ -13,7 +13,7 @@ from sim.studies.shared import tables
 from sim.studies.shared.conditions import MATCHED, for_a_folder, read_condition
 from sim.studies.shared.examples import Example
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
-from sim.studies.shared.settings import Keywords
+from sim.studies.shared.settings import StudyKeywords
 from sim.studies.shared.study import Study, sample_of
 from sim.studies.where.result import WhereFacts
 from sim.studies.where.tables import charts, summary
@@ -22,7 +22,7 @@ from sim.studies.where.text import findings
 SELECTED = "These games were picked by how they went, so their figures describe them, and show no cause."
 
 
-def run_where(game: AnyGame, condition: str, settings: Keywords) -> Result[WhereFacts]:
+def run_where(game: AnyGame, condition: str, settings: StudyKeywords) -> Result[WhereFacts]:
     planner = Planner(game, settings)
     planned = planner.plan()
     text, steps = read_condition(condition, planned)
