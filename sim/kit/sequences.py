@@ -92,7 +92,7 @@ class Array(View):
         return True
 
     def __add__(self, other: Any) -> list[Any]:
-        return list(self) + (list(other) if isinstance(other, Array) else other)
+        return [*self, *other] if isinstance(other, Array | list) else list(self) + other
 
     def __radd__(self, other: Any) -> list[Any]:
         if isinstance(other, list):

@@ -13,10 +13,12 @@ from sim.compiler.diagnostics import NO_ORDER
 from sim.compiler.library import raw
 from sim.compiler.library.keyed import UNORDERED, in_any_order
 from sim.kit import sequences
+from sim.kit.bits import lowest, shl, shr
 from sim.kit.codes import code_of
 
 NO_DEFAULT = type("NoDefault", (), {})
 COMPENSATES = sys.version_info >= (3, 12)  # Whether `sum` carries the rounding error of fractions along.
+FEW_TO_RANK = 24
 INDEXED = (list, tuple, range, sequences.Array, np.ndarray)
 
 
@@ -221,8 +223,24 @@ def min_(*given: Any, key: Any = None, default: Any = NO_DEFAULT) -> Any:
 
 def sorted_(items: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
     found = list(in_any_order(items) if key is None or key is code_of else items)
+    if key is None and raw.holds_ints(found) and len(found) <= FEW_TO_RANK:
+        return _by_rank(found, bool(reverse))
     keys = found if key is None else [key(item) for item in found]
     return [found[place] for place in _order(keys, bool(reverse))]
+
+
+@raw.noinline
+def _by_rank(numbers: list[int], reverse: bool) -> list[int]:
+    """A rank sort. For a few numbers it is the quickest, since it has no jump that depends on them."""
+    result, taken = list(numbers), 0
+    for number in numbers:
+        rank = 0
+        for other in numbers:
+            rank += other < number
+        rank += lowest(~shr(taken, rank))  # Equal numbers take the ranks that follow.
+        taken |= shl(1, rank)
+        result[len(numbers) - 1 - rank if reverse else rank] = number
+    return result
 
 
 def sorted_tuple(items: Any) -> Any:

@@ -107,8 +107,21 @@ def _clamped(place: int, length: int, low: int, high: int) -> int:
 def new_list(items: Any = ()) -> list[Any]:
     result: list[Any] = []
     if not raw.has_known_length(items) or len(items):
+        cursor = raw.cursor(result)
         for item in items:
-            raw.append(result, item)
+            cursor = raw.put_if(result, cursor, item, True)
+        raw.end_at(result, cursor)
+    return result
+
+
+def concatenated(first: Any, second: Any) -> list[Any]:
+    result: list[Any] = []
+    cursor = raw.cursor(result)
+    for item in first:
+        cursor = raw.put_if(result, cursor, item, True)
+    for item in second:
+        cursor = raw.put_if(result, cursor, item, True)
+    raw.end_at(result, cursor)
     return result
 
 
@@ -193,7 +206,7 @@ class Tuple:
     def __add__(self: Any, other: Any) -> Any:
         if not isinstance(other, list if isinstance(self, list) else tuple):
             raw.mismatch("a list can be added only to a list, and a tuple to a tuple")
-        return _like(self, [*self, *other])
+        return _like(self, concatenated(self, other))
 
     def __mul__(self: Any, times: Any) -> Any:
         return _like(self, [item for _ in range(times) for item in self])

@@ -96,11 +96,19 @@ full:
 
 def free_to(builder: FunctionBuilder, mark: str) -> None:
     """Free what has been made since the top was at `mark`, but not what an older list has grown into."""
-    body, oldest = builder.body, builder.context("oldest_grown")
+    body = builder.body
+    made, done = body.block(), body.block()
+    # The block may have its ending already. Most ways through a loop or a call make no list at all.
+    done.ending, done.successors = body.current.ending, body.current.successors
+    body.branch(body.compare("eq", builder.context("top"), mark), done, made)
+    body.current = made
+    oldest = builder.context("oldest_grown")
     needed = body.compare("slt", oldest, mark)
     kept = builder.llvm("llvm.smax.i64", "i64", ("i64", mark), ("i64", builder.context("grown_to")))
     builder.set_context("top", body.select(needed, "i64", kept, mark))
     builder.set_context("oldest_grown", body.select(needed, "i64", oldest, str(context.NOTHING_GROWN)))
+    body.jump(done)
+    body.current = done
 
 
 @dataclass

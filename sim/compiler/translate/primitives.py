@@ -293,6 +293,12 @@ def _holds_lists(builder: FunctionBuilder, value: Value) -> Value:
 
 
 @raw
+def _holds_ints(builder: FunctionBuilder, items: Value) -> Value:
+    items.type.cell.relied_on = True
+    return const(items.type.cell.item is INT)
+
+
+@raw
 def _is_constant(builder: FunctionBuilder, value: Value) -> Value:
     return const(value.is_const)
 
