@@ -14,8 +14,8 @@ FIELDS = (
     # Places in an arena are offsets from the context's own address.
     "top",  # Of the arena in use,
     "end",  # and where its room ends.
-    "oldest_grown",  # The oldest list that has grown since the arena was last cut back,
-    "grown_to",  # and the top just after the latest growth. Nothing below it is freed while that list lives.
+    "pin_owner",  # The list that last needed more of the arena to last as long as it does,
+    "pinned_to",  # and the top just after that. `model/arena.py` describes these pins.
     "turn_start",  # The arena of a turn that asks. It never moves, so a paused turn can point into it.
     "turn_end",
     "watched",  # How many variables are to be told if what they name is replaced. They follow.
@@ -33,7 +33,7 @@ TURN_FIELDS = (
 )
 WATCHES, MOST_WATCHED = 8 * len(FIELDS), 2**13
 ARENA_MEGABYTES = 64
-NOTHING_GROWN = 2**63 - 1
+NO_PIN = -1
 FIRST_ARENA = 2**19
 # Just before the arenas lie the memoised results of operations on words, at 16 bytes each.
 WORD_CACHE_ENTRIES = 2**13
@@ -59,7 +59,7 @@ class Context:
             "turn_start": start + arena,
             "turn_end": start + 2 * arena,
         }
-        self._blank: Any = [{**bounds, "oldest_grown": NOTHING_GROWN}.get(name, 0) for name in FIELDS]
+        self._blank: Any = [{**bounds, "pin_owner": NO_PIN}.get(name, 0) for name in FIELDS]
         self.clear()
 
     def clear(self) -> None:

@@ -42,7 +42,7 @@ DEEPEST = 200  # Calls, from `turn` to a question.
 _OUR_CALLS = 10  # Those of the engine and the kit that lie around the game's own.
 MOST_OPTIONS = 8192
 # Compiled, these words follow the state's bytes, and then the first option.
-COUNT, KIND, SIZE, FRAMES_END, LISTS, TOP, OLDEST_GROWN, GROWN_TO, FIRST = range(0, 72, 8)
+COUNT, KIND, SIZE, FRAMES_END, LISTS, TOP, PIN_OWNER, PINNED_TO, FIRST = range(0, 72, 8)
 MAY_NOT_ASK = "only `turn`, `setup` and the functions that they call may ask, in a game that has a `turn`"
 TOO_DEEP = f"this question is more than {DEEPEST} calls deep. Do two cards play each other without end?"
 NO_ORDER = "a set has no fixed order. Use sorted(...) of it"

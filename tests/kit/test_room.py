@@ -63,3 +63,16 @@ def test_most_of_a_roomy_state_is_not_cleared():
 def test_plain_play_says_which_field_was_meant(tmp_path):
     with pytest.raises(GameError, match=r"State has no 'totl'\. Did you mean 'total'\?"):
         play_block(plan(write_game(tmp_path, "print(state.totl)"), seed=1, jit=False), 0, 1)
+
+
+GROWING = """
+def scratch(size):
+    return len([number for number in range(size)])
+"""
+
+
+def test_a_list_that_has_grown_does_not_keep_later_ones_from_being_freed(tmp_path):
+    """Together the short-lived lists take ten times the arena."""
+    loop = "for step in range(20_000):\n    kept.append(scratch(2000 + move))"
+    body = f"kept = []\n{loop}\nstate.total = sum(kept)"
+    assert totals(write_game(tmp_path, body, GROWING)).tolist() == [20_000 * 2000]

@@ -168,11 +168,11 @@ make:
   %full = icmp ugt i64 %new_top, %end
   br i1 %full, label %failed, label %fill
 fill:
-  {arena.field("oldest_grown")}
-  {arena.field("grown_to")}
+  {arena.field("pin_owner")}
+  {arena.field("pinned_to")}
   store i64 %new_top, ptr %top_at
-  store i64 %new_top, ptr %grown_to_at
-  store i64 0, ptr %oldest_grown_at
+  store i64 %new_top, ptr %pinned_to_at
+  store i64 0, ptr %pin_owner_at
   %room = getelementptr i8, ptr %context, i64 %top
   store ptr %room, ptr %copy
   call void @llvm.memcpy.p0.p0.i64(ptr %room, ptr %target, i64 %size, i1 0)

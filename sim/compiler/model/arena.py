@@ -38,17 +38,17 @@ def distance(builder: FunctionBuilder, pointer: str, base: str = "%context") -> 
 def keep_for(builder: FunctionBuilder, owner: str) -> None:
     """All that has been made must last as long as the list at `owner`; or for `null`, the whole call."""
     builder.allocations += 1
+    builder.module.definitions["pins"] = _PINS
     address = "0" if owner == "null" else distance(builder, owner)
-    oldest = builder.llvm("llvm.smin.i64", "i64", ("i64", address), ("i64", builder.context("oldest_grown")))
-    builder.set_context("oldest_grown", oldest)
-    builder.set_context("grown_to", builder.context("top"))
+    call = f"call i1 @pin(ptr %context, i64 {address})"
+    builder.check(builder.body.emit("i1", call + builder.module.tag(ARENA)), FULL, Cause.OUT_OF_MEMORY)
 
 
 def grow(builder: FunctionBuilder, items: str, room: str) -> None:
     """Move a list's items to a larger room. It is rare, so it is kept out of the way, in one function."""
     builder.allocations += 1
     builder.growths += 1
-    builder.module.definitions["grow"] = _GROW
+    builder.module.definitions |= {"grow": _GROW, "pins": _PINS}
     call = f"call preserve_mostcc i1 @grow(ptr %context, ptr {items}, i64 {room})"
     builder.check(builder.body.emit("i1", call + builder.module.tag(ARENA)), FULL, Cause.OUT_OF_MEMORY)
 
@@ -76,37 +76,88 @@ move:
   call void @llvm.memcpy.p0.p0.i64(ptr %items, ptr %old_items, i64 %old_room, i1 0)
   store i64 %room, ptr %room_at
   store ptr %items, ptr %items_at
-  {field("oldest_grown")}
-  {field("grown_to")}
+  store i64 %new_top, ptr %top_at
   %list_address = ptrtoint ptr %list to i64
   %base = ptrtoint ptr %context to i64
   %owner = sub i64 %list_address, %base
-  %oldest = load i64, ptr %oldest_grown_at
-  %older = icmp slt i64 %owner, %oldest
-  %new_oldest = select i1 %older, i64 %owner, i64 %oldest
-  store i64 %new_oldest, ptr %oldest_grown_at
-  store i64 %new_top, ptr %grown_to_at
-  store i64 %new_top, ptr %top_at
-  ret i1 1
+  %pinned = call i1 @pin(ptr %context, i64 %owner)
+  ret i1 %pinned
 full:
   ret i1 0
 }}
 """
 
 
+# A *pin* says that nothing below some place may be freed while one list, its owner, lives. Pins make a stack,
+# in which both the owners and the places rise. The context has the top one, and the 16 bytes just below each
+# pin's place hold the one before it. A new pin replaces those of younger lists, since it outlasts them.
+_PINS = f"""
+define internal preserve_mostcc void @unpin_from(ptr %context, i64 %first) cold noinline nounwind {{
+  {field("pin_owner")}
+  {field("pinned_to")}
+  br label %test
+test:
+  %owner = load i64, ptr %pin_owner_at
+  %younger = icmp sge i64 %owner, %first
+  br i1 %younger, label %pop, label %done
+pop:
+  %end = load i64, ptr %pinned_to_at
+  %end_at = getelementptr i8, ptr %context, i64 %end
+  %link = getelementptr i8, ptr %end_at, i64 -16
+  call void @llvm.memcpy.p0.p0.i64(ptr %pin_owner_at, ptr %link, i64 16, i1 0)
+  br label %test
+done:
+  ret void
+}}
+
+define internal i1 @pin(ptr %context, i64 %owner) noinline nounwind {{
+  {field("top")}
+  {field("end")}
+  {field("pin_owner")}
+  {field("pinned_to")}
+  %top = load i64, ptr %top_at
+  %end = load i64, ptr %end_at
+  %last_owner = load i64, ptr %pin_owner_at
+  %last_to = load i64, ptr %pinned_to_at
+  %nothing_new = icmp eq i64 %last_to, %top
+  %lasts = icmp sle i64 %last_owner, %owner
+  %covered = and i1 %nothing_new, %lasts
+  %new_top = add i64 %top, 16
+  %fits = icmp ule i64 %new_top, %end
+  %cramped = xor i1 %fits, 1
+  %skip = or i1 %covered, %cramped
+  br i1 %skip, label %done, label %push
+done:
+  ret i1 %covered
+push:
+  %younger = add i64 %owner, 1
+  call preserve_mostcc void @unpin_from(ptr %context, i64 %younger)
+  %link = getelementptr i8, ptr %context, i64 %top
+  call void @llvm.memcpy.p0.p0.i64(ptr %link, ptr %pin_owner_at, i64 16, i1 0)
+  store i64 %owner, ptr %pin_owner_at
+  store i64 %new_top, ptr %pinned_to_at
+  store i64 %new_top, ptr %top_at
+  ret i1 1
+}}
+"""
+
+
 def free_to(builder: FunctionBuilder, mark: str) -> None:
-    """Free what has been made since the top was at `mark`, but not what an older list has grown into."""
+    """Free what has been made since the top was at `mark`, but not what an older list has pinned."""
     body = builder.body
-    made, done = body.block(), body.block()
+    builder.module.definitions["pins"] = _PINS
+    made, unpin, cut_back, done = body.block(), body.block(), body.block(), body.block()
     # The block may have its ending already. Most ways through a loop or a call make no list at all.
     done.ending, done.successors = body.current.ending, body.current.successors
     body.branch(body.compare("eq", builder.context("top"), mark), done, made)
     body.current = made
-    oldest = builder.context("oldest_grown")
-    needed = body.compare("slt", oldest, mark)
-    kept = builder.llvm("llvm.smax.i64", "i64", ("i64", mark), ("i64", builder.context("grown_to")))
-    builder.set_context("top", body.select(needed, "i64", kept, mark))
-    builder.set_context("oldest_grown", body.select(needed, "i64", oldest, str(context.NOTHING_GROWN)))
+    body.branch(body.compare("slt", builder.context("pin_owner"), mark), cut_back, unpin, likely=True)
+    body.current = unpin
+    body.do(f"call preserve_mostcc void @unpin_from(ptr %context, i64 {mark}){builder.module.tag(ARENA)}")
+    body.jump(cut_back)
+    body.current = cut_back
+    pinned_to = builder.context("pinned_to")
+    builder.set_context("top", builder.llvm("llvm.smax.i64", "i64", ("i64", mark), ("i64", pinned_to)))
     body.jump(done)
     body.current = done
 

@@ -17,7 +17,7 @@ from sim.compiler.translate.dispatch import DISPATCH
 from sim.compiler.world import Argument, World
 from sim.kit import shapes
 
-_ARENA = ("top", "oldest_grown", "grown_to")
+_ARENA = ("top", "pin_owner", "pinned_to")
 _DEEPEST = 5000  # Each call in a game is several of ours. Python's calls take none of the thread's stack.
 
 

@@ -32,7 +32,7 @@ from sim.compiler.translate import calls, comparing, instances, numbers, packing
 from sim.compiler.translate.calls import intrinsic
 from sim.compiler.translate.primitives import raw
 from sim.kit import asking, codes
-from sim.kit.asking import COUNT, FRAMES_END, GROWN_TO, KIND, LISTS, OLDEST_GROWN, TOP
+from sim.kit.asking import COUNT, FRAMES_END, KIND, LISTS, PIN_OWNER, PINNED_TO, TOP
 from sim.kit.scalars import Choice
 from sim.kit.sequences import Legal
 from sim.kit.words import code_of_word
@@ -197,7 +197,7 @@ def _carry_on(
     builder.allocations = allocations
     body.current = before
     outer = (
-        {name: builder.context(name) for name in ("depth", "top", "end", "oldest_grown", "grown_to")}
+        {name: builder.context(name) for name in ("depth", "top", "end", "pin_owner", "pinned_to")}
         if with_lists or program.has_recursion
         else {}
     )
@@ -221,8 +221,8 @@ def _enter_arena(builder: FunctionBuilder, state: Value, resuming: str) -> None:
     builder.set_context("keeps_lists", "0")
     fresh = {
         "top": (TOP, start),
-        "oldest_grown": (OLDEST_GROWN, str(context.NOTHING_GROWN)),
-        "grown_to": (GROWN_TO, "0"),
+        "pin_owner": (PIN_OWNER, str(context.NO_PIN)),
+        "pinned_to": (PINNED_TO, "0"),
     }
     for name, (offset, blank) in fresh.items():
         builder.set_context(name, body.select(resuming, "i64", _get(builder, state, offset), blank))
@@ -240,16 +240,16 @@ def _put_away(builder: FunctionBuilder, state: Value, with_lists: bool) -> None:
     used = coroutines.after_state(builder, builder.context("frames", "ptr"))
     _set(builder, state, FRAMES_END, used)
     if with_lists:
-        start, top, oldest = (
+        start, top, pin_owner = (
             builder.context("turn_start"),
             builder.context("top"),
-            builder.context("oldest_grown"),
+            builder.context("pin_owner"),
         )
-        for offset, part in ((TOP, top), (OLDEST_GROWN, oldest), (GROWN_TO, builder.context("grown_to"))):
+        for offset, part in ((TOP, top), (PIN_OWNER, pin_owner), (PINNED_TO, builder.context("pinned_to"))):
             _set(builder, state, offset, part)
+        is_pinned = body.compare("ne", pin_owner, context.NO_PIN)
         needed = body.emit(
-            "i1",
-            f"or i1 {body.compare('ne', builder.context('keeps_lists'), 0)}, {body.compare('eq', oldest, 0)}",
+            "i1", f"or i1 {body.compare('ne', builder.context('keeps_lists'), 0)}, {is_pinned}"
         )
         size = body.select(needed, "i64", body.binop("sub", top, start), "0")
         _set(builder, state, LISTS, size)
