@@ -8,7 +8,6 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sim.results.view import View
 from sim.system.destination import Destination
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ check_writable = PAGE.check
 
 
 def write_report(
-    views: "Sequence[View]",
+    views: "Sequence[ResultView]",
     path: str | os.PathLike[str],
     *,
     title: str = "",

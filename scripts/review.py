@@ -10,7 +10,7 @@ from typing import Any
 import sim
 from sim.cli.dispatch import BAD_INPUT
 from sim.cli.main import INTERRUPTED
-from sim.cli.progress import Progress
+from sim.cli.progress import ProgressBar
 from sim.loading.game import load_game
 from sim.results.result import Result, check_report
 from sim.results.wording import counted
@@ -44,7 +44,7 @@ def parts(given: argparse.Namespace) -> Iterator[Result]:
     def play(name: str, study: Callable[..., Result], **settings: Any) -> Result:
         note(f"Playing: {name}")
         out = given.out and Path(given.out, name.replace(" ", "-"))
-        with Progress() as watcher:
+        with ProgressBar() as watcher:
             result = study(game, **common, **settings, out=out, watcher=watcher)
         if result.partial:
             raise KeyboardInterrupt

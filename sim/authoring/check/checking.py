@@ -53,7 +53,7 @@ class Checked(Answer):
             raise AssertionError(self.to_text())
 
     def to_dict(self) -> dict[str, Any]:
-        return self.about | {"ok": self.ok, "findings": [vars(finding) for finding in self.findings]}
+        return self.about | {"ok": self.ok, "findings": [finding.to_dict() for finding in self.findings]}
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(vars, self.findings), columns=["level", "topic", "text", "command"])
