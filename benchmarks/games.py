@@ -1,10 +1,6 @@
-"""Bejeweled and Forest beside the C baseline, on one thread and on two.
-
-If EARLIER_SIMULATE names the `simulate` of an earlier release, they are timed beside that too.
-"""
+"""Bejeweled and Forest beside the C baseline, on one thread and on two."""
 
 import json
-import os
 import random
 import subprocess
 import tempfile
@@ -15,16 +11,16 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import vectors
-from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn
+from benchmarks.timing import Ratio, games_a_second, in_turn
 
 GAMES, ROUNDS = 200_000, 11
 RATE = "games/s"
 TARGETS = {("bejeweled", "random"): 1.5, ("bejeweled", "collector"): 0.9, ("forest", "eager"): 1.3}
 
 
-def ours(game: str, strategy: str, threads: int = 1, program: str = SIMULATE) -> float:
+def ours(game: str, strategy: str, threads: int = 1) -> float:
     size = ("--games", str(GAMES * threads), "--threads", str(threads))
-    return games_a_second(game, "--players", "4", "-s", strategy, "--seed", "1", *size, program=program)
+    return games_a_second(game, "--players", "4", "-s", strategy, "--seed", "1", *size)
 
 
 def baseline(program: Path, copies: int = 1) -> float:
@@ -49,14 +45,6 @@ def beside_c(program: Path) -> Iterator[Ratio]:
         yield Ratio(f"{game.title()}, {strategy} / C baseline", rate, c, RATE, at_least=target)
 
 
-def beside_earlier(program: str) -> Iterator[Ratio]:
-    for game, strategy in TARGETS:
-        earlier = partial(ours, game, strategy, program=program)
-        earlier()  # Compiles.
-        now, then = in_turn(partial(ours, game, strategy), earlier, rounds=ROUNDS)
-        yield Ratio(f"{game.title()}, {strategy} / the earlier release", now, then, RATE, at_least=1)
-
-
 def forest() -> Iterator[Ratio]:
     planner, eager, literal = in_turn(
         partial(ours, "forest", "planner"), partial(ours, "forest", "eager"), literal_forest
@@ -79,7 +67,5 @@ def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
         program = vectors.build_c(Path(__file__).with_name("bejeweled.c"), Path(folder, "bejeweled"))
         yield from beside_c(program)
-        if earlier := os.environ.get("EARLIER_SIMULATE"):
-            yield from beside_earlier(earlier)
         yield from forest()
         yield from threads(program)

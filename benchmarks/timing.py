@@ -61,8 +61,8 @@ def in_turn(*measures: Callable[[], float], rounds: int = ROUNDS) -> list[list[f
     readings: list[list[float]] = [[] for _ in measures]
     order = list(zip(measures, readings, strict=True))
     for _ in range(rounds):
-        for measure, found in order:
-            found.append(measure())
+        for measure, its_readings in order:
+            its_readings.append(measure())
         order.reverse()
     return readings
 
@@ -87,10 +87,10 @@ def games_a_second(*arguments: str, program: str = SIMULATE) -> float:
     return float(answer["games"] / answer["timing"]["play_seconds"])
 
 
-def peak_megabytes(*arguments: str) -> float:
+def peak_megabytes(*arguments: str, program: str = SIMULATE) -> float:
     """The most memory that one run of `simulate` held."""
     with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen([SIMULATE, *arguments], stdout=output)
+        process = subprocess.Popen([program, *arguments], stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:

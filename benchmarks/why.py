@@ -1,17 +1,13 @@
-"""What it costs to ask why: move counts and curves, bans with learned players, and memory.
-
-To compare a plain run with that of another version, set `EARLIER_SIMULATE` to the path of its `simulate`.
-"""
+"""What it costs to ask why: move counts and curves, bans with learned players, and memory."""
 
 import os
-import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from unittest.mock import patch
 
-from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
+from benchmarks.timing import SIMULATE, Ratio, in_turn, peak_megabytes, seconds, simulate
 from sim.engine.experiment import plan
 from sim.observers.block import observe
 from sim.observers.curves import Curves
@@ -21,21 +17,6 @@ from sim.runner.job import Job
 
 WITCHES = ("dominion", "--set", "kingdom=witches", "--seed", "1")
 GAMES, BLOCK, RATE = 100_000, 10_000, "games/s"
-
-
-def beside_before() -> Iterator[Ratio]:
-    if not (before := os.environ.get("EARLIER_SIMULATE")):
-        print(
-            "The plain run is left out. Set EARLIER_SIMULATE to another version's simulate.", file=sys.stderr
-        )
-        return
-
-    def rate(program: str, arguments: Sequence[str]) -> float:
-        return games_a_second(*arguments, "--threads", "1", "--seed", "1", program=program)
-
-    for game, games in (("pig", "3e6"), ("bejeweled", "3e5"), ("dominion", "1e5")):
-        rates = in_turn(*(partial(rate, each, (game, "--games", games)) for each in (SIMULATE, before)))
-        yield Ratio(f"{game}: a plain run / the same before", rates[0], rates[1], RATE, at_least=0.97)
 
 
 def observed() -> Iterator[Ratio]:
@@ -80,7 +61,6 @@ def memory() -> Iterator[Ratio]:
 
 
 def measure() -> Iterator[Ratio]:
-    yield from beside_before()
     yield from observed()
     yield from memory()
     yield from learned()

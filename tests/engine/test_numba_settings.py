@@ -57,10 +57,10 @@ def test_with_the_jit_disabled_nothing_is_compiled_unless_a_flag_asks(tmp_path):
 import sim
 from sim.engine import loop
 for jit in (None, True):
-    print(sim.run("game.py", games=200, seed=1, jit=jit)["win.seat1"].value)
+    print(sim.run("game.py", games=200, seed=1, jit=jit).metrics.value["win.seat1"])
     print(len(loop.play_games.dispatcher.signatures))
 """
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
     ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True)
-    share = str(sim.run(tmp_path / "game.py", games=200, seed=1)["win.seat1"].value)
+    share = str(sim.run(tmp_path / "game.py", games=200, seed=1).metrics.value["win.seat1"])
     assert ran.stdout.decode().split() == [share, "0", share, "1"], ran.stderr

@@ -82,8 +82,8 @@ def test_help_describe_and_report_import_no_compiler(tmp_path):
     script = """
 import sys
 from sim.cli.main import simulate
-for words in (["--help"], ["describe", "pig"], ["describe", "dominion"], ["report", "saved"]):
-    assert simulate(words) == 0
+for words in ("--help", "describe pig", "describe dominion", "report saved -o page.html"):
+    assert simulate(words.split()) == 0
     assert not {"numba", "llvmlite"} & sys.modules.keys(), words
 """
     ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.compiler import cache as objects
+from sim.compiler import cache as files
 from sim.compiler import machine
 from sim.compiler.world import World
 from tests.kit.writing import totals, write_game
@@ -55,12 +55,12 @@ def test_an_edit_to_anything_that_a_kernel_uses_is_picked_up(tmp_path):
 def test_first_runs_at_once_in_an_install_that_is_never_written_and_then_an_edit_to_the_kit(tmp_path):
     install, cache = tmp_path / "install", tmp_path / "cache"
     shutil.copytree(PACKAGES / "sim", install / "sim", ignore=shutil.ignore_patterns("__pycache__"))
-    files = sorted(install.rglob("*"))
+    installed = sorted(install.rglob("*"))
     first = [words(each) for each in [python(FIRST_RUN, cache, cwd=install) for _ in range(3)]]
     assert [output[-1] for output in first] == ["0"] * 3
     assert words(python(FIRST_RUN, cache, cwd=install)) == ["0"]
     assert len(list(cache.iterdir())) == 2  # By its fingerprint, and by its translation.
-    assert sorted(install.rglob("*")) == files
+    assert sorted(install.rglob("*")) == installed
 
     dice = install / "sim" / "kit" / "dice.py"
     dice.write_text(dice.read_text().replace("return number ^ shr(number, 31)", "return number + 5"))
@@ -90,7 +90,7 @@ def compiles(monkeypatch):
 @pytest.mark.parametrize("damage", [lambda code: b"", lambda code: code[:-40], lambda code: code[:-1] + b"x"])
 def test_a_damaged_cache_file_is_compiled_again(tmp_path, compiles, damage):
     assert compiles(tmp_path)
-    for file in objects.folder().iterdir():
+    for file in files.folder().iterdir():
         file.write_bytes(damage(file.read_bytes()))
     assert compiles(tmp_path)
     assert not compiles(tmp_path)
@@ -107,17 +107,17 @@ def test_ctrl_c_ends_a_run_whose_game_is_stuck_in_a_loop(tmp_path):
     run = f"""
 import signal, sys, threading
 from sim.cli.main import main
-from sim.compiler import machine
+from sim.observers import block
 
-def invoke(*arguments, invoke=machine.invoke, **more):
+def new_match(*arguments, new_match=block.new_match):
     threading.Timer(0.3, lambda: print("stuck", flush=True)).start()
-    return invoke(*arguments, **more)
+    return new_match(*arguments)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-machine.invoke, sys.argv = invoke, ["simulate", {str(game)!r}]
+block.new_match, sys.argv = new_match, ["simulate", {str(game)!r}]
 main()
 """
-    with python(run, objects.folder()) as process:
+    with python(run, files.folder()) as process:
         try:
             assert process.stdout.readline().startswith("stuck")
             process.send_signal(signal.SIGINT)
