@@ -106,7 +106,8 @@ def _problems_of(function: RuleFunction, compiling: Compiling) -> list[Problem]:
 
 def _every_function(functions: RuleFunctions) -> list[RuleFunction]:
     """Every function of the game's file, whether or not this run would call it."""
-    game, listed = functions.game, list(functions.hooks_for(True).values())
+    game = functions.game
+    listed: list[RuleFunction | StrategyKernel] = list(functions.hooks_for(True).values())
     if game.has("card_played"):
         listed.append(functions.card_played)
     if game.namers:
@@ -115,7 +116,7 @@ def _every_function(functions: RuleFunctions) -> list[RuleFunction]:
         if 4 <= function.__code__.co_argcount <= 6:
             with suppress(GameError):  # It is reported when that strategy is chosen.
                 listed.append(functions.strategy(Strategy(name, game.source, name)))
-    return listed
+    return [function for function in listed if isinstance(function, RuleFunction)]
 
 
 def _all_problems(functions: RuleFunctions) -> set[Problem]:
@@ -164,8 +165,9 @@ def _refuse_misspelt_questions(functions: RuleFunctions, strategy: Strategy) -> 
     decorators = (decorator for node in nodes for decorator in getattr(node, "decorator_list", ()))
     in_decorators = {id(node) for decorator in decorators for node in ast.walk(decorator)}
     words = {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in in_decorators}
-    if not words.issuperset(strategy.mark.questions):
-        problems = functions.strategy(strategy).task.translate().problems
+    function = functions.strategy(strategy)
+    if isinstance(function, RuleFunction) and not words.issuperset(strategy.mark.questions):
+        problems = function.task.translate().problems
         if misspelt := [problem for problem in problems if problem.cause is Cause.UNKNOWN_QUESTION]:
             raise _in_words(misspelt)
 

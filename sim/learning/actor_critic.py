@@ -16,7 +16,7 @@ from sim.kit.dice import stream
 from sim.kit.state import DEADLOCKED, MOST_SEATS
 from sim.learning import tables
 from sim.learning.network import BANNED, BIAS, LOGIT, OUTCOME, VALUE
-from sim.learning.policy import MOST_BANS, Step, Workspace
+from sim.learning.policy import MOST_BANS, Transition, Workspace
 
 SHARDS = 8  # A batch is always played in so many parts, whatever the threads, and they are added in order.
 BETA1, BETA2 = 0.9, 0.99
@@ -116,7 +116,7 @@ class Accumulator(Observer):
         for number in range(first, end):
             self.add(inputs[number].row, gradient * inputs[number].amount)
 
-    def backpropagate(self, step: Step, hidden: Row, error: float) -> None:
+    def backpropagate(self, step: Transition, hidden: Row, error: float) -> None:
         """Add one decision's gradients of the policy, the entropy and the value. `error` is its advantage."""
         workspace, rows, usual = self.workspace, self.workspace.network.rows, 0.0
         for number in range(step.first_action, step.actions_end):
@@ -136,7 +136,7 @@ class Accumulator(Observer):
         self.add(BIAS, gradient)
         self.add_to_inputs(step.first_input, step.inputs_end, gradient)
 
-    def backpropagate_outcomes(self, step: Step) -> Row:
+    def backpropagate_outcomes(self, step: Transition) -> Row:
         """Backpropagate through the imagined moves. Each action's `logit` now holds its gradient."""
         workspace, first, whole = self.workspace, step.inputs_end, blank_row()
         for number in range(step.first_action, step.actions_end):
@@ -148,7 +148,7 @@ class Accumulator(Observer):
         return whole
 
 
-class Group(kit.Record):
+class RowGroup(kit.Record):
     """Rows that are updated together: the knots of a number, or a single row."""
 
     first: int
@@ -161,7 +161,7 @@ class Adam(kit.Record):
     """The optimiser. A row of the network is its row of `weights` plus its share of its group's line."""
 
     accumulators: kit.Array = kit.array(SHARDS, of=layout.link(layout.shape_of(Accumulator)))
-    groups: Any = tables.many(Group)
+    groups: Any = tables.many(RowGroup)
     rows: Any = tables.ROWS
     weights: Any = tables.ROWS
     means: Any = tables.ROWS
@@ -180,7 +180,7 @@ class Adam(kit.Record):
             row_at(self.weights, row) + mean * self.learning_rate / (square_roots(square) + _EPSILON),
         )
 
-    def update_group(self, group: Group) -> bool:
+    def update_group(self, group: RowGroup) -> bool:
         """Update a group, and say whether any of its rows had a gradient in this batch."""
         along, used = blank_row(), False
         for row in range(group.first, group.first + group.knots):
@@ -197,7 +197,7 @@ class Adam(kit.Record):
             self.update_row(group.line, along)
         return used
 
-    def publish(self, group: Group) -> None:
+    def publish(self, group: RowGroup) -> None:
         line = row_at(self.weights, group.line) if group.line else blank_row()
         for row in range(group.first, group.first + group.knots):
             set_row(self.rows, row, row_at(self.weights, row) + line * ((row - group.first + 1) * group.step))

@@ -30,7 +30,7 @@ def is_contested(experiment: Experiment) -> bool:
 
 
 def meeting(table: Experiment, one: Player, other: Player) -> list[Experiment]:
-    """Rivals add_move as one against a table of the other. Otherwise each has the table to itself."""
+    """Rivals meet as one against a table of the other. Otherwise each has the table to itself."""
     if not is_contested(table):
         return [with_lineup(table, one), with_lineup(table, other)]
     if one == other:  # They differ only in what they have learnt, and as one kind would never change seats.

@@ -87,7 +87,7 @@ def moves_of(network: Network) -> tuple[int, ...]:
     return tuple(codes[numbers.argsort()[len(numbers) - network.known :]].tolist())
 
 
-class Line(NamedTuple):
+class KnotRows(NamedTuple):
     """The rows of one number's knots. They are trained with a shared linear term, so that they generalise."""
 
     name: tuple[Any, ...]
@@ -106,7 +106,7 @@ class InputLayout:
     foresees: bool
     lead_steps: float
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[KnotRows]:
         """The lines in the order of their rows, which follow the fixed rows."""
         row = FIXED_ROWS
         for slot in self._all_slots():
@@ -115,7 +115,7 @@ class InputLayout:
                 knots = 1 if slot.knots == 1 else CHANGE_KNOTS
                 parts += [(way, knots, min(knots, 2.0)) for way in ("rises", "falls")]
             for part, knots, reach in parts:
-                yield Line((slot.feature, slot.bucket, slot.seat, part), row, knots, slot.scale, reach)
+                yield KnotRows((slot.feature, slot.bucket, slot.seat, part), row, knots, slot.scale, reach)
                 row += knots
 
     def _all_slots(self) -> list[Slot]:

@@ -62,7 +62,7 @@ class Learnt:
     @property
     def last_turn_seen(self) -> int:
         """From this count of turns on, it plays a position the same however late it comes."""
-        slots = (slot for slot in self.plan.slots if slot.sense == "turn")
+        slots = (slot for slot in self.plan.slots if slot.feature == "turn")
         return max((max(math.ceil(slot.knots / slot.scale), slot.usual) + 1 for slot in slots), default=0)
 
     @property

@@ -38,7 +38,7 @@ class Action(kit.Record):
     inputs_end: int  # If the move was imagined, the inputs for what it changes end here.
 
 
-class Step(kit.Record):
+class Transition(kit.Record):
     """A decision. Its inputs and actions begin where those of the one before end."""
 
     seat: int
@@ -61,7 +61,7 @@ class Workspace(kit.Record):
     filled: Any = tables.NUMBERS
     inputs: Any = tables.many(Input)
     actions: Any = tables.many(Action)
-    steps: Any = tables.many(Step)
+    steps: Any = tables.many(Transition)
     hidden: Any = tables.ROWS  # The hidden layer of each step.
     outcomes: Any = tables.ROWS  # The hidden layer of each action that was imagined.
     input_count: int
@@ -125,7 +125,7 @@ def new_workspace(network: Network, sharpness: float, learning: bool = False) ->
     inputs = seen + MOST_MOVES * MOST_CHANGES * network.imagines + _NOTED_INPUTS * learning
     workspace.inputs = tables.new_records(Input, inputs, mostly_unused=True)
     workspace.actions = tables.new_records(Action, actions, mostly_unused=True)
-    workspace.steps = tables.new_records(Step, 2 + LONGEST * learning)
+    workspace.steps = tables.new_records(Transition, 2 + LONGEST * learning)
     workspace.hidden = tables.new_rows(len(workspace.steps))
     workspace.outcomes = tables.new_rows(actions if network.imagines else 1, mostly_unused=True)
     return workspace
@@ -140,14 +140,14 @@ def exp(power: float) -> float:
     return result
 
 
-def _begin_step(workspace: Workspace, state: Any, moves: int) -> Step:
+def _begin_step(workspace: Workspace, state: Any, moves: int) -> Transition:
     step = workspace.steps[workspace.step_count]
     workspace.input_count, step.seat, step.turn = step.first_input, state.seat, state.turn
     step.actions_end = step.first_action + moves
     return step
 
 
-def _keep_step(workspace: Workspace, step: Step) -> None:
+def _keep_step(workspace: Workspace, step: Transition) -> None:
     """Add the step to the trajectory. Once that is full, the rest of the game is not recorded."""
     if workspace.step_count < LONGEST and step.actions_end < _NOTED and workspace.input_count < _NOTED_INPUTS:
         workspace.step_count += 1
@@ -156,7 +156,7 @@ def _keep_step(workspace: Workspace, step: Step) -> None:
 
 
 def _add_afterstate_logits(
-    workspace: Workspace, state: Any, legal: Any, sums: Row, step: Step, dice: kit.Dice, search: Any
+    workspace: Workspace, state: Any, legal: Any, sums: Row, step: Transition, dice: kit.Dice, search: Any
 ) -> None:
     """Play each move on a copy, with common random numbers, and add its afterstate's logit to its own."""
     network, seat, after = workspace.network, state.seat, workspace.after
@@ -196,7 +196,7 @@ def _wins_at_once(state: Any, dice: kit.Dice, search: Any) -> bool:
     return False
 
 
-def _sample(workspace: Workspace, step: Step, dice: kit.Dice) -> int:
+def _sample(workspace: Workspace, step: Transition, dice: kit.Dice) -> int:
     """Take the softmax of the logits, and sample an action from it."""
     actions, best, whole = workspace.actions, -math.inf, 0.0
     for number in range(step.first_action, step.actions_end):
@@ -214,7 +214,7 @@ def _sample(workspace: Workspace, step: Step, dice: kit.Dice) -> int:
     return min(chosen, step.actions_end - step.first_action - 1)
 
 
-def _sample_by_script(workspace: Workspace, step: Step, dice: kit.Dice) -> int:
+def _sample_by_script(workspace: Workspace, step: Transition, dice: kit.Dice) -> int:
     """The same draw as a series of yes-or-no chances, whose outcomes a solver can list."""
     for number in range(step.first_action, step.actions_end - 1):
         rest = 0.0

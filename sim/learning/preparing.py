@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import unquote
 from weakref import WeakValueDictionary
 
@@ -23,6 +23,7 @@ from sim.learning.training import Training, TrainingRequest
 from sim.loading.identity import digest, shipped_digest
 from sim.results.wording import changes_text, counted
 from sim.system.threads import interruptibly
+from sim.system.watcher import Watcher
 from sim.text import names
 from sim.text.commands import Command
 from sim.text.values import Value, spelt
@@ -33,12 +34,6 @@ _FIRST_SEED = (
     2**61
 )  # Far from any seed that a study plays, so that no player is judged on its training games.
 _in_use: "WeakValueDictionary[str, Learnt]" = WeakValueDictionary()
-
-
-class Watcher(Protocol):
-    def compiling(self) -> None: ...
-    def training(self, share: float) -> None: ...
-    def note(self, text: str) -> None: ...
 
 
 def with_learning(

@@ -169,7 +169,7 @@ class Survey:
 
     def plan(self, imagines: bool) -> tuple[InputLayout, float]:
         """The inputs to give a network, and how many of its slots are filled at a time."""
-        cards: dict[Any, set[int]] = {}  # Good players add_move cards in places where random ones never do.
+        cards: dict[Any, set[int]] = {}  # Good players meet cards in places where random ones never do.
         for feature in self.features:
             cards.setdefault(feature.cards, set()).update(self._of(feature)["filled"].nonzero()[0].tolist())
         slots = [

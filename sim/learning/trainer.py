@@ -20,7 +20,7 @@ from sim.kit import layout, views
 from sim.kit.dice import mix
 from sim.kit.shapes import INT
 from sim.learning import actor_critic, tables
-from sim.learning.actor_critic import BETA1, BETA2, SHARDS, Accumulator, Adam, BatchSettings, Group
+from sim.learning.actor_critic import BETA1, BETA2, SHARDS, Accumulator, Adam, BatchSettings, RowGroup
 from sim.learning.features import features_of
 from sim.learning.network import (
     BANNED,
@@ -30,7 +30,7 @@ from sim.learning.network import (
     MOST_KNOWN_MOVES,
     MOVE_ROWS,
     OUTCOME,
-    Line,
+    KnotRows,
     moves_of,
 )
 from sim.learning.player_file import Learnt
@@ -140,7 +140,7 @@ class Trainer:
         self._play_games = loop.play_games.compile(MATCH, ACCUMULATOR, INT, INT).entry_point
         for number, shard in enumerate(self._shards):
             adam.accumulators[number] = shard.accumulator
-        adam.rows, adam.groups = self.network.rows, tables.records_of(Group, self._groups())
+        adam.rows, adam.groups = self.network.rows, tables.records_of(RowGroup, self._groups())
         adam.weights, adam.means, adam.squares = (
             tables.new_rows(self._rows + len(self._lines)) for _ in range(3)
         )
@@ -319,7 +319,7 @@ def _noise(seed: int, rows: int) -> np.ndarray:
     return ((bits >> np.uint64(40)).astype(np.float32) / 2**24 - 0.5).reshape(rows, WIDTH)
 
 
-def _at_knots(rows: np.ndarray, old: Line, new: Line) -> np.ndarray:
+def _at_knots(rows: np.ndarray, old: KnotRows, new: KnotRows) -> np.ndarray:
     """The old line's rows, interpolated at each of the new line's knots."""
     known = np.vstack([np.zeros((1, WIDTH), np.float32), rows[old.first : old.first + old.knots]])
     at = np.minimum(np.arange(1, new.knots + 1) / new.scale * old.scale, old.knots)

@@ -23,7 +23,7 @@ from sim.learning.survey import Survey
 from sim.learning.trainer import ThreadPool, Trainer
 from sim.loading.strategy import strategies_of
 
-TRIAL = 0.06  # The share of the training that each candidate has before they add_move.
+TRIAL = 0.06  # The share of the training that each candidate has before they meet.
 CURVE_POINTS = 8
 SELDOM = 0.02  # A move that is made fewer times a game than this would not be missed.
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # An evaluation plays between these numbers of deals.
@@ -147,7 +147,7 @@ class Training:
         ]
 
     def _best(self, candidates: list[Learnt]) -> int:
-        """Self-play does not notice a bad plan that both sides share, so they add_move other players too."""
+        """Self-play does not notice a bad plan that both sides share, so they meet other players too."""
 
         def fitness(learnt: Learnt) -> float:
             others = [self._as_player(other) for other in candidates if other is not learnt]

@@ -28,7 +28,7 @@ Test = Callable[[str], object]
 
 
 @dataclass
-class Match:
+class ColumnMatch:
     places: dict[Column, int] = field(default_factory=dict)
     rivals: dict[Column, int] = field(default_factory=dict)  # A second header fits each of these as well.
 
@@ -51,18 +51,18 @@ def is_quantity(header: str) -> bool:
     return any(_QUANTITY.fullmatch(header_key(text)) for text in (header, without_unit(header)))
 
 
-def match(cells: Sequence[Cell], columns: Sequence[Column]) -> Match:
+def match(cells: Sequence[Cell], columns: Sequence[Column]) -> ColumnMatch:
     """The closest spellings are settled first, and a header that is taken is not offered again."""
     matched = _match(tuple(cell if isinstance(cell, str) else "" for cell in cells), tuple(columns))
-    return Match(dict(matched.places), dict(matched.rivals))
+    return ColumnMatch(dict(matched.places), dict(matched.rivals))
 
 
 @lru_cache(maxsize=256)  # A study reads its table again for each experiment.
-def _match(cells: tuple[str, ...], columns: tuple[Column, ...]) -> Match:
+def _match(cells: tuple[str, ...], columns: tuple[Column, ...]) -> ColumnMatch:
     free = {place: cell for place, cell in enumerate(cells) if cell}
-    headers, matched = dict(free), Match()
+    headers, matched = dict(free), ColumnMatch()
     if list(cells) == [column.name for column in columns]:  # This is how we write a table.
-        return Match({column: place for place, column in enumerate(columns)})
+        return ColumnMatch({column: place for place, column in enumerate(columns)})
     for column, test, shares in _header_tests(columns):
         if column in matched.places:
             continue

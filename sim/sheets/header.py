@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from sim.errors import BadInput
 from sim.sheets.cells import fits
-from sim.sheets.column_matching import Match, header_key, is_typo, match, title_tests
+from sim.sheets.column_matching import ColumnMatch, header_key, is_typo, match, title_tests
 from sim.sheets.model import (
     GIVEN_HEADER,
     Cell,
@@ -36,7 +36,7 @@ class Header:
     sheet: Sheet
     number: int
     cells: list[Cell]
-    match: Match
+    match: ColumnMatch
     complete: bool  # It is complete if it has every required column.
     above: list[Row]
 

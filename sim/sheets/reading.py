@@ -17,7 +17,7 @@ from sim.sheets.header import REPEATED, Header, NoHeader, check_typos, find_head
 from sim.sheets.model import Cell, Column, Row, cell_at, error_at, quoted
 from sim.sheets.row_kinds import is_note
 from sim.sheets.settings import NO_SETTINGS, FileSettings, Flags
-from sim.sheets.table import Body, Origin, Rows
+from sim.sheets.table import Origin, Rows, TableBody
 from sim.text import names
 from sim.text.values import Domain, Value, spelt
 
@@ -84,8 +84,8 @@ def parse(
     return table
 
 
-def _body(header: Header, title: int | None, max_rows: int) -> Body:
-    body = Body()
+def _body(header: Header, title: int | None, max_rows: int) -> TableBody:
+    body = TableBody()
     for number, cells in header.sheet.rows:
         if all(cell_at(cells, place) == "" for place in (*header.places.values(), title)):
             body.empty.append(number)

@@ -7,7 +7,7 @@ from sim.sheets.column_matching import header_key, without_unit
 from sim.sheets.header import Header
 from sim.sheets.model import Column, Row, cell_at, column_letters, quoted
 from sim.sheets.row_kinds import filled
-from sim.sheets.table import Body, Rows
+from sim.sheets.table import Rows, TableBody
 from sim.text import names
 from sim.text.values import Domain, spelt
 
@@ -21,7 +21,7 @@ def unread_columns(header: Header, rows: list[Row], title: int | None) -> list[s
     return [_heading(header, place) for place in sorted(used - {*header.places.values(), title})]
 
 
-def summary_of(source: str, table: Rows, header: Header, body: Body, unread: list[str]) -> str:
+def summary_of(source: str, table: Rows, header: Header, body: TableBody, unread: list[str]) -> str:
     cards = sum(int(row.get("count", 1)) for row in table)
     renamed = [
         f"{quoted(text)} as {column.name}"

@@ -9,7 +9,7 @@ from sim.text.values import Value
 
 
 @dataclass
-class Body:
+class TableBody:
     """The rows below a header. The `empty` ones, which have nothing in a column that is read, are numbers."""
 
     cards: list[Row] = field(default_factory=list)

@@ -519,8 +519,9 @@ class FrozenSet(Set):
     def add(self, *given: Any) -> None:
         raw.mismatch("a frozenset cannot be changed. Make a new one, as with `used | {item}`")
 
-    update = discard = remove = clear = pop = difference_update = intersection_update = add
-    symmetric_difference_update = add
+    update = clear = pop = difference_update = intersection_update = add
+    discard = remove = add  # type: ignore[assignment]
+    symmetric_difference_update = add  # type: ignore[assignment]
 
 
 def _frozen(items: Any) -> Any:

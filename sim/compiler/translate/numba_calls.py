@@ -44,13 +44,14 @@ from sim.compiler.translate.primitives import raw
 from sim.kit import asking, moves, scalars
 
 _CANNOT = "Numba cannot compile this call: {}"
+_C_FUNCTION = ctypes.CFUNCTYPE(None).__mro__[1]  # The base class of every ctypes function.
 
 
 def call_numba(
     builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Any:
     home = (function if isinstance(function, type) else type(function)).__module__
-    if not (home.startswith("numba.") or isinstance(function, ctypes._CFuncPtr)):
+    if not (home.startswith("numba.") or isinstance(function, _C_FUNCTION)):
         return None
     if getattr(function, "__name__", "") == "prange":
         return calls.call_with(builder, const(range), values, keywords)
@@ -59,7 +60,7 @@ def call_numba(
     if hasattr(function, "_frozen") and not keywords:
         operands = [numpy_scalars.as_operand(builder, value) for value in values]
         return _each_case(builder, operands, partial(_call_vectorized, builder, function))
-    if hasattr(function, "__wrapped__") or isinstance(function, ctypes._CFuncPtr):
+    if hasattr(function, "__wrapped__") or isinstance(function, _C_FUNCTION):
         given = [*values, *keywords.values()]
         return _each_case(builder, given, partial(_call_helper, builder, function, tuple(keywords)))
     return None
@@ -165,8 +166,9 @@ def _call_vectorized(builder: FunctionBuilder, vectorized: Any, *operands: Value
         *takes, gives = next((loop for loop in loops if all(map(_can_become, given, loop))), [None])
     else:
         takes = list(map(strong, given))
+        arguments = [formats.Number(strong(cls)) for cls in given]
         try:
-            result = builder.world.helpers.compile_call(function, list(map(formats.Number, takes)), {}).result
+            result = builder.world.helpers.compile_call(function, arguments, {}).result
         except Untyped as error:
             if is_optional:
                 builder.fail(_CANNOT.format(error))
@@ -222,7 +224,7 @@ def _format_of_type(builder: FunctionBuilder, type_: Type) -> Format:
     if not present:
         return formats.Constant(None)
     if len(present) < len(alternatives(type_)):
-        return formats.Optional(_format_of_type(builder, builder.unifier.all_of(present)))
+        return formats.Optional(_format_of_type(builder, builder.unifier.unify_all(present)))
     if len(present) > 1 and all(map(numbers.is_number, present)):
         return formats.Number(float if any(map(numbers.is_float, present)) else int)
     type_, cls = (present[0], class_of(present[0])) if len(present) == 1 else (type_, object)

@@ -60,7 +60,9 @@ def _literal(constant: Any) -> Any:
 
 
 def _result_type(operation: Callable[..., Any], values: Sequence[Value]) -> Any:
-    samples = [value.type.value if value.is_const else _SAMPLES[_kind_of(value) or WORD] for value in values]
+    samples: list[Any] = [
+        value.type.value if value.is_const else _SAMPLES[_kind_of(value) or WORD] for value in values
+    ]
     longer = [
         sample if value.is_const else sample * 64 for value, sample in zip(values, samples, strict=True)
     ]

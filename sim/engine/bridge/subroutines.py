@@ -125,7 +125,7 @@ def _template(function: Any) -> type:
         this = None  # For a method, Numba sets this to the type of its owner.
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            owner = [] if self.this is None else [self.this]
+            owner: list[Any] = [] if self.this is None else [self.this]
             given = _with_defaults(function, [*owner, *arguments], keywords)
             # Our own kernels allocate nothing, and are compiled without Numba's runtime.
             lowered = _lowered(function, given, targetconfig.ConfigStack().top().nrt)

@@ -77,7 +77,8 @@ def build_city(state: State, seat: int, corner: int) -> None:
 
 def measure_road(state: State, seat: int) -> None:
     """A road's length is that of its longest single line, which may cross itself but uses no piece twice."""
-    player, used = state.people[seat], []
+    player = state.people[seat]
+    used: list[int] = []
 
     def longest_from(corner: int) -> int:
         if used and is_blocked(state, seat, corner):

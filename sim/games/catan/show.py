@@ -21,8 +21,12 @@ ACTION_WORDS = {
 RESOURCE_VERBS = {"discard": "discard 1", "plenty": "take 1", "monopoly": "claim all the"}
 MAP_KEY = "S1 is seat 1's settlement, C1 its city and (1) its road. An empty corner shows its number."
 TERRAIN_COLOURS = {
-    **{BRICK: "#dd9977", LUMBER: "#6aa87a", WOOL: "#c5e0a0"},
-    **{GRAIN: "#f2d675", ORE: "#b4b8c4", DESERT: "#eadfc6"},
+    BRICK: "#dd9977",
+    LUMBER: "#6aa87a",
+    WOOL: "#c5e0a0",
+    GRAIN: "#f2d675",
+    ORE: "#b4b8c4",
+    DESERT: "#eadfc6",
 }
 SEAT_COLOURS = ("#b3261e", "#0b4f9e", "#6a2c91", "#222222")
 SEA_COLOUR, MARK_COLOUR = "#cfe8f5", "#ffffff"
