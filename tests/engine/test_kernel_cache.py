@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from sim.cli.progress import ProgressBar
 from sim.engine import notices
 from sim.engine.bridge import cache
 
@@ -59,6 +60,17 @@ def test_an_edit_to_another_file_that_a_kernel_uses_is_picked_up(folder, run):
     for old, new, answer in [("= 2", "= 3", 61), ("*", "+", 24)]:
         far_away.write_text(far_away.read_text().replace(old, new))
         assert run() == (answer, True)
+
+
+@pytest.mark.hears_compiling
+def test_the_command_line_says_what_is_being_compiled(folder, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(folder)
+    for name in ("far_away", "own_kernel"):
+        monkeypatch.setitem(sys.modules, name, None)  # So that it is taken out again after the test.
+        del sys.modules[name]
+    with ProgressBar():
+        assert importlib.import_module("own_kernel").total(20) == 41
+    assert "Numba is compiling a sum." in capsys.readouterr().err
 
 
 def test_an_upgrade_of_numba_compiles_again(run, monkeypatch):

@@ -78,7 +78,7 @@ def build_city(state: State, seat: int, corner: int) -> None:
 def measure_road(state: State, seat: int) -> None:
     """A road's length is that of its longest single line, which may cross itself but uses no piece twice."""
     player = state.people[seat]
-    used: list[int] = []
+    used: list[tuple[int, int]] = []
 
     def longest_from(corner: int) -> int:
         if used and is_blocked(state, seat, corner):
