@@ -18,6 +18,10 @@ FIELDS = (
     "pinned_to",  # and the top just after that. `model/arena.py` describes these pins.
     "turn_start",  # The arena of a turn that asks. It never moves, so a paused turn can point into it.
     "turn_end",
+    "outer_top",  # The top of the first arena, while the turn's is in use.
+    "home",  # The address of the state in whose heap new objects are made,
+    "home_dice",  # and that of the kernel's dice.
+    "roots",  # How many addresses are on the shadow stack.
     "watched",  # How many variables are to be told if what they name is replaced. They follow.
 )
 OFFSETS = {name: 8 * place for place, name in enumerate(FIELDS)}
@@ -40,6 +44,7 @@ WORD_CACHE_ENTRIES = 2**13
 WORD_CACHE = FIRST_ARENA - 16 * WORD_CACHE_ENTRIES
 # After the two arenas comes the buffer through which values pass to and from an author's Numba code.
 EXCHANGE, EXCHANGE_WORDS = FIRST_ARENA + 2 * ARENA_MEGABYTES * 2**20, 2**23
+ROOTS, ROOT_WORDS = EXCHANGE + 8 * EXCHANGE_WORDS, 2**21  # The garbage collector's shadow stack comes last.
 OPTIONS_ROOM = 2**22  # The bytes for one question's options: 8,192 of them, of 63 numbers each.
 FRAMES_ROOM = 2**18  # The bytes for the paused calls and their lists, which are copied at every move.
 PAUSE_ROOM = OPTIONS_ROOM + FRAMES_ROOM  # These follow a state that can pause. Few are ever touched.
@@ -50,7 +55,7 @@ class Context:
 
     def __init__(self) -> None:
         arena, start = ARENA_MEGABYTES * 2**20, FIRST_ARENA
-        self._memory = mmap.mmap(-1, EXCHANGE + 8 * EXCHANGE_WORDS, access=mmap.ACCESS_COPY)
+        self._memory = mmap.mmap(-1, ROOTS + 8 * ROOT_WORDS, access=mmap.ACCESS_COPY)
         self._words = (ctypes.c_int64 * len(FIELDS)).from_buffer(self._memory)
         self.address = ctypes.addressof(self._words)
         bounds = {

@@ -243,7 +243,10 @@ class _Walk:
             yield from (cls.__bases__, str(jitted.struct), jitted.jit_methods, jitted.jit_props)
             return
         yield from (type(cls), cls.__bases__)
-        yield {name: value for name, value in vars(cls).items() if name not in _BOOKKEEPING}
+        members = {name: value for name, value in vars(cls).items() if name not in _BOOKKEEPING}
+        if getattr(members.get("__setattr__"), "__module__", "") == "sim.kit.objects":
+            del members["__setattr__"]  # Loading the game added it, so it is no edit of the author's.
+        yield members
         try:
             yield inspect.get_annotations(cls, eval_str=True)
         except Exception:

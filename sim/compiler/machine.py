@@ -1,10 +1,9 @@
-"""Finding a function's machine code, in memory, the cache or the compiler, and calling it.
+"""Finding a function's machine code, in memory, the cache or the compiler.
 
 There are two keys. A fingerprint of all that the function reaches spares translating it. A hash of its
 translation spares assembling it, and is all there is for a function that cannot be fingerprinted.
 """
 
-import ctypes
 import functools
 import hashlib
 import sys
@@ -21,7 +20,6 @@ import llvmlite.binding as llvm
 from sim import kit
 from sim.compiler import assembly, cache, fingerprint
 from sim.compiler.cache import MachineCode
-from sim.compiler.context import Context
 from sim.compiler.helper_calls import SYMBOL_PREFIX
 from sim.compiler.world import Argument, World
 from sim.kit.words import code_of_word
@@ -32,14 +30,6 @@ if TYPE_CHECKING:
 
 _lock = threading.RLock()
 _loaded: dict[bytes, tuple[int, Any]] = {}  # Each address, with the linker that owns its memory.
-
-
-class Failed(Exception):
-    """Compiled code raised. Repeat the step as plain Python to learn why, or else look up `limit`."""
-
-    def __init__(self, limit: int) -> None:
-        super().__init__(limit)
-        self.limit = limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +45,15 @@ class Task:
     @cached_property
     def key(self) -> str | None:
         world = self.world
-        facts = (world.checked, world.state, world.rules, dict(world.tables), dict(world.words), world.turns)
+        facts: tuple[Any, ...] = (
+            world.checked,
+            world.state,
+            world.rules,
+            dict(world.tables),
+            dict(world.words),
+            world.turns,
+        )
+        facts += (world.catalog.key, world.writers) if world.catalog else ()
         with suppress(fingerprint.Opaque):
             return _key(
                 fingerprint.fingerprint(self.function, self.arguments, facts, self.gives_move, self.label)
@@ -67,6 +65,14 @@ class Task:
 
         with _lock:
             return translate(self.function, self.arguments, self.world, self.gives_move, self.label)
+
+
+def heap_types(world: World) -> Any:
+    """The `HeapTypes` of a game whose state has objects."""
+    from sim.compiler.translate.kernel import inferred
+
+    with _lock:
+        return inferred(world)
 
 
 def is_cached(task: Task) -> bool:
@@ -98,23 +104,6 @@ def _assembled(translation: "Translation") -> MachineCode:
         machine = MachineCode(*interruptibly(lambda: assembly.assemble(translation.text)))
         cache.write(key, machine)
     return replace(machine, words=translation.words)
-
-
-def invoke(address: int, *arguments: int, context: Context | None = None) -> int:
-    """Call compiled code with whole numbers and addresses. Other threads run meanwhile.
-
-    A game that has paused must go on with the same `context`.
-    """
-    result, context = ctypes.c_int64(), context or Context()
-    context.clear()
-    if _prototype(len(arguments))(address)(ctypes.byref(result), context.address, *arguments):
-        raise Failed(context.limit_met)
-    return result.value
-
-
-@functools.cache
-def _prototype(count: int) -> Any:
-    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * count)
 
 
 def _key(content: bytes) -> str:

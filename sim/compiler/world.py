@@ -21,4 +21,9 @@ class World:
     questions: dict[int, Any] = field(
         default_factory=dict
     )  # What that has been found to ask, once translated.
+    # For a game whose state has objects: its constants; the functions that may store in it, each with its
+    # arguments and its `turns`; and once those are translated, the types that they store and their code.
+    catalog: Any = None
+    writers: tuple[Any, ...] = ()
+    inferred: list[Any] = field(default_factory=list)
     helpers: Helpers = field(default=None)  # type: ignore[assignment]  # Compiles the author's Numba code.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sim import kit
 from sim.compiler.context import Context
 from sim.compiler.world import Argument, World
-from sim.engine import asking
+from sim.engine import asking, observation
 from sim.engine.bridge import on_demand
 from sim.engine.bridge.kernel import Kernel
 from sim.engine.experiment import Experiment
@@ -183,16 +183,38 @@ class RuleFunctions:
             key: name for name, option in game.options.items() if option.row for key in (option.row, name)
         }
         turns = (asking.play_by_asking(game), [*self._own, WHOLE, DICE]) if game.asks else None
-        self.world = World(
+        self._world = World(
             game.source.checked,
             game.state_shape,
             game.rules_shape,
             tables,
             dict(words),
             turns,
+            catalog=game.catalog,
             helpers=on_demand,
         )
         self._strategies: dict[tuple[Strategy, Source, bool], RuleFunction | StrategyKernel] = {}
+
+    @cached_property
+    def world(self) -> World:
+        """Which functions store in a game's objects depends on whether its moves have names."""
+        return self._world_with(self.naming) if self.game.catalog and self.naming else self._numbered_world
+
+    @cached_property
+    def _numbered_world(self) -> World:
+        return self._world_with(None)
+
+    def _world_with(self, naming: Any) -> World:
+        game, world = self.game, self._world
+        if not game.catalog:
+            return world
+        if game.asks:
+            writers = [(*world.turns, world.turns)]
+        else:
+            play = asking.taking_names(naming, game.part("play")) if naming else game.part("play")
+            writers = [(game.setup, [*self._own, DICE], None), (play, [*self._own, WHOLE, DICE], None)]
+        writers += [(game.redeal, [*self._own, WHOLE, DICE], None)] if game.redeal else []
+        return replace(world, writers=tuple(writers), inferred=[])
 
     def _of_game(
         self, label: str, function: Any, *others: Argument, gives_move: bool = False
@@ -203,7 +225,7 @@ class RuleFunctions:
 
     @cached_property
     def _numbered_moves(self) -> RuleFunction:
-        return self._of_game("moves", self.game.part("moves"), LEGAL)
+        return RuleFunction("moves", self.game.part("moves"), [*self._own, LEGAL], self._numbered_world)
 
     @cached_property
     def naming(self) -> Any:
@@ -252,6 +274,13 @@ class RuleFunctions:
         if not self.game.redeal:
             return _idle(_no_redeal, WHOLE, DICE)
         return self._of_game("redeal", self.game.redeal, WHOLE, DICE)
+
+    @cached_property
+    def digest(self) -> RuleFunction:
+        """`digest(state, rules, seat)` hashes what a seat sees of a state's objects. See `library.heap`."""
+        translated = observation.compiled_digest(self.game)
+        world = replace(self._world, turns=None)
+        return RuleFunction("digest", observation.digest, [*self._own, WHOLE], world, True, translated)
 
     @cached_property
     def card_played(self) -> RuleFunction:

@@ -3,14 +3,15 @@
 from itertools import accumulate, chain
 from typing import Any
 
-from sim.compiler.context import PAUSE_ROOM, Context
+from sim.compiler.context import Context
 from sim.engine import labels, loop, rule_functions
 from sim.engine.experiment import Experiment
 from sim.engine.match import Ban, Chair, Match, context_of
 from sim.engine.patterns import fits
 from sim.engine.player import Player
-from sim.kit import asking, bits, layout, secrets, views
+from sim.kit import asking, bits, heap, layout, secrets, views
 from sim.kit.dice import mix
+from sim.kit.graph import ObjectGraph
 from sim.kit.primitives import resize, word
 from sim.kit.search import COPIES, MOST_MOVES_IN_A_TURN, SECRETS
 from sim.loading import visibility
@@ -30,13 +31,18 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     match.rules = views.clone(experiment.rules_record)
     match.blank = layout.blank(game.state_shape, seats)
     match.blank._memory.cards = match.rules._memory.cards
+    if game.catalog:
+        match.blank._memory.graph = ObjectGraph(game.state_shape, game.catalog.numbers)
     match.blank.players, match.blank._between_turns = seats, asking.BEFORE_SETUP if game.asks else 0
     resize(match.blank.role, seats)
-    match.state, match.state_size = _new_state(match, compiled), game.state_shape.size
+    match.state, match.state_size = new_state(match, compiled), game.state_shape.size
     match.keeps_options = compiled and game.asks
     match.keeps_secrets, match.secrets = game.asks and experiment.searches, views.new(SECRETS)
     if match.keeps_secrets:
         _ready_secrets(match, compiled)
+        if game.catalog:
+            match.secrets.has_objects, match.secrets.rules = True, match.rules
+            match.secrets.digest = rule_functions.functions_of(experiment).digest.bound_to(context)
     # A search for secrets compares whole states, so no room in them may hold what an earlier game left.
     lines: Any = layout.lines_in_use(match.blank) if compiled and not match.keeps_secrets else []
     match.blank_lines = _row_of(lines)
@@ -62,15 +68,15 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     return match
 
 
-def _new_state(match: Match, compiled: bool) -> Any:
-    """A blank state. For compiled play it has room after its own bytes for a paused turn."""
-    return views.clone(match.blank, PAUSE_ROOM if compiled and match.blank._between_turns else 0)
+def new_state(match: Match, compiled: bool) -> Any:
+    """A blank state. For compiled play it has room after its own bytes for a paused turn and for its heap."""
+    return views.clone(match.blank, heap.SPARE if compiled else 0)
 
 
 def _ready_secrets(match: Match, compiled: bool) -> None:
     kept = match.secrets
     kept.state_size, kept.real = match.state_size, match.state
-    kept.start, kept.latest, kept.trial = (_new_state(match, compiled) for _ in range(3))
+    kept.start, kept.latest, kept.trial = (new_state(match, compiled) for _ in range(3))
     kept.table_offset = match.blank._shape.members["ending"][0]
     kept.answers = layout.scratch("q", secrets.FIELDS * (MOST_MOVES_IN_A_TURN + 2))
     runs = [list(chain(*visibility.visible_bytes(match.blank, seat))) for seat in range(match.blank.players)]
@@ -150,7 +156,7 @@ def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool)
     search.max_turns, search.has_score = match.max_turns, match.has_score
     search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
     for number in range(COPIES):
-        search.copies[number] = _new_state(match, compiled)
+        search.copies[number] = new_state(match, compiled)
     return search
 
 

@@ -3,34 +3,68 @@
 import collections
 import dataclasses
 import enum
+import inspect
+import sys
 import types
 import typing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from sim.errors import GameError
 from sim.kit import shapes
+from sim.kit.codes import is_frozen
 from sim.kit.fields import Field
 from sim.kit.mappings import SMALL_KEYS, Counter, DefaultDict, Dict, Set
 from sim.kit.sequences import Array, List
 from sim.kit.shapes import Scalar, Shape
 from sim.kit.state import Row
-from sim.kit.views import Function, Record, members_of
+from sim.kit.vector import Lanes
+from sim.kit.views import Function, Record, View, members_of
 
 ROOM = 256  # Of a list, a dict or a set.
 NESTED_ROOM = 64  # Of one that holds lists or records, and of each list within another.
 _SIMPLE = {int: shapes.INT, float: shapes.FLOAT, bool: shapes.BOOL, str: shapes.TEXT}
+_FLAT_CONTAINERS = (list, set, dict, collections.Counter, collections.defaultdict)
+_ANY_OBJECT = (
+    *(*_FLAT_CONTAINERS, tuple, frozenset, collections.deque, collections.abc.Callable),
+    *(types.UnionType, typing.Union, typing.Literal, Any, object, type, type(None)),
+)
+_NOT_KEPT = sys.stdlib_module_names - {"__main__"} | {"numpy", "pandas"}  # Nor are their other classes.
 _MOST_FLAGS = 8
 _FEW_KEYS = 8  # So few are found sooner by a search than by hashing.
 
 
-def resolved(field: Field, nested: bool = False) -> Field:
-    """The same field, with every Python type in it put as a shape, a record or another field."""
+@dataclass(frozen=True)
+class Usage:
+    """What a game's code does with its fields and classes, by name. `sim.loading.aliases` reads it."""
+
+    made: frozenset[str]  # The classes that are called other than to fill a field at once.
+    assigned: frozenset[str]  # The fields that are assigned to, or whose items are.
+    rebound: frozenset[str]  # Those that are given what may not be new, or whose items are reordered.
+    shared: frozenset[str]  # Those that are given, or that give, what goes on having another name.
+    stored: frozenset[str]  # Those that are put into a container, and are also replaced.
+    heaps: frozenset[str]  # Those that `heapq` is used on, which needs a real list.
+
+
+@dataclass(frozen=True, eq=False)
+class BoxedField(Field):
+    annotation: Any = None
+
+
+def resolved(field: Field, nested: bool = False, where: str = "", usage: Usage | None = None) -> Field:
+    """The same field, with every Python type in it put as a shape, a record or another field.
+
+    A field of a state has its `usage`, and is boxed if it cannot lie flat. `where` is such as "State.deck".
+    """
     of = field.of
     origin, arguments = typing.get_origin(of), typing.get_args(of)
     if isinstance(of, Field):
-        return replace(field, of=resolved(of, nested))
+        return replace(field, of=resolved(of, nested, where, usage))
+    if usage and _needs_box(of, where.rpartition(".")[2], usage):
+        return replace(field, of=BoxedField(shapes.boxed(where, is_list(of)), annotation=of))
+    if usage and isinstance(of, type) and issubclass(of, Record) and not value_shape(of):
+        return replace(field, of=with_usage(of, usage))
     if any(of is each for each in (int, float, bool, Function)) or isinstance(of, Shape):
         return field
     if shape := value_shape(of):
@@ -51,8 +85,83 @@ def resolved(field: Field, nested: bool = False) -> Field:
         cls = {collections.Counter: Counter, collections.defaultdict: DefaultDict if numbers else Dict}
         return replace(field, of=_keyed(cls.get(origin, Dict), key, value, length, counts))
     if isinstance(of, type) and dataclasses.is_dataclass(of) and not issubclass(of, Record):
-        return replace(field, of=record_class(of))
+        return replace(field, of=with_usage(record_class(of), usage) if usage else record_class(of))
     return field
+
+
+@cache
+def with_usage(cls: type, usage: Usage) -> type:
+    """The same record, as a part of the state of a game that uses its fields in this way."""
+    return type(cls.__name__, (cls,), {"_usage": usage})
+
+
+def is_list(annotation: Any) -> bool:
+    return (typing.get_origin(annotation) or annotation) is list
+
+
+@cache
+def hints_of(cls: type) -> dict[str, Any]:
+    """Its annotations. One that names what is imported only for a type checker says nothing."""
+    try:
+        return typing.get_type_hints(cls)
+    except NameError:
+        return {}
+
+
+def _needs_box(of: Any, name: str, usage: Usage) -> bool:
+    """Whether a field of this name and type may hold what has another name too, or is of several types."""
+    cls, arguments = typing.get_origin(of) or of, typing.get_args(of)
+    if isinstance(of, Shape) or _is_kits(of) or _is_flat_value(of):
+        return False
+    if cls in _FLAT_CONTAINERS and arguments:
+        if not all(_is_flat_value(each) or _is_kits(each) for each in arguments):
+            return True
+        has_no_default = cls is collections.defaultdict and arguments[1] not in (int, float)
+        return has_no_default or name in usage.stored | (usage.heaps if cls is list else usage.shared)
+    if isinstance(of, type) and dataclasses.is_dataclass(of):
+        return not _is_flat_record(of, name, usage)
+    return cls in _ANY_OBJECT or getattr(cls, "__module__", "").partition(".")[0] not in _NOT_KEPT
+
+
+def _is_kits(of: Any) -> bool:
+    return isinstance(of, Field) or (
+        isinstance(of, type) and (issubclass(of, View) or of in (Lanes, Function))
+    )
+
+
+def _is_flat_value(of: Any, within: tuple[Any, ...] = ()) -> bool:
+    """A frozen dataclass is not, if it may hold itself, or if a subclass's object may stand in its place."""
+    parts = typing.get_args(of) if typing.get_origin(of) is not typing.Literal else ()
+    if isinstance(of, type) and (is_frozen(of) or hasattr(of, "_fields")):
+        if of in within or _has_subclass(of):
+            return False
+        parts = tuple(typing.get_type_hints(of).values())
+    inner = (part for part in parts if part is not type(None))
+    return all(_is_flat_value(part, (*within, of)) for part in inner) and value_shape(of) is not None
+
+
+def _has_subclass(cls: type) -> bool:
+    return any(not issubclass(subclass, Record) for subclass in cls.__subclasses__())
+
+
+def _is_flat_record(cls: Any, name: str, usage: Usage) -> bool:
+    has_own_code = hasattr(cls, "__post_init__") or not all(map(is_generated, (cls.__init__, cls.__eq__)))
+    if is_frozen(cls) or has_own_code or _has_subclass(cls) or _holds_itself(cls, ()):
+        return False
+    if cls.__name__ in usage.made or name in usage.rebound:
+        return False
+    hints = hints_of(cls)
+    return name not in usage.assigned or not any(_needs_box(hints[each], each, usage) for each in hints)
+
+
+def _holds_itself(cls: Any, within: tuple[Any, ...]) -> bool:
+    records = (hint for hint in hints_of(cls).values() if dataclasses.is_dataclass(hint))
+    return cls in within or any(_holds_itself(record, (*within, cls)) for record in records)
+
+
+def is_generated(method: Any) -> bool:
+    """Whether `dataclass` wrote it."""
+    return inspect.isfunction(inner := inspect.unwrap(method)) and inner.__code__.co_filename == "<string>"
 
 
 def _is_value(field: Field) -> bool:

@@ -67,6 +67,7 @@ class Step:
 
     earlier: "Step | None"
     state: bytes
+    objects: Any  # A snapshot of them, if the state has any.
     dice: int
     answer: Any
 
@@ -90,6 +91,7 @@ class _Run(greenlet):
     state: Any
     dice: Any
     thread: threading.Thread  # Not its number, which a later thread may be given again.
+    graph: Any
 
 
 def waiting(state: Any) -> Paused:
@@ -199,18 +201,26 @@ def carry_on(function: Callable[..., None], state: Any, rules: Any, move: int, d
     Between turns it is called afresh. Otherwise it goes on with the answer that `move` stands for.
     """
     if state._between_turns:
-        _take(Step(None, _bytes_of(state), dice.position, None), _new_run(function, state, rules, dice), dice)
+        if state._memory.graph:
+            state._memory.graph.forget()
+        _take(_step_from(None, state, dice, None), _new_run(function, state, rules, dice), dice)
         return
     paused = waiting(state)
     if move not in paused.answers:
         raise ValueError(f"that answer was not offered to the question {paused.question!r}")
-    step, run = Step(paused.step, _bytes_of(state), dice.position, paused.answers[move]), paused.run
-    if run is not None and run.state._memory is state._memory and run.thread is threading.current_thread():
+    step, run = _step_from(paused.step, state, dice, paused.answers[move]), paused.run
+    if run is not None and _is_under_way(run, state._memory):
         paused.run = None
     else:
         run = _new_run(function, state, rules, dice)
         _retrace(step, run)
     _take(step, run, dice)
+
+
+def _is_under_way(run: _Run, memory: views.Memory) -> bool:
+    """Whether its variables name this very state's parts. Copying onto a state gives it other objects."""
+    is_here = run.state._memory is memory and run.graph is memory.graph
+    return is_here and run.thread is threading.current_thread()
 
 
 def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -> _Run:
@@ -220,7 +230,7 @@ def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -
     memory.idle = None
     own_dice = dice if dice._draws_left else own_dice  # A script is followed in place.
     run = _Run(lambda _: function(own, rules, own_dice))
-    run.state, run.dice, run.thread = own, own_dice, threading.current_thread()
+    run.state, run.dice, run.thread, run.graph = own, own_dice, threading.current_thread(), memory.graph
     return run
 
 
@@ -239,12 +249,11 @@ def _steps_to(last: Step | None) -> list[Step]:
 
 def _retrace(step: Step, run: _Run) -> None:
     """Take all the steps before this one, and put the state back as it was."""
-    data = run.state._memory.cast["B"]
     with listening(None):
         for each in _steps_to(step.earlier):
-            data[: len(each.state)] = each.state
+            restore(each, run.state)
             _take(each, run, run.dice)
-    data[: len(step.state)] = step.state
+    restore(step, run.state)
 
 
 def _take(step: Step, run: _Run, dice: Any) -> None:
@@ -253,10 +262,21 @@ def _take(step: Step, run: _Run, dice: Any) -> None:
     dice.position = run.dice.position
     if paused is not None:
         paused.step, paused.run = step, run
+        if run.graph:  # The objects that this stretch has made are numbered before a redeal can move them.
+            run.graph.snapshot(run.state._memory)
     elif run.dead:
         run.state._memory.idle = None if run.dice is dice else (run.state, run.dice)
     run.state._memory.paused = paused
 
 
-def _bytes_of(state: Any) -> bytes:
-    return bytes(state._memory.cast["B"][: state._shape.size])
+def _step_from(earlier: Step | None, state: Any, dice: Any, answer: Any) -> Step:
+    memory = state._memory
+    objects = memory.graph and memory.graph.snapshot(memory)
+    return Step(earlier, bytes(memory.cast["B"][: state._shape.size]), objects, dice.position, answer)
+
+
+def restore(step: Step, state: Any) -> None:
+    """Put a state back as it was when this step began."""
+    state._memory.cast["B"][: len(step.state)] = step.state
+    if step.objects:
+        state._memory.graph.restore(step.objects, state._memory)

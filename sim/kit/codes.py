@@ -79,6 +79,12 @@ def names_itself(answer: Any) -> bool:
     return (isinstance(answer, tuple) or is_frozen(kind)) and kind.__str__ is not object.__str__
 
 
+def label_of(thing: Any) -> str:
+    """What an object of an author's class is called: its `name` if that is a word, or else its class's."""
+    name = getattr(thing, "name", None)
+    return name if type(name) is str else type(thing).__name__
+
+
 def name_of(answer: Any) -> str:
     """An answer in words: `Witch`, `hold`, `none`, or for a tuple `buy.Witch`."""
     if names_itself(answer):

@@ -13,8 +13,9 @@ from sim.errors import BadInput, GameError
 from sim.kit import shapes, views
 from sim.kit.annotations import dataclass_default, resolved
 from sim.kit.fields import Field
+from sim.kit.heap import BOX_BASE
 from sim.kit.options import Option
-from sim.kit.primitives import LINE, resize, word
+from sim.kit.primitives import LINE, resize, set_word, word
 from sim.kit.sequences import MOST_MOVES, Array, Legal, List, PerSeat, Table
 from sim.kit.shapes import Shape, Struct
 from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
@@ -35,8 +36,8 @@ _SIMPLE = {
     views.Function: shapes.FUNCTION,
 }
 _ADVICE = (
-    "A field is an int, a float, a bool, a str, an enum or a dataclass; a list, dict, set or tuple that says "
-    "what it holds, such as list[int]; kit.PerSeat; or is set to kit.array(size) or kit.pile(most)"
+    "A field is an int, a float, a bool, a str, an enum or a class of your own; a list, dict, set or tuple, "
+    "such as list[int]; kit.PerSeat; or is set to kit.array(size) or kit.pile(most)"
 )
 # A game may have fields of its own by these names.
 _MAY_BE_OWN = ("events", "ask", "ask_all", "ask_some", "is_on", "win_team", "show_role", "redeal_roles")
@@ -147,7 +148,11 @@ def fields_of(cls: Any) -> dict[str, Field]:
             fields[name] = Field(int, PerSeat, start=value)
         else:
             fields[name] = Field(annotation or type(value), start=value)
-    return {name: resolved(field) for name, field in fields.items()}
+    usage, engines = getattr(cls, "_usage", None), declared(State) if State in cls.__mro__ else ()
+    return {
+        name: resolved(field, False, f"{cls.__name__}.{name}", None if name in engines else usage)
+        for name, field in fields.items()
+    }
 
 
 def _annotated(field: Field, annotation: Any) -> Field:
@@ -211,6 +216,8 @@ def blank(shape: Struct, players: int) -> Any:
     """A record as it is before set-up: each field at its starting value, and a place for each player."""
     record = views.new(shape)
     _begin(record, Field(), players)
+    for offset in shapes.boxes_in(shape):
+        set_word(record, offset + BOX_BASE, -offset)
     return record
 
 
@@ -219,7 +226,7 @@ def _begin(view: Any, field: Field, players: int) -> None:
         for name, member in fields_of(view._shape.cls).items():
             if shapes.is_place(view._shape.members[name][1]):
                 _begin(getattr(view, name), member, players)
-            elif member.start is not None:
+            elif member.start is not None and not shapes.boxes_in(view._shape.members[name][1]):
                 _start(f"{view._shape.cls.__name__}.{name}", setattr, view, name, member.start)
     if view._pythonic:
         if field.start is not None and not isinstance(field.start, int | float):
@@ -230,7 +237,7 @@ def _begin(view: Any, field: Field, players: int) -> None:
         if shapes.is_place(view._shape.item):
             for item in view:
                 _begin(item, field.of if isinstance(field.of, Field) else field, players)
-        elif field.start is not None:
+        elif field.start is not None and not shapes.boxes_in(view._shape):
             _start("an array", view.fill, field.start)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.kit import views
+from sim.kit import shapes, views
 
 LINE = 64
 
@@ -37,6 +37,8 @@ def copy(source: Any, target: Any, size: int) -> None:
     """Copy `size` bytes, for code that knows only the common start of a game's state."""
     target._memory.bytes[:size] = source._memory.bytes[:size]
     target._memory.paused = source._memory.paused
+    if graph := source._memory.graph:
+        graph.copy(source._memory, target._memory)
 
 
 def copy_line(source: Any, target: Any, offset: int) -> None:
@@ -100,6 +102,9 @@ def swap_slots(sequence: Any, first: int, second: int) -> None:
         raise TypeError(views.READ_ONLY)
     size, start = sequence._shape.item.size, sequence._offset + sequence._shape.start
     data, one, other = sequence._memory.cast["B"], start + first * size, start + second * size
+    objects = sequence._memory.objects
+    for at in shapes.boxes_in(sequence._shape.item):
+        objects[one + at], objects[other + at] = objects.get(other + at), objects.get(one + at)
     held = bytes(data[one : one + size])
     data[one : one + size] = data[other : other + size]
     data[other : other + size] = held

@@ -10,7 +10,7 @@ from sim.kit.fields import array
 from sim.kit.primitives import call, is_same, require
 from sim.kit.secrets import Secrets, copy_state
 from sim.kit.sequences import Array, Legal
-from sim.kit.state import LOST, MOST_SEATS, TIMED_OUT, WON
+from sim.kit.state import LOST, MOST_SEATS, TIMED_OUT, WON, Rules
 from sim.kit.views import Function, Record
 
 COPIES = 4
@@ -18,7 +18,14 @@ MOST_MOVES_IN_A_TURN = 10_000
 _ANY = layout.shape_of(Dice)  # For what is only passed on, any record will do.
 _STATE, _NUMBERS = shapes.link(layout.state_shape()), shapes.link(layout.scratch_shape("q"))
 SECRETS = layout.shape_of(
-    Secrets, real=_STATE, start=_STATE, latest=_STATE, trial=_STATE, answers=_NUMBERS, runs=_NUMBERS
+    Secrets,
+    real=_STATE,
+    start=_STATE,
+    latest=_STATE,
+    trial=_STATE,
+    answers=_NUMBERS,
+    runs=_NUMBERS,
+    rules=shapes.link(layout.shape_of(Rules)),
 )
 
 

@@ -12,14 +12,16 @@ from typing import Any
 from sim.kit.asking import BEFORE_TURN, PAUSE, PAUSE_WANTED
 from sim.kit.codes import code_of
 from sim.kit.dice import Dice
+from sim.kit.heap import copy_heap
 from sim.kit.primitives import call, copy, same_bytes, word
 from sim.kit.sequences import Legal
-from sim.kit.views import Record
+from sim.kit.views import Function, Record
 
 # What is noted of each step of the turn. Step 0 begins it, and each of the others is an answer.
 MOVE, SEAT, SECRET, DICE, LEADS, IS_OPEN, GUESS, FIELDS = range(8)
 RUN = 3  # Each run of bytes that a seat can see is its offset, its size, and the offset of its count or 0.
 NOWHERE = -1
+ALL_SEEING = -1  # Stands for a seat from which nothing is hidden.
 OPEN_TRIES = 12  # For another answer that fits.
 DEAL_TRIES, FEWEST_FITS = 16, 3  # A step suits a redeal if so many tries give so many fits.
 MOST_TRIES = 64
@@ -29,6 +31,7 @@ _PAUSE_CODE = code_of(PAUSE)
 
 def copy_state(source: Any, target: Any, size: int) -> None:
     copy(source, target, size + source._paused_bytes)
+    copy_heap(source, target, size)
 
 
 class Secrets(Record):
@@ -43,6 +46,11 @@ class Secrets(Record):
     trial: Any  # and one to try other answers in.
     table_offset: int  # Where the fields begin that asking alone does not change.
     answers: Any
+    # The bytes of objects cannot be compared. If the state has any, this gives a hash of what a seat sees.
+    has_objects: bool
+    digest: Function
+    rules: Any
+    latest_digest: int
     runs: Any  # What each seat can see. It begins with where each seat's runs start, and where the last end.
 
     # How to imagine the game. It is worked out once for each decision.
@@ -72,6 +80,9 @@ class Secrets(Record):
         size = self.state_size - self.table_offset
         waits = self.keepers != 0 and same_bytes(state, self.latest, self.table_offset, size)
         copy(state, self.latest, self.state_size)
+        if self.has_objects:
+            digest = call(self.digest, state, self.rules, ALL_SEEING)
+            waits, self.latest_digest = waits and digest == self.latest_digest, digest
         return not waits
 
     def are_kept_from(self, seat: int) -> bool:
@@ -218,6 +229,10 @@ class Secrets(Record):
             size = runs[at + 1] * (word(self.real, runs[at + 2]) if runs[at + 2] else 1)
             if not same_bytes(self.real, self.trial, runs[at], size):
                 return False
+        if self.has_objects and call(self.digest, self.real, rules, seat) != call(
+            self.digest, self.trial, rules, seat
+        ):
+            return False
         # A list of moves begins with its length, so equal bytes mean equal lists.
         return self._offer(hooks, rules) and same_bytes(
             self.legal, self.real_legal, 0, 8 + 8 * len(self.legal)

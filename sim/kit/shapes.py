@@ -70,6 +70,30 @@ class Link(Shape):
     target: Shape
 
 
+@dataclass(frozen=True, eq=False)
+class Boxed(Shape):
+    """Any Python value, such as an object or a list of them. `sim.kit.heap` says how it is compiled."""
+
+    name: str  # Of its field, as in "State.units".
+    holds_list: bool  # Whether it is declared as a list, so that a list which is assigned to it is copied.
+
+
+@cache
+def boxed(name: str, holds_list: bool) -> Boxed:
+    return Boxed(24, 8, name, holds_list)
+
+
+@cache
+def boxes_in(shape: Shape) -> tuple[int, ...]:
+    """The offset of each `Boxed` part."""
+    if isinstance(shape, Struct):
+        return tuple(start + at for start, member in shape.members.values() for at in boxes_in(member))
+    if isinstance(shape, Series) and (inner := boxes_in(shape.item)):
+        starts = range(shape.start, shape.start + shape.capacity * shape.item.size, shape.item.size)
+        return tuple(start + at for start in starts for at in inner)
+    return (0,) if isinstance(shape, Boxed) else ()
+
+
 def scalar(
     code: str, choices: tuple[str, ...] = (), *, enum: Any = None, table: Any = None, text: Any = None
 ) -> Scalar:

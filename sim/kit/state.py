@@ -60,8 +60,8 @@ class Events(Record):
 class State(Record):
     """Everything that changes in a game. Fields start at 0, or at the value that they are given."""
 
-    # For a game that asks. `sim.kit.asking` says what they hold.
-    _header = ("_paused_bytes", "_between_turns", "_question", "_secret", "_turn_began")
+    # For a game that asks. `sim.kit.asking` says what they hold, but for the last: see `sim.kit.heap`.
+    _header = ("_paused_bytes", "_between_turns", "_question", "_secret", "_turn_began", "_heap_bytes")
 
     # For a game with `kit.roles`. `sim.kit.roles` fills them in.
     _sides: ClassVar[Any] = None  # For each role and team, a bit for each role that belongs to it.

@@ -54,6 +54,7 @@ class Memory:
             "?": data.cast("?"),
         }
         self.objects: dict[int, Any] = {}
+        self.graph: Any = None  # The `ObjectGraph` of a state that has `Boxed` fields.
         self.frozen = False
         self.cards: dict[Any, scalars.Cards] = _NO_CARDS  # By each table's name, and by its class of row.
         self.paused: Any = None  # In plain play, the turn that has stopped at a question,
@@ -121,7 +122,7 @@ def starting_value(field: Declaration, shape: Shape) -> Any:
 
 def new(shape: Shape, spare: int = 0) -> Any:
     """A view of fresh, zeroed memory, with `spare` bytes after it."""
-    return load(shape, Memory(shape.size + spare), 0)
+    return load(shape, Memory(shape.size + spare, mostly_unused=spare > 0), 0)
 
 
 def address(view: View) -> int:
@@ -141,6 +142,8 @@ def clone(view: View, spare: int = 0) -> Any:
     copy = new(view._shape, spare)
     _copy_bytes(view, copy)
     copy._memory.cards, copy._memory.paused = view._memory.cards, view._memory.paused
+    if (graph := view._memory.graph) and graph.shape is view._shape:
+        graph.copy(view._memory, copy._memory)
     return copy
 
 
@@ -264,6 +267,9 @@ def _write_whole(shape: Shape, memory: Memory, offset: int, value: Any) -> None:
     elif isinstance(shape, Bundle):
         for (at, inner), item in zip(shape.items, _items_for(shape, value), strict=True):
             store(inner, memory, offset + at, item)
+    elif isinstance(shape, shapes.Boxed):
+        held = memory.objects.get(offset)
+        memory.objects[offset] = memory.graph.as_declared(value, held, shape) if memory.graph else value
     elif shape is LANES:
         memory.bytes[offset : offset + 64].view(np.int64)[:] = value.values
     else:
@@ -307,6 +313,10 @@ def assign(owner: Any, key: Any, value: Any) -> None:
     memory, offset, kept = old._memory, old._offset, clone(old)
     del inner[key]
     _leave(old, kept._memory, offset)
+    for view in memory.graph.held_views() if memory.graph else ():
+        is_within = 0 <= view._offset - offset < old._shape.size
+        if view._memory is memory and is_within and view._shape in shapes.places_within(old._shape):
+            _leave(view, kept._memory, offset)
     replace(load(old._shape, memory, offset), value)
 
 
@@ -323,6 +333,12 @@ def _leave(view: Any, kept: Memory, start: int) -> None:
     view._inner.clear()
     for name in fields:
         del vars(view)[name]
+
+
+def move(view: Any, memory: Memory, offset: int) -> None:
+    """Make a view show another place."""
+    if view._memory is not memory or view._offset != offset:
+        object.__setattr__(view, "__dict__", {"_memory": memory, "_offset": offset, "_inner": {}})
 
 
 def item_of(sequence: Any, index: int) -> Any:

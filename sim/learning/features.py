@@ -78,6 +78,8 @@ class _FeatureLister:
     def at(self, part: Part, name: str, guards: tuple[Guard, ...]) -> Iterator[Feature]:
         if len(guards) > 2:
             return
+        if isinstance(part.shape, shapes.Boxed):
+            return
         if not shapes.is_place(part.shape):
             if part.is_seen_by(self.seat):
                 yield from self._value(part.shape, part.offset, name, guards)

@@ -3,20 +3,23 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from sim import kit
+from sim.compiler.catalog import Catalog
 from sim.errors import BadInput, GameError
-from sim.kit import layout, secret_roles
+from sim.kit import layout, objects, secret_roles, shapes
+from sim.kit.annotations import with_usage
 from sim.kit.fields import Field
 from sim.kit.options import Option
 from sim.kit.roles import Roles, state_with
 from sim.kit.state import MOST_SEATS, Players
+from sim.loading import aliases, visibility
 from sim.loading import source as sources
-from sim.loading import visibility
 from sim.loading.source import Source
 from sim.text import names
 from sim.text.commands import Command
@@ -95,13 +98,17 @@ class Game:
 
     @property
     def setup(self) -> Any:
-        """The set-up, after the seats have looked at their roles. None if there is nothing to do."""
-        own = self.part("setup") if self.has("setup") else None
-        if not self.secret_roles:
+        """The set-up, after objects are made and seats see their roles. None if there is nothing to do."""
+        own, has_secret_roles = self.part("setup") if self.has("setup") else None, self.secret_roles
+        make_objects = objects.starter(self.state_shape) if self.catalog else None
+        if not (has_secret_roles or make_objects):
             return own
 
         def setup(state: Any, rules: Any, dice: Any) -> None:
-            secret_roles.look(state)
+            if make_objects is not None:
+                make_objects(state)
+            if has_secret_roles:
+                secret_roles.look(state)
             if own is not None:
                 own(state, rules, dice)
 
@@ -137,6 +144,7 @@ class Game:
         self.fewest, self.most, self.usual = count.fewest, count.most, count.usual
 
         self._read_roles()
+        state = self._with_objects(state)
         own_fields = layout.fields_of(state)
         if isinstance(getattr(self.module, "ROLES", None), Roles):
             state = state_with(state, self.dealt)
@@ -161,10 +169,24 @@ class Game:
         self.fields: Mapping[str, Field] = layout.fields_of(state)
         # The engine redeals the roles itself.
         self.needs_redeal = any(map(layout.is_secret, own_fields.values()))
+        self.needs_redeal |= bool(self.catalog and any(map(objects.sights_of, self.catalog.classes)))
         self.has_secrets = self.needs_redeal or self.secret_roles
         self.state_shape = layout.state_shape(state, self.most, events, self.roles)
         self.rules_shape = layout.shape_of(rules, self.most)
         visibility.refuse_ownerless(self.state_shape)
+
+    def _with_objects(self, state: type) -> type:
+        """The State, with a box for each field that cannot lie flat. If it has any, there is a `catalog`."""
+        self.catalog: Catalog | None = None
+        usage = aliases.usage_in(self.source)
+        # A flat field that is put into a list is copied there, unless that list is an object.
+        unstored = with_usage(state, replace(usage, stored=frozenset()))
+        if not shapes.boxes_in(layout.state_shape(unstored, self.most)):
+            return state
+        self.catalog = Catalog(self.module)
+        for cls in filter(objects.is_mutable_dataclass, self.catalog.classes):
+            objects.declare(cls, self.catalog.numbers)
+        return with_usage(state, usage)
 
     def _read_roles(self) -> None:
         given = getattr(self.module, "ROLES", ())

@@ -8,6 +8,8 @@
 | `state.events` | Nobody. They are the designer's counts, and may tell of a secret such as a bluff. |
 
 Anyone can count any pile, list or set, unless it lies in a dict that they cannot see.
+An object is seen by a seat if any path to it is open to that seat. Its own `private` attributes are seen by
+the seat from whose item the shortest of those paths leads.
 Secret roles are private, and so is `roles_seen`, which holds what a seat knows of the others'.
 """
 
@@ -122,6 +124,23 @@ def parts_of(shape: shapes.Struct, players: int) -> list[Part]:
     return list(within(whole(shape)))
 
 
+def boxes_of(shape: shapes.Struct, players: int) -> list[Part]:
+    """The `Boxed` parts. Those of the seats come first, so that an object that they hold is theirs."""
+    boxes = [part for part in parts_of(shape, players) if isinstance(part.shape, shapes.Boxed)]
+    return sorted(boxes, key=lambda part: part.owner is None)
+
+
+def path_to(whole_shape: Any, offset: int, shape: shapes.Shape) -> tuple[str | int, ...]:
+    """The path to the record or the sequence of this shape that lies at this offset."""
+    if whole_shape is shape:
+        return ()
+    if isinstance(whole_shape, shapes.Series):
+        place, rest = divmod(offset - whole_shape.start, whole_shape.item.size)
+        return place, *path_to(whole_shape.item, rest, shape)
+    name, (start, inner) = [each for each in whole_shape.members.items() if each[1][0] <= offset][-1]
+    return name, *path_to(inner, offset - start, shape)
+
+
 def _first_of_each(part: Part) -> Iterator[Part]:
     yield part
     if shapes.is_place(part.shape):
@@ -144,6 +163,8 @@ def visible_bytes(state: Any, seat: int) -> Iterator[tuple[int, int, int]]:
 
 def _runs(part: Part, seat: int) -> Iterator[tuple[int, int, int]]:
     at, shape = part.offset, part.shape
+    if isinstance(shape, shapes.Boxed):  # A digest of the objects is compared in place of their bytes.
+        return
     if part.is_a(Set) or (part.is_a(Dict) and part.is_seen_by(seat)):
         for name, member in part.members().items():
             yield from _runs(member, seat) if name not in ("places", "table") else ()

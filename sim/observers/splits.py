@@ -51,7 +51,8 @@ def _of_seats(name: str, member: str) -> Split:
 
 def _is_simple(part: visibility.Part) -> bool:
     """Whether a field is one value, or a pile of values."""
-    return not shapes.is_place(part.shape.item if part.is_a(kit.Pile) else part.shape)
+    shape = part.shape.item if part.is_a(kit.Pile) else part.shape
+    return not (shapes.is_place(shape) or shapes.boxes_in(shape))
 
 
 @lru_cache(maxsize=64)
@@ -70,7 +71,7 @@ def splits_of(game: Game) -> dict[str, Split]:
                 for key in members
                 if _is_simple(members[key])
             }
-        elif part.is_a(kit.Array) and not shapes.is_place(part.shape.item):
+        elif part.is_a(kit.Array) and _is_simple(part.item(0)) and not shapes.is_place(part.shape.item):
             splits[name] = _of_places(name)
     return splits | {name: _of_function(function) for name, function in game.splitters.items()}
 

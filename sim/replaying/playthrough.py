@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sim.compiler import machine
+from sim.compiler.decoding import with_objects
 from sim.engine import loop, rule_functions
 from sim.engine.compiling import is_compiled, limit_met
 from sim.engine.experiment import Experiment
@@ -15,8 +17,9 @@ from sim.engine.seating import forbid, known_moves, new_match
 from sim.errors import GameError
 from sim.kit import asking, narration, views
 from sim.kit.codes import code_of, name_of
+from sim.kit.heap import SLOT
 from sim.kit.primitives import copy
-from sim.kit.shapes import INT
+from sim.kit.shapes import INT, boxes_in
 from sim.loading.tracebacks import at_line, returning_line, user_error
 from sim.replaying.watchdog import Position, watching
 from sim.results.tally import ENDINGS
@@ -50,7 +53,8 @@ class Playthrough:
     """Until `state.ending` is set: ask for the `legal` moves, let the mover `choose`, and `make` a move.
 
     `state` can always be given to the game's plain functions. In a game that asks, those cannot go on from
-    where compiled code has paused, so the game is played both ways at once, and compiled code chooses.
+    where compiled code has paused, and in one with objects they cannot read its heap. So the game is
+    played both ways at once, and compiled code chooses.
 
     Such a game goes on by itself to the next question, unless it is `stepwise`: then it stops between turns.
     The `listener` is given all that the game tells, with the state as it is just then.
@@ -65,9 +69,10 @@ class Playthrough:
         listener: Callable[[narration.Told, Any], None] | None = None,
     ) -> None:
         self.experiment, self.index, self.stepwise, self.listener = experiment, index, stepwise, listener
-        compiled, asks = is_compiled(experiment), experiment.game.asks
-        self.match = new_match(experiment, compiled and not asks)
-        self.compiled = (new_match(experiment, True) if asks else self.match) if compiled else None
+        compiled = is_compiled(experiment)
+        self._both_ways = experiment.game.asks or bool(experiment.game.catalog)
+        self.match = new_match(experiment, compiled and not self._both_ways)
+        self.compiled = (new_match(experiment, True) if self._both_ways else self.match) if compiled else None
         self.state, self.rules = self.match.state, self.match.rules
         self._naming = rule_functions.functions_of(experiment).naming
         self._begin()
@@ -86,7 +91,10 @@ class Playthrough:
     @property
     def compiled_state(self) -> Any:
         """The state as compiled code has it, if any is playing."""
-        return self.compiled.state if self.compiled else self.state
+        if not (self.compiled and self.experiment.game.catalog):
+            return self.compiled.state if self.compiled else self.state
+        world = rule_functions.functions_of(self.experiment).world
+        return with_objects(self.compiled.state, self.rules, world, machine.heap_types(world))
 
     @property
     def turns(self) -> int:
@@ -164,7 +172,7 @@ class Playthrough:
     def go_to(self, moment: Moment) -> None:
         """Put the state back as it was at a moment of this game. Its bytes may have been changed since."""
         # A paused turn of compiled code, and a search's notes of secrets, come only from making the moves.
-        if self.experiment.game.asks and (self.compiled or self.match.keeps_secrets):
+        if self._both_ways and (self.compiled or self.match.keeps_secrets):
             if self.moves != list(moment.moves[: len(self.moves)]):
                 self._begin()
             elif self._last_stop and self.moves == list(self._last_stop.moves):
@@ -211,13 +219,17 @@ class Playthrough:
             self._plain_step(what, argument)
             return self._compiled_step(what, argument, None)
         # A test may have changed what is hidden, or the mover's dice, to see if the choice stays the same.
-        paused_bytes, real = self.compiled.state._paused_bytes, views.raw(self.compiled.state).copy()
-        views.raw(self.compiled.state)[:] = views.raw(self.state)
+        own, real = self.compiled.state, views.raw(self.compiled.state).copy()
+        paused_bytes, heap_bytes = own._paused_bytes, own._heap_bytes
+        views.raw(own)[:] = views.raw(self.state)
+        for box in boxes_in(own._shape):  # Its objects stay as they are.
+            views.raw(own)[box : box + SLOT] = real[box : box + SLOT]
         views.raw(self.compiled.seat_rngs)[:] = views.raw(self.match.seat_rngs)
-        self.compiled.state._paused_bytes = paused_bytes
+        own._paused_bytes, own._heap_bytes = paused_bytes, heap_bytes
         move = self._compiled_step(what, argument, [])
         views.raw(self.match.seat_rngs)[:] = views.raw(self.compiled.seat_rngs)
-        views.raw(self.compiled.state)[:] = real
+        heap_bytes = own._heap_bytes  # The strategy may have made objects, or have had some collected.
+        views.raw(own)[:], own._heap_bytes = real, heap_bytes
         return move
 
     def _rehearse(self, what: int, argument: int) -> None:

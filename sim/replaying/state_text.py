@@ -39,7 +39,7 @@ def in_full(fields: Fields) -> str:
     """A line for each field, and for each row of a grid or each seat's record."""
     lines = []
     for name, value in fields.items():
-        if isinstance(value, Seats) and isinstance(value[0], Fields):
+        if isinstance(value, Seats) and all(isinstance(each, Fields) for each in value):
             for seat, record in enumerate(value, 1):
                 lines += [
                     f"{name}, seat {seat}:",
@@ -61,7 +61,9 @@ def changes(before: Fields, after: Fields) -> str:
 def _changes(name: str, whose: str, before: Any, after: Any) -> Iterator[str]:
     if before == after:
         return
-    if isinstance(after, Fields):
+    if type(before) is not type(after) or (isinstance(after, Fields) and not _are_alike(before, after)):
+        yield f"{whose}{name}: {words(before)} → {words(after)}"
+    elif isinstance(after, Fields):
         for key in after:
             yield from _changes(f"{name}.{key}" if name else key, whose, before[key], after[key])
     elif isinstance(after, Seats) and not whose:
@@ -85,6 +87,11 @@ def _changes(name: str, whose: str, before: Any, after: Any) -> Iterator[str]:
         yield f"{name}: {after or 'nobody'}"
     else:
         yield f"{whose}{name}: {words(before)} → {words(after)}"
+
+
+def _are_alike(before: Fields, after: Fields) -> bool:
+    """Whether two records or objects can be compared field by field."""
+    return before.keys() == after.keys() and before.get("class") == after.get("class")
 
 
 def _has_records(items: list[Any]) -> bool:
@@ -111,7 +118,8 @@ def _counted(item: str, count: int) -> str:
 
 def words(value: Any) -> str:
     if isinstance(value, Fields):
-        return "(" + ", ".join(f"{name} {words(each)}" for name, each in value.items()) + ")"
+        fields = (f"{name} {words(each)}" for name, each in value.items() if name != "class")
+        return f"{value.get('class', '')}({', '.join(fields)})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{words(key)}: {words(each)}" for key, each in value.items()) + "}"
     if isinstance(value, tuple) and not names_itself(value):

@@ -12,8 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 
 
-def _read_forms():
-    _, *parts = re.split(r"(?m)^\[([a-z][a-z ]*)\]\n", (HERE / "forms.txt").read_text())
+def read_forms(name):
+    _, *parts = re.split(r"(?m)^\[([a-z][a-z ]*)\]\n", (HERE / name).read_text())
     return {
         kind: [
             [form.strip().replace("\\n", "\n") for form in re.split(";;|\n", group.strip())]
@@ -23,7 +23,7 @@ def _read_forms():
     }
 
 
-FORMS = _read_forms()
+FORMS = read_forms("forms.txt")
 TOP = """
 import itertools, math
 from collections import Counter
@@ -65,7 +65,7 @@ LOCALS = {
     "phase": "Phase.ACTION",
     "card": "state.deck[1]",
     "player": "state.people[0]",
-    "unit": "state.units[1]",
+    "unit": "state.boss",
     "row": "[n % 9, 4]",
     "mixed": "[1]",
     "nest": "[[2]]",
@@ -102,6 +102,7 @@ class Writer:
     chance: random.Random
     functions: int
     asks: bool
+    forms: dict
 
     def form(self, kind, depth):
         if kind in ("block", "inner block", "loop"):
@@ -110,7 +111,7 @@ class Writer:
             return f"rule{self.chance.randrange(self.functions)}"
         if kind.startswith("ask") and not self.asks:
             return self.form(kind[4:] or "int", 0)
-        simple, *others = FORMS[kind]
+        simple, *others = self.forms[kind]
         deeper = others and depth > 0 and self.chance.random() < (0.4 if kind == "statement" else 0.65)
         form = self.chance.choice(others[0] if deeper else simple)
         within = depth - 1 if deeper or kind != "statement" else 2
@@ -140,7 +141,7 @@ def game_text(functions, asks, checked):
     parts = [(HERE / "table.py").read_text(), f"CHECKED = {checked}", TOP]
     for number, seeds in enumerate(functions):
         body = "\n".join(
-            Writer(random.Random(seed), len(functions), asks).form("statement", 2) for seed in seeds
+            Writer(random.Random(seed), len(functions), asks, FORMS).form("statement", 2) for seed in seeds
         )
         used = [name for name in LOCALS if re.search(rf"(?<![.\w]){name}\b", body)]
         noted = [name for name in (*used, "other") if name not in ("player", "unit")]

@@ -20,6 +20,7 @@ It must compile, agree with Python for each input, and give a value for at least
 """
 
 import dataclasses
+import functools
 import os
 import re
 import shutil
@@ -29,10 +30,13 @@ from pathlib import Path
 
 from sim import kit
 from sim.compiler import assembly, machine
+from sim.compiler.decoding import with_objects
 from sim.engine.experiment import plan
+from sim.engine.observation import seen
 from sim.engine.rule_functions import functions_of
 from sim.engine.seating import new_match
-from sim.kit import layout, mappings, views
+from sim.kit import heap, layout, mappings, views
+from tests.compiler.calling import invoke
 
 HERE = Path(__file__).parent
 LEVEL = 3 if "PLAYTESTER_FUZZ" in os.environ else 0  # Optimising so much code takes five times as long.
@@ -109,7 +113,8 @@ class Bench:
         self.pieces = pieces
         experiment = plan(write_game(folder, top, pieces), seed=1, jit=False)
         self.module, self.match = experiment.game.module, new_match(experiment, False)
-        self.translation = functions_of(experiment).hooks["play"].task.translate()
+        self.game, self.functions = experiment.game, functions_of(experiment)
+        self.translation = self.functions.hooks["play"].task.translate()
         # A line with a problem is compiled as one that fails, so the other pieces can still be played.
         self.address, self._linker = assembly.link(*assembly.assemble(self.translation.text, LEVEL))
         self.starts = [self._dealt(seed) for seed in range(len(INPUTS))]
@@ -117,7 +122,7 @@ class Bench:
     def _dealt(self, seed):
         state, dice = views.clone(self.match.blank), views.new(layout.shape_of(kit.Dice))
         dice.position = seed
-        self.module.setup(state, self.match.rules, dice)
+        self.game.setup(state, self.match.rules, dice)
         return state, dice
 
     def play(self, move, compiled):
@@ -125,19 +130,31 @@ class Bench:
         state, dice = map(views.clone, self.starts[move % len(INPUTS)])
         try:
             if compiled:
-                machine.invoke(
-                    self.address,
-                    views.address(state),
-                    views.address(self.match.rules),
-                    move,
-                    views.address(dice),
-                )
+                state = self._play_compiled(move, state, dice)
             else:
                 with warnings.catch_warnings(action="ignore"):
                     self.module.play(state, self.match.rules, move, dice)
         except Exception as error:
             return error
         return state, dice.position
+
+    def _play_compiled(self, move, start, dice):
+        """Compiled code cannot read Python's objects, so it sets up a game that has any."""
+        state, rules = (
+            views.clone(self.match.blank if self.game.catalog else start, heap.SPARE),
+            self.match.rules,
+        )
+        given = views.address(state), views.address(rules)
+        if self.game.catalog:
+            dice.position = move % len(INPUTS)
+            invoke(self._setup[0], *given, views.address(dice))
+        invoke(self.address, *given, move, views.address(dice))
+        world = self.functions.world
+        return with_objects(state, rules, world, machine.heap_types(world)) if self.game.catalog else state
+
+    @functools.cached_property
+    def _setup(self):
+        return assembly.link(*assembly.assemble(self.functions.hooks["setup"].task.translate().text, LEVEL))
 
     def complaint(self, number):
         piece = self.pieces[number]
@@ -180,6 +197,10 @@ def _difference(plain, compiled):
     if views.raw(plain[0]).tobytes() == views.raw(compiled[0]).tobytes():
         return ""
     ours, theirs = contents(plain[0]), contents(compiled[0])
+    if plain[0]._memory.graph:
+        ours, theirs = (
+            {name: repr(each) for name, each in seen(side[0], None).items()} for side in (plain, compiled)
+        )
     return "; ".join(
         f"{name} is {ours[name]} plain and {theirs[name]} compiled"
         for name in ours

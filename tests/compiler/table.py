@@ -114,8 +114,6 @@ class State(kit.State):
     bag: list[int]
     deck: list[Card]
     path: list[tuple[int, int]]
-    lanes: list[list[int]]
-    units: list[Unit]
     boss: Unit
     prices: dict[int, int]
     tally: dict[str, int]
@@ -154,8 +152,6 @@ def setup(state, rules, dice):
         state.points[seat] = state.prices[seat * 2] = dice.below(4)
         state.bag.append(dice.roll())
         state.path.append((seat, dice.roll()))
-        state.lanes.append([dice.roll() for _ in range(seat + 1)])
-        state.units.append(Unit(dice.roll(), seat / 2))
         state.seen.add(dice.roll())
         state.votes[seat * 200] = state.goods[Good(seat)] = state.board[seat, 1] = state.bag[-1] - 2
     state.tally["wood"] = state.n = dice.roll()

@@ -15,13 +15,16 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from sim import kit
-from sim.compiler import assembly, machine
-from sim.compiler.context import PAUSE_ROOM, Context
+from sim.compiler import assembly
+from sim.compiler.context import Context
 from sim.engine.experiment import plan
 from sim.engine.rule_functions import functions_of
 from sim.engine.seating import new_match
 from sim.kit import layout, views
+from sim.kit.heap import SPARE
+from sim.kit.secrets import copy_state
 from tests.compiler import grammar
+from tests.compiler.calling import Failed, invoke
 from tests.compiler.harness import HERE, contents
 
 IS_LONG = "PLAYTESTER_FUZZ" in os.environ
@@ -38,9 +41,8 @@ class Position:
 
     def copy(self):
         plain, compiled = self.states
-        twin = views.clone(compiled, PAUSE_ROOM)
-        used = compiled._shape.size + compiled._paused_bytes
-        twin._memory.bytes[:used] = compiled._memory.bytes[:used]
+        twin = views.clone(compiled, SPARE)
+        copy_state(compiled, twin, compiled._shape.size)
         return Position([views.clone(plain), twin], list(map(views.clone, self.dice)))
 
 
@@ -55,7 +57,7 @@ class BothWays:
         self.address, self._linker = assembly.link(*assembly.assemble(self.translation.text))
 
     def start(self, deal):
-        states = [views.clone(self.match.blank), views.clone(self.match.blank, PAUSE_ROOM)]
+        states = [views.clone(self.match.blank), views.clone(self.match.blank, SPARE)]
         position = Position(states, [views.new(layout.shape_of(kit.Dice)) for _ in states])
         for state, dice in zip(states, position.dice, strict=True):
             dice.position = deal
@@ -67,7 +69,8 @@ class BothWays:
             return [0]
         plain, compiled = (views.new(layout.LEGAL) for _ in range(2))
         self.hooks["moves"].python(position.states[0], self.match.rules, plain)
-        self.hooks["moves"].run(True, position.states[1], self.match.rules, compiled, context=self.context)
+        given = map(views.address, (position.states[1], self.match.rules, compiled))
+        invoke(self.hooks["moves"].address(), *given, context=self.context)
         assert list(plain) == list(compiled)
         return list(plain)
 
@@ -84,8 +87,8 @@ class BothWays:
             return False  # What compiled code does then is not promised.
         try:
             given = views.address(compiled), views.address(rules), move, views.address(position.dice[1])
-            machine.invoke(self.address, *given, context=self.context)
-        except machine.Failed as error:
+            invoke(self.address, *given, context=self.context)
+        except Failed as error:
             failed = self.translation.limits.get(error.limit, "a failure")
         assert bool(raised) == bool(failed), f"Python gives {raised!r}, and compiled play {failed}"
         if not raised:

@@ -204,7 +204,7 @@ def turn(state):
 
 def test_plain_dominion_translates_nothing(monkeypatch):
     monkeypatch.setattr(machine.Task, "translate", None)
-    monkeypatch.setattr("sim.engine.rule_functions._kernels", sim.engine.rule_functions.Kernels)
+    monkeypatch.setattr("sim.engine.rule_functions._functions", sim.engine.rule_functions.RuleFunctions)
     assert block_of("dominion", jit=False).turns[0] > 10
 
 

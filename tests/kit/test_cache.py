@@ -11,18 +11,22 @@ import sim
 from sim.compiler import cache as files
 from sim.compiler import machine
 from sim.compiler.world import World
+from tests.compiler import calling
 from tests.kit.writing import totals, write_game
 
 PACKAGES = Path(sim.__file__).parents[1]
 # One kernel in a process of its own, which says if it had to compile.
-FIRST_RUN = """
+FIRST_RUN = (
+    (Path(calling.__file__).read_text())
+    + """
 from sim.compiler import machine
 from sim.compiler.world import World
 from sim.kit.shapes import INT
 from sim.kit.dice import mix
 address = machine.address_of(machine.Task(mix, [(INT, False)], World()), lambda: print("new"))
-print(machine.invoke(address, 0))
+print(invoke(address, 0))
 """
+)
 
 
 def python(code, cache, **options):
@@ -81,7 +85,7 @@ def compiles(monkeypatch):
         monkeypatch.setattr(machine, "_loaded", {})
         calls = []
         address = machine.address_of(machine.Task(doubled, [(INT, False)], World()), lambda: calls.append(1))
-        assert machine.invoke(address, 21) == 42
+        assert calling.invoke(address, 21) == 42
         return bool(calls)
 
     return compiles

@@ -106,6 +106,8 @@ def _show(game: Playthrough) -> None:
 
 def _same(state: Any, other: Any) -> bool:
     """But for the first word, which only compiled code sets."""
+    if state._memory.graph and repr(observation.seen(state, None)) != repr(observation.seen(other, None)):
+        return False
     return np.array_equal(views.raw(state)[8:], views.raw(other)[8:])
 
 
@@ -118,8 +120,8 @@ def _first_difference(state: Any, other: Any) -> str:
 
 def _close(ours: Any, theirs: Any) -> bool:
     """The compiler's `pow` and `exp` may round the last bit otherwise than Python's."""
-    if isinstance(ours, dict):
-        return all(map(_close, ours.values(), theirs.values()))
-    if isinstance(ours, list):
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return list(ours) == list(theirs) and _close(list(ours.values()), list(theirs.values()))
+    if isinstance(ours, list) and isinstance(theirs, list):
         return len(ours) == len(theirs) and all(map(_close, ours, theirs))
-    return math.isclose(ours, theirs) if isinstance(ours, float) else bool(ours == theirs)
+    return math.isclose(ours, theirs) if type(ours) is type(theirs) is float else bool(ours == theirs)

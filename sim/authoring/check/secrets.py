@@ -3,15 +3,14 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-import numpy as np
-
 from sim.authoring.check.faults import Fault, holds
 from sim.authoring.check.following import Follower
 from sim.authoring.check.variables import Variables
 from sim.engine import observation
 from sim.engine.loop import forget
 from sim.errors import GameError
-from sim.kit import views
+from sim.kit import shapes, views
+from sim.kit.primitives import copy
 from sim.loading.tracebacks import user_error
 from sim.replaying.playthrough import Moment, Playthrough
 from sim.replaying.recording import show_move, show_state
@@ -100,10 +99,10 @@ class Secrets:
         seat_rngs = game.match.seat_rngs[seat]
         position = seat_rngs.position
 
-        def choice(state: np.ndarray) -> int | None:
+        def choice(state: Any) -> int | None:
             game.go_to(moment)
             game.legal()
-            views.raw(game.state)[:] = state
+            copy(state, game.state, state._shape.size)
             seat_rngs.position = position
             forget(game.match)  # Or a strategy that remembers its last choice would seem to peek.
             return _succeeds(game.choose)
@@ -112,14 +111,16 @@ class Secrets:
             self._disguise(game, seat)
         elif not self._forgets(game, seat):
             return
-        disguised = views.raw(game.state).copy()
-        if (honest := choice(truth := views.raw(moment.state))) == choice(disguised):
+        disguised = views.clone(game.state)
+        if (honest := choice(moment.state)) == choice(disguised):
             return
         read = []
         for name in () if game.experiment.searches else sorted(self.hidden):
             start, shape = self.game.state_shape.members[name]
-            mixed, part = truth.copy(), slice(start, start + shape.size)
-            mixed[part] = disguised[part]
+            mixed, part = views.clone(moment.state), slice(start, start + shape.size)
+            views.raw(mixed)[part] = views.raw(disguised)[part]
+            for box in shapes.boxes_in(shape):
+                mixed._memory.objects[start + box] = disguised._memory.objects.get(start + box)
             if choice(mixed) != honest:
                 read.append(f"state.{name}")
         game.go_to(moment)

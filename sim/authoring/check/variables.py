@@ -8,12 +8,15 @@ from types import FrameType
 from typing import Any
 
 from sim.authoring.check.faults import Fault
+from sim.compiler.catalog import is_ordinary
 from sim.engine import observation, rule_functions
 from sim.kit import asking, narration, views
+from sim.kit.graph import attributes_of
 from sim.loading.tracebacks import at_line, own_frames, user_error
 from sim.replaying.playthrough import Playthrough
 
 TRIES = 3  # Of each way to vary a turn, and of each way to go on with it.
+DEEPEST_VALUE = 4  # Objects may hold each other, so a variable's value is followed only so far.
 MOST_STEPS = 30  # That a turn is played on for.
 LONGEST_TURN = 200  # A longer one takes too long to play again.
 COPIED = (
@@ -64,7 +67,7 @@ class Variables:
     def _retrial(self, varied: int = -1, by_redeal: bool = False) -> Retrial | None:
         """With the same answers, but a redeal or other dice at one step. None if it goes another way."""
         state, dice = views.clone(self.game.state), views.clone(self.dice)
-        views.raw(state)[:] = memoryview(self.steps[0].state)
+        asking.restore(self.steps[0], state)
         retrial = Retrial(state, [], False)
 
         def hear(told: narration.Told) -> None:
@@ -98,7 +101,7 @@ class Variables:
 
     def _compare(self, real: Any, other: Any) -> Fault | None:
         """They look the same to the seat. So what their variables hold must make no difference."""
-        if not (found := _first_difference(self._frames(real), self._frames(other))):
+        if not (found := _first_difference(self._variables(real), self._variables(other))):
             return None
         grafted = views.clone(real)
         grafted._memory.paused = other._memory.paused
@@ -116,8 +119,12 @@ class Variables:
             raise Fault.at(self.game, "secret", text)
         return Fault.at(self.game, "secret", text)
 
-    def _frames(self, state: Any) -> list[FrameType]:
-        return own_frames(asking.waiting(state).run.gr_frame, [self.rulebook.source])  # type: ignore[union-attr]
+    def _variables(self, state: Any) -> list[tuple[FrameType, dict[str, Any]]]:
+        frames = own_frames(asking.waiting(state).run.gr_frame, [self.rulebook.source])  # type: ignore[union-attr]
+        graph = state._memory.graph
+        return [
+            (frame, {name: _held(value, graph) for name, value in frame.f_locals.items()}) for frame in frames
+        ]
 
     def _is_redeal_of(self, real: Any, other: Any) -> bool:
         """Whether they differ in what is hidden, and only as a redeal could make them."""
@@ -147,23 +154,31 @@ class Variables:
 
 def _hidden_values(state: Any, seat: int) -> Iterator[str]:
     places = observation.hidden_places(state, seat)
-    return (repr(observation.value_at(holder, key)) for name, holder, key in places if name != "events")
+    return (
+        repr(_held(observation.value_at(holder, key), None))
+        for name, holder, key in places
+        if name != "events"
+    )
 
 
-def _first_difference(ours: Sequence[FrameType], theirs: Sequence[FrameType]) -> tuple[FrameType, str] | None:
+def _first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[FrameType, str] | None:
     """A variable that holds something else in the other turn. One that names part of the state does not."""
-    for frame, other in zip(ours, theirs, strict=False):
-        for name, value in frame.f_locals.items():
-            if _held(value) != _held(other.f_locals.get(name)):
+    for (frame, values), (_, others) in zip(ours, theirs, strict=False):
+        for name, value in values.items():
+            if value != others.get(name):
                 return frame, name
     return None
 
 
-def _held(value: Any) -> Any:
+def _held(value: Any, graph: Any, depth: int = 0) -> Any:
     if isinstance(value, views.View):
         return value._offset
+    if graph and (number := graph.number_of(value)) is not None:
+        return "object", number
+    if depth > DEEPEST_VALUE or callable(value) or isinstance(value, Iterator):
+        return None
+    if is_ordinary(type(value)):
+        return type(value).__name__, _held(attributes_of(value), graph, depth)
     if isinstance(value, dict):
-        return _held(list(value.items()))
-    if isinstance(value, list | tuple):
-        return list(map(_held, value))
-    return None if callable(value) or isinstance(value, Iterator) else value
+        return [(_held(key, graph, depth + 1), _held(item, graph, depth + 1)) for key, item in value.items()]
+    return [_held(item, graph, depth + 1) for item in value] if isinstance(value, list | tuple) else value

@@ -5,7 +5,6 @@ None of it is ever run as it stands. A bare `raise` is enough here, as plain Pyt
 
 import bisect
 import collections
-import copy
 import functools
 import heapq
 import itertools
@@ -21,6 +20,7 @@ from sim.compiler.library import (
     arrays,
     asking,
     combining,
+    heap,
     iterators,
     keyed,
     marshalling,
@@ -35,6 +35,7 @@ from sim.compiler.library import (
 from sim.compiler.library.keyed import Dict
 from sim.compiler.library.sequences import List, Slice, Starred, Tuple
 from sim.kit.codes import code_of
+from sim.kit.objects import DeclaredList, ZeroDict
 
 __all__ = [
     "Dict",
@@ -45,12 +46,14 @@ __all__ = [
     "array_making",
     "arrays",
     "asking",
+    "heap",
     "iterators",
     "keyed",
     "marshalling",
     "numbers",
     "numpy_names",
     "numpy_scalars",
+    "objects",
     "raw",
     "sequences",
 ]
@@ -96,8 +99,8 @@ SUBSTITUTES: dict[Any, Any] = {
     **{getattr(operator, name): getattr(objects, name) for name in _OF_OPERATOR},
     functools.reduce: combining.reduce,
     functools.partial: objects.partial,
-    copy.copy: objects.shallow_copy,
-    copy.deepcopy: objects.deep_copy,
+    ZeroDict: keyed.new_zero_dict,
+    DeclaredList: sequences.new_list,
     collections.deque: queues.new_deque,
     **{
         getattr(heapq, name): getattr(queues, name)

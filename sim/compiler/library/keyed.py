@@ -305,6 +305,14 @@ class Counter(Dict):
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class ZeroDict(Dict):
+    """The compiled form of `kit.objects.ZeroDict`."""
+
+    def missing(self, key: Any) -> int:
+        return 0
+
+
 def _a_counter(other: Any) -> Any:
     if not isinstance(other, COUNTERS):
         raw.leave_to_python("the compiler needs a Counter on both sides. Use Counter(...) of each")
@@ -580,6 +588,10 @@ def new_dict(items: Any = (), /, **named: Any) -> Any:
 
 def new_defaultdict(factory: Any = None, items: Any = ()) -> Any:
     return Dict(_numbers(), [], _numbers(), [], factory).updated(items)
+
+
+def new_zero_dict() -> Any:
+    return ZeroDict(_numbers(), [], _numbers(), [], None)
 
 
 def new_counter(items: Any = (), /, **named: Any) -> Any:

@@ -1,6 +1,7 @@
 """Copies, and the functions of `operator` and `functools` that make or stand for others."""
 
 import enum
+import operator
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,20 @@ def _copy_of_flat(thing: Any) -> Any:
     if raw.holds_lists(thing.all_values if isinstance(thing, dict) and not raw.is_constant(thing) else thing):  # type: ignore[attr-defined]
         raw.leave_to_python("the compiler cannot copy so deep. Copy each part, as with list(...)")
     return shallow_copy(thing)
+
+
+@raw.noinline
+def compare_fields(test: Any, names: tuple[str, ...], first: Any, second: Any) -> bool:
+    """As in Python's tuples, an object equals itself, so objects that hold each other can be compared."""
+    if first is second:
+        return test(0, 0)
+    if test is operator.eq:
+        return _fields(names, first) == _fields(names, second)
+    return test(_fields(names, first), _fields(names, second))
+
+
+def _fields(names: tuple[str, ...], thing: Any) -> Any:
+    return (getattr(thing, names[0]), *_fields(names[1:], thing)) if names else ()
 
 
 def partial(function: Any, /, *first: Any, **named: Any) -> Any:

@@ -53,7 +53,8 @@ def _entries(builder: FunctionBuilder, inside: frozenset[Any]) -> list[tuple[str
         )
 
     def holds_hit(leaf: Type, seen: tuple[Type, ...] = ()) -> bool:
-        inner = leaves(leaf.cell.item) if isinstance(leaf, ListOf) and leaf not in seen else ()
+        is_new = isinstance(leaf, ListOf) and not leaf.cell.in_heap and leaf not in seen
+        inner = leaves(leaf.cell.item) if is_new else ()  # type: ignore[attr-defined]
         return any(is_hit(each) or holds_hit(each, (*seen, leaf)) for each in inner)
 
     entries = []
@@ -63,7 +64,7 @@ def _entries(builder: FunctionBuilder, inside: frozenset[Any]) -> list[tuple[str
         ):
             if is_hit(leaf, key[1].startswith(FORMER)):
                 entries.append((slot, 0, 0, _height(leaf)))
-            elif isinstance(leaf, ListOf):
+            elif isinstance(leaf, ListOf) and not leaf.cell.in_heap:
                 leaf.cell.relied_on, offset = True, 0
                 for inner in leaves(leaf.cell.item):
                     if holds_hit(inner):

@@ -7,7 +7,8 @@ from sim.compiler.diagnostics import LISTS_TOO_LARGE, Cause
 from sim.compiler.model.body import Block, slots_written
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.module import ARENA
-from sim.compiler.model.types import Type, ViewOf, leaves
+from sim.compiler.model.types import Type, ViewOf, is_in_heap, leaves
+from sim.kit.heap import SPARE
 
 FULL = LISTS_TOO_LARGE.format(context.ARENA_MEGABYTES)
 ROOM, ITEMS, HEADER = 8, 16, 24  # A list begins with its length, its room in bytes, and its items' address.
@@ -187,17 +188,18 @@ def free_each_iteration(builder: FunctionBuilder) -> None:
 def portable(builder: FunctionBuilder, pointer: str) -> str:
     """A pointer in a form that means the same in a copy of the state.
 
-    One into the state becomes its offset plus 1, which is odd, and the dice's becomes `DICE`. Those two are
-    never followed as they stand. Any other pointer is unchanged.
+    One into the state or its heap becomes its offset plus 1, which is odd, and the dice's becomes `DICE`.
+    Those two are never followed as they stand. Any other pointer is unchanged.
     """
     body = builder.body
     offset = distance(builder, pointer, builder.context("state", "ptr"))
+    extent = builder.world.state.size + (SPARE if builder.program.uses_heap else 0)
     is_dice = body.compare("eq", pointer, builder.context("dice", "ptr"), "ptr")
     outside = body.select(
         is_dice, "ptr", body.emit("ptr", f"getelementptr i8, ptr null, i64 {DICE}"), pointer
     )
     inside = body.emit("ptr", f"getelementptr i8, ptr null, i64 {body.binop('or', offset, 1)}")
-    return body.select(body.compare("ult", offset, builder.world.state.size), "ptr", inside, outside)
+    return body.select(body.compare("ult", offset, extent), "ptr", inside, outside)
 
 
 def address_of(builder: FunctionBuilder, saved: str) -> str:
@@ -215,7 +217,7 @@ def size_of(type_: Type) -> int:
 
 
 def _moves_with_state(builder: FunctionBuilder, leaf: Type) -> bool:
-    return builder.program.may_ask and isinstance(leaf, ViewOf) and not leaf.frozen
+    return builder.program.may_ask and (is_in_heap(leaf) or (isinstance(leaf, ViewOf) and not leaf.frozen))
 
 
 def load_slots(builder: FunctionBuilder, type_: Type, pointer: str, place: str) -> tuple[str, ...]:

@@ -32,8 +32,10 @@ from sim.compiler.model.types import (
     Union,
     Value,
     ViewOf,
+    is_in_heap,
     leaves,
     parts_of,
+    reaches_heap,
 )
 from sim.compiler.model.unify import family
 from sim.kit.dice import Dice
@@ -108,6 +110,9 @@ class FunctionBuilder:
         self.allocations = 0
         self.growths = 0  # Those allocations that only give a list more room, which is freed with the list.
         self.replaces: frozenset[Any] = frozenset()
+        self.heap_allocations = 0
+        self.collects = False
+        self.collections: list[tuple[Block, Block]] = []  # The blocks around each call that may collect.
         self.pauses: list[Any] = []
         self.loop_regions: list[Any] = []  # The loops that may free their lists each time round.
         self.wrapping: set[Any] = set()  # The nodes of whose results only the low 64 bits are used.
@@ -184,7 +189,7 @@ class FunctionBuilder:
         if isinstance(leaf, ViewOf):
             known = {self.world.state: "state", self.world.rules: "rules"}
             return "dice" if leaf.shape.cls is Dice else known.get(leaf.shape, "view")
-        return "list" if isinstance(leaf, ListOf) else ""
+        return "view" if is_in_heap(leaf) else "list" if isinstance(leaf, ListOf) else ""
 
     def read(self, key: Any, type_: Type | None = None) -> Value:
         type_ = type_ or self.variables.get(key, UNSET)
@@ -216,6 +221,8 @@ class FunctionBuilder:
             or (value.type is UNSET and not isinstance(type_, Union))
         ):
             return Value(type_, tuple(map(zero, type_.slots)))
+        if value.is_const and isinstance(value.type.value, list | tuple) and reaches_heap(type_):
+            return self.program.dispatch.heap_constant(self, value.type.value, type_)
         if value.is_const:
             parts = self.module.constant(value.type.value, type_)
             if parts is None:  # Only a whole number can fail to fit the kind that it was joined to.

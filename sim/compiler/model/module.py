@@ -1,11 +1,13 @@
 """What a kernel's functions share: constants, declarations and metadata for LLVM."""
 
 import enum
+import inspect
 import struct
 from typing import Any
 
 import numpy as np
 
+from sim.compiler.catalog import Catalog, is_authors
 from sim.compiler.library import arrays
 from sim.compiler.model.body import zero
 from sim.compiler.model.types import (
@@ -27,7 +29,7 @@ from sim.compiler.model.types import (
 from sim.compiler.model.unify import Unifier
 from sim.kit import scalars, views
 from sim.kit.vector import Lanes
-from sim.kit.words import code_of_word
+from sim.kit.words import code_of_word, hash_of
 
 _METADATA = [
     "distinct !{!0, !1}",
@@ -49,8 +51,8 @@ def fits(number: int) -> bool:
 
 
 class Module:
-    def __init__(self, unifier: Unifier) -> None:
-        self.unifier = unifier
+    def __init__(self, unifier: Unifier, catalog: Catalog | None) -> None:
+        self.unifier, self.catalog = unifier, catalog
         self.definitions: dict[str, str] = {}  # Of each global and each function that is not the author's.
         self.words: set[str] = set()
         self._metadata = {text: f"!{place}" for place, text in enumerate(_METADATA)}
@@ -94,7 +96,17 @@ class Module:
             return int(value)
         if isinstance(value, enum.Enum):
             return views.members_of(type(value)).index(value)
-        return self._numbers.setdefault(Const(value), len(self._numbers))
+        if self.catalog is None:
+            return self._numbers.setdefault(Const(value), len(self._numbers))
+        if id(value) in self.catalog.numbers:
+            return self.catalog.numbers[id(value)]
+        if name := _library_name(value):
+            return hash_of(name)
+        return self._numbers.setdefault(Const(value), len(self.catalog.numbers) + len(self._numbers))
+
+    def is_shared(self, value: Any) -> bool:
+        """Whether a constant has the same code in every kernel that could meet it in the heap."""
+        return self.catalog is None or id(value) in self.catalog.numbers or bool(_library_name(value))
 
     def constant(self, value: Any, type_: Any) -> tuple[str, ...] | None:
         """The slots of a Python value as this kind, or None if it is not of that kind."""
@@ -161,6 +173,13 @@ class Module:
     def text(self, functions: list[str]) -> str:
         metadata = (f"{name} = {text}" for text, name in self._metadata.items())
         return "\n".join([*self.definitions.values(), *functions, *metadata])
+
+
+def _library_name(value: Any) -> str:
+    """The full name of a class or a function that is not the author's, if no other can have that name."""
+    is_named = "<" not in getattr(value, "__qualname__", "<") and hasattr(value, "__module__")
+    is_wanted = is_named and not inspect.ismethod(value) and not is_authors(value)
+    return f"{value.__module__}.{value.__qualname__}" if is_wanted else ""
 
 
 def _operands(array: Any) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sim.compiler.diagnostics import Problem
+from sim.compiler.model.heap_types import HeapTypes
 from sim.compiler.model.module import Module
 from sim.compiler.model.types import NEVER, Cell, Const, Type, Value
 from sim.compiler.model.unify import Unifier
@@ -24,6 +25,8 @@ class Dispatch:
     call_handlers: Sequence[Handler]
     always_inline: frozenset[Any]
     unfoldable: Callable[..., Value]  # Takes what `cases.fold` cannot work out before play.
+    heap_constant: Callable[..., Value]  # Makes a constant afresh, as a type that has lists of the heap.
+    objects: Any  # The module `translate.objects`, for the modules that it imports.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Effects:
     pauses: bool = False
     allocates: bool = False
     replaces: frozenset[Any] = frozenset()  # The shapes of the records and sequences that it may overwrite.
+    fills_heap: bool = False
+    collects: bool = False  # Whether garbage may be collected while it runs.
 
 
 @dataclass(eq=False)
@@ -70,7 +75,10 @@ class Program:
         features: str,
         label: str,
         questions_of_game: Callable[[], Any],
+        heap: HeapTypes,
     ) -> None:
+        self.heap, self.uses_heap, self.fills_heap = heap, False, False
+        self.layouts: dict[type, tuple[str, ...]] = {}  # The attributes of each family of classes.
         self.dispatch, self.label, self.questions_of_game = dispatch, label, questions_of_game
         self.world, self.features, self.unifier = world, features, Unifier()
         self.assumptions: dict[Any, Assumptions] = {}
@@ -87,7 +95,7 @@ class Program:
 
     def begin_again(self) -> None:
         self.unifier.outdated = False
-        self.module = Module(self.unifier)
+        self.module = Module(self.unifier, self.world.catalog)
         self.instances: dict[Any, Instance] = {}
         self.call_stack: list[Instance] = []
         self.names = (f"@f{number}" for number in itertools.count())

@@ -122,6 +122,14 @@ class ViewOf(Type):
     slots = ("ptr",)
 
 
+@dataclass(frozen=True)
+class ObjectOf(Type):
+    """The address of an object in the heap, whose class is this one or descends from it."""
+
+    cls: type
+    slots = ("ptr",)
+
+
 class Compound(Type):
     """A kind that is held as the slots of some others, one after another."""
 
@@ -177,6 +185,7 @@ class Cell:
     constant: bool = False  # Whether a global is among them,
     made: bool = False  # and whether one that is made during play is.
     relied_on: bool = False  # Whether code has been written that depends on the three above.
+    in_heap: bool = False  # Whether any may be kept in an object or in the state. Then all lie in the heap.
     merged_into: "Cell | None" = field(default=None, repr=False)
 
     @property
@@ -261,6 +270,16 @@ def leaves(type_: Type) -> list[Type]:
     if isinstance(type_, Compound):
         return [leaf for item in type_.items for leaf in leaves(item)]
     return [type_] * len(type_.slots)
+
+
+def is_in_heap(leaf: Type) -> bool:
+    return isinstance(leaf, ObjectOf) or (isinstance(leaf, ListOf) and leaf.cell.in_heap)
+
+
+def reaches_heap(type_: Type, seen: tuple[Type, ...] = ()) -> bool:
+    """Whether it has a list of the heap, at any depth."""
+    lists = (leaf for leaf in leaves(type_) if isinstance(leaf, ListOf) and leaf not in seen)
+    return any(leaf.cell.in_heap or reaches_heap(leaf.cell.item, (*seen, leaf)) for leaf in lists)
 
 
 def is_local(type_: Type) -> bool:

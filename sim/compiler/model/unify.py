@@ -16,6 +16,7 @@ from sim.compiler.model.types import (
     UNSET,
     Cell,
     ChoiceOf,
+    Compound,
     Const,
     EnumMember,
     ListOf,
@@ -116,10 +117,14 @@ class Unifier:
     def _merge(self, kept: Cell, other: Cell) -> None:
         before = [(cell.relied_on, cell.item, cell.constant, cell.made) for cell in (kept, other)]
         other.merged_into = kept
+        self.outdated |= kept.in_heap != other.in_heap
+        kept.in_heap |= other.in_heap
         kept.constant, kept.made = kept.constant or other.constant, kept.made or other.made
         kept.relied_on = kept.relied_on or other.relied_on
         kept.root.item = self.unify(kept.item, other.item)
         root = kept.root
+        if root.in_heap:
+            self.keep_in_heap(root.item)
         for relied_on, *facts in before:
             self.outdated |= relied_on and facts != [root.item, root.constant, root.made]
 
@@ -131,6 +136,17 @@ class Unifier:
         if wider != cell.root.item:
             cell.root.item = wider
             self.outdated |= cell.root.relied_on
+            if cell.root.in_heap:
+                self.keep_in_heap(wider)
+
+    def keep_in_heap(self, type_: Type) -> None:
+        """Let every list within this type be made in the heap, from the next pass on."""
+        if isinstance(type_, ListOf) and not type_.cell.in_heap:
+            type_.cell.in_heap = self.outdated = True
+            self.keep_in_heap(type_.cell.item)
+        elif isinstance(type_, Compound) and not issubclass(getattr(type_, "cls", object), arrays.Array):
+            for item in type_.items:
+                self.keep_in_heap(item)
 
 
 def family(type_: Type) -> Any:

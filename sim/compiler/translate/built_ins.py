@@ -23,7 +23,10 @@ from sim.compiler.model.types import (
     EnumMember,
     Generator,
     ListOf,
+    ObjectOf,
+    OneOf,
     TupleOf,
+    Union,
     Value,
     ViewOf,
     alternatives,
@@ -41,6 +44,7 @@ from sim.compiler.translate import (
     loops,
     members,
     numbers,
+    objects,
     operators,
     places,
 )
@@ -50,7 +54,7 @@ from sim.kit import views
 Keywords = Mapping[str, Value]
 # These give the same for the same constants, so Python itself can work them out before play.
 _PURE = {
-    *(abs, all, any, bin, chr, divmod, format, frozenset, hex, max, min),
+    *(abs, all, any, bin, chr, divmod, format, frozenset, hex, issubclass, max, min),
     *(ord, pow, range, repr, round, slice, str, sum, tuple),
 }
 NOT_KNOWN = "the compiler does not know {}. Write it out with loops"
@@ -124,6 +128,8 @@ def is_instance(builder: FunctionBuilder, value: Value, classes: Value) -> Value
     def of_one(value: Value) -> Value:
         if value.is_const:
             return cases.fold(builder, isinstance, value, classes)
+        if isinstance(value.type, ObjectOf):
+            return cases.fold(builder, issubclass, objects.type_of(builder, value), classes)
         cls = class_of(value.type)
         # To an author, a field is the list or the dict that was declared. Our own code must tell them apart.
         declared = getattr(cls, "_stands_for", cls) if builder.frame.scope.is_authors else cls
@@ -136,14 +142,19 @@ def is_instance(builder: FunctionBuilder, value: Value, classes: Value) -> Value
 
 @intrinsic(type)
 def _class(builder: FunctionBuilder, value: Value) -> Value:
-    return cases.split(
-        builder, value, lambda each: const(object if isinstance(each.type, ViewOf) else class_of(each.type))
-    )
+    def of_one(value: Value) -> Value:
+        if isinstance(value.type, ObjectOf):
+            return objects.type_of(builder, value)
+        return const(object if isinstance(value.type, ViewOf) else class_of(value.type))
+
+    return cases.split(builder, value, of_one)
 
 
 @intrinsic(dataclasses.astuple)
 def _as_tuple(builder: FunctionBuilder, record: Value) -> Value:
     def of_one(record: Value) -> Value:
+        if isinstance(record.type, ObjectOf) and record.type.cls.__subclasses__():
+            raise Uncompiled("the compiler knows astuple only for a class with no subclass. Write it out")
         fields = [
             members.attribute(builder, record, name) for name in members.field_names(class_of(record.type))
         ]
@@ -159,6 +170,8 @@ def _as_tuple(builder: FunctionBuilder, record: Value) -> Value:
 @intrinsic(callable)
 def _is_callable(builder: FunctionBuilder, value: Value) -> Value:
     def of_one(each: Value) -> Value:
+        if isinstance(each.type, ObjectOf):
+            return objects.has_attribute(builder, each, "__call__")
         return const(
             callable(each.type.value)
             if each.is_const
@@ -171,6 +184,11 @@ def _is_callable(builder: FunctionBuilder, value: Value) -> Value:
 @intrinsic(getattr)
 def _named(builder: FunctionBuilder, owner: Value, name: Value, *default: Value) -> Value:
     def with_name(owner: Value, name: Value) -> Value:
+        if isinstance(owner.type, ObjectOf) and default:
+            has = objects.has_attribute(builder, owner, name.type.value)
+            return builder.choose(
+                has, lambda: members.attribute(builder, owner, name.type.value), lambda: default[0]
+            )
         try:
             return members.attribute(builder, owner, name.type.value)
         except Mismatch:
@@ -186,6 +204,8 @@ def _named(builder: FunctionBuilder, owner: Value, name: Value, *default: Value)
 @intrinsic(hasattr)
 def _has_named(builder: FunctionBuilder, owner: Value, name: Value) -> Value:
     def of_one(owner: Value, name: Value) -> Value:
+        if isinstance(owner.type, ObjectOf):
+            return objects.has_attribute(builder, owner, name.type.value)
         try:
             members.attribute(builder, owner, name.type.value)
         except Mismatch:
@@ -235,6 +255,10 @@ def _print(builder: FunctionBuilder, *values: Value, **keywords: Value) -> None:
 
 @intrinsic(dataclasses.replace)
 def _replaced(builder: FunctionBuilder, record: Value, /, **changes: Value) -> Value:
+    if isinstance(record.type, Union | OneOf):
+        return cases.split(builder, record, lambda each: _replaced(builder, each, **changes))
+    if isinstance(record.type, ObjectOf):
+        return objects.replaced(builder, record, changes)
     cls = class_of(record.type)
     cls = getattr(cls, "_dataclass", cls)
     if not members.field_names(cls):
@@ -397,6 +421,8 @@ def _member(builder: FunctionBuilder, cls: Any, value: Value) -> Value:
 
 def _made(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keywords: Keywords) -> Value:
     """A named tuple or a dataclass."""
+    if made := objects.make(builder, cls, values, keywords):
+        return made
     signature = inspect.signature(cls)
     if hasattr(cls, "__post_init__") or tuple(signature.parameters) != members.field_names(cls):
         raise Uncompiled(f"{cls.__name__} runs code of its own when it is made. Give it only fields")
@@ -422,10 +448,10 @@ def call_unknown(builder: FunctionBuilder, function: Any, values: Sequence[Value
     home = (getattr(function, "__module__", None) or type(function).__module__).partition(".")[0].lstrip("_")
     if (
         home in _HARMLESS
-        or function in (complex, bytes, bytearray, ord, oct, slice, issubclass, object)
+        or function in (complex, bytes, bytearray, ord, oct, slice, object, vars)
         or isinstance(function, types.MethodDescriptorType)
     ):
         raise Uncompiled(NOT_KNOWN.format(name))
     if isinstance(function, type) and frames.is_authors(function):
-        raise Uncompiled(f"the compiler cannot make a {name}. Make its class a dataclass or a NamedTuple")
+        raise Uncompiled(f"the compiler cannot make a {name}. Let its class inherit only from your own")
     return None

@@ -24,6 +24,7 @@ from sim.compiler.model.types import (
     Const,
     Generator,
     ListOf,
+    ObjectOf,
     TupleOf,
     Value,
     alternatives,
@@ -51,6 +52,25 @@ class Bound:
     stands_for = types.MethodType
 
 
+class Method:
+    """Stands for whichever function the class of its first argument has under a name."""
+
+    def __init__(self, name: str, after: type | None) -> None:
+        self.name, self.after = (
+            name,
+            after,
+        )  # With `after`, it is what `super()` finds in that class's method.
+        self.__name__, self.__qualname__ = name, f"{getattr(after, '__qualname__', '')}.{name}"
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise NotImplementedError("it is only ever compiled")
+
+
+@cache
+def method_named(name: str, after: type | None = None, /) -> Method:
+    return Method(name, after)
+
+
 def intrinsic(*functions: Any) -> Callable[[Any], Any]:
     """Mark `translator(builder, *values)` as the translation of these functions, for `dispatch` to find."""
 
@@ -68,7 +88,7 @@ def bound(function: Any, first: Value) -> Value:
 @cache
 def _bound_class(function: Any) -> type:
     """Each has a class of its own, so that where two meet, each stays with its own first argument."""
-    return type("Bound", (Bound,), {})
+    return type("Bound", (Bound,), {"__qualname__": f"Bound {getattr(function, '__qualname__', '')}"})
 
 
 def is_bound(type_: Any) -> bool:
@@ -97,6 +117,8 @@ def _call_one(
     type_ = callee.type
     if is_bound(type_):
         function, first = callee.items
+        if function.is_const and isinstance(function.type.value, Method):
+            return call_with(builder, function, [first, *arguments], keywords)
         if np.ndarray in map(class_of, alternatives(first.type)):  # Its methods must know its dimensions.
             return cases.split_all(
                 builder, [first, *arguments], lambda *each: call_with(builder, function, each, keywords)
@@ -104,6 +126,8 @@ def _call_one(
         return cases.split(
             builder, first, lambda each: call_with(builder, function, [each, *arguments], keywords)
         )
+    if isinstance(type_, ObjectOf):
+        return _call_one(builder, const(method_named("__call__")), [callee, *arguments], keywords)
     if isinstance(type_, Closure):
         return _call_python(builder, type_, arguments, keywords)
     if not isinstance(type_, Const) or not callable(type_.value):
@@ -111,6 +135,8 @@ def _call_one(
     function = type_.value
     if isinstance(function, types.FunctionType) and frames.is_authors(function):
         return _call_python(builder, function, arguments, keywords)
+    if (value := builder.program.dispatch.objects.call(builder, function, arguments, keywords)) is not None:
+        return value
     if any(each.type is UNKNOWN for each in (*arguments, *keywords.values())):
         return FAULTY
     key = function if isinstance(function, Hashable) else None

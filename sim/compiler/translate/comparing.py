@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import operator
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -23,18 +24,23 @@ from sim.compiler.model.types import (
     EnumMember,
     Generator,
     ListOf,
+    ObjectOf,
     OneOf,
     Str,
+    TupleOf,
     Value,
     ViewOf,
     bool_value,
     class_of,
     const,
     described,
+    is_in_heap,
 )
 from sim.compiler.translate import calls, lists, loops, numbers, numpy_scalars, places
+from sim.kit.heap import ROOM
 from sim.text import names
 
+SAME_GLOBAL = "compiled play cannot tell whether two lists are the same global one. Use =="
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _SHORT = 8  # A constant of up to so many items is compared item by item, with no loop.
 
@@ -58,6 +64,8 @@ def _truth_of_one(builder: FunctionBuilder, value: Value) -> Value:
         return truth(builder, numbers.bits_or_plain(builder, value))
     if isinstance(type_, Str):
         return bool_value(builder.body.compare("ne", value.part, 0))
+    if isinstance(type_, ObjectOf):
+        return truth(builder, calls.call(builder, calls.method_named("__bool__"), value))
     if method := loops.method_of(value, "__bool__"):
         return truth(builder, calls.call(builder, method, value))
     sized = lists.is_sequence(type_) or loops.method_of(value, "__len__")
@@ -140,6 +148,9 @@ def _equal(builder: FunctionBuilder, first: Value, second: Value) -> Value:
             refuse_misspelt(one.type, _near_misses(other.type, one.type))
     if first.is_const and second.is_const:
         return cases.fold(builder, _same, first, second)
+    for one, other in ((first, second), (second, first)):
+        if isinstance(one.type, ObjectOf):
+            return truth(builder, calls.call(builder, calls.method_named("__eq__"), one, other))
     if isinstance(first.type, Coded) and first.type == second.type:
         return bool_value(body.compare("eq", first.part, second.part))
     first, second = (
@@ -310,6 +321,21 @@ def _identical(builder: FunctionBuilder, first: Value, second: Value) -> Value:
     types = first.type, second.type
     if class_of(types[0]) is not class_of(types[1]):
         return FALSE
+    if ObjectOf in map(type, types):
+        return (
+            bool_value(builder.body.compare("eq", first.part, second.part, "ptr"))
+            if types[0] == types[1]
+            else FALSE
+        )
+    if issubclass(class_of(types[0]), dict | set | deque) and TupleOf in map(type, types):
+        is_made = all(isinstance(each.type, TupleOf) and each.parts for each in (first, second))
+        if is_made:  # The address of its first list stands for it.
+            return bool_value(builder.body.compare("eq", first.part, second.part, "ptr"))
+    if all(is_in_heap(type_) and type_.cell.constant for type_ in types):  # Each use of a global copies it.
+        rooms = (
+            builder.load("i64", builder.body.offset(each.part, ROOM), "list") for each in (first, second)
+        )
+        builder.check(builder.body.compare("sge", builder.body.binop("and", *rooms), 0), SAME_GLOBAL)
     if cases.can_fold(first, second) and not is_word(types[0]):
         return cases.fold(builder, operator.is_, first, second)
     if all(isinstance(type_, ViewOf) for type_ in types):

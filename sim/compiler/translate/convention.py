@@ -1,11 +1,12 @@
 """How compiled functions call each other: each returns a status, and then its result."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from sim.compiler import context
 from sim.compiler.diagnostics import DEEPEST, TOO_DEEP
-from sim.compiler.model import arena, coroutines
+from sim.compiler.model import arena, coroutines, roots
 from sim.compiler.model.aliasing import watching
 from sim.compiler.model.body import Block, zero
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -42,6 +43,8 @@ def emit_call(
     gives = result_type(effects.result)
     operands = _implicit_arguments(builder)
     builder.allocations += effects.allocates
+    builder.heap_allocations += effects.fills_heap
+    builder.collects |= effects.collects
     again = body.block()
     body.jump(again)
     body.current = again
@@ -58,7 +61,8 @@ def emit_call(
         if cycle_length:
             builder.check(body.compare("slt", depth, DEEPEST), TOO_DEEP)
             builder.set_context("depth", body.binop("add", depth, cycle_length))
-        result = body.emit(gives, f"call fastcc {gives} {instance.name}({', '.join(operands)})")
+        call = partial(body.emit, gives, f"call fastcc {gives} {instance.name}({', '.join(operands)})")
+        result = roots.collecting(builder, call) if effects.collects else call()
         if cycle_length:
             builder.set_context("depth", depth)
         slots = ("i32", *effects.result.slots)
@@ -110,6 +114,7 @@ def finish(builder: FunctionBuilder, result: Value, parameters: list[Value]) -> 
     give(coroutines.DONE, result.parts)
     body.current = builder.failed
     give(coroutines.FAILED)
+    roots.push_live_addresses(builder)
     arena.free_each_iteration(builder)
     pauses = (
         instance.assumptions.effects.pauses

@@ -4,15 +4,18 @@ import ast
 from types import ModuleType
 from typing import Any
 
+from sim.compiler.model import heap
 from sim.compiler.model.program import Dispatch, Handler
 from sim.compiler.translate import (
     arrays,
     assignments,
+    boxes,
     built_ins,
     expressions,
     lanes,
     numba_calls,
     numpy_scalars,
+    objects,
     patterns,
     primitives,
     questions,
@@ -99,9 +102,13 @@ def _intrinsics_in(*modules: ModuleType) -> dict[Any, Handler]:
 
 DISPATCH = Dispatch(
     syntax=SYNTAX,
-    intrinsics=_intrinsics_in(arrays, built_ins, lanes, numba_calls, numpy_scalars, primitives, questions),
+    intrinsics=_intrinsics_in(
+        arrays, boxes, built_ins, lanes, numba_calls, numpy_scalars, objects, primitives, questions
+    ),
     call_handlers=CALL_HANDLERS,
     # These must see which of their arguments are constants.
     always_inline=frozenset({State.ask, State.ask_all, State.ask_some}),
+    heap_constant=heap.constant,
+    objects=objects,
     unfoldable=words.during_play,
 )

@@ -134,7 +134,14 @@ def _translate(builder: FunctionBuilder, names: tuple[str, ...]) -> bool:
 
 def _effects(builder: FunctionBuilder, result: Type) -> Effects:
     instance, assumed = builder.instance, builder.instance.assumptions.effects
-    effects = Effects(result, bool(builder.pauses), bool(builder.allocations), builder.replaces)
+    effects = Effects(
+        result,
+        bool(builder.pauses),
+        bool(builder.allocations),
+        builder.replaces,
+        bool(builder.heap_allocations),
+        builder.collects,
+    )
     if instance.calls_itself:
         result = (
             builder.unifier.unify(assumed.result, result)
@@ -146,6 +153,8 @@ def _effects(builder: FunctionBuilder, result: Type) -> Effects:
             assumed.pauses or effects.pauses,
             assumed.allocates or effects.allocates,
             assumed.replaces | effects.replaces,
+            assumed.fills_heap or effects.fills_heap,
+            assumed.collects or effects.collects,
         )
         builder.unifier.outdated |= effects != assumed
     instance.assumptions.effects = effects

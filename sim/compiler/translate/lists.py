@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Uncompiled
-from sim.compiler.model import arena, cases
+from sim.compiler.model import arena, cases, heap
 from sim.compiler.model.arena import HEADER, ITEMS, ROOM
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
@@ -15,8 +15,10 @@ from sim.compiler.model.types import (
     ListOf,
     TupleOf,
     Value,
+    bool_value,
     const,
     int_value,
+    is_in_heap,
     is_local,
     leaves,
     tuple_of,
@@ -62,6 +64,8 @@ def variable_tuple(builder: FunctionBuilder, items: list[Value]) -> Value:
 
 
 def new_list(builder: FunctionBuilder) -> Value:
+    if builder.cell().in_heap:
+        return Value(ListOf(builder.cell()), (heap.new_list(builder),))
     start = arena.allocate(builder, HEADER + FIRST_ROOM)
     builder.store("i64", "0", start, "list")
     builder.store("i64", str(FIRST_ROOM), builder.body.offset(start, ROOM), "list")
@@ -112,6 +116,8 @@ def item_at(builder: FunctionBuilder, items: Value, index: str) -> Value:
     """The item at an index that is known to be inside."""
     if items.is_const:
         items = builder.convert(items, builder.unifier.in_memory(items.type))
+    if is_in_heap(items.type):
+        return heap.item_at(builder, items, index)
     if isinstance(items.type, ListOf):
         address, type_ = _address(builder, items, index), items.type.cell.item
         if type_ is NEVER:
@@ -135,6 +141,7 @@ def must_be_changeable(builder: FunctionBuilder, items: Value) -> None:
         if isinstance(items.type, ListOf):
             items.type.cell.relied_on = True
         raise Mismatch(CHANGED_GLOBAL)
+    items.type.cell.relied_on |= items.type.cell.in_heap
     if items.type.cell.constant:
         room = builder.load("i64", builder.body.offset(items.part, ROOM), "list")
         builder.check(builder.body.compare("sge", room, 0), CHANGED_GLOBAL)
@@ -146,19 +153,27 @@ def _held(builder: FunctionBuilder, items: Value, item: Value) -> Value:
         raise Uncompiled(NOT_KEPT)
     must_be_changeable(builder, items)
     builder.unifier.widen(items.type.cell, item.type)
+    if items.type.cell.in_heap:
+        return item
     items.type.cell.relied_on = True
-    if any(isinstance(leaf, ListOf) for leaf in leaves(items.type.cell.item)):
+    if any(isinstance(leaf, ListOf) and not is_in_heap(leaf) for leaf in leaves(items.type.cell.item)):
         arena.keep_for(builder, items.part)
     return builder.convert(item, items.type.cell.item)
 
 
 def set_item(builder: FunctionBuilder, items: Value, index: str, item: Value) -> None:
     held = _held(builder, items, item)
-    arena.store_slots(builder, held.type, held.parts, _address(builder, items, index), "list")
+    if is_in_heap(items.type):
+        heap.set_item(builder, items, index, held)
+    else:
+        arena.store_slots(builder, held.type, held.parts, _address(builder, items, index), "list")
 
 
 def append(builder: FunctionBuilder, items: Value, item: Value) -> None:
     held, body = _held(builder, items, item), builder.body
+    if is_in_heap(items.type):
+        heap.append(builder, items, held)
+        return
     count = length(builder, items).part
     longer = body.binop("add nuw nsw", count, 1)
     needed = body.binop("mul nuw nsw", longer, arena.size_of(held.type))
@@ -201,6 +216,9 @@ def cursor(builder: FunctionBuilder, items: Value, used: str = "0") -> Value:
 def put_if(builder: FunctionBuilder, items: Value, before: Value, item: Value, holds: str) -> Value:
     """Write an item at the cursor, which passes it only if the test `holds`. Gives the cursor then."""
     held, body = _held(builder, items, item), builder.body
+    if is_in_heap(items.type):  # Such a list does without its cursor.
+        builder.choose(bool_value(holds), lambda: heap.append(builder, items, held), lambda: None)
+        return before
     size, slots = arena.size_of(held.type), builder.slots_of(body.block(), before.type)
 
     def keep(place: Value) -> None:
@@ -226,6 +244,8 @@ def put_if(builder: FunctionBuilder, items: Value, before: Value, item: Value, h
 
 def end_at(builder: FunctionBuilder, items: Value, place: Value) -> None:
     """Bring a list's length up to its cursor."""
+    if is_in_heap(items.type):
+        return
     items.type.cell.relied_on = True
     used = builder.body.binop("sub", place.parts[0], _first_item(builder, items))
     shorten(builder, items, builder.body.binop("udiv exact", used, arena.size_of(items.type.cell.item) or 1))

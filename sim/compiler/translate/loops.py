@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import fingerprint, library
+from sim.compiler.catalog import special_methods
 from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled
-from sim.compiler.model import arena, cases
+from sim.compiler.model import arena, cases, heap
 from sim.compiler.model.function_builder import Exit, FunctionBuilder, Loop, Unreachable
 from sim.compiler.model.types import (
     FAULTY,
@@ -20,6 +21,7 @@ from sim.compiler.model.types import (
     UNSET,
     Const,
     Generator,
+    ObjectOf,
     Str,
     Type,
     Union,
@@ -28,9 +30,11 @@ from sim.compiler.model.types import (
     class_of,
     const,
     described,
+    is_in_heap,
     tuple_of,
 )
 from sim.compiler.translate import calls, frames, lists, numbers
+from sim.kit.objects import DeclaredList
 
 GROWING_WORD = 3  # A new word that holds so many of a variable's earlier words shows that it keeps growing.
 USED_UP = "this generator is used a second time, when it may be used up. Make it a list(...) first"
@@ -53,10 +57,13 @@ def as_container(builder: FunctionBuilder, value: Value) -> Value:
 def method_of(value: Value, name: str) -> Any:
     """The Python function that this value's class has under this name, if it has one."""
     type_ = value.type
+    if isinstance(type_, ObjectOf):  # Which function it is, is settled where it is called.
+        return calls.method_named(name) if name in special_methods(type_.cls) else None
     own = type_.shape.cls if isinstance(type_, ViewOf) else getattr(type_, "cls", class_of(type_))
     owners = [own]
     if lists.is_sequence(type_):
         owners.append(library.List if class_of(type_) is list else library.Tuple)
+        owners += [DeclaredList] if is_in_heap(type_) and class_of(type_) is list else []
     elif class_of(type_) is np.ndarray and not value.is_const:
         owners.append(library.numpy_names.Methods)
     for owner in owners:
@@ -120,7 +127,7 @@ def repeat(builder: FunctionBuilder, one_iteration: Callable[[], None]) -> None:
     for key, type_ in changed.items():
         variables[key] = builder.unifier.unify(type_, variables.get(key, UNSET))
     start, first, allocations = body.block(), body.block(), builder.allocations - builder.growths
-    blocks = len(body.blocks) - 1
+    blocks, heap_allocations = len(body.blocks) - 1, builder.heap_allocations
     builder.go_to(start, variables)
     body.current = start
     body.jump(first)
@@ -136,6 +143,10 @@ def repeat(builder: FunctionBuilder, one_iteration: Callable[[], None]) -> None:
             builder.program.last_widened = builder.where
     if builder.outdated:
         return
+    if builder.heap_allocations > heap_allocations:
+        calls.call(
+            builder, library.heap.collect_if_due, Value(ViewOf(builder.world.state), (heap.home(builder),))
+        )
     end = body.block()
     builder.go_to(end, variables)
     body.current = end

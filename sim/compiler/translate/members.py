@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sim.compiler import fingerprint, library
+from sim.compiler.catalog import is_ordinary
 from sim.compiler.diagnostics import CHANGED_GLOBAL, NOTHING, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -17,6 +18,7 @@ from sim.compiler.model.types import (
     CardOf,
     ChoiceOf,
     EnumMember,
+    ObjectOf,
     OneOf,
     Str,
     TupleOf,
@@ -26,7 +28,7 @@ from sim.compiler.model.types import (
     const,
     described,
 )
-from sim.compiler.translate import calls, lists, loops, numbers, places
+from sim.compiler.translate import calls, lists, loops, numbers, objects, places
 from sim.kit import codes, views
 from sim.text import names
 
@@ -47,6 +49,8 @@ class Super:
 def attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
     if isinstance(value.type, OneOf) and all(_is_data(each.value, name) for each in value.type.among):
         return cases.fold(builder, lambda each: getattr(each, name), value)
+    if isinstance(value.type, OneOf) and (method := objects.shared_method(value, name)):
+        return method
     return cases.split(builder, value, lambda each: _attribute(builder, each, name))
 
 
@@ -64,6 +68,8 @@ def _is_data(constant: Any, name: str) -> bool:
 
 def _attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
     type_ = value.type
+    if isinstance(type_, ObjectOf):
+        return objects.attribute(builder, value, name)
     if isinstance(type_, ViewOf) and name in getattr(type_.shape, "members", ()):
         return places.member(builder, value, name)
     if getattr(type_, "cls", None) is Super:
@@ -79,6 +85,8 @@ def _attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
         return value.items[fields.index(name)]
     if isinstance(type_, EnumMember) and all(_is_data(each, name) for each in views.members_of(type_.cls)):
         return cases.fold(builder, lambda each: getattr(each, name), value)
+    if name == "__class__" and is_ordinary(class_of(type_)):
+        return const(class_of(type_))
     if value.is_const:
         library.leave_to_python(type_)
         if (result := _of_constant(value.type.value, name)) is not _MISSING:
@@ -91,6 +99,8 @@ def _attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
 
 def _of_base(builder: FunctionBuilder, cls: Value, owner: Value, name: str) -> Value:
     def of_one(owner: Value) -> Value:
+        if isinstance(owner.type, ObjectOf):
+            return objects.attribute(builder, owner, name, cls.type.value)
         bases = class_of(owner.type).__mro__
         if cls.type.value not in bases:
             raise Mismatch(f"this is a method of {cls.type.value.__name__}, not of {described(owner.type)}")
@@ -172,6 +182,9 @@ def _no_such(value: Value, name: str) -> str:
 def set_attribute(builder: FunctionBuilder, owner: Value, name: str, value: Value) -> None:
     def set_one(owner: Value) -> None:
         type_ = owner.type
+        if isinstance(type_, ObjectOf):
+            objects.set_attribute(builder, owner, name, value)
+            return
         if isinstance(type_, CardOf):
             raise Refusal(views.READ_ONLY)
         if not isinstance(type_, ViewOf):

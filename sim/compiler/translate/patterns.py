@@ -10,7 +10,7 @@ from sim.compiler import definitions
 from sim.compiler.diagnostics import Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.function_builder import Exit, FunctionBuilder, Unreachable
-from sim.compiler.model.types import FALSE, TRUE, UNKNOWN, OneOf, Union, Value, class_of, const
+from sim.compiler.model.types import FALSE, UNKNOWN, OneOf, Union, Value, class_of, const
 from sim.compiler.translate import assignments, built_ins, calls, comparing, expressions, members
 
 _WHOLE = (bool, int, float, str, tuple, list)  # `int(x)` as a pattern gives x the whole subject.
@@ -66,15 +66,17 @@ def _ways(builder: FunctionBuilder, pattern: Any, subject: Value) -> expressions
             return _sequence(builder, parts, subject)
         case ast.MatchClass(cls, parts, names, named_parts):
             known = builder.translate(cls)
-            if built_ins.is_instance(builder, subject, known) != TRUE:
-                return builder.fork(FALSE)
+            fits = built_ins.is_instance(builder, subject, known)
             names = [*getattr(known.type.value, "__match_args__", ())[: len(parts)], *names]
-            values = (
-                [subject]
-                if known.type.value in _WHOLE and parts
-                else [members.attribute(builder, subject, name) for name in names]
-            )
-            return _each_part(builder, [*parts, *named_parts], values)
+
+            def each_part() -> Any:
+                is_whole = known.type.value in _WHOLE and parts
+                values = (
+                    [subject] if is_whole else [members.attribute(builder, subject, name) for name in names]
+                )
+                return _each_part(builder, [*parts, *named_parts], values)
+
+            return _all(builder, [partial(builder.fork, fits), each_part])
     raise Uncompiled("the compiler does not know this pattern. Write it with `if`")
 
 

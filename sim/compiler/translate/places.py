@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.compiler import library
 from sim.compiler.diagnostics import NOTHING, Mismatch, Refusal
-from sim.compiler.model import aliasing, arena, cases
+from sim.compiler.model import aliasing, arena, cases, heap
 from sim.compiler.model.body import NO_NOTE
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
@@ -30,7 +30,7 @@ from sim.compiler.model.types import (
     int_value,
     tuple_of,
 )
-from sim.compiler.translate import calls, lists, numbers
+from sim.compiler.translate import boxes, calls, lists, numbers
 from sim.kit import scalars, shapes, views
 from sim.kit.shapes import Bundle, Link, Maybe, Scalar, Series, Shape, Struct
 from sim.text import names
@@ -45,6 +45,8 @@ def load(builder: FunctionBuilder, shape: Shape, pointer: str, place: str, froze
         return _load_scalar(builder, shape, builder.load(STORED[shape.code], pointer, place))
     if isinstance(shape, Struct | Series):
         return Value(ViewOf(shape, frozen), (pointer,))
+    if isinstance(shape, shapes.Boxed):
+        return boxes.load(builder, shape, pointer)
     if isinstance(shape, Link):
         return Value(
             ViewOf(shape.target, frozen or shape.target is builder.world.rules),
@@ -87,7 +89,9 @@ def store(
 ) -> None:
     if owner.frozen:
         raise Refusal(views.READ_ONLY)
-    if (
+    if isinstance(shape, shapes.Boxed):
+        boxes.store(builder, shape, pointer, value)
+    elif (
         isinstance(shape, Scalar)
         and shape.code in "qhB"
         and numbers.is_int(value.type)
@@ -204,6 +208,7 @@ def _code_for(builder: FunctionBuilder, shape: Scalar, value: Value) -> str:
 def _replace(builder: FunctionBuilder, target: Value, value: Value) -> None:
     """Give a whole record or sequence new contents."""
     shape, body = target.type.shape, builder.body
+    heap.will_replace(builder, shape)
     if (
         value.is_const
         and isinstance(value.type.value, views.Declaration)

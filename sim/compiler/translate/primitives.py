@@ -5,7 +5,7 @@ from typing import Any
 from sim.compiler import library
 from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.library.raw import Primitive
-from sim.compiler.model import arena, cases, coroutines
+from sim.compiler.model import arena, cases, coroutines, heap, roots
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
     BOOL,
@@ -35,11 +35,13 @@ from sim.compiler.translate import (
     lists,
     loops,
     numbers,
+    objects,
     operators,
     places,
 )
 from sim.compiler.translate.calls import intrinsic
 from sim.kit import codes, primitives, shapes, views
+from sim.kit.heap import PAYLOAD
 
 
 def raw(translator: Any) -> Any:
@@ -79,7 +81,8 @@ def _call(builder: FunctionBuilder, function: Value, *arguments: Value) -> Value
         for each in arguments
     ]
     target = function.part
-    status = body.emit("i32", f"call i32 {target}({', '.join([f'ptr {result}', 'ptr %context', *given])})")
+    call = f"call i32 {target}({', '.join([f'ptr {result}', 'ptr %context', *given])})"
+    status, builder.collects = roots.collecting(builder, lambda: body.emit("i32", call)), True
     builder.check(body.compare("eq", status, coroutines.DONE, "i32"))
     return int_value(body.get(result))
 
@@ -168,7 +171,13 @@ def _swap_slots(builder: FunctionBuilder, series: Value, first: Value, second: V
         held = [builder.load(type_, each, "item") for each in (one, other)]
         builder.store(type_, held[1], one, "item")
         builder.store(type_, held[0], other, "item")
+    elif isinstance(shape, shapes.Boxed):
+        held = [[heap.word(builder, box, at) for at in (0, PAYLOAD)] for box in (other, one)]
+        for box, parts in zip((one, other), held, strict=True):
+            for at, part in zip((0, PAYLOAD), parts, strict=True):
+                heap.set_word(builder, box, at, part)
     else:
+        heap.will_replace(builder, shape)
         spare = arena.allocate(builder, shape.size)
         for target, source in ((spare, one), (one, other), (other, spare)):
             builder.move_bytes(target, source, shape.size)
@@ -179,6 +188,8 @@ def _detached(builder: FunctionBuilder, item: Value) -> Value:
     def of_one(item: Value) -> Value:
         if not isinstance(item.type, ViewOf):
             return item
+        if shapes.boxes_in(item.type.shape):
+            heap.will_replace(builder, item.type.shape)
         copy = arena.allocate(builder, item.type.shape.size)
         builder.move_bytes(copy, item.part, item.type.shape.size)
         arena.keep_for(builder, "null")
@@ -199,6 +210,8 @@ def code_of(builder: FunctionBuilder, answer: Value) -> Value:
         type_ = answer.type
         if isinstance(type_, Str):
             return int_value(answer.part)
+        if (code := objects.code_as_key(builder, answer)) is not None:
+            return code
         if answer.is_const or isinstance(type_, ChoiceOf | EnumMember):
             return cases.fold(builder, codes.code_of, answer)
         if numbers.is_int(type_) or numbers.is_row(type_):

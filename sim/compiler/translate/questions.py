@@ -217,6 +217,7 @@ def _carry_on(
 def _enter_arena(builder: FunctionBuilder, state: Value, resuming: str) -> None:
     body, start = builder.body, builder.context("turn_start")
     builder.set_context("depth", "0")
+    builder.set_context("outer_top", builder.context("top"))
     builder.set_context("end", builder.context("turn_end"))
     builder.set_context("keeps_lists", "0")
     fresh = {
