@@ -31,19 +31,21 @@ _ANY_OBJECT = (
     *(types.UnionType, typing.Union, typing.Literal, Any, object, type, type(None)),
 )
 _NOT_KEPT = sys.stdlib_module_names - {"__main__"} | {"numpy", "pandas"}  # Nor are their other classes.
+ITEM = "[]"  # After the name of a field, it stands for any of its items.
 _MOST_FLAGS = 8
 _FEW_KEYS = 8  # So few are found sooner by a search than by hashing.
 
 
 @dataclass(frozen=True)
 class Usage:
-    """What a game's code does with its fields and classes, by name. `sim.loading.aliases` reads it."""
+    """What a game's code does with its classes and its places, by name. `sim.loading.aliases` reads it."""
 
-    made: frozenset[str]  # The classes that are called other than to fill a field at once.
-    assigned: frozenset[str]  # The fields that are assigned to, or whose items are.
-    rebound: frozenset[str]  # Those that are given what may not be new, or whose items are reordered.
+    made: frozenset[str]  # The classes that are called other than to fill a place at once,
+    filled: frozenset[str]  # and those that are given, by position, what may not be new.
+    assigned: frozenset[str]  # The places that are assigned to.
+    rebound: frozenset[str]  # Those that are given anything but a new record, or that are reordered.
     shared: frozenset[str]  # Those that are given, or that give, what goes on having another name.
-    stored: frozenset[str]  # Those that are put into a container, and are also replaced.
+    stored: frozenset[str]  # Those that are put into a container or an object, and are also replaced.
     heaps: frozenset[str]  # Those that `heapq` is used on, which needs a real list.
 
 
@@ -59,6 +61,7 @@ def resolved(field: Field, nested: bool = False, where: str = "", usage: Usage |
     """
     of = field.of
     origin, arguments = typing.get_origin(of), typing.get_args(of)
+    where += ITEM if field.cls else ""
     if isinstance(of, Field):
         return replace(field, of=resolved(of, nested, where, usage))
     if usage and _needs_box(of, where.rpartition(".")[2], usage):
@@ -151,6 +154,9 @@ def _is_flat_record(cls: Any, name: str, usage: Usage) -> bool:
     if cls.__name__ in usage.made or name in usage.rebound:
         return False
     hints = hints_of(cls)
+    is_filled = cls.__name__ in usage.filled or "replace" in usage.filled
+    if is_filled and name in usage.assigned and not all(map(_is_flat_value, hints.values())):
+        return False
     return name not in usage.assigned or not any(_needs_box(hints[each], each, usage) for each in hints)
 
 

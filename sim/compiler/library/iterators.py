@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiler.diagnostics import NO_ORDER
+from sim.compiler.diagnostics import CHANGED_GLOBAL, NO_ORDER
 from sim.compiler.library import raw
 from sim.compiler.library.keyed import UNORDERED, in_any_order
 from sim.kit import sequences
@@ -27,6 +27,8 @@ def iter_(items: Any) -> Iterator[Any]:
 
 
 def next_(items: Any, default: Any = NO_DEFAULT) -> Any:
+    if raw.is_constant(items) and isinstance(items, Iterator):
+        raw.refuse(CHANGED_GLOBAL)
     if not raw.is_generator(items):
         raw.mismatch("next needs a generator. For a list's first item, write items[0]")
     for item in items:
