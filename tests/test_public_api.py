@@ -34,6 +34,7 @@ INNER = {
         "legal",
         "secrets",
         "guide",
+        "has_teams",
     },
 }
 

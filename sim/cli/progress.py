@@ -23,10 +23,12 @@ class ProgressBar(Watcher):
 
     def __enter__(self) -> Self:
         notices.listeners.append(self._compiling_kernel)
+        notices.solving_listeners.append(self._solving)
         return self
 
     def __exit__(self, *error: object) -> None:
         notices.listeners.remove(self._compiling_kernel)
+        notices.solving_listeners.remove(self._solving)
         if self._bar:
             self._bar.stop()
 
@@ -52,6 +54,9 @@ class ProgressBar(Watcher):
         if share >= 1 and self._bar:  # What comes next has a pace of its own.
             self._bar.stop()
             self._bar = None
+
+    def _solving(self, doing: str, positions: int, share: float | None) -> None:
+        self._show(share or 0, 1, f"Solving: {doing} ({positions:,} positions)")
 
     def _show(self, done: float, total: float, words: str) -> None:
         if self._terminal:

@@ -12,7 +12,8 @@ from sim.kit.state import MOST_SEATS, TIMED_OUT
 from sim.results.tally import GROUPS
 
 LARGEST_SCORE = 1e12
-BEGIN, OFFER, DECIDE, APPLY, CONCLUDE = range(5)
+NEVER = 2**62
+BEGIN, OFFER, DECIDE, APPLY, LOOK, CONCLUDE = range(6)
 
 
 class NoMove(Exception):
@@ -29,6 +30,10 @@ class NoSuchSeat(Exception):
 
 class WildScore(Exception):
     """A score or a measure is too large to add up, or is not a number."""
+
+
+class NoProver(Exception):
+    """A game has gone on for so long that it may be stuck, and the kernel that can tell is not loaded yet."""
 
 
 @kernel("the loop that plays and counts")
@@ -48,6 +53,8 @@ def play_games(match: Match, observer: Observer, lo: int, hi: int) -> int:
                 move = decide(match, state, rules, match.seat_rngs[state.seat])
                 observer.decided(match, move)
             apply(match, state, rules, move)
+            if kit.rarely(state.turn >= match.next_look):
+                look(match)
             observer.moved(match, turn)
             if state.turn > turn or (state.ending != 0 and state.in_turn):
                 observer.turn_ended(match, turn)
@@ -75,6 +82,7 @@ def begin(match: Match, index: int) -> None:
     if not match.blank_lines:
         copy(match.blank, state, match.state_size)
     match.index, match.moves_in_turn, deal = index, 0, index
+    match.next_look, match.looks = match.first_look, 0
     if match.seatings > 1:
         take_seats(match, index % match.seatings)
         deal = index // match.seatings if match.same_deals else index
@@ -85,6 +93,8 @@ def begin(match: Match, index: int) -> None:
     match.dice.position = start
     for seat in range(state.players):
         match.seat_rngs[seat].position = stream(start, -1 - seat)
+    if match.has_follower:
+        call(match.follow, match.follower, match, 0, 1)
     if state._between_turns:
         if match.keeps_secrets:
             match.secrets.note(state, 0, match.dice)
@@ -165,20 +175,33 @@ def decide_narrowly(match: Match, chair: Chair, dice: kit.Dice) -> int:
 
 def apply(match: Match, state: kit.State, rules: kit.Rules, move: int) -> None:
     turn = state.turn
-    if kit.rarely(match.keeps_secrets):
-        match.secrets.note(state, move, match.dice)
+    if kit.rarely(match.keeps_secrets | match.has_follower):
+        if match.keeps_secrets:
+            match.secrets.note(state, move, match.dice)
+        if match.has_follower:
+            call(match.follow, match.follower, match, move, 0)
     state.in_turn = match.is_applying = True
     call(match.hooks.play, state, rules, move, match.dice)
     match.is_applying = False
     match.moves_in_turn = kit.pick(state.turn == turn, match.moves_in_turn + 1, 0)
     if not state.ending and (state.turn >= match.max_turns or match.moves_in_turn >= MOST_MOVES_IN_A_TURN):
         state.ending = TIMED_OUT
+        match.next_look = NEVER if match.first_look == NEVER else 0
     if match.follows_lead and (state.turn > turn or state.ending):
         leaders, now = call(match.hooks.leaders, state, rules), length(match)
         match.leaders[now] = leaders
         while turn + 1 < now:  # One move may end several turns, as when it skips a player.
             turn += 1
             match.leaders[turn] = leaders
+
+
+def look(match: Match) -> None:
+    """End the game as a deadlock, if that can be proved."""
+    if match.state.ending and match.state.ending != TIMED_OUT:
+        return
+    if not match.has_prover:
+        raise NoProver
+    call(match.look, match.prover, match)
 
 
 def length(match: Match) -> int:
@@ -212,6 +235,8 @@ def step(match: Match, what: int, argument: int) -> int:
         return decide(match, match.state, match.rules, match.seat_rngs[match.state.seat])
     elif what == APPLY:
         apply(match, match.state, match.rules, argument)
+    elif what == LOOK:
+        look(match)
     else:
         conclude(match)
     return 0

@@ -80,6 +80,14 @@ class Match(kit.Record):
     keeps_options: bool  # Whether it is a compiled game that asks, whose `moves` the loop need not call.
     keeps_secrets: bool  # Whether a search plays a game that asks.
     secrets: Any = layout.link(SECRETS)
+    has_follower: bool  # Whether the loop calls `follow(follower, match, move, is_set_up)` before each step.
+    follow: Function
+    follower: Any = layout.link(RULES)
+    # `look(prover, match)` may prove that a long game is stuck. See `sim.solving.deadlock`.
+    first_look: int  # The count of turns at which the loop first calls it in each game.
+    has_prover: bool
+    look: Function
+    prover: Any = layout.link(RULES)
     renames: bool  # Whether a move's label comes from the function `label`, and is not the move itself.
     label: Function
     stop: Any = layout.link(layout.shape_of(Flag))
@@ -94,6 +102,8 @@ class Match(kit.Record):
     roles: kit.Pile = kit.pile(MOST_ROLES)  # The roles, in the order in which they were dealt.
     move: int
     moves_in_turn: int
+    next_look: int  # A count of turns.
+    looks: int
     is_applying: bool  # Whether the move has been chosen. Only the watchdog reads it.
     leaders: Any = layout.link(layout.scratch_shape("h"))  # The seats with the best score after each turn.
     scores: kit.Array = kit.array(MOST_SEATS, of=float)

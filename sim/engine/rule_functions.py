@@ -330,7 +330,10 @@ class RuleFunctions:
 
     def _strategy(self, strategy: Strategy, narrowed: bool) -> RuleFunction | StrategyKernel:
         extras = {
-            "params": (layout.shape_of(strategy.mark.workspace or strategy.mark.params), not strategy.learns),
+            "params": (
+                layout.shape_of(strategy.mark.workspace or strategy.mark.params),
+                not strategy.mark.workspace,
+            ),
             "search": (self.search_shape(strategy), False),
         }
         rest = [LEGAL, DICE, *(extras[name] for name in strategy.extras)]

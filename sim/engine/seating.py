@@ -1,6 +1,7 @@
 """Making an experiment's `Match`: its rules, its players and their functions, ready for the loop."""
 
 from itertools import accumulate, chain
+from pkgutil import resolve_name
 from typing import Any
 
 from sim.compiler.context import Context
@@ -47,6 +48,7 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     lines: Any = layout.lines_in_use(match.blank) if compiled and not match.keeps_secrets else []
     match.blank_lines = _row_of(lines)
     match.seed, match.max_turns = mix(bits.signed(experiment.seed)), experiment.max_turns
+    match.first_look = loop.NEVER
     match.seatings, match.same_deals = experiment.seatings, experiment.same_deals
     match.has_score, match.follows_lead = game.has("score"), game.has_leaders(seats)
     match.for_score, match.measure_count = game.for_score, len(game.measures)
@@ -133,12 +135,16 @@ def ready_labels(match: Match, experiment: Experiment) -> None:
 def _give_extras(holder: Any, match: Match, player: Player, experiment: Experiment, compiled: bool) -> None:
     for field, extra in zip(("params", "search"), player.strategy.extras, strict=False):
         given = (
-            _params(player, experiment) if extra == "params" else _search(match, player, experiment, compiled)
+            _params(player, experiment, match)
+            if extra == "params"
+            else _search(match, player, experiment, compiled)
         )
         setattr(holder, field, given)
 
 
-def _params(player: Player, experiment: Experiment) -> Any:
+def _params(player: Player, experiment: Experiment, match: Match) -> Any:
+    if player.strategy.solves:
+        return resolve_name(player.strategy.mark.solver)(experiment, match)
     if player.strategy.learns:
         return player.learnt.workspace(experiment, player.ban)
     params = views.new(layout.shape_of(player.strategy.mark.params))
@@ -155,6 +161,7 @@ def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool)
     search.hooks, search.rules, search.state_size = match.hooks, match.rules, match.state_size
     search.max_turns, search.has_score = match.max_turns, match.has_score
     search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
+    search.has_teams = bool(experiment.game.teams)
     for number in range(COPIES):
         search.copies[number] = new_state(match, compiled)
     return search

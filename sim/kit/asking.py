@@ -13,7 +13,7 @@ Every state begins with five words for this:
 | `_between_turns` | `BEFORE_SETUP`; or `BEFORE_TURN`, if one has ended and the next has not begun; or 0. |
 | `_question` | The code of the question that is waiting. A move is this plus the code of its answer. |
 | `_secret` | 1 if its answer is secret. |
-| `_turn_began` | The count of turns when this one began. In a variable, it would keep a paused turn from repeating. |
+| `_turn_began` | The count of turns when this one began. A variable would make every turn's calls differ. |
 """
 
 import operator

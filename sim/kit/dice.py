@@ -2,8 +2,9 @@
 
 Bounded draws use Lemire's rejection method, so none is biased.
 
-Dice can also follow a script, which is how `sim.solving` lists every outcome of a move. It costs ordinary dice
-nothing: scripted ones stay where the generator gives 0, and so take the rare branch of the rejection method.
+Dice can also follow a script, which is how `sim.solving` lists every outcome of a move. It costs ordinary
+dice nothing: scripted ones stay where the generator gives 0, and so take the rare branch of the rejection
+method.
 """
 
 import operator

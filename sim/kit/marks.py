@@ -22,6 +22,7 @@ class StrategyMark:
     questions: tuple[str, ...] | None = None  # If it answers only these,
     otherwise: Any = None  # this strategy answers the rest, or else chance does.
     workspace: type | None = None  # A learner is given a record of this class in place of its parameters.
+    solver: str = ""  # If it learns nothing, this `module:function` fills its workspace in from the rules.
 
 
 def _params(declared: Mapping[str, Any]) -> type:

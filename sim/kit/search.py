@@ -59,6 +59,7 @@ class Search(Record):
     has_score: bool
     cooperative: bool
     for_score: bool  # The game says `FOR_SCORE = True`: points are the stake, whoever wins.
+    has_teams: bool  # Whether seats that win together each have a whole win.
     played: int  # How many moves have been made in copies.
     copies: Any
     secrets: Any

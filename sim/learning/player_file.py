@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.experiment import Experiment
+from sim.engine.experiment import MOST_TURNS, Experiment
 from sim.engine.patterns import fits
 from sim.engine.rows import ROW_BYTES, WIDTH
 from sim.errors import BadInput
@@ -62,6 +62,8 @@ class Learnt:
     @property
     def last_turn_seen(self) -> int:
         """From this count of turns on, it plays a position the same however late it comes."""
+        if any(slot.feature.startswith("turn: ") for slot in self.plan.slots):
+            return MOST_TURNS
         slots = (slot for slot in self.plan.slots if slot.feature == "turn")
         return max((max(math.ceil(slot.knots / slot.scale), slot.usual) + 1 for slot in slots), default=0)
 

@@ -20,6 +20,7 @@ from sim.text import names
 
 MISTAKES: Option = kit.option(0.0, "The chance of moving at random instead", low=0, high=1)
 LEARNER, OTHER_LEARNER = "learned", "self_taught"
+SOLVER, OTHER_SOLVER = "perfect", "best_play"
 _KERNEL_HOMES = (f"{shipped.PREFIX}strategies.", "sim.")
 _WHAT_TO_ADD = {
     "score": "It returns a number that is higher for a seat that is doing better.",
@@ -57,7 +58,11 @@ class Strategy:
 
     @property
     def learns(self) -> bool:
-        return self.mark.workspace is not None
+        return self.mark.workspace is not None and not self.solves
+
+    @property
+    def solves(self) -> bool:
+        return bool(self.mark.solver)
 
     @property
     def is_kernel(self) -> bool:
@@ -115,6 +120,11 @@ def learner_of(game: Game) -> str:
     return LEARNER if _named(game, LEARNER).learns else OTHER_LEARNER
 
 
+def solver_of(game: Game) -> str:
+    """What `-s` calls best play. A game may have a `perfect` of its own."""
+    return SOLVER if _named(game, SOLVER).solves else OTHER_SOLVER
+
+
 def default_strategy(game: Game) -> str:
     return next(iter(_offered(game)))
 
@@ -127,8 +137,9 @@ def _offered(game: Game) -> dict[str, str | None]:
         for point in sorted(points, key=lambda point: point != "random"):
             if point.rpartition(".")[0] == prefix:
                 offered.setdefault(point.rpartition(".")[2], point)
-    if offered.get(LEARNER, LEARNER) != LEARNER:
-        offered.setdefault(OTHER_LEARNER, LEARNER)
+    for ours, other_name in ((LEARNER, OTHER_LEARNER), (SOLVER, OTHER_SOLVER)):
+        if offered.get(ours, ours) != ours:
+            offered.setdefault(other_name, ours)
     default = getattr(game.module, "STRATEGY", next(iter(offered)))
     if default not in offered:
         raise GameError(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NoReturn
+from weakref import WeakSet
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from sim.engine.seating import new_match
 from sim.errors import GameError
 from sim.kit import layout, views
 from sim.kit.shapes import INT
+from sim.loading.game import Game
 from sim.loading.tracebacks import at_line, user_error
 from sim.observers.statistic import Statistic
 from sim.observers.tallying import StandardCounts
@@ -27,6 +29,7 @@ from sim.replaying.move_names import missed_a_ban
 from sim.replaying.playthrough import Playthrough, failure, probe
 from sim.replaying.watchdog import OutOfMemory, watching
 from sim.results.tally import Tally
+from sim.solving import deadlock
 
 MOST_GAMES = 10**12
 LARGEST_BLOCK = 2**18  # The sum of this many of the largest score still fits in 64 bits.
@@ -37,6 +40,7 @@ class _Clock(threading.local):
 
 
 clock = _Clock()
+_with_long_games: "WeakSet[Game]" = WeakSet()
 
 
 class Stopped(Exception):
@@ -84,15 +88,30 @@ def observe(
     experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
 ) -> list[Any]:
     """Play these games, and give each statistic's observer as it then is."""
-    while (observers := _attempt(experiment, statistics, games, stride, stop)) is None:
-        pass
-    return observers
+    stuck_turns = None
+    while True:
+        if (attempt := _attempt(experiment, statistics, games, stride, stop, stuck_turns)) is None:
+            continue
+        observers, match = attempt
+        if stuck_turns is not None or not match.has_prover:
+            return observers
+        stuck_turns = match.prover.stuck_turns
+        if not layout.as_array(stuck_turns).any():
+            return observers
 
 
 def _attempt(
-    experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
-) -> list[Any] | None:
-    """Gives None if a banned move was allowed because its name was unknown. The next attempt knows it."""
+    experiment: Experiment,
+    statistics: Sequence[Statistic],
+    games: range,
+    stride: int,
+    stop: Stop | None,
+    stuck_turns: Any,
+) -> tuple[list[Any], Match] | None:
+    """Gives None if it met a long game, or a banned move of unknown name. The next attempt is ready for it.
+
+    `stuck_turns` are those on which an earlier attempt found its games to be stuck.
+    """
     shape = joined([statistic.observer for statistic in statistics])
     compiled = _is_compiled(experiment, statistics)
     began = time.perf_counter()
@@ -100,6 +119,13 @@ def _attempt(
         loop.play_games.compile(MATCH, shape, INT, INT).entry_point if compiled else loop.play_games.python
     )
     match, together = new_match(experiment, compiled), views.new(shape)
+    deadlock.arm(match)
+    if experiment.game in _with_long_games:
+        deadlock.equip(match, experiment)
+        if stuck_turns is None:
+            deadlock.seek_stuck_turns(match, games)
+        else:
+            deadlock.foresee(match, games, stuck_turns)
     clock.readying += time.perf_counter() - began
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)
@@ -111,6 +137,9 @@ def _attempt(
             played = play_games(match, together, games.start, games.stop)
     except GameError:
         raise
+    except loop.NoProver:
+        _with_long_games.add(experiment.game)
+        return None
     except Exception as error:
         _refuse_endless_growth(experiment, match, error)
         if missed_a_ban(experiment, match):
@@ -120,7 +149,7 @@ def _attempt(
         explain(experiment, match.index, error)
     if played < len(games):
         raise Stopped
-    return None if missed_a_ban(experiment, match) else observers
+    return None if missed_a_ban(experiment, match) else (observers, match)
 
 
 def _refuse_endless_growth(experiment: Experiment, match: Match, error: Exception) -> None:

@@ -23,6 +23,8 @@ from sim.kit.shapes import INT, boxes_in
 from sim.loading.tracebacks import at_line, returning_line, user_error
 from sim.replaying.watchdog import Position, watching
 from sim.results.tally import ENDINGS
+from sim.solving import deadlock
+from sim.solving.rows import row_of
 from sim.text.commands import ReplayableError
 
 ONLY_COMPILED = (
@@ -58,6 +60,7 @@ class Playthrough:
 
     Such a game goes on by itself to the next question, unless it is `stepwise`: then it stops between turns.
     The `listener` is given all that the game tells, with the state as it is just then.
+    A game that is stuck goes on until a run would first look at it, unless its `stuck_turn` is given.
     """
 
     def __init__(
@@ -67,6 +70,7 @@ class Playthrough:
         *,
         stepwise: bool = False,
         listener: Callable[[narration.Told, Any], None] | None = None,
+        stuck_turn: int = 0,
     ) -> None:
         self.experiment, self.index, self.stepwise, self.listener = experiment, index, stepwise, listener
         compiled = is_compiled(experiment)
@@ -74,11 +78,16 @@ class Playthrough:
         self.match = new_match(experiment, compiled and not self._both_ways)
         self.compiled = (new_match(experiment, True) if self._both_ways else self.match) if compiled else None
         self.state, self.rules = self.match.state, self.match.rules
+        deadlock.arm(chooser := self.compiled or self.match)
+        if stuck_turn:
+            deadlock.equip(chooser, experiment)
+            deadlock.foresee(chooser, range(index, index + 1), row_of("q", [stuck_turn]))
         self._naming = rule_functions.functions_of(experiment).naming
         self._begin()
 
     def _begin(self) -> None:
         self.moves: list[int] = []
+        self.stuck_among = 0  # If it is proved to be stuck, how many positions it could still reach.
         self._last_stop: Moment | None = None
         self.is_setting_up = self.experiment.game.asks
         self._step(loop.BEGIN, self.index)
@@ -146,7 +155,7 @@ class Playthrough:
         return names
 
     def make(self, move: int) -> None:
-        self._step(loop.APPLY, move)
+        self._apply(move)
         self.moves.append(move)
         self._reach_decision()
 
@@ -157,7 +166,20 @@ class Playthrough:
 
     def open_turn(self) -> None:
         """Play the next turn up to its first question."""
-        self._step(loop.APPLY)
+        self._apply(0)
+
+    def _apply(self, move: int) -> None:
+        self._step(loop.APPLY, move)
+        match = self.compiled or self.match
+        if match.state.turn < match.next_look or self.ending not in ("", "timeout"):
+            return
+        if not match.has_prover:
+            deadlock.equip(match, self.experiment)
+        with narration.listening(None):
+            (loop.step if self.compiled else loop.step.python)(match, loop.LOOK, 0)
+        self.state.ending, self.state.winners = match.state.ending, match.state.winners
+        if self.ending == "deadlock":
+            self.stuck_among = match.prover.proved
 
     def finish(self) -> None:
         """Play on to the end, and work out `match.scores` and `match.measures`."""
@@ -172,7 +194,7 @@ class Playthrough:
     def go_to(self, moment: Moment) -> None:
         """Put the state back as it was at a moment of this game. Its bytes may have been changed since."""
         # A paused turn of compiled code, and a search's notes of secrets, come only from making the moves.
-        if self._both_ways and (self.compiled or self.match.keeps_secrets):
+        if self.match.has_follower or (self._both_ways and (self.compiled or self.match.keeps_secrets)):
             if self.moves != list(moment.moves[: len(self.moves)]):
                 self._begin()
             elif self._last_stop and self.moves == list(self._last_stop.moves):
@@ -263,11 +285,14 @@ class Playthrough:
         try:
             listener = self._hear if self.listener and what != loop.DECIDE else None
             with narration.listening(listener), watching(self.experiment, self.match):
-                return loop.step.python(self.match, what, argument)
+                return self._take(what, argument)
         except Exception as error:
             who = f"The strategy {self.player(seat)}, in seat {seat + 1}," if what == loop.DECIDE else ""
             views.raw(self.match.seat_rngs)[:] = seat_rngs
             raise self.failure(self._cause(error, who)) from error
+
+    def _take(self, what: int, argument: int) -> int:
+        return int(loop.step.python(self.match, what, argument))
 
     def _hear(self, told: narration.Told) -> None:
         if self.listener:

@@ -18,6 +18,7 @@ from sim.engine.experiment import Experiment
 from sim.kit import narration, views
 from sim.replaying import state_text
 from sim.replaying.playthrough import Playthrough
+from sim.replaying.stuck_games import stuck_turn_of, what_repeats
 from sim.results.frames import worth_keeping
 from sim.text import names
 
@@ -50,6 +51,8 @@ def show_ending(game: Playthrough) -> str:
     if game.ending == "timeout" and game.state.turn < game.experiment.max_turns:
         moves = game.match.moves_in_turn
         return f"Timeout: turn {game.state.turn + 1:,} never ended, and was cut off after {moves:,} moves."
+    if game.stuck_among:
+        return f"Deadlock: {what_repeats(game)}"
     if game.ending != "win":
         words = _ENDINGS[game.ending]
     elif game.experiment.game.cooperative:
@@ -80,11 +83,13 @@ def make_move(game: Playthrough, move: int | None) -> str:
 class Viewing:
     """One game, as someone who sees everything would watch it."""
 
-    def __init__(self, experiment: Experiment, index: int, pictures: bool = False) -> None:
+    def __init__(
+        self, experiment: Experiment, index: int, pictures: bool = False, stuck_turn: int = 0
+    ) -> None:
         self.rulebook, self.pictures = experiment.game, pictures
         self._heard: list[tuple[narration.Told, Any]] = []  # With the state, if it was to be shown.
         self._fields: Any = None  # As they were last shown, in a game with no `show_state`.
-        self.game = Playthrough(experiment, index, stepwise=True, listener=self._hear)
+        self.game = Playthrough(experiment, index, stepwise=True, listener=self._hear, stuck_turn=stuck_turn)
 
     def _hear(self, told: narration.Told, state: Any) -> None:
         self._heard.append((told, views.clone(state) if told.show else None))
@@ -168,6 +173,14 @@ def _make(game: Playthrough, move: int | None) -> None:
         game.make(move)
 
 
+def _played(experiment: Experiment, index: int, stuck_turn: int) -> tuple[Playthrough, list[int | None]]:
+    game, moves = Playthrough(experiment, index, stepwise=True, stuck_turn=stuck_turn), []
+    for move in _moves_of(game):
+        _make(game, move)
+        moves.append(move)
+    return game, moves
+
+
 def record(
     experiment: Experiment,
     index: int,
@@ -181,12 +194,12 @@ def record(
 
     A frame that follows some has a count of its own. Those near the frame numbered `parting` are kept.
     """
-    game, moves = Playthrough(experiment, index, stepwise=True), []
-    for move in _moves_of(game):
-        _make(game, move)
-        moves.append(move)
+    stuck_turn = 0
+    game, moves = _played(experiment, index, stuck_turn)
+    if game.stuck_among and (stuck_turn := stuck_turn_of(experiment, index)):
+        game, moves = _played(experiment, index, stuck_turn)
     kept = worth_keeping(range(len(moves) + 1), most_frames or len(moves) + 1, parting)
-    frames = list(Viewing(experiment, index, pictures).frames(moves, kept))
+    frames = list(Viewing(experiment, index, pictures, stuck_turn).frames(moves, kept))
     left_out = {number for number, move in enumerate(moves, 1) if move is not None} - kept
     for earlier, frame in pairwise(frames):
         if skipped := len(left_out.intersection(range(earlier["number"], frame["number"]))):

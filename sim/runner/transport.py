@@ -65,6 +65,7 @@ def fingerprint() -> str:
         "sim/compiler",
         "sim/loading",
         "sim/engine",
+        "sim/solving",
         "sim/replaying",
         "sim/observers",
         "sim/runner",

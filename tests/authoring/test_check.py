@@ -35,7 +35,7 @@ def test_a_sound_game_has_no_findings(faulty, changes):
         ("three_players", "crash", "--players 3"),
         ("drawing", "crash", "canvas.text"),
         ("no_move", "no_move", "has no legal move"),
-        ("endless", "ending", "never ends: it was still going after 200 turns"),
+        ("endless", "ending", "never ends: after 1 turn no move or roll can lead to an end"),
         ("chance", "seed", "the seed does not fix"),
         ("counter", "seed", "the seed does not fix"),
         ("invariant", "invariant", "The invariant is broken"),

@@ -17,7 +17,7 @@ SHIPPED = [
     (game, f"{name}:rollouts=30" if name == "mcts" else name)
     for game in game_names()
     for name, strategy in strategies_of(load_game(game)).items()
-    if not (strategy.lacks(load_game(game)) or strategy.learns)
+    if not (strategy.lacks(load_game(game)) or strategy.learns or strategy.solves)
 ]
 
 

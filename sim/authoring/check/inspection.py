@@ -20,6 +20,7 @@ from sim.kit.options import Option
 from sim.learning.preparing import with_learning
 from sim.loading.game import Game
 from sim.loading.strategy import strategies_of
+from sim.replaying.stuck_games import proved_deadlock, what_repeats
 from sim.results.tally import Tally
 from sim.studies.shared.settings import Watcher
 from sim.system.threads import interruptibly
@@ -172,6 +173,7 @@ class Inspection:
 
     def _test_ending(self, case: Case, experiment: Experiment, tallies: list[Tally]) -> None:
         """Only random play, which tries everything, shows that a game cannot end."""
+        self._test_for_deadlock(experiment, tallies)
         if not (tallies and (late := tallies[-1].examples.get("end.timeout"))):
             return
         index, turns = late[0], min(experiment.max_turns * PATIENT, MOST_TURNS)
@@ -193,6 +195,16 @@ class Inspection:
             _keep(self.warnings, Fault("ending", f"{text} Every seat played {case.strategy}.", command))
         else:
             raise Fault("ending", f"{text} {advice}", command)
+
+    def _test_for_deadlock(self, experiment: Experiment, tallies: list[Tally]) -> None:
+        """A deadlock that the rules declare is no fault, since their author knows of it."""
+        for index in [index for tally in tallies for index in tally.examples.get("end.deadlock", ())][:1]:
+            if game := proved_deadlock(experiment, index):
+                advice = "If nobody can finish, call state.end_in_deadlock()."
+                if game.match.moves_in_turn >= MOST_MOVES_IN_A_TURN:
+                    advice = "Its last turn never ends. Call state.end_turn() when a turn is over."
+                text = f"Game {index:,} never ends: {what_repeats(game)} {advice}"
+                raise Fault("ending", text, experiment.replay_command(index))
 
     def _needs_purpose(self, case: Case, tallies: list[Tally]) -> bool:
         """Whether random play hardly ever ends the game, but the game's own strategy always does."""

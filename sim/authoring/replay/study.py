@@ -15,6 +15,7 @@ from sim.errors import BadInput
 from sim.observers.block import MOST_GAMES
 from sim.replaying.divergence import parting_of
 from sim.replaying.recording import Frame, Viewing, show_ending
+from sim.replaying.stuck_games import stuck_turn_of
 from sim.results.answer import Line, Passage
 from sim.results.estimate import ESTIMATE
 from sim.results.finding import Finding
@@ -31,6 +32,7 @@ from sim.text.values import Domain
 
 FRAME = ["turn", "seat", "caption", "text"]
 MOVES_BESIDE = 2  # From the parting on.
+PATIENCE = 5.0  # Seconds. A game that seems to hang when it is played unseen is shown at once.
 PIPE_COLUMNS, NARROWEST, DIVIDER = 160, 30, " │ "
 
 
@@ -178,7 +180,7 @@ def replay(
     ) as study:
         experiment, *others = map(study.seeded, experiments)
         # A thread of ours has a stack that is large enough for the deepest calls that a game may make.
-        viewing = interruptibly(lambda: Viewing(experiment, number))
+        viewing = interruptibly(lambda: _viewing(experiment, number))
         seats = [str(viewing.game.player(seat)) for seat in range(experiment.players)]
         facts = ReplayFacts(**vars(study.facts(experiment, 1)), index=number, frames=[], seats=seats)
         show(_opening(facts))
@@ -204,6 +206,12 @@ def replay(
     return replayed
 
 
+def _viewing(experiment: Experiment, index: int) -> Viewing:
+    """To end a stuck game where a run does, it is played once unseen. That would confuse a debugger."""
+    stuck_turn = stuck_turn_of(experiment, index, PATIENCE) if experiment.jit else 0
+    return Viewing(experiment, index, stuck_turn=stuck_turn)
+
+
 def _without_pictures(frame: Frame) -> FrameRecord:
     steps = [NarratedStep(told=step["told"], text=step["text"]) for step in frame["steps"]]
     return FrameRecord(**{name: frame[name] for name in (*FRAME, "number", "told")}, steps=steps)
@@ -212,7 +220,7 @@ def _without_pictures(frame: Frame) -> FrameRecord:
 def _put_beside(
     facts: ReplayFacts, before: Experiment, after: Experiment, changes: Mapping[str, Any]
 ) -> None:
-    other = Viewing(after, facts.index)
+    other = _viewing(after, facts.index)
     frames = list(map(_without_pictures, other.frames()))
     games = (before, facts.frames, facts.ending), (after, frames, show_ending(other.game))
     facts.parts_at = parting_of(before, after, facts.index)

@@ -26,7 +26,7 @@ def field(planner: Planner) -> tuple[list[Player], list[str]]:
         return given, []
     notes = []
     for name, strategy in strategies_of(planner.game).items():
-        if strategy.learns:  # It takes a minute to train, so it enters only when it is named.
+        if strategy.learns or strategy.solves:  # These take a while to get ready, so enter only if named.
             continue
         if lacking := strategy.lacks(planner.game):
             notes.append(f"{name} is left out: it needs a {lacking[0]} function, and the game has none.")

@@ -1,0 +1,331 @@
+"""The three questions: how given players fare, what best play is, and what the best reply to a player is."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from sim.engine.experiment import USUAL_TURNS, Experiment
+from sim.engine.player import Player
+from sim.errors import Unsuited
+from sim.solving import open_play, secret_play
+from sim.solving.counters import EVERY_TURN, Reads, reads_in, reads_of
+from sim.solving.explorer import Explorer
+from sim.solving.exploring import Exploration, Limits, Setting
+from sim.solving.graph import ROOT, edges_of
+from sim.solving.identity import sights_differ
+from sim.solving.knowledge import GIVEN
+from sim.solving.minimax import Values
+from sim.solving.secret_play import Play, Tree
+from sim.solving.sequence_form import ACTIONS, FIRST
+from sim.solving.solution import Bounded, Choice, FirstChoice, Line, Method, Solution
+from sim.solving.stopping import ROUNDING, Stops, averaged, metrics_of, worths
+
+MOST_UNFOLLOWED = 1e-8  # If more of the games than this go beyond the limits, the game is too large.
+USUAL_PRECISION = 1e-5  # Of an equilibrium, in points or in shares of the win.
+
+
+class _MetASecret(Exception):
+    """A game that hides no field has asked for a secret answer."""
+
+
+@dataclass
+class Part:
+    """What has been worked out for one seating."""
+
+    found: Exploration
+    stops: Stops
+    stuck_line: Line | None
+    endless_line: Line | None = None
+    worth: Bounded | None = None
+    first_choices: list[FirstChoice] = field(default_factory=list)
+    # How best play was found, for `perfect` to follow.
+    values: Values | None = None
+    tree: Tree | None = None
+    play: Play | None = None
+
+
+def figures_of_players(experiment: Experiment, limits: Limits) -> Solution:
+    reads, parts = _reads(experiment, experiment.lineup), []
+    follows_all = all(player.is_random or player.params.mistakes > 0 for player in experiment.lineup)
+    for seating in range(experiment.seatings):
+        setting = Setting(experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment))
+        found = Exploration(setting, _share_of(limits, experiment)).run()
+        open_play.mark_stuck(found, follows_all or not found.explorer.has_choices)
+        stops, endless_line = open_play.play_through(found, True)
+        _refuse_unfollowed(found, stops.lost)
+        parts.append(_summary(Part(found, stops, open_play.stuck_line(found), endless_line), "sums", reads))
+    solution = _joined(parts)
+    return replace(
+        solution, covers_every_move=solution.is_whole and (follows_all or not solution.has_choices)
+    )
+
+
+def best_play(experiment: Experiment, limits: Limits, precision: float = USUAL_PRECISION) -> Solution:
+    part = solve_best(experiment, limits, precision)
+    is_mixed = part.play is not None and part.play.iterations > 0
+    solution = _summary(part, "equilibrium" if is_mixed else "minimax", part.found.setting.reads)
+    return replace(solution, covers_every_move=solution.is_whole and not solution.skips_after_wins)
+
+
+def solve_best(
+    experiment: Experiment, limits: Limits, precision: float, keeps_decisions: bool = False
+) -> Part:
+    game, players = experiment.game, experiment.players
+    are_rivals = players == 2 and not game.cooperative
+
+    def watch(explorer: Explorer) -> None:
+        if players > 2 and not game.cooperative and explorer.has_choices:
+            raise Unsuited(
+                f"there is no one best play among {players} rivals, since what is best for one depends on "
+                "whom the others choose to help."
+            )
+
+    agents, observers = ([0, 1], [0, 1]) if are_rivals else ([0] * players, [0])
+    setting = Setting(
+        experiment, _reads(experiment, ()), agents, keeps_decisions=keeps_decisions, watch=watch
+    )
+    found = _explored(setting, limits, observers)
+    if found.setting.observers and not are_rivals and players > 1 and found.explorer.has_choices:
+        if found.explorer.has_secret_answers or sights_differ(game, players):
+            raise Unsuited(
+                f"the partners in {game.name} keep secrets from each other, so best play would depend on "
+                "the signals that they agree on."
+            )
+    return _best(found, 0, precision, game.cooperative or players == 1)
+
+
+def best_reply(experiment: Experiment, limits: Limits) -> Solution:
+    """The first of the lineup only holds the replier's place. It is never asked for a move."""
+    reads, parts = _reads(experiment, experiment.lineup[1:]), []
+    for seating, order in enumerate(experiment.orders):
+        seat = order.index(0)
+        agents = [0 if other == seat else GIVEN for other in range(experiment.players)]
+        setting = Setting(experiment, reads, agents, seating, watch=_watch(experiment))
+        found = _explored(setting, _share_of(limits, experiment), [seat])
+        parts.append(_summary(_best(found, seat, 0.0, experiment.game.cooperative), "best reply", reads))
+    return _joined(parts)
+
+
+def _share_of(limits: Limits, experiment: Experiment) -> Limits:
+    """One seating is held in memory at a time. With many, the limit is shared so as to bound the work."""
+    return replace(limits, positions=max(1, 2 * limits.positions // max(experiment.seatings, 2)))
+
+
+def _explored(setting: Setting, limits: Limits, observers: list[int]) -> Exploration:
+    def watch(explorer: Explorer) -> None:
+        setting.watch(explorer)
+        if explorer.has_secret_answers:
+            raise _MetASecret
+
+    if not setting.experiment.game.has_secrets:
+        try:
+            return Exploration(replace(setting, watch=watch), limits).run()
+        except _MetASecret:
+            pass
+    return Exploration(replace(setting, observers=observers), limits).run()
+
+
+def _reads(experiment: Experiment, players: Any) -> Reads:
+    game = experiment.game
+    reads = reads_of(game) | reads_in(game, [game.part("score")] if game.has("score") else [])
+    if experiment.max_turns != USUAL_TURNS:
+        reads |= Reads(EVERY_TURN)
+    for player in dict.fromkeys(players):
+        _refuse_player(player)
+        for each in filter(None, (player, player.guide)):
+            if each.learnt:
+                reads |= Reads(each.learnt.last_turn_seen)
+            elif not each.strategy.is_kernel:
+                reads |= reads_in(game, [each.strategy.function])
+        if "search" in player.strategy.extras and game.has("redeal"):
+            reads |= reads_in(game, [game.part("redeal")])
+    return reads
+
+
+def _refuse_player(player: Player) -> None:
+    if player.strategy.is_kernel and player.budget:
+        raise Unsuited(f"{player} chooses by imagining games at random, in more ways than can be listed.")
+    if player.ban:
+        raise Unsuited(f"{player} has a ban, and only players without one can be solved for.")
+
+
+def _watch(experiment: Experiment) -> Any:
+    """In a run, a search plays the turn again, with unlisted dice, to hide secret answers from itself."""
+    searchers = [
+        player
+        for player in experiment.lineup
+        if "search" in player.strategy.extras and (not player.learnt or player.learnt.plan.imagines)
+    ]
+
+    def watch(explorer: Explorer) -> None:
+        if searchers and explorer.has_secret_answers:
+            raise Unsuited(f"{searchers[0]} guesses at secret answers, in more ways than can be listed.")
+
+    return watch
+
+
+def _refuse_unfollowed(found: Exploration, doubt: float) -> None:
+    if found.shortfall and doubt > MOST_UNFOLLOWED:
+        raise found.too_large()
+
+
+def _best(found: Exploration, seat: int, precision: float, is_together: bool) -> Part:
+    """Best play for the agents of an exploration. The stakes are counted for `seat`."""
+    setting = found.setting
+    experiment, has_rival = setting.experiment, max(setting.agents) > 0
+    if found.shortfall and (setting.observers or experiment.game.for_score):
+        raise found.too_large()
+    open_play.mark_stuck(found, GIVEN not in setting.agents or not found.explorer.has_choices)
+    stuck_line, stakes = open_play.stuck_line(found), worths(found.outcomes, seat, experiment)
+    total = _constant_sum(found, has_rival)
+    if not experiment.game.for_score:
+        span, for_ever = (0.0, 1.0), 0.0 if is_together else 1 / experiment.players
+    else:
+        span = (float(stakes.min()), float(stakes.max())) if len(stakes) else (0.0, 0.0)
+        for_ever = span[0] if total is None or is_together else total / experiment.players
+        span = min(span[0], for_ever), max(span[1], for_ever)
+    scale = max(span[1] - span[0], abs(span[0]), abs(span[1])) or 1.0
+    total = total or 0.0
+    if setting.observers and found.explorer.has_choices:
+        tree = secret_play.tree_of(found)
+        leaves = secret_play.leaf_worths(tree, stakes, for_ever)
+        play = (
+            secret_play.equilibrium(tree, leaves, precision)
+            if has_rival
+            else secret_play.best_reply(tree, leaves)
+        )
+        firsts = _first_secret_choices(tree, play, total)
+        worth = _widened(play.worth, ROUNDING * scale)
+        return Part(found, tree.stops(play.plan), stuck_line, None, worth, firsts, tree=tree, play=play)
+    maximisers = sum(1 << each for each, agent in enumerate(setting.agents) if agent == 0)
+    values = open_play.best_values(found, stakes, span, open_play.new_values(maximisers, for_ever, scale))
+    worth = open_play.worth_of(values, ROOT)
+    _refuse_unfollowed(found, worth.width)
+    open_play.choose_best(found, values, is_together)
+    firsts = _first_open_choices(found, values, total)
+    kept = values if setting.keeps_decisions else None
+    del values
+    stops, _ = open_play.play_through(found, False)
+    _refuse_unfollowed(found, stops.lost)
+    is_sampled = found.explorer.has_chance or GIVEN in setting.agents
+    return Part(found, stops, stuck_line, None, _widened(worth, ROUNDING * scale * is_sampled), firsts, kept)
+
+
+def _widened(figure: Bounded, by: float) -> Bounded:
+    return Bounded(figure.value, figure.low - by, figure.high + by)
+
+
+def _constant_sum(found: Exploration, is_needed: bool) -> float | None:
+    """What the seats' stakes add up to in every outcome, if that is always the same."""
+    experiment = found.setting.experiment
+    if not experiment.game.for_score:
+        return 1.0
+    totals = found.outcomes[:, 2 : 2 + experiment.players].sum(axis=1)
+    if not len(totals) or np.ptp(totals) <= 1e-9 * max(1.0, np.abs(totals).max()):
+        return float(totals[0]) if len(totals) else 0.0
+    if is_needed and found.explorer.has_choices:
+        raise Unsuited(
+            f"{experiment.game.name} is played for the score, and one seat's gain is not the other's loss: "
+            f"their total runs from {totals.min():g} to {totals.max():g}. Such a game has no one best play."
+        )
+    return None
+
+
+def _first_open_choices(found: Exploration, values: Values, total: float) -> list[FirstChoice]:
+    graph, firsts = found.graph, []
+    for node, (path, chance) in open_play.first_choices(found).items():
+        edges, seat = edges_of(graph, node), graph.kinds[node]
+        bounds, chosen = open_play.action_bounds(graph, values, edges), open_play.chosen_actions(graph, edges)
+        lows, highs = -bounds[:, 1], bounds[:, 0]
+        if values.side_of(seat):
+            lows, highs = total - highs, total - lows
+        choices = [
+            Choice(float(share), Bounded((low + high) / 2 + 0.0, min(low, high) + 0.0, max(low, high) + 0.0))
+            for share, low, high in zip(chosen / chosen.sum(), lows.tolist(), highs.tolist(), strict=True)
+        ]
+        firsts.append(FirstChoice(found.line_along(path), chance, seat, tuple(choices)))
+    return firsts
+
+
+def _first_secret_choices(tree: Tree, play: Play, total: float) -> list[FirstChoice]:
+    """A move's worth is against the other's equilibrium play, and is as sure as that is."""
+    found, firsts = tree.found, []
+    nodes, chances = open_play.first_choices(found), defaultdict(float)
+    for node, (_, chance) in nodes.items():
+        chances[tree.form.node_sets[node]] += chance
+    for node, (path, chance) in nodes.items():
+        number, seat = tree.form.node_sets[node], found.graph.kinds[node]
+        start, actions = tree.sets[number, [FIRST, ACTIONS]]
+        base = total if found.setting.agents[seat] else 0.0
+        choices = [
+            Choice(
+                float(play.policy[sequence]),
+                _widened(
+                    Bounded(*[base + float(play.values[sequence]) / chances[number]] * 3), play.worth.width
+                ),
+            )
+            for sequence in range(start, start + actions)
+        ]
+        firsts.append(FirstChoice(found.line_along(path), chance, seat, tuple(choices)))
+    return firsts
+
+
+def _summary(part: Part, method: Method, reads: Reads) -> Solution:
+    found, explorer = part.found, part.found.explorer
+    setting, game = found.setting, found.setting.experiment.game
+    has_measures = reads.covers(reads_in(game, list(game.measurers.values())))
+    metrics = metrics_of(part.stops, setting.experiment, setting.seating, has_measures)
+    if part.worth:  # The figures are those of the play that was found, which may be this far from the best.
+        kinds = ("score.",) if game.for_score else ("win.", "end.win")
+        metrics |= {
+            name: _within(figure, part.worth, not game.for_score)
+            for name, figure in metrics.items()
+            if name.startswith(kinds)
+        }
+    return Solution(
+        method,
+        found.positions,
+        metrics,
+        is_whole=not (found.shortfall or explorer.most_lost),
+        has_choices=explorer.has_choices,
+        has_chance=explorer.has_chance,
+        has_secrets=game.has_secrets or explorer.has_secret_answers,
+        worth=part.worth,
+        first_choices=part.first_choices,
+        stuck_line=part.stuck_line,
+        endless_line=part.endless_line,
+        skips_after_wins=explorer.has_skipped,
+        counts_turns=setting.counts_turns,
+        iterations=part.play.iterations if part.play else 0,
+    )
+
+
+def _within(figure: Bounded, worth: Bounded, is_share: bool) -> Bounded:
+    wider = _widened(figure, max(worth.high - worth.value, worth.value - worth.low))
+    return Bounded(figure.value, max(wider.low, 0.0), min(wider.high, 1.0)) if is_share else wider
+
+
+def _joined(parts: list[Solution]) -> Solution:
+    """Every seating is as likely as the next."""
+    worths = [part.worth for part in parts if part.worth]
+    stuck, endless = ([line for part in parts if (line := getattr(part, name))] for name in _LINES)
+    flags = {name: any(getattr(part, name) for part in parts) for name in _FLAGS}
+    return replace(
+        parts[0],
+        positions=sum(part.positions for part in parts),
+        metrics={name: averaged([part.metrics[name] for part in parts]) for name in parts[0].metrics},
+        is_whole=all(part.is_whole for part in parts),
+        worth=averaged(worths) if worths else None,
+        first_choices=[
+            replace(each, chance=each.chance / len(parts)) for part in parts for each in part.first_choices
+        ],
+        stuck_line=min(stuck, key=lambda line: len(line.steps), default=None),
+        endless_line=min(endless, key=lambda line: len(line.steps), default=None),
+        **flags,
+    )
+
+
+_LINES = ("stuck_line", "endless_line")
+_FLAGS = ("has_choices", "has_chance", "has_secrets", "skips_after_wins")
