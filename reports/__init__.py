@@ -39,8 +39,7 @@ def write_report(
 
 def figures(view: "ResultView") -> "dict[str, Figure]":
     """The charts of a result's page, by name."""
-    from sim.results.section import section_of
-
     from .plots.drawing import titled_figure
+    from .sections import section_of
 
     return {chart.name: titled_figure(chart.plot, chart.title) for chart in section_of(view).charts}

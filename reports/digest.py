@@ -6,7 +6,7 @@ from typing import Protocol
 
 from sim.results.finding import Finding
 from sim.results.view import ResultView
-from sim.reviewing.result import MOST_CHIEF, ConcernRecord, ReviewFacts
+from sim.reviewing.result import LOST, MOST_CHIEF, ConcernRecord, ReviewFacts
 
 SKILLS = {"both": "Weak and strong players", "depends": "Depends on skill"}
 
@@ -38,6 +38,10 @@ class Digest:
     @property
     def remarks(self) -> list[Finding]:
         return [each for each in self.view.findings if each.level != "broken" and each.topic != "concern"]
+
+    @property
+    def is_whole(self) -> bool:
+        return all(finding.topic != LOST for finding in self.view.findings)
 
     def skill_of(self, concern: ConcernRecord) -> str:
         return SKILLS.get(concern.skill, "")

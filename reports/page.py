@@ -14,7 +14,7 @@ from more_itertools import map_reduce
 
 from sim.results.answer import csv_of
 from sim.results.finding import Finding
-from sim.results.section import Chart, Numbers, Section, section_of
+from sim.results.section import Chart, Numbers, Section
 from sim.results.view import ResultView, setting
 from sim.results.wording import counted, some
 
@@ -22,6 +22,7 @@ from .digest import digests_of
 from .plots.drawing import describe, inline_svg
 from .plots.sheet import NARROW, WIDE
 from .replays import REVIEW_BUDGET, Viewer, fair_budget, viewer_of
+from .sections import section_of
 
 TEMPLATES = resources.files(__package__) / "templates"
 MOST_CHIEF = 3

@@ -65,7 +65,7 @@ def surface():
 
     result = sim.run("pig", games=100, seed=1)
     inner = {"recorder", "record_replays", "parts", "json_pieces", "facts", "meanings", "metric_kinds"}
-    inner |= {"of", "invocation", "judgements"}
+    inner |= {"of", "try_recording_replays", "invocation", "judgements"}
     yield "`sim.Result`", sorted({name for name in dir(result) if name[0] != "_"} - inner)
     yield (
         "`sim.Finding`",

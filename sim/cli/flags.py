@@ -60,7 +60,8 @@ SETUP = {
         Option(
             "--jit/--no-jit",
             show_default=False,
-            help="--no-jit plays as plain Python: very slow, but print and a debugger work.",
+            help="--no-jit plays as plain Python: very slow, but print and a debugger work. "
+            "Default: --jit, unless NUMBA_DISABLE_JIT is set.",
         ),
     ],
 }

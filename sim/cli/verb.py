@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 Call = Callable[..., object]
 
 FORMATS = ("table", "json", "csv")
-CAVEATS = ("refused", "precision", "skew", "targets", "written", "replays", "learned")  # Topics of findings.
+# The topics of the findings that are said even beside JSON or CSV.
+CAVEATS = ("refused", "precision", "skew", "targets", "written", "replays", "learned", "lost")
 
 
 def verb(

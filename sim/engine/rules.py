@@ -94,10 +94,8 @@ def _rows(game: Game, option: Option, changed: Mapping[str, Value]) -> Rows:
         path = game.source.folder / name
     elif not path.suffix and not path.exists():
         choices = names.listed([*option.builtin, "a .csv, .tsv, .xlsx or .ods file"])
-        hint = names.suggest(name, option.builtin)
-        raise BadInput(
-            f"{option.name} must be {choices}, not {name!r}. {hint if hint.endswith('?') else ''}".strip()
-        )
+        hint = names.suggest(name, option.builtin, most_listed=0)
+        raise BadInput(f"{option.name} must be {choices}, not {name!r}. {hint}".strip())
     # What the game says about its own file must hold there. Another file may differ.
     usual = FileSettings.of(option.sheet, option.encoding, option.header)
     chosen = FileSettings.of(**(vars(usual) if name == option.default else {}) | settings)

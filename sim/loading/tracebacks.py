@@ -46,9 +46,14 @@ def user_error(error: BaseException, sources: Sequence[Source], doing: str, aske
 
 def at_own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Source], cause: str) -> str:
     """`cause`, at the last of these frames that is the user's. It is empty if none is."""
-    files = _files(sources)
-    places = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_filename in files]
-    return at_line(*places[-1], cause) if places else ""
+    place = own_line(frames, sources)
+    return at_line(*place, cause) if place else ""
+
+
+def own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Source]) -> tuple[str, int] | None:
+    """The file and the line of the last of these frames that is the user's."""
+    files, places = _files(sources), ((frame.f_code.co_filename, line) for frame, line in reversed(frames))
+    return next((place for place in places if place[0] in files), None)
 
 
 def own_frames(innermost: FrameType, sources: Sequence[Source]) -> list[FrameType]:

@@ -66,15 +66,12 @@ class Finding:
     command: str = ""
     _: KW_ONLY
     verdict: Verdict = field(default="described", compare=False, repr=False)
-    subject: str = field(default="", compare=False, repr=False)  # A seat, role, card, move, ruling or event.
-    evidence: tuple[Evidence, ...] = field(
-        default=(), compare=False, repr=False
-    )  # The decisive one is first.
+    # A seat, role, card, move, ruling or event; or else the metric of its first evidence.
+    subject: str = field(default="", compare=False, repr=False)
+    evidence: tuple[Evidence, ...] = field(default=(), compare=False, repr=False)  # The decisive one first.
     example: ExampleGame | None = field(default=None, compare=False, repr=False)
     invocation: Command = field(default=NO_COMMAND, compare=False, repr=False)  # `command`, as words.
-    lead_in: str = field(
-        default="", compare=False, repr=False
-    )  # The end of `text` that introduces `command`.
+    lead_in: str = field(default="", compare=False, repr=False)  # The end of `text` that leads to `command`.
 
     def __post_init__(self) -> None:
         if isinstance(self.command, Command):
@@ -91,6 +88,7 @@ class Finding:
 
     def on(self, verdict: Verdict, *evidence: Evidence, subject: str = "") -> "Finding":
         """This finding with its verdict, and the estimates that the verdict rests on."""
+        subject = subject or (evidence[0].metric if evidence else "")
         return replace(self, verdict=verdict, evidence=evidence, subject=subject)
 
     def tested(self, *evidence: Evidence, subject: str = "") -> "Finding":

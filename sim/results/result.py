@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypedDict, Unpack, cast
 
 import pandas as pd
 
+from sim.errors import GameError
 from sim.results.answer import PIECE, Answer, Line, Passage, in_pieces, plain
 from sim.results.estimate import ESTIMATE
 from sim.results.facts import F, Facts
@@ -91,6 +92,14 @@ class Result(Answer, Generic[F]):
     def record_replays(self) -> None:
         if self.recorder:
             self.replays, self.recorder = self.recorder(), None
+
+    def try_recording_replays(self) -> None:
+        """A fault in a game's drawing must not cost a folder its results, or a review its page."""
+        try:
+            self.record_replays()
+        except GameError as error:
+            self.recorder = None
+            self.findings.insert(0, Finding(f"No replays could be saved: {error}", "warning", "replays"))
 
     def report(
         self,
@@ -200,7 +209,7 @@ def _on_a_page(result: Result) -> Iterator[Result]:
             finding.command for finding in chapter.findings if finding.level in GRAVE and finding.command
         }
         if all_replays or cited:
-            chapter.record_replays()
+            chapter.try_recording_replays()
         yield replace(
             chapter, replays=[game for game in chapter.replays if all_replays or game["command"] in cited]
         )

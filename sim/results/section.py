@@ -12,7 +12,6 @@ from sim.results.plots import Plot
 from sim.results.records import row_estimates, rows_of_table
 from sim.results.view import ResultView, setting
 from sim.results.wording import beside, number, span
-from sim.system.registry import study_module
 
 T = TypeVar("T")
 
@@ -132,9 +131,3 @@ def extremes(ranked: Sequence[T], noun: str) -> tuple[list[T], str]:
         return list(ranked), ""
     words = f" The {len(ranked) - MOST_ROWS:,} {noun}s in the middle are only in the table."
     return [*ranked[: MOST_ROWS // 2], *ranked[-MOST_ROWS // 2 :]], words
-
-
-def section_of(view: ResultView) -> Section:
-    """What the study's `charts.py` makes of it. A verb with none, such as `replay`, has only a title."""
-    charts = study_module(view.verb, "charts")
-    return charts.section(view) if charts else Section(view.verb.title())

@@ -30,10 +30,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def some(words: Sequence[str], most: int) -> str:
+def some(words: Sequence[str], most: int, last: str = "and") -> str:
     """`a, b and 7 more`."""
     more = [f"{len(words) - most:,} more"] if len(words) > most else []
-    return names.listed([*words[:most], *more], "and")
+    return names.listed([*words[:most], *more], last)
 
 
 def changes_text(changes: Mapping[str, Any], write: Callable[[Any], str] = spelt) -> str:

@@ -32,6 +32,6 @@ def review(
 
     It checks the game and trains a player, and then plays every number of players, the unclear rules, the
     moves and the cards. With -s, those strategies play, and nothing is trained. The exit status is 1 if the
-    check finds a fault.
+    check finds a fault, or if a part fails.
     """
     return sim.review(game, effort=effort, games=games, players=players, **settings)

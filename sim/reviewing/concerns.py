@@ -10,30 +10,13 @@ from sim.results.finding import LEVELS
 from sim.results.judgement import ConcernKind
 from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
-from sim.reviewing.judgements import OF_ANY_PLAYERS, OF_TABLES, PartJudgement
+from sim.reviewing.judgements import CARDS, KINDS, MOVES, OF_ANY_PLAYERS, OF_TABLES, PartJudgement
 from sim.text import names
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
 
 MOST_NAMED = 6
 OF_FAIRNESS = ("seats", "roles", "rulings", "strong cards")  # These are ranked together, by their weights.
-TITLES: dict[ConcernKind, str] = {
-    "endings": "Some games do not end properly",
-    "draws": "Most games are drawn",
-    "seats": "The seats are not equal",
-    "roles": "The roles are not equal",
-    "rulings": "The rulebook must settle {}",
-    "strong cards": "Too strong: {}",
-    "stalls": "Play often stalls",
-    "course": "Players may have too little to do with the result",
-    "pairs": "Two cards are strong together",
-    "weak cards": "Too weak to use: {}",
-    "needed cards": "Nobody can do without {}",
-    "harmful moves": "Not worth doing: {}",
-    "needed moves": "Nobody can do without {}",
-    "dead moves": "Dead: {}",
-    "foregone": "Hardly a decision: {}",
-}
 BY_DESIGN = "One that is the way to score or to win is needed by design, so look at the others."
 
 
@@ -54,7 +37,7 @@ class Concern:
 
     @property
     def title(self) -> str:
-        return TITLES[self.worst.kind].format(some(self.names, 3))
+        return KINDS[self.worst.kind].title.format(some(self.names, 3))
 
     @property
     def evidence(self) -> str:
@@ -66,7 +49,7 @@ class Concern:
             text += f" It is a concern with {names.listed(others, 'and')} players too."
         if rest := self.names[1:]:
             text += f" The like holds for {some(rest, MOST_NAMED)}."
-        return f"{text} {BY_DESIGN}" if worst.kind.startswith("needed") else text
+        return f"{text} {BY_DESIGN}" if worst.kind in ("needed cards", "needed moves") else text
 
     @property
     def skill(self) -> Skill:
@@ -117,10 +100,10 @@ def _worded(size: Estimate, metric: Metric) -> str:
 
 
 def concerns_of(judgements: Sequence[PartJudgement]) -> list[Concern]:
-    cards = {each.name for each in judgements if each.kind.endswith("cards") and each.is_grave}
+    cards = {each.name for each in judgements if each.aspect == CARDS and each.is_grave}
     groups = defaultdict(list)
     for each in judgements:
-        is_a_cards = each.kind.endswith("moves") and each.name.rpartition(".")[2] in cards
+        is_a_cards = each.aspect == MOVES and each.name.rpartition(".")[2] in cards
         if each.is_grave and not is_a_cards and (each.kind in OF_ANY_PLAYERS or not each.part.is_weak):
             groups[each.kind, each.name if each.kind == "rulings" else ""].append(each)
     answers = {(each.part.is_weak, each.question): each for each in judgements}

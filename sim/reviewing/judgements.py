@@ -2,18 +2,49 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sim.results.judgement import Judgement
+from sim.results.judgement import ConcernKind, Judgement
 from sim.reviewing.parts import ReviewPart
 from sim.studies.run.fairness import SLIGHT
 
-OF_TABLES = ("endings", "draws", "seats", "roles", "stalls")  # These are judged at each number of players.
+# A run judges these at each number of players.
+OF_TABLES: tuple[ConcernKind, ...] = ("endings", "draws", "seats", "roles", "stalls")
 OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even if only weak players meet them.
+CARDS, MOVES = "the cards", "the moves"
+
+
+class KindWording(NamedTuple):
+    title: str  # The heading of a concern, with `{}` for the rulings, cards or moves that it names.
+    aspect: str = ""  # What a review says that it found sound, if it has no concern of the kind.
+
+
+KINDS: dict[ConcernKind, KindWording] = {
+    "endings": KindWording("Some games do not end properly", "the endings"),
+    "draws": KindWording("Most games are drawn", "the endings"),
+    "seats": KindWording("The seats are not equal", "the seats"),
+    "roles": KindWording("The roles are not equal", "the roles"),
+    "rulings": KindWording("The rulebook must settle {}", "the unclear rules"),
+    "strong cards": KindWording("Too strong: {}", CARDS),
+    "stalls": KindWording("Play often stalls", "stalls"),
+    "course": KindWording("Players may have too little to do with the result", "the course of a game"),
+    "pairs": KindWording("Two cards are strong together"),
+    "weak cards": KindWording("Too weak to use: {}", CARDS),
+    "needed cards": KindWording("Nobody can do without {}", CARDS),
+    "harmful moves": KindWording("Not worth doing: {}", MOVES),
+    "needed moves": KindWording("Nobody can do without {}", MOVES),
+    "dead moves": KindWording("Dead: {}", MOVES),
+    "foregone": KindWording("Hardly a decision: {}"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class PartJudgement(Judgement):
     part: ReviewPart
+
+    @property
+    def aspect(self) -> str:
+        return KINDS[self.kind].aspect
 
     @property
     def may_be_luck(self) -> bool:

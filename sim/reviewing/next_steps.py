@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
-from sim.reviewing.judgements import PartJudgement
+from sim.reviewing.judgements import CARDS, MOVES, PartJudgement
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.components.study import THRESHOLD
 from sim.studies.run.fairness import SLIGHT
@@ -46,9 +46,9 @@ def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str
         return "run", {"--where": "stall >= 1"}
     if kind == "rulings":
         return "compare", {"--with": {judgement.name: judgement.detail}}
-    if kind.endswith("cards") or kind == "pairs":
+    if judgement.aspect == CARDS or kind == "pairs":
         return "components", {}
-    if kind.endswith("moves") or kind == "foregone":
+    if judgement.aspect == MOVES or kind == "foregone":
         return "moves", {}
     return "unfold", {"--report": f"{baseline.game.name}-course.html"}
 

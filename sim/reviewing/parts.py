@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from sim.engine.hands import tables_of
-from sim.errors import Unsuited
+from sim.errors import BadInput, GameError, PlaytesterError, Unsuited
+from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.results.wording import counted
+from sim.reviewing.result import LOST
 from sim.reviewing.review_plan import WEAK, Lineup, ReviewPlan
 from sim.store.files import PARTS
 from sim.studies.audit.study import audit
@@ -19,6 +21,7 @@ from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.text import lineup_text
 from sim.studies.unfold.study import unfold
+from sim.text.commands import NO_COMMAND, ReplayableError
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,10 @@ class PartRunner:
         self.results: dict[str, Result] = {}
         self.played: list[ReviewPart] = []
         self.left_out: list[str] = []
+        self.lost: list[tuple[ReviewPart, Finding]] = []  # The parts that failed, each with what went wrong.
 
     def play(self, part: ReviewPart) -> Result | None:
-        """None, if this game cannot have such a part."""
+        """None, if this game cannot have such a part, or if it fails."""
         given = self._given
         given.watcher.note(
             f"Playing: {part.title}" + (f", with {part.who}" if part.lineup and not part.is_weak else "")
@@ -92,11 +96,28 @@ class PartRunner:
         except Unsuited as error:
             self.leave_out(part.title.lower(), str(error))
             return None
+        except Exception as error:
+            self.lose(part, error)
+            return None
         if result.partial:
             raise KeyboardInterrupt
         self.results[part.name] = result
         self.played.append(part)
         return result
+
+    def lose(self, part: ReviewPart, error: Exception) -> None:
+        """A failure costs only its own part, since the others may have taken many minutes."""
+        if isinstance(error, BadInput) and not self.played:  # A bad setting would fail every part.
+            raise error
+        command, cause = NO_COMMAND, str(error)
+        if isinstance(error, ReplayableError):
+            command, cause = error.command, error.problem
+        elif not isinstance(error, PlaytesterError):
+            cause = f"Playtester itself failed, with {type(error).__name__}: {error}"
+        text = f"The part “{part.title}” failed, so this review says nothing of it: {cause}"
+        finding = Finding(text, "broken" if isinstance(error, GameError) else "warning", LOST)
+        self.lost.append((part, finding.on("not judged", subject=part.name).showing(command)))
+        self._given.watcher.note(f"“{part.title}” failed. The review goes on without it.")
 
     def withdraw(self, part: ReviewPart) -> None:
         self.played.remove(part)

@@ -11,6 +11,7 @@ from sim.results.records import ResultRecord
 from sim.text.commands import Command
 
 MOST_CHIEF = 5  # How many concerns a review opens with.
+LOST = "lost"  # The topic of the finding that a part failed.
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,37 @@
 """The steps of a review: check the game, choose the players, play the parts, and rank what they found."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from sim.authoring.check.checking import Checked, check
-from sim.errors import BadInput
+from sim.engine.experiment import Experiment
+from sim.errors import BadInput, GameError
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.observers.block import play_block
+from sim.results.facts import ForbiddenPoint
 from sim.results.finding import Finding
 from sim.results.result import Result
-from sim.reviewing import tables
 from sim.reviewing.concerns import concerns_of
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.next_steps import next_step
 from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
 from sim.reviewing.result import ConcernRecord, PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, ReviewPlan
+from sim.reviewing.tables import record_of, rows_of, side_by_side
 from sim.reviewing.text import announcement, findings, who_played
 from sim.studies.learn.study import learn
+from sim.studies.run.study import run
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
-from sim.studies.shared.settings import DEFAULT_GAME, ReviewKeywords
+from sim.studies.shared.settings import DEFAULT_GAME, ReviewKeywords, refuse_unknown
 from sim.studies.shared.tables import glossary, meanings
 from sim.studies.shared.text import assumptions_of, refusals
 from sim.system.threads import interruptibly
-from sim.text import names
 from sim.text.values import Domain
 
-SETTINGS = ReviewKeywords.__optional_keys__
 CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.
 
 
@@ -42,10 +43,7 @@ def review(
     `effort` scales the training, and the games with it. With `strategies`, those play in place of a learned
     player. `games` is for each run, reading and ban. `chapters` has the result of each part, by name.
     """
-    for name in settings.keys() - SETTINGS:
-        raise BadInput(
-            f"review has no setting {name!r}. {names.suggest(name, sorted(SETTINGS - {'watcher'}))}"
-        )
+    refuse_unknown(settings, sorted(ReviewKeywords.__optional_keys__), "review has no setting")
     if effort is not None:
         effort = float(Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort"))
     planner = Planner(game, settings)
@@ -53,39 +51,46 @@ def review(
         raise BadInput(
             "--effort is for the player that a review trains, and with -s it trains none. Leave one out."
         )
-    return Review(game, planner, effort).result()
+    tables, refused = planner.plan_player_counts()
+    for table in tables:
+        refuse_bad_players(table)
+    recipe = Recipe(["review", planner.game.reference], planner, tables, {"--effort": effort}, {})
+    here = replace(planner.settings, scheduler=None)  # Only the parts play, and each finds its own workers.
+    with Session("review", planner.game.name, recipe.identity, here) as session:
+        session.keep_files(tables, {})
+        session.claim(tables)
+        return Review(game, planner, effort, tables, refused, recipe, session).result()
 
 
+@dataclass
 class Review:
-    def __init__(self, as_given: AnyGame, planner: Planner, effort: float | None) -> None:
-        self._as_given = as_given
-        self.planner, self.game, self.given, self.effort = planner, planner.game, planner.settings, effort
-        game = self.game
-        self.tables, self.refused = planner.plan_player_counts()
-        self.baseline = min(self.tables, key=lambda each: abs(each.players - game.usual))
-        for table in self.tables:
-            refuse_bad_players(table)
-        self.recipe = Recipe(["review", game.reference], planner, self.tables, {"--effort": effort}, {})
+    as_given: AnyGame
+    planner: Planner
+    effort: float | None
+    tables: Sequence[Experiment]  # One for each number of players.
+    refused: Sequence[ForbiddenPoint]
+    recipe: Recipe
+    session: Session
+
+    def __post_init__(self) -> None:
+        self.game, self.given = self.planner.game, self.planner.settings
+        self.baseline = min(self.tables, key=lambda table: abs(table.players - self.game.usual))
+        self.runner = PartRunner(self.game, self.given, self.session.seed)
 
     def result(self) -> Result[ReviewFacts]:
-        given, plan = self.given, self._plan_as_given()
-        here = replace(given, scheduler=None)  # Only the parts play, and each finds its own workers.
-        with Session("review", self.game.name, self.recipe.identity, here) as session:
-            self.session, self.stage = session, PartRunner(self.game, given, session.seed)
-            session.keep_files(self.tables, {})
-            session.claim(self.tables)
-            given.watcher.note(announcement(plan, trains=not given.strategies))
-            checked = self._check()
-            if any(fault.topic != "ending" for fault in checked.faults):  # Its figures would be wrong.
-                return self._finish(checked, [], [], ["Nothing more was played, since the game has faults."])
-            if not given.strategies:
-                plan = self._with_the_strongest(plan)
-            judgements = self._play(plan)
-            concerns = [
-                tables.record_of(each, next_step(each.worst, self.baseline, plan))
-                for each in concerns_of(judgements)
-            ]
-            return self._finish(checked, concerns, judgements, who_played(plan))
+        plan = self._plan_as_given()
+        self.given.watcher.note(announcement(plan, trains=not self.given.strategies))
+        checked = self._check()
+        if any(fault.topic != "ending" for fault in checked.faults):  # Its figures would be wrong.
+            return self._finish(checked, [], [], ["Nothing more was played, since the game has faults."])
+        if not self.given.strategies:
+            plan = self._with_the_strongest(plan)
+        judgements = self._play(plan)
+        concerns = [
+            record_of(concern, next_step(concern.worst, self.baseline, plan))
+            for concern in concerns_of(judgements)
+        ]
+        return self._finish(checked, concerns, judgements, who_played(plan))
 
     def _plan_as_given(self) -> ReviewPlan:
         rulings = [each for each in self.game.options.values() if each.kind == "ruling"]
@@ -100,14 +105,14 @@ class Review:
             name: getattr(self.given, name)
             for name in ("players", "rules", "max_turns", "threads", "watcher")
         }
-        return check(self._as_given, games=CHECKED_GAMES, seed=self.session.seed, **shared)
+        return check(self.as_given, games=CHECKED_GAMES, seed=self.session.seed, **shared)
 
     def _with_the_strongest(self, plan: ReviewPlan) -> ReviewPlan:
         if not any(self._has_choices(players) for players in plan.counts):
-            self.stage.leave_out("the learned player", "nobody ever has a choice to make.")
+            self.runner.leave_out("the learned player", "nobody ever has a choice to make.")
             return replace(plan, scripted=(WEAK,))
         settings = {"players": plan.usual, "effort": self.effort, "games": self.given.games}
-        trained = self.stage.play(ReviewPart("player", "The learned player", learn, (), settings))
+        trained = self.runner.play(ReviewPart("player", "The learned player", learn, (), settings))
         if trained is None:
             return plan
         table = self.planner.plan(players=plan.usual, strategies=trained.facts.strategies[:1])
@@ -116,7 +121,10 @@ class Review:
 
     def _has_choices(self, players: int) -> bool:
         table = self.planner.plan(players=players, strategies=[WEAK])
-        tally = interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
+        try:
+            tally = interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
+        except GameError:  # A part that meets this failure will report it.
+            return True
         return tally.total("choices") > tally.total("decisions")
 
     def _play(self, plan: ReviewPlan) -> list[PartJudgement]:
@@ -131,13 +139,13 @@ class Review:
 
     def _judged(self, part: ReviewPart, games_to_confirm: int | None = None) -> list[PartJudgement]:
         """Among so many short runs, one of a fair game would often look unfair. A longer one replaces it."""
-        result = self.stage.play(part)
+        result = self.runner.play(part)
         found = [
             PartJudgement(**vars(judgement), part=part) for judgement in (result.judgements if result else ())
         ]
         if games_to_confirm and any(each.may_be_luck for each in found):
             self.given.watcher.note(f"That may be luck, so it is played for {games_to_confirm:,} games.")
-            self.stage.withdraw(part)
+            self.runner.withdraw(part)
             return self._judged(part.at_length(games_to_confirm))
         return found
 
@@ -148,31 +156,33 @@ class Review:
         judgements: Sequence[PartJudgement],
         assumptions: Iterable[str],
     ) -> Result[ReviewFacts]:
-        game, baseline, stage = self.game, self.baseline, self.stage
+        game, baseline, runner = self.game, self.baseline, self.runner
         cited = {each.part for each in concerns}
         facts = ReviewFacts(
             game=game.name, summary=game.summary, cooperative=game.cooperative,
             players=[table.players for table in self.tables], games=self.given.games or 0,
             seed=self.session.seed, rules=dict(baseline.rules), assumed=baseline.assumptions,
-            strategies=list(dict.fromkeys(part.who for part in stage.played if part.lineup)),
-            concerns=concerns, parts=[self._about(part, part.name in cited) for part in stage.played],
+            strategies=list(dict.fromkeys(part.who for part in runner.played if part.lineup)),
+            concerns=concerns, parts=[self._about(part, part.name in cited) for part in runner.played],
         )  # fmt: skip
         metrics = {each.metric.name: each.metric for each in judgements if each.size.known}
         shown = {
             "meanings": meanings(metrics.values()),
             "glossary": glossary(self.tables),
-            "summary": tables.side_by_side(stage.played, stage.results),
+            "summary": side_by_side(runner.played, runner.results),
         }
+        lost = [finding for _, finding in runner.lost]
+        ranked = findings(concerns, judgements, any(part.study is run for part, _ in runner.lost))
         result = Result.of(
             "review",
             facts,
-            tables.rows_of(judgements),
+            rows_of(judgements),
             self.recipe.command(self.session.seed, self.given.games, None),
-            findings=[*checked.faults, *findings(concerns, judgements), *self._caveats(checked)],
-            assumptions=[*assumptions, *stage.left_out, *list(assumptions_of(self.tables))[1:]],
+            findings=[*checked.faults, *lost, *ranked, *self._caveats(checked)],
+            assumptions=[*assumptions, *runner.left_out, *list(assumptions_of(self.tables))[1:]],
             tables=shown,
-            ok=checked.ok,
-            chapters=stage.results,
+            ok=checked.ok and not lost,
+            chapters=runner.results,
         )
         return self.session.finish(result)
 
@@ -193,9 +203,9 @@ class Review:
         yield from (
             replace(each, level="unsure", topic="check")
             for each in checked.warnings
-            if "idle" not in each.topic
+            if each.topic not in ("idle_option", "idle_event")
         )
-        for part in self.stage.played:
-            doubts = [each for each in self.stage.results[part.name].findings if each.topic == "learned"]
-            for doubt in doubts[:1] if self.stage.results[part.name].verb == "run" else []:
+        for part in self.runner.played:
+            doubts = [each for each in self.runner.results[part.name].findings if each.topic == "learned"]
+            for doubt in doubts[:1] if self.runner.results[part.name].verb == "run" else []:
                 yield replace(doubt, text=f"With {part.title}, {doubt.text}", level="unsure")

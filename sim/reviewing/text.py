@@ -5,17 +5,11 @@ from collections.abc import Iterator, Sequence
 from sim.engine.hands import tables_of
 from sim.results.finding import Finding
 from sim.results.wording import counted
-from sim.reviewing.judgements import PartJudgement
+from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
 from sim.reviewing.result import MOST_CHIEF, ConcernRecord
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.shared.text import lineup_text
 from sim.text import names
-
-SUBJECTS = {
-    "endings": "the endings", "draws": "the endings",
-    "seats": "the seats", "roles": "the roles", "rulings": "the unclear rules",
-    "stalls": "stalls", "cards": "the cards", "moves": "the moves", "course": "the course of a game",
-}  # fmt: skip
 
 
 def announcement(plan: ReviewPlan, trains: bool) -> str:
@@ -35,7 +29,10 @@ def announcement(plan: ReviewPlan, trains: bool) -> str:
     return "\n".join([f"The plan for {plan.game.name}:", *lines])
 
 
-def findings(concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgement]) -> Iterator[Finding]:
+def findings(
+    concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgement], lost_a_run: bool
+) -> Iterator[Finding]:
+    """If the run at one number of players was lost, what runs judge cannot be called sound."""
     for each in concerns[:MOST_CHIEF]:
         text = f"{each.title}. {each.evidence} {each.about_skill}"
         yield Finding(text, each.level, "concern").showing(each.command, ". Go on with:")
@@ -44,10 +41,10 @@ def findings(concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgeme
         yield Finding(f"Of less concern: {titles}.", "warning", "concern")
     levels: dict[str, set[str]] = {}
     for judgement in judgements:
-        subject = SUBJECTS.get(judgement.kind.split()[-1])
-        if subject and not judgement.part.is_weak:
-            levels.setdefault(subject, set()).add(judgement.finding.level)
-    raised = {SUBJECTS.get(each.kind.split()[-1]) for each in concerns}
+        if judgement.aspect and not judgement.part.is_weak:
+            levels.setdefault(judgement.aspect, set()).add(judgement.finding.level)
+    raised = {KINDS[concern.kind].aspect for concern in concerns}
+    raised |= {KINDS[kind].aspect for kind in OF_TABLES if lost_a_run}
     if unsure := [name for name, found in levels.items() if "unsure" in found]:
         text = f"Too few games to settle everything about {names.listed(unsure, 'and')}. Raise --games."
         yield Finding(text, "unsure", "unsettled")

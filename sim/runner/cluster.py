@@ -22,7 +22,7 @@ from uuid import uuid4
 from sim.errors import BadInput
 from sim.runner import transport
 from sim.runner.job import Job, name_job
-from sim.runner.workers import Deliver, Task, TaskResult, prepare_all, run_task
+from sim.runner.workers import BlockRequest, BlockResult, Deliver, prepare_all, run_task
 from sim.system.threads import GLANCE, interruptibly
 
 CONNECT_SECONDS = 5
@@ -77,12 +77,12 @@ class Cluster:
                     self._note(f"The cluster has lost its workers. Waiting {NEXT_WORKER_SECONDS} s for more.")
         return sum(self._threads.values())
 
-    def submit(self, task: Task, deliver: Deliver) -> None:
+    def submit(self, task: BlockRequest, deliver: Deliver) -> None:
         def arrived(future: Any) -> None:
             try:
                 deliver(self._collect(future))
             except Exception as error:
-                deliver(TaskResult(error=error))
+                deliver(BlockResult(error=error))
 
         # Fetching waits if the worker has just died, and must not hold up Dask's one thread for callbacks.
         self._send(partial(_play, task, name_job(task.job)), [task.job]).add_done_callback(
@@ -237,7 +237,7 @@ def _beyond_ctrl_c() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def _play(task: Task, name: str) -> TaskResult:
+def _play(task: BlockRequest, name: str) -> BlockResult:
     if name_job(task.job) != name:
         raise BadInput(
             "the game or a strategy is not the same on a worker as it is here. Look for an environment "

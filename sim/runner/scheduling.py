@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from sim.observers.block import LARGEST_BLOCK
 from sim.runner.job import Job, Keep
 from sim.runner.total import Total
-from sim.runner.workers import Task, TaskResult, Threads, Workers
+from sim.runner.workers import BlockRequest, BlockResult, Threads, Workers
 from sim.system.threads import GLANCE
 
 LARGEST_KEPT = 2**15  # A block with a row for each game is short, since several wait in memory.
@@ -50,7 +50,7 @@ class JobRun:
     def done(self) -> int:
         return 0 if self.total is None else self.total.games
 
-    def add(self, block: TaskResult) -> None:
+    def add(self, block: BlockResult) -> None:
         if self.keep:
             for rows in block.rows:
                 self.keep(*rows)
@@ -78,7 +78,7 @@ class _Lane:
     kind: Hashable  # Equal for jobs whose games probably take about as long.
     size: int
     paced: bool = False  # Whether a block has been long enough to show how fast the games go.
-    blocks: dict[int, TaskResult | None] = field(default_factory=dict)  # By first index, until added.
+    blocks: dict[int, BlockResult | None] = field(default_factory=dict)  # By first index, until added.
 
     @property
     def sure(self) -> bool:
@@ -93,7 +93,7 @@ class Runner:
         self._workers = workers
         self._waiting = deque(job_run for job_run in job_runs if not job_run.finished)
         self._lanes: list[_Lane] = []
-        self._inbox: SimpleQueue[tuple[_Lane, Task, TaskResult]] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[_Lane, BlockRequest, BlockResult]] = SimpleQueue()
         self._in_flight = 0
         self._sizes: dict[Hashable, int] = {}
         self._failure: BaseException | None = None
@@ -150,7 +150,7 @@ class Runner:
         if not self._waiting:  # The last blocks shrink, so that the workers finish together.
             left = sum(each.job_run.games - each.issued for each in self._lanes)
             size = min(size, max(size // 8, left // (2 * workers), 1))
-        task = Task(job_run.job, lo, min(lo + size, job_run.limit(lo)), job_run.keep is not None)
+        task = BlockRequest(job_run.job, lo, min(lo + size, job_run.limit(lo)), job_run.keep is not None)
         lane.issued, lane.blocks[lo] = task.hi, None
         self._in_flight += 1
         self._workers.submit(task, lambda block: self._inbox.put((lane, task, block)))
@@ -177,7 +177,7 @@ class Runner:
             self._lanes.remove(lane)
         return job_run
 
-    def _pace(self, lane: _Lane, task: Task, seconds: float, overhead: float) -> None:
+    def _pace(self, lane: _Lane, task: BlockRequest, seconds: float, overhead: float) -> None:
         games, wanted = task.hi - task.lo, self._workers.block_seconds
         largest = LARGEST_KEPT if task.rows else LARGEST_BLOCK * max(1, round(wanted / Threads.block_seconds))
         wanted *= max(1, len(task.job.experiments) / 2)  # Each of a block's experiments takes time to start.

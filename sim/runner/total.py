@@ -29,6 +29,10 @@ class Sums:
     def games(self) -> int:
         return int(self["endings"].sum())
 
+    @property
+    def games_by_group(self) -> np.ndarray:
+        return self["endings"].sum(axis=1)
+
     def __add__(self, other: "Sums") -> "Sums":
         lowest_last = sorted([*self.examples.items(), *other.examples.items()], reverse=True)
         columns = {name: _sum(self[name], other[name]) for name in self.columns}

@@ -18,7 +18,7 @@ from sim.system.threads import interruptibly, start_thread
 
 
 @dataclass(frozen=True)
-class Task:
+class BlockRequest:
     """A block to play."""
 
     job: Job
@@ -28,7 +28,7 @@ class Task:
 
 
 @dataclass
-class TaskResult:
+class BlockResult:
     """A block played, or the error that stopped it."""
 
     total: Total | None = None
@@ -38,7 +38,7 @@ class TaskResult:
     overhead: float = 0.0  # Of its seconds, those that a block of any size would take.
 
 
-Deliver = Callable[[TaskResult], None]
+Deliver = Callable[[BlockResult], None]
 
 
 class Workers(Protocol):
@@ -50,7 +50,7 @@ class Workers(Protocol):
     def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         """Return once the jobs are compiled."""
 
-    def submit(self, task: Task, deliver: Deliver) -> None:
+    def submit(self, task: BlockRequest, deliver: Deliver) -> None:
         """Play a block soon, and call `deliver` from any thread."""
 
     def cancel(self) -> None:
@@ -64,8 +64,8 @@ def prepare_all(jobs: Sequence[Job], compiling: Callable[[], None] = lambda: Non
         job.prepare(compiling)
 
 
-def run_task(task: Task, stop: Stop | None) -> TaskResult:
-    outcome, start, readying = TaskResult(), time.perf_counter(), clock.readying
+def run_task(task: BlockRequest, stop: Stop | None) -> BlockResult:
+    outcome, start, readying = BlockResult(), time.perf_counter(), clock.readying
     keep = (lambda *rows: outcome.rows.append(rows)) if task.rows else None
     try:
         outcome.total = task.job.play(task.lo, task.hi, stop, keep)
@@ -85,7 +85,7 @@ class Threads:
         self._open()
 
     def _open(self) -> None:
-        self._tasks: SimpleQueue[tuple[Task, Deliver] | None] = SimpleQueue()
+        self._tasks: SimpleQueue[tuple[BlockRequest, Deliver] | None] = SimpleQueue()
         self._stop, self._started = Stop(), 0
 
     def count(self) -> int:
@@ -94,7 +94,7 @@ class Threads:
     def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         interruptibly(lambda: prepare_all(jobs, compiling))
 
-    def submit(self, task: Task, deliver: Deliver) -> None:
+    def submit(self, task: BlockRequest, deliver: Deliver) -> None:
         self._tasks.put((task, deliver))
         if self._started < self._threads:
             self._started += 1
@@ -112,7 +112,7 @@ class Threads:
     close = cancel
 
 
-def _serve(tasks: SimpleQueue[tuple[Task, Deliver] | None], stop: Stop) -> None:
+def _serve(tasks: SimpleQueue[tuple[BlockRequest, Deliver] | None], stop: Stop) -> None:
     for task, deliver in iter(tasks.get, None):
         deliver(run_task(task, stop))
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from sim.errors import GameError
@@ -16,6 +16,7 @@ Flags = Mapping[str, object]  # A list repeats its flag, and a mapping gives NAM
 @dataclass(frozen=True)
 class Command:
     words: tuple[str, ...]
+    printed: str = field(default="", compare=False)  # If it was read from text, it is shown as that text.
 
     @classmethod
     def simulate(cls, *words: str) -> "Command":
@@ -27,8 +28,8 @@ class Command:
         lexer = shlex.shlex(text, posix=True)
         lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
         with suppress(ValueError):  # A quote is left open.
-            return cls(tuple(lexer))
-        return cls(tuple(text.split()))
+            return cls(tuple(lexer), text)
+        return cls(tuple(text.split()), text)
 
     def values_of(self, flag: str) -> list[str]:
         return [value for word, value in pairwise(self.words) if word == flag]
@@ -40,7 +41,7 @@ class Command:
         return " ".join(map(shell, self.words))
 
     def __str__(self) -> str:
-        return self.typed_in(shells.users_shell())
+        return self.printed or self.typed_in(shells.users_shell())
 
 
 NO_COMMAND = Command(())

@@ -26,12 +26,19 @@ def listed(words: Iterable[object], last: str = "or") -> str:
     return f"{', '.join(first)} {last} {final}" if first else final
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or lists them all if none is near."""
-    folded = {fold(each): each for each in known}
-    if near := difflib.get_close_matches(fold(name), folded, n=1, cutoff=0.6):
-        return f"Did you mean {folded[near[0]]!r}?"
-    return f"Use {listed(folded.values())}." if 0 < len(folded) <= 14 else ""
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is probably a misspelling of."""
+    folded = {fold(other): other for other in known}
+    near = difflib.get_close_matches(fold(name), folded, n=1, cutoff=0.6)
+    return folded[near[0]] if near else None
+
+
+def suggest(name: str, known: Iterable[str], most_listed: int = 14) -> str:
+    """A sentence that offers the nearest known name, or lists them all if none is near and they are few."""
+    known = list({fold(other): other for other in known}.values())
+    if (near := nearest(name, known)) is not None:
+        return f"Did you mean {near!r}?"
+    return f"Use {listed(known)}." if 0 < len(known) <= most_listed else ""
 
 
 def match(name: str, known: Iterable[str], complaint: str, see: object = "") -> str:

@@ -57,9 +57,8 @@ class Domain:
             return JOINER.join(parts)
         if self.choices:
             if (found := names.find(text, self.choices)) is None:
-                hint = names.suggest(text, self.choices)
-                guess = f" {hint}" if hint.endswith("?") else ""
-                raise BadInput(f"{name} must be {self}, not {text!r}.{guess}")
+                hint = names.suggest(text, self.choices, most_listed=0)
+                raise BadInput(f"{name} must be {self}, not {text!r}. {hint}".strip())
             return found
         if self.kind is str:
             return text

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from reports.sections import section_of
 from sim.results.result import views_of
-from sim.results.section import section_of
 
 _NUMBER = r"[+-]?\d[\d,]*(?:\.\d+)?"
 _FIGURE = re.compile(

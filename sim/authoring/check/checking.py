@@ -3,25 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import ModuleType
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from sim.authoring.check.inspection import Inspection
 from sim.engine.player import Player
-from sim.errors import BadInput
 from sim.results.answer import Answer, Line, Passage
 from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.runner.workers import usable_cores
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import texts_of
+from sim.studies.shared.settings import CheckKeywords, refuse_unknown, texts_of
 from sim.text import names
 from sim.text.values import Domain
 
 GAMES, PLAIN_GAMES = 2000, 200  # For each number of players, reading and strategy.
 BRIEF_EFFORT = 0.002
-SETTINGS = ("games", "players", "strategies", "rules", "seed", "max_turns", "threads", "jit", "watcher")
 
 
 @dataclass(eq=False, repr=False)
@@ -79,16 +77,17 @@ class Checked(Answer):
             )
 
 
-def check(game: AnyGame, *, patience: float | str | None = None, **settings: Any) -> Checked:
+def check(
+    game: AnyGame, *, patience: float | str | None = None, **settings: Unpack[CheckKeywords]
+) -> Checked:
     """Look for a game's bugs. In a test, `sim.check("my_game.py").assert_ok()` is all that is needed.
 
     `games` is for each number of players, reading and strategy. `strategies` are tested beside the game's
     own. A move that takes `patience` seconds is stuck. The seed is 0 unless given, so that a test repeats.
     """
-    for name in settings.keys() - SETTINGS:
-        raise BadInput(f"check has no setting {name!r}. {names.suggest(name, SETTINGS[:-1])}")
+    refuse_unknown(settings, sorted(CheckKeywords.__optional_keys__), "check has no setting")
     seconds = float(Domain(float, 0.1).read(10 if patience is None else patience, "--patience"))
-    planner = Planner(game, settings | {"strategies": None})
+    planner = Planner(game, {**settings, "strategies": None})
     loaded, given, seed = planner.game, planner.settings, planner.settings.seed or 0
     counts = [given.players] if given.players else range(loaded.fewest, loaded.most + 1)
     planned = [each for _, each in planner.plan_each({"players": count} for count in counts)[0]]

@@ -1,6 +1,7 @@
 """The conformance test: every number of players, every reading and each of the game's own strategies."""
 
 import re
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,10 +17,12 @@ from sim.engine.compiling import can_compile, is_compiled
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.errors import BadRules, GameError
+from sim.kit.asking import NotOffered
 from sim.kit.options import Option
 from sim.learning.preparing import with_learning
 from sim.loading.game import Game
-from sim.loading.strategy import strategies_of
+from sim.loading.strategy import strategies_of, strategy_in
+from sim.loading.tracebacks import own_line
 from sim.replaying.stuck_games import proved_deadlock, what_repeats
 from sim.results.tally import Tally
 from sim.studies.shared.settings import Watcher
@@ -134,7 +137,17 @@ class Inspection:
         except (Fault, GameError) as error:
             fault = error if isinstance(error, Fault) else Fault.of(error)
             self._stuck |= fault.topic == "stuck"
-            _keep(found, Fault(topic or fault.topic, preface + fault.text, fault.command))
+            _keep(
+                found, Fault(topic or fault.topic, preface + fault.text, fault.command), self._origin(error)
+            )
+
+    def _origin(self, error: Exception) -> object:
+        """What makes two errors the same one, whatever values they quote: usually the user's line."""
+        cause = error.__cause__ or error.__context__
+        if isinstance(cause, NotOffered):  # The strategy has returned by then, so its line is not at hand.
+            return NotOffered
+        sources = [self.game.source, *(strategy_in(self.game, text)[0].source for text in self.strategies)]
+        return cause and own_line(list(traceback.walk_tb(cause.__traceback__)), sources)
 
     def _examine(self, case: Case, moves: int) -> None:
         """Follow whole games until so many `moves` are made, and then play in bulk."""
@@ -269,7 +282,6 @@ def _nearby(option: Option, rules: Mapping[str, Value]) -> list[Value]:
     ]
 
 
-def _keep(found: dict[Any, Fault], fault: Fault) -> None:
-    """Faults are the same if they are at one line, or else differ only in their numbers."""
-    line = re.search(r"\S+, line \d+", fault.text)
-    found.setdefault((fault.topic, line[0] if line else re.sub(r"[\d,]+", "", fault.text)), fault)
+def _keep(kept: dict[Any, Fault], fault: Fault, origin: object = None) -> None:
+    """Faults are the same if they have one origin, or else differ only in their numbers."""
+    kept.setdefault((fault.topic, origin or re.sub(r"[\d,]+", "", fault.text)), fault)

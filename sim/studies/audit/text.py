@@ -1,18 +1,19 @@
 """An audit in sentences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from sim.loading.game import Game
 from sim.results.facts import Thresholds
-from sim.results.finding import Evidence, Finding
+from sim.results.finding import Evidence, Finding, Level
 from sim.results.judgement import Judgement
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
 from sim.results.wording import counted, rise_or_fall
 from sim.studies.audit.alternative import Alternative
 from sim.studies.shared import effects
 from sim.studies.shared.examples import example_game
-from sim.studies.shared.text import SEE_ONE, how_many, unfinished
+from sim.studies.shared.text import how_many, occurrence, unfinished
 from sim.text import names
 
 EFFECT = Metric("effect", "Largest change, in thresholds", "number")
@@ -105,11 +106,10 @@ def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Fi
                 f"{how_many(after.totals[ending], after.games, other.effect.new[ending])} {happened}, "
                 f"against {was} as read now."
             )
-            finding = Finding(text, "broken" if other.changes[ending].low > 0 else "warning", "endings")
-            finding = finding.on(
-                "occurred", Evidence(ending, other.effect.new[ending]), subject=other.ruling.name
-            )
-            yield finding.showing(example_game(other.after, after.tally.examples[ending][0]), SEE_ONE)
+            example = example_game(other.after, after.tally.examples[ending][0])
+            level: Level = "broken" if other.changes[ending].low > 0 else "warning"
+            finding = occurrence(text, ending, other.effect.new[ending], example, level)
+            yield replace(finding, subject=other.ruling.name)
         elif after.totals[ending]:
             alike.append(reading)
     sample = current.effect.before
@@ -118,12 +118,9 @@ def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Fi
         text += f"{how_many(count, sample.games, current.effect.old[ending])} {happened}"
         if alike:
             text += f". So did some games, though not clearly more, with {names.listed(alike, 'and')}"
-        finding = Finding(f"{text}.", "warning", "endings").on(
-            "occurred", Evidence(ending, current.effect.old[ending])
-        )
-        yield finding.showing(
-            example_game(current.before, sample.tally.examples[ending][0]), ". See one with:"
-        )
+        example = example_game(current.before, sample.tally.examples[ending][0])
+        finding = occurrence(f"{text}.", ending, current.effect.old[ending], None)
+        yield finding.showing(example, ". See one with:")
 
 
 def method(alternatives: Sequence[Alternative], thresholds: Thresholds, comparisons: int) -> Iterator[str]:

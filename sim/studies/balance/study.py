@@ -86,7 +86,6 @@ def balance(
         games = min(study.games, usual_games(baselines)) if study.settings.precision else study.games
         outcome = _find(playing, Race(space, goals, playing.measure, games, most))
         written = [] if write is None else [_write(write, table, outcome)]
-        study.experiments = [*outcome.experiments.values()]
         return study.finish(
             facts_of(outcome, study),
             rows_of(outcome, study),
@@ -96,6 +95,7 @@ def balance(
             cited=[outcome.rerun()],
             examples=_examples(outcome),
             ok=outcome.met and all(each.level == "fine" for each in written),
+            described=[*outcome.experiments.values()],
         )
 
 

@@ -13,7 +13,7 @@ from sim.studies.balance.goals import Target
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import SEARCH_ALPHA, Candidate
 from sim.studies.compare.text import movements, stuck
-from sim.studies.shared.text import RARE
+from sim.studies.shared.text import RARE, not_judged
 
 MOST_FIGURES = 3  # In one sentence.
 METHODS = {
@@ -87,9 +87,7 @@ def _miss(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Finding]:
     unmet = [each for each in goals.targets if not each.holds(readings[reading(each)])]
     unmet.sort(key=lambda each: -each.miss(readings[reading(each)].value))
     if not unmet:
-        yield Finding(f"These games gave no figure to {goals.objective} by.", "warning", "targets").on(
-            "not judged"
-        )
+        yield not_judged(f"These games gave no figure to {goals.objective} by.", "targets", "warning")
         return
     who = outcome.proposal if outcome.winner.changes else "the game as it is"
     figures = _figures(outcome, list(dict.fromkeys(map(reading, unmet))), metrics)

@@ -55,9 +55,7 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: StudyKeywords) -
         words=words,
     ) as study:
         experiment = study.seeded(planned)
-        (total,) = study.play([Job.summing(SetupCounts(experiment, by, steps))], estimates)
-        assert total
-        played = total.summed
+        played = study.play_one(Job.summing(SetupCounts(experiment, by, steps)), estimates).summed
         setups = setups_of(played, ratios, repeats)
         facts = ByFacts(
             **vars(study.facts(experiment, played.games)),

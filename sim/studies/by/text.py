@@ -6,6 +6,7 @@ from sim.results.finding import Evidence, Finding, Level
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import amount, beside, counted, some
 from sim.studies.by.setups import LARGE_LENGTH, LARGE_SHARE, LARGE_UNFINISHED, Setup, SetupEffect
+from sim.studies.shared.text import not_judged
 from sim.text import names
 
 MOST_NAMED = 6
@@ -48,7 +49,7 @@ def findings(by: str, setups: Sequence[Setup]) -> Iterator[Finding]:
     if not (odd or unsure or fine):
         always = f"the same {by} every time: {_some(setups)}" if setups else f"nothing for {by}"
         text = f"The set-up gave {always}. If an option leaves it to chance, add that with --set."
-        yield Finding(text, "unsure", "setups").on("not judged")
+        yield not_judged(text, "setups")
 
 
 def _evidence(effect: SetupEffect) -> Evidence:

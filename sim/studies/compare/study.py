@@ -109,6 +109,4 @@ def _play(study: Study, before: Experiment, after: Experiment, paired: bool) -> 
         first, second = map(sample_of, job.experiments, played.tallies)
         return Effect(first, second, paired, played.differences[0] if paired else None)
 
-    (played,) = study.play([job], lambda _, played: effect_of(played).changes().items())
-    assert played
-    return effect_of(played)
+    return effect_of(study.play_one(job, lambda _, played: effect_of(played).changes().items()))

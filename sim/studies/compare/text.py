@@ -12,7 +12,7 @@ from sim.stats.intervals import ALPHA
 from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
 from sim.studies.shared.examples import example_game
-from sim.studies.shared.text import SEE_ONE, how_many, unfinished
+from sim.studies.shared.text import SEE_ONE, how_many, occurrence, unfinished
 from sim.text import names
 
 SIDE_KINDS = ("choices", "event per game", "measure", "seat score", "lead")
@@ -125,10 +125,7 @@ def stuck(effect: Effect, change: str, max_turns: int, after: Experiment | None 
         happened = unfinished(ending, max_turns, effect.after.tally)
         text = f"With {change}, {now} {happened}, against {was} before"
         example = example_game(after, effect.after.tally.examples[ending][0]) if after else None
-        finding = Finding(f"{text}.", "warning", "endings").on(
-            "occurred", Evidence(ending, effect.new[ending])
-        )
-        yield finding.showing(example, SEE_ONE)
+        yield occurrence(f"{text}.", ending, effect.new[ending], example)
 
 
 def parting(effect: Effect, example: ExampleGame) -> Finding:

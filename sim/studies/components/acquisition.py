@@ -66,7 +66,7 @@ def _ways(experiment: Experiment, table: str, seen: frozenset[Name]) -> tuple[tu
     places = {(name, at) for name in seen for at, part in enumerate(name) if part in cards}
     questions = sorted({name[0] for name, at in places if at})
     for question in declared:
-        if places and question not in questions and names.suggest(question, questions).startswith("Did"):
+        if places and question not in questions and names.nearest(question, questions):
             raise GameError(
                 f"{table} is taken_by {question!r}, which was never asked. "
                 f"{names.suggest(question, questions)}"

@@ -47,7 +47,6 @@ class Bans:
         self.judged = {cards[each.pick]: each for each in self._all}  # By table and name.
         self._pairs = find_pairs(study, experiment, self._all, candidates)
         self.interactions = tables.interactions(self._pairs.confirmed)
-        study.metrics |= self.interactions
 
     def estimates(self) -> dict[tuple[str, str], dict[str, Estimate]]:
         pairs = self._pairs.confirmed

@@ -21,7 +21,7 @@ from sim.studies.components.tables import chart, rows_of, summary
 from sim.studies.components.text import NO_TAKING, findings, judgements_of, method, no_hands, no_plays
 from sim.studies.components.verdicts import flagged, judge, with_bans
 from sim.studies.components.worth import METRICS, CardEstimates, labels_of, measurable
-from sim.studies.moves.counting import play_beside_bans
+from sim.studies.moves.counting import play_beside_bans, usual_games_of_a_ban
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import USUAL_CANDIDATES, read_candidates
 from sim.studies.moves.picks import CHOICES, OFFERS, PICK_RATE, TURN
@@ -66,9 +66,16 @@ def components(
 
     judging = {"--threshold": None if threshold is None or (least == THRESHOLD and not taken) else least}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
-    flags = {"--table": table and chosen[0]}
+    flags, games = {"--table": table and chosen[0]}, usual_games_of_a_ban(planned) if taken else None
     with Study(
-        "components", planner, [planned], flags, judging, metrics=metrics, aims=[metrics[0].name]
+        "components",
+        planner,
+        [planned],
+        flags,
+        judging,
+        metrics=metrics,
+        aims=[metrics[0].name],
+        default_games=games,
     ) as study:
         experiment = study.seeded(planned, for_bans=bool(taken))
         jobs = [Job.summing(CardCounts(experiment, name)) for name in chosen]
@@ -99,6 +106,7 @@ def components(
             {"cards": chart(judged), **bans.charts(), "summary": summary(judged, stakes[0], study.chosen)},
             assumptions=[*bans.method(), *method(experiment, judged)],
             judgements=[*judgements_of(experiment, judged, found), *bans.judgements()],
+            more_metrics=bans.interactions.values(),
         )
 
 

@@ -12,7 +12,7 @@ from sim.results.wording import counted
 from sim.studies.components.verdicts import JudgedCard, furthest_first
 from sim.studies.components.worth import DRAWN, WORTH, CardEstimates
 from sim.studies.moves.text import level_for
-from sim.studies.shared.text import lineup_text, never_finished
+from sim.studies.shared.text import lineup_text, never_finished, not_judged
 from sim.text import names
 
 MOST_NAMED = 8  # Cards in the findings of one kind.
@@ -67,28 +67,28 @@ def _never_offered(own: Sequence[JudgedCard]) -> Iterator[Finding]:
     missing = [card for card in own if card.verdict == "not measured"]
     if idle := [card for card in missing if not card.banned or card.banned.verdict == "forced"]:
         text = f"{_some(idle)} {_are(idle)} not measured: neither chance nor a player's choice gave out any."
-        yield Finding(text, "unsure", "loss").on("not judged")
+        yield not_judged(text, "loss")
 
 
 def _gaps(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]:
     """What could not be measured, and what the game would need."""
     experiment, table = cards.experiment, cards.table
     if not hands_of(experiment.game, table, experiment.players):
-        yield Finding(no_hands(experiment.game, table), "unsure", "worth").on("not judged")
+        yield not_judged(no_hands(experiment.game, table), "worth")
     elif not cards.dealt.any():
         text = (
             f"No hand holds any of {table} after set-up, "
             f"so worth cannot be measured. Deal in setup(). {NO_TAKING}"
         )
-        yield Finding(text, "unsure", "worth").on("not judged")
+        yield not_judged(text, "worth")
     elif missing := [card for card in own if card.verdict == "not measured"]:
         text = (
             f"The worth of {_some(missing)} is not measured: "
             f"chance put none in these opening hands. {NO_TAKING}"
         )
-        yield Finding(text, "unsure", "worth").on("not judged")
+        yield not_judged(text, "worth")
     if not experiment.game.has("card_played"):
-        yield Finding(no_plays(experiment.game, table), "unsure", "played").on("not judged")
+        yield not_judged(no_plays(experiment.game, table), "played")
 
 
 def _plays(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]:
@@ -98,13 +98,11 @@ def _plays(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]
         draws = sum(card.draws for card in drawn)
         text = f"{_some(drawn)} {_are(drawn)} never played by {kinds}, though drawn {counted(draws, 'time')}"
         sure = min(card.draws for card in drawn) >= ENOUGH_DRAWS
-        yield Finding(f"{text} in {games}.", "warning" if sure else "unsure", "played").on("not judged")
+        yield not_judged(f"{text} in {games}.", "played", "warning" if sure else "unsure")
     if unseen := [card for card in idle if not card.draws]:
         never = "never drawn, and never played," if DRAWN in unseen[0].rates else "never played"
         text = f"{_some(unseen)} {_are(unseen)} {never} in {games}."
-        yield Finding(text, "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure", "played").on(
-            "not judged"
-        )
+        yield not_judged(text, "played", "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure")
     if cards.counts.sees_plays and not idle:
         yield Finding("Every card gets played.", "fine", "played")
 

@@ -44,7 +44,7 @@ class CardEstimates:
         self.counts, self.table, self.experiment = counts, counts.table, counts.experiment
         self.followed = followed = total.summed
         self.games = total.games
-        self._used = followed["endings"].sum(axis=1) > 0  # The groups that have games.
+        self._used = followed.games_by_group > 0  # The groups that have games.
         self._groups = int(self._used.sum())
         self.drawn, self.played = followed["uses"].sum(axis=0).T
         self.dealt = followed["by_card"][..., 0].sum(axis=(0, 1))

@@ -10,6 +10,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.errors import BadInput
 from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting, with_lineup
+from sim.learning.player_file import Learnt
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import with_learning
 from sim.loading.strategy import learner_of, strategies_of
@@ -77,8 +78,11 @@ def learn(
             study.session.watcher.note(f"Wrote {output}")
         lesser = _trained(study, with_lineup(table, lesser)).lineup[0]
         pairs = [*((learner, rival) for rival in rivals), (lesser, target) if target else (learner, lesser)]
-        strength = Strength(table, list(_meet(study, table, pairs)), lesser, target)
-        shown = with_lineup(table, learner, target) if target else table
+        jobs = [study.job(*meeting(table, *pair)) for pair in pairs]
+        games = _games_of_a_meeting(study, learnt, jobs)
+        strength = Strength(table, list(_meet(study, learnt.metric, pairs, jobs, games)), lesser, target)
+        # The target may be a learned player too, so this table needs its own training.
+        shown = _trained(study, with_lineup(table, learner, target)) if target else table
         habits = habits_of(shown)
         facts = study.facts(table, max(each.games for each in strength.meetings))
         facts.strategies = [str(learner), *map(str, rivals)]
@@ -94,6 +98,7 @@ def learn(
             tables.tables_of(strength, habits),
             assumptions=method(strength),
             examples=[Example(shown, 0, "A game of the learned player")],
+            games=games,
         )  # fmt: skip
 
 
@@ -132,21 +137,24 @@ def _rivals(planner: Planner, target: Player | None) -> list[Player]:
     return list(dict.fromkeys([target, *named] if target else named))
 
 
-def _meet(study: Study, table: Experiment, pairs: Sequence[tuple[Player, Player]]) -> Iterator[RivalMeeting]:
-    learnt = table.lineup[0].learnt
-    metric, affordable = learnt.metric, int(learnt.games / max(learnt.effort, 0.1) * TESTING)
-    jobs = [study.job(*meeting(table, *pair)) for pair in pairs]
+def _games_of_a_meeting(study: Study, learnt: Learnt, jobs: Sequence[Job]) -> int:
+    """In whole deals, since a deal cut short would favour whoever sat first."""
+    games, stride = study.games, jobs[0].stride
     if not (study.settings.games or study.settings.precision):
-        most = usual_games(each for job in jobs for each in job.experiments)
-        study.games = min(most, max(FEWEST_USUAL_GAMES, round(affordable, 1 - len(str(affordable)))))
-    stride = jobs[0].stride  # A deal cut short would favour whoever sat first.
-    study.games = max(FEWEST_DEALS, -(-study.games // stride)) * stride
+        most = usual_games(experiment for job in jobs for experiment in job.experiments)
+        affordable = int(learnt.games / max(learnt.effort, 0.1) * TESTING)
+        games = min(most, max(FEWEST_USUAL_GAMES, round(affordable, 1 - len(str(affordable)))))
+    return max(FEWEST_DEALS, -(-games // stride)) * stride
 
+
+def _meet(
+    study: Study, metric: str, pairs: Sequence[tuple[Player, Player]], jobs: Sequence[Job], games: int
+) -> Iterator[RivalMeeting]:
     def estimates(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:
         showing = Showing.of(metric, job.experiments, played.tallies)
         yield metric, showing.told(showing.own)
 
-    played = study.play(jobs, estimates)
+    played = study.play(jobs, estimates, games)
     if study.session.interrupted:
         raise KeyboardInterrupt
     for (one, other), job, each in zip(pairs, jobs, played, strict=True):

@@ -15,6 +15,10 @@ from sim.studies.shared.study import Estimator, Study
 FEWER = 5  # Each ban plays as many games again, so by default there are this many times fewer than in a run.
 
 
+def usual_games_of_a_ban(experiment: Experiment) -> int:
+    return max(10, usual_games([experiment]) // FEWER)
+
+
 def count_moves(study: Study, experiment: Experiment) -> Sums:
     def estimates(job: Job, counted: Total) -> Iterator[tuple[str, Estimate]]:
         found = (pair for pick in Pick.each_move(counted.summed) for pair in pick.uses().items())
@@ -32,9 +36,7 @@ def play_beside_bans(
     metrics: Collection[Metric],
 ) -> list[Total | None]:
     """As `Study.play`, for jobs that measure `metrics`. The bans' --precision must not cut them short."""
-    usual = max(10, usual_games(study.experiments) // FEWER)
-    if not (study.settings.games or study.precision):
-        study.games = usual
+    usual = usual_games_of_a_ban(study.experiments[0])
     if study.precision and study.precision.aims & {each.name for each in metrics}:
         return study.play(jobs, estimates)
     played = study.session.play(jobs, min(study.games, usual) if study.precision else study.games)

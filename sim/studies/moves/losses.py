@@ -78,7 +78,7 @@ def _is_among_equals(job: Job) -> bool:
 
 
 def _means(sums: Sums, stride: int, whose: int, players: int = 1) -> dict[Metric, Mean]:
-    games, deals = sums["endings"].sum(axis=1), sums.games / stride
+    games, deals = sums.games_by_group, sums.games / stride
     return {
         LOSS: Mean.of(sums["wins"][:, whose], games, deals, WIN * players),
         SCORE_LOSS: Mean.of(points_in(sums["scores"][:, whose]), games, deals, POINT * players),

@@ -48,7 +48,7 @@ class Pick:
         return self.counts[:, CHOSEN] - self.counts[:, FORCED]
 
     def uses(self) -> dict[str, Estimate]:
-        games, seats, counts = self.among["endings"].sum(axis=1), self.among["seats"], self.counts
+        games, seats, counts = self.among.games_by_group, self.among["seats"], self.counts
         return {
             OFFERS.name: intervals.ratio(counts[:, OFFERED], games).clipped(0),
             CHOICES.name: intervals.ratio(counts[:, CHOSEN], games).clipped(0),

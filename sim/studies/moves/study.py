@@ -7,7 +7,7 @@ from sim.engine.patterns import fits, read_patterns
 from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.studies.moves import tables, text
-from sim.studies.moves.counting import count_moves
+from sim.studies.moves.counting import count_moves, usual_games_of_a_ban
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import USUAL_CANDIDATES, find_pairs, read_candidates
 from sim.studies.moves.picks import USES, Pick
@@ -46,8 +46,9 @@ def moves(
     least = given or usual_threshold(planned)
     judging = {"--move": patterns, "--threshold": given}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
+    metrics, aims, games = [*USES, *stakes], [stakes[0].name], usual_games_of_a_ban(planned)
     with Study(
-        "moves", planner, [planned], {}, judging, metrics=[*USES, *stakes], aims=[stakes[0].name]
+        "moves", planner, [planned], {}, judging, metrics=metrics, aims=aims, default_games=games
     ) as study:
         experiment = study.seeded(planned, for_bans=True)
         counted = count_moves(study, experiment)
@@ -55,7 +56,6 @@ def moves(
         picks = [each for each in every if not patterns or fits(each.name, patterns)]
         judged = judge(study, experiment, picks, least)
         found = find_pairs(study, experiment, judged, candidates)
-        study.metrics |= tables.interactions(found.confirmed)
         unseen = [each for each in patterns if not any(fits(pick.name, [each]) for pick in picks)]
         foregone = [pick for pick, _ in text.foregone(every) if pick in picks]
         facts = MovesFacts(
@@ -92,4 +92,5 @@ def moves(
                 *text.how_to_name(experiment, picks),
             ],
             judgements=text.judgements_of(experiment, judged, foregone),
+            more_metrics=tables.interactions(found.confirmed).values(),
         )

@@ -24,7 +24,7 @@ from sim.studies.moves.losses import LOSS, stakes_of
 from sim.studies.moves.pairs import Pair, PairSearch
 from sim.studies.moves.picks import PICK_RATE, Pick
 from sim.studies.moves.verdicts import MATTERS, MOST_BANS, SELDOM, JudgedPick, worst_first
-from sim.studies.shared.text import RARE
+from sim.studies.shared.text import RARE, not_judged
 from sim.text import names
 from sim.text.commands import Command
 
@@ -151,9 +151,7 @@ def _unmeasured(judged: Sequence[JudgedPick]) -> Iterator[Finding]:
     left = [each for each in judged if each.verdict == "not measured" and not each.failure]
     if left and sum(bool(each.loss and each.loss.free) for each in judged) + len(failed) >= MOST_BANS:
         text = f"Only the {MOST_BANS} most chosen were banned, and not {_some(left)}."
-        yield Finding(f"{text} Name others with: simulate moves --move PATTERN.", "unsure", "loss").on(
-            "not judged"
-        )
+        yield not_judged(f"{text} Name others with: simulate moves --move PATTERN.", "loss")
 
 
 def pairs_found(pairs: PairSearch, words: PickWording) -> Iterator[Finding]:
@@ -297,6 +295,4 @@ def how_to_name(experiment: Experiment, picks: Sequence[Pick]) -> Iterator[str]:
 
 
 def _some(judged: Sequence[JudgedPick], last: str = "and") -> str:
-    labels = [each.label for each in judged]
-    more = [f"{len(labels) - MOST_NAMED:,} more"] if len(labels) > MOST_NAMED else []
-    return names.listed([*labels[:MOST_NAMED], *more], last)
+    return wording.some([move.label for move in judged], MOST_NAMED, last)

@@ -15,7 +15,7 @@ from sim.results.tally import WIN
 from sim.results.wording import at_most, fair_share, figure, number, points
 from sim.stats.intervals import ALPHA, subtract, wilson
 from sim.stats.sample import Sample
-from sim.studies.shared.text import RARE
+from sim.studies.shared.text import RARE, not_judged
 from sim.text import names
 
 SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
@@ -75,7 +75,7 @@ def _verdict(least_gap: float, most_gap: float, swing: float) -> Evenness:
 
 
 def _not_judged(noun: str, topic: str, reason: str) -> Contest:
-    return Contest(Finding(f"The {noun} are not judged: {reason}", "unsure", topic).on("not judged"))
+    return Contest(not_judged(f"The {noun} are not judged: {reason}", topic))
 
 
 def _cut_short(noun: str, topic: str, sample: Sample) -> Contest:

@@ -80,8 +80,7 @@ def run(
     planned = planner.plan()
     with Study("run", planner, [planned]) as study:
         experiment = study.seeded(planned)
-        (played,) = study.play([study.job(experiment)], estimates_of)
-        assert played
+        played = study.play_one(study.job(experiment), estimates_of)
         sample = sample_of(experiment, played.tallies[0])
         found = sample.estimates()
         shown = charts(experiment, sample, found)

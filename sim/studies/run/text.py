@@ -12,7 +12,7 @@ from sim.results.wording import counted, figure, number, rarity
 from sim.stats.sample import Sample
 from sim.studies.run.fairness import contests_of, stalling_sides
 from sim.studies.shared.examples import example_game
-from sim.studies.shared.text import RARE, SEE_ONE, how_many, level_of, unfinished, what_a_stall_is
+from sim.studies.shared.text import RARE, SEE_ONE, how_many, level_of, occurrence, unfinished, what_a_stall_is
 from sim.text import names
 
 MOST_DRAWN = 0.5  # A review warns of a greater share of draws than this.
@@ -102,11 +102,7 @@ def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimat
             example = (
                 example_game(experiment, examples[ending][0]) if is_fault or share.value < RARE else None
             )
-            yield (
-                Finding(f"{text}.", level, "endings")
-                .on("occurred", Evidence(ending, share))
-                .showing(example, SEE_ONE)
-            )
+            yield occurrence(f"{text}.", ending, share, example, level)
     if not any(totals[ending] for ending in UNFINISHED):
         never = found["end.deadlock"]
         text = f"Every game finished: the chance of a deadlock or a timeout is under {rarity(never.high)}."

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from decimal import Decimal, InvalidOperation
 from fnmatch import fnmatchcase
@@ -27,25 +27,35 @@ MOST_THREADS = 1024
 Pairs = Mapping[str, Any] | Iterable[str] | str | None
 
 
-class _CommonKeywords(TypedDict, total=False):
-    games: float | str | None  # Such as 5000, 1e6 or "250k".
+class _TableKeywords(TypedDict, total=False):
     strategies: Iterable[str] | str | None  # One for each player, of which the last fills the other seats.
     rules: Pairs  # Options, rulings and tables, as --set gives them.
+    games: float | str | None  # Such as 5000, 1e6 or "250k".
     seed: int | str | None
     max_turns: int | str | None
     threads: int | str | None
-    scheduler: str | None  # The address of a Dask scheduler, or "local".
-    out: str | Path | None  # The folder to save in, or to carry on from.
     watcher: Watcher | None
 
 
-class ReviewKeywords(_CommonKeywords, total=False):
+class _SessionKeywords(_TableKeywords, total=False):
+    scheduler: str | None  # The address of a Dask scheduler, or "local".
+    out: str | Path | None  # The folder to save in, or to carry on from.
+
+
+class CheckKeywords(_TableKeywords, total=False):
+    """The settings that `check` takes."""
+
+    players: int | str | None
+    jit: bool | None
+
+
+class ReviewKeywords(_SessionKeywords, total=False):
     """The settings that `review` takes."""
 
     players: int | str | None
 
 
-class BalanceKeywords(_CommonKeywords, total=False):
+class BalanceKeywords(_SessionKeywords, total=False):
     """The settings of `run` but for `players`, which `balance` declares itself."""
 
     fixed_seats: bool | None
@@ -84,10 +94,8 @@ class Settings:
     @classmethod
     def read(cls, given: Mapping[str, Any], game: Game | None = None) -> "Settings":
         """Settings from keyword arguments. None stands for the default."""
-        known = [field.name for field in fields(cls)]
-        for name in given.keys() - known:
-            raise BadInput(f"there is no setting {name!r}. {names.suggest(name, known[:-1])}")
-        readers: dict[str, Any] = {
+        refuse_unknown(given, [field.name for field in fields(cls)], "there is no setting")
+        readers: dict[str, Callable[[Any], object]] = {
             "games": read_games,
             "precision": lambda precision: read_share(precision, "--precision"),
             "seed": lambda seed: Domain(int, 0, LARGEST).read(seed, "--seed"),
@@ -102,6 +110,14 @@ class Settings:
         }
         values = {name: value for name, value in (*values.items(), *given.items()) if value is not None}
         return cls(**values | {name: readers[name](values[name]) for name in readers if name in values})
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str], complaint: str) -> None:
+    """Refuse a misspelt setting, for callers whom no type checker has warned."""
+    for name in given:
+        if name not in known:
+            public = (setting for setting in known if setting != "watcher")
+            raise BadInput(f"{complaint} {name!r}. {names.suggest(name, public)}")
 
 
 def read_games(given: object, flag: str = "--games") -> int:

@@ -10,12 +10,11 @@ with Study("sweep", planner, experiments, flags) as study:
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import Final, Self
 
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.errors import GameError
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.results.estimate import Estimate, Skewed
 from sim.results.facts import F, Facts
@@ -57,24 +56,25 @@ class Study:
         metrics: Iterable[Metric] | None = None,
         aims: Sequence[str] = (),
         words: Sequence[str] = (),
+        default_games: int | None = None,
     ) -> None:
         """The first experiment is the baseline, and `flags` and `judging` are as for a `Recipe`.
 
         `metrics` are all that the study can report, if those are not a run's. `aims` names the ones that
         --precision is about when there is no --metric, if those are not the wins. `words` begin its command,
-        if those are not the verb and the game.
+        if those are not the verb and the game. `default_games` is for --games, if a run's would not do.
         """
-        self.verb, self.planner, self.experiments = verb, planner, experiments
-        self.game, self.settings = planner.game, planner.settings
-        self.metrics = {
+        self.verb, self.planner, self.game, self.settings = verb, planner, planner.game, planner.settings
+        self.experiments: Final = experiments
+        self.metrics: Final[Mapping[str, Metric]] = {
             metric.name: metric for metric in (all_metrics(experiments) if metrics is None else metrics)
         }
         self.chosen = choose_metrics(self.settings.metrics, self.metrics, self.game.reference)
         self.precision = self._precision_about(self.chosen if self.settings.metrics else aims)
         for experiment in experiments:
             refuse_bad_players(experiment)
-        self.games = self.settings.games or (
-            MOST_GAMES_BY_DEFAULT if self.precision else usual_games(experiments)
+        self.games: Final = self.settings.games or (
+            MOST_GAMES_BY_DEFAULT if self.precision else default_games or usual_games(experiments)
         )
         self.recipe = Recipe(
             words or [verb, self.game.reference], planner, experiments, flags or {}, judging or {}
@@ -116,18 +116,23 @@ class Study:
         """The experiments, on the study's seed and the same games."""
         return Job(tuple(map(self.seeded, experiments)))
 
-    def play(self, jobs: Sequence[Job], estimates: Estimator) -> list[Total | None]:
-        """Play the jobs to --games or --precision. `estimates` gives a job's figures, by metric.
+    def play(self, jobs: Sequence[Job], estimates: Estimator, games: int | None = None) -> list[Total | None]:
+        """Play the jobs to --games, or `games`, or --precision. `estimates` gives a job's figures, by metric.
 
         After Ctrl-C, a job that had not begun gives None. If none had, there is nothing to show.
         """
-        played = self._played(jobs, estimates)
-        if jobs and not any(played):
+        totals = self._played(jobs, estimates, games or self.games)
+        if jobs and not any(totals):
             raise KeyboardInterrupt
-        for job, each in zip(jobs, played, strict=True):
-            if each:
-                self._take_stock(list(estimates(job, each)), each)
-        return played
+        for job, total in zip(jobs, totals, strict=True):
+            if total:
+                self._note_caveats(list(estimates(job, total)), total)
+        return totals
+
+    def play_one(self, job: Job, estimates: Estimator) -> Total:
+        (total,) = self.play([job], estimates)
+        assert total
+        return total
 
     def play_each(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Sample, dict[str, Estimate]]]:
         """For jobs that are too many to hold at once. Each that has any games comes with its estimates."""
@@ -135,27 +140,25 @@ class Study:
             self.session.expect(jobs, self.games)
         for start in range(0, len(jobs), BATCH):
             batch = jobs[start : start + BATCH]
-            for job, played in zip(batch, self._played(batch, estimates_of), strict=True):
+            for job, played in zip(batch, self._played(batch, estimates_of, self.games), strict=True):
                 if played:
                     sample = sample_of(job.experiments[0], played.tallies[0])
                     found = sample.estimates()
-                    self._take_stock(list(found.items()), played)
+                    self._note_caveats(list(found.items()), played)
                     yield job, sample, found
             self.session.forget(batch)
 
-    def _played(self, jobs: Sequence[Job], estimates: Estimator) -> list[Total | None]:
+    def _played(self, jobs: Sequence[Job], estimates: Estimator, games: int) -> list[Total | None]:
         if not (precision := self.precision):
-            return self.session.play(jobs, self.games)
+            return self.session.play(jobs, games)
         usual = usual_games(self.experiments)
 
         def enough(job: Job, played: Total) -> bool:
             return precision.may_stop(estimates(job, played), played.games, usual)
 
-        return self.session.play(
-            jobs, self.games, enough, (" ".join(sorted(precision.aims)), precision.within)
-        )
+        return self.session.play(jobs, games, enough, (" ".join(sorted(precision.aims)), precision.within))
 
-    def _take_stock(self, estimates: Sequence[tuple[str, Estimate]], played: Total) -> None:
+    def _note_caveats(self, estimates: Sequence[tuple[str, Estimate]], played: Total) -> None:
         """Note what must be said of a job's figures: a precision not reached, and doubts about its means."""
         games, tallies = played.games, played.tallies
         self._timed_out |= any(tally.total("end.timeout") for tally in tallies)
@@ -193,13 +196,21 @@ class Study:
         command: Command | None = None,
         judgements: Iterable[Judgement] = (),
         cited: Iterable[Command] = (),
+        games: int | None = None,
+        more_metrics: Iterable[Metric] = (),
+        described: Sequence[Experiment] = (),
     ) -> Result[F]:
         """The result, which is saved if there is a folder.
 
         The `tables` whose names begin with `summary` are what a terminal shows. `judgements` are for a
         review. `cited` has any commands in the assumptions, which a folder points at its own copies of files.
+
+        Some things are known only after play: `games`, if the study rounded --games; `more_metrics` than it
+        began with; and the experiments that its assumptions have `described`, if not those that it planned.
         """
-        missed = [self.precision.missed(self.games)] if self.precision and self._short else []
+        games, described = games or self.games, described or self.experiments
+        metrics = {**self.metrics, **{metric.name: metric for metric in more_metrics}}.values()
+        missed = [self.precision.missed(games)] if self.precision and self._short else []
         skewed = too_skewed([metric for name, metric in self.metrics.items() if name in self._skewed])
         caveats = [CUT_SHORT] if self._timed_out else []
         if self._mean_games:
@@ -212,31 +223,17 @@ class Study:
             self.verb,
             facts,
             rows,
-            command or self.recipe.command(self.session.seed, self.games, self.settings.precision),
+            command or self.recipe.command(self.session.seed, games, self.settings.precision),
             findings=found,
             judgements=list(judgements),
-            assumptions=[
-                *assumptions_of(self.experiments),
-                *caveats,
-                *assumptions,
-                *caveats_of_players(self.experiments),
-            ],
-            tables={
-                **tables,
-                "meanings": meanings(self.metrics.values()),
-                "glossary": glossary(self.experiments),
-            },
+            assumptions=[*assumptions_of(described), *caveats, *assumptions, *caveats_of_players(described)],
+            tables={**tables, "meanings": meanings(metrics), "glossary": glossary(described)},
             ok=ok and not self._short,
             recorder=None if self.session.interrupted else partial(record_all, examples),
-            metric_kinds=kinds_of(self.metrics.values()),
+            metric_kinds=kinds_of(metrics),
         )
         if self.settings.out is not None:
-            try:
-                result.record_replays()
-            except GameError as error:  # A fault in a game's drawing must not cost the results.
-                result.recorder = None
-                lost = Finding(f"No replays could be saved: {error}", "warning", "replays")
-                result.findings.insert(0, lost)
+            result.try_recording_replays()
         return self.session.finish(result, [*cited, *commands_of(examples, result.replays)])
 
 

@@ -9,7 +9,7 @@ from sim.loading.game import Game
 from sim.observers.block import play_block
 from sim.results.estimate import Estimate
 from sim.results.facts import ForbiddenPoint
-from sim.results.finding import Evidence, Finding, Level
+from sim.results.finding import Evidence, ExampleGame, Finding, Level
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.tally import ENDINGS, ENDLESS_TURN, Tally
 from sim.results.wording import Lines, changes_text, counted, figure, some
@@ -55,6 +55,17 @@ def unfinished(ending: str, max_turns: int, *tallies: Tally) -> str:
     return f"{limit} or {endless}" if at_limit else endless
 
 
+def occurrence(
+    text: str, ending: str, share: Estimate, example: ExampleGame | None, level: Level = "warning"
+) -> Finding:
+    """A finding that some games had this ending, with one of them to replay."""
+    return Finding(text, level, "endings").on("occurred", Evidence(ending, share)).showing(example, SEE_ONE)
+
+
+def not_judged(text: str, topic: str, level: Level = "unsure") -> Finding:
+    return Finding(text, level, topic).on("not judged")
+
+
 def unfinished_in(meetings: Sequence[tuple[Job, Total]]) -> Iterator[Finding]:
     """The games that had no proper end, among some meetings of strategies."""
     tallies = [tally for _, played in meetings for tally in played.tallies]
@@ -73,10 +84,8 @@ def unfinished_in(meetings: Sequence[tuple[Job, Total]]) -> Iterator[Finding]:
                 part = "all" if max(counts) == count else f"{max(counts):,}"
                 sides = dict.fromkeys(str(player) for each in job.experiments for player in each.lineup)
                 text += f", {part} of them with {names.listed(sides, 'and')}"
-            finding = Finding(f"{text}. Nobody won them.", "warning", "endings")
-            games = sum(tally.games for tally in tallies)
-            evidence = Evidence(ending, wilson(count / games, games))
-            yield finding.on("occurred", evidence).showing(example_game(experiment, index), SEE_ONE)
+            games, example = sum(tally.games for tally in tallies), example_game(experiment, index)
+            yield occurrence(f"{text}. Nobody won them.", ending, wilson(count / games, games), example)
 
 
 def never_finished(experiment: Experiment, played: Sums) -> Iterator[Finding]:
@@ -87,8 +96,7 @@ def never_finished(experiment: Experiment, played: Sums) -> Iterator[Finding]:
             example = play_block(experiment, index, index + 1).tally
             happened = unfinished(f"end.{ending}", experiment.max_turns, example)
             text = f"{how_many(count, played.games, share)} {happened}, so nobody won."
-            finding = Finding(text, "warning", "endings").on("occurred", Evidence(f"end.{ending}", share))
-            yield finding.showing(example_game(experiment, index), SEE_ONE)
+            yield occurrence(text, f"end.{ending}", share, example_game(experiment, index))
 
 
 def refusals(refused: Sequence[ForbiddenPoint]) -> Iterator[Finding]:
@@ -108,7 +116,7 @@ def too_skewed(means: Sequence[Metric]) -> Iterator[Finding]:
             f"Too few games to trust {some(subjects, MOST_MEANS)}: a few unusual games skew "
             f"{'it' if len(subjects) == 1 else 'each'}, so even its interval is rough. Raise --games."
         )
-        yield Finding(text, "warning", "skew").on("not judged")
+        yield not_judged(text, "skew", "warning")
 
 
 def unseen_games(games: int) -> str:

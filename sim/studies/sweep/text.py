@@ -1,6 +1,7 @@
 """What a sweep shows, in sentences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 
 from sim.results.estimate import Estimate
@@ -11,7 +12,7 @@ from sim.stats.intervals import ALPHA
 from sim.studies.run.text import findings_of
 from sim.studies.shared.effects import comparable
 from sim.studies.shared.examples import example_game
-from sim.studies.shared.text import SEE_ONE, how_many, unfinished
+from sim.studies.shared.text import how_many, not_judged, occurrence, unfinished
 from sim.studies.sweep.point import SWAYED, SweepPoint, SweepPoints
 
 
@@ -29,7 +30,7 @@ def trends(points: SweepPoints, metrics: Sequence[Metric]) -> Iterator[Finding]:
             yield _trend(metric, points, kept, len(known) - len(kept))
         elif len(known) > 1:
             text = f"Over the sweep, {metric.subject} is not judged, as unfinished games would sway it."
-            yield Finding(text, "unsure", metric.name).on("not judged")
+            yield not_judged(text, metric.name)
 
 
 def _trend(metric: Metric, points: SweepPoints, kept: Sequence[SweepPoint], left_out: int) -> Finding:
@@ -73,7 +74,5 @@ def stuck_points(points: SweepPoints) -> Iterator[Finding]:
                 text += f", as did some at {counted(len(stuck) - 1, 'other point')}"
             if ending == "end.timeout":
                 text += ", so lengths there are lower bounds"
-            finding = Finding(f"{text}.", "warning", ending).on(
-                "occurred", Evidence(ending, worst.estimates[ending])
-            )
-            yield finding.showing(example_game(experiment, sample.tally.examples[ending][0]), SEE_ONE)
+            example = example_game(experiment, sample.tally.examples[ending][0])
+            yield replace(occurrence(f"{text}.", ending, worst.estimates[ending], example), topic=ending)

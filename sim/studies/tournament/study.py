@@ -57,12 +57,10 @@ def tournament(
             raise BadInput(f"a tournament's --precision is about {WINS.name}. Add --metric {WINS.name}.")
         jobs = [study.job(*each) for each in matches]
         per_deal = jobs[0].stride * len(matches[0])
-        if not (study.settings.games or study.settings.precision):
-            study.games = max(_usual_games(matches), FEWEST_DEALS * per_deal)
-        deals = -(-study.games // per_deal)  # A deal cut short would favour whoever sat first.
-        study.games = deals * jobs[0].stride
-        played = study.play(jobs, _means)
-        study.games = deals * per_deal
+        is_given = study.settings.games or study.settings.precision
+        games = study.games if is_given else max(_usual_games(matches), FEWEST_DEALS * per_deal)
+        deals = -(-games // per_deal)  # A deal cut short would favour whoever sat first.
+        played = study.play(jobs, _means, deals * jobs[0].stride)
 
         meetings = [
             Meeting(job, each)
@@ -73,12 +71,16 @@ def tournament(
             raise KeyboardInterrupt
         standings = Standings(field, meetings, len(meetings) == len(jobs), bool(ladder))
         facts = study.facts(matches[0][0], max(meeting.total("games") for meeting in meetings))
-        facts.strategies, deals = [str(player) for player in field], facts.games // per_deal
+        facts.strategies = [str(player) for player in field]
         stake = standings.stake.name
         everything = rows_of(standings)
         return study.finish(
             TournamentFacts(
-                **vars(facts), deals=deals, ladder=bool(ladder), contested=contested, stake=stake
+                **vars(facts),
+                deals=facts.games // per_deal,
+                ladder=bool(ladder),
+                contested=contested,
+                stake=stake,
             ),
             everything[everything["metric"].isin(study.chosen)].reset_index(drop=True),
             findings(standings),
@@ -88,6 +90,7 @@ def tournament(
                 **tables_of(standings, study.chosen),
             },
             assumptions=[*notes, *method(standings)],
+            games=deals * per_deal,
         )
 
 

@@ -71,13 +71,9 @@ def figures_of(experiment: Experiment) -> Iterator[Figure]:
             )
 
 
-def _games(played: Sums) -> np.ndarray:
-    return played["endings"].sum(axis=1)
-
-
 def _deal_share(played: Sums) -> Estimate:
     """One less the variance that is left when the set-up is held fixed, as a share of all the variance."""
-    same, other, changed = played["distances"][_games(played) > 0].T
+    same, other, changed = played["distances"][played.games_by_group > 0].T
     if np.count_nonzero(other) < 2:
         return UNKNOWN
     deviations = intervals.jackknife(same.astype(float), other.astype(float))
@@ -88,12 +84,12 @@ def _deal_share(played: Sums) -> Estimate:
 
 
 def _pace(top: int, bottom: int | None, played: Sums) -> Estimate:
-    bottoms = _games(played) if bottom is None else played["pace"][:, bottom]
+    bottoms = played.games_by_group if bottom is None else played["pace"][:, bottom]
     return intervals.ratio(played["pace"][:, top], bottoms).clipped(0)
 
 
 def _eliminations(played: Sums) -> Estimate:
-    return intervals.share(played["pace"][:, pace.GAMES_WITH_ONE_OUT], _games(played), played.games)
+    return intervals.share(played["pace"][:, pace.GAMES_WITH_ONE_OUT], played.games_by_group, played.games)
 
 
 def _sat_out(played: Sums) -> Estimate:
@@ -108,8 +104,8 @@ def _final(weights: np.ndarray, place: int, played: Sums) -> Estimate:
         return intervals.ratio(sums[:, -2:].sum(axis=1), played["sides"].sum(axis=1), scale=POINT)
     if place <= len(SIDES):
         return intervals.ratio(sums[:, place - 1 - len(SIDES)], played["sides"][:, place - 1], scale=POINT)
-    return intervals.ratio(sums[:, place - 1 - len(SIDES)], _games(played), scale=POINT)
+    return intervals.ratio(sums[:, place - 1 - len(SIDES)], played.games_by_group, scale=POINT)
 
 
 def _event(event: int, seat: int, played: Sums) -> Estimate:
-    return intervals.ratio(played["seat_events"][:, event, seat], _games(played))
+    return intervals.ratio(played["seat_events"][:, event, seat], played.games_by_group)

@@ -39,7 +39,7 @@ def metrics_of(experiment: Experiment) -> Iterator[Metric]:
 
 def curves(experiment: Experiment, played: Sums) -> pd.DataFrame:
     turns = sorted(int(name[1]) for name in played.named if name[0] == "curve")
-    seats, games = played["sides"], played["endings"].sum(axis=1)
+    seats, games = played["sides"], played.games_by_group
     timeouts, rows = int(played["endings"][:, -1].sum()), []
     finals, over = 0, 0  # Of the games that have ended so far.
     for turn in turns:

@@ -49,9 +49,7 @@ def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[StudyKeywords]) -> R
             del figures[DEAL]
         experiment = study.seeded(planned)
         kinds = [Curves, Finals, Pace, Deals] if DEAL in figures else [Curves, Finals, Pace]
-        (total,) = study.play([Job.summing(*(kind(experiment) for kind in kinds))], estimates)
-        assert total
-        played = total.summed
+        played = study.play_one(Job.summing(*(kind(experiment) for kind in kinds)), estimates).summed
         found = {each.name: read(played) for each, read in figures.items()}
         curves, histograms = shapes.curves(experiment, played), shapes.histograms(played)
         tracks = [TrackRecord(track.key, track.name, track.meaning) for track in tracks_of(study.game)]

@@ -38,8 +38,7 @@ def run_where(game: AnyGame, condition: str, settings: StudyKeywords) -> Result[
     ) as study:
         experiment = study.seeded(planned)
         job = Job((experiment,), condition=steps)
-        (played,) = study.play([job], _aims)
-        assert played
+        played = study.play_one(job, _aims)
         found, every = _estimates(job, played), sample_of(experiment, played.tallies[0])
         count = played.matching.games if played.matching else 0
         facts = WhereFacts(

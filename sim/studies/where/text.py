@@ -11,7 +11,7 @@ from sim.runner.total import Total
 from sim.studies.shared.conditions import MATCHED
 from sim.studies.shared.examples import example_game
 from sim.studies.shared.study import sample_of
-from sim.studies.shared.text import SEE_ONE, how_many, unfinished
+from sim.studies.shared.text import SEE_ONE, how_many, occurrence, unfinished
 
 
 def findings(
@@ -44,6 +44,5 @@ def findings(
     for ending in UNFINISHED:
         if count := matching.total(ending):
             happened = unfinished(ending, experiment.max_turns, matching)
-            yield Finding(
-                f"Of those that match, {counted(count, 'game')} {happened}.", "warning", "endings"
-            ).on("occurred", Evidence(ending, found[ending]))
+            text = f"Of those that match, {counted(count, 'game')} {happened}."
+            yield occurrence(text, ending, found[ending], None)
