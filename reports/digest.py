@@ -33,11 +33,19 @@ class Digest:
 
     @property
     def faults(self) -> list[Finding]:
-        return [each for each in self.view.findings if each.level == "broken" and each.topic != "concern"]
+        return [
+            finding
+            for finding in self.view.findings
+            if finding.level == "broken" and finding.topic != "concern"
+        ]
 
     @property
     def remarks(self) -> list[Finding]:
-        return [each for each in self.view.findings if each.level != "broken" and each.topic != "concern"]
+        return [
+            finding
+            for finding in self.view.findings
+            if finding.level != "broken" and finding.topic != "concern"
+        ]
 
     @property
     def is_whole(self) -> bool:
@@ -58,6 +66,6 @@ def digests_of(views: Sequence[ResultView], chapters: Sequence[TitledChapter]) -
         if isinstance(view.facts, ReviewFacts):
             parts, own = [part for part in view.facts.parts if part.on_page], {}
             for part, following in zip(parts, views[place + 1 :], strict=False):
-                own[part.name] = next(each for each in chapters if each.view is following)
+                own[part.name] = next(chapter for chapter in chapters if chapter.view is following)
                 own[part.name].title = part.title
             yield Digest(view, own)

@@ -26,9 +26,9 @@ from .sections import section_of
 
 TEMPLATES = resources.files(__package__) / "templates"
 MOST_CHIEF = 3
-MOST_CSV_ROWS = 20_000  # In one download. Only a large sweep has more.
+MOST_CSV_ROWS = 20_000  # One download holds at most this many rows. Only a large sweep has more.
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\u00ad\u200b-\u200f\u2060\ufeff]")
-MOST_RULES = 4  # In a heading.
+MOST_RULES = 4  # A heading names at most this many changed rules.
 _FIGURE = re.compile(r"(under |[+-])?\d[\d,.%]*( .{,24})?|n/a|")
 
 
@@ -63,7 +63,7 @@ class Chapter:
     @property
     def chief_findings(self) -> list[Finding]:
         """For the contents: the worst few of those that call for action, or else the first."""
-        grave = [each for each in self.view.findings if each.level in ("broken", "warning")]
+        grave = [finding for finding in self.view.findings if finding.level in ("broken", "warning")]
         return grave[:MOST_CHIEF] or self.view.findings[:1]
 
     def target(self, topic: str) -> tuple[str, str] | None:
@@ -79,11 +79,11 @@ class Chapter:
 
     def spans(self, chart: Chart) -> bool:
         """Whether a chart takes a whole row: by its own wish, or because it would have no neighbour."""
-        halves = [each for each in self.section.charts if not each.plot.wide]
+        halves = [half for half in self.section.charts if not half.plot.wide]
         return chart.plot.wide or (len(halves) % 2 == 1 and chart is halves[-1])
 
     def drawings(self, chart: Chart) -> dict[str, Markup]:
-        """By the CSS class that shows each."""
+        """A chart's drawings, by the CSS class that shows each."""
         widths = {"on-wide": WIDE, "on-narrow": NARROW} if self.spans(chart) else {"always": NARROW}
         return {
             name: Markup(inline_svg(chart.plot, width, f"{self.id} {chart.name} {name}"))
@@ -108,9 +108,9 @@ def render(views: Sequence[ResultView], title: str, author: str, notes: str) -> 
     (first, summary), *others = games.items()
     # A game's summary often begins with its name, which the title has just said.
     if not title:
-        summary = re.sub(rf"(?i)^{re.escape(first)}: (.)", lambda found: found[1].upper(), summary)
+        summary = re.sub(rf"(?i)^{re.escape(first)}: (.)", lambda match: match[1].upper(), summary)
     rules = [view.changed_rules for view in views]
-    changed = [rule for rule in rules[0] if all(rule in each for each in rules)]
+    changed = [rule for rule in rules[0] if all(rule in own for own in rules)]
     style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "viewer.js"))
     template = _environment().get_template("page.html")
     return template.render(
@@ -137,46 +137,41 @@ def _with(title: str, rules: Sequence[str]) -> str:
 
 def _chapters(views: Sequence[ResultView]) -> list[Chapter]:
     chapters = [
-        Chapter(
-            f"part{number}",
-            each,
-            section_of(each),
-            viewer_of(each.replays) if each.replays else None,
-        )
-        for number, each in enumerate(views, 1)
+        Chapter(f"part{number}", view, section_of(view), viewer_of(view.replays) if view.replays else None)
+        for number, view in enumerate(views, 1)
     ]
     several = len({view.facts.game for view in views}) > 1
-    for each in chapters:
-        game = f"{each.view.facts.game}: " if several else ""
-        each.title = _with(game + each.section.title, each.view.changed_rules)
+    for chapter in chapters:
+        game = f"{chapter.view.facts.game}: " if several else ""
+        chapter.title = _with(game + chapter.section.title, chapter.view.changed_rules)
     # Those that still share a title are told apart by the first things in which they differ.
     marks: list[Callable[[Chapter], str]] = [
-        lambda each: some(each.view.changed_rules[MOST_RULES:], MOST_RULES),
-        lambda each: f"{setting(each.view.facts.players)} players",
-        lambda each: some(list(dict.fromkeys(each.view.facts.strategies)), MOST_RULES),
-        lambda each: counted(each.view.facts.games, "game"),
-        lambda each: f"seed {each.view.facts.seed}",
+        lambda chapter: some(chapter.view.changed_rules[MOST_RULES:], MOST_RULES),
+        lambda chapter: f"{setting(chapter.view.facts.players)} players",
+        lambda chapter: some(list(dict.fromkeys(chapter.view.facts.strategies)), MOST_RULES),
+        lambda chapter: counted(chapter.view.facts.games, "game"),
+        lambda chapter: f"seed {chapter.view.facts.seed}",
     ]
     for mark in marks:
         for alike in _sharing_a_title(chapters):
             if len(set(map(mark, alike))) > 1:
-                for each in alike:
-                    each.title += f", {mark(each)}" if mark(each) else ""
+                for chapter in alike:
+                    chapter.title += f", {mark(chapter)}" if mark(chapter) else ""
     for alike in _sharing_a_title(chapters):
-        for number, each in enumerate(alike, 1):
-            each.title += f" ({number})"
+        for number, chapter in enumerate(alike, 1):
+            chapter.title += f" ({number})"
     return chapters
 
 
 def _share_out_replays(chapters: Sequence[Chapter]) -> None:
-    budget = fair_budget([each.viewer.size for each in chapters if each.viewer], REVIEW_BUDGET)
-    for each in chapters:
-        if each.viewer and each.viewer.size > budget:
-            each.viewer = viewer_of(each.view.replays, budget)
+    budget = fair_budget([chapter.viewer.size for chapter in chapters if chapter.viewer], REVIEW_BUDGET)
+    for chapter in chapters:
+        if chapter.viewer and chapter.viewer.size > budget:
+            chapter.viewer = viewer_of(chapter.view.replays, budget)
 
 
 def _sharing_a_title(chapters: Sequence[Chapter]) -> list[list[Chapter]]:
-    return [alike for alike in map_reduce(chapters, lambda each: each.title).values() if len(alike) > 1]
+    return [alike for alike in map_reduce(chapters, lambda chapter: chapter.title).values() if len(alike) > 1]
 
 
 def _environment() -> jinja2.Environment:

@@ -16,9 +16,8 @@ from markupsafe import Markup, escape
 from sim.results.frames import numbered, worth_keeping
 
 BUDGET = 1_000_000  # Bytes, for all the games of one result.
-REVIEW_BUDGET = (
-    2_000_000  # For those of all the parts of a review, whose page must stay small enough to send.
-)
+# For those of all the parts of a review, whose page must stay small enough to send.
+REVIEW_BUDGET = 2_000_000
 LONGEST_TEXT, LONGEST_LINE, MOST_LINES = 20_000, 2_000, 200
 FEWEST_FRAMES = 3  # The first, the last, and where two readings part.
 _COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]{1,25}|(rgb|hsl)a?\([0-9.,%/ ]{1,40}\)")
@@ -102,16 +101,16 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             "ending": replay["ending"],
             "turns": replay["turns"],
             "skipped": skipped,
-            "marks_itself": any(step.get("marked") for each in steps for step in each),
+            "marks_itself": any(step.get("marked") for stages in steps for step in stages),
             "frames": [
                 {name: int(frame[name]) for name in ("number", "turn", "skipped")}
-                | {"caption": str(frame["caption"])[:LONGEST_LINE], "views": list(map(view_of, each))}
-                for frame, each in zip(frames, steps, strict=True)
+                | {"caption": str(frame["caption"])[:LONGEST_LINE], "views": list(map(view_of, stages))}
+                for frame, stages in zip(frames, steps, strict=True)
             ],
         }
         if "beside" in replay and tabs:
             games = [*tabs[-1]["games"], game]
-            ending = " ".join(f"{each['reading']}: {each['ending']}" for each in games)
+            ending = " ".join(f"{side['reading']}: {side['ending']}" for side in games)
             tabs[-1] |= {"games": games, "command": replay["beside"], "ending": ending}
         else:
             about = {name: replay[name] for name in ("title", "command", "ending")}

@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import fields
 from pathlib import Path
+from typing import Unpack, get_origin
 
 import pytest
 
@@ -14,7 +15,7 @@ from sim.cli.dispatch import VERBS, _command
 from sim.kit import layout
 from sim.loading.game import PARTS, game_names, load_game
 from sim.loading.strategy import strategies_of
-from sim.studies.shared.settings import Settings
+from sim.studies.shared.settings import Settings, StudyKeywords
 
 ROWS = re.findall(r"^\| (.+?) \| (`.*`) \|$", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.M)
 LISTED = {what: set(re.findall(r"`(.+?)`", names)) for what, names in ROWS}
@@ -122,3 +123,16 @@ def test_nothing_listed_has_gone(found):
 def test_all_that_is_public_is_listed(found):
     new = {what: names - LISTED.get(what, set()) for what, names in found.items()}
     assert {what: names for what, names in new.items() if names} == {}
+
+
+def test_a_type_checker_knows_every_setting():
+    """`typed_calls.py` shows that it then refuses a misspelt one."""
+    assert StudyKeywords.__optional_keys__ == {field.name for field in fields(Settings)}
+    for function in filter(inspect.isfunction, (getattr(sim, name) for name in sim.__all__)):
+        assert function.__doc__, function
+        for parameter in inspect.signature(function).parameters.values():
+            if parameter.kind == parameter.VAR_KEYWORD:
+                assert get_origin(parameter.annotation) is Unpack, function
+    assert [name for name in StudyKeywords.__optional_keys__ if f"{name}:" not in sim.run.__doc__] == [
+        "watcher"
+    ]

@@ -21,17 +21,17 @@ def describe_lines(plot: LinePlot) -> str:
     def point(x: float, estimate: Estimate) -> str:
         return f"{tick_text(float(f'{estimate.value:.3g}'), plot.unit)} at {tick_text(x, plot.across_unit)}"
 
-    told = (f"{name} from {point(*each[0])} to {point(*each[-1])}" for name, each in plot.lines.items())
+    told = (f"{name} from {point(*line[0])} to {point(*line[-1])}" for name, line in plot.lines.items())
     return f"{plot.up or 'A line'} against {plot.across}: {'; '.join(text.strip() for text in told)}."
 
 
 def draw_lines(plot: LinePlot, width: float) -> PlotArea:
     names = [wrapped(name, width / 4, 1) for name in plot.lines]
     right = width - max(14, max(map(text_width, names)) + 10)
-    everything = np.array([estimate for each in plot.lines.values() for _, estimate in each])
+    everything = np.array([estimate for line in plot.lines.values() for _, estimate in line])
     sheet, axes = _frame(width, right, plot.across, plot.up, np.nanmax(abs(everything)), plot.unit)
     for place, points in enumerate(plot.lines.values()):
-        xs, (values, lows, highs) = [x for x, _ in points], np.array([each for _, each in points]).T
+        xs, (values, lows, highs) = [x for x, _ in points], np.array([estimate for _, estimate in points]).T
         colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
         axes.fill_between(xs, lows, highs, color=colour, alpha=0.2, linewidth=0)
         every = 1 if len(xs) <= MOST_MARKED else len(xs) // 8

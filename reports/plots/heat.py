@@ -48,7 +48,7 @@ def draw_heat(plot: Heat, width: float) -> PlotArea:
         sheet.write(x + 1, y + 2, title, va="top", weight="bold")
         sheet.write(x + 1, y + head - 11, wrapped(plot.down, room, 1), color=style.GREY)
         axes = sheet.axes(x + left, y + head, x + room - 2, y + head + body)
-        grid = [[cells.get((row, each), (np.nan,))[0] for each in plot.columns] for row in plot.rows]
+        grid = [[cells.get((row, column), (np.nan,))[0] for column in plot.columns] for row in plot.rows]
         many = len(rows) * len(columns) > MOST_SHAPES
         edges: dict[str, Any] = {"rasterized": True} if many else {"edgecolors": "white", "linewidth": 1}
         mesh = axes.pcolormesh(np.array(grid), **colours, **edges)

@@ -69,8 +69,8 @@ def new(
     for path in paths:
         note(f"Wrote {path}")
     note("Edit it, and then:")
-    for each in ("check", "play", "run"):
-        note(f"  {Command.simulate(each, str(paths[0]))}")
+    for next_verb in ("check", "play", "run"):
+        note(f"  {Command.simulate(next_verb, str(paths[0]))}")
 
 
 @verb(PRINTING | {name: STUDY[name] for name in ("rules", "max_turns", "threads", "jit")})

@@ -2,11 +2,14 @@
 
 import sys
 import threading
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 from sim.engine import notices
 from sim.system.watcher import Watcher
 from sim.text.terminal import note
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 COMPILING = "Compiling the game. This happens once, and again after an edit."
 COMPILING_KERNEL = "Numba is compiling {}. This happens once, for all games."
@@ -18,7 +21,7 @@ class ProgressBar(Watcher):
     def __init__(self) -> None:
         self._compiled = threading.Lock()
         self._kernels: set[str] = set()
-        self._bar: Any = None
+        self._bar: Progress | None = None
         self._terminal = sys.stderr.isatty()
 
     def __enter__(self) -> Self:
@@ -38,7 +41,7 @@ class ProgressBar(Watcher):
             note(COMPILING_KERNEL.format(description))
 
     def compiling(self) -> None:
-        # Threads and experiments each call; only the first is heard.
+        # Every thread and experiment calls this, and only the first call prints.
         if self._compiled.acquire(blocking=False):
             note(COMPILING)
 
@@ -51,7 +54,7 @@ class ProgressBar(Watcher):
 
     def training(self, share: float) -> None:
         self._show(share, 1, f"{share:.0%} learnt")
-        if share >= 1 and self._bar:  # What comes next has a pace of its own.
+        if share >= 1 and self._bar:  # The games that follow get a new bar, with their own time left.
             self._bar.stop()
             self._bar = None
 
@@ -64,7 +67,7 @@ class ProgressBar(Watcher):
             self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=words)
 
 
-def _bar() -> Any:
+def _bar() -> "Progress":
     from rich import progress
     from rich.console import Console
 

@@ -7,7 +7,6 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 WITH_EXCEL = ("win32", "darwin")
 
@@ -15,7 +14,7 @@ WITH_EXCEL = ("win32", "darwin")
 class Redirected(io.TextIOWrapper):
     """A file or a pipe. Python would write it in the system's code page, which lacks most letters."""
 
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: io.TextIOWrapper) -> None:
         buffering = {"line_buffering": stream.line_buffering, "write_through": stream.write_through}
         super().__init__(stream.buffer, "utf-8", "backslashreplace", newline="\n", **buffering)
 
@@ -30,7 +29,7 @@ class Redirected(io.TextIOWrapper):
 
 @contextmanager
 def _closed_pipe() -> Iterator[None]:
-    """Windows calls it an invalid argument."""
+    """Windows reports a closed pipe as an invalid argument."""
     try:
         yield
     except OSError as error:
@@ -53,7 +52,7 @@ def set_up() -> None:
 
 
 def mark_for_excel(csv: str) -> str:
-    """What must go before `csv` if it starts a file, lest Excel read that in the system's code page."""
+    """A byte order mark, if `csv` starts a file that Excel would read in the system's code page."""
     if sys.platform in WITH_EXCEL and not csv.isascii():
         with suppress(OSError):
             file = os.fstat(sys.stdout.fileno())

@@ -46,7 +46,11 @@ def verb(
         def command(**given: Any) -> None:
             _carry_out(call, given, live, always_reports)
 
-        own = [each for each in inspect.signature(call).parameters.values() if each.kind != each.VAR_KEYWORD]
+        own = [
+            parameter
+            for parameter in inspect.signature(call).parameters.values()
+            if parameter.kind != parameter.VAR_KEYWORD
+        ]
         more = [
             inspect.Parameter(
                 name,
@@ -57,7 +61,7 @@ def verb(
             for name, kind in added.items()
         ]
         vars(command)["__signature__"] = inspect.Signature([*own, *more])
-        command.__annotations__ = {each.name: each.annotation for each in [*own, *more]}
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *more]}
         return command
 
     return decorate
@@ -108,13 +112,17 @@ def _usual_page(game: str, verb: str) -> str:
     return f"{load_game(game).name}-{verb}.html"
 
 
-def _note_caveats(answer: Any) -> None:
-    """What someone who reads only the numbers must still be told."""
+def _note_caveats(answer: object) -> None:
+    """Write to standard error the warnings that a reader of only JSON or CSV would miss."""
     from sim.results.result import CUT_SHORT, Result
 
     if isinstance(answer, Result):
         cut_short = [CUT_SHORT] if CUT_SHORT in answer.assumptions else []
-        grave = [each.text for each in answer.findings if each.topic in CAVEATS and each.level != "fine"]
+        grave = [
+            finding.text
+            for finding in answer.findings
+            if finding.topic in CAVEATS and finding.level != "fine"
+        ]
         for text in (*cut_short, *answer.facts.assumed, *grave):
             note(text)
 

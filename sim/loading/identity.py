@@ -23,15 +23,19 @@ _PURE = frozenset(
 _IMPURE_CALLS = frozenset("input eval exec hash id __import__".split())
 _IMPURE_NUMPY = frozenset("random load loadtxt genfromtxt fromfile fromregex memmap".split())
 # Release 0.2.0 knew the learner by a fingerprint of its bytecode, which is another in each version of Python.
-_RELEASED_LEARNERS = {
-    (3, 11): "c19458fff19514a6",
-    (3, 12): "403111c5e3905e2b",
-    (3, 13): "849b37727bf960d8",
-    (3, 14): "1a08322dc1fc07c3",
+# These are as its studies computed them, with the whole engine imported.
+_RELEASED_LEARNERS: dict[tuple[int, ...], str] = {
+    (3, 11): "edb5d6b7779821f8",
+    (3, 12): "ea35445b60a1e036",
+    (3, 13, 0): "9b466a62f6779ea5",
+    (3, 13): "8b6303381d9597fe",
+    (3, 14): "beb923d928a4b49e",
 }
 # A saved folder knows a learned player by its weights, so the code that plays them keeps one name for as long
 # as the same weights play the same games.
-LEARNER_DIGEST = _RELEASED_LEARNERS.get(sys.version_info[:2], "learned")
+LEARNER_DIGEST = _RELEASED_LEARNERS.get(sys.version_info[:3]) or _RELEASED_LEARNERS.get(
+    sys.version_info[:2], "learned"
+)
 
 
 def digest(*parts: object) -> str:

@@ -25,8 +25,8 @@ from sim.text.values import spelt
 
 NUMERIC = re.compile(r"(under |[<+-])?\d[\d,.%]*( .*)?|n/a|never seen|")
 STYLES = {"heading": "bold", "broken": "bold red", "warning": "yellow", "aside": "dim", "command": "cyan"}
-PIECE = 5000  # Rows.
-GUTTER = 2  # Between a table's columns.
+PIECE = 5000  # A large table is converted this many rows at a time.
+GUTTER = 2  # The spaces between a table's columns.
 UNBOUNDED = 10_000  # The width of a pipe or a file, where wrapping would only get in the way of grep.
 
 
@@ -60,7 +60,7 @@ class Answer(ABC):
         return json.dumps(plain(self.to_dict()), indent=2, allow_nan=False)
 
     def json_pieces(self) -> Iterator[str]:
-        """`to_json`, for one who need not hold it all at once."""
+        """The text of `to_json` in pieces, so that a large result is never held whole."""
         yield self.to_json()
 
     def to_csv(self, header: bool = True) -> str:
@@ -142,10 +142,10 @@ def plain(value: Any, text: Callable[[str], str] = str) -> Any:
     """`value` as strict JSON would give it back, with `text` applied to each string."""
     if type(value) is list:  # Nearly all of a replay, so it is worth a short cut.
         return [
-            text(each) if (kind := type(each)) is str
-            else each if kind is int or (kind is float and math.isfinite(each))
-            else plain(each, text)
-            for each in value
+            text(item) if (kind := type(item)) is str
+            else item if kind is int or (kind is float and math.isfinite(item))
+            else plain(item, text)
+            for item in value
         ]  # fmt: skip
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
@@ -156,8 +156,8 @@ def plain(value: Any, text: Callable[[str], str] = str) -> Any:
     if isinstance(value, int):
         return value
     if isinstance(value, Mapping):
-        return {text(str(key)): plain(each, text) for key, each in value.items()}
-    return [plain(each, text) for each in value] if isinstance(value, list | tuple) else text(str(value))
+        return {text(str(key)): plain(item, text) for key, item in value.items()}
+    return [plain(item, text) for item in value] if isinstance(value, list | tuple) else text(str(value))
 
 
 def csv_of(frame: pd.DataFrame, header: bool = True) -> str:
@@ -171,13 +171,13 @@ def in_pieces(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
     return (frame[start : start + PIECE] for start in range(0, len(frame), PIECE))
 
 
-def _csv_line(row: Iterable[Any]) -> str:
+def _csv_line(row: Iterable[object]) -> str:
     # Only the characters of the line end get a cell quoted, so it is CRLF until it is cut off.
     line = io.StringIO()
     csv.writer(line).writerow(map(_cell, row))
     return line.getvalue().removesuffix("\r\n") + "\n"
 
 
-def _cell(value: Any) -> str:
-    value = plain(value)
+def _cell(cell: object) -> str:
+    value = plain(cell)
     return "" if value is None else guard(value) if isinstance(value, str) else spelt(value)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-ESTIMATE = ["value", "low", "high"]  # Its columns in a table.
+ESTIMATE = ["value", "low", "high"]  # The columns that an estimate takes in a table.
 
 
 class Estimate(NamedTuple):
@@ -51,7 +51,7 @@ class Skewed(Estimate):
 
 
 UNKNOWN = Estimate(math.nan)
-NOT_JUDGED = Estimate(math.nan)  # Told from UNKNOWN by `is`: more games would not help.
+NOT_JUDGED = Estimate(math.nan)  # Unlike UNKNOWN, more games would not help. Compare the two with `is`.
 
 
 Estimates = Mapping[str, Estimate]  # By metric.

@@ -95,8 +95,8 @@ class Facts:
         if any(games):
             most = "up to " if "games" in rows and rows["games"].nunique() > 1 else ""
             counts = names.listed((f"{count:,}" for count in games), "and")
-            each = " each" if self.games_are_per_part and len(games) == 1 else ""
-            parts.append(f"{most}{counts} {'game' if games == [1] else 'games'}{each}")
+            per_part = " each" if self.games_are_per_part and len(games) == 1 else ""
+            parts.append(f"{most}{counts} {'game' if games == [1] else 'games'}{per_part}")
         if players:
             parts.append(f"{names.listed(players, 'and')} {'player' if players == [1] else 'players'}")
         if seeds:

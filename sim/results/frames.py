@@ -1,13 +1,13 @@
-"""Which moves of a long game are shown. A frame's `number` is its place in the whole game, from 0."""
+"""Choosing the moves of a long game to show. A frame's `number` is its place in the whole game, from 0."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-AROUND_PARTING = 4  # So many times as many frames are kept there, as at either end.
+AROUND_PARTING = 4  # Where two games diverge, this many times as many frames are kept as at either end.
 
 
 def worth_keeping(numbers: Sequence[int], most: int, parting: int | None = None) -> set[int]:
-    """Those nearest to the start and to the end, and above all to where two readings part."""
+    """The frames nearest to the start, to the end, and above all to where two games diverge."""
 
     def distance(number: int) -> float:
         from_an_end = min(number - numbers[0], numbers[-1] - number)
@@ -17,7 +17,7 @@ def worth_keeping(numbers: Sequence[int], most: int, parting: int | None = None)
 
 
 def numbered(frames: Sequence[Mapping[str, Any]], skipped: int) -> list[Mapping[str, Any]]:
-    """The first release saved no numbers, and left out only the middle."""
+    """The frames with their numbers. Release 0.1.0 saved none, and left out only a game's middle."""
     if not frames or "number" in frames[0]:
         return list(frames)
     middle = len(frames) - len(frames) // 2

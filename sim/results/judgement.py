@@ -26,9 +26,8 @@ class Judgement:
     metric: Metric = NO_METRIC
     size: Estimate = UNKNOWN
     name: str = ""  # The ruling, card or move, if it is about one.
-    detail: str = (
-        ""  # This tells it from others of its topic and name: a ruling's reading, or a card's table.
-    )
+    # This tells it from others of its topic and name: a ruling's reading, or a card's table.
+    detail: str = ""
     weight: float = 0.0  # This ranks it among its kind. Where it can be, it is a change in a win chance.
     # Where a fault could go either way: whether each seat, role, move or card is surely high (1) or low (-1).
     leanings: Mapping[str, int] = field(default_factory=dict)

@@ -38,11 +38,11 @@ class Metric:
 
     @property
     def is_mean(self) -> bool:
-        """Whether one freak game could move it any distance, as it cannot move a share or a percentile."""
+        """Whether one outlier could move it any distance. That is not so of a share or a percentile."""
         return self.unit != "share" and self.name not in (*PERCENTILES, "turns.max")
 
     def about(self, of: str) -> "Metric":
-        """One of a family, whose texts have `{}` for what it is about."""
+        """This family's metric for one seat, role or event, which replaces each `{}` in its texts."""
         texts = {
             part: getattr(self, part).format(of) for part in ("name", "label", "subject", "top", "bottom")
         }
@@ -112,13 +112,13 @@ _GROUPS: dict[str, list[Metric]] = {
 @cache
 def metrics_of(columns: tuple[str, ...]) -> dict[str, Metric]:
     """Every metric of a tally with these columns."""
-    found: dict[str, Metric] = {}
+    metrics: dict[str, Metric] = {}
     for key, group in _GROUPS.items():
         for of in _fitting(key, columns):
-            found |= {each.name: each for each in (family.about(of) for family in group)}
-    if stalls := found.get("stall.games"):
-        found[stalls.name] = replace(stalls, subject="the share of games with a stall")
-    return found
+            metrics |= {metric.name: metric for metric in (family.about(of) for family in group)}
+    if stalls := metrics.get("stall.games"):
+        metrics[stalls.name] = replace(stalls, subject="the share of games with a stall")
+    return metrics
 
 
 def kinds_of(metrics: Iterable[Metric]) -> dict[str, tuple[Kind, str]]:
@@ -136,7 +136,7 @@ def kind_by_name(name: str) -> tuple[Kind, str]:
 def _fitting(key: str, texts: Iterable[str]) -> Iterator[str]:
     """What stands for the `{}` of `key`, if it has one, in each text that fits it."""
     pattern = re.compile("(.+)".join(map(re.escape, key.split("{}"))), re.DOTALL)
-    return ("".join(found.groups()) for text in texts if (found := pattern.fullmatch(text)))
+    return ("".join(match.groups()) for text in texts if (match := pattern.fullmatch(text)))
 
 
 def named(columns: tuple[str, ...], prefix: str) -> list[str]:

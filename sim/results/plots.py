@@ -14,8 +14,8 @@ class RankingRow:
     estimate: Estimate
     figure: str
     tone: str = ""
-    heading: str = ""  # Begins a group of rows.
-    note: str = ""  # Goes under the heading.
+    heading: str = ""  # A row with a heading begins a group.
+    note: str = ""  # This goes under the heading.
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,10 @@ class Ranking:
     rows: Sequence[RankingRow]
     unit: str
     axis: str
-    bars: bool = False  # From zero. Otherwise points, on an axis that fits them.
+    bars: bool = False  # Bars start from zero. Otherwise it draws points, on an axis that fits them.
     line: tuple[float, str] | None = None  # A value to compare with, and its name.
     band: tuple[float, float, str] | None = None  # A range to compare with, and its name.
-    logarithmic: bool = False  # Beyond 1.
+    logarithmic: bool = False  # Whether the axis is logarithmic above 1.
     wide: bool = False
 
 

@@ -25,7 +25,7 @@ def path_hider(commands: Iterable[Command], copies: Mapping[str, str] | None = N
     """
     copies = {path: copy for path, copy in (copies or {}).items() if re.match(_ROOT, path)}
     words = (word for command in commands for word in command.words)
-    paths = {found[0] for word in words for path in _PATH.findall(word) if (found := _FILE.match(path))}
+    paths = {file[0] for word in words for path in _PATH.findall(word) if (file := _FILE.match(path))}
     paths = {path for path in paths if not path.startswith(tuple(copies))}
     short = {path: _shortened(path, paths) for path in paths} | copies
     if not short:
@@ -33,7 +33,7 @@ def path_hider(commands: Iterable[Command], copies: Mapping[str, str] | None = N
     quoted = (zip(escaped(path), escaped(name), strict=True) for path, name in short.items())
     short = {path: name for forms in quoted for path, name in forms} | short
     pattern = re.compile("|".join(map(re.escape, sorted(short, key=len, reverse=True))))
-    return lambda text: pattern.sub(lambda found: short[found[0]], text)
+    return lambda text: pattern.sub(lambda match: short[match[0]], text)
 
 
 def hidden(value: Any, hide: Hide) -> Any:
@@ -48,9 +48,9 @@ def hidden(value: Any, hide: Hide) -> Any:
             value[name] = pd.Series(hidden(value[name].tolist(), hide), value.index, dtype=object)
         return value.rename(columns=hide)
     if isinstance(value, Mapping):
-        return {hidden(key, hide): hidden(each, hide) for key, each in value.items()}
+        return {hidden(key, hide): hidden(item, hide) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [hidden(each, hide) for each in value]
+        return [hidden(item, hide) for item in value]
     return hide(value) if isinstance(value, str) else value
 
 
@@ -61,7 +61,7 @@ def without_folders(text: str) -> str:
 
 def _shortened(path: str, paths: set[str]) -> str:
     """A file's name, with only as many folders as tell it from the others."""
-    parts, *others = (re.findall(r"[^/\\]+", each) for each in (path, *(paths - {path})))
+    parts, *others = (re.findall(r"[^/\\]+", whole) for whole in (path, *(paths - {path})))
     kept = 1
     while kept < len(parts) and any(other[-kept:] == parts[-kept:] for other in others):
         kept += 1

@@ -118,11 +118,11 @@ class Result(Answer, Generic[F]):
         return _reports().figures(views_of([self])[0])
 
     def to_dict(self) -> dict[str, Any]:
-        found = self.about | self.facts.estimates(self.rows, self.tables)
-        found["findings"] = [finding.to_dict() for finding in self.findings]
+        data = self.about | self.facts.estimates(self.rows, self.tables)
+        data["findings"] = [finding.to_dict() for finding in self.findings]
         for name in ("assumptions", "command", "version", "ok", "partial", "timing"):
-            found[name] = getattr(self, name)
-        return found
+            data[name] = getattr(self, name)
+        return data
 
     def json_pieces(self) -> Iterator[str]:
         if self.verb != "sweep" or len(self.rows) <= PIECE:
@@ -164,7 +164,7 @@ class Heading(TypedDict, total=False):
 
 
 def check_report(path: str | Path, heading: Mapping[str, Any]) -> dict[str, Any]:
-    """Refuse a page that cannot be written. Gives the parts of its heading that are set, as it takes them."""
+    """Refuse a page that cannot be written. Returns the parts of its heading that are set, checked."""
     given = {name: value for name, value in heading.items() if value is not None}
     if "seconds_per_turn" in given:
         given["seconds_per_turn"] = Domain(float, 0.01, 86_400).read(

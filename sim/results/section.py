@@ -16,10 +16,10 @@ from sim.results.wording import beside, number, span
 T = TypeVar("T")
 
 MOST_NAMED = 6
-MOST_ROWS = 40  # Of a ranking.
-MOST_LINES = 300  # Of a table on the page. Its CSV has every row.
-# Three groups of topics. How long or tense a game is, is for its designer to judge, so it is only described.
-# A trouble is a fault in any study.
+MOST_ROWS = 40  # A ranking draws at most this many rows.
+MOST_LINES = 300  # A table on the page shows at most this many rows. Its CSV has them all.
+# Three groups of topics. A game's length or tension is for its designer to judge, so it is only described.
+# A finding on one of the TROUBLES is shown as a fault, whatever badges its study uses.
 DESCRIPTIONS = ("length", "lead", "scores")
 TROUBLES = ("endings", "refused", "learned", "replays")
 DOUBTS = ("precision", "skew")  # These call for more games, and find no fault.
@@ -75,8 +75,8 @@ class Section:
         return level if topic in TROUBLES and level != "fine" else self.badges.get(level, level)
 
     def chart_of(self, topic: str) -> Chart | None:
-        named = (each for each in self.charts if each.name == topic)
-        return next(named, None) or next((each for each in self.charts if topic in each.also), None)
+        named = (chart for chart in self.charts if chart.name == topic)
+        return next(named, None) or next((chart for chart in self.charts if topic in chart.also), None)
 
 
 def estimates_table(
@@ -115,8 +115,8 @@ def estimates_table(
     )
 
 
-def metrics_table(view: ResultView, found: Mapping[str, Estimate], metrics: Iterable[str]) -> Numbers:
-    rows = [(metric, *found[metric]) for metric in metrics if metric in found]
+def metrics_table(view: ResultView, estimates: Mapping[str, Estimate], metrics: Iterable[str]) -> Numbers:
+    rows = [(metric, *estimates[metric]) for metric in metrics if metric in estimates]
     return estimates_table(view, pd.DataFrame(rows, columns=["metric", *ESTIMATE]))
 
 

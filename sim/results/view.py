@@ -46,7 +46,7 @@ class ResultView(Generic[F]):
     def changed_rules(self) -> list[str]:
         """Each `name=value` that makes this other than the standard game."""
         standard = {f"{term.name}={term.default}" for term in self.records("glossary", Term)}
-        return [each for each in self.given_rules if each not in standard]
+        return [rule for rule in self.given_rules if rule not in standard]
 
     def explained(self, names: Iterable[str]) -> str:
         """What some options mean, as sentences."""
@@ -59,7 +59,7 @@ class ResultView(Generic[F]):
 
     def of_kind(self, kind: Kind, metrics: Iterable[str]) -> dict[str, str]:
         """Those of the metrics that are of one kind, each with the seat, role or event that it is about."""
-        return {each.name: each.of for each in map(self.metric, metrics) if each.kind == kind}
+        return {metric.name: metric.of for metric in map(self.metric, metrics) if metric.kind == kind}
 
     def minutes(self, turns: float) -> str:
         """That many turns at the table, or nothing if the pace is not known."""
@@ -70,14 +70,14 @@ class ResultView(Generic[F]):
         return "1 minute" if text == "1" else f"{text} minutes"
 
     def level(self, topic: str) -> str:
-        """That of the worst finding on a topic."""
-        return next((each.level for each in self.findings if each.topic == topic), "")
+        """The level of the worst finding on a topic."""
+        return next((finding.level for finding in self.findings if finding.topic == topic), "")
 
 
 def estimates_in(rows: pd.DataFrame) -> dict[str, Estimate]:
-    """By metric, leaving out those that these games could not measure."""
-    found = estimates_by_metric(rows)
-    return {metric: estimate for metric, estimate in found.items() if estimate.known}
+    """The estimates by metric, without those that these games could not measure."""
+    estimates = estimates_by_metric(rows)
+    return {metric: estimate for metric, estimate in estimates.items() if estimate.known}
 
 
 def setting(value: Value | list[int] | list[Value]) -> str:

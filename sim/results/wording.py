@@ -20,7 +20,7 @@ Lines = Collection[float]
 PLAIN_RANGES = "With --format csv or json they are plain 95% ones, which are narrower."
 NOTHING = "n/a"
 MOST_DIGITS = 4
-MOST_MORE_PLACES = 6  # That a range may get, to show which side of a line it is on.
+MOST_MORE_PLACES = 6  # A range may get this many more decimals, to show which side of a line it is on.
 PER_MILLION = 0.0005  # A smaller share reads better as so many in a million.
 POWERS = {9: "a billion", 6: "a million"}
 
@@ -75,7 +75,7 @@ def span(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: 
 
 
 def figure(estimate: Estimate, unit: Unit = "share", change: bool = False, lines: Lines = ()) -> str:
-    """The value with its doubt: `29.8% (±0.1)`, or with its interval where that is lopsided."""
+    """The value with its margin of error: `29.8% (±0.1)`, or with its interval where that is lopsided."""
     text = number(estimate, unit, change)
     if not estimate.margin > 0:
         return text
@@ -101,6 +101,11 @@ def figure(estimate: Estimate, unit: Unit = "share", change: bool = False, lines
 def points(estimate: Estimate, lines: Lines = ()) -> str:
     """A difference between shares: `9.1 (±0.2) points`."""
     return re.sub(r"\+| pts", "", figure(estimate, "share", True, lines)) + " points"
+
+
+def threshold(share: float) -> str:
+    """An exact difference between shares: `2 points`."""
+    return "1 point" if share == 0.01 else f"{share * 100:g} points"
 
 
 def amount(estimate: Estimate, unit: Unit, lines: Lines = ()) -> str:
@@ -131,7 +136,7 @@ def fair_share(share: float, near: Collection[Estimate] = ()) -> tuple[str, floa
     least = max(1, 1 - math.floor(math.log10(share * 100))) if share else 1
     for places in range(least, least + MOST_MORE_PLACES):
         rounded = round(share * 100, places) / 100
-        if all(each.side_of(rounded) == each.side_of(share) for each in near):
+        if all(estimate.side_of(rounded) == estimate.side_of(share) for estimate in near):
             break
     return f"{share:.{places}%}", rounded
 
@@ -163,7 +168,7 @@ def _rounded(value: float, digits: int) -> float:
 
 
 def _digits(rare: Estimate, lines: Lines) -> int:
-    """How many the ends of a small share's range need."""
+    """How many significant digits the ends of a small share's range need."""
     for digits in range(2, 3 + MOST_MORE_PLACES):
         if _agree(rare, (_rounded(rare.low, digits), _rounded(rare.high, digits)), "share", False, lines):
             break

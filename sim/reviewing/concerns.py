@@ -22,10 +22,10 @@ BY_DESIGN = "One that is the way to score or to win is needed by design, so look
 
 @dataclass(frozen=True)
 class Concern:
-    """Grave judgements of one kind, or about one ruling. The worst speaks for them."""
+    """Grave judgements of one kind, or about one ruling. Its text is that of the worst."""
 
     judgements: Sequence[PartJudgement]
-    other: PartJudgement | None  # The same question as the worst, as players of the other skill answered it.
+    other: PartJudgement | None  # How players of the other skill answered the worst one's question.
 
     @property
     def worst(self) -> PartJudgement:
@@ -33,7 +33,7 @@ class Concern:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(each.name for each in self.judgements))
+        return list(dict.fromkeys(judgement.name for judgement in self.judgements))
 
     @property
     def title(self) -> str:
@@ -44,8 +44,8 @@ class Concern:
         worst, text = self.worst, self.worst.finding.statement
         if worst.kind in OF_TABLES:
             text = f"{counted(worst.players, 'player')}: {text}"
-        alike = [each for each in self.judgements if each.part.is_weak == worst.part.is_weak]
-        if others := sorted({each.players for each in alike} - {worst.players}):
+        alike = [judgement for judgement in self.judgements if judgement.part.is_weak == worst.part.is_weak]
+        if others := sorted({judgement.players for judgement in alike} - {worst.players}):
             text += f" It is a concern with {names.listed(others, 'and')} players too."
         if rest := self.names[1:]:
             text += f" The like holds for {some(rest, MOST_NAMED)}."
@@ -77,11 +77,11 @@ class Concern:
         return f"It depends on skill: it is a concern with {these}, and {less} with {those}.{self._figures()}"
 
     def _figures(self) -> str:
-        sides = [each for each in (self.worst, self.other) if each and each.size.known]
+        sides = [side for side in (self.worst, self.other) if side and side.size.known]
         if len(sides) < 2 or self.worst.kind == "rulings" or sides[0].metric != sides[1].metric:
             return ""
         metric = self.worst.metric
-        figures = (f"{_worded(each.size, metric)} with {each.part.who}" for each in sides)
+        figures = (f"{_worded(side.size, metric)} with {side.part.who}" for side in sides)
         return f" {metric.label[:1].upper()}{metric.label[1:]}: {names.listed(figures, 'and')}."
 
     @property
@@ -100,15 +100,25 @@ def _worded(size: Estimate, metric: Metric) -> str:
 
 
 def concerns_of(judgements: Sequence[PartJudgement]) -> list[Concern]:
-    cards = {each.name for each in judgements if each.aspect == CARDS and each.is_grave}
+    cards = {judgement.name for judgement in judgements if judgement.aspect == CARDS and judgement.is_grave}
     groups = defaultdict(list)
-    for each in judgements:
-        is_a_cards = each.aspect == MOVES and each.name.rpartition(".")[2] in cards
-        if each.is_grave and not is_a_cards and (each.kind in OF_ANY_PLAYERS or not each.part.is_weak):
-            groups[each.kind, each.name if each.kind == "rulings" else ""].append(each)
-    answers = {(each.part.is_weak, each.question): each for each in judgements}
+    for judgement in judgements:
+        is_a_cards = judgement.aspect == MOVES and judgement.name.rpartition(".")[2] in cards
+        if (
+            judgement.is_grave
+            and not is_a_cards
+            and (judgement.kind in OF_ANY_PLAYERS or not judgement.part.is_weak)
+        ):
+            groups[judgement.kind, judgement.name if judgement.kind == "rulings" else ""].append(judgement)
+    answers = {(judgement.part.is_weak, judgement.question): judgement for judgement in judgements}
     concerns = []
     for group in groups.values():
-        group.sort(key=lambda each: (each.part.is_weak, LEVELS.index(each.finding.level), -each.weight))
+        group.sort(
+            key=lambda judgement: (
+                judgement.part.is_weak,
+                LEVELS.index(judgement.finding.level),
+                -judgement.weight,
+            )
+        )
         concerns.append(Concern(group, answers.get((not group[0].part.is_weak, group[0].question))))
-    return sorted(concerns, key=lambda each: each.rank)
+    return sorted(concerns, key=lambda concern: concern.rank)

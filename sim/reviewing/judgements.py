@@ -48,7 +48,7 @@ class PartJudgement(Judgement):
 
     @property
     def may_be_luck(self) -> bool:
-        """Whether it calls seats or roles uneven, by a gap that its games do not put well beyond slight."""
+        """Whether it calls seats or roles uneven, by a gap that is within its interval's width of slight."""
         doubt = self.size.high - self.size.low
         return self.kind in ("seats", "roles") and self.is_grave and self.weight - doubt < SLIGHT
 

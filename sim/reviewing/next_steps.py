@@ -1,7 +1,6 @@
 """The command with which to go on from each concern."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
@@ -13,8 +12,8 @@ from sim.text.commands import Command, typed
 from sim.text.values import Domain, Value, spelt
 
 MOST_VARIED, MOST_VALUES = 4, 5
-NARROW = 20  # The range of an option that is 0, if it is to be tried all the way.
-FEW_TRIALS = 12  # A learner must adapt to each.
+NARROW = 20  # An option that is now 0 is tried over its whole range, if that is at most this.
+FEW_TRIALS = 12  # A search gets only this many candidates, if a learner must adapt to each.
 
 
 def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) -> Command:
@@ -31,7 +30,7 @@ def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) 
     return Command.simulate(verb, baseline.game.reference, *typed(shared | flags))
 
 
-def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str, dict[str, Any]]:
+def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str, dict[str, object]]:
     kind = judgement.kind
     if kind == "seats" and (varied := list(_options(baseline))[:MOST_VARIED]):
         return "balance", {"--vary": varied, "--target": f"seat_gap<{SLIGHT}"}
@@ -54,9 +53,9 @@ def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str
 
 
 def _options(baseline: Experiment) -> Iterator[str]:
-    """One that is switched off is likely to be a house rule, so those come first."""
-    options = [each for each in baseline.game.options.values() if each.kind == "option"]
-    for option in sorted(options, key=lambda each: bool(baseline.rules[each.name])):
+    """Texts for --vary. An option that is switched off is probably a house rule, so it comes first."""
+    options = [option for option in baseline.game.options.values() if option.kind == "option"]
+    for option in sorted(options, key=lambda option: bool(baseline.rules[option.name])):
         if not (option.per_player or option.domain.cards_of):
             yield from _varied(option.name, option.domain, baseline.rules[option.name])
 
@@ -72,8 +71,8 @@ def _cells(baseline: Experiment, table: str, card: str) -> Iterator[str]:
 
 
 def _varied(name: str, domain: Domain, now: Value) -> Iterator[str]:
-    """`name=values`, of those near the present one."""
-    values: list[Any] = list(domain.choices) or ([False, True] if domain.kind is bool else [])
+    """A text for --vary, with the values near the present one."""
+    values: list[Value] = list(domain.choices) or ([False, True] if domain.kind is bool else [])
     if not values and isinstance(now, int | float):
         low, high = domain.low, domain.high
         step, first = abs(now) / 5, -(MOST_VALUES // 2)
@@ -81,6 +80,8 @@ def _varied(name: str, domain: Domain, now: Value) -> Iterator[str]:
             step, first = high / (MOST_VALUES - 1) if high and 0 < high <= NARROW else 1, 0
         step = max(1, round(step)) if domain.kind is int else step
         near = (round(now + step * away, 6) for away in range(first, first + MOST_VALUES))
-        values = [each for each in near if (low is None or each >= low) and (high is None or each <= high)]
+        values = [
+            value for value in near if (low is None or value >= low) and (high is None or value <= high)
+        ]
     if len(values) > 1:
         yield f"{name}={','.join(map(spelt, values))}"

@@ -28,7 +28,7 @@ from sim.text.commands import NO_COMMAND, ReplayableError
 class ReviewPart:
     """One study that is to be played."""
 
-    name: str  # Of its folder.
+    name: str  # This names its folder.
     title: str
     study: Callable[..., Result]
     lineup: Lineup
@@ -49,7 +49,7 @@ class ReviewPart:
 
 
 def parts_of(plan: ReviewPlan) -> Iterator[ReviewPart]:
-    """Those of the strong players."""
+    """The parts that the strong players play."""
     for players in plan.counts:
         title, settings = counted(players, "player"), {"players": players, "games": plan.games_of_a_run}
         yield ReviewPart(title.replace(" ", "-"), title, run, plan.strong(players), settings)

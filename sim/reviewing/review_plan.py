@@ -11,13 +11,14 @@ from sim.learning.policy import LEAST_EFFORT
 from sim.loading.game import Game
 from sim.loading.strategy import learner_of
 from sim.studies.moves.verdicts import MOST_BANS
+from sim.studies.shared.planning import significant
 
 WEAK = "random"
-OTHER_TABLES = 1.6  # For the learners at all the numbers of players but the usual one.
-AUDIT, ADAPTING = 1.3, 0.31  # For all the audit's learners, and for one of them.
-RUNS, READINGS, BANS = 0.3, 0.7, 1.2  # Games, as shares of those in the training.
+OTHER_TABLES = 1.6  # The budget for all the learners at other numbers of players than the usual one.
+AUDIT, ADAPTING = 1.3, 0.31  # The budget for all the audit's learners, and the cost of adapting one.
+RUNS, READINGS, BANS = 0.3, 0.7, 1.2  # The games for each of these, as shares of a training's games.
 FEWEST_GAMES, MOST_GAMES, MOST_FOR_A_BAN = 1000, 100_000, 20_000
-LONGER = 10  # Times the games, for a run whose verdict may be luck.
+LONGER = 10  # A run whose verdict may be luck is played again with this many times the games.
 
 Lineup = tuple[str, ...]
 
@@ -31,7 +32,7 @@ class ReviewPlan:
     usual: int
     readings: int
     scripted: Lineup  # Those that -s gave, or else the best of the game's own strategies.
-    games: int | None = None  # As --games gave it.
+    games: int | None = None  # The value of --games.
     learnt: Learnt | None = None
 
     @property
@@ -45,7 +46,7 @@ class ReviewPlan:
 
     @property
     def auditors(self) -> Lineup:
-        """A learner must adapt to each reading, so where they are many it is too dear."""
+        """Who plays the audit. A learner must adapt to each reading, which is too slow if they are many."""
         if not self.learns or self.readings * ADAPTING <= AUDIT:
             return self.strong(self.usual)
         if self.scripted != (WEAK,):
@@ -54,7 +55,7 @@ class ReviewPlan:
 
     @property
     def audit_adapts(self) -> bool:
-        """If so, it is played at the usual table alone."""
+        """Whether a learner plays the audit, which then keeps to the usual number of players."""
         return self.learns and self.auditors != self.scripted
 
     @property
@@ -63,7 +64,7 @@ class ReviewPlan:
 
     @property
     def games_to_confirm(self) -> int | None:
-        """None, if a run's games are not ours to choose, or are already the most."""
+        """The games of a longer run. None if the review did not choose a run's, or chose the most."""
         games = self.games_of_a_run
         return min(LONGER * games, MOST_GAMES) if games and games < MOST_GAMES and not self.games else None
 
@@ -86,5 +87,4 @@ class ReviewPlan:
     def _games(self, share: float, most: int) -> int | None:
         if self.games or not self.learnt:
             return self.games
-        games = max(FEWEST_GAMES, min(most, int(self.learnt.games * share)))
-        return round(games, 1 - len(str(games)))
+        return significant(max(FEWEST_GAMES, min(most, int(self.learnt.games * share))))

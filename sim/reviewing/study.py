@@ -93,10 +93,10 @@ class Review:
         return self._finish(checked, concerns, judgements, who_played(plan))
 
     def _plan_as_given(self) -> ReviewPlan:
-        rulings = [each for each in self.game.options.values() if each.kind == "ruling"]
+        rulings = [option for option in self.game.options.values() if option.kind == "ruling"]
         lineup = tuple(self.planner.strategies) if self.given.strategies else (str(self.baseline.lineup[0]),)
-        counts = [each.players for each in self.tables]
-        readings = sum(len(each.domain.choices) - 1 for each in rulings)
+        counts = [table.players for table in self.tables]
+        readings = sum(len(ruling.domain.choices) - 1 for ruling in rulings)
         return ReviewPlan(self.game, counts, self.baseline.players, readings, lineup, self.given.games)
 
     def _check(self) -> Checked:
@@ -131,23 +131,23 @@ class Review:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
         judgements: list[PartJudgement] = []
         for part in parts_of(plan):
-            found = self._judged(part, plan.games_to_confirm)
-            judgements += found
-            if part.lineup != (WEAK,) and any(each.is_worth_asking_the_weak for each in found):
+            own = self._judged(part, plan.games_to_confirm)
+            judgements += own
+            if part.lineup != (WEAK,) and any(judgement.is_worth_asking_the_weak for judgement in own):
                 judgements += self._judged(part.for_the_weak(), plan.games_to_confirm)
         return judgements
 
     def _judged(self, part: ReviewPart, games_to_confirm: int | None = None) -> list[PartJudgement]:
-        """Among so many short runs, one of a fair game would often look unfair. A longer one replaces it."""
+        """Play a part. One of many short runs often looks unfair by luck, so a longer run replaces it."""
         result = self.runner.play(part)
-        found = [
+        judgements = [
             PartJudgement(**vars(judgement), part=part) for judgement in (result.judgements if result else ())
         ]
-        if games_to_confirm and any(each.may_be_luck for each in found):
+        if games_to_confirm and any(judgement.may_be_luck for judgement in judgements):
             self.given.watcher.note(f"That may be luck, so it is played for {games_to_confirm:,} games.")
             self.runner.withdraw(part)
             return self._judged(part.at_length(games_to_confirm))
-        return found
+        return judgements
 
     def _finish(
         self,
@@ -157,7 +157,7 @@ class Review:
         assumptions: Iterable[str],
     ) -> Result[ReviewFacts]:
         game, baseline, runner = self.game, self.baseline, self.runner
-        cited = {each.part for each in concerns}
+        cited = {concern.part for concern in concerns}
         facts = ReviewFacts(
             game=game.name, summary=game.summary, cooperative=game.cooperative,
             players=[table.players for table in self.tables], games=self.given.games or 0,
@@ -165,7 +165,9 @@ class Review:
             strategies=list(dict.fromkeys(part.who for part in runner.played if part.lineup)),
             concerns=concerns, parts=[self._about(part, part.name in cited) for part in runner.played],
         )  # fmt: skip
-        metrics = {each.metric.name: each.metric for each in judgements if each.size.known}
+        metrics = {
+            judgement.metric.name: judgement.metric for judgement in judgements if judgement.size.known
+        }
         shown = {
             "meanings": meanings(metrics.values()),
             "glossary": glossary(self.tables),
@@ -198,14 +200,16 @@ class Review:
         )
 
     def _caveats(self, checked: Checked) -> Iterable[Finding]:
-        """A check this brief can miss an option's effect, so it is not quoted on those."""
+        """The doubts that qualify a review. Its check is too brief to call an option or an event idle."""
         yield from refusals(self.refused)
         yield from (
-            replace(each, level="unsure", topic="check")
-            for each in checked.warnings
-            if each.topic not in ("idle_option", "idle_event")
+            replace(warning, level="unsure", topic="check")
+            for warning in checked.warnings
+            if warning.topic not in ("idle_option", "idle_event")
         )
         for part in self.runner.played:
-            doubts = [each for each in self.runner.results[part.name].findings if each.topic == "learned"]
+            doubts = [
+                finding for finding in self.runner.results[part.name].findings if finding.topic == "learned"
+            ]
             for doubt in doubts[:1] if self.runner.results[part.name].verb == "run" else []:
                 yield replace(doubt, text=f"With {part.title}, {doubt.text}", level="unsure")

@@ -21,18 +21,18 @@ ROW = ["part", "players", "strategies", "topic", "name", "detail", "level", "met
 def rows_of(judgements: Sequence[PartJudgement]) -> pd.DataFrame:
     rows = [
         (
-            each.part.name,
-            each.players,
-            each.part.who,
-            each.finding.topic,
-            each.name,
-            each.detail,
-            each.finding.level,
-            each.metric.name,
-            *each.size,
+            judgement.part.name,
+            judgement.players,
+            judgement.part.who,
+            judgement.finding.topic,
+            judgement.name,
+            judgement.detail,
+            judgement.finding.level,
+            judgement.metric.name,
+            *judgement.size,
         )
-        for each in judgements
-        if each.size.known
+        for judgement in judgements
+        if judgement.size.known
     ]
     return pd.DataFrame(rows, columns=ROW)
 
@@ -54,19 +54,19 @@ def side_by_side(parts: Sequence[ReviewPart], results: Mapping[str, Result]) -> 
 
 
 def _line(part: ReviewPart, result: Result) -> Iterator[tuple[str, str]]:
-    found = estimates_by_metric(result.rows)
+    estimates = estimates_by_metric(result.rows)
     facts = result.facts
     is_contested = facts.players > 1 and not facts.cooperative
 
     def shown(name: str, wanted: bool = True) -> str:
-        return figure(found[name], result.meanings[name].unit) if wanted and name in found else ""
+        return figure(estimates[name], result.meanings[name].unit) if wanted and name in estimates else ""
 
     yield from (("players", str(facts.players)), ("played by", part.who))
     yield "seat 1 wins", shown("win.seat1", is_contested)
     yield "last seat wins", shown(f"win.seat{facts.players}", is_contested)
-    yield "drawn", shown("end.draw", found["end.draw"].value > 0)
+    yield "drawn", shown("end.draw", estimates["end.draw"].value > 0)
     yield "won", shown("end.win", facts.cooperative)
     yield "turns", shown("turns.mean")
     yield "with a stall", shown("stall.games")
-    stuck = round(sum(found[name].value for name in UNFINISHED) * facts.games)
+    stuck = round(sum(estimates[name].value for name in UNFINISHED) * facts.games)
     yield "unfinished", f"{stuck:,} of {facts.games:,}"

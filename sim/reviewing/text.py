@@ -33,11 +33,11 @@ def findings(
     concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgement], lost_a_run: bool
 ) -> Iterator[Finding]:
     """If the run at one number of players was lost, what runs judge cannot be called sound."""
-    for each in concerns[:MOST_CHIEF]:
-        text = f"{each.title}. {each.evidence} {each.about_skill}"
-        yield Finding(text, each.level, "concern").showing(each.command, ". Go on with:")
+    for concern in concerns[:MOST_CHIEF]:
+        text = f"{concern.title}. {concern.evidence} {concern.about_skill}"
+        yield Finding(text, concern.level, "concern").showing(concern.command, ". Go on with:")
     if rest := concerns[MOST_CHIEF:]:
-        titles = "; ".join(each.title[:1].lower() + each.title[1:] for each in rest)
+        titles = "; ".join(concern.title[:1].lower() + concern.title[1:] for concern in rest)
         yield Finding(f"Of less concern: {titles}.", "warning", "concern")
     levels: dict[str, set[str]] = {}
     for judgement in judgements:
@@ -45,10 +45,10 @@ def findings(
             levels.setdefault(judgement.aspect, set()).add(judgement.finding.level)
     raised = {KINDS[concern.kind].aspect for concern in concerns}
     raised |= {KINDS[kind].aspect for kind in OF_TABLES if lost_a_run}
-    if unsure := [name for name, found in levels.items() if "unsure" in found]:
+    if unsure := [name for name, seen in levels.items() if "unsure" in seen]:
         text = f"Too few games to settle everything about {names.listed(unsure, 'and')}. Raise --games."
         yield Finding(text, "unsure", "unsettled")
-    if fine := [name for name, found in levels.items() if found == {"fine"} and name not in raised]:
+    if fine := [name for name, seen in levels.items() if seen == {"fine"} and name not in raised]:
         yield Finding(f"Nothing was found amiss in {names.listed(fine, 'or')}.", "fine", "sound")
 
 

@@ -40,8 +40,8 @@ class Cluster:
     def __init__(self, address: str, processes: int, note: Callable[[str], None]) -> None:
         self._address, self._processes, self._note = address.strip(), processes, note
         self._local = self._address.lower() == "local"
-        found = _ADDRESS.fullmatch(self._address)
-        if not (self._local or (found and 0 < int(found["port"]) < 2**16)):
+        parts = _ADDRESS.fullmatch(self._address)
+        if not (self._local or (parts and 0 < int(parts["port"]) < 2**16)):
             raise BadInput(f"--scheduler must be local, or an address like tcp://host:8786, not {address!r}.")
         if find_spec("distributed") is None:
             raise BadInput('--scheduler needs Dask. In a clone of Playtester, run: pip install ".[cluster]"')

@@ -22,13 +22,11 @@ from sim.runner.total import Difference, Failure, Sums, Total, sum_by_name
 from sim.text.commands import ReplayableError
 
 GameRows = Mapping[str, np.ndarray]  # Columns, with a row for each game.
-Keep = Callable[
-    [int, int, GameRows], None
-]  # It takes an experiment's place in its job, a first index, and rows.
+# It takes an experiment's place in its job, a first index, and rows.
+Keep = Callable[[int, int, GameRows], None]
 BanPatterns = tuple[str, ...]  # The patterns of the moves that a player may not make.
-NOTHING: BanPatterns = (
-    "",
-)  # It fits no move, but sets the player apart, so that it takes every seat in turn.
+# It fits no move, but sets the player apart, so that it takes every seat in turn.
+NOTHING: BanPatterns = ("",)
 
 # The lowest block in which each banned experiment is known to fail. Finding the cause again would be slow.
 _failures: dict[tuple[str, str], tuple[int, Failure]] = {}

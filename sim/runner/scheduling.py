@@ -44,7 +44,7 @@ class JobRun:
     finished: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self._take_stock()
+        self._check_finished()
 
     @property
     def done(self) -> int:
@@ -56,13 +56,13 @@ class JobRun:
                 self.keep(*rows)
         assert block.total
         self.total = block.total if self.total is None else self.total + block.total
-        self._take_stock()
+        self._check_finished()
 
     def limit(self, lo: int) -> int:
         """Where a block that starts at `lo` must end, at the latest."""
         return min(self.games, next_check(lo, self.job.stride)) if self.until else self.games
 
-    def _take_stock(self) -> None:
+    def _check_finished(self) -> None:
         at_check = self.done > 0 and self.limit(self.done - 1) == self.done
         self.finished = self.done >= self.games
         if self.until and self.total and at_check and not self.finished:
@@ -101,7 +101,7 @@ class Runner:
     def play(self, compiling: Callable[[], None]) -> Generator[JobRun | None, None, None]:
         """Yield each job run as it advances, and None now and then while none does. Close it to stop.
 
-        Of the games that fail, the lowest of the earliest course is the one reported.
+        Of the games that fail, the lowest of the earliest job is the one reported.
         """
         if not self._waiting:
             return
@@ -139,16 +139,18 @@ class Runner:
         return lanes[0] if lanes else None
 
     def _begin(self, job_run: JobRun) -> _Lane:
-        """A sweep's points start near the pace of the last, but short of it: an option can slow a game."""
+        """Start a job with smaller blocks than the last like it had, since an option can slow a game."""
         experiments = job_run.job.experiments
-        kind = tuple((each.code, *(player.budget for player in each.lineup)) for each in experiments)
+        kind = tuple(
+            (experiment.code, *(player.budget for player in experiment.lineup)) for experiment in experiments
+        )
         self._lanes.append(_Lane(job_run, job_run.done, kind, max(1, self._sizes.get(kind, 1) // 8)))
         return self._lanes[-1]
 
     def _submit(self, lane: _Lane, workers: int) -> None:
         job_run, lo, size = lane.job_run, lane.issued, lane.size
         if not self._waiting:  # The last blocks shrink, so that the workers finish together.
-            left = sum(each.job_run.games - each.issued for each in self._lanes)
+            left = sum(other.job_run.games - other.issued for other in self._lanes)
             size = min(size, max(size // 8, left // (2 * workers), 1))
         task = BlockRequest(job_run.job, lo, min(lo + size, job_run.limit(lo)), job_run.keep is not None)
         lane.issued, lane.blocks[lo] = task.hi, None

@@ -40,7 +40,7 @@ class Sums:
 
     def to_json(self) -> dict[str, Any]:
         sums = [column.ravel().tolist() for column in self.columns.values()]
-        named = [[name, each.shape, each.ravel().tolist()] for name, each in self.named.items()]
+        named = [[name, array.shape, array.ravel().tolist()] for name, array in self.named.items()]
         examples = dict(sorted(self.examples.items()))
         return {"sums": sums, "examples": examples} | ({"named": named} if named else {})
 
@@ -56,7 +56,7 @@ class Sums:
 
 
 def _sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """In Python's own integers, once 64 bits might not hold it."""
+    """The sum, in Python's own integers once 64 bits might not hold it."""
     if first.dtype != object and max(abs(first).max(initial=0), abs(second).max(initial=0)) >= 2**62:
         first = first.astype(object)
     return first + second
@@ -92,8 +92,8 @@ class Difference:
         return cls(len(changed), len(differed), tuple(lo + int(index) for index in examples))
 
     def __add__(self, other: "Difference") -> "Difference":
-        sources = [each for each in (self, other) if each.winner_changed] or [self, other]
-        examples = tuple(sorted(index for each in sources for index in each.examples)[:EXAMPLES])
+        sources = [side for side in (self, other) if side.winner_changed] or [self, other]
+        examples = tuple(sorted(index for side in sources for index in side.examples)[:EXAMPLES])
         return Difference(
             self.winner_changed + other.winner_changed, self.differed + other.differed, examples
         )

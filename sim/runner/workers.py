@@ -76,7 +76,7 @@ def run_task(task: BlockRequest, stop: Stop | None) -> BlockResult:
 
 
 class Threads:
-    """Daemon threads, unlike those of `concurrent.futures`: a game stuck in a loop cannot be joined."""
+    """A pool of daemon threads. `concurrent.futures` would wait for ever on a game stuck in a loop."""
 
     block_seconds = 0.25
 

@@ -41,8 +41,8 @@ class Mean:
             self.value - other.value, self.deviations - other.deviations, min(self.deals, other.deals)
         )
 
-    def less_luck(self, luck: "Mean") -> "Mean":
-        """Without the part that goes with another mean of the same deals, whose true value is 0."""
+    def with_control_variate(self, luck: "Mean") -> "Mean":
+        """This mean, adjusted by a control variate: another mean of the same deals, whose true value is 0."""
         if self.groups < GROUPS_FOR_A_SLOPE or not luck.variance > 0:
             return self
         slope = math.fsum(self.deviations * luck.deviations) / luck.variance
@@ -62,11 +62,11 @@ class Mean:
         return float(np.square(self.deviations).sum())
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
-        """As a number. Deals that all agree leave a doubt still, since an odd one may not have come up."""
+        """Its interval as a number. It has a width even if all deals agree, as an odd one may be unseen."""
         return intervals.mean(self.value, self.deviations, self.groups, alpha, self.deals)
 
     def share(self, alpha: float = ALPHA) -> Estimate:
-        """As a share: Wilson's interval, for as many lone games as would tell as much as these deals do."""
+        """Its interval as a share: Wilson's, at the effective sample size of these deals."""
         doubt = intervals.student(alpha, self.groups - 1) ** 2 * self.variance
         unseen = intervals.could_hide(alpha) / (2 * self.deals)
         spread = (doubt + unseen**2) / intervals.normal(alpha) ** 2

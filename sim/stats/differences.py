@@ -14,14 +14,16 @@ from sim.stats.sample import Sample
 def unpaired(before: Sample, after: Sample, alpha: float = ALPHA) -> dict[str, Estimate]:
     """The differences between two independent samples."""
     old, new = before.estimates(alpha), after.estimates(alpha)
-    found = {name: intervals.subtract(new[name], old[name]) for name in old if name in new}
-    # A gap's interval is no bell curve, so the two doubts add in full.
+    changes = {name: intervals.subtract(new[name], old[name]) for name in old if name in new}
+    # A gap's error is not normal, so the two margins are added in full.
     first, second = old["seat_gap"], new["seat_gap"]
-    found["seat_gap"] = Estimate(second.value - first.value, second.low - first.high, second.high - first.low)
-    for name, change in found.items():
+    changes["seat_gap"] = Estimate(
+        second.value - first.value, second.low - first.high, second.high - first.low
+    )
+    for name, change in changes.items():
         if isinstance(old[name], Skewed) or isinstance(new[name], Skewed):
-            found[name] = Skewed(*change)
-    return found
+            changes[name] = Skewed(*change)
+    return changes
 
 
 def paired(before: Sample, after: Sample, alpha: float = ALPHA) -> dict[str, Estimate]:
@@ -29,49 +31,49 @@ def paired(before: Sample, after: Sample, alpha: float = ALPHA) -> dict[str, Est
 
     Luck that the two sides share cancels. Percentiles stay unpaired, as a tally has no histogram by group.
     """
-    found = unpaired(before, after, alpha)
+    changes = unpaired(before, after, alpha)
     if before.groups < 2:
-        return found
+        return changes
     hidden = intervals.could_hide(alpha) * before.repeats
 
     def around(name: str, deviations: np.ndarray, unseen: float) -> Estimate:
-        value = found[name].value
+        value = changes[name].value
         half = float(intervals.half_width(np.square(deviations).sum(), before.groups, alpha, unseen))
-        return found[name] if math.isnan(half) else Estimate(value, value - half, value + half)
+        return changes[name] if math.isnan(half) else Estimate(value, value - half, value + half)
 
-    for name in found.keys() & before.deviations.keys():
+    for name in changes.keys() & before.deviations.keys():
         metric, old, new = before.metrics[name], before.deviations[name], after.deviations[name]
         if bottom := min(before.totals[metric.bottom], after.totals[metric.bottom]):
             # One game that went another way moves a mean by about the difference between two games.
             typical = math.sqrt((np.square(old).sum() + np.square(new).sum()) / before.games) * bottom
             odd = before.repeats * max(1, typical)
             if metric.is_mean:
-                found[name] = _mean_change(found[name], old, new, alpha, bottom, odd)
+                changes[name] = _mean_change(changes[name], old, new, alpha, bottom, odd)
             else:
-                found[name] = around(name, new - old, hidden * max(1, typical) / bottom)
+                changes[name] = around(name, new - old, hidden * max(1, typical) / bottom)
     if before.contested or after.contested:
         moved = np.array([after.deviations[seat] - before.deviations[seat] for seat in before.seats])
         name = "first_player_advantage"
-        found[name] = around(name, moved[0] - moved.mean(axis=0), hidden / before.games)
-        found["seat_gap"] = _seat_gap(
-            before, after, found["seat_gap"].value, alpha, 2 * hidden / before.games
+        changes[name] = around(name, moved[0] - moved.mean(axis=0), hidden / before.games)
+        changes["seat_gap"] = _seat_gap(
+            before, after, changes["seat_gap"].value, alpha, 2 * hidden / before.games
         )
-    for name, estimate in found.items():
+    for name, estimate in changes.items():
         true_or_false = all(side.is_true_or_false(side.metrics[name]) for side in (before, after))
         if true_or_false or (before.metrics[name].unit == "share" and name != "first_player_advantage"):
-            found[name] = estimate.clipped(-1.0, 1.0)
-    return found
+            changes[name] = estimate.clipped(-1.0, 1.0)
+    return changes
 
 
 def _mean_change(
     unpaired: Estimate, old: np.ndarray, new: np.ndarray, alpha: float, games: int, odd: float
 ) -> Estimate:
-    """A freak game that both sides had cancels, but the next may come to only one of them."""
-    freak = max(abs(intervals.freak_step(side, odd / games)) for side in (old, new))
-    change = intervals.mean(unpaired.value, new - old, len(old), alpha, games, max(odd, freak * games))
+    """The change in a mean. An outlier that both sides had cancels, but the next may hit only one."""
+    outlier = max(abs(intervals.outlier_step(side, odd / games)) for side in (old, new))
+    change = intervals.mean(unpaired.value, new - old, len(old), alpha, games, max(odd, outlier * games))
     if math.isnan(change.margin):
         return unpaired
-    return Skewed(*change) if freak else change
+    return Skewed(*change) if outlier else change
 
 
 def _seat_gap(before: Sample, after: Sample, value: float, alpha: float, unseen: float) -> Estimate:

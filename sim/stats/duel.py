@@ -35,20 +35,22 @@ class Duel:
 
     @cached_property
     def ranges(self) -> tuple[Estimate, Estimate]:
-        """Each side's figure. Each has half the edge's doubt or more, so they part only if that is sure."""
+        """Each side's figure, widened so that the two intervals are apart only if the edge is sure."""
         lead = -self.edge if self.unit == "turns" else self.edge
         return self._widened(self.own, lead), self._widened(self.other, -lead)
 
     def _widened(self, side: Mean, lead: Estimate) -> Estimate:
         value, low, high = side.share(self.alpha) if self.unit == "share" else side.estimate(self.alpha)
-        found = Estimate(value, min(low, self.middle + lead.low / 2), max(high, self.middle + lead.high / 2))
-        return found.clipped(0.0, 1.0) if self.unit == "share" else found
+        widened = Estimate(
+            value, min(low, self.middle + lead.low / 2), max(high, self.middle + lead.high / 2)
+        )
+        return widened.clipped(0.0, 1.0) if self.unit == "share" else widened
 
     def in_words(self) -> str:
         """`wins 71% (±2) of games to 29% (±2)`. Where only shared luck blurs those, it gives the edge."""
         phrase = PHRASES[self.unit]
-        if not self.edge.excludes_zero or all(each.side_of(self.middle) for each in self.ranges):
-            return phrase.format(*(figure(each, self.unit, lines=[self.middle]) for each in self.ranges))
-        both = phrase.format(*(beside(each.value, self.edge, self.unit) for each in (self.own, self.other)))
+        if not self.edge.excludes_zero or all(side.side_of(self.middle) for side in self.ranges):
+            return phrase.format(*(figure(side, self.unit, lines=[self.middle]) for side in self.ranges))
+        both = phrase.format(*(beside(side.value, self.edge, self.unit) for side in (self.own, self.other)))
         how = "better" if self.edge.value > 0 else "worse"
         return f"{both}, which on the same deals is {how} by {amount(abs(self.edge), self.unit)}"

@@ -22,7 +22,7 @@ def normal(alpha: float) -> float:
 
 @cache
 def student(alpha: float, freedom: int) -> float:
-    """Student's two-sided critical value, found by halving: importing SciPy would double the start-up."""
+    """Student's two-sided critical value, found by bisection: importing SciPy would double the start-up."""
     if freedom < 1:
         return math.nan
     low, high = 0.0, math.pi / 2
@@ -80,11 +80,13 @@ def mean(
     """
     variance = np.square(deviations).sum()
     half = float(half_width(variance, groups, alpha, could_hide(alpha) * odd / games))
-    if not (freak := freak_step(deviations, odd / games)):
+    if not (outlier := outlier_step(deviations, odd / games)):
         return Estimate(value, value - half, value + half)
-    long = float(half_width(variance, groups, alpha, could_hide(alpha) * abs(freak)))
+    long = float(half_width(variance, groups, alpha, could_hide(alpha) * abs(outlier)))
     return (
-        Skewed(value, value - half, value + long) if freak > 0 else Skewed(value, value - long, value + half)
+        Skewed(value, value - half, value + long)
+        if outlier > 0
+        else Skewed(value, value - long, value + half)
     )
 
 
@@ -100,7 +102,7 @@ def ratio(tops: np.ndarray, bottoms: np.ndarray, alpha: float = ALPHA, scale: in
 def share(
     tops: np.ndarray, bottoms: np.ndarray, trials: float, alpha: float = ALPHA, scale: int = 1
 ) -> Estimate:
-    """The same for a share: Wilson's interval, for as many lone trials as tell as much, up to `trials`."""
+    """The same for a share: Wilson's interval at the effective sample size, which is at most `trials`."""
     used, count = bottoms > 0, int(bottoms.sum())
     if not count:
         return Estimate(math.nan)
@@ -114,7 +116,7 @@ def share(
     return wilson(value, trials if used.sum() > 1 else 1, alpha)
 
 
-def freak_step(deviations: np.ndarray, step: float) -> float:
+def outlier_step(deviations: np.ndarray, step: float) -> float:
     """How far one of the games that skew a mean moves it, or 0 if none do, or not by much more than `step`.
 
     For a sum of rare jumps, the third cumulant over the second is the size of a jump.
@@ -122,12 +124,12 @@ def freak_step(deviations: np.ndarray, step: float) -> float:
     second = float(np.square(deviations).sum())
     if not second > 0:
         return 0.0
-    freak = -float((np.square(deviations) * deviations).sum()) / second  # A high game's deviation is low.
-    return freak if abs(freak) > max(MOST_SKEW * math.sqrt(second), 2 * step) else 0.0
+    outlier = -float((np.square(deviations) * deviations).sum()) / second  # A high game's deviation is low.
+    return outlier if abs(outlier) > max(MOST_SKEW * math.sqrt(second), 2 * step) else 0.0
 
 
 def could_hide(alpha: float) -> float:
-    """How many games of some kind a run may be due, and yet by chance show none."""
+    """How many games of some kind a run may expect, and yet show none: the rule of three, for any alpha."""
     return math.log(2 / alpha)
 
 

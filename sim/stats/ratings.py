@@ -46,4 +46,4 @@ def ratings(points: Mapping[tuple[int, int], Mean], alpha: float = ALPHA) -> lis
     halves = intervals.student(alpha, groups - 1) * np.sqrt(variances)
     # Rounded, since the last digits of linear algebra differ between machines.
     ends = np.round(AVERAGE_RATING + SCALE * np.array([strengths, strengths - halves, strengths + halves]), 4)
-    return [Estimate(*each) for each in ends.T.tolist()]
+    return [Estimate(*figures) for figures in ends.T.tolist()]

@@ -59,15 +59,17 @@ class Sample:
 
     def fair_estimates(self, alpha: float = ALPHA) -> dict[str, Estimate]:
         """Every metric, but with those of the seats' fairness from the finished games, if most were."""
-        found = self.estimates(alpha)
+        estimates = self.estimates(alpha)
         if self.contested and self.unfinished:
             own = {name: metric for name, metric in self.metrics.items() if metric.kind in SEAT_KINDS}
             if not self.mostly_finished:
-                return found | dict.fromkeys(own, NOT_JUDGED)
-            found |= {name: self.finished.ratio(metric, alpha) for name, metric in own.items() if metric.top}
-            found["first_player_advantage"] = self.finished.advantage(0, alpha)
-            found["seat_gap"] = self.finished.seat_gap(alpha)
-        return found
+                return estimates | dict.fromkeys(own, NOT_JUDGED)
+            estimates |= {
+                name: self.finished.ratio(metric, alpha) for name, metric in own.items() if metric.top
+            }
+            estimates["first_player_advantage"] = self.finished.advantage(0, alpha)
+            estimates["seat_gap"] = self.finished.seat_gap(alpha)
+        return estimates
 
     @cached_property
     def deviations(self) -> dict[str, np.ndarray]:
@@ -77,28 +79,30 @@ class Sample:
 
     def estimates(self, alpha: float = ALPHA) -> dict[str, Estimate]:
         """Every metric. For a verdict over several of them, divide `alpha` by their number."""
-        found = {name: self.ratio(metric, alpha) for name, metric in self.metrics.items() if metric.top}
+        estimates = {name: self.ratio(metric, alpha) for name, metric in self.metrics.items() if metric.top}
         for event in named(self.tally.columns, "count."):
-            self._bound_rates(found, event)
+            self._bound_rates(estimates, event)
         for name, percent in PERCENTILES.items():
-            found[name] = intervals.quantile(self.tally.lengths, percent, self.games / self.repeats, alpha)
-        found["turns.max"] = Estimate(float(self.tally.longest[0]))
-        found["first_player_advantage"] = self.advantage(0, alpha)
-        found["seat_gap"] = self.seat_gap(alpha)
-        return {name: found[name] for name in self.metrics}
+            estimates[name] = intervals.quantile(
+                self.tally.lengths, percent, self.games / self.repeats, alpha
+            )
+        estimates["turns.max"] = Estimate(float(self.tally.longest[0]))
+        estimates["first_player_advantage"] = self.advantage(0, alpha)
+        estimates["seat_gap"] = self.seat_gap(alpha)
+        return {name: estimates[name] for name in self.metrics}
 
     def matchups(self, alpha: float = ALPHA) -> dict[tuple[str, str], Estimate]:
         """Each role's share of the games that it played with each other role."""
         roles = named(self.tally.columns, "role.games.")
-        found = {}
+        shares = {}
         for pair in named(self.tally.columns, "meet.games."):
             role, opponent = (roles[int(number)] for number in pair.split("."))
             if role != opponent and self.totals[f"meet.games.{pair}"]:
                 metric = Metric(
                     pair, "", "share", top=f"meet.wins.{pair}", bottom=f"meet.games.{pair}", scale=WIN
                 )
-                found[role, opponent] = self.ratio(metric, alpha)
-        return found
+                shares[role, opponent] = self.ratio(metric, alpha)
+        return shares
 
     def ratio(self, metric: Metric, alpha: float = ALPHA) -> Estimate:
         """One metric that is a ratio of two columns."""
@@ -112,11 +116,11 @@ class Sample:
                 *(part / len(tops) for part in intervals.wilson(value, self.trials(metric), alpha))
             )
         value /= len(tops)
-        found = intervals.mean(value, self.deviations[metric.name], self.groups, alpha, bottom, self.repeats)
+        mean = intervals.mean(value, self.deviations[metric.name], self.groups, alpha, bottom, self.repeats)
         if self.is_true_or_false(metric):
-            return found.clipped(0.0, 1.0)
+            return mean.clipped(0.0, 1.0)
         counted = metric.scale == 1
-        return found.clipped(0.0) if counted else found
+        return mean.clipped(0.0) if counted else mean
 
     def is_true_or_false(self, metric: Metric) -> bool:
         """Whether a measure's sum in every group is a count of some of its games.
@@ -138,7 +142,7 @@ class Sample:
         return intervals.jackknife(np.transpose(tops), np.transpose(bottoms)) / np.array(scales)
 
     def trials(self, metric: Metric) -> float:
-        """How many independent games would tell as much about a share as these do."""
+        """The effective sample size: how many independent games would tell as much about a share."""
         games, tops = self.totals[metric.bottom], self._tops(metric)
         if self.repeats == 1:
             return games
@@ -148,13 +152,13 @@ class Sample:
         deals = games / self.repeats
         return max(deals, min(share * (1 - share) / variance, games)) if variance > 0 else deals
 
-    def _bound_rates(self, found: dict[str, Estimate], event: str) -> None:
+    def _bound_rates(self, estimates: dict[str, Estimate], event: str) -> None:
         """An event happens at least once in each game that has it, which bounds a rare one's rates."""
-        share = found[f"{event}.games"]
+        share = estimates[f"{event}.games"]
         for name in (f"{event}.per_game", f"{event}.per_turn"):
             if bottom := self.totals[self.metrics[name].bottom]:
-                rate, least = found[name], share.times(self.games / bottom)
-                found[name] = rate._replace(low=max(rate.low, least.low), high=max(rate.high, least.high))
+                rate, least = estimates[name], share.times(self.games / bottom)
+                estimates[name] = rate._replace(low=max(rate.low, least.low), high=max(rate.high, least.high))
 
     @cached_property
     def _seat_shares(self) -> tuple[list[float], float]:

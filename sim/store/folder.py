@@ -168,9 +168,9 @@ def _refuse_another(root: Path, saved: Manifest, wanted: Manifest) -> None:
         raise BadInput(f"{what} has changed since {root} was saved, {frozen}")
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     if isinstance(value, dict):
-        value = [f"{key}={_shown(each)}" for key, each in value.items()]
+        value = [f"{key}={_shown(item)}" for key, item in value.items()]
     if isinstance(value, list):
         return " ".join(map(_shown, value)) or "not given"
     return "not given" if value is None else value if isinstance(value, str) else compact(value)

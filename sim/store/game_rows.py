@@ -40,11 +40,11 @@ class KeptGames:
         self._held: dict[
             str, list[tuple[int, GameRows]]
         ] = {}  # Rows not yet written, each with where they end.
-        for found in filter(None, map(_NAME.fullmatch, files.names("games"))):
-            experiment, lo, hi = found[1], int(found[2]), int(found[3])
+        for match in filter(None, map(_NAME.fullmatch, files.names("games"))):
+            experiment, lo, hi = match[1], int(match[2]), int(match[3])
             if lo != self.count(experiment):
-                raise files.damaged("games", f"lacks the file before {found[0]}")
-            self._parts[experiment].append((found[0], lo, hi))
+                raise files.damaged("games", f"lacks the file before {match[0]}")
+            self._parts[experiment].append((match[0], lo, hi))
 
     def count(self, experiment: str) -> int:
         """How many of an experiment's games are on disk."""
@@ -64,7 +64,7 @@ class KeptGames:
         if hi > wanted:
             fresh = {name: column[wanted - lo :] for name, column in rows.items()}
             self._held.setdefault(experiment, []).append((hi, fresh))
-        if sum(self._end(each) - self.count(each) for each in self._held) >= PART_ROWS:
+        if sum(self._end(rows) - self.count(rows) for rows in self._held) >= PART_ROWS:
             self.flush()
 
     def flush(self) -> None:

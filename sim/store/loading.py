@@ -62,11 +62,16 @@ class SavedResult(Result):
         if not (self.keeps_games and self.experiments):
             return None
         # An experiment may be in several jobs, as a baseline is. The longest has all of its games.
-        longest = {each.id: each for each in self.experiments}
-        longest |= {each.id: each for each in sorted(self.experiments, key=lambda each: each.games)}
-        settings = pd.DataFrame([_settings(each) for each in longest.values()], index=list(longest))
+        longest = {experiment.id: experiment for experiment in self.experiments}
+        longest |= {
+            experiment.id: experiment
+            for experiment in sorted(self.experiments, key=lambda experiment: experiment.games)
+        }
+        settings = pd.DataFrame(
+            [_settings(experiment) for experiment in longest.values()], index=list(longest)
+        )
         varied = settings.loc[:, settings.astype(str).nunique(dropna=False) > 1]
-        games = pd.concat([each.kept_games() for each in longest.values()], ignore_index=True)
+        games = pd.concat([experiment.kept_games() for experiment in longest.values()], ignore_index=True)
         games["experiment"] = games["experiment"].astype("category")
         leading = varied.take(varied.index.get_indexer(pd.Index(games["experiment"]))).reset_index(drop=True)
         return leading.rename(columns=lambda name: f"set.{name}" if name in games else name).join(games)
@@ -100,7 +105,7 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
             version=saved.version,
             **results.from_json(saved.result),
             replays=[_replay(files, name) for name in saved.result["replays"]],
-            experiments=[SavedExperiment(**each, files=files) for each in saved.experiments],
+            experiments=[SavedExperiment(**entry, files=files) for entry in saved.experiments],
             keeps_games=saved.keep_games,
         )
         if saved.verb == "review":

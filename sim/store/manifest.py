@@ -41,13 +41,13 @@ class Manifest:
                     f"{files.root} was saved by a newer Playtester, in format {data['format']}; "
                     f"this one reads up to format {FORMAT}. Upgrade Playtester to open it."
                 )
-            for each in fields(cls):
-                kind: Any = each.type.__origin__ if isinstance(each.type, GenericAlias) else each.type
-                if each.name not in data or not isinstance(data[each.name], kind):
-                    raise files.damaged(NAME, f"has no valid {each.name!r}")
+            for member in fields(cls):
+                kind: Any = member.type.__origin__ if isinstance(member.type, GenericAlias) else member.type
+                if member.name not in data or not isinstance(data[member.name], kind):
+                    raise files.damaged(NAME, f"has no valid {member.name!r}")
             if data.get("checksum") != _checksum(data):
                 raise files.damaged(NAME, "has been changed since it was saved")
-            return cls(**{each.name: data[each.name] for each in fields(cls)})
+            return cls(**{member.name: data[member.name] for member in fields(cls)})
 
     def write(self, files: Files) -> None:
         data = {"format": FORMAT, **vars(self)}

@@ -19,4 +19,4 @@ def report(
     given = [results] if isinstance(results, Result | str | Path) else list(results)
     if not given:
         raise BadInput("a report needs at least one result. Save one with --out DIR.")
-    write_report([each if isinstance(each, Result) else load(each) for each in given], path, **heading)
+    write_report([item if isinstance(item, Result) else load(item) for item in given], path, **heading)

@@ -71,9 +71,8 @@ def _finding_data(finding: Finding, word: Callable[[str], str]) -> dict[str, obj
 
 
 def _finding(shown: Mapping[str, str], data: Mapping[str, Any] | None) -> Finding:
-    if (
-        data is None
-    ):  # Releases up to 0.2.0 saved only the text, which ends in a colon if it leads up to a command.
+    # Releases up to 0.2.0 saved only the text, which ends in a colon if it leads up to a command.
+    if data is None:
         lead_in = shown["command"] and re.search(r"[;.] [^;.]*:$", shown["text"])
         data = {"lead_in": lead_in[0] if lead_in else "", "invocation": ()}
     finding = from_data({**shown, **data, "invocation": ""}, Finding)
@@ -82,9 +81,11 @@ def _finding(shown: Mapping[str, str], data: Mapping[str, Any] | None) -> Findin
 
 def csv_files(data: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     """The tables that `to_json` made of a result, as `--format csv` prints them, each with a file name."""
-    tables = {f"tables/{name}.csv": each for name, each in data["tables"].items() if "summary" not in name}
+    tables = {f"tables/{name}.csv": table for name, table in data["tables"].items() if "summary" not in name}
     for name, columns in {"results.csv": data["rows"], **tables}.items():
-        table = pd.DataFrame({each["name"]: _series(each["type"], each["values"]) for each in columns})
+        table = pd.DataFrame(
+            {column["name"]: _series(column["type"], column["values"]) for column in columns}
+        )
         yield name, for_spreadsheets(csv_of(table))
 
 

@@ -6,7 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Any
+from typing import TypeVar
+
+T = TypeVar("T")
 
 GLANCE = 0.1  # Seconds between looks up from any wait, which is when some systems deliver a Ctrl-C.
 STACK_BYTES = 2**24  # Windows gives an eighth of this, which LLVM overflows on a long function.
@@ -28,9 +30,9 @@ def raise_in(thread: int, error: type[BaseException]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
 
 
-def interruptibly(task: Callable[[], Any], patience: float = math.inf) -> Any:
+def interruptibly(task: Callable[[], T], patience: float = math.inf) -> T:
     """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
-    outcome: Future[Any] = Future()
+    outcome: Future[T] = Future()
 
     def attempt() -> None:
         try:

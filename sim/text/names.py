@@ -17,7 +17,7 @@ def find(name: str, known: Iterable[str]) -> str | None:
     known = list(known)
     if name in known:
         return name
-    return next((each for each in known if fold(each) == fold(name)), None)
+    return next((other for other in known if fold(other) == fold(name)), None)
 
 
 def listed(words: Iterable[object], last: str = "or") -> str:
@@ -44,7 +44,7 @@ def suggest(name: str, known: Iterable[str], most_listed: int = 14) -> str:
 def match(name: str, known: Iterable[str], complaint: str, see: object = "") -> str:
     """Like `find`, but refuse an unknown name with `complaint`, a suggestion, and a command to `see`."""
     known = list(known)
-    if (found := find(name, known)) is not None:
-        return found
+    if (proper := find(name, known)) is not None:
+        return proper
     parts = (f"{complaint} {name!r}.", suggest(name, known), f"See: {see}" if see else "")
     raise BadInput(" ".join(part for part in parts if part))

@@ -56,10 +56,10 @@ class Domain:
         if self.cards_of and len(parts := _parts(given)) > 1:
             return JOINER.join(parts)
         if self.choices:
-            if (found := names.find(text, self.choices)) is None:
+            if (choice := names.find(text, self.choices)) is None:
                 hint = names.suggest(text, self.choices, most_listed=0)
                 raise BadInput(f"{name} must be {self}, not {text!r}. {hint}".strip())
-            return found
+            return choice
         if self.kind is str:
             return text
         value = _truth(text) if self.kind is bool else self._number(given, text)

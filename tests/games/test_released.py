@@ -13,6 +13,7 @@ import pytest
 from sim.engine.experiment import plan
 from sim.loading import identity
 from sim.observers.block import play_block
+from sim.runner.job import digest
 
 FRENZY = {"super_gems": 2, "power_coin": "chosen", "head_start": 1, "finish_round": True}
 SCARCE = {"colours": 4, "gems_per_colour": 17, "coins_per_colour": 6, "after_refresh": "move_again"}
@@ -70,6 +71,12 @@ def games_of(module):
 def test_what_is_vouched_for_is_this_text_and_plays_as_released(module):
     assert identity.shipped_digest(module) == identity.released()[module][0], __doc__
     assert games_of(module) == AS_RELEASED[module]
+
+
+def test_a_folder_with_a_learned_player_has_the_code_that_release_0_2_0_saved(monkeypatch):
+    """The figure is from the `run.json` of such a run, under Python 3.11."""
+    monkeypatch.setattr("sim.loading.strategy.LEARNER_DIGEST", identity._RELEASED_LEARNERS[3, 11])
+    assert digest([plan("kuhn_poker", seed=7, strategies=["learned", "random"]).code]) == "929f4f78fc82a5bf"
 
 
 if __name__ == "__main__":

@@ -181,6 +181,41 @@ def test_the_replays_of_all_parts_share_one_budget(monkeypatch, tmp_path):
     assert len(cut) == len(whole) > 1 and sum(cut) <= sum(whole) // 2
 
 
+FRAGILE = """
+@kit.strategy
+def fragile(state, rules, legal, dice):
+    return legal[6 // (3 - state.players)]
+"""
+
+
+def test_a_strategy_that_fails_at_one_table_costs_only_that_part(simulate, tmp_path):  # noqa: F811
+    (tmp_path / "bots.py").write_text(f"from sim import kit\n{FRAGILE}")
+    done = simulate(f"review {FERRY} -s bots.py:fragile --games 2e4 --seed 1 --out saved --format json")
+    saved = sim.load(tmp_path / "saved")
+    lost = {finding.subject: finding for finding in saved.findings if finding.topic == "lost"}
+    assert done.status == 1 and not json.loads(done.out)["ok"] and "division or modulo by zero" in done.err
+    assert list(lost) == ["3-players", "audit"] and {"2-players", "moves", "course"} <= {*saved.chapters}
+    assert lost["3-players"].level == "broken" and lost["3-players"].invocation.words[1] == "replay"
+    assert not any("the seats" in finding.text for finding in saved.findings if finding.topic == "sound")
+    assert "“3 players” failed" in (tmp_path / "ferry-review.html").read_text(encoding="utf-8")
+
+
+def test_a_fault_of_ours_in_one_part_costs_only_that_part(monkeypatch, tmp_path):
+    monkeypatch.setattr("sim.reviewing.parts.audit", lambda *_, **__: {}["oops"])
+    result = sim.review(FERRY, strategies="random", players=2, games=2000, seed=1)
+    assert (result.ok, list(result.chapters)) == (False, ["2-players", "moves", "course"])
+    assert (result.findings[0].subject, result.findings[0].level) == ("audit", "warning")
+    assert "KeyError: 'oops'" in result.findings[0].text
+
+    def undrawable():
+        raise sim.GameError("draw_state failed")
+
+    result.chapters["2-players"].recorder = undrawable
+    result.report(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "This review is not complete" in page and "No replays could be saved" in page
+
+
 def test_small_viewers_leave_their_share_to_the_large():
     assert fair_budget([900, 100, 700, 200], 1300) == 500
     assert fair_budget([900, 100], 1000) >= 900
@@ -212,6 +247,7 @@ def test_a_game_with_a_bug_is_not_played_further(simulate, tmp_path):  # noqa: F
         ({"effort": 1, "strategies": ["random"]}, "with -s it trains none"),
         ({"precision": 0.1}, "no setting 'precision'"),
         ({"players": 9}, "players"),
+        ({"strategies": "random", "scheduler": "no such address"}, "--scheduler"),
     ],
 )
 def test_bad_input_is_refused_before_any_play(settings, cause):

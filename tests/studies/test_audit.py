@@ -1,5 +1,4 @@
 import re
-import shlex
 
 import pytest
 
@@ -47,7 +46,11 @@ def test_a_reading_that_deadlocks_is_pointed_out_however_rarely(result):
 
 def test_the_command_replays_a_game_where_the_readings_part(result):
     command = result.tables["readings"].query("ruling == 'host' and players == 3")["command"].item()
-    index = shlex.split(command)[-1]
+    index = next(
+        reading.command.values_of("--index")[0]
+        for reading in result.facts.readings
+        if str(reading.command) == command
+    )
     endings = [
         sim.replay(LOTTERY, seed=1, index=index, rules={"host": host}).about["ending"]
         for host in ("plain", "favoured")

@@ -1,5 +1,4 @@
 import json
-import shlex
 from pathlib import Path
 
 import pytest
@@ -59,9 +58,9 @@ def test_a_fair_game_is_called_unfair_for_about_one_seed_in_twenty():
 def test_a_rare_ending_comes_with_a_game_that_has_it():
     settings = {"seed": 3, "rules": {"jam": 0.002}}
     result = sim.run(LOTTERY, games=5000, **settings)
-    (finding,) = (each for each in result.findings if "could never finish" in each.text)
+    (finding,) = (each for each in result.findings if each.subject == "end.deadlock")
     index = result.about["examples"]["end.deadlock"][0]
-    assert shlex.split(finding.command)[-2:] == ["--index", str(index)]
+    assert finding.example.index == index and finding.command.endswith(f" --index {index}")
     assert sim.replay(LOTTERY, index=index, **settings).about["ending"].startswith("Deadlock")
     result.record_replays()
     assert [each["title"] for each in result.replays] == [

@@ -28,11 +28,11 @@ from sim.studies.shared.study import Study
 from sim.studies.shared.vary import settled
 from sim.system.threads import interruptibly
 from sim.text.terminal import printable
-from sim.text.values import Domain
+from sim.text.values import Domain, Value
 
 FRAME = ["turn", "seat", "caption", "text"]
-MOVES_BESIDE = 2  # From the parting on.
 PATIENCE = 5.0  # Seconds. A game that seems to hang when it is played unseen is shown at once.
+MOVES_BESIDE = 2  # This many moves are shown side by side, from where the games diverge.
 PIPE_COLUMNS, NARROWEST, DIVIDER = 160, 30, " │ "
 
 
@@ -71,7 +71,9 @@ class Replay(Result[ReplayFacts]):
             yield Line(f"  {game.command}", "command")
         if not self.facts.readings:
             yield from (Line(), Line(self.facts.ending, "heading"))
-        yield from (Line(each.text, each.level) for each in self.findings if each.topic == "learned")
+        yield from (
+            Line(finding.text, finding.level) for finding in self.findings if finding.topic == "learned"
+        )
         yield from (Line(assumption, "aside") for assumption in self.assumptions)
 
 
@@ -106,7 +108,7 @@ def _parting(facts: ReplayFacts) -> Iterator[Line]:
         yield from _step({"told": [], "text": last.text})
     yield from (Line(), Line(_verdict(facts), "warning"))
     rows = [[[f"With {game.name}"] for game in facts.readings]]
-    onward = [[each for each in game.frames if each.number >= facts.parts_at] for game in facts.readings]
+    onward = [[frame for frame in game.frames if frame.number >= facts.parts_at] for game in facts.readings]
     for pair in islice(zip_longest(*onward), MOVES_BESIDE):
         rows.append([["", _heading(frame) if frame else "The game is over."] for frame in pair])
         for steps in zip_longest(*(frame.all_steps if frame else [] for frame in pair)):
@@ -218,13 +220,13 @@ def _without_pictures(frame: Frame) -> FrameRecord:
 
 
 def _put_beside(
-    facts: ReplayFacts, before: Experiment, after: Experiment, changes: Mapping[str, Any]
+    facts: ReplayFacts, before: Experiment, after: Experiment, changes: Mapping[str, Value]
 ) -> None:
     other = _viewing(after, facts.index)
     frames = list(map(_without_pictures, other.frames()))
     games = (before, facts.frames, facts.ending), (after, frames, show_ending(other.game))
     facts.parts_at = parting_of(before, after, facts.index)
     facts.readings = [
-        ReplayReading(name, each.replay_command(facts.index), ending, frames)
-        for name, (each, frames, ending) in zip(readings_of(before, changes), games, strict=True)
+        ReplayReading(name, experiment.replay_command(facts.index), ending, frames)
+        for name, (experiment, frames, ending) in zip(readings_of(before, changes), games, strict=True)
     ]

@@ -1,7 +1,6 @@
 """Another reading of a ruling, and its verdict."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.kit.options import Option
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Estimates
 from sim.results.facts import Thresholds
 from sim.results.finding import ExampleGame
 from sim.studies.shared import effects
@@ -25,8 +24,8 @@ class Alternative:
     before: Experiment
     after: Experiment
     effect: Effect
-    changes: Mapping[str, Estimate]  # With intervals that hold for all the audit's alternatives at once.
-    sized: Mapping[str, Estimate]  # Those that the verdict rests on, in thresholds.
+    changes: Estimates  # With intervals that hold for all the audit's alternatives at once.
+    sized: Estimates  # Those that the verdict rests on, in thresholds.
     thresholds: Thresholds
 
     @property
@@ -45,7 +44,9 @@ class Alternative:
     def largest(self) -> str:
         """The metric that the verdict is about. One whose move is sure goes before any that may be noise."""
         return (
-            effects.telling(self.sized) or effects.undecided(self.sized) or effects.largest_first(self.sized)
+            effects.sure_changes(self.sized)
+            or effects.undecided(self.sized)
+            or effects.largest_first(self.sized)
         )[0]
 
     @property
@@ -67,5 +68,5 @@ class Alternative:
     @property
     def example(self) -> ExampleGame | None:
         """A game in which the readings diverge."""
-        indices = self.effect.parted.examples if self.effect.parted else ()
+        indices = self.effect.difference.examples if self.effect.difference else ()
         return example_game(self.before, indices[0], self.change) if indices else None

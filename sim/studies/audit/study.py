@@ -51,7 +51,7 @@ def audit(
     given = {} if planner.settings.players is not None else {"--players": None}
     with Study("audit", planner, experiments, given, threshold_flags(thresholds), metrics=metrics) as study:
         jobs = [study.job(*group) for group in groups if len(group) > 1]
-        comparisons = sum(len(effects.judged_of(each)) for group in groups for each in group[1:])
+        comparisons = sum(len(effects.judged_of(experiment)) for group in groups for experiment in group[1:])
 
         def alternatives_of(job: Job, played: Total | None) -> list[Alternative]:
             return list(_alternatives(job, played, thresholds, readings, comparisons)) if played else []
@@ -64,19 +64,19 @@ def audit(
                         yield name, change
 
         played = study.play(jobs, changes_of)
-        alternatives = _ranked([other for each in map(alternatives_of, jobs, played) for other in each])
+        alternatives = _ranked([other for own in map(alternatives_of, jobs, played) for other in own])
         games = max((other.effect.before.games for other in alternatives), default=0)
         facts = study.facts(experiments[0], games)
         facts.players = [group[0].players for group in groups]
         records = list(map(reading_of, alternatives))
-        found = [*findings(alternatives, study.game), *refusals(refused)]
+        listed = [*findings(alternatives, study.game), *refusals(refused)]
         return study.finish(
             AuditFacts(**vars(facts), thresholds=thresholds, refused=refused, readings=records),
             pd.DataFrame([row for other in alternatives for row in rows_of(other, study)], columns=ROW),
-            found,
+            listed,
             {"readings": table_of(records, Reading), "summary": summary(alternatives)},
             assumptions=method(alternatives, thresholds, comparisons),
-            examples=list(_examples(alternatives, found)),
+            examples=list(_examples(alternatives, listed)),
             judgements=map(judgement_of, alternatives),
         )
 
@@ -105,7 +105,7 @@ def _alternatives(
     before, *others = job.experiments
     for after, effect in zip(others, Effect.each_in(job, played), strict=True):
         (ruling,) = (
-            each for name, each in before.game.options.items() if before.rules[name] != after.rules[name]
+            option for name, option in before.game.options.items() if before.rules[name] != after.rules[name]
         )
         # Where no game differed, one bound on how often a game could differ covers all the metrics.
         changes = effect.changes(ALPHA / (readings if effect.identical else comparisons))
@@ -125,14 +125,14 @@ def _ranked(alternatives: Sequence[Alternative]) -> list[Alternative]:
     )
 
 
-def _examples(alternatives: Sequence[Alternative], found: Sequence[Finding]) -> Iterator[Example]:
+def _examples(alternatives: Sequence[Alternative], findings: Sequence[Finding]) -> Iterator[Example]:
     """A game for each reading that may matter, and for the weightiest of the others if those are few."""
-    cited = {finding.example for finding in found}
+    cited = {finding.example for finding in findings}
     pointed_to = [other for other in alternatives if other.example and other.example in cited]
     for place, other in enumerate(sorted(pointed_to, key=lambda other: other.rank)):
         if other.example and (other.verdict != "negligible" or place < FEWEST_EXAMPLES):
             title = f"{other.ruling.name}: {other.before.rules[other.ruling.name]} or {other.reading}"
             yield both_ways(other.before, other.after, other.change, other.example.index, title)
-    played = [(each.after, each.effect.after.tally, changes_text(each.change)) for each in alternatives]
-    played += [(each.before, each.effect.before.tally, "the rules as read now") for each in alternatives]
-    yield from unfinished_games(played, found)
+    played = [(other.after, other.effect.after.tally, changes_text(other.change)) for other in alternatives]
+    played += [(other.before, other.effect.before.tally, "the rules as read now") for other in alternatives]
+    yield from unfinished_games(played, findings)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -18,7 +17,7 @@ from sim.text.commands import NO_COMMAND
 ROW = ["players", "ruling", "reading", "verdict", "before", "after", "metric", *ESTIMATE]
 
 
-def rows_of(other: Alternative, study: Study) -> Iterator[dict[str, Any]]:
+def rows_of(other: Alternative, study: Study) -> Iterator[dict[str, object]]:
     chosen = study.chosen if study.settings.metrics else [*other.effect.judged, WINNER_CHANGED.name]
     leading = (other.after.players, other.ruling.name, other.reading, other.verdict)
     return other.effect.rows(dict(zip(ROW, leading, strict=False)), other.changes, chosen)

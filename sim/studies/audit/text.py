@@ -41,14 +41,14 @@ def findings(alternatives: Sequence[Alternative], game: Game) -> Iterator[Findin
 
 def _verdict(other: Alternative, same: Sequence[Alternative]) -> Finding:
     effect, name = other.effect, other.ruling.name
-    counts = [each.after.players for each in same if each.verdict == other.verdict]
+    counts = [alternative.after.players for alternative in same if alternative.verdict == other.verdict]
     where = "" if len(counts) == len(same) else f" with {names.listed(counts, 'or')} players"
     seated = f"with {counted(other.after.players, 'player')} " if len(same) > 1 else ""
     verdict = {"matters": "matters", "unsure": "may matter", "negligible": "is negligible"}[other.verdict]
     text = f"{name} {verdict}{where}. {other.ruling.meaning} "
     text += f"Read as {other.reading}, not {other.before.rules[name]}, "
     told = [other.largest]
-    if all(each.effect.identical for each in same):
+    if all(alternative.effect.identical for alternative in same):
         text += "no game differed" + (
             ", but they are too few to rule it out" if other.verdict == "unsure" else ""
         )
@@ -93,7 +93,13 @@ def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Fi
     current = max(alternatives, key=lambda other: other.effect.old[ending].value)
     alike = []
     for same in by_reading(alternatives):
-        other = max(same, key=lambda each: (each.changes[ending].low > 0, each.effect.new[ending].value))
+        other = max(
+            same,
+            key=lambda alternative: (
+                alternative.changes[ending].low > 0,
+                alternative.effect.new[ending].value,
+            ),
+        )
         before, after = other.effect.before, other.effect.after
         reading = f"{other.ruling.name}={other.reading}"
         if after.totals[ending] and (

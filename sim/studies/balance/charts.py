@@ -17,8 +17,8 @@ from sim.studies.compare.charts import change_charts
 
 TONES = {"best": "fine", "confirmed": "fine", "nearest miss": "warning", "dropped": "quiet"}
 MOST_CANDIDATES = 10
-MOST_TARGETS = 8  # With a chart each. One pattern, such as `cards.*.worth`, can make hundreds.
-MOST_RACES = 3  # Targets with a chart of the candidates too.
+MOST_TARGETS = 8  # This many targets get a chart. One pattern, such as `cards.*.worth`, can make hundreds.
+MOST_RACES = 3  # This many targets also get a chart of the candidates.
 
 
 def section(view: ResultView[BalanceFacts]) -> Section:
@@ -31,7 +31,7 @@ def section(view: ResultView[BalanceFacts]) -> Section:
     intro = view.explained(view.facts.changes)
     if len(targets) > MOST_TARGETS:
         intro += f" The charts show {MOST_TARGETS} of the {len(targets):,} targets."
-    described = {each.topic for each in view.findings if each.topic != "targets"}
+    described = {finding.topic for finding in view.findings if finding.topic != "targets"}
     figures = estimates_table(view, view.rows, ["players"])
     return Section(
         "Balancing",
@@ -70,13 +70,15 @@ def _target(view: ResultView[BalanceFacts], place: int, cases: list[TargetRecord
         sides = {"As it is": case.before, "With the change": case.estimate}
         if not view.facts.changes:
             sides = {"As it is": case.estimate}
-        for label, found in sides.items():
+        for label, estimate in sides.items():
             judged = label == list(sides)[-1] and _band(case) is not None
             verdict, tone = "", "quiet" if label == "As it is" else ""
             if judged:
                 verdict, tone = (", met", "fine") if case.met else (", not met", "warning")
-            rows.append(RankingRow(label, found, number(found, unit) + verdict, tone, heading))
-            lines.append({"players": case.players, "rules": label, "metric": case.metric, **found._asdict()})
+            rows.append(RankingRow(label, estimate, number(estimate, unit) + verdict, tone, heading))
+            lines.append(
+                {"players": case.players, "rules": label, "metric": case.metric, **estimate._asdict()}
+            )
             heading = ""
     guide = "Checked on fresh games, so that the search's luck does not count."
     if not view.facts.confirming.candidates:

@@ -3,9 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimates
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.stats.intervals import ALPHA
@@ -21,7 +20,7 @@ from sim.studies.shared.study import sample_of
 # A close call plays on. At each later look: its games, as a multiple of --games, and how many finalists may.
 OVERTIME = ((4, 2), (16, 1))
 OVERTIME_GAMES = sum(times * most for times, most in OVERTIME)
-SHARES = (1 / 2, 1 / 4, 1 / 4)  # Of the chance of error, for each look: every one is a chance to be lucky.
+SHARES = (1 / 2, 1 / 4, 1 / 4)  # Alpha spending: the share of the chance of error that each look gets.
 
 
 @dataclass(frozen=True)
@@ -42,68 +41,70 @@ class Confirming:
         self._trials, self._goals, self.seed = trials, trials.goals, fresh_seed(trials.study.session.seed)
         self.looks = len(SHARES) if has_overtime(trials) else 1
         self._alphas = [ALPHA / len(finalists) * share for share in (SHARES if self.looks > 1 else [1])]
-        changes: list[Changes] = [{}, *(each.changes for each in finalists if each.changes)]
+        changes: list[Changes] = [{}, *(candidate.changes for candidate in finalists if candidate.changes)]
         first = self._look(changes, None, self._alphas[0])
         self.before = first[0]
-        self.runs = {each: first[changes.index(each.changes)] for each in finalists}
+        self.runs = {candidate: first[changes.index(candidate.changes)] for candidate in finalists}
         for (times, most), alpha in zip(OVERTIME, self._alphas[1:], strict=False):
             for _ in range(most):
-                if each := self._close_call(times * trials.study.games):
-                    (later,) = self._look([each.changes], times * trials.study.games, alpha)
-                    self.runs[each] = replace(later, effects=self.runs[each].effects)
+                if candidate := self._close_call(times * trials.study.games):
+                    (later,) = self._look([candidate.changes], times * trials.study.games, alpha)
+                    self.runs[candidate] = replace(later, effects=self.runs[candidate].effects)
 
     def _close_call(self, games: int) -> Candidate | None:
-        """The first that could yet pass with more games, if it is preferred to all that have passed."""
-        for each, run in self.runs.items():
+        """The first finalist that could pass with more games, if it is preferred to all that have passed."""
+        for candidate, run in self.runs.items():
             if self._goals.hold(run.readings):
                 break
             played = min(sample.games for sample in run.samples.values())
             if played < games and self._is_hopeful(run.readings, played, games):
-                return each
+                return candidate
         return None
 
     def _is_hopeful(self, readings: Readings, played: int, games: int) -> bool:
         if games < OVERTIME[-1][0] * self._trials.study.games:
             return not self._goals.fail(narrowed(readings, 1 / 4))
-        # The last look is dear, so the estimates must have at least half the room that it will need.
+        # The last look is costly, so the estimates must have at least half the room that it will need.
         return self._goals.hold(narrowed(readings, math.sqrt(played / games) / 2))
 
     def _look(self, changes: Sequence[Changes], games: int | None, alpha: float) -> list[Confirmed]:
         trials = self._trials
-        sides = [trials.experiments(each, self.seed) for each in changes]
+        sides = [trials.experiments(change, self.seed) for change in changes]
         runs = {players: Job(tuple(side[players] for side in sides)) for players in self._goals.counts}
         cards = [trials.card_jobs(side) for side in sides]
-        totals = trials.play([*runs.values(), *(job for each in cards for job in each)], games)
-        found = []
+        totals = trials.play([*runs.values(), *(job for own in cards for job in own)], games)
+        confirmed = []
         for place, own in enumerate(cards):
             effects = {players: _effect(job, totals[job.key], place) for players, job in runs.items()}
             samples = {players: effect.after for players, effect in effects.items()}
             estimates = self._read(samples, Sample.estimates, own, totals, ALPHA)
             readings = self._read(samples, Sample.fair_estimates, own, totals, alpha)
-            found.append(Confirmed(samples, effects, estimates, readings))
-        return found
+            confirmed.append(Confirmed(samples, effects, estimates, readings))
+        return confirmed
 
     def _read(
         self,
         samples: Mapping[int, Sample],
-        estimates_of: Callable[[Sample, float], Mapping[str, Estimate]],
+        estimates_of: Callable[[Sample, float], Estimates],
         cards: Sequence[Job],
-        totals: Mapping[str, Any],
+        totals: Mapping[str, Total],
         alpha: float,
     ) -> Readings:
-        found = {
+        readings = {
             (players, name): estimate
             for players, sample in samples.items()
             for name, estimate in estimates_of(sample, alpha).items()
         }
-        return found | dict(pair for job in cards for pair in self._trials.read(job, totals[job.key], alpha))
+        return readings | dict(
+            pair for job in cards for pair in self._trials.read(job, totals[job.key], alpha)
+        )
 
 
 def has_overtime(trials: Trials) -> bool:
-    """With --precision, the user has said when to stop."""
+    """Whether a close call may play on. It may not under --precision, which says when to stop."""
     return bool(trials.goals.targets) and not trials.study.settings.precision
 
 
 def _effect(job: Job, played: Total, place: int) -> Effect:
-    before, after = (sample_of(job.experiments[each], played.tallies[each]) for each in (0, place))
+    before, after = (sample_of(job.experiments[side], played.tallies[side]) for side in (0, place))
     return Effect(before, after, True, played.differences[place - 1] if place else None)

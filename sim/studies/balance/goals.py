@@ -94,22 +94,22 @@ class Goals:
     @cached_property
     def needed(self) -> list[tuple[int, str]]:
         aimed = [(players, self.objective.metric) for players in self.counts] if self.objective else []
-        return list(dict.fromkeys([*aimed, *((each.players, each.metric) for each in self.targets)]))
+        return list(dict.fromkeys([*aimed, *((target.players, target.metric) for target in self.targets)]))
 
     def hold(self, readings: Readings) -> bool:
         known = not self.objective or math.isfinite(self.loss(readings).value)
-        return known and all(each.holds(readings[each.players, each.metric]) for each in self.targets)
+        return known and all(target.holds(readings[target.players, target.metric]) for target in self.targets)
 
     def lines(self, metric: str) -> list[float]:
         """The bounds that a metric is held against."""
-        return [bound for each in self.targets if each.metric == metric for bound in each.bounds]
+        return [bound for target in self.targets if target.metric == metric for bound in target.bounds]
 
     def fail(self, readings: Readings) -> bool:
-        return any(each.fails(readings[each.players, each.metric]) for each in self.targets)
+        return any(target.fails(readings[target.players, target.metric]) for target in self.targets)
 
     def miss(self, readings: Readings) -> float:
         """The misses summed. If there are none, it is the narrowest margin, which is below 0."""
-        misses = [each.miss(readings[each.players, each.metric].value) for each in self.targets]
+        misses = [target.miss(readings[target.players, target.metric].value) for target in self.targets]
         return sum(miss for miss in misses if miss > 0) or max(misses, default=0.0)
 
     def loss(self, readings: Readings) -> Estimate:
@@ -127,10 +127,10 @@ def narrowed(readings: Readings, factor: float) -> Readings:
     """The same estimates with shorter intervals, as more games would give."""
     return {
         key: Estimate(value, value - (value - low) * factor, value + (high - value) * factor)
-        if each.known
-        else each
-        for key, each in readings.items()
-        for value, low, high in [each]
+        if estimate.known
+        else estimate
+        for key, estimate in readings.items()
+        for value, low, high in [estimate]
     }
 
 
@@ -141,14 +141,14 @@ def read_targets(given: Iterable[str] | str | None) -> list[Target]:
 def _read_target(whole: str) -> Target:
     text, players = (at[1], int(at[2])) if (at := _AT.fullmatch(whole)) else (whole, 0)
     text = text.replace("≤", "<=").replace("≥", ">=")
-    if found := _BETWEEN.fullmatch(text):
-        target = Target(found[3], _number(found[1]), _number(found[5]), (found[2] == "<", found[4] == "<"))
-    elif found := _RANGE.fullmatch(text):
-        target = Target(found[1], _number(found[2]), _number(found[3]))
-    elif (found := _ONE_SIDE.fullmatch(text)) and found[2].startswith("<"):
-        target = Target(found[1], most=_number(found[3]), strict=(False, found[2] == "<"))
-    elif found:
-        target = Target(found[1], least=_number(found[3]), strict=(found[2] == ">", False))
+    if match := _BETWEEN.fullmatch(text):
+        target = Target(match[3], _number(match[1]), _number(match[5]), (match[2] == "<", match[4] == "<"))
+    elif match := _RANGE.fullmatch(text):
+        target = Target(match[1], _number(match[2]), _number(match[3]))
+    elif (match := _ONE_SIDE.fullmatch(text)) and match[2].startswith("<"):
+        target = Target(match[1], most=_number(match[3]), strict=(False, match[2] == "<"))
+    elif match:
+        target = Target(match[1], least=_number(match[3]), strict=(match[2] == ">", False))
     elif _EXACTLY.fullmatch(text):
         raise BadInput(
             f"--target {whole!r} asks for an exact value, which no number of games can show. Write {FORMS}."
@@ -182,8 +182,8 @@ def _refuse_card(table: str, rest: str, cards: Collection[str]) -> None:
     prefix = f"{names.fold(table)}."
     own = [name.partition(".")[2] for name in cards if names.fold(name).startswith(prefix)]
     labels = dict.fromkeys(_CARD_METRIC.sub("", name) for name in own)
-    if labels and (found := _CARD_METRIC.search(rest)):
-        names.match(rest[: found.start()], labels, f"{table} has no card")
+    if labels and (match := _CARD_METRIC.search(rest)):
+        names.match(rest[: match.start()], labels, f"{table} has no card")
 
 
 def settle_goals(
@@ -194,7 +194,7 @@ def settle_goals(
     game: str,
 ) -> Goals:
     """Spell out patterns and player counts, given the metrics that are `known` at each count."""
-    every = list(dict.fromkeys(name for each in known.values() for name in each))
+    every = list(dict.fromkeys(name for own in known.values() for name in own))
 
     def metrics(pattern: str, players: int) -> list[str]:
         exact = names.find(pattern, every)

@@ -32,7 +32,7 @@ def _ends(knob: Knob) -> Sequence[object]:
 
 
 def refuse_cards(trials: Trials, knobs: Sequence[Knob], cards: Mapping[str, CardMetric]) -> None:
-    """A card's worth needs a deal that may hold it, and its loss a move that takes it."""
+    """Refuse the worth of a card that is never dealt, and the loss of one that is never offered."""
     for players in trials.goals.counts:
         wanted = {
             name: cards[name] for count, name in trials.goals.needed if count == players and name in cards
@@ -68,9 +68,9 @@ def _measured(trials: Trials, experiment: Experiment, cards: Mapping[str, CardMe
 
 
 def refuse_unseen(trials: Trials, knobs: Sequence[Knob], first_games: int, most_games: int) -> None:
-    """Any other metric may be a share of something that never happens, such as the games with a leader."""
+    """Refuse a metric that is a share of something that never happens, such as games with a leader."""
     left, games = trials.goals.needed, max(first_games, min(PROBE_GAMES, most_games))
-    for changes, count in [({}, first_games), *((each, games) for each in extremes(knobs))]:
+    for changes, count in [({}, first_games), *((extreme, games) for extreme in extremes(knobs))]:
         (readings,) = trials.measure([changes], count)
         if isinstance(readings, str):
             continue

@@ -24,7 +24,7 @@ class Outcome:
         self.race, self.goals, self.method, self.confirming = race, race.goals, method, confirming
         self.search_games, self.confirming_games = search_games, trials.games - search_games
         self.confirmed = confirmed = confirming.runs if confirming else {}
-        self.passed = [each for each in confirmed if self.goals.hold(confirmed[each].readings)]
+        self.passed = [candidate for candidate in confirmed if self.goals.hold(confirmed[candidate].readings)]
         self.met = bool(self.passed)
         self.winner = (self.passed or self._nearest() or race.ranked())[0]
         run = confirmed.get(self.winner)
@@ -38,13 +38,17 @@ class Outcome:
         """The finalists that miss by least, or by so little more that luck may be all that parts them."""
         if not self.confirmed:
             return []
-        best = min(self.confirmed, key=lambda each: self.goals.miss(self.readings_of(each)))
+        best = min(self.confirmed, key=lambda candidate: self.goals.miss(self.readings_of(candidate)))
         close = narrowed(self.readings_of(best), 1 / 2)
 
         def is_close(readings: Readings) -> bool:
             return all(close[key].low <= readings[key].value <= close[key].high for key in self.goals.needed)
 
-        return [each for each in self.confirmed if each is best or is_close(self.readings_of(each))]
+        return [
+            candidate
+            for candidate in self.confirmed
+            if candidate is best or is_close(self.readings_of(candidate))
+        ]
 
     @property
     def tightest(self) -> int:
@@ -67,7 +71,7 @@ class Outcome:
         return run.samples[players].games if run else candidate.games
 
     def label(self, candidate: Candidate) -> str:
-        """An objective is about where the best lies, and a target about what has to change."""
+        """A candidate in words: all its values under an objective, and otherwise only what it changes."""
         shown = self.race.space.values(candidate.point) if self.goals.objective else candidate.changes
         return changes_text(shown) or "no change"
 
@@ -95,18 +99,20 @@ class Outcome:
         """Every candidate that was played: the finalists, others that might do, and the rest by merit."""
         ranked = [self.winner, *self.passed, *self.confirmed]
         if self.met and not self.goals.objective:
-            ranked += [*self.race.sure(), *sorted(self.undecided(), key=lambda each: each.miss)]
+            ranked += [*self.race.sure(), *sorted(self.undecided(), key=lambda candidate: candidate.miss)]
         return list(dict.fromkeys([*ranked, *self.race.ranked()]))
 
     def runners_up(self) -> list[Candidate]:
-        """One that only adds changes to a candidate which will do is left out."""
+        """The other candidates, without any that only adds changes to one that passed."""
         good = [] if self.goals.objective else self.passed
-        return [each for each in self.ranked()[1:] if not any(map(each.builds_on, good))]
+        return [candidate for candidate in self.ranked()[1:] if not any(map(candidate.builds_on, good))]
 
     def undecided(self) -> list[Candidate]:
-        """Those simpler than the winner that were neither confirmed nor ruled out, the simplest first."""
-        simpler = [each for each in self.race.candidates.values() if each.cost < self.winner.cost]
-        return sorted(filterfalse(self.is_ruled_out, simpler), key=lambda each: each.cost)
+        """The simpler candidates that were neither confirmed nor ruled out, the simplest first."""
+        simpler = [
+            candidate for candidate in self.race.candidates.values() if candidate.cost < self.winner.cost
+        ]
+        return sorted(filterfalse(self.is_ruled_out, simpler), key=lambda candidate: candidate.cost)
 
     def is_ruled_out(self, candidate: Candidate) -> bool:
         return self.goals.fail(self.readings_of(candidate))

@@ -1,4 +1,4 @@
-"""Sharing games out among candidates. All play the same seeds, and only the hopeful play on.
+"""Sharing games out among candidates by successive halving. All play the same seeds, and the best play on.
 
 Every step waits for a whole batch, whose size is fixed, so threads and clusters cannot change the search.
 """
@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
 
 from more_itertools import interleave_longest, unique_everseen
 
@@ -20,7 +19,7 @@ from sim.text.values import Value
 RUNGS = ((64, 1), (16, 1), (4, 4), (1, 16))
 FEWEST_GAMES, FEWEST_PLACES = 100, 4
 SCREENS = 2  # Every candidate may have the first two rungs.
-ENOUGH = 3  # Sure candidates, after which no less simple one is of interest.
+ENOUGH = 3  # Once this many candidates surely meet the targets, no less simple one is of interest.
 MOST_FINALISTS = 5
 SEARCH_ALPHA = 0.005  # Stricter than any confirming interval, since many candidates get a chance to be lucky.
 
@@ -44,7 +43,7 @@ class Candidate:
     loss: Estimate = field(default=Estimate(math.inf))
 
     @property
-    def merit(self) -> tuple[Any, ...]:
+    def merit(self) -> tuple[int, float, tuple[int, float, Point]]:
         """The order of the candidates as things stand."""
         return (0, self.loss.value, self.cost) if self.promising else (1, self.miss, self.cost)
 
@@ -70,57 +69,63 @@ class Race:
         fresh = [point for point in dict.fromkeys(points) if not self.knows(point)][: self.places[0]]
         batch = [Candidate(point, self.space.changes(point), self.space.cost(point)) for point in fresh]
         self._promote(batch, 0)
-        self._promote([each for each in batch if each.rung == 0 and self.is_open(each)], 1)
+        self._promote(
+            [candidate for candidate in batch if candidate.rung == 0 and self.is_open(candidate)], 1
+        )
 
     def settle(self, part: float) -> None:
         """Give the most deserving the later rungs, up to this `part` of the places that are left."""
         for rung in range(SCREENS, len(RUNGS)):
-            waiting = [each for each in self._undecided() if each.rung == rung - 1]
+            waiting = [candidate for candidate in self._undecided() if candidate.rung == rung - 1]
             self._promote(self._deserving(waiting)[: math.ceil(part * self.places[rung])], rung)
 
     def refine_misses(self) -> None:
         """With nothing in sight that meets the targets, find out which comes nearest."""
         for rung in range(1, len(RUNGS)):
             nearest = [
-                each for each in self.ranked()[: FEWEST_PLACES * (len(RUNGS) - rung)] if each.rung == rung - 1
+                candidate
+                for candidate in self.ranked()[: FEWEST_PLACES * (len(RUNGS) - rung)]
+                if candidate.rung == rung - 1
             ]
             self._promote(nearest[: self.places[rung]], rung)
 
     def ranked(self) -> list[Candidate]:
-        return sorted(self.candidates.values(), key=lambda each: each.merit)
+        return sorted(self.candidates.values(), key=lambda candidate: candidate.merit)
 
     def sure(self) -> list[Candidate]:
-        """The best first. One that only adds changes to another is no news, unless more can be better."""
-        found: list[Candidate] = []
-        for each in self.ranked():
-            if each.sure and (self.goals.objective or not any(map(each.builds_on, found))):
-                found.append(each)
-        return found
+        """The sure candidates, best first. Without an objective, one that adds to another is left out."""
+        chosen: list[Candidate] = []
+        for candidate in self.ranked():
+            if candidate.sure and (self.goals.objective or not any(map(candidate.builds_on, chosen))):
+                chosen.append(candidate)
+        return chosen
 
     def is_open(self, candidate: Candidate) -> bool:
         """Whether more games could change what is thought of it."""
         if candidate.failed or not self.goals.objective:
             return not (candidate.failed or candidate.sure)
-        bar = min((each.loss.high for each in self.candidates.values() if each.sure), default=math.inf)
+        bar = min((other.loss.high for other in self.candidates.values() if other.sure), default=math.inf)
         return not candidate.loss.low > bar
 
     def finalists(self) -> list[Candidate]:
-        """Those to confirm, in order of preference. It is settled before any of their fresh games is seen."""
+        """The candidates to confirm, in an order of preference that no fresh game has influenced."""
         sure = self.sure()
-        ranked = sorted(self.ranked(), key=lambda each: -each.rung)
-        hopeful = [each for each in ranked if each.plausible and not self._needless(each, sure)]
+        ranked = sorted(self.ranked(), key=lambda candidate: -candidate.rung)
+        hopeful = [
+            candidate for candidate in ranked if candidate.plausible and not self._needless(candidate, sure)
+        ]
         if not hopeful:
             return ranked[:1]
         if self.goals.objective:
             return list(dict.fromkeys([*hopeful[:ENOUGH], *sure[:1]]))
-        known = [each for each in hopeful if each.sure or each.rung == hopeful[0].rung]
+        known = [candidate for candidate in hopeful if candidate.sure or candidate.rung == hopeful[0].rung]
         known = _distinct(known)
         # The simplest are often the closest to a bound, so safer ones go with them.
         on_target, likely = (
-            [each for each in known if each.miss <= 0],
-            [each for each in known if each.promising],
+            [candidate for candidate in known if candidate.miss <= 0],
+            [candidate for candidate in known if candidate.promising],
         )
-        safest = min(known, key=lambda each: each.miss)
+        safest = min(known, key=lambda candidate: candidate.miss)
         picks = [
             known[0],
             *on_target[:1],
@@ -130,57 +135,63 @@ class Race:
             *_best_of_each_size(known),
             *likely,
         ]
-        return sorted(list(dict.fromkeys(picks))[:MOST_FINALISTS], key=lambda each: each.cost)
+        return sorted(list(dict.fromkeys(picks))[:MOST_FINALISTS], key=lambda candidate: candidate.cost)
 
     def _needless(self, candidate: Candidate, sure: Sequence[Candidate]) -> bool:
         return not self.goals.objective and any(map(candidate.builds_on, sure))
 
     def _undecided(self) -> list[Candidate]:
         sure = self.sure()
-        undecided = [each for each in self.ranked() if self.is_open(each) and not self._needless(each, sure)]
+        undecided = [
+            candidate
+            for candidate in self.ranked()
+            if self.is_open(candidate) and not self._needless(candidate, sure)
+        ]
         if self.goals.objective or len(sure) < ENOUGH:
             return undecided
-        return [each for each in undecided if each.cost < sure[ENOUGH - 1].cost]
+        return [candidate for candidate in undecided if candidate.cost < sure[ENOUGH - 1].cost]
 
     def _deserving(self, waiting: Sequence[Candidate]) -> list[Candidate]:
         """Early estimates are rough, so the likeliest take turns with the simplest and the safest."""
         if self.goals.objective:
-            orders = [waiting, sorted(waiting, key=lambda each: each.loss.value)]
+            orders = [waiting, sorted(waiting, key=lambda candidate: candidate.loss.value)]
         else:
             orders = [
-                [each for each in waiting if each.promising],
-                sorted(waiting, key=lambda each: (each.miss > 0, each.cost)),
-                sorted(waiting, key=lambda each: (len(each.changes), each.miss)),
+                [candidate for candidate in waiting if candidate.promising],
+                sorted(waiting, key=lambda candidate: (candidate.miss > 0, candidate.cost)),
+                sorted(waiting, key=lambda candidate: (len(candidate.changes), candidate.miss)),
                 _best_of_each_size(waiting),
             ]
         turns = list(unique_everseen(interleave_longest(*orders)))
         distinct = set(_distinct(waiting))
-        return sorted(turns, key=lambda each: each not in distinct)
+        return sorted(turns, key=lambda candidate: candidate not in distinct)
 
     def _promote(self, batch: Sequence[Candidate], rung: int) -> None:
         games = self.games[rung]
-        measured = self._measure([each.changes for each in batch], games) if batch else []
-        for each, readings in zip(batch, measured, strict=True):
+        measured = self._measure([candidate.changes for candidate in batch], games) if batch else []
+        for candidate, readings in zip(batch, measured, strict=True):
             if isinstance(readings, str):
-                self.refused[each.point] = readings
+                self.refused[candidate.point] = readings
                 continue
             self.places[rung] -= 1
-            self.candidates[each.point] = each
-            each.rung, each.games, each.readings = rung, games, readings
-            each.sure, each.failed = self.goals.hold(readings), self.goals.fail(readings)
-            each.miss, each.loss = self.goals.miss(readings), self.goals.loss(readings)
-            each.promising = self.goals.hold(narrowed(readings, math.sqrt(games / self.games[-1])))
-            each.plausible = not (each.failed or self.goals.fail(narrowed(readings, 1 / 2)))
+            self.candidates[candidate.point] = candidate
+            candidate.rung, candidate.games, candidate.readings = rung, games, readings
+            candidate.sure, candidate.failed = self.goals.hold(readings), self.goals.fail(readings)
+            candidate.miss, candidate.loss = self.goals.miss(readings), self.goals.loss(readings)
+            candidate.promising = self.goals.hold(narrowed(readings, math.sqrt(games / self.games[-1])))
+            candidate.plausible = not (candidate.failed or self.goals.fail(narrowed(readings, 1 / 2)))
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The simplest first. One that played just as a simpler one did has added a change that does nothing."""
-    simplest = sorted(candidates, key=lambda each: each.cost)
-    return list(unique_everseen(simplest, key=lambda each: (each.games, *each.readings.values())))
+    simplest = sorted(candidates, key=lambda candidate: candidate.cost)
+    return list(
+        unique_everseen(simplest, key=lambda candidate: (candidate.games, *candidate.readings.values()))
+    )
 
 
 def _best_of_each_size(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The safest with one change, with two, and so on; then the next safest of each."""
-    ranked = sorted(candidates, key=lambda each: (len(each.changes), each.miss))
-    sizes = (list(same) for _, same in groupby(ranked, key=lambda each: len(each.changes)))
+    ranked = sorted(candidates, key=lambda candidate: (len(candidate.changes), candidate.miss))
+    sizes = (list(same) for _, same in groupby(ranked, key=lambda candidate: len(candidate.changes)))
     return list(interleave_longest(*sizes))

@@ -13,7 +13,7 @@ from sim.studies.balance.race import ENOUGH, Candidate, Race
 from sim.studies.balance.space import Knob, Point
 
 BATCH = 16
-SIMPLEST, NEIGHBOURS = 5 / 16, 5 / 16  # The parts of --trials for each, in a space too large to try whole.
+SIMPLEST, NEIGHBOURS = 5 / 16, 5 / 16  # Their shares of --trials, in a space too large to try whole.
 PATIENCE = 4  # Points looked at for each trial. Forbidden ones and repeats use up no trial, but must end.
 MISSED, FORBIDDEN = 1e3, 1e4  # Scores beyond that of any candidate which is on target.
 
@@ -35,7 +35,7 @@ def search(race: Race, seed: int) -> str:
             _neighbours(race)
     race.settle(1 / 2)
     race.settle(1)
-    if all(each.miss > 0 for each in race.candidates.values()):
+    if all(candidate.miss > 0 for candidate in race.candidates.values()):
         race.refine_misses()
     return method
 
@@ -52,10 +52,10 @@ def _simplest(race: Race, spare: int) -> None:
 def _few_changes(race: Race) -> None:
     """Optuna tends to change everything at once. So try each knob alone, and the most helpful together."""
     race.enter(islice(filterfalse(race.knows, race.space.far_singles()), race.trials // 16))
-    singles = (each for each in race.ranked() if len(each.changes) == 1)
-    helpful = list(islice(unique_everseen(singles, key=lambda each: tuple(each.changes)), 4))
+    singles = (candidate for candidate in race.ranked() if len(candidate.changes) == 1)
+    helpful = list(islice(unique_everseen(singles, key=lambda candidate: tuple(candidate.changes)), 4))
     groups = (group for size in (2, 3, 4) for group in combinations(helpful, size))
-    joined = (race.space.joined([each.point for each in group]) for group in groups)
+    joined = (race.space.joined([candidate.point for candidate in group]) for group in groups)
     race.enter(islice(filterfalse(race.knows, joined), race.trials // 16))
 
 
@@ -64,9 +64,13 @@ def _neighbours(race: Race) -> None:
     while race.places[0] and race.candidates:
         leader, *others = race.ranked()
         simplify = leader.promising and not race.goals.objective
-        fewer = (each for each in others if simplify and 0 < len(each.changes) < len(leader.changes))
-        centres = [leader, *unique_everseen(fewer, key=lambda each: len(each.changes))]
-        near = interleave_longest(*(_untried(race, each, leader if simplify else None) for each in centres))
+        fewer = (
+            candidate for candidate in others if simplify and 0 < len(candidate.changes) < len(leader.changes)
+        )
+        centres = [leader, *unique_everseen(fewer, key=lambda candidate: len(candidate.changes))]
+        near = interleave_longest(
+            *(_untried(race, centre, leader if simplify else None) for centre in centres)
+        )
         if not (batch := list(islice(unique_everseen(near), BATCH // 2))):
             break
         race.enter(batch)

@@ -25,7 +25,7 @@ class Knob:
     name: str
     values: tuple[Value, ...]
     current: Value
-    span: float  # Of the numbers that were given. Words have none.
+    span: float  # The range of the numbers that were given. It is 0 for words.
     text: str
 
     @cached_property

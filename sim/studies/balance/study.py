@@ -23,7 +23,7 @@ from sim.studies.balance.search import search
 from sim.studies.balance.space import Knob, Space, read_knobs
 from sim.studies.balance.tables import facts_of, rows_of, tables_of
 from sim.studies.balance.text import findings, method
-from sim.studies.balance.trials import Budgeted, Trials, card_metrics
+from sim.studies.balance.trials import BudgetWatcher, Trials, card_metrics
 from sim.studies.shared.examples import Example, typical
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
 from sim.studies.shared.settings import DEFAULT_GAME, BalanceKeywords, Pairs, texts_of
@@ -64,10 +64,10 @@ def balance(
     most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
     baselines = [planner.plan({"players": count}) for count in counts or [planner.game.usual]]
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
-    asked = [each.metric for each in (*wanted, objective) if each]
+    asked = [goal.metric for goal in (*wanted, objective) if goal]
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
     cards = {} if swaps_tables else card_metrics(baselines[0], asked, planner.settings.watcher)
-    known = {each.players: [*metrics_of(tally_columns(each)), *cards] for each in baselines}
+    known = {baseline.players: [*metrics_of(tally_columns(baseline)), *cards] for baseline in baselines}
     goals = settle_goals(wanted, objective, known, cards.keys(), planner.game.reference)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
     metrics = [*all_metrics(baselines), *(cards[name].metric for name in aims if name in cards)]
@@ -94,7 +94,7 @@ def balance(
             assumptions=method(outcome),
             cited=[outcome.rerun()],
             examples=_examples(outcome),
-            ok=outcome.met and all(each.level == "fine" for each in written),
+            ok=outcome.met and all(finding.level == "fine" for finding in written),
             described=[*outcome.experiments.values()],
         )
 
@@ -103,7 +103,7 @@ def _find(playing: Trials, race: Race) -> Outcome:
     session, method = playing.study.session, "interrupted"
     jobs = sum(len(job.experiments) for job in playing.jobs({}))
     confirming = (1 + MOST_FINALISTS + OVERTIME_GAMES * has_overtime(playing)) * race.games[-1]
-    session.watcher = watcher = Budgeted(session.watcher, playing, jobs * (race.budget + confirming))
+    session.watcher = watcher = BudgetWatcher(session.watcher, playing, jobs * (race.budget + confirming))
     tried = "" if race.trials == race.space.size else f"up to {race.trials:,} of "
     watcher.note(
         f"Searching {tried}{counted(race.space.size, 'candidate')}, in at most {jobs * race.budget:,} games."

@@ -43,8 +43,8 @@ def facts_of(outcome: Outcome, study: Study) -> BalanceFacts:
         adopt=outcome.adopt(),
         targets=list(_targets(outcome)),
         runners_up=[
-            RunnerUp(dict(each.changes), outcome.status(each))
-            for each in outcome.runners_up()[:MOST_RUNNERS_UP]
+            RunnerUp(dict(candidate.changes), outcome.status(candidate))
+            for candidate in outcome.runners_up()[:MOST_RUNNERS_UP]
         ],
         search=Searched(outcome.method, race.space.size, len(race.candidates), outcome.search_games),
         confirming=Confirmation(seed, len(outcome.confirmed), outcome.confirming_games, outcome.tightest),
@@ -58,15 +58,15 @@ def _estimates_at(outcome: Outcome, players: int) -> dict[str, Estimate]:
 
 
 def rows_of(outcome: Outcome, study: Study) -> pd.DataFrame:
-    """As a sweep's, for the winner's confirming run. They carry its seed, so that `run` gives them too."""
-    found, best = [], outcome.race.space.values(outcome.winner.point)
+    """The rows of the winner's confirming run. They carry its seed, so that `run` gives them too."""
+    rows, best = [], outcome.race.space.values(outcome.winner.point)
     for players, experiment in outcome.experiments.items():
         run = replace(
             study.facts(experiment, outcome.games_of(outcome.winner, players)), seed=experiment.seed
         )
         columns = leading(run, settled(experiment, study.settings.rules or {}) | best)
-        found += tidy(columns, _estimates_at(outcome, players), study.chosen)
-    return pd.DataFrame(found, columns=[*columns, "metric", *ESTIMATE])
+        rows += tidy(columns, _estimates_at(outcome, players), study.chosen)
+    return pd.DataFrame(rows, columns=[*columns, "metric", *ESTIMATE])
 
 
 def tables_of(outcome: Outcome, study: Study) -> dict[str, pd.DataFrame]:
@@ -152,17 +152,19 @@ def _candidate_lines(outcome: Outcome, metrics: Mapping[str, Metric]) -> pd.Data
         }
         if len(told) <= MOST_COLUMNS or not goals.targets:
             return told
-        worst = max(goals.targets, key=lambda each: each.miss(readings[each.players, each.metric].value))
+        worst = max(
+            goals.targets, key=lambda target: target.miss(readings[target.players, target.metric].value)
+        )
         name = title(worst.players, worst.metric)
         aimed = list(told)[: len(goals.counts)] if goals.objective else []
-        return {each: told[each] for each in aimed} | {"worst target": f"{name}: {told[name]}"}
+        return {heading: told[heading] for heading in aimed} | {"worst target": f"{name}: {told[name]}"}
 
     return pd.DataFrame(
         {
-            "candidate": outcome.label(each),
-            **figures(each),
-            "games": f"{outcome.games_of(each, outcome.tightest):,}",
+            "candidate": outcome.label(candidate),
+            **figures(candidate),
+            "games": f"{outcome.games_of(candidate, outcome.tightest):,}",
         }
-        | {"status": outcome.status(each)}
-        for each in [outcome.winner, *outcome.runners_up()[:MOST_RUNNERS_UP]]
+        | {"status": outcome.status(candidate)}
+        for candidate in [outcome.winner, *outcome.runners_up()[:MOST_RUNNERS_UP]]
     )

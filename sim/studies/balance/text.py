@@ -15,7 +15,7 @@ from sim.studies.balance.race import SEARCH_ALPHA, Candidate
 from sim.studies.compare.text import movements, stuck
 from sim.studies.shared.text import RARE, not_judged
 
-MOST_FIGURES = 3  # In one sentence.
+MOST_FIGURES = 3  # One sentence quotes at most this many figures.
 METHODS = {
     "grid": "went through the grid",
     "simplest first": "took the simplest changes first",
@@ -39,7 +39,7 @@ def findings(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Findin
         example = changes_text(outcome.race.space.changes(point))
         text = f"The rules forbid {counted(len(refused), 'candidate')}, such as {example}: {reason}"
         yield Finding(text, "fine", "refused")
-    for target in dict.fromkeys(replace(each, players=0) for each in outcome.goals.targets):
+    for target in dict.fromkeys(replace(target, players=0) for target in outcome.goals.targets):
         if metrics[target.metric].unit == "share" and any(1 < abs(bound) <= 100 for bound in target.bounds):
             text = (
                 f"{target.metric} is a share, at most 1, so {target} may be a slip. Write 2% as 0.02 or 2%."
@@ -84,8 +84,8 @@ def _miss(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Finding]:
         return target.players, target.metric
 
     goals, readings = outcome.goals, outcome.readings
-    unmet = [each for each in goals.targets if not each.holds(readings[reading(each)])]
-    unmet.sort(key=lambda each: -each.miss(readings[reading(each)].value))
+    unmet = [target for target in goals.targets if not target.holds(readings[reading(target)])]
+    unmet.sort(key=lambda target: -target.miss(readings[reading(target)].value))
     if not unmet:
         yield not_judged(f"These games gave no figure to {goals.objective} by.", "targets", "warning")
         return
@@ -164,22 +164,26 @@ def _ties(outcome: Outcome) -> Iterator[Finding]:
         return theirs.high < ours.low if objective.maximize else theirs.low > ours.high
 
     counts = outcome.goals.counts
-    if ties := [each for each in outcome.passed[1:] if not all(is_worse(each, count) for count in counts)]:
+    if ties := [
+        candidate
+        for candidate in outcome.passed[1:]
+        if not all(is_worse(candidate, count) for count in counts)
+    ]:
         yield Finding(
             f"As good, for all these games show: {'; '.join(map(outcome.label, ties))}.", "fine", "candidates"
         )
 
 
 def _moves(outcome: Outcome) -> Iterator[Finding]:
-    """As `compare` tells them. A change was asked for, so only more games left unfinished is a warning."""
+    """What else moves, as `compare` words it. Only a rise in unfinished games is a warning here."""
     run, several = outcome.confirmed[outcome.winner], len(outcome.goals.counts) > 1
     for place, (players, effect) in enumerate(run.effects.items()):
         chart = f"moves{place + 1}" if place else "moves"
         change = "this change" + (f" and {counted(players, 'player')}" if several else "")
         told = list(movements(effect, change, Thresholds()))
-        for each in told[:1] if several else told:
-            topic = f"{chart}-counts" if each.topic == "counts" else chart
-            yield replace(each, level="fine", topic=topic)
+        for movement in told[:1] if several else told:
+            topic = f"{chart}-counts" if movement.topic == "counts" else chart
+            yield replace(movement, level="fine", topic=topic)
         experiment = outcome.experiments[players]
         findings = stuck(effect, change, experiment.max_turns, experiment)
         for ending, finding in zip(effect.unfinished(), findings, strict=True):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
 
 from sim.engine.experiment import Experiment
 from sim.engine.rules import card_names, names_by_value
@@ -41,9 +40,9 @@ class CardMetric:
 
 
 def card_metrics(experiment: Experiment, asked: Collection[str], watcher: Watcher) -> dict[str, CardMetric]:
-    found, meant = {}, [names.fold(each.partition(".")[0]) for each in asked]
+    cards, meant = {}, [names.fold(pattern.partition(".")[0]) for pattern in asked]
     tables = [
-        each for each in experiment.tables if any(fnmatchcase(names.fold(each), start) for start in meant)
+        table for table in experiment.tables if any(fnmatchcase(names.fold(table), start) for start in meant)
     ]
     taken = acquisitions(experiment, tables, watcher)
     for table in experiment.tables:
@@ -53,25 +52,27 @@ def card_metrics(experiment: Experiment, asked: Collection[str], watcher: Watche
         labels = card_names(option, rows)
         # A card is also known by its values, but a pattern must not find it twice.
         for row, label in enumerate(names_by_value(option, rows)):
-            if any(names.fold(each).startswith(names.fold(f"{table}.{label}.")) for each in asked):
+            if any(names.fold(pattern).startswith(names.fold(f"{table}.{label}.")) for pattern in asked):
                 labels[row] = label
         for row, label in enumerate(labels):
-            for each in measures:
-                name, words = f"{table}.{label}.{each.name}", f"{label}'s {OWNED[each]}"
-                metric = Metric(name, words, each.unit, each.kind, words, of=label)
-                found[name] = CardMetric(table, row, each, metric, taken[table] if each in losses else None)
-    return found
+            for measure in measures:
+                name, words = f"{table}.{label}.{measure.name}", f"{label}'s {OWNED[measure]}"
+                metric = Metric(name, words, measure.unit, measure.kind, words, of=label)
+                cards[name] = CardMetric(
+                    table, row, measure, metric, taken[table] if measure in losses else None
+                )
+    return cards
 
 
 class Trials:
     def __init__(self, study: Study, goals: Goals, cards: Mapping[str, CardMetric]) -> None:
         self.study, self.goals, self._cards = study, goals, cards
-        self._planned: dict[tuple[Any, ...], dict[int, Experiment] | str] = {}
+        self._planned: dict[tuple[object, ...], dict[int, Experiment] | str] = {}
         self._games: dict[str, int] = {}  # So far, by job.
 
     @property
     def games(self) -> int:
-        """All that have been played, or are being played now."""
+        """The games that have been played, or are being played now."""
         return sum(self._games.values())
 
     def plan(self, changes: Changes) -> dict[int, Experiment] | str:
@@ -91,10 +92,12 @@ class Trials:
         planned = self.plan(changes)
         assert not isinstance(planned, str)
         for_bans = any(card.taking for players in planned for card in self._cards_at(players).values())
-        return {players: self.study.seeded(each, seed, for_bans) for players, each in planned.items()}
+        return {
+            players: self.study.seeded(experiment, seed, for_bans) for players, experiment in planned.items()
+        }
 
     def jobs(self, changes: Changes) -> list[Job]:
-        """Those that the search needs to judge one candidate."""
+        """The jobs that the search needs to judge one candidate."""
         if isinstance(self.plan(changes), str):
             return []
         experiments = self.experiments(changes, self.study.session.seed)
@@ -115,12 +118,12 @@ class Trials:
 
     def measure(self, batch: Sequence[Changes], games: int) -> list[Readings | str]:
         jobs = [self.jobs(changes) for changes in batch]
-        totals = self.play([job for each in jobs for job in each], games)
+        totals = self.play([job for own in jobs for job in own], games)
         measured: list[Readings | str] = []
         for changes, own in zip(batch, jobs, strict=True):
-            found = dict(pair for job in own for pair in self.read(job, totals[job.key], SEARCH_ALPHA))
+            readings = dict(pair for job in own for pair in self.read(job, totals[job.key], SEARCH_ALPHA))
             measured.append(
-                {key: found[key] for key in self.goals.needed} if own else str(self.plan(changes))
+                {key: readings[key] for key in self.goals.needed} if own else str(self.plan(changes))
             )
         return measured
 
@@ -158,11 +161,11 @@ class Trials:
         elif job.statistics:
             cards, mine = CardEstimates(job, total), self._cards_at(players).items()
             own = {name: card for name, card in mine if card.table == cards.table and not card.taking}
-            found = {
+            by_measure = {
                 measure: cards.estimates(measure, alpha)
-                for measure in {each.measure for each in own.values()}
+                for measure in {card.measure for card in own.values()}
             }
-            yield from (((players, name), found[each.measure][each.row]) for name, each in own.items())
+            yield from (((players, name), by_measure[card.measure][card.row]) for name, card in own.items())
         else:
             for experiment, tally in zip(job.experiments, total.tallies, strict=True):
                 estimates = sample_of(experiment, tally).fair_estimates(alpha)
@@ -172,7 +175,7 @@ class Trials:
         return ((name, estimate) for (_, name), estimate in self.read(job, total, ALPHA))
 
 
-class Budgeted(Watcher):
+class BudgetWatcher(Watcher):
     """A watcher for a study that plays in many batches: one bar runs through the whole budget."""
 
     def __init__(self, watcher: Watcher, trials: Trials, budget: int) -> None:

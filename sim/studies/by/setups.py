@@ -2,8 +2,9 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.labels import text_of
 from sim.observers import setups as columns
 from sim.observers.standard import tally_columns
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Estimates
 from sim.results.metrics import UNFINISHED, Metric, metrics_of
 from sim.results.tally import ENDINGS, WIN
 from sim.runner.total import Sums
@@ -51,18 +52,18 @@ class RatioMetric:
 def ratios_of(experiment: Experiment, with_condition: bool) -> list[RatioMetric]:
     """Fairness is judged among the games that somebody won, so that the others cannot sway it."""
     usual, seats, game = metrics_of(tally_columns(experiment)), experiment.players, experiment.game
-    contested, found = seats > 1 and not game.cooperative, []
+    contested, ratios = seats > 1 and not game.cooperative, []
     for seat in range(seats if contested else 0):
-        found.append(RatioMetric(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))
+        ratios.append(RatioMetric(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))
         share = _of_won_games(f"seat{seat + 1}", f"seat {seat + 1}")
-        found.append(RatioMetric(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats))
+        ratios.append(RatioMetric(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats))
     for place, role in enumerate(game.roles if contested else ()):
         wins = columns.FIRST_SEAT + seats + 2 * place
-        found.append(RatioMetric(_of_won_games(f"role.{role}", role), wins, wins + 1, "fairness"))
-    found.append(RatioMetric(usual["turns.mean"], columns.TURNS, aspect="length"))
+        ratios.append(RatioMetric(_of_won_games(f"role.{role}", role), wins, wins + 1, "fairness"))
+    ratios.append(RatioMetric(usual["turns.mean"], columns.TURNS, aspect="length"))
     for place, ending in enumerate(ENDINGS):
         judged, best = ending != ("win" if contested else "loss"), None if ending == "win" else 0.0
-        found.append(
+        ratios.append(
             RatioMetric(
                 usual[f"end.{ending}"],
                 columns.FIRST_ENDING + place,
@@ -71,7 +72,7 @@ def ratios_of(experiment: Experiment, with_condition: bool) -> list[RatioMetric]
                 best,
             )
         )
-    return [*found, RatioMetric(MATCHED, columns.MATCHED, aspect="matched")] if with_condition else found
+    return [*ratios, RatioMetric(MATCHED, columns.MATCHED, aspect="matched")] if with_condition else ratios
 
 
 def _of_won_games(name: str, who: str) -> Metric:
@@ -91,7 +92,7 @@ class SetupEffect:
     size: Estimate  # In multiples of the least that stands out, and 0 if it is the other set-ups that do.
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Literal["stands out", "unsure", "fine"]:
         return "stands out" if self.size.low > 1 else "fine" if self.size.high <= 1 else "unsure"
 
     @property
@@ -104,24 +105,25 @@ class SetupEffect:
 class Setup:
     name: str
     games: int
-    estimates: Mapping[str, Estimate]  # With plain 95% intervals.
-    effects: Sequence[
-        SetupEffect
-    ]  # The largest of each aspect, the largest first. None if every game has it.
+    estimates: Estimates  # With plain 95% intervals.
+    # The largest of each aspect, the largest first. None if every game has it.
+    effects: Sequence[SetupEffect]
 
     @property
     def verdict(self) -> str:
-        verdicts = [each.verdict for each in self.effects]
-        return next((each for each in ("stands out", "unsure", "fine") if each in verdicts), "in every game")
+        verdicts = [effect.verdict for effect in self.effects]
+        return next(
+            (verdict for verdict in ("stands out", "unsure", "fine") if verdict in verdicts), "in every game"
+        )
 
 
 def setups_of(played: Sums, ratios: Sequence[RatioMetric], repeats: int) -> list[Setup]:
-    """Ranked by their largest effects."""
+    """Every set-up, ranked by its largest effect."""
     varied = [sums for sums in played.named.values() if sums[:, columns.GAMES].sum() < played.games]
     judged = [ratio for ratio in ratios if ratio.aspect]
     alpha = ALPHA / max(1, len(varied) * len(judged))
     typical = {ratio: _median([ratio.read(sums, repeats) for sums in varied]) for ratio in judged}
-    found = []
+    setups = []
     for name, sums in played.named.items():
         games, rest = int(sums[:, columns.GAMES].sum()), played["every"] - sums
         estimates = {SHARE.name: intervals.wilson(games / played.games, played.games / repeats)}
@@ -135,19 +137,19 @@ def setups_of(played: Sums, ratios: Sequence[RatioMetric], repeats: int) -> list
             every = (
                 _effect(ratio, sums, rest, repeats, alpha, typical[ratio], len(varied)) for ratio in judged
             )
-            for each in sorted((each for each in every if each.change.known), key=_worst_first):
-                effects.setdefault(each.ratio.aspect, each)
-        found.append(Setup(text_of(name), games, estimates, list(effects.values())))
-    return sorted(found, key=lambda each: _worst_first(each.effects[0]) if each.effects else (math.inf,))
+            for effect in sorted((effect for effect in every if effect.change.known), key=_worst_first):
+                effects.setdefault(effect.ratio.aspect, effect)
+        setups.append(Setup(text_of(name), games, estimates, list(effects.values())))
+    return sorted(setups, key=lambda setup: _worst_first(setup.effects[0]) if setup.effects else (math.inf,))
 
 
 def _worst_first(effect: SetupEffect) -> tuple[float, ...]:
     """Of two seats, one gains what the other loses, and the one that gains is named."""
-    return effect.verdict != "stands out", *(round(each, 9) for each in effect.rank), -effect.change.value
+    return effect.verdict != "stands out", *(round(part, 9) for part in effect.rank), -effect.change.value
 
 
 def _median(levels: Sequence[Estimate]) -> float:
-    return statistics.median([each.value for each in levels if each.known] or [math.nan])
+    return statistics.median([level.value for level in levels if level.known] or [math.nan])
 
 
 def _effect(
@@ -179,4 +181,4 @@ def _effect(
 
 
 def each_estimate(setups: Sequence[Setup]) -> Iterator[tuple[str, Estimate]]:
-    return (pair for each in setups for pair in each.estimates.items() if pair[1].known)
+    return (pair for setup in setups for pair in setup.estimates.items() if pair[1].known)

@@ -34,8 +34,8 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: StudyKeywords) -
     by = names.match(str(by), known, f"--by: {planner.game.name} has no split or field", planner.game.see)
     condition, steps = (None, ()) if where is None else read_condition(where, planned)
     ratios, repeats = ratios_of(planned, bool(steps)), planned.seatings if planned.same_deals else 1
-    levels = [each.metric for each in ratios]
-    metrics = [SHARE, *levels, *(each.effect for each in ratios if each.aspect)]
+    levels = [ratio.metric for ratio in ratios]
+    metrics = [SHARE, *levels, *(ratio.effect for ratio in ratios if ratio.aspect)]
 
     def estimates(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
         return each_estimate(setups_of(played.summed, ratios, repeats)) if study.precision else ()
@@ -61,18 +61,20 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: StudyKeywords) -
             **vars(study.facts(experiment, played.games)),
             by=by,
             where=condition,
-            setups=[SetupRecord(each.name, each.games, each.verdict) for each in setups],
+            setups=[SetupRecord(setup.name, setup.games, setup.verdict) for setup in setups],
         )
         leading = tables.leading(facts, experiment.changed) | {"by": by}
         rows = [
             row
-            for each in setups
-            for row in tables.tidy(leading | {"setup": each.name}, each.estimates, study.chosen)
+            for setup in setups
+            for row in tables.tidy(leading | {"setup": setup.name}, setup.estimates, study.chosen)
         ]
         shown = [study.metrics[name] for name in study.chosen if name != SHARE.name]
         if not study.settings.metrics:
             lead = "end.win" if study.game.cooperative else ""
-            shown = [each for each in levels if each.name in (levels[0].name, lead, "turns.mean", "matched")]
+            shown = [
+                metric for metric in levels if metric.name in (levels[0].name, lead, "turns.mean", "matched")
+            ]
         return study.finish(
             facts,
             pd.DataFrame(rows, columns=[*(leading | {"setup": ""}), "metric", *ESTIMATE]),

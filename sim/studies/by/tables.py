@@ -12,22 +12,22 @@ from sim.studies.shared.tables import shortened
 
 
 def effects(setups: Sequence[Setup]) -> pd.DataFrame:
-    """With the intervals that the verdicts used."""
+    """The tables for the charts, with the intervals that the verdicts used."""
     rows = [
-        (setup.name, each.ratio.aspect, each.verdict, each.ratio.effect.name, *each.change)
+        (setup.name, effect.ratio.aspect, effect.verdict, effect.ratio.effect.name, *effect.change)
         for setup in setups
-        for each in setup.effects
+        for effect in setup.effects
     ]
     return pd.DataFrame(rows, columns=["setup", "aspect", "verdict", "metric", *ESTIMATE])
 
 
 def summary(by: str, setups: Sequence[Setup], shown: Sequence[Metric]) -> pd.DataFrame:
     def line(setup: Setup) -> dict[str, str]:
-        odd = ", ".join(each.ratio.aspect for each in setup.effects if each.verdict == "stands out")
+        odd = ", ".join(effect.ratio.aspect for effect in setup.effects if effect.verdict == "stands out")
         figures = {
-            each.name: wording.figure(setup.estimates[each.name], each.unit, each.kind == "effect")
-            for each in shown
-            if each.name in setup.estimates
+            metric.name: wording.figure(setup.estimates[metric.name], metric.unit, metric.kind == "effect")
+            for metric in shown
+            if metric.name in setup.estimates
         }
         return {
             by: setup.name,
@@ -36,4 +36,4 @@ def summary(by: str, setups: Sequence[Setup], shown: Sequence[Metric]) -> pd.Dat
             "verdict": setup.verdict + (f": {odd}" if odd else ""),
         }
 
-    return shortened([line(each) for each in setups], by)
+    return shortened([line(setup) for setup in setups], by)

@@ -20,12 +20,13 @@ ASPECTS = {
 
 def findings(by: str, setups: Sequence[Setup]) -> Iterator[Finding]:
     odd, unsure, fine = (
-        [each for each in setups if each.verdict == verdict] for verdict in ("stands out", "unsure", "fine")
+        [setup for setup in setups if setup.verdict == verdict]
+        for verdict in ("stands out", "unsure", "fine")
     )
     for setup in odd[:MOST_NAMED]:
-        effects = [each for each in setup.effects if each.verdict == "stands out"]
+        effects = [effect for effect in setup.effects if effect.verdict == "stands out"]
         level: Level = (
-            "broken" if any(each.ratio.metric.name in UNFINISHED for each in effects) else "warning"
+            "broken" if any(effect.ratio.metric.name in UNFINISHED for effect in effects) else "warning"
         )
         text = f"Where the set-up gives {setup.name}, {'; '.join(map(told, effects))}."
         yield Finding(text, level, effects[0].ratio.aspect).tested(
@@ -39,10 +40,12 @@ def findings(by: str, setups: Sequence[Setup]) -> Iterator[Finding]:
             f"Too few games to say whether {_some(unsure)} {'stands' if len(unsure) == 1 else 'stand'} out."
         )
         yield Finding(
-            text, "unsure", next(each for each in unsure[0].effects if each.verdict == "unsure").ratio.aspect
+            text,
+            "unsure",
+            next(effect for effect in unsure[0].effects if effect.verdict == "unsure").ratio.aspect,
         ).tested(_size(unsure[0], "unsure"))
     if fine:
-        judged = {each.ratio.aspect for each in fine[0].effects}
+        judged = {effect.ratio.aspect for effect in fine[0].effects}
         aspects = names.listed(words for aspect, words in ASPECTS.items() if aspect in judged)
         text = f"{_some(fine)} {'does' if len(fine) == 1 else 'do'} not stand out in {aspects}."
         yield Finding(text, "fine", fine[0].effects[0].ratio.aspect).tested(_size(fine[0], "fine"))
@@ -66,7 +69,7 @@ def _size(setup: Setup, verdict: str) -> Evidence:
 def told(effect: SetupEffect) -> str:
     metric = effect.ratio.metric
     size = amount(abs(effect.change), metric.unit, [effect.large])
-    level, rest = (beside(each.value, effect.change, metric.unit) for each in (effect.level, effect.rest))
+    level, rest = (beside(side.value, effect.change, metric.unit) for side in (effect.level, effect.rest))
     return (
         f"{metric.subject} is {level} against {rest} otherwise, "
         f"which is {size} {'more' if effect.change.value > 0 else 'less'}"
@@ -74,7 +77,7 @@ def told(effect: SetupEffect) -> str:
 
 
 def method(by: str, setups: Sequence[Setup], players_chose: bool) -> Iterator[str]:
-    if count := sum(bool(each.effects) for each in setups):
+    if count := sum(bool(setup.effects) for setup in setups):
         yield (
             "A set-up stands out if it surely moves a share by "
             f"{LARGE_SHARE * 100:g} points, the unfinished games "
@@ -90,4 +93,4 @@ def method(by: str, setups: Sequence[Setup], players_chose: bool) -> Iterator[st
 
 
 def _some(setups: Sequence[Setup]) -> str:
-    return some([each.name for each in setups], MOST_NAMED)
+    return some([setup.name for setup in setups], MOST_NAMED)

@@ -20,7 +20,7 @@ HEADLINES = {"seat wins", "role wins", "ending", "seat_gap", "stall.games", "tur
 MINOR = {"leader wins", "seat score", "player score", "length", "event games", "event per turn"}
 MINOR |= {"first_player_advantage", "winner_changed"}
 MOST_ROWS = 14
-FEW = 8  # So few metrics were asked for by name, and all are drawn.
+FEW = 8  # If there are at most this many metrics, they were asked for by name, and all are drawn.
 
 
 def section(view: ResultView[CompareFacts]) -> Section:
@@ -109,7 +109,7 @@ def _in_per_cent(view: ResultView, records: list[Change], rows: pd.DataFrame) ->
         for line, change in zip(own.lines, changes, strict=False)
     ]
     columns = pd.DataFrame(
-        [each.times(100) for each in changes], columns=["percent", "percent_low", "percent_high"]
+        [change.times(100) for change in changes], columns=["percent", "percent_low", "percent_high"]
     )
     return Numbers(own.headings, lines, own.exact.join(columns))
 

@@ -43,9 +43,11 @@ def compare_saved(
     runs = [_saved_run(first), _saved_run(second)]
     before, after = (run.experiments[0] for run in runs)
     unlike = [word for name, word in PAIRING.items() if getattr(before, name) != getattr(after, name)]
-    parted = _kept_difference(before, after) if not unlike and all(run.keeps_games for run in runs) else None
-    effect = Effect(_saved_sample(runs[0]), _saved_sample(runs[1]), not unlike, parted)
-    metrics = [*effect.metrics.values(), WINNER_CHANGED] if parted else [*effect.metrics.values()]
+    difference = (
+        _kept_difference(before, after) if not unlike and all(run.keeps_games for run in runs) else None
+    )
+    effect = Effect(_saved_sample(runs[0]), _saved_sample(runs[1]), not unlike, difference)
+    metrics = [*effect.metrics.values(), WINNER_CHANGED] if difference else [*effect.metrics.values()]
     chosen = choose_metrics(settings.metrics, (metric.name for metric in metrics), before.game)
     facts = compared(runs[0].facts, runs[1].facts, {}, thresholds, not unlike)
     rows, shown = tabulate(effect, tables.leading(facts, before.changed), chosen, settings, thresholds)

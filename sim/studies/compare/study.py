@@ -73,8 +73,8 @@ def compare(
         facts = compared(RunFacts(**vars(old)), RunFacts(**vars(new)), wanted, thresholds, paired)
         findings = [*movements(effect, change, thresholds), *stuck(effect, change, after.max_turns, after)]
         examples: list[Example] = []
-        if effect.parted and effect.parted.examples:
-            index = effect.parted.examples[0]
+        if effect.difference and effect.difference.examples:
+            index = effect.difference.examples[0]
             title, cited = "Before and after the change", example_game(before, index, wanted)
             examples = [both_ways(before, after, wanted, index, title)]
             if other is not None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -30,7 +29,7 @@ def compared(
 
 def tabulate(
     effect: Effect,
-    leading: Mapping[str, Any],
+    leading: Mapping[str, object],
     chosen: Sequence[str],
     settings: Settings,
     thresholds: Thresholds,

@@ -1,9 +1,9 @@
 """A comparison in sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from sim.engine.experiment import Experiment
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Estimates
 from sim.results.facts import Thresholds
 from sim.results.finding import Evidence, ExampleGame, Finding
 from sim.results.metrics import Metric
@@ -50,7 +50,7 @@ def judged_changes(effect: Effect) -> dict[str, Estimate]:
 
 
 def topic_of(metric: Metric) -> str:
-    """Shares have one chart, and all else another."""
+    """The chart that shows a metric. Shares have one, and all else another."""
     return "effects" if metric.unit == "share" else "counts"
 
 
@@ -62,11 +62,11 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
         for name in _asked(effect)
         if name not in effect.judged and changes[name].excludes_zero
     ]
-    if players := [each.name for each in others if each.kind == "player wins" and effect.weighs_wins]:
+    if players := [metric.name for metric in others if metric.kind == "player wins" and effect.weighs_wins]:
         name = players[0]
         text = f"Among the players, {effect.movement(name, changes[name], thresholds)}."
         yield Finding(text, "fine", "effects").on("outside", Evidence(name, changes[name], (0.0,)))
-    if others := [each for each in others if each.kind != "player wins"]:
+    if others := [metric for metric in others if metric.kind != "player wins"]:
         topic = "counts" if "counts" in map(topic_of, others) else "effects"
         yield Finding(f"Other things that change: {_side_effects(others)}.", "fine", topic).on(
             "outside",
@@ -78,18 +78,18 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
         )
 
 
-def _verdict(effect: Effect, lead: str, changes: Mapping[str, Estimate], thresholds: Thresholds) -> Finding:
+def _verdict(effect: Effect, lead: str, changes: Estimates, thresholds: Thresholds) -> Finding:
     sized = effect.in_thresholds(changes, thresholds)
-    verdict, telling = effects.verdict_of(sized), effects.telling(sized)
+    verdict, sure_changes = effects.verdict_of(sized), effects.sure_changes(sized)
     moved = effect.one_of_each_kind(
-        [*telling, *(name for name in effects.largest_first(sized) if sized[name].excludes_zero)]
+        [*sure_changes, *(name for name in effects.largest_first(sized) if sized[name].excludes_zero)]
     )
     if effect.identical:
         text = f"{lead}, nothing moves: all {effect.before.games:,} games are the same."
         text += " They are too few to rule a change out." if verdict == "unsure" else ""
     elif moved:
         text = f"{lead}, {effect.movements(moved, changes, thresholds)}."
-        if verdict == "unsure" and telling:
+        if verdict == "unsure" and sure_changes:
             text += " That may be too small to matter."
         elif verdict == "unsure":
             open_ = effect.aspects(effects.undecided(sized))
@@ -101,20 +101,22 @@ def _verdict(effect: Effect, lead: str, changes: Mapping[str, Estimate], thresho
     else:
         text = f"{lead}, no change shows in {effect.aspects()}, but it takes more games to rule one out."
     topic = topic_of(effect.metrics[moved[0]]) if moved else "effects"
-    decisive = [*telling, *effects.undecided(sized), *effects.largest_first(sized)][:1]
+    decisive = [*sure_changes, *effects.undecided(sized), *effects.largest_first(sized)][:1]
     evidence = effect.evidence(dict.fromkeys([*decisive, *moved]), changes, thresholds)
     return Finding(text + effect.unweighed(), effects.LEVELS[verdict], topic).tested(*evidence)
 
 
 def _side_effects(moved: Sequence[Metric]) -> str:
     """Some metrics in a few plain words, however many they are. The table has each one's figures."""
-    told = [words for each in moved if (words := SIDE_EFFECTS.get(each.name) or SIDE_EFFECTS.get(each.kind))]
+    told = [
+        words for metric in moved if (words := SIDE_EFFECTS.get(metric.name) or SIDE_EFFECTS.get(metric.kind))
+    ]
     for kind, what, noun in (
         ("event per game", "the frequency", "events"),
         ("measure", "the mean", "measures"),
     ):
-        if found := [f"“{metric.of}”" for metric in moved if metric.kind == kind]:
-            told.append(f"{what} of {found[0] if len(found) == 1 else f'{len(found)} {noun}'}")
+        if named := [f"“{metric.of}”" for metric in moved if metric.kind == kind]:
+            told.append(f"{what} of {named[0] if len(named) == 1 else f'{len(named)} {noun}'}")
     return names.listed(dict.fromkeys(told), "and")
 
 
@@ -129,9 +131,9 @@ def stuck(effect: Effect, change: str, max_turns: int, after: Experiment | None 
 
 
 def parting(effect: Effect, example: ExampleGame) -> Finding:
-    assert effect.parted
+    assert effect.difference
     share, text = effect.changes()[WINNER_CHANGED.name], "No result differs, though some lengths do."
-    if count := effect.parted.winner_changed:
+    if count := effect.difference.winner_changed:
         games = how_many(count, effect.before.games, share)
         text = f"On the same seeds, {games} end with another result, which shifted dice alone can do."
     return (

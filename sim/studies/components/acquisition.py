@@ -46,22 +46,22 @@ class Acquisition:
         """Each card that was offered, with its row."""
         for row, label in enumerate(labels):
             ban = self.ban(experiment, row)
-            if counts := [each for name, each in counted.named.items() if fits(name, ban)]:
+            if counts := [sums for name, sums in counted.named.items() if fits(name, ban)]:
                 yield row, Pick((label,), ban, np.sum(counts, axis=0), counted)
 
 
 def acquisitions(experiment: Experiment, tables: Iterable[str], watcher: Watcher) -> dict[str, Acquisition]:
-    """Of those tables whose cards are taken."""
+    """How cards are acquired, for each of these tables whose cards are bought or drafted."""
     tables = list(tables)
     if not (tables and (experiment.game.namers or functions_of(experiment).naming)):
         return {}
     seen = frozenset(surveyed(experiment, watcher))
-    found = (Acquisition(table, _ways(experiment, table, seen), seen) for table in tables)
-    return {each.table: each for each in found if each.ways}
+    possible = (Acquisition(table, _ways(experiment, table, seen), seen) for table in tables)
+    return {acquisition.table: acquisition for acquisition in possible if acquisition.ways}
 
 
 def _ways(experiment: Experiment, table: str, seen: frozenset[Name]) -> tuple[tuple[str, str], ...]:
-    """By the questions that the table names, or else by the usual words, or else by all that name a card."""
+    """The moves that acquire a card: by `taken_by`, or else the usual verbs, or else any that name one."""
     cards, declared = set(_cards(experiment, table)), experiment.game.options[table].taken_by
     places = {(name, at) for name in seen for at, part in enumerate(name) if part in cards}
     questions = sorted({name[0] for name, at in places if at})
@@ -71,7 +71,9 @@ def _ways(experiment: Experiment, table: str, seen: frozenset[Name]) -> tuple[tu
                 f"{table} is taken_by {question!r}, which was never asked. "
                 f"{names.suggest(question, questions)}"
             )
-    taking = declared or [each for each in questions if {*names.fold(each).split("_")} & {*TAKING}]
+    taking = declared or [
+        question for question in questions if {*names.fold(question).split("_")} & {*TAKING}
+    ]
     if not taking and table == played_table(experiment.game):
         return ()
     ways = {

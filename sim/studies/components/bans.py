@@ -23,7 +23,7 @@ from sim.studies.shared.study import Study
 
 
 class Bans:
-    """With no table `taken`, it plays nothing and adds nothing."""
+    """The bans on cards that are bought or drafted. If no table's are `taken`, it plays nothing."""
 
     def __init__(
         self,
@@ -44,13 +44,13 @@ class Bans:
                         name = (table, *pick.name) if len(taken) > 1 else pick.name
                         cards[replace(pick, name=name)] = table, labels[table][row]
         self._all = judge(study, experiment, list(cards), threshold)
-        self.judged = {cards[each.pick]: each for each in self._all}  # By table and name.
+        self.judged = {cards[card.pick]: card for card in self._all}  # By table and name.
         self._pairs = find_pairs(study, experiment, self._all, candidates)
         self.interactions = tables.interactions(self._pairs.confirmed)
 
     def estimates(self) -> dict[tuple[str, str], dict[str, Estimate]]:
         pairs = self._pairs.confirmed
-        return {key: tables.estimates_of(each, self._stakes, pairs) for key, each in self.judged.items()}
+        return {key: tables.estimates_of(card, self._stakes, pairs) for key, card in self.judged.items()}
 
     def added_to(self, facts: ComponentsFacts) -> ComponentsFacts:
         if not self._taken:

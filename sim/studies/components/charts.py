@@ -75,7 +75,7 @@ def _worth(view: ResultView[ComponentsFacts], columns: list[str]) -> Iterator[Ch
 
 
 def _played(view: ResultView[ComponentsFacts], columns: list[str]) -> Iterator[Chart]:
-    """By the draw if draws are known, since a card with more copies is played more for that alone."""
+    """Plays per draw, if draws are known, since a card with more copies is played more often anyway."""
     dealt = view.tables["cards"].query("copies > 0")[["table", "component"]].drop_duplicates()
     known = view.rows[view.rows["value"].notna()].merge(dealt)
     for metric, done in USES.items():

@@ -53,16 +53,20 @@ def components(
     planner = Planner(game, settings)
     planned, stakes = planner.plan(), stakes_of(planner.game)
     chosen, taken = _choose_tables(planned, table, planner.settings.watcher)
-    measured = {each: measurable(planned, each) for each in chosen}
-    labels = {each: labels_of(planned, each) for each in chosen}
+    measured = {name: measurable(planned, name) for name in chosen}
+    labels = {name: labels_of(planned, name) for name in chosen}
     metrics = [*stakes, OFFERS, CHOICES, PICK_RATE, TURN] if taken else []
-    metrics += [metric for metric in METRICS if any(metric in each for each in measured.values())]
+    metrics += [metric for metric in METRICS if any(metric in own for own in measured.values())]
 
     def estimates(job: Job, followed: Total) -> Iterator[tuple[str, Estimate]]:
         cards = CardEstimates(job, followed)
         for metric in measured[cards.table]:
             # What is never dealt by chance, or never drawn, will get no estimate from more games.
-            yield from ((metric.name, each) for each in cards.estimates(metric) if not math.isnan(each.value))
+            yield from (
+                (metric.name, estimate)
+                for estimate in cards.estimates(metric)
+                if not math.isnan(estimate.value)
+            )
 
     judging = {"--threshold": None if threshold is None or (least == THRESHOLD and not taken) else least}
     judging |= {"--pairs": None if candidates == USUAL_CANDIDATES else candidates}
@@ -80,7 +84,7 @@ def components(
         experiment = study.seeded(planned, for_bans=bool(taken))
         jobs = [Job.summing(CardCounts(experiment, name)) for name in chosen]
         played = play_beside_bans(study, jobs, estimates, METRICS) if taken else study.play(jobs, estimates)
-        done = [CardEstimates(job, each) for job, each in zip(jobs, played, strict=True) if each]
+        done = [CardEstimates(job, total) for job, total in zip(jobs, played, strict=True) if total]
         most = usual_threshold(planned) if threshold is None else least
         bans = Bans(study, experiment, taken, labels, most, candidates)
         judged = with_bans(judge(done, labels, measured, least), bans.judged)
@@ -98,14 +102,14 @@ def components(
             threshold=least,
             flagged=flagged(judged),
         )
-        found = [*bans.findings(), *findings(judged, done, least, taken)]
+        listed = [*bans.findings(), *findings(judged, done, least, taken)]
         return study.finish(
             bans.added_to(facts),
             pd.DataFrame(rows, columns=["table", "component", "metric", "value", "low", "high"]),
-            found,
+            listed,
             {"cards": chart(judged), **bans.charts(), "summary": summary(judged, stakes[0], study.chosen)},
             assumptions=[*bans.method(), *method(experiment, judged)],
-            judgements=[*judgements_of(experiment, judged, found), *bans.judgements()],
+            judgements=[*judgements_of(experiment, judged, listed), *bans.judgements()],
             more_metrics=bans.interactions.values(),
         )
 
@@ -121,7 +125,7 @@ def _read_threshold(given: float | str | None) -> float:
 def _choose_tables(
     experiment: Experiment, given: str | None, watcher: Watcher
 ) -> tuple[list[str], dict[str, Acquisition]]:
-    """Those that can be followed, and how any of them are taken."""
+    """The tables that can be measured, and how the cards of any of them are acquired."""
     game = experiment.game
     if not (known := tables_of(game)):
         raise Unsuited(
@@ -131,7 +135,7 @@ def _choose_tables(
     if given is not None:
         known = [names.match(given, known, f"{game.name} has no component table", game.see)]
     taken = acquisitions(experiment, known, watcher)
-    visible = [each for each in known if each in taken or measurable(experiment, each)]
+    visible = [name for name in known if name in taken or measurable(experiment, name)]
     if not visible:
         raise Unsuited(f"{no_hands(game, known[0])} {no_plays(game, known[0])} {NO_TAKING}")
     return visible, taken

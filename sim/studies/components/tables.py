@@ -1,12 +1,11 @@
 """The cards' rows, and their tables for the chart and the terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
 from sim.results import wording
-from sim.results.estimate import UNKNOWN, Estimate
+from sim.results.estimate import UNKNOWN, Estimates
 from sim.results.metrics import Metric
 from sim.results.records import table_of
 from sim.studies.components.result import CardRecord
@@ -22,13 +21,13 @@ def rows_of(
     cards: CardEstimates,
     labels: list[str],
     metrics: list[Metric],
-    by_bans: Mapping[tuple[str, str], Mapping[str, Estimate]],
+    by_bans: Mapping[tuple[str, str], Estimates],
     chosen: list[str],
-) -> Iterator[dict[str, Any]]:
-    found = {metric.name: cards.estimates(metric) for metric in metrics}
+) -> Iterator[dict[str, object]]:
+    estimates = {metric.name: cards.estimates(metric) for metric in metrics}
     for row, label in enumerate(labels):
         columns = {"table": cards.table, "component": label}
-        own = {name: each[row] for name, each in found.items()}
+        own = {name: column[row] for name, column in estimates.items()}
         yield from tables.tidy(columns, {**own, **by_bans.get((cards.table, label), {})}, chosen)
 
 

@@ -15,15 +15,15 @@ from sim.studies.moves.text import level_for
 from sim.studies.shared.text import lineup_text, never_finished, not_judged
 from sim.text import names
 
-MOST_NAMED = 8  # Cards in the findings of one kind.
-ENOUGH_DRAWS = 100  # To call a card that was never played a fault, and not chance.
+MOST_NAMED = 8  # The findings of one kind name at most this many cards.
+ENOUGH_DRAWS = 100  # After this many draws, that a card was never played is a fault, and not chance.
 NO_TAKING = 'If players buy or draft the cards, name those moves, as in ("buy", card), with @kit.move_name.'
 
 
 def findings(
     judged: Sequence[JudgedCard], done: Sequence[CardEstimates], least: float, taken: Collection[str]
 ) -> Iterator[Finding]:
-    """Of worth and use. The cards of the tables that are `taken` are judged by bans too."""
+    """The findings on worth and use. The cards of the tables that are `taken` are judged by bans too."""
     yield from _worths(judged, least)
     for cards in done:
         own = [card for card in judged if card.table == cards.table and card.copies]
@@ -33,7 +33,7 @@ def findings(
 
 
 def _worths(judged: Sequence[JudgedCard], least: float) -> Iterator[Finding]:
-    limit = "1 point" if least == 0.01 else f"{least * 100:g} points"
+    limit = wording.threshold(least)
     faulty = furthest_first(card for card in judged if card.flagged)
     for card in faulty[:MOST_NAMED]:
         size = wording.points(abs(card.worth), [least])

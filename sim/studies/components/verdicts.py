@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import Evidence
@@ -10,10 +11,14 @@ from sim.results.metrics import Metric
 from sim.stats.intervals import ALPHA
 from sim.studies.components.result import FlaggedCard
 from sim.studies.components.worth import PLAYED, WORTH, CardEstimates
-from sim.studies.moves.verdicts import JudgedPick, worst_first
+from sim.studies.moves.verdicts import BanVerdict, JudgedPick, worst_first
 
-VERDICTS = ("too strong", "too weak", "unsure", "fine", "not measured")  # The first that applies is a card's.
-BY_A_BAN = {"essential": "too strong", "harmful": "too weak", "dead": "too weak", "forced": "not measured"}
+# Of its verdicts by worth and by a ban, a card gets the one that comes first here.
+CardVerdict = Literal["too strong", "too weak", "unsure", "fine", "not measured"]
+BY_A_BAN: dict[BanVerdict, CardVerdict] = {
+    "essential": "too strong", "harmful": "too weak", "dead": "too weak", "unsure": "unsure", "fine": "fine",
+    "forced": "not measured", "not measured": "not measured",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -22,16 +27,16 @@ class JudgedCard:
     name: str
     copies: int
     worth: Estimate  # Its interval is corrected for the number of cards.
-    by_worth: str  # The verdict on that.
+    by_worth: CardVerdict  # The verdict on its worth alone.
     rates: Mapping[Metric, Estimate]
     draws: int
     least: float  # The worth beyond which it is flagged.
     banned: JudgedPick | None = None
 
     @property
-    def verdict(self) -> str:
-        by_ban = BY_A_BAN.get(self.banned.verdict, self.banned.verdict) if self.banned else "not measured"
-        return min(self.by_worth, by_ban, key=VERDICTS.index)
+    def verdict(self) -> CardVerdict:
+        by_ban = BY_A_BAN[self.banned.verdict if self.banned else "not measured"]
+        return min(self.by_worth, by_ban, key=get_args(CardVerdict).index)
 
     @property
     def flagged(self) -> bool:
@@ -54,14 +59,14 @@ def judge(
     least: float,
 ) -> list[JudgedCard]:
     """Every card, the strongest first."""
-    count = sum(not math.isnan(each.value) for cards in done for each in cards.estimates(WORTH))
+    count = sum(not math.isnan(worth.value) for cards in done for worth in cards.estimates(WORTH))
     judged = []
     for cards in done:
         table = cards.table
         rates = {metric: cards.estimates(metric) for metric in measured[table] if metric is not WORTH}
         for row, worth in enumerate(cards.estimates(WORTH, ALPHA / max(count, 1))):
             copies = int(cards.experiment.tables[table][row]["count"])
-            own = {metric: each[row] for metric, each in rates.items()}
+            own = {metric: column[row] for metric, column in rates.items()}
             verdict = _verdict(worth, least)
             judged.append(
                 JudgedCard(
@@ -73,14 +78,14 @@ def judge(
 
 def with_bans(cards: Sequence[JudgedCard], banned: Mapping[tuple[str, str], JudgedPick]) -> list[JudgedCard]:
     """`banned` is by table and name, the greatest loss first. Its cards come first, in that order."""
-    found = {(card.table, card.name): card for card in cards}
+    by_name = {(card.table, card.name): card for card in cards}
     return [
-        *(replace(found.pop(key), banned=each) for key, each in banned.items() if key in found),
-        *found.values(),
+        *(replace(by_name.pop(key), banned=pick) for key, pick in banned.items() if key in by_name),
+        *by_name.values(),
     ]
 
 
-def _verdict(worth: Estimate, least: float) -> str:
+def _verdict(worth: Estimate, least: float) -> CardVerdict:
     if math.isnan(worth.value):
         return "not measured"
     if worth.low > least or worth.high < -least:
@@ -95,7 +100,7 @@ def flagged(judged: Sequence[JudgedCard]) -> list[FlaggedCard]:
         *furthest_first(card for card in judged if card.flagged),
         *map(taken.__getitem__, worst_first(taken)),
     ]
-    faults = [(card, card.verdict) for card in faulty]
+    faults: list[tuple[JudgedCard, str]] = [(card, card.verdict) for card in faulty]
     faults += [(card, "never played") for card in judged if card.never_played]
     return [FlaggedCard(card.table, card.name, verdict) for card, verdict in faults]
 

@@ -33,13 +33,17 @@ def _strength(view: ResultView[LearnFacts]) -> Chart:
     (learner, *rivals), metric = facts.strategies, view.metric(facts.stake)
     if facts.contested:
         shown = rows[(rows["strategy"] == learner) & rows["opponent"].isin(rivals)]
-        labels, guide = [f"against {each}" for each in shown["opponent"]], "Each bar is the learned player's."
+        labels, guide = (
+            [f"against {opponent}" for opponent in shown["opponent"]],
+            "Each bar is the learned player's.",
+        )
     else:
         shown = rows[rows["strategy"].isin(facts.strategies)].drop_duplicates("strategy")
         labels, guide = list(shown["strategy"]), "Each played the same deals."
-    found = row_estimates(shown)
+    estimates = row_estimates(shown)
     bars = [
-        RankingRow(label, each, number(each, metric.unit)) for label, each in zip(labels, found, strict=True)
+        RankingRow(label, estimate, number(estimate, metric.unit))
+        for label, estimate in zip(labels, estimates, strict=True)
     ]
     plot = Ranking(bars, metric.unit, metric.label, line=_even(view), bars=True)
     table = estimates_table(view, shown, ["strategy", "opponent"])
@@ -65,12 +69,14 @@ def _curve(view: ResultView[LearnFacts]) -> Chart:
 
 
 def _habits(view: ResultView[LearnFacts]) -> Iterator[Chart]:
-    made = [each for each in view.facts.habits if each.metric == "chosen.per_game" and each.estimate.value]
-    if commonest := sorted(made, key=lambda each: -each.estimate.value)[:MOST_MOVES]:
+    made = [
+        habit for habit in view.facts.habits if habit.metric == "chosen.per_game" and habit.estimate.value
+    ]
+    if commonest := sorted(made, key=lambda habit: -habit.estimate.value)[:MOST_MOVES]:
         bars = [
-            RankingRow(".".join(filter(None, (each.question, each.answer))), found, number(found, "number"))
-            for each in commonest
-            for found in [each.estimate]
+            RankingRow(".".join(filter(None, (habit.question, habit.answer))), rate, number(rate, "number"))
+            for habit in commonest
+            for rate in [habit.estimate]
         ]
         rows = table_of(made, HabitRecord).drop(columns="metric")
         table = estimates_table(view, rows, ["question", "answer", "when"], "number")

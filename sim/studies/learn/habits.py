@@ -39,13 +39,13 @@ class Habit:
 
 
 def habits_of(experiment: Experiment) -> list[Habit]:
-    """Of the first player, question by question. The commonest questions and answers come first."""
+    """The first player's habits. The commonest questions, and their commonest answers, come first."""
     notes = take_notes(experiment)
     habits = [_habit(notes, label) for label in notes.offered]
     asked: dict[str, float] = {}
-    for each in habits:
-        asked[each.question] = asked.get(each.question, 0) + each.per_game.value
-    return sorted(habits, key=lambda each: (-asked[each.question], each.question, -each.per_game.value))
+    for habit in habits:
+        asked[habit.question] = asked.get(habit.question, 0) + habit.per_game.value
+    return sorted(habits, key=lambda habit: (-asked[habit.question], habit.question, -habit.per_game.value))
 
 
 def _habit(notes: Notes, label: int) -> Habit:
@@ -75,7 +75,7 @@ def _by_group(games: np.ndarray) -> np.ndarray:
 
 
 def _rate(games: np.ndarray, chosen: np.ndarray) -> Estimate:
-    """Decisions of one game are alike, so the game is the unit."""
+    """A pick rate. The decisions of one game are correlated, so its interval counts games."""
     return Mean.of(_by_group(games[chosen]), _by_group(games), len(np.unique(games))).share()
 
 
@@ -94,9 +94,9 @@ def _splits(seen: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[float, int, 
 def _in_words(sense: str, kind: str) -> str:
     """`mats[own].hand: counts` and `Gold` give `the number of Gold in its hand`."""
     place, _, reading = sense.partition(": ")
-    if found := re.fullmatch(r"(.*?)\[(own|next seat|\d+ seats on)\]\.?(.*)", place):
-        whose = {"own": "its", "next seat": "the next seat's"}.get(found[2], f"the seat {found[2]}'s")
-        place = f"{whose} {found[3] if found[3][:1].isalpha() else found[1] + found[3]}"
+    if match := re.fullmatch(r"(.*?)\[(own|next seat|\d+ seats on)\]\.?(.*)", place):
+        whose = {"own": "its", "next seat": "the next seat's"}.get(match[2], f"the seat {match[2]}'s")
+        place = f"{whose} {match[3] if match[3][:1].isalpha() else match[1] + match[3]}"
     if reading == "length":
         return f"the size of {place}"
     return f"the number of {kind} in {place}" if kind else place

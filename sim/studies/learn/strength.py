@@ -53,6 +53,6 @@ class Strength:
 
     @property
     def over_the_lesser(self) -> Showing:
-        """A best reply is judged by its target, so then each meets that, on the same deals."""
+        """The learner against its less trained self. With a target, each is measured against that."""
         last = self.meetings[-1].showing
         return Showing(last.metric, self.meetings[0].showing.own, last.own) if self.target else last

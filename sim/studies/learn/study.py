@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
@@ -25,14 +25,14 @@ from sim.studies.learn.result import LearnFacts
 from sim.studies.learn.strength import LESSER, RivalMeeting, Strength
 from sim.studies.learn.text import findings, method
 from sim.studies.shared.examples import Example
-from sim.studies.shared.planning import AnyGame, Planner, usual_games
+from sim.studies.shared.planning import AnyGame, Planner, significant, usual_games
 from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.system.destination import Destination
-from sim.text.values import Domain
+from sim.text.values import Domain, Value
 
 PLAYER_FILE = Destination("player", (".player",), "known by the end of its name")
-TESTING = 0.03  # The games of a meeting, as a share of those in the usual training.
+TESTING = 0.03  # A meeting plays this share of the games of a usual training.
 FEWEST_USUAL_GAMES, FEWEST_DEALS = 2000, 10
 LABELS = {WINS: "Share of games won", SCORE: "Mean score", TURNS: "Mean length"}
 UNUSED = {"fixed_seats": "--fixed-seats", "same_deals": "--same-deals", "metrics": "--metric"}
@@ -64,7 +64,7 @@ def learn(
     rivals = _rivals(planner, target)
     metrics = [Metric(name, LABELS[name], UNITS[name]) for name in LABELS]
     flags = {
-        "-s": [str(planner.player(each)) for each in planner.settings.strategies],
+        "-s": [str(planner.player(text)) for text in planner.settings.strategies],
         "--against": target and str(target),
         "--effort": own.get("effort"),
         "--training-seed": own.get("seed"),
@@ -84,7 +84,7 @@ def learn(
         # The target may be a learned player too, so this table needs its own training.
         shown = _trained(study, with_lineup(table, learner, target)) if target else table
         habits = habits_of(shown)
-        facts = study.facts(table, max(each.games for each in strength.meetings))
+        facts = study.facts(table, max(met.games for met in strength.meetings))
         facts.strategies = [str(learner), *map(str, rivals)]
         return study.finish(
             LearnFacts(
@@ -103,14 +103,14 @@ def learn(
 
 
 def _trained(study: Study, table: Experiment) -> Experiment:
-    """Other studies warn of a learner that lost in its training. This one measures that afresh."""
+    """Train first, so that the study adds no warning of a weak learner: `learn` measures that itself."""
     return study.seeded(with_learning(table, study.session.threads, study.session.watcher))
 
 
 def _own_settings(
     planner: Planner, against: str | None, effort: float | str | None, seed: int | str | None
-) -> dict[str, Any]:
-    own: dict[str, Any] = {}
+) -> dict[str, Value]:
+    own: dict[str, Value] = {}
     if effort is not None:
         own["effort"] = Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort")
     if seed is not None:
@@ -120,19 +120,19 @@ def _own_settings(
     return own
 
 
-def _lesser(own: dict[str, Any]) -> float:
-    return float(max(LEAST_EFFORT, own.get("effort", 1.0) * LESSER))
+def _lesser(own: dict[str, Value]) -> float:
+    return max(LEAST_EFFORT, float(own.get("effort", 1.0)) * LESSER)
 
 
-def _learner(planner: Planner, own: dict[str, Any]) -> Player:
+def _learner(planner: Planner, own: dict[str, Value]) -> Player:
     name, pairs = learner_of(planner.game), ",".join(f"{key}={value}" for key, value in own.items())
     return planner.player(f"{name}:{pairs}")
 
 
 def _rivals(planner: Planner, target: Player | None) -> list[Player]:
-    """Searches that know nothing of the game are slow, so they come only when they are named."""
+    """The strategies to meet. Generic searches are slow, so they come only when they are named."""
     offered = strategies_of(planner.game).items()
-    own = [name for name, each in offered if not (each.mark.generic or each.lacks(planner.game))]
+    own = [name for name, strategy in offered if not (strategy.mark.generic or strategy.lacks(planner.game))]
     named = [planner.player(text) for text in (*planner.settings.strategies, *own, "random")]
     return list(dict.fromkeys([target, *named] if target else named))
 
@@ -143,7 +143,7 @@ def _games_of_a_meeting(study: Study, learnt: Learnt, jobs: Sequence[Job]) -> in
     if not (study.settings.games or study.settings.precision):
         most = usual_games(experiment for job in jobs for experiment in job.experiments)
         affordable = int(learnt.games / max(learnt.effort, 0.1) * TESTING)
-        games = min(most, max(FEWEST_USUAL_GAMES, round(affordable, 1 - len(str(affordable)))))
+        games = min(most, max(FEWEST_USUAL_GAMES, significant(affordable)))
     return max(FEWEST_DEALS, -(-games // stride)) * stride
 
 
@@ -157,6 +157,6 @@ def _meet(
     played = study.play(jobs, estimates, games)
     if study.session.interrupted:
         raise KeyboardInterrupt
-    for (one, other), job, each in zip(pairs, jobs, played, strict=True):
-        assert each
-        yield RivalMeeting(one, other, job, each, Showing.of(metric, job.experiments, each.tallies))
+    for (one, other), job, total in zip(pairs, jobs, played, strict=True):
+        assert total
+        yield RivalMeeting(one, other, job, total, Showing.of(metric, job.experiments, total.tallies))

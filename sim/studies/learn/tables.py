@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
-from typing import Any
 
 import pandas as pd
 
@@ -14,15 +13,15 @@ from sim.studies.learn.habits import Habit
 from sim.studies.learn.result import CurvePoint, HabitRecord
 from sim.studies.learn.strength import Strength
 
-MOST_HABITS = 16  # In a terminal.
+MOST_HABITS = 16  # A terminal lists at most this many moves.
 
 
-def rows(strength: Strength) -> Iterator[tuple[Any, ...]]:
+def rows(strength: Strength) -> Iterator[tuple[object, ...]]:
     """Both sides of each meeting."""
-    for each in strength.meetings:
-        showing = each.showing
-        yield str(each.one), str(each.other), showing.metric, *showing.told(showing.own)
-        yield str(each.other), str(each.one), showing.metric, *showing.told(showing.other)
+    for meeting in strength.meetings:
+        showing = meeting.showing
+        yield str(meeting.one), str(meeting.other), showing.metric, *showing.told(showing.own)
+        yield str(meeting.other), str(meeting.one), showing.metric, *showing.told(showing.other)
 
 
 def curve(learnt: Learnt) -> list[CurvePoint]:
@@ -32,36 +31,33 @@ def curve(learnt: Learnt) -> list[CurvePoint]:
     ]
 
 
-def habits(found: Sequence[Habit]) -> list[HabitRecord]:
+def habits(own_habits: Sequence[Habit]) -> list[HabitRecord]:
     return [
         HabitRecord(habit.question, habit.answer, metric, estimate, habit.sign)
-        for habit in found
+        for habit in own_habits
         for metric, estimate in (("chosen.per_game", habit.per_game), ("pick_rate", habit.pick_rate))
     ]
 
 
-def tables_of(strength: Strength, found: Sequence[Habit]) -> dict[str, pd.DataFrame]:
+def tables_of(strength: Strength, own_habits: Sequence[Habit]) -> dict[str, pd.DataFrame]:
     metric = strength.learner.learnt.metric
     beside = [
-        (
-            str(each.other),
-            *(figure(side, duel.unit, lines=[duel.middle]) for side in duel.ranges),
-        )
-        for each in strength.with_rivals
-        for duel in [strength.duel(each)]
+        (str(meeting.other), *(figure(side, duel.unit, lines=[duel.middle]) for side in duel.ranges))
+        for meeting in strength.with_rivals
+        for duel in [strength.duel(meeting)]
     ]
-    commonest = sorted(found, key=lambda each: -each.per_game.value)[:MOST_HABITS]
+    commonest = sorted(own_habits, key=lambda habit: -habit.per_game.value)[:MOST_HABITS]
     moves = [
-        (each.name, figure(each.per_game, "number"), figure(each.pick_rate), each.condition)
-        for each in found
-        if each in commonest and each.per_game.low > 0
+        (habit.name, figure(habit.per_game, "number"), figure(habit.pick_rate), habit.condition)
+        for habit in own_habits
+        if habit in commonest and habit.per_game.low > 0
     ]
     verb = VERBS[metric]
     judged = [
         (str(one), str(other), metric, *side)
-        for each in strength.with_rivals
+        for meeting in strength.with_rivals
         for (one, other), side in zip(
-            permutations((each.one, each.other)), strength.duel(each).ranges, strict=True
+            permutations((meeting.one, meeting.other)), strength.duel(meeting).ranges, strict=True
         )
     ]
     return {

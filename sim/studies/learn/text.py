@@ -26,7 +26,7 @@ def findings(strength: Strength, habits: Sequence[Habit]) -> Iterator[Finding]:
         strength, strength.with_rivals[1:] if strength.target else strength.with_rivals
     )
     yield _more_effort(strength)
-    yield from unfinished_in([(each.job, each.played) for each in strength.meetings])
+    yield from unfinished_in([(meeting.job, meeting.played) for meeting in strength.meetings])
     yield from _habits(habits)
 
 
@@ -48,7 +48,7 @@ def _exploit(strength: Strength) -> Finding:
 
 def _against_rivals(strength: Strength, meetings: Sequence[RivalMeeting]) -> Iterator[Finding]:
     beaten = []
-    for meeting in sorted(meetings, key=lambda each: each.showing.edge.value):
+    for meeting in sorted(meetings, key=lambda meeting: meeting.showing.edge.value):
         edge, result = strength.duel(meeting).edge, strength.duel(meeting).in_words()
         if edge.high < 0:
             yield _on_edge(
@@ -103,7 +103,7 @@ def _gain(showing: Showing, edge: Estimate, small: float) -> str:
 
 
 def _habits(habits: Sequence[Habit]) -> Iterator[Finding]:
-    questions = [(question, list(own)) for question, own in groupby(habits, key=lambda each: each.question)]
+    questions = [(question, list(own)) for question, own in groupby(habits, key=lambda habit: habit.question)]
     for question, own in questions[:MOST_QUESTIONS]:
         yield Finding(
             f"Asked “{question}”, it {_habit(own)}" if question else f"It {_habit(own)}", "fine", "habits"
@@ -112,16 +112,18 @@ def _habits(habits: Sequence[Habit]) -> Iterator[Finding]:
 
 def _habit(answers: Sequence[Habit]) -> str:
     """`answers` are those of one question, the commonest first."""
-    made = [each for each in answers if each.pick_rate.low >= SELDOM] or answers[:1]
+    made = [habit for habit in answers if habit.pick_rate.low >= SELDOM] or answers[:1]
     if len(answers) == len(made) == 2 and (sign := made[1].sign):
         return f"chooses {made[1].answer} {sign}."
     first, *others = made[:MOST_ANSWERS]
     counts = [f"{first.answer} {figure(first.per_game, 'number')} times a game"]
-    counts += [f"{each.answer} {figure(each.per_game, 'number')}" for each in others]
+    counts += [f"{habit.answer} {figure(habit.per_game, 'number')}" for habit in others]
     text = f"chooses {names.listed(counts, 'and')}."
-    if always := [each.answer for each in made if each.pick_rate.low >= ALWAYS]:
+    if always := [habit.answer for habit in made if habit.pick_rate.low >= ALWAYS]:
         text += f" It takes {some(always, MOST_ANSWERS)} nearly whenever it can."
-    if shunned := [each.answer for each in answers if each.pick_rate.high < SELDOM and each.answer != "none"]:
+    if shunned := [
+        habit.answer for habit in answers if habit.pick_rate.high < SELDOM and habit.answer != "none"
+    ]:
         text += f" It seldom or never takes {some(shunned, MOST_ANSWERS)}."
     return text
 

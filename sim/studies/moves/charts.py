@@ -27,13 +27,13 @@ def section(view: ResultView[MovesFacts]) -> Section:
 
 
 def ban_tiles(view: ResultView) -> Iterator[Tile]:
-    judged = [each for each in view.records("losses", LossRecord) if each.verdict in TONES]
+    judged = [loss for loss in view.records("losses", LossRecord) if loss.verdict in TONES]
     for label, verdict, topic in (
         ("Cannot do without", "essential", "loss"),
         ("Better left alone", "harmful", "loss"),
         ("Surely dead", "dead", "use"),
     ):
-        chosen = [each.name for each in judged if each.verdict == verdict]
+        chosen = [loss.name for loss in judged if loss.verdict == verdict]
         if judged:
             yield Tile(
                 label,
@@ -53,8 +53,8 @@ def ban_charts(view: ResultView, noun: str, stake: str, threshold: float) -> Ite
     if len(losses := losses[losses["value"].notna()]):
         drawn, left_off = extremes(records_of(losses, LossRecord), noun)
         rows = [
-            RankingRow(each.name, each.estimate, _figure(each, metric.unit, "fine"), TONES[each.verdict])
-            for each in drawn
+            RankingRow(loss.name, loss.estimate, _figure(loss, metric.unit, "fine"), TONES[loss.verdict])
+            for loss in drawn
         ]
         guide = (
             "What a player loses by never choosing it, "
@@ -67,12 +67,12 @@ def ban_charts(view: ResultView, noun: str, stake: str, threshold: float) -> Ite
     if pairs := view.records("pairs", PairRecord):
         rows = [
             RankingRow(
-                f"{each.first} with {each.second}",
-                each.estimate,
-                _figure(each, metric.unit, "unrelated"),
-                PAIR_TONES.get(each.verdict, "fine"),
+                f"{pair.first} with {pair.second}",
+                pair.estimate,
+                _figure(pair, metric.unit, "unrelated"),
+                PAIR_TONES.get(pair.verdict, "fine"),
             )
-            for each in pairs
+            for pair in pairs
         ]
         guide = (
             "On fresh seeds. Two that need each other lie to the left, "
@@ -107,9 +107,11 @@ def _winners(view: ResultView[MovesFacts]) -> Iterator[Chart]:
     winners, losers = (_of(uses, f"chosen.per_{side}").set_index("name") for side in ("winner", "loser"))
     gaps = (winners["value"] - losers["value"]).abs().dropna().sort_values(ascending=False, kind="stable")
     rows = [
-        RankingRow(side, found, number(found, "number"), tone, heading=str(name) if side == "Winners" else "")
+        RankingRow(
+            side, estimate, number(estimate, "number"), tone, heading=str(name) if side == "Winners" else ""
+        )
         for name in gaps[gaps > 0].index[:MOST_COMPARED]
-        for side, tone, found in (
+        for side, tone, estimate in (
             ("Winners", "", Estimate(*winners.loc[name, ESTIMATE])),
             ("Losers", "quiet", Estimate(*losers.loc[name, ESTIMATE])),
         )

@@ -21,8 +21,8 @@ def usual_games_of_a_ban(experiment: Experiment) -> int:
 
 def count_moves(study: Study, experiment: Experiment) -> Sums:
     def estimates(job: Job, counted: Total) -> Iterator[tuple[str, Estimate]]:
-        found = (pair for pick in Pick.each_move(counted.summed) for pair in pick.uses().items())
-        return (pair for pair in found if pair[1].margin >= 0)
+        uses = (pair for pick in Pick.each_move(counted.summed) for pair in pick.uses().items())
+        return (pair for pair in uses if pair[1].margin >= 0)
 
     (counted,) = play_beside_bans(study, [Job.summing(MoveCounts(experiment))], estimates, USES)
     assert counted
@@ -30,14 +30,11 @@ def count_moves(study: Study, experiment: Experiment) -> Sums:
 
 
 def play_beside_bans(
-    study: Study,
-    jobs: Sequence[Job],
-    estimates: Estimator,
-    metrics: Collection[Metric],
+    study: Study, jobs: Sequence[Job], estimates: Estimator, metrics: Collection[Metric]
 ) -> list[Total | None]:
     """As `Study.play`, for jobs that measure `metrics`. The bans' --precision must not cut them short."""
     usual = usual_games_of_a_ban(study.experiments[0])
-    if study.precision and study.precision.aims & {each.name for each in metrics}:
+    if study.precision and study.precision.aims & {metric.name for metric in metrics}:
         return study.play(jobs, estimates)
     played = study.session.play(jobs, min(study.games, usual) if study.precision else study.games)
     if not any(played):

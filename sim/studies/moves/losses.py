@@ -29,7 +29,7 @@ _UNFINISHED = [ENDINGS.index("deadlock"), ENDINGS.index("timeout")]
 
 
 def stakes_of(game: Game) -> list[Metric]:
-    """The first is what a verdict rests on."""
+    """What a ban can cost in this game. A verdict rests on the first."""
     return [SCORE_LOSS, LOSS] if game.for_score else [LOSS]
 
 
@@ -39,28 +39,28 @@ class Loss:
     lost: Mapping[Metric, Mean]
     stuck: Mean  # The rise in the share of games that do not finish.
     games: int
-    gave_way: float = 0.0  # How often in a game the ban did, for lack of another move.
+    gave_way: float = 0.0  # How often in a game the ban was lifted, for lack of another move.
 
     @classmethod
     def between(cls, free: Sums, banned: Sums, job: Job) -> "Loss":
-        """Equal players are due equal shares, so what the first got beyond the others in `free` was luck."""
-        before, after = (_means(each, job.stride, FIRST) for each in (free, banned))
+        """Equal players are due equal shares, so the first one's lead in `free` is a control variate."""
+        before, after = (_means(sums, job.stride, FIRST) for sums in (free, banned))
         lost = {stake: before[stake] - after[stake] for stake in before}
         if _is_among_equals(job) and free.games % job.stride == 0:
             others = _means(free, job.stride, OTHERS, job.experiments[0].players - 1)
-            lost = {stake: lost[stake].less_luck(before[stake] - others[stake]) for stake in lost}
+            lost = {stake: lost[stake].with_control_variate(before[stake] - others[stake]) for stake in lost}
         stuck = _stuck(banned, job.stride) - _stuck(free, job.stride)
         return cls(before, lost, stuck, free.games, int(banned["gave_way"].sum()) / free.games)
 
     @classmethod
     def nothing(cls, games: int) -> "Loss":
-        """That of a move which nobody made in these games, so that a ban would take nothing away."""
+        """The loss for a move that nobody made in these games, where a ban would take nothing away."""
         none = Mean(0.0, np.zeros(GROUPS), games)
         return cls({}, {LOSS: none, SCORE_LOSS: none}, none, games)
 
     def estimate(self, stake: Metric, alpha: float = ALPHA) -> Estimate:
-        found = self.lost[stake].estimate(alpha)
-        return Estimate(*found).clipped(-1.0, 1.0) if stake is LOSS else found
+        loss = self.lost[stake].estimate(alpha)
+        return Estimate(*loss).clipped(-1.0, 1.0) if stake is LOSS else loss
 
     def scale(self, stake: Metric) -> float:
         """What counts as much in this stake as a whole win does: twice its spread from game to game."""
@@ -91,32 +91,32 @@ def _stuck(sums: Sums, stride: int) -> Mean:
 
 
 def jobs_for(
-    study: Study, experiment: Experiment, bans: Sequence[BanPatterns], each: int = BANS_IN_A_JOB
+    study: Study, experiment: Experiment, bans: Sequence[BanPatterns], per_job: int = BANS_IN_A_JOB
 ) -> list[Job]:
-    """Learned players first learn to play under bans, once for them all."""
+    """The jobs that play these bans. A learned player first learns to play under bans, once for all."""
     ready = study.seeded(banning(experiment, NOTHING), experiment.seed) if bans else experiment
-    return [Job.under_bans(ready, some) for some in chunked(bans, each)]
+    return [Job.under_bans(ready, some) for some in chunked(bans, per_job)]
 
 
 def losses_in(job: Job, played: Total) -> dict[BanPatterns, Loss | Failure]:
-    """Or the error of a strategy that cannot play under a ban."""
+    """The loss under each of a job's bans, or the failure of a strategy that cannot play under it."""
     return {
-        ban: each if isinstance(each, Failure) else Loss.between(played.summed, each, job)
-        for ban, each in zip(job.bans, played.sums[1:], strict=True)
+        ban: sums if isinstance(sums, Failure) else Loss.between(played.summed, sums, job)
+        for ban, sums in zip(job.bans, played.sums[1:], strict=True)
     }
 
 
 def play_bans(study: Study, jobs: Sequence[Job]) -> dict[BanPatterns, Loss | Failure]:
-    """After Ctrl-C, those that had not begun are left out."""
+    """The loss under each ban. After Ctrl-C, the bans that had not begun are left out."""
 
     def estimates(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:
         for loss in losses_in(job, played).values():
             if isinstance(loss, Loss):
-                yield from ((each.name, loss.estimate(each)) for each in stakes_of(study.game))
+                yield from ((stake.name, loss.estimate(stake)) for stake in stakes_of(study.game))
 
     try:
         played = study.play(jobs, estimates)
     except KeyboardInterrupt:  # What was played before these is still worth showing.
         return {}
-    found = (losses_in(job, each) for job, each in zip(jobs, played, strict=True) if each)
-    return {ban: loss for losses in found for ban, loss in losses.items()}
+    by_job = (losses_in(job, total) for job, total in zip(jobs, played, strict=True) if total)
+    return {ban: loss for losses in by_job for ban, loss in losses.items()}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Literal
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
@@ -18,7 +19,7 @@ from sim.studies.shared.study import Study
 from sim.text.values import Domain
 
 USUAL_CANDIDATES, MOST_CANDIDATES, CONFIRMED = 6, 30, 3
-MOST_GIVEN_WAY = 0.1  # Of a player's choices of the two.
+MOST_GIVEN_WAY = 0.1  # A joint ban may be lifted in at most this share of a player's choices of the two.
 
 
 def read_candidates(given: int | str | None) -> int:
@@ -37,30 +38,32 @@ class Pair:
 
     def interaction(self, alpha: float = ALPHA) -> Estimate:
         """The joint loss less the two single ones, all from the same games."""
-        first, second = (each.lost[self.stake] for each in self.singles)
+        first, second = (single.lost[self.stake] for single in self.singles)
         return Estimate(*(self.both.lost[self.stake] - first - second).estimate(alpha))
 
     @property
     def summed(self) -> float:
-        return sum(each.lost[self.stake].value for each in self.singles)
+        return sum(single.lost[self.stake].value for single in self.singles)
 
     def holds(self, players: int) -> bool:
-        """Whether the joint ban does. Where the two are all that is on offer, it must let one be chosen."""
-        choices = sum(each.free_choices.sum() / each.among.games for each in self.picks) / players
-        return self.both.gave_way - sum(each.gave_way for each in self.singles) <= MOST_GIVEN_WAY * choices
+        """Whether the joint ban was enforced. It is lifted where the two are all that is on offer."""
+        choices = sum(pick.free_choices.sum() / pick.among.games for pick in self.picks) / players
+        return (
+            self.both.gave_way - sum(single.gave_way for single in self.singles) <= MOST_GIVEN_WAY * choices
+        )
 
     def beyond_the_usual(self, interaction: float) -> float:
-        """Unrelated losses need not add up, since no more than all can be lost. Their odds may multiply."""
+        """The interaction beyond that of unrelated picks, whose losses may add or whose odds may multiply."""
         usual = [0.0]
         if self.stake is LOSS:
             free = self.both.free[LOSS].value
-            first, second = (_odds(free - each.lost[LOSS].value) for each in self.singles)
+            first, second = (_odds(free - single.lost[LOSS].value) for single in self.singles)
             odds = first * second / _odds(free)
             usual.append(free - odds / (1 + odds) - self.summed)
         return (interaction - min(max(interaction, min(usual)), max(usual))) / self.both.scale(self.stake)
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Literal["together", "alternatives", "unrelated", "unsure"]:
         _, low, high = map(self.beyond_the_usual, self.interaction(self.alpha))
         if high < -MATTERS:
             return "together"
@@ -81,19 +84,14 @@ class PairSearch:
     confirmed: Sequence[Pair] = ()  # On fresh seeds.
 
 
-def find_pairs(
-    study: Study,
-    experiment: Experiment,
-    judged: Sequence[JudgedPick],
-    most: int,
-) -> PairSearch:
-    """Among the `most` picks with the greatest losses, which come first in `judged`."""
+def find_pairs(study: Study, experiment: Experiment, judged: Sequence[JudgedPick], most: int) -> PairSearch:
+    """Ban in pairs the `most` picks with the greatest losses, which come first in `judged`."""
     stake = stakes_of(study.game)[0]
     singles = {
-        each.pick: each.loss for each in judged if each.loss and each.loss.free and each.lost.value > 0
+        move.pick: move.loss for move in judged if move.loss and move.loss.free and move.lost.value > 0
     }
     candidates = list(singles)[:most]
-    couples = [each for each in combinations(candidates, 2) if not _share_a_card(experiment, *each)]
+    couples = [couple for couple in combinations(candidates, 2) if not _share_a_card(experiment, *couple)]
     joint = play_bans(study, jobs_for(study, experiment, list(map(_both, couples))))
     tried = [
         Pair((first, second), (singles[first], singles[second]), loss, stake)
@@ -101,10 +99,10 @@ def find_pairs(
         if isinstance(loss := joint.get(_both((first, second))), Loss)
     ]
     tried = sorted(
-        (each for each in tried if each.holds(experiment.players)), key=lambda each: -_oddness(each)
+        (pair for pair in tried if pair.holds(experiment.players)), key=lambda pair: -_oddness(pair)
     )
     best = [pair.picks for pair in tried[:CONFIRMED]]
-    bans = list(dict.fromkeys(ban for each in best for ban in (each[0].ban, each[1].ban, _both(each))))
+    bans = list(dict.fromkeys(ban for picks in best for ban in (picks[0].ban, picks[1].ban, _both(picks))))
     afresh = replace(experiment, seed=fresh_seed(experiment.seed))
     fresh = play_bans(study, jobs_for(study, afresh, bans, each=3 * CONFIRMED))  # All on the same games.
     confirmed = []
@@ -116,7 +114,7 @@ def find_pairs(
 
 
 def _share_a_card(experiment: Experiment, first: Pick, second: Pick) -> bool:
-    """That the playing of a card needs the buying of it is no news."""
+    """Whether both name one card. That playing a card depends on buying it is not worth reporting."""
     return any({*first.name} & {*second.name} & {*cards} for cards in experiment.card_names)
 
 
@@ -125,6 +123,6 @@ def _both(picks: tuple[Pick, Pick]) -> BanPatterns:
 
 
 def _oddness(pair: Pair) -> float:
-    """Needing each other comes before standing in for each other, which is seldom a fault."""
+    """Its rank for confirming. Complements come before substitutes, which are seldom a fault."""
     odd = pair.beyond_the_usual(pair.both.lost[pair.stake].value - pair.summed)
     return 0.0 if math.isnan(odd) else -odd if odd < 0 else odd / 4

@@ -40,7 +40,7 @@ class Pick:
 
     @property
     def free_offers(self) -> np.ndarray:
-        """By group, like the next: the times that something else was on offer too."""
+        """For each group of games, the times that it was offered beside something else."""
         return self.counts[:, OFFERED] - self.counts[:, FORCED]
 
     @property
@@ -59,5 +59,5 @@ class Pick:
         }
 
     def share(self, some: np.ndarray, whole: np.ndarray, alpha: float = ALPHA) -> Estimate:
-        """Of decisions. Those of one game may all go alike, so they count as no more than the games."""
+        """A share of decisions. Those of one game are correlated, so there are no more trials than games."""
         return intervals.share(some, whole, min(int(whole.sum()), self.among.games), alpha)

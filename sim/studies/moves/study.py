@@ -53,10 +53,10 @@ def moves(
         experiment = study.seeded(planned, for_bans=True)
         counted = count_moves(study, experiment)
         every = Pick.each_move(counted)
-        picks = [each for each in every if not patterns or fits(each.name, patterns)]
+        picks = [pick for pick in every if not patterns or fits(pick.name, patterns)]
         judged = judge(study, experiment, picks, least)
-        found = find_pairs(study, experiment, judged, candidates)
-        unseen = [each for each in patterns if not any(fits(pick.name, [each]) for pick in picks)]
+        search = find_pairs(study, experiment, judged, candidates)
+        unseen = [pattern for pattern in patterns if not any(fits(pick.name, [pattern]) for pick in picks)]
         foregone = [pick for pick, _ in text.foregone(every) if pick in picks]
         facts = MovesFacts(
             **vars(study.facts(experiment, counted.games)),
@@ -66,25 +66,25 @@ def moves(
                 *(FlaggedMove(move.label, move.verdict) for move in worst_first(judged)),
                 *(FlaggedMove(pick.label, "foregone") for pick in foregone),
             ],
-            candidates=found.candidates,
-            pairs=tables.pair_records(found.confirmed),
+            candidates=search.candidates,
+            pairs=tables.pair_records(search.confirmed),
         )
         return study.finish(
             facts,
-            tables.rows_of(judged, stakes, found.confirmed, study.chosen),
+            tables.rows_of(judged, stakes, search.confirmed, study.chosen),
             [
                 *text.verdicts(experiment, judged, least, OF_MOVES),
-                *text.pairs_found(found, OF_MOVES),
+                *text.pairs_found(search, OF_MOVES),
                 *text.of_questions(every, picks),
                 *(
-                    Finding(f"{each} was never offered in these games.", "unsure", "use").on(
-                        "not judged", subject=each
+                    Finding(f"{pattern} was never offered in these games.", "unsure", "use").on(
+                        "not judged", subject=pattern
                     )
-                    for each in unseen
+                    for pattern in unseen
                 ),
                 *never_finished(experiment, counted),
             ],
-            tables.charts(judged, found.confirmed)
+            tables.charts(judged, search.confirmed)
             | {"summary": tables.summary(judged, "move", stakes[0], study.chosen)},
             assumptions=[
                 *text.method(experiment, judged, OF_MOVES),
@@ -92,5 +92,5 @@ def moves(
                 *text.how_to_name(experiment, picks),
             ],
             judgements=text.judgements_of(experiment, judged, foregone),
-            more_metrics=tables.interactions(found.confirmed).values(),
+            more_metrics=tables.interactions(search.confirmed).values(),
         )

@@ -24,36 +24,36 @@ def interaction_with(other: str, stake: Metric) -> Metric:
 
 def interactions(pairs: Sequence[Pair]) -> dict[str, Metric]:
     metrics = (interaction_with(pair.picks[1].label, pair.stake) for pair in pairs)
-    return {each.name: each for each in metrics}
+    return {metric.name: metric for metric in metrics}
 
 
 def estimates_of(judged: JudgedPick, stakes: Sequence[Metric], pairs: Sequence[Pair]) -> dict[str, Estimate]:
-    """With plain 95% intervals. A pair's interaction goes with the first of its picks."""
-    found = judged.pick.uses()
+    """A pick's estimates, with plain 95% intervals. A pair's interaction goes with the first of its picks."""
+    estimates = judged.pick.uses()
     if judged.loss:
-        found |= {stake.name: judged.loss.estimate(stake) for stake in stakes}
+        estimates |= {stake.name: judged.loss.estimate(stake) for stake in stakes}
     for pair in pairs:
         if pair.picks[0] is judged.pick:
-            found[interaction_with(pair.picks[1].label, pair.stake).name] = pair.interaction()
-    return found
+            estimates[interaction_with(pair.picks[1].label, pair.stake).name] = pair.interaction()
+    return estimates
 
 
 def rows_of(
     judged: Sequence[JudgedPick], stakes: Sequence[Metric], pairs: Sequence[Pair], chosen: Sequence[str]
 ) -> pd.DataFrame:
     rows = []
-    for each in sorted(judged, key=lambda each: each.pick.name):
-        question, *answer = each.pick.name
+    for move in sorted(judged, key=lambda move: move.pick.name):
+        question, *answer = move.pick.name
         columns = {"question": question, "answer": text_of(tuple(answer))}
-        rows += tidy(columns, estimates_of(each, stakes, pairs), [*chosen, *interactions(pairs)])
+        rows += tidy(columns, estimates_of(move, stakes, pairs), [*chosen, *interactions(pairs)])
     return pd.DataFrame(rows, columns=["question", "answer", "metric", *ESTIMATE])
 
 
 def charts(judged: Sequence[JudgedPick], pairs: Sequence[Pair]) -> dict[str, pd.DataFrame]:
-    """With the intervals that the verdicts used."""
-    uses = [(each.label, name, *found) for each in judged for name, found in each.pick.uses().items()]
+    """The tables for the charts, with the intervals that the verdicts used."""
+    uses = [(move.label, name, *estimate) for move in judged for name, estimate in move.pick.uses().items()]
     return {
-        "losses": table_of((LossRecord(each.label, each.verdict, each.lost) for each in judged), LossRecord),
+        "losses": table_of((LossRecord(move.label, move.verdict, move.lost) for move in judged), LossRecord),
         "uses": pd.DataFrame(uses, columns=["name", "metric", *ESTIMATE]),
         "pairs": table_of(pair_records(pairs), PairRecord),
     }
@@ -74,9 +74,9 @@ def pair_records(pairs: Sequence[Pair]) -> list[PairRecord]:
 
 
 def summary(judged: Sequence[JudgedPick], noun: str, stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
-    def line(each: JudgedPick) -> Iterator[tuple[str, str]]:
-        uses = each.pick.uses()
-        yield noun, each.label
+    def line(move: JudgedPick) -> Iterator[tuple[str, str]]:
+        uses = move.pick.uses()
+        yield noun, move.label
         for metric, title in TITLES.items():
             if metric.name in chosen:
                 yield title, wording.number(uses[metric.name], metric.unit)
@@ -84,7 +84,7 @@ def summary(judged: Sequence[JudgedPick], noun: str, stake: Metric, chosen: Sequ
             both = (wording.number(uses[side.name], "number") for side in (BY_WINNER, BY_LOSER))
             yield "winner / loser", " / ".join(both)
         if stake.name in chosen:
-            yield "loss if banned", wording.figure(each.lost, stake.unit, True, each.lines)
-            yield "verdict", each.verdict
+            yield "loss if banned", wording.figure(move.lost, stake.unit, True, move.lines)
+            yield "verdict", move.verdict
 
-    return shortened([dict(line(each)) for each in judged], noun)
+    return shortened([dict(line(move)) for move in judged], noun)

@@ -52,26 +52,26 @@ def verdicts(
     experiment: Experiment, judged: Sequence[JudgedPick], threshold: float, words: PickWording
 ) -> Iterator[Finding]:
     stake, faulty = stakes_of(experiment.game)[0], worst_first(judged)
-    weighty = [each for each in faulty if each.verdict != "dead"]
-    for each in weighty[:MOST_NAMED]:
-        text = f"A player cannot do without {each.label}"
-        if each.verdict == "harmful":
-            text = f"{each.label} is not worth {words.making} as these players do"
-        text += f": one who never {words.makes} it {_outcome(each, stake)}"
-        finding = Finding(f"{text}.", "warning", "loss").tested(each.evidence(stake), subject=each.label)
-        command = Command.simulate("run", *banning(experiment, each.pick.ban).flags())
-        yield finding.showing(command, ". See such games with:") if each is weighty[0] else finding
+    weighty = [move for move in faulty if move.verdict != "dead"]
+    for move in weighty[:MOST_NAMED]:
+        text = f"A player cannot do without {move.label}"
+        if move.verdict == "harmful":
+            text = f"{move.label} is not worth {words.making} as these players do"
+        text += f": one who never {words.makes} it {_outcome(move, stake)}"
+        finding = Finding(f"{text}.", "warning", "loss").tested(move.evidence(stake), subject=move.label)
+        command = Command.simulate("run", *banning(experiment, move.pick.ban).flags())
+        yield finding.showing(command, ". See such games with:") if move is weighty[0] else finding
     for verdict, what in (("essential", "needed"), ("harmful", f"not worth {words.making}")):
-        if rest := [each for each in weighty[MOST_NAMED:] if each.verdict == verdict]:
+        if rest := [move for move in weighty[MOST_NAMED:] if move.verdict == verdict]:
             yield Finding(f"Also {what}: {_some(rest)}.", "warning", "loss").tested(
                 *(move.evidence(stake) for move in rest)
             )
-    if dead := [each for each in faulty if each.verdict == "dead"]:
+    if dead := [move for move in faulty if move.verdict == "dead"]:
         yield _dead(dead, words)
     if idle := [
-        each
-        for each in judged
-        if each.verdict == "fine" and each.free_rate.value < SELDOM <= each.free_rate.high
+        move
+        for move in judged
+        if move.verdict == "fine" and move.free_rate.value < SELDOM <= move.free_rate.high
     ]:
         who = f"{_some(idle)} {'is' if len(idle) == 1 else 'are'}"
         yield Finding(
@@ -79,15 +79,15 @@ def verdicts(
         ).tested(*map(_seldom, idle))
     yield from _stuck(judged)
     yield from _unmeasured(judged)
-    scale = max((each.loss.scale(stake) for each in judged if each.loss and each.loss.free), default=1.0)
+    scale = max((move.loss.scale(stake) for move in judged if move.loss and move.loss.free), default=1.0)
     loss, gain = (f"{_limit(share * scale, stake)}" for share in (threshold, MATTERS))
-    if unsure := [each for each in judged if each.verdict == "unsure"]:
+    if unsure := [move for move in judged if move.verdict == "unsure"]:
         text = (
             f"Too few games to say whether a ban on {_some(unsure, 'or')} "
             f"costs over {loss} or gains over {gain}."
         )
         yield Finding(text, "unsure", "loss").tested(*(move.evidence(stake) for move in unsure))
-    if fine := [each for each in judged if each.verdict == "fine"]:
+    if fine := [move for move in judged if move.verdict == "fine"]:
         text = f"A ban on {_some(fine, 'or')} costs at most {loss}, and gains at most {gain}."
         if fine[0].lost.low > 0:
             text += f" Without {fine[0].label}, a player {_outcome(fine[0], stake)}."
@@ -106,18 +106,18 @@ def _amount(size: Estimate, stake: Metric, lines: wording.Lines = ()) -> str:
 
 def _limit(share: float, stake: Metric) -> str:
     if stake is LOSS:
-        return "1 point" if share == 0.01 else f"{share * 100:g} points"
+        return wording.threshold(share)
     return f"{float(f'{share:.2g}'):,g} of score"
 
 
 def _dead(dead: Sequence[JudgedPick], words: PickWording) -> Finding:
     how = f"{words.made} at under {SELDOM:.0%} of the chances"
-    if not any(each.pick.free_choices.any() for each in dead):
+    if not any(move.pick.free_choices.any() for move in dead):
         how = (
             f"never {words.made}, in "
-            f"{counted(sum(int(each.pick.free_offers.sum()) for each in dead), 'offer')}"
+            f"{counted(sum(int(move.pick.free_offers.sum()) for move in dead), 'offer')}"
         )
-    if any(each.pick.counts[:, FORCED].any() for each in dead):
+    if any(move.pick.counts[:, FORCED].any() for move in dead):
         how += " that left a choice"
     who = f"{_some(dead)} {'is' if len(dead) == 1 else 'are'}"
     return Finding(f"{who} dead to these players: {how}, and not missed.", "warning", "use").tested(
@@ -130,33 +130,33 @@ def _seldom(judged: JudgedPick) -> Evidence:
 
 
 def _stuck(judged: Sequence[JudgedPick]) -> Iterator[Finding]:
-    for each in [each for each in judged if each.stuck.low > RARE][:MOST_NAMED]:
+    for move in [move for move in judged if move.stuck.low > RARE][:MOST_NAMED]:
         text = (
-            f"A ban on {each.label} raises the share of games that never finish by "
-            f"{wording.points(each.stuck)}. Those count as games that the player did not win."
+            f"A ban on {move.label} raises the share of games that never finish by "
+            f"{wording.points(move.stuck)}. Those count as games that the player did not win."
         )
         yield Finding(text, "unsure", "loss").on(
-            "outside", Evidence.under("unfinished", each.stuck, RARE), subject=each.label
+            "outside", Evidence.under("unfinished", move.stuck, RARE), subject=move.label
         )
 
 
 def _unmeasured(judged: Sequence[JudgedPick]) -> Iterator[Finding]:
-    if failed := [each for each in judged if each.failure]:
+    if failed := [move for move in judged if move.failure]:
         failure = failed[0].failure
         assert failure
         cause = " ".join(failure.problem.split()).rstrip(".")
         text = f"Not measured, since play fails under a ban on {_some(failed, 'or')}: {cause}."
         finding = Finding(text, "unsure", "loss").on("not judged", subject=failed[0].label)
         yield finding.showing(failure.command, ". Replay it with:")
-    left = [each for each in judged if each.verdict == "not measured" and not each.failure]
-    if left and sum(bool(each.loss and each.loss.free) for each in judged) + len(failed) >= MOST_BANS:
+    left = [move for move in judged if move.verdict == "not measured" and not move.failure]
+    if left and sum(bool(move.loss and move.loss.free) for move in judged) + len(failed) >= MOST_BANS:
         text = f"Only the {MOST_BANS} most chosen were banned, and not {_some(left)}."
         yield not_judged(f"{text} Name others with: simulate moves --move PATTERN.", "loss")
 
 
 def pairs_found(pairs: PairSearch, words: PickWording) -> Iterator[Finding]:
     for pair in pairs.confirmed:
-        who = names.listed((each.label for each in pair.picks), "and")
+        who = names.listed((pick.label for pick in pair.picks), "and")
         size = _amount(abs(pair.interaction(pair.alpha)), pair.stake)
         evidence = Evidence("interaction", pair.interaction(pair.alpha), (0.0,))
         if pair.verdict == "together":
@@ -200,20 +200,22 @@ def questions_of(picks: Sequence[Pick]) -> list[list[Pick]]:
 
 def foregone(picks: Sequence[Pick]) -> list[tuple[Pick, Estimate]]:
     """Each answer that is nearly always given, though there are others, with its share of the answers."""
-    questions = [each for each in questions_of(picks) if sum(pick.free_offers.any() for pick in each) > 1]
-    found = []
+    questions = [
+        answers for answers in questions_of(picks) if sum(pick.free_offers.any() for pick in answers) > 1
+    ]
+    usual_answers = []
     for answers in questions:
         usual, alpha = max(answers, key=lambda pick: pick.free_choices.sum()), ALPHA / len(questions)
         share = usual.share(
             usual.free_choices, np.sum([pick.free_choices for pick in answers], axis=0), alpha
         )
         if min(share.low, usual.share(usual.free_choices, usual.free_offers, alpha).low) > NEARLY_ALWAYS:
-            found.append((usual, share))
-    return found
+            usual_answers.append((usual, share))
+    return usual_answers
 
 
 def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Finding]:
-    for usual, share in [each for each in foregone(picks) if each[0] in shown][:MOST_NAMED]:
+    for usual, share in [pair for pair in foregone(picks) if pair[0] in shown][:MOST_NAMED]:
         question = f"The question “{usual.name[0]}”" if len(usual.name) > 1 else "The choice of move"
         text = (
             f"{question} is hardly a decision for these players: "
@@ -222,7 +224,7 @@ def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Findi
         yield Finding(text, "warning", "use").tested(
             Evidence.under("answers", share, NEARLY_ALWAYS), subject=usual.label
         )
-    if not any(each.free_offers.any() for each in picks):
+    if not any(pick.free_offers.any() for pick in picks):
         yield Finding("No player ever had a choice between moves of different names.", "fine", "use")
 
 
@@ -269,16 +271,16 @@ def level_for(verdict: str) -> Level:
 
 
 def method(experiment: Experiment, judged: Sequence[JudgedPick], words: PickWording) -> Iterator[str]:
-    if count := sum(each.loss is not None for each in judged):
+    if count := sum(move.loss is not None for move in judged):
         yield (
             f"A loss is what one player ({experiment.lineup[0]}) loses under a ban, on the same seeds, while "
             "the others play freely. Its intervals and verdicts "
             f"are corrected for {counted(count, words.noun)}."
         )
-    if any(each.verdict == "essential" for each in judged):
+    if any(move.verdict == "essential" for move in judged):
         yield f"A {words.noun} that is the way to score or to win is needed by design. Judge the others."
-    scripted = not any(each.budget or each.strategy.learns for each in experiment.lineup)
-    if scripted and any(each.verdict == "dead" for each in judged):
+    scripted = not any(player.budget or player.strategy.learns for player in experiment.lineup)
+    if scripted and any(move.verdict == "dead" for move in judged):
         yield (
             "A scripted player never tries what its author left out. "
             f"To test a dead {words.noun}, add -s {LEARNER}."
@@ -287,7 +289,7 @@ def method(experiment: Experiment, judged: Sequence[JudgedPick], words: PickWord
 
 def how_to_name(experiment: Experiment, picks: Sequence[Pick]) -> Iterator[str]:
     named = experiment.game.namers or functions_of(experiment).naming
-    if not named and any(each.name[0] == NUMBERED for each in picks):
+    if not named and any(pick.name[0] == NUMBERED for pick in picks):
         yield (
             "Some moves are known only by their numbers. To name or group them, mark a function "
             '`def name(state, rules, move):` with @kit.move_name, and return a name such as ("buy", card).'

@@ -19,7 +19,7 @@ from sim.studies.shared.study import Study
 BanVerdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
 FAULTS = ("essential", "harmful", "dead")
 
-SELDOM = 0.01  # A pick rate.
+SELDOM = 0.01  # A move may be dead if its pick rate is under this.
 MOST_BANS = 120
 
 
@@ -31,7 +31,7 @@ def usual_threshold(experiment: Experiment) -> float:
 
 @dataclass(frozen=True, eq=False)
 class JudgedPick:
-    """Its intervals are corrected for the number of picks."""
+    """A pick with its verdict. Its intervals have Bonferroni's correction for the number of picks."""
 
     pick: Pick
     verdict: BanVerdict
@@ -52,25 +52,28 @@ class JudgedPick:
 
 def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold: float) -> list[JudgedPick]:
     """Every pick, from the greatest loss to the least. Only those that somebody chose need be banned."""
-    stake, wanted = stakes_of(study.game)[0], {each.name for each in stakes_of(study.game)} & {*study.chosen}
+    stake, wanted = (
+        stakes_of(study.game)[0],
+        {metric.name for metric in stakes_of(study.game)} & {*study.chosen},
+    )
     chosen = sorted(
-        (each for each in picks if each.free_choices.any()), key=lambda each: -each.free_choices.sum()
+        (pick for pick in picks if pick.free_choices.any()), key=lambda pick: -pick.free_choices.sum()
     )
     losses = play_bans(
-        study, jobs_for(study, experiment, [each.ban for each in chosen[: MOST_BANS if wanted else 0]])
+        study, jobs_for(study, experiment, [pick.ban for pick in chosen[: MOST_BANS if wanted else 0]])
     )
-    alpha = ALPHA / max(1, sum(each.free_offers.any() for each in picks))
+    alpha = ALPHA / max(1, sum(pick.free_offers.any() for pick in picks))
     judged = [
         _judged(
-            each,
-            losses.get(each.ban) if each in chosen else Loss.nothing(each.among.games),
+            pick,
+            losses.get(pick.ban) if pick in chosen else Loss.nothing(pick.among.games),
             stake,
             threshold,
             alpha,
         )
-        for each in picks
+        for pick in picks
     ]
-    return sorted(judged, key=lambda each: -each.lost.value if each.lost.known else math.inf)
+    return sorted(judged, key=lambda move: -move.lost.value if move.lost.known else math.inf)
 
 
 def _judged(
@@ -98,11 +101,11 @@ def _verdict(lost: Estimate, rate: Estimate, threshold: float) -> BanVerdict:
 
 
 def worst_first(judged: Iterable[JudgedPick]) -> list[JudgedPick]:
-    """Those at fault: by the size of their effect, and then the dead ones, the most offered first."""
-    faulty = [each for each in judged if each.verdict in FAULTS]
+    """The picks at fault: by the size of their effect, and then the dead ones, the most offered first."""
+    faulty = [move for move in judged if move.verdict in FAULTS]
     return sorted(
         faulty,
-        key=lambda each: (
-            (1, -each.pick.free_offers.sum()) if each.verdict == "dead" else (0, -abs(each.lost.value))
+        key=lambda move: (
+            (1, -move.pick.free_offers.sum()) if move.verdict == "dead" else (0, -abs(move.lost.value))
         ),
     )

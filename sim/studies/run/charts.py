@@ -29,19 +29,19 @@ TOO_FEW_FINISH = "too many games did not finish"
 
 def section(view: ResultView[RunFacts]) -> Section:
     metrics, (players,) = view.tables["metrics"], view.facts.player_counts
-    found = estimates_in(metrics)
+    estimates = estimates_in(metrics)
     charts = [
-        *seat_chart(view, found),
-        *player_chart(view, found),
-        *role_charts(view, found),
-        *length_chart(view, found),
-        *ending_chart(view, found),
-        *lead_chart(view, found),
-        *event_chart(view, found),
+        *seat_chart(view, estimates),
+        *player_chart(view, estimates),
+        *role_charts(view, estimates),
+        *length_chart(view, estimates),
+        *ending_chart(view, estimates),
+        *lead_chart(view, estimates),
+        *event_chart(view, estimates),
         *_stalls(view),
     ]
-    tiles = [_fairness(view, found), _duration(view, found), _unfinished(view, found)]
-    if stalls := found.get("stall.games"):
+    tiles = [_fairness(view, estimates), _duration(view, estimates), _unfinished(view, estimates)]
+    if stalls := estimates.get("stall.games"):
         meaning = view.glossary("event").get("stall", "").strip().rstrip(".")
         detail, brief = (
             "of games stall at least once" + (f": “{meaning}”" if meaning else ""),
@@ -49,48 +49,48 @@ def section(view: ResultView[RunFacts]) -> Section:
         )
         tiles.append(Tile("Stalls", number(stalls), detail, "events", view.level("events"), brief))
     if view.level("roles"):
-        tiles.insert(1, _top_role(view, found))
+        tiles.insert(1, _top_role(view, estimates))
     return Section(counted(players, "player"), charts, tiles, estimates_table(view, metrics))
 
 
-def _top_role(view: ResultView[RunFacts], found: Estimates) -> Tile:
+def _top_role(view: ResultView[RunFacts], estimates: Estimates) -> Tile:
     level = view.level("roles")
-    if not (shares := shares_of(view, found, "roles", view.of_kind("role wins", found))):
+    if not (shares := shares_of(view, estimates, "roles", view.of_kind("role wins", estimates))):
         return Tile("Roles", "Not judged", TOO_FEW_FINISH, "endings", level)
     among = "its games" if shares.among == "games" else shares.among
     detail = f"of {among} go to {view.metric(shares.named).of}"
     return Tile("Top role wins", number(shares.found[shares.named]), detail, "roles", level)
 
 
-def _fairness(view: ResultView[RunFacts], found: Estimates) -> Tile:
-    if seats := seats_in(view, found):
+def _fairness(view: ResultView[RunFacts], estimates: Estimates) -> Tile:
+    if seats := seats_in(view, estimates):
         level = view.level("seats")
-        if not (shares := shares_of(view, found, "seats", seats)):
+        if not (shares := shares_of(view, estimates, "seats", seats)):
             return Tile("Seats", "Not judged", TOO_FEW_FINISH, "endings", level)
         share = shares.found[shares.named]
         detail = f"of {shares.among}, where a fair share is {fair_share(shares.fair or 0, [share])[0]}"
         return Tile(view.metric(shares.named).label, number(share), detail, "seats", level)
-    won = found["end.win"]
+    won = estimates["end.win"]
     level = "" if won.value else view.level("endings")
     return Tile("Wins", number(won), "of games are won", "endings", level)
 
 
-def _duration(view: ResultView[RunFacts], found: Estimates) -> Tile:
-    mean, cut = found["turns.mean"].value, "at least " if found["end.timeout"].value else ""
+def _duration(view: ResultView[RunFacts], estimates: Estimates) -> Tile:
+    mean, cut = estimates["turns.mean"].value, "at least " if estimates["end.timeout"].value else ""
     turns, minutes = counted(round(mean), "turn"), view.minutes(mean)
     detail = f"on average, in {turns}" if minutes else "on average"
-    short, long = found["turns.p05"], found["turns.p95"]
+    short, long = estimates["turns.p05"], estimates["turns.p95"]
     if short.value < long.value and math.isfinite(short.low + long.high):
         least, most = (view.minutes(end.value) or counted(round(end.value), "turn") for end in (short, long))
         detail += f"; nine games in ten take {least.split()[0]} to {most}"
     return Tile("Length", f"{cut}{minutes or turns}".capitalize(), detail, "length")
 
 
-def _unfinished(view: ResultView[RunFacts], found: Estimates) -> Tile:
+def _unfinished(view: ResultView[RunFacts], estimates: Estimates) -> Tile:
     games = view.facts.games
-    stuck = sum(round(found[ending].value * games) for ending in UNFINISHED)
+    stuck = sum(round(estimates[ending].value * games) for ending in UNFINISHED)
     detail = f"of {counted(games, 'game')} deadlocked or timed out"
-    level = view.level("endings") if stuck or found["end.win"].value else ""
+    level = view.level("endings") if stuck or estimates["end.win"].value else ""
     return Tile("Unfinished", f"{stuck:,}" if stuck else "None", detail, "endings", level)
 
 

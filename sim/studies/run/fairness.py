@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sim.engine.experiment import Experiment
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Estimates
 from sim.results.finding import Evidence, Finding, Level, Verdict
 from sim.results.tally import WIN
 from sim.results.wording import at_most, fair_share, figure, number, points
@@ -30,7 +30,7 @@ class Contest:
     """A finding, with the shares that it rests on, for its chart."""
 
     finding: Finding
-    shares: Mapping[str, Estimate] = field(default_factory=dict)  # By metric. Empty, if it was not judged.
+    shares: Estimates = field(default_factory=dict)  # By metric. Empty, if it was not judged.
     among: str = "games"
     fair: float | None = None
     named: str = ""  # The metric that the sentence is about.
@@ -57,7 +57,7 @@ def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
 
 
 def player_labels(experiment: Experiment) -> dict[str, str]:
-    """By the metric of each kind of player's wins."""
+    """A label for each kind of player, by the metric of its wins."""
     lineup = experiment.lineup
     return {
         f"win.player{lineup.index(player) + 1}": f"each {player}" if lineup.count(player) > 1 else str(player)
@@ -66,7 +66,7 @@ def player_labels(experiment: Experiment) -> dict[str, str]:
 
 
 def _verdict(least_gap: float, most_gap: float, swing: float) -> Evenness:
-    """`swing` is how far the games that timed out could move the gap."""
+    """Judge a gap from its bounds. `swing` is how far the games that timed out could move it."""
     if most_gap + swing < SLIGHT:
         return "even"
     if least_gap > swing:
@@ -103,7 +103,7 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
         return _cut_short("seats", "seats", sample)
     confounded = experiment.fixed_seats and len(set(experiment.lineup)) > 1
     differ = gap.low > 0 and not confounded
-    seat = max(range(count), key=lambda each: round(abs(leads[each].value), 12)) if differ else 0
+    seat = max(range(count), key=lambda other: round(abs(leads[other].value), 12)) if differ else 0
     own, (fair_text, as_read) = shares[seat], fair_share(fair, [shares[seat]])
     # One seat's range can just miss a fair share while no two seats surely differ. The gap's is shown then.
     wins = number(own) if own.side_of(fair) and not gap.low > 0 else figure(own, lines=(fair, as_read))
@@ -115,7 +115,9 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
     elif differ:
         text = f"{_seat_headline(seat, own.side_of(fair), verdict == 'even')}: {told}."
         if count > 2:
-            best, worst = (shares.index(pick(shares, key=lambda each: each.value)) + 1 for pick in (max, min))
+            best, worst = (
+                shares.index(pick(shares, key=lambda share: share.value)) + 1 for pick in (max, min)
+            )
             text += f" Seat {best} wins {points(gap, [SLIGHT])} more often than seat {worst}."
         if verdict == "uneven" and gap.value < SLIGHT:
             text += " That is probably too slight to matter."
@@ -227,7 +229,7 @@ def _rivalry(
         max(ranked, key=lambda name: shares[name].low),
         min(ranked, key=lambda name: shares[name].high),
     )
-    widest = max(each.high for each in shares.values()) - min(each.low for each in shares.values())
+    widest = max(share.high for share in shares.values()) - min(share.low for share in shares.values())
     verdict = _verdict(shares[ahead].low - shares[behind].high, widest, swing)
     if verdict == "cut short":
         return None
@@ -252,16 +254,16 @@ def stalling_sides(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
     totals, sides = sample.totals, _sides(experiment, sample)
     if not (sample.contested and sample.unfinished and sides):
         return
-    unwon, alpha, found = sample.games - totals["end.win"], ALPHA / len(sides), []
+    unwon, alpha, stalling = sample.games - totals["end.win"], ALPHA / len(sides), []
     for side, role in sides.items():
         if (games := totals[f"role.games.{role}"]) < sample.games:
             own, rest = games - _won_with(experiment, sample, role), sample.games - games
             inside = wilson(own / games, games / sample.repeats, alpha)
             outside = wilson(min(max(unwon - own, 0) / rest, 1), rest / sample.repeats, alpha)
             if inside.low > outside.high and subtract(inside, outside).low > RARE:
-                found.append((inside.low - outside.high, side, inside, outside))
-    if found:
-        _, side, inside, outside = max(found)
+                stalling.append((inside.low - outside.high, side, inside, outside))
+    if stalling:
+        _, side, inside, outside = max(stalling)
         what = (
             "deadlock"
             if unwon == totals["end.deadlock"]

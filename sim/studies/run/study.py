@@ -1,12 +1,12 @@
 """Playing many games of one experiment."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, Unpack, overload
 
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimates
 from sim.results.metrics import UNFINISHED
 from sim.results.result import Result
 from sim.results.tally import TIMED_GAMES, TIMED_TURNS
@@ -82,8 +82,8 @@ def run(
         experiment = study.seeded(planned)
         played = study.play_one(study.job(experiment), estimates_of)
         sample = sample_of(experiment, played.tallies[0])
-        found = sample.estimates()
-        shown = charts(experiment, sample, found)
+        estimates = sample.estimates()
+        shown = charts(experiment, sample, estimates)
         facts = RunFacts(
             **vars(study.facts(experiment, sample.games)),
             examples=_example_indices(sample),
@@ -92,34 +92,34 @@ def run(
             matchups=matchups(sample) if experiment.game.roles else None,
         )
         if study.settings.metrics:
-            shown["summary"] = tables.summary((sample.metrics[name] for name in study.chosen), found)
+            shown["summary"] = tables.summary((sample.metrics[name] for name in study.chosen), estimates)
         else:
-            shown |= summaries(experiment, sample, found)
+            shown |= summaries(experiment, sample, estimates)
         findings = list(findings_of(experiment, sample))
         so_far = study.recipe.command(experiment.seed, sample.games, precision=None)
         return study.finish(
             facts,
-            pd.DataFrame(tables.tidy(tables.leading(facts, experiment.changed), found, study.chosen)),
+            pd.DataFrame(tables.tidy(tables.leading(facts, experiment.changed), estimates, study.chosen)),
             findings,
             shown,
-            examples=list(_examples(experiment, sample, found)),
+            examples=list(_examples(experiment, sample, estimates)),
             command=so_far if study.session.interrupted else None,
-            judgements=judgements_of(sample, found, findings),
+            judgements=judgements_of(sample, estimates, findings),
         )
 
 
 def _example_indices(sample: Sample) -> dict[str, list[int]]:
-    found = {}
+    examples = {}
     for name, metric in sample.metrics.items():
         if metric.kind in ("ending", "event games"):
             indices = sample.tally.examples.get(metric.of or name)
             if indices and (name in UNFINISHED or sample.totals[metric.top] <= UNCOMMON * sample.games):
-                found[name] = list(indices)
-    return found | {"turns.max": [sample.tally.longest[1]]}
+                examples[name] = list(indices)
+    return examples | {"turns.max": [sample.tally.longest[1]]}
 
 
-def _examples(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Example]:
-    yield typical(experiment, "A typical game", found["turns.median"].value, sample.games)
+def _examples(experiment: Experiment, sample: Sample, estimates: Estimates) -> Iterator[Example]:
+    yield typical(experiment, "A typical game", estimates["turns.median"].value, sample.games)
     if sample.games > 1:
         yield Example(experiment, sample.tally.longest[1], "The longest game")
         indices = _example_indices(sample)

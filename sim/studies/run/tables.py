@@ -1,14 +1,14 @@
 """A run's tables: for its charts, and for the terminal."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results import wording
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimate, Estimates
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.records import table_of
 from sim.stats.sample import Sample
@@ -18,14 +18,14 @@ from sim.studies.shared.result import JudgedShare, Matchup
 from sim.studies.shared.text import RARE
 
 
-def charts(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
+def charts(experiment: Experiment, sample: Sample, estimates: Estimates) -> dict[str, pd.DataFrame]:
     tally = sample.tally
     timed = [
         (event, *pair) for event, turns in sorted(tally.event_turns.items()) for pair in sorted(turns.items())
     ]
     return {
         "fairness": fairness(experiment, sample),
-        "metrics": pd.DataFrame(tables.tidy({}, found, found)),
+        "metrics": pd.DataFrame(tables.tidy({}, estimates, estimates)),
         "lengths": pd.DataFrame(sorted(tally.lengths.items()), columns=["turns", "games"]),
         "event_turns": pd.DataFrame(timed, columns=["event", "turn", "count"]),
         "matchups": table_of(matchups(sample), Matchup),
@@ -53,15 +53,13 @@ def fairness(experiment: Experiment, sample: Sample) -> pd.DataFrame:
     return table_of(shares, JudgedShare)
 
 
-def summaries(
-    experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]
-) -> dict[str, pd.DataFrame]:
+def summaries(experiment: Experiment, sample: Sample, estimates: Estimates) -> dict[str, pd.DataFrame]:
     events = [
-        (event, _share(found[f"{event}.games"]), _rate(found[f"{event}.per_game"]), meaning)
+        (event, _share(estimates[f"{event}.games"]), _rate(estimates[f"{event}.per_game"]), meaning)
         for event, meaning in experiment.game.events.items()
     ]
     shown = {
-        "summary": tables.summary(_headlines(experiment, sample), found),
+        "summary": tables.summary(_headlines(experiment, sample), estimates),
         "summary_events": pd.DataFrame(events, columns=["event", "games with one", "per game", "meaning"]),
     }
     if sample.unfinished >= RARE * sample.games:
@@ -69,10 +67,10 @@ def summaries(
             {
                 "leaving out the unfinished games": sample.metrics[name].label,
                 "share": _share(share),
-                "of": each.among,
+                "of": contest.among,
             }
-            for each in contests_of(experiment, sample)
-            for name, share in each.shares.items()
+            for contest in contests_of(experiment, sample)
+            for name, share in contest.shares.items()
         )
     if pairs := sample.matchups():
         roles = experiment.game.roles

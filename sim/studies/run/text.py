@@ -1,7 +1,7 @@
 """What a run shows, in sentences that a designer can quote. None claims more than its intervals support."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate, Estimates
@@ -20,45 +20,45 @@ OFTEN = 0.1  # The share of games with a stall that is worth a warning.
 
 
 def findings_of(experiment: Experiment, sample: Sample) -> Iterator[Finding]:
-    found = sample.estimates()
-    yield from _wins(experiment, sample, found)
+    estimates = sample.estimates()
+    yield from _wins(experiment, sample, estimates)
     yield from (contest.finding for contest in contests_of(experiment, sample))
     if experiment.game.for_score:
-        yield _scores(found, experiment.players)
-    yield _length(sample, found)
-    yield from _stalls(experiment, sample, found)
-    yield from _endings(experiment, sample, found)
+        yield _scores(estimates, experiment.players)
+    yield _length(sample, estimates)
+    yield from _stalls(experiment, sample, estimates)
+    yield from _endings(experiment, sample, estimates)
     yield from stalling_sides(experiment, sample)
-    yield from _lead(sample, found)
-    yield from _rare_events(experiment, sample, found)
+    yield from _lead(sample, estimates)
+    yield from _rare_events(experiment, sample, estimates)
 
 
-def _scores(found: Mapping[str, Estimate], seats: int) -> Finding:
+def _scores(estimates: Estimates, seats: int) -> Finding:
     scores = (
-        f"{figure(found[f'score.seat{seat}'], 'number')} for seat {seat}" for seat in range(1, seats + 1)
+        f"{figure(estimates[f'score.seat{seat}'], 'number')} for seat {seat}" for seat in range(1, seats + 1)
     )
     return Finding(
         f"It is played for the score, which averages {names.listed(scores, 'and')}.", "fine", "scores"
     )
 
 
-def _length(sample: Sample, found: Mapping[str, Estimate]) -> Finding:
+def _length(sample: Sample, estimates: Estimates) -> Finding:
     cut = "at least " if sample.totals["end.timeout"] else ""
-    longest, short, long = sample.tally.longest[0], found["turns.p05"], found["turns.p95"]
+    longest, short, long = sample.tally.longest[0], estimates["turns.p05"], estimates["turns.p95"]
     if len(sample.tally.lengths) == 1:
         text = f"{'The' if sample.games == 1 else 'Every'} game lasted {cut}{counted(longest, 'turn')}."
     else:
-        text = f"A game lasts {cut}{figure(found['turns.mean'], 'turns')} turns on average"
+        text = f"A game lasts {cut}{figure(estimates['turns.mean'], 'turns')} turns on average"
         if short.margin >= 0 and long.margin >= 0:
             text += f"; nine in ten take {number(short, 'turns')} to {number(long, 'turns')}"
         text += f", and the longest took {cut}{longest:,}."
     if cut:
         text += " Games that timed out were cut short, so all lengths are lower bounds."
-    return Finding(text, "fine", "length").on("described", Evidence("turns.mean", found["turns.mean"]))
+    return Finding(text, "fine", "length").on("described", Evidence("turns.mean", estimates["turns.mean"]))
 
 
-def _stalls(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
-    if stalls := found.get("stall.games"):
+def _stalls(experiment: Experiment, sample: Sample, estimates: Estimates) -> Iterator[Finding]:
+    if stalls := estimates.get("stall.games"):
         count, meaning = sample.totals["games.stall"], what_a_stall_is(experiment.game)
         text = f"Play stalls in {how_many(count, sample.games, stalls, [OFTEN])}"
         level, example = level_of(stalls, OFTEN), None
@@ -73,9 +73,9 @@ def _stalls(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate
         yield finding.showing(example, ". See one with:")
 
 
-def _wins(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+def _wins(experiment: Experiment, sample: Sample, estimates: Estimates) -> Iterator[Finding]:
     totals = sample.totals
-    won = found["end.win"]
+    won = estimates["end.win"]
     if not totals["end.win"]:
         text = f"Nobody won in {counted(sample.games, 'game')}."
         yield Finding(text, "broken" if won.high < RARE else "unsure", "endings").tested(
@@ -88,7 +88,7 @@ def _wins(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate])
         )
 
 
-def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+def _endings(experiment: Experiment, sample: Sample, estimates: Estimates) -> Iterator[Finding]:
     totals, examples = sample.totals, sample.tally.examples
     happenings = {ending: unfinished(ending, experiment.max_turns, sample.tally) for ending in UNFINISHED}
     happenings["end.draw"] = "ended in a draw"
@@ -96,20 +96,20 @@ def _endings(experiment: Experiment, sample: Sample, found: Mapping[str, Estimat
         happenings["end.loss"] = "ended with everyone losing"
     for ending, happened in happenings.items():
         if totals[ending]:
-            text = f"{how_many(totals[ending], sample.games, found[ending])} {happened}"
-            share, is_fault = found[ending], ending in UNFINISHED
+            text = f"{how_many(totals[ending], sample.games, estimates[ending])} {happened}"
+            share, is_fault = estimates[ending], ending in UNFINISHED
             level: Level = "fine" if not is_fault else "broken" if share.low > RARE else "warning"
             example = (
                 example_game(experiment, examples[ending][0]) if is_fault or share.value < RARE else None
             )
             yield occurrence(f"{text}.", ending, share, example, level)
     if not any(totals[ending] for ending in UNFINISHED):
-        never = found["end.deadlock"]
+        never = estimates["end.deadlock"]
         text = f"Every game finished: the chance of a deadlock or a timeout is under {rarity(never.high)}."
         yield Finding(text, _assured(never), "endings").tested(Evidence.under("end.deadlock", never, RARE))
 
 
-def _lead(sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
+def _lead(sample: Sample, estimates: Estimates) -> Iterator[Finding]:
     if (
         sample.totals.get("leader.games.50")
         and sample.totals["end.win"]
@@ -117,22 +117,22 @@ def _lead(sample: Sample, found: Mapping[str, Estimate]) -> Iterator[Finding]:
         and sample.mostly_finished
     ):
         text = (
-            f"Whoever leads at halfway goes on to win {figure(found['leader_wins.at50'])} of the time, "
-            f"and the lead changes hands {figure(found['lead_changes'], 'number')} times a game."
+            f"Whoever leads at halfway goes on to win {figure(estimates['leader_wins.at50'])} of the time, "
+            f"and the lead changes hands {figure(estimates['lead_changes'], 'number')} times a game."
         )
         yield Finding(text, "fine", "lead").on(
-            "described", Evidence("leader_wins.at50", found["leader_wins.at50"])
+            "described", Evidence("leader_wins.at50", estimates["leader_wins.at50"])
         )
 
 
-def _rare_events(experiment: Experiment, sample: Sample, found: Estimates) -> Iterator[Finding]:
+def _rare_events(experiment: Experiment, sample: Sample, estimates: Estimates) -> Iterator[Finding]:
     for event in named(sample.tally.columns, "games."):
         count = sample.totals[f"games.{event}"]
         if event != "stall" and 0 < count < RARE * sample.games:
             meaning = experiment.game.events[event].rstrip(".")
             what = f"“{meaning}” ({event})" if meaning else f"The event {event}"
             text = f"{what} is rare: it came up in {counted(count, 'game')} in {sample.games:,}"
-            evidence = Evidence(f"{event}.games", found[f"{event}.games"])
+            evidence = Evidence(f"{event}.games", estimates[f"{event}.games"])
             finding = Finding(f"{text}.", "fine", "events").on("occurred", evidence, subject=event)
             yield finding.showing(example_game(experiment, sample.tally.examples[event][0]), SEE_ONE)
 
@@ -141,23 +141,23 @@ def _assured(never: Estimate) -> Level:
     return "fine" if never.high < RARE else "unsure"
 
 
-def judgements_of(sample: Sample, found: Estimates, findings: Sequence[Finding]) -> Iterator[Judgement]:
+def judgements_of(sample: Sample, estimates: Estimates, findings: Sequence[Finding]) -> Iterator[Judgement]:
     players = len(sample.seats)
 
     def judged(
         kind: ConcernKind, topic: str, metric: str, rivals: Estimates, weight: float | None = None
     ) -> Iterator[Judgement]:
-        if metric in found and (finding := worst_on(topic, findings)):
-            size, total = found[metric], sum(share.value for share in rivals.values())
+        if metric in estimates and (finding := worst_on(topic, findings)):
+            size, total = estimates[metric], sum(share.value for share in rivals.values())
             leanings = {name: share.side_of(total / len(rivals)) for name, share in rivals.items()}
             weight = size.value if weight is None else weight
             yield Judgement(
                 kind, finding, players, sample.metrics[metric], size, weight=weight, leanings=leanings
             )
 
-    yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: found[name].value), {})
+    yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: estimates[name].value), {})
     if sample.contested:
-        draws = found["end.draw"]
+        draws = estimates["end.draw"]
         text = f"{figure(draws, lines=[MOST_DRAWN])} of games are drawn."
         drawn = Finding(text, level_of(draws, MOST_DRAWN), "endings").tested(
             Evidence.under("end.draw", draws, MOST_DRAWN)
@@ -165,12 +165,12 @@ def judgements_of(sample: Sample, found: Estimates, findings: Sequence[Finding])
         yield Judgement(
             "draws", drawn, players, sample.metrics["end.draw"], draws, detail="draws", weight=draws.value
         )
-        seats = {f"seat {seat}": found[name] for seat, name in enumerate(sample.seats, 1)}
+        seats = {f"seat {seat}": estimates[name] for seat, name in enumerate(sample.seats, 1)}
         yield from judged("seats", "seats", "seat_gap", seats)
     roles = {
-        one.of: found[name]
+        one.of: estimates[name]
         for name, one in sample.metrics.items()
-        if one.kind == "role wins" and found[name].known
+        if one.kind == "role wins" and estimates[name].known
     }
     if roles:
         gap = max(roles.values()).value - min(roles.values()).value

@@ -19,9 +19,8 @@ from sim.studies.shared.result import JudgedShare, Matchup
 WHISKERS = "The thin black mark on each bar is its 95% range."
 LIKELY = "The thin black mark on each bar is its likely range."
 MOST_BINS = 60
-DRAWN_SHARE = (
-    0.999  # The share of a histogram that is drawn, so that one freak game does not squash the rest.
-)
+# The share of a histogram that is drawn, so that one freak game does not squash the rest.
+DRAWN_SHARE = 0.999
 ENDINGS = {
     "end.win": "Won",
     "end.draw": "Drawn",
@@ -31,19 +30,19 @@ ENDINGS = {
 }
 
 
-def seats_in(view: ResultView, found: Estimates) -> list[str]:
+def seats_in(view: ResultView, estimates: Estimates) -> list[str]:
     """The seats' metrics, if they compete and some game was won."""
-    seats = list(view.of_kind("seat wins", found))
+    seats = list(view.of_kind("seat wins", estimates))
     contested = len(seats) > 1 and not view.facts.cooperative
-    return seats if contested and any(found[seat].value for seat in seats) else []
+    return seats if contested and any(estimates[seat].value for seat in seats) else []
 
 
 def seat_names(view: ResultView, metrics: Iterable[str]) -> dict[str, str]:
     return {metric: f"Seat {seat}" for metric, seat in view.of_kind("seat wins", metrics).items()}
 
 
-def fair_share(found: Estimates, players: int) -> float | None:
-    return found["end.win"].value / players if "end.win" in found else None
+def fair_share(estimates: Estimates, players: int) -> float | None:
+    return estimates["end.win"].value / players if "end.win" in estimates else None
 
 
 @dataclass(frozen=True)
@@ -56,15 +55,15 @@ class Shares:
     named: str  # The metric that its sentence is about.
 
 
-def shares_of(view: ResultView, found: Estimates, topic: str, metrics: Collection[str]) -> Shares | None:
-    """None, if they were not judged. A result that kept no such figures has those of all its games."""
+def shares_of(view: ResultView, estimates: Estimates, topic: str, metrics: Collection[str]) -> Shares | None:
+    """The judged shares, or None. A result that has no `fairness` table gives those of all its games."""
     if "fairness" not in view.tables:
-        own = {name: found[name] for name in metrics if name in found}
-        if not any(each.value for each in own.values()):
+        own = {name: estimates[name] for name in metrics if name in estimates}
+        if not any(share.value for share in own.values()):
             return None
-        count = len(seats_in(view, found))
+        count = len(seats_in(view, estimates))
         named = next(iter(own)) if topic == "seats" else max(own, key=own.__getitem__)
-        return Shares(own, "games", fair_share(found, count) if count else None, named)
+        return Shares(own, "games", fair_share(estimates, count) if count else None, named)
     if rows := [row for row in view.records("fairness", JudgedShare) if row.topic == topic]:
         fair = None if pd.isna(rows[0].fair) else rows[0].fair
         named = next((row.metric for row in rows if row.named), "")
@@ -72,19 +71,23 @@ def shares_of(view: ResultView, found: Estimates, topic: str, metrics: Collectio
     return None
 
 
-def seat_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
-    if shares := shares_of(view, found, "seats", seats_in(view, found)):
+def seat_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
+    if shares := shares_of(view, estimates, "seats", seats_in(view, estimates)):
         guide = f"Seat 1 goes first. In a fair game every bar reaches the dashed line. {LIKELY}"
         plot = _bars(shares, seat_names(view, shares.found))
         gaps = ["first_player_advantage", "seat_gap"] if shares.among == "games" else []
-        table = metrics_table(view, {**found, **shares.found}, [*shares.found, *gaps])
+        table = metrics_table(view, {**estimates, **shares.found}, [*shares.found, *gaps])
         yield Chart("seats", "Wins by seat", guide, plot, table)
 
 
-def player_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
+def player_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
     lineup = view.facts.strategies
     names = {f"win.player{lineup.index(player) + 1}": player for player in lineup}
-    if len(names) > 1 and seats_in(view, found) and (shares := shares_of(view, found, "players", names)):
+    if (
+        len(names) > 1
+        and seats_in(view, estimates)
+        and (shares := shares_of(view, estimates, "players", names))
+    ):
         guide = f"The wins of one player of each kind. {LIKELY}"
         names = {metric: name for metric, name in names.items() if metric in shares.found}
         yield Chart(
@@ -92,11 +95,13 @@ def player_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
         )
 
 
-def role_charts(view: ResultView, found: Estimates) -> Iterator[Chart]:
-    names = view.of_kind("role wins", found)
-    shares = shares_of(view, found, "roles", names)
-    if not (shares or view.level("roles")) and any(found[metric].value for metric in names):
-        shares = Shares({metric: found[metric] for metric in names}, "games", None, "")  # They are no rivals.
+def role_charts(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
+    names = view.of_kind("role wins", estimates)
+    shares = shares_of(view, estimates, "roles", names)
+    if not (shares or view.level("roles")) and any(estimates[metric].value for metric in names):
+        shares = Shares(
+            {metric: estimates[metric] for metric in names}, "games", None, ""
+        )  # They are no rivals.
     if shares:
         ranked = sorted(shares.found, key=lambda metric: -shares.found[metric].value)
         names = {metric: view.metric(metric).of for metric in ranked}
@@ -110,7 +115,7 @@ def role_charts(view: ResultView, found: Estimates) -> Iterator[Chart]:
                 guide, even = f"{guide} Games that nobody won count here too.", None
             heat = matrix(
                 pairs,
-                list(view.of_kind("role wins", [*ranked, *found]).values()),
+                list(view.of_kind("role wins", [*ranked, *estimates]).values()),
                 even,
                 "Share of games won",
                 "share",
@@ -130,51 +135,54 @@ def matrix(pairs: pd.DataFrame, order: Sequence[str], even: float | None, key: s
     return Heat({"": cells}, order, order, who.title(), "Opponent", key, unit, even)
 
 
-def ending_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
-    metrics = [metric for metric in ENDINGS if metric in found]
+def ending_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
+    metrics = [metric for metric in ENDINGS if metric in estimates]
     rows = [
         RankingRow(
-            ENDINGS[metric], found[metric], _share(found[metric]), "broken" if metric in UNFINISHED else ""
+            ENDINGS[metric],
+            estimates[metric],
+            _share(estimates[metric]),
+            "broken" if metric in UNFINISHED else "",
         )
         for metric in metrics
-        if found[metric].value or metric in ("end.win", *UNFINISHED)
+        if estimates[metric].value or metric in ("end.win", *UNFINISHED)
     ]
     if rows:
         guide = (
             "A deadlocked game can never finish. One that timed out was still going at the limit of turns."
         )
         plot = Ranking(rows, "share", "Share of games", bars=True)
-        yield Chart("endings", "How games end", guide, plot, metrics_table(view, found, metrics))
+        yield Chart("endings", "How games end", guide, plot, metrics_table(view, estimates, metrics))
 
 
-def event_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
+def event_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
     meanings = view.glossary("event")
-    names = list(view.of_kind("event games", found).values())
-    names.sort(key=lambda name: -found[f"{name}.games"].value)
+    names = list(view.of_kind("event games", estimates).values())
+    names.sort(key=lambda name: -estimates[f"{name}.games"].value)
     rows = [
         RankingRow(f"{name}: {meanings[name]}" if meanings.get(name) else name, share, _share(share))
         for name in names
-        for share in [found[f"{name}.games"]]
+        for share in [estimates[f"{name}.games"]]
     ]
     if rows:
         guide = f"How many games see each event at least once. {WHISKERS}"
         plot = Ranking(rows, "share", "Share of games", bars=True, wide=len(rows) > 4)
         metrics = (f"{name}.{rate}" for name in names for rate in ("games", "per_game"))
-        yield Chart("events", "What happens in a game", guide, plot, metrics_table(view, found, metrics))
+        yield Chart("events", "What happens in a game", guide, plot, metrics_table(view, estimates, metrics))
 
 
-def lead_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
-    stages = view.of_kind("leader wins", found)
-    unfinished = sum(found[ending].value for ending in UNFINISHED if ending in found)
-    if len(stages) > 1 and unfinished <= 0.5 and (count := len(seats_in(view, found))):
-        points = [(int(percent) / 100, found[metric]) for metric, percent in stages.items()]
-        fair = fair_share(found, count)
+def lead_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
+    stages = view.of_kind("leader wins", estimates)
+    unfinished = sum(estimates[ending].value for ending in UNFINISHED if ending in estimates)
+    if len(stages) > 1 and unfinished <= 0.5 and (count := len(seats_in(view, estimates))):
+        points = [(int(percent) / 100, estimates[metric]) for metric, percent in stages.items()]
+        fair = fair_share(estimates, count)
         guide = "The later the line climbs, the longer the game stays open. The band is the 95% range."
         line = None if fair is None else (fair, "If the lead meant nothing")
         plot = LinePlot(
             {"": points}, "How far through the game", "share", "The leader wins", "share", line, (0, 1.03)
         )
-        table = metrics_table(view, found, [*stages, "lead_changes", "comeback", "margin"])
+        table = metrics_table(view, estimates, [*stages, "lead_changes", "comeback", "margin"])
         yield Chart("lead", "Does the leader go on to win?", guide, plot, table)
 
 
@@ -197,14 +205,14 @@ def _share(share: Estimate) -> str:
     return number(share)
 
 
-def length_chart(view: ResultView, found: Estimates) -> Iterator[Chart]:
-    lengths, mean = view.tables["lengths"], found["turns.mean"]
+def length_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
+    lengths, mean = view.tables["lengths"], estimates["turns.mean"]
     edges, shares, table = binned_turns(view, lengths["turns"], lengths["games"], "games")
     longest = int(lengths["turns"].max())
     minutes = view.minutes(longest)
     guide = f"The longest game took {counted(longest, 'turn')}{f', or {minutes}' if minutes else ''}"
     guide += ", and is off the chart." if longest >= edges[-1] else "."
-    if found["end.timeout"].value:
+    if estimates["end.timeout"].value:
         guide += " Games that timed out are counted at the turn where they were stopped."
     average = ", ".join(filter(None, [f"Average {number(mean, 'turns')} turns", view.minutes(mean.value)]))
     plot = Histogram(edges, shares, "Turns in the game", "Share of games", (mean.value, average))

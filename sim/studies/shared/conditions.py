@@ -154,9 +154,9 @@ class _Reader:
 
 
 def _joined(parts: Iterator[list[Instruction]], step: int) -> list[Instruction]:
-    found = next(parts)
+    program = next(parts)
     for part in parts:
-        found = [*found, *part, (step, 0)]
-    if len(found) > MOST_STEPS:
+        program = [*program, *part, (step, 0)]
+    if len(program) > MOST_STEPS:
         raise BadInput("--where has too many parts. Write a simpler condition.")
-    return found
+    return program

@@ -13,7 +13,7 @@ from sim.sheets import table_text
 from sim.text.commands import Command
 
 
-class Copies:
+class SourceCopies:
     def __init__(self) -> None:
         self.contents: dict[str, bytes] = {}  # By name in the folder.
         self.names: dict[str, str] = {}  # By the path that the user gave.
@@ -63,7 +63,7 @@ class Copies:
         return lambda text: pattern.sub(lambda match: texts[match[0]], text)
 
     def _place(self, given: str, files: Mapping[str, bytes]) -> None:
-        """Keep files side by side, the main one first. Two drafts may both be called `game.py`."""
+        """Put files in one folder, the main one first. A second `game.py` gets a folder of its own."""
         for folder in itertools.chain(["sources"], (f"sources/{number}" for number in itertools.count(2))):
             placed = {f"{folder}/{name}": data for name, data in files.items()}
             if all(self.contents.get(name, data) == data for name, data in placed.items()):
@@ -73,7 +73,7 @@ class Copies:
 
 
 def _data_beside(source: Source) -> dict[str, bytes]:
-    """What it read from further off may be private, and could not be found from a copy."""
+    """The data that it read from its own folder. Any from elsewhere may be private, and is left out."""
     folder = source.folder.resolve()
     beside = {path: data for path, data in source.data.items() if path.is_relative_to(folder)}
     return {path.relative_to(folder).as_posix(): data for path, data in beside.items()}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from sim.engine.experiment import Experiment
 from sim.observers.standard import tally_columns
@@ -45,10 +45,12 @@ def threshold_flags(given: Thresholds) -> Flags:
 
 
 class Effect:
-    """Two samples, before and after a change. `parted` says how their games differ, one by one."""
+    """Two samples, before and after a change. `difference` counts the paired games that differ."""
 
-    def __init__(self, before: Sample, after: Sample, paired: bool, parted: Difference | None = None) -> None:
-        self.before, self.after, self.paired, self.parted = before, after, paired, parted
+    def __init__(
+        self, before: Sample, after: Sample, paired: bool, difference: Difference | None = None
+    ) -> None:
+        self.before, self.after, self.paired, self.difference = before, after, paired, difference
         self.old, self.new = before.estimates(), after.estimates()
         self.metrics = {name: metric for name, metric in before.metrics.items() if name in after.metrics}
         self.judged = _judged(self.metrics, before.contested or after.contested)
@@ -65,7 +67,8 @@ class Effect:
         """Each later experiment of a job against its first."""
         first, *later = map(sample_of, job.experiments, played.tallies)
         return [
-            cls(first, each, True, parted) for each, parted in zip(later, played.differences, strict=True)
+            cls(first, sample, True, difference)
+            for sample, difference in zip(later, played.differences, strict=True)
         ]
 
     @property
@@ -76,28 +79,32 @@ class Effect:
     @property
     def identical(self) -> bool:
         """Whether the two sides played the very same games, as far as anything counted can tell."""
-        return bool(self.parted and not self.parted.differed) and self.before.tally == self.after.tally
+        return (
+            bool(self.difference and not self.difference.differed) and self.before.tally == self.after.tally
+        )
 
     def changes(self, alpha: float = ALPHA) -> dict[str, Estimate]:
-        found = (differences.paired if self.paired else differences.unpaired)(self.before, self.after, alpha)
-        if self.parted:
+        changes = (differences.paired if self.paired else differences.unpaired)(
+            self.before, self.after, alpha
+        )
+        if self.difference:
             games = self.before.games
-            found[WINNER_CHANGED.name] = wilson(
-                self.parted.winner_changed / games, games / self.before.repeats
+            changes[WINNER_CHANGED.name] = wilson(
+                self.difference.winner_changed / games, games / self.before.repeats
             )
-        return found
+        return changes
 
     def rows(
-        self, leading: Mapping[str, Any], changes: Mapping[str, Estimate], chosen: Iterable[str]
+        self, leading: Mapping[str, object], changes: Estimates, chosen: Iterable[str]
     ) -> Iterator[dict[str, object]]:
         for name in chosen:
             if name in changes:
                 before, after = (side.get(name, UNKNOWN).value for side in (self.old, self.new))
                 # Rounding drops the noise that subtraction leaves in the last digits.
-                change = {part: float(f"{each:.12g}") for part, each in changes[name]._asdict().items()}
+                change = {part: float(f"{number:.12g}") for part, number in changes[name]._asdict().items()}
                 yield {**leading, "before": before, "after": after, "metric": name, **change}
 
-    def in_thresholds(self, changes: Mapping[str, Estimate], thresholds: Thresholds) -> dict[str, Estimate]:
+    def in_thresholds(self, changes: Estimates, thresholds: Thresholds) -> dict[str, Estimate]:
         """The changes that a verdict rests on, each as a multiple of the least that matters."""
         return {name: changes[name].times(1 / self.least(name, thresholds)) for name in self.weighed}
 
@@ -147,7 +154,7 @@ class Effect:
         )
 
     def unweighed(self) -> str:
-        """A sentence, if fairness had to be left out."""
+        """A sentence that says so, if fairness had to be left out of the verdict."""
         return (
             ""
             if self.weighed == self.judged
@@ -160,14 +167,14 @@ def unfinished_share(sample: Sample) -> Estimate:
 
 
 def band_of(unfinished: Estimate) -> int:
-    """How many games in 100 surely do not finish. If most did not, it is as if none did."""
+    """How many games in 100 surely do not finish. If most did not finish, it is 100."""
     return 100 if unfinished.value > 0.5 else math.floor(100 * unfinished.low)
 
 
 def comparable(unfinished: Sequence[Estimate]) -> list[bool]:
-    """Whose wins may be set side by side: those that finish most of their games, and about as many as any."""
-    least = min(0.5, *(each.value for each in unfinished))
-    return [band_of(each) <= 100 * least for each in unfinished]
+    """Which samples' wins can be compared: those that finish most games, and about as many as any."""
+    least = min(0.5, *(share.value for share in unfinished))
+    return [band_of(share) <= 100 * least for share in unfinished]
 
 
 def judged_of(experiment: Experiment) -> list[str]:
@@ -182,30 +189,30 @@ def _judged(metrics: Mapping[str, Metric], contested: bool) -> list[str]:
     return [name for name, metric in metrics.items() if name in COURSE or metric.kind in kinds]
 
 
-def beyond(sized: Mapping[str, Estimate]) -> list[str]:
+def beyond(sized: Estimates) -> list[str]:
     """The changes, in thresholds, whose whole interval matters. The largest is first."""
     return largest_first({name: size for name, size in sized.items() if size.low > 1 or size.high < -1})
 
 
-def undecided(sized: Mapping[str, Estimate]) -> list[str]:
+def undecided(sized: Estimates) -> list[str]:
     """The changes that are not surely too small to matter. The largest is first."""
     return largest_first({name: size for name, size in sized.items() if not -1 <= size.low <= size.high <= 1})
 
 
-def telling(sized: Mapping[str, Estimate]) -> list[str]:
+def sure_changes(sized: Estimates) -> list[str]:
     """The sure changes that the verdict is about. One that is surely small is no reason to be unsure."""
     return beyond(sized) or [
         name for name in undecided(sized) or largest_first(sized) if sized[name].excludes_zero
     ]
 
 
-def largest_first(sized: Mapping[str, Estimate]) -> list[str]:
-    """Won games only fall by as much as another ending rises, which says more."""
+def largest_first(sized: Estimates) -> list[str]:
+    """The changes by size. `end.win` loses a tie, since the ending that moves with it says more."""
     known = (name for name in sized if abs(sized[name].value) >= 0)
     return sorted(known, key=lambda name: (-round(abs(sized[name].value), 9), name == "end.win"))
 
 
-def verdict_of(sized: Mapping[str, Estimate]) -> EffectVerdict:
+def verdict_of(sized: Estimates) -> EffectVerdict:
     if beyond(sized):
         return "matters"
     return "negligible" if all(-1 <= size.low and size.high <= 1 for size in sized.values()) else "unsure"

@@ -17,15 +17,15 @@ from sim.text.values import Value
 
 UNFINISHED_TITLES = {"end.deadlock": "A deadlock", "end.timeout": "A timeout"}
 MOST_FRAMES = 200
-MOST_FRAMES_BESIDE = 40  # Of each of two games that are shown side by side.
+MOST_FRAMES_BESIDE = 40  # The frames kept of each of two games that are shown side by side.
 
 
 class Beside(NamedTuple):
     """The same game, played another way."""
 
     experiment: Experiment
-    names: tuple[str, str]  # Of both ways.
-    command: Command  # It shows the two.
+    names: tuple[str, str]  # A name for each of the two ways.
+    command: Command  # This replays the two side by side.
 
 
 class Example(NamedTuple):
@@ -49,7 +49,7 @@ def typical(experiment: Experiment, title: str, turns: float, games: int) -> Exa
 
 
 def both_ways(
-    before: Experiment, after: Experiment, changes: Mapping[str, Any], index: int, title: str
+    before: Experiment, after: Experiment, changes: Mapping[str, Value], index: int, title: str
 ) -> Example:
     command = example_game(before, index, changes).command
     return Example(before, index, title, beside=Beside(after, readings_of(before, changes), command))
@@ -58,7 +58,7 @@ def both_ways(
 def unfinished_games(
     played: Iterable[tuple[Experiment, Tally, str]], findings: Iterable[Finding]
 ) -> Iterator[Example]:
-    """Those that the findings point to. Each experiment comes with words for what is special about it."""
+    """The unfinished games that findings cite. Each experiment comes with words that describe it."""
     wanted = {finding.example for finding in findings}
     for experiment, tally, words in played:
         for ending, title in UNFINISHED_TITLES.items():
@@ -84,21 +84,21 @@ def games_behind(
 
 
 def _special(experiment: Experiment, others: Sequence[Experiment]) -> str:
-    """What tells it from the others of its study."""
+    """Words for how an experiment differs from the others of its study."""
     rules = {
         name: value
         for name, value in experiment.changed.items()
-        if any(each.rules.get(name) != value for each in others)
+        if any(other.rules.get(name) != value for other in others)
     }
-    if any(each.players != experiment.players for each in others):
+    if any(other.players != experiment.players for other in others):
         rules["players"] = experiment.players
     words = [changes_text(rules)] if rules else []
-    if any(set(each.lineup) != set(experiment.lineup) for each in others):
+    if any(set(other.lineup) != set(experiment.lineup) for other in others):
         words += dict.fromkeys(map(str, experiment.lineup))
     return f", with {names.listed(words, 'and')}" if words else ""
 
 
-def readings_of(before: Experiment, changes: Mapping[str, Any]) -> tuple[str, str]:
+def readings_of(before: Experiment, changes: Mapping[str, Value]) -> tuple[str, str]:
     """Names for the rules before and after the changes."""
     known = {"players": before.players, **before.rules}
     usual = changes_text({name: known[name] for name in changes}) if changes.keys() <= known.keys() else ""
@@ -118,7 +118,7 @@ def commands_of(examples: Iterable[Example], replays: Sequence[Mapping[str, Any]
 
 
 def _recorded(example: Example) -> Iterator[dict[str, Any]]:
-    """Of two that are shown side by side, the second says `beside`, with the command that shows both."""
+    """Its replays. Of two that go side by side, the second has `beside`: the command for both."""
     before, index, title, beside = example.experiment, _index(example), example.title, example.beside
     if beside is None:
         yield record(before, index, title=title, most_frames=MOST_FRAMES)

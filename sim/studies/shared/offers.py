@@ -17,7 +17,7 @@ from sim.system.watcher import Watcher
 from sim.text import names
 from sim.text.commands import Command
 
-LOOKS = (20, 200, 5000)  # The games of each, which stops as soon as what was sought has come up.
+LOOKS = (20, 200, 5000)  # Samples of these many games are tried in turn, until the moves sought come up.
 PLAIN_LOOKS = (2, 20)
 MOST_TURNS = 300
 
@@ -27,17 +27,19 @@ def offered(experiment: Experiment, games: int) -> set[Name]:
 
     The seed is fixed, so that no study's luck decides what is accepted.
     """
-    quick = (each.banned(()) for each in experiment.lineup if not (each.budget or each.strategy.learns))
-    found: set[Name] = set()
+    quick = (
+        player.banned(()) for player in experiment.lineup if not (player.budget or player.strategy.learns)
+    )
+    moves: set[Name] = set()
     for player in dict.fromkeys([read_player(experiment.game, "random", experiment.rules), *quick]):
         lineup, turns = (player,) * experiment.players, min(experiment.max_turns, MOST_TURNS)
         job = Job.summing(MoveCounts(replace(experiment, lineup=lineup, seed=0, max_turns=turns)))
-        found.update(job.play(0, games).summed.named)
-    return found
+        moves.update(job.play(0, games).summed.named)
+    return moves
 
 
 def surveyed(experiment: Experiment, watcher: Watcher) -> set[Name]:
-    """The same whether or not the game is compiled, for a result to rest on."""
+    """The moves of a sample whose size does not depend on compiling, so that a result may use them."""
     interruptibly(lambda: is_compiled(experiment, watcher.compiling))
     return interruptibly(lambda: offered(experiment, LOOKS[1]))
 
@@ -52,16 +54,16 @@ def looks(experiment: Experiment, watcher: Watcher) -> Iterator[set[Name]]:
 def checked(patterns: Sequence[str], experiment: Experiment, watcher: Watcher) -> dict[str, str]:
     """Each pattern in its proper spelling. One that could fit no move of this game is refused."""
     for known in looks(experiment, watcher):
-        found = {pattern: respelt(pattern, known) for pattern in patterns}
-        if all(found.values()):
+        spellings = {pattern: respelt(pattern, known) for pattern in patterns}
+        if all(spellings.values()):
             break
     possible = {*known, *_with_any_card(known, experiment)}
-    for pattern in [pattern for pattern in patterns if not found[pattern]]:
-        found[pattern] = respelt(pattern, possible)
-        if not found[pattern]:
+    for pattern in [pattern for pattern in patterns if not spellings[pattern]]:
+        spellings[pattern] = respelt(pattern, possible)
+        if not spellings[pattern]:
             raise _no_such_move(pattern, possible, experiment)
-        watcher.note(f"{found[pattern]} was not offered in a first look at the game, and may never be.")
-    return {pattern: str(proper) for pattern, proper in found.items()}
+        watcher.note(f"{spellings[pattern]} was not offered in a first look at the game, and may never be.")
+    return {pattern: str(proper) for pattern, proper in spellings.items()}
 
 
 def _with_any_card(known: Iterable[Name], experiment: Experiment) -> Iterator[Name]:
@@ -77,7 +79,7 @@ def _no_such_move(pattern: str, known: set[Name], experiment: Experiment) -> Bad
     texts = sorted(map(text_of, known))
     if "*" in pattern:
         texts = sorted({text for name in known for text in (f"{name[0]}.*", f"*.{name[-1]}")})
-    wider = next(filter(None, (respelt(each, known) for each in (f"*.{pattern}", f"{pattern}.*"))), None)
+    wider = next(filter(None, (respelt(wide, known) for wide in (f"*.{pattern}", f"{pattern}.*"))), None)
     hint = f"Did you mean {wider!r}?" if wider else names.suggest(pattern, texts)
     see = Command.simulate("moves", experiment.game.reference)
     parts = (f"{experiment.game.name} has no move {pattern!r}.", hint, f"See: {see}")
@@ -85,14 +87,14 @@ def _no_such_move(pattern: str, known: set[Name], experiment: Experiment) -> Bad
 
 
 def with_checked_bans(experiment: Experiment, proper: dict[str, str], watcher: Watcher) -> Experiment:
-    """`proper` has the patterns that are already checked, and gets the new ones."""
+    """Check and respell the players' bans. `proper` caches each pattern's proper spelling."""
 
     def respelling(player: Player) -> Player:
-        return player.banned(proper[each] for each in player.ban) if player.ban else player
+        return player.banned(proper[pattern] for pattern in player.ban) if player.ban else player
 
-    if new := [each for player in experiment.lineup for each in player.ban if each not in proper]:
+    if new := [pattern for player in experiment.lineup for pattern in player.ban if pattern not in proper]:
         proper |= checked(new, experiment, watcher)
-        proper |= {each: each for each in proper.values()}
+        proper |= {pattern: pattern for pattern in proper.values()}
     if not any(player.ban for player in experiment.lineup):
         return experiment
     return replace(experiment, lineup=tuple(map(respelling, experiment.lineup)))

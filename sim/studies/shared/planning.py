@@ -33,7 +33,7 @@ class Planner:
         self.game = load_game(game)
         self.settings = Settings.read(settings, self.game)
         self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
-        self._bans: dict[str, str] = {}  # The patterns that have been checked, with theirs.
+        self._bans: dict[str, str] = {}  # The proper spelling of each ban pattern that has been checked.
 
     def plan(self, changes: Changes | None = None, **overrides: Any) -> Experiment:
         """The experiment that the settings describe, after `changes` such as --vary and --with make.
@@ -107,12 +107,18 @@ class Planner:
 
 def all_metrics(experiments: Iterable[Experiment]) -> list[Metric]:
     """The metrics that any of the experiments has."""
-    columns = sorted(dict.fromkeys(tally_columns(each) for each in experiments), key=len, reverse=True)
-    return list({name: metric for each in columns for name, metric in metrics_of(each).items()}.values())
+    columns = sorted(
+        dict.fromkeys(tally_columns(experiment) for experiment in experiments), key=len, reverse=True
+    )
+    return list({name: metric for own in columns for name, metric in metrics_of(own).items()}.values())
 
 
 def usual_games(experiments: Iterable[Experiment]) -> int:
     """The default for --games. It follows from the players' budgets, so that a seed gives one result."""
-    rollouts = max(sum(player.budget for player in each.lineup) for each in experiments)
-    games = max(10, min(USUAL_GAMES, USUAL_ROLLOUTS // max(rollouts, 1)))
-    return round(games, 1 - len(str(games)))
+    rollouts = max(sum(player.budget for player in experiment.lineup) for experiment in experiments)
+    return significant(max(10, min(USUAL_GAMES, USUAL_ROLLOUTS // max(rollouts, 1))))
+
+
+def significant(games: int, digits: int = 1) -> int:
+    """A default number of games, rounded to so many significant digits."""
+    return round(games, digits - len(str(games)))

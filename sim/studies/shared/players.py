@@ -16,7 +16,7 @@ MORE_EFFORT = 4
 
 
 def caveats_of_players(experiments: Sequence[Experiment]) -> Iterator[str]:
-    players = list(dict.fromkeys(player for each in experiments for player in each.everyone))
+    players = list(dict.fromkeys(player for experiment in experiments for player in experiment.everyone))
     if all(player.is_random for player in players):
         learner = learner_of(experiments[0].game)
         yield f"Random play may be unlike good play. For players who have learnt the game, add -s {learner}."
@@ -30,12 +30,12 @@ def caveats_of_players(experiments: Sequence[Experiment]) -> Iterator[str]:
 
 
 def doubts_of_learners(experiments: Sequence[Experiment]) -> Iterator[Finding]:
-    """For experiments whose players have been trained."""
+    """Warnings about the learned players of these experiments, which must have been trained."""
     doubts: dict[str, Finding] = {}
     for experiment in experiments:
         for player in experiment.everyone:
             if player.learnt:
-                doubts |= {each.text: each for each in _doubts(experiment, player, experiments[0])}
+                doubts |= {doubt.text: doubt for doubt in _doubts(experiment, player, experiments[0])}
     yield from list(doubts.values())[:MOST_WARNINGS]
     if rest := len(list(doubts)[MOST_WARNINGS:]):
         yield Finding(f"The like holds for {rest:,} more of the learned players.", "warning", "learned")
@@ -46,7 +46,7 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
     if player.strategy.file:
         rules = {key: value for key, value in learnt.rules.items() if key not in experiment.tables}
         other = [
-            changes_text({key: each}) for key, each in rules.items() if experiment.rules.get(key) != each
+            changes_text({key: value}) for key, value in rules.items() if experiment.rules.get(key) != value
         ]
         if other:
             text = (
@@ -63,7 +63,7 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
 
 
 def learn_command(experiment: Experiment, learnt: Learnt, times: float) -> Command:
-    """For the same training, with so many times the effort."""
+    """The command for the same training, with so many times the effort."""
     flags = {
         "--players": experiment.players,
         "--set": experiment.changed,

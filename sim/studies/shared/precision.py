@@ -8,7 +8,8 @@ from sim.results.finding import Finding
 from sim.results.metrics import Metric
 
 MOST_GAMES_BY_DEFAULT = 10**8
-# No interval can allow for a jackpot that has not come up. One game in 5,000 does, 98 times in 100.
+# No interval can allow for a jackpot that has not come up. In this many games, one that happens once in
+# 5,000 comes up 98 times in 100.
 GAMES_FOR_A_MEAN = 20_000
 
 
@@ -26,15 +27,15 @@ class Precision:
             )
 
     def is_reached(self, estimates: Iterable[tuple[str, Estimate]]) -> bool:
-        return all(each.margin <= self.within for name, each in estimates if name in self.aims)
+        return all(estimate.margin <= self.within for name, estimate in estimates if name in self.aims)
 
     def may_stop(self, estimates: Iterable[tuple[str, Estimate]], games: int, usual: int) -> bool:
         """A mean must also have had games enough to show its rare ones, but at most the `usual` number."""
         estimates = list(estimates)
-        means = [each for name, each in estimates if name in self.means]
+        means = [estimate for name, estimate in estimates if name in self.means]
         if means and games < min(GAMES_FOR_A_MEAN, usual):
             return False
-        if games < usual and any(each.value == 0 for each in means):  # All that it has may be yet to come.
+        if games < usual and any(mean.value == 0 for mean in means):  # All that it has may be yet to come.
             return False
         return self.is_reached(estimates)
 

@@ -10,7 +10,7 @@ from sim.text.commands import Command, Flags, typed
 
 
 class Recipe:
-    """A verb's own `flags` mark its folder. Those for `judging` change no game, so they may differ later."""
+    """A folder is extended only with the same `flags`. Those for `judging` change no game, so may differ."""
 
     def __init__(
         self,
@@ -21,7 +21,7 @@ class Recipe:
         judging: Flags,
     ) -> None:
         given, first = planner.settings, played[0]
-        one_count = given.players is not None or len({each.players for each in played}) == 1
+        one_count = given.players is not None or len({experiment.players for experiment in played}) == 1
         # The shared flags are spelt one way, however they were typed.
         self.identity: Flags = {
             "--players": first.players if one_count else None,
@@ -37,7 +37,7 @@ class Recipe:
             self._flags["-s"] = flags.get("-s")
 
     def command(self, seed: int, games: int | None, precision: float | None) -> Command:
-        """It gives the same result on any threads or cluster."""
+        """The command that repeats the study, with the same result on any threads or cluster."""
         flags = self._flags | {"--games": games, "--precision": precision}
         flags |= {"--metric": list(self._given.metrics), "--no-jit": not self._given.jit, "--seed": seed}
         return Command.simulate(*self._words, *typed(flags))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from sim.engine.experiment import STREAMS, Experiment
 from sim.errors import BadInput
@@ -20,7 +19,7 @@ from sim.store.checkpoints import Checkpoint, name_of
 from sim.store.files import Files
 from sim.store.folder import Folder, peek
 from sim.store.manifest import Manifest
-from sim.studies.shared.copies import Copies
+from sim.studies.shared.copies import SourceCopies
 from sim.studies.shared.settings import Settings
 from sim.text.commands import Command
 
@@ -41,7 +40,7 @@ class _SavedPoint:
 
 class Saver:
     def __init__(
-        self, verb: str, game: str, identity: Mapping[str, Any], settings: Settings, seed: int
+        self, verb: str, game: str, identity: Mapping[str, object], settings: Settings, seed: int
     ) -> None:
         if not str(settings.out).strip():
             raise BadInput("--out needs the name of a folder.")
@@ -54,7 +53,7 @@ class Saver:
         self._wanted.keep_games = settings.keep_games
         self._folder: Folder | None = None
         self._progress: dict[JobRun, _SavedPoint] = {}
-        self.copies = Copies()
+        self.copies = SourceCopies()
         self._found: dict[str, set[int]] = {}  # The checkpoints that earlier commands left.
         self._announced, self._saved_in_all = False, 0
         self._began = self._last = time.monotonic()
@@ -80,7 +79,7 @@ class Saver:
         self.claim([experiment for job in jobs for experiment in job.experiments])
         saved = (self._found.get(name_job(job), ()) for job in jobs)
         self._saved_in_all = sum(
-            max((count for count in each if count <= games), default=0) for each in saved
+            max((count for count in counts if count <= games), default=0) for counts in saved
         )
 
     def advanced(self, job_run: JobRun | None) -> None:
@@ -117,14 +116,14 @@ class Saver:
             self._folder.close(failed)
 
     def claim(self, experiments: Sequence[Experiment]) -> Folder:
-        """The first experiments of a study stand for it: what comes later follows from them."""
+        """Take the folder. It knows a study by its first experiments, since the rest follow from those."""
         for experiment in experiments:
             self.copies.add(experiment)
             if self._extends:
                 _refuse_the_opaque(experiment, self._files.root)
         if self._folder is None:
-            self._wanted.settings = digest(each.key for each in experiments)
-            self._wanted.code = digest(each.code for each in experiments)
+            self._wanted.settings = digest(experiment.key for experiment in experiments)
+            self._wanted.code = digest(experiment.code for experiment in experiments)
             if experiments:
                 self._wanted.rules = plain(experiments[0].rules, path_hider([], self.copies.names))
                 self._wanted.strategies = plain(experiments[0].lineup, path_hider([], self.copies.names))
@@ -138,7 +137,7 @@ class Saver:
     def _start(self, folder: Folder, job: Job, games: int, aim: Aim | None) -> Checkpoint | None:
         name = name_job(job)
         if folder.keep_games:
-            games = min(games, *(folder.kept.count(_id(each)) for each in job.experiments))
+            games = min(games, *(folder.kept.count(_id(experiment)) for experiment in job.experiments))
         for count in sorted((count for count in folder.counts[name] if count <= games), reverse=True):
             saved = Checkpoint.read(self._files, name_of(name, count))
             # With a precision, an unbroken run gets this far only if no earlier check would have stopped it.
@@ -154,9 +153,9 @@ class Saver:
     def _announce(self) -> None:
         root, done, behind = self._files.root, 0, False
         for job_run, progress in self._progress.items():
-            found = self._found.get(progress.job, set())
-            done += job_run.done if job_run.done in found else 0
-            behind |= not job_run.finished and job_run.done < max(found, default=0)
+            counts = self._found.get(progress.job, set())
+            done += job_run.done if job_run.done in counts else 0
+            behind |= not job_run.finished and job_run.done < max(counts, default=0)
         if not self._announced and behind:
             self._note(f"Some games are played again: {root} did not save them as this command needs them.")
         elif not self._announced and done:
@@ -188,15 +187,15 @@ def _id(experiment: Experiment) -> str:
     return digest((experiment.key, experiment.code))
 
 
-def _entries(job_run: JobRun) -> Iterator[dict[str, Any]]:
+def _entries(job_run: JobRun) -> Iterator[dict[str, object]]:
     """The fields of a `SavedExperiment`, for each experiment of a job run."""
-    for place, each in enumerate(job_run.job.experiments):
+    for place, experiment in enumerate(job_run.job.experiments):
         same = "players rules changed named seed seatings fixed_seats same_deals max_turns".split()
         yield {
-            "id": _id(each),
-            "game": each.game.name,
-            **{name: getattr(each, name) for name in same},
-            "strategies": each.lineup,
+            "id": _id(experiment),
+            "game": experiment.game.name,
+            **{name: getattr(experiment, name) for name in same},
+            "strategies": experiment.lineup,
             "streams": STREAMS,
             "games": job_run.done,
             "stride": job_run.job.stride,

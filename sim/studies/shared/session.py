@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
@@ -30,7 +30,7 @@ def fresh_seed(seed: int) -> int:
 class Session:
     """A study's seed, workers and folder. `identity` is what makes two studies the same one, to a folder."""
 
-    def __init__(self, verb: str, game: str, identity: Mapping[str, Any], settings: Settings) -> None:
+    def __init__(self, verb: str, game: str, identity: Mapping[str, object], settings: Settings) -> None:
         if settings.keep_games and settings.out is None:
             raise BadInput("--keep-games needs a folder to keep them in. Add --out DIR.")
         self.seed = secrets.randbelow(10**9) if settings.seed is None else settings.seed
@@ -76,11 +76,7 @@ class Session:
             self._saver.claim(experiments)
 
     def play(
-        self,
-        jobs: Sequence[Job],
-        games: int,
-        until: Until | None = None,
-        aim: tuple[str, float] = ("", 0.0),
+        self, jobs: Sequence[Job], games: int, until: Until | None = None, aim: tuple[str, float] = ("", 0.0)
     ) -> list[Total | None]:
         """Play each job's first `games` games, or stop it at the first fixed count where `until(job, total)`.
 

@@ -189,13 +189,13 @@ def choose_metrics(patterns: Iterable[str], known: Iterable[str], game: str) -> 
     """The metrics that names or shell-style patterns pick, in the order asked. With no pattern, all."""
     folded, chosen = {names.fold(name): name for name in known}, []
     for pattern in patterns:
-        found = [name for key, name in folded.items() if fnmatchcase(key, names.fold(pattern))]
-        if not found:
+        matching = [name for key, name in folded.items() if fnmatchcase(key, names.fold(pattern))]
+        if not matching:
             family = any(key.startswith(f"{names.fold(pattern)}.") for key in folded)
             hint = f"Did you mean '{pattern}.*'?" if family else names.suggest(pattern, folded.values())
             parts = (f"{game} has no metric {pattern!r}.", hint, f"See: {Command.simulate('describe', game)}")
             raise BadInput(" ".join(filter(None, parts)))
-        chosen += found
+        chosen += matching
     return list(dict.fromkeys(chosen or folded.values()))
 
 

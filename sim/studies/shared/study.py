@@ -135,7 +135,7 @@ class Study:
         return total
 
     def play_each(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Sample, dict[str, Estimate]]]:
-        """For jobs that are too many to hold at once. Each that has any games comes with its estimates."""
+        """Play jobs that are too many to hold at once. Each that has any games comes with its estimates."""
         if len(jobs) > BATCH:
             self.session.expect(jobs, self.games)
         for start in range(0, len(jobs), BATCH):
@@ -143,9 +143,9 @@ class Study:
             for job, played in zip(batch, self._played(batch, estimates_of, self.games), strict=True):
                 if played:
                     sample = sample_of(job.experiments[0], played.tallies[0])
-                    found = sample.estimates()
-                    self._note_caveats(list(found.items()), played)
-                    yield job, sample, found
+                    estimates = sample.estimates()
+                    self._note_caveats(list(estimates.items()), played)
+                    yield job, sample, estimates
             self.session.forget(batch)
 
     def _played(self, jobs: Sequence[Job], estimates: Estimator, games: int) -> list[Total | None]:
@@ -215,16 +215,16 @@ class Study:
         caveats = [CUT_SHORT] if self._timed_out else []
         if self._mean_games:
             caveats.append(unseen_games(self._mean_games))
-        found = [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])]
-        if (stall := what_a_stall_is(self.game)) and any(map(_leaves_stalls_unexplained, found)):
+        ranked = [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])]
+        if (stall := what_a_stall_is(self.game)) and any(map(_leaves_stalls_unexplained, ranked)):
             caveats.insert(0, stall)
-        examples = [*examples, *games_behind(found, self._seeded, examples)]
+        examples = [*examples, *games_behind(ranked, self._seeded, examples)]
         result = Result.of(
             self.verb,
             facts,
             rows,
             command or self.recipe.command(self.session.seed, games, self.settings.precision),
-            findings=found,
+            findings=ranked,
             judgements=list(judgements),
             assumptions=[*assumptions_of(described), *caveats, *assumptions, *caveats_of_players(described)],
             tables={**tables, "meanings": meanings(metrics), "glossary": glossary(described)},

@@ -1,13 +1,12 @@
 """The tables that studies share: tidy rows for programs, and summaries for people."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results import wording
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimates
 from sim.results.facts import Facts, Term
 from sim.results.metrics import Metric
 from sim.results.records import table_of
@@ -16,14 +15,14 @@ from sim.text.values import spelt
 MOST_LINES = 80  # Of a table in the terminal.
 
 
-def leading(facts: Facts, changed: Mapping[str, Any]) -> dict[str, Any]:
+def leading(facts: Facts, changed: Mapping[str, object]) -> dict[str, object]:
     """The columns that say which run a row is about."""
     return {"game": facts.game, "players": facts.players, "games": facts.games, "seed": facts.seed, **changed}
 
 
 def tidy(
-    columns: Mapping[str, Any], estimates: Mapping[str, Estimate], chosen: Iterable[str]
-) -> list[dict[str, Any]]:
+    columns: Mapping[str, object], estimates: Estimates, chosen: Iterable[str]
+) -> list[dict[str, object]]:
     """A row for each chosen metric that has an estimate."""
     return [{**columns, "metric": name, **estimates[name]._asdict()} for name in chosen if name in estimates]
 
@@ -47,12 +46,17 @@ def glossary(experiments: Sequence[Experiment]) -> pd.DataFrame:
     )
 
 
-def summary(metrics: Iterable[Metric], estimates: Mapping[str, Estimate]) -> pd.DataFrame:
+def summary(metrics: Iterable[Metric], estimates: Estimates) -> pd.DataFrame:
     """A line of text for each metric."""
     rows = [
-        (each.label, wording.number(found, each.unit), wording.span(found, each.unit), each.name)
-        for each in metrics
-        for found in [estimates[each.name]]
+        (
+            metric.label,
+            wording.number(estimate, metric.unit),
+            wording.span(estimate, metric.unit),
+            metric.name,
+        )
+        for metric in metrics
+        for estimate in [estimates[metric.name]]
     ]
     return pd.DataFrame(rows, columns=["what", "estimate", "95% interval", "metric"])
 

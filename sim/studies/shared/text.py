@@ -32,12 +32,12 @@ def how_many(count: int, games: int, estimate: Estimate, lines: Lines = ()) -> s
 
 
 def level_of(share: Estimate, most: float) -> Level:
-    """For a share that is a fault if it is over `most`."""
+    """The level of a finding about a share that is a fault if it is over `most`."""
     return "warning" if share.low > most else "fine" if share.high <= most else "unsure"
 
 
 def what_a_stall_is(game: Game) -> str:
-    """A sentence, if the game says."""
+    """A sentence that defines a stall, if the game gives that event a meaning."""
     meaning = game.events.get("stall", "").strip().rstrip(".")
     return f"A stall means “{meaning}”." if meaning else ""
 
@@ -82,7 +82,9 @@ def unfinished_in(meetings: Sequence[tuple[Job, Total]]) -> Iterator[Finding]:
             text = f"{counted(count, 'game')} in {sum(tally.games for tally in tallies):,} {happened}"
             if len(meetings) > 1:
                 part = "all" if max(counts) == count else f"{max(counts):,}"
-                sides = dict.fromkeys(str(player) for each in job.experiments for player in each.lineup)
+                sides = dict.fromkeys(
+                    str(player) for experiment in job.experiments for player in experiment.lineup
+                )
                 text += f", {part} of them with {names.listed(sides, 'and')}"
             games, example = sum(tally.games for tally in tallies), example_game(experiment, index)
             yield occurrence(f"{text}. Nobody won them.", ending, wilson(count / games, games), example)
@@ -101,16 +103,18 @@ def never_finished(experiment: Experiment, played: Sums) -> Iterator[Finding]:
 
 def refusals(refused: Sequence[ForbiddenPoint]) -> Iterator[Finding]:
     """The points of a study that the rules forbid."""
-    for each in refused[:MOST_REFUSALS]:
-        yield Finding(f"Not played: {changes_text(each.point)}: {each.reason}", "warning", "refused")
+    for refusal in refused[:MOST_REFUSALS]:
+        yield Finding(f"Not played: {changes_text(refusal.point)}: {refusal.reason}", "warning", "refused")
     if rest := len(refused[MOST_REFUSALS:]):
         yield Finding(f"Not played: {rest:,} more, which --format json lists.", "warning", "refused")
 
 
 def too_skewed(means: Sequence[Metric]) -> Iterator[Finding]:
-    """Of an event's two rates, only the first is named."""
-    events = {each.of for each in means if each.kind == "event per game"}
-    subjects = [each.subject for each in means if not (each.kind == "event per turn" and each.of in events)]
+    """A warning that outliers skew these means. Of an event's two rates, it names only the first."""
+    events = {metric.of for metric in means if metric.kind == "event per game"}
+    subjects = [
+        metric.subject for metric in means if not (metric.kind == "event per turn" and metric.of in events)
+    ]
     if subjects:
         text = (
             f"Too few games to trust {some(subjects, MOST_MEANS)}: a few unusual games skew "
@@ -129,16 +133,18 @@ def unseen_games(games: int) -> str:
 
 def assumptions_of(experiments: Sequence[Experiment]) -> Iterator[str]:
     first = experiments[0]
-    lineups = {lineup_text(map(str, each.lineup)) for each in experiments}
-    kinds = dict.fromkeys(player.strategy.name for each in experiments for player in each.lineup)
+    lineups = {lineup_text(map(str, experiment.lineup)) for experiment in experiments}
+    kinds = dict.fromkeys(player.strategy.name for experiment in experiments for player in experiment.lineup)
     who = lineups.pop() if len(lineups) == 1 else names.listed(kinds, "and")
     moving = ", taking every seating in turn" if first.seatings > 1 else ""
     yield f"The players are bots, and people may play otherwise: {who}{moving}."
     rulings = [name for name, option in first.game.options.items() if option.kind == "ruling"]
-    fixed = [name for name in rulings if len({each.rules.get(name) for each in experiments}) == 1]
+    fixed = [name for name in rulings if len({experiment.rules.get(name) for experiment in experiments}) == 1]
     if fixed:
         yield f"Unclear rules are read as: {changes_text({name: first.rules[name] for name in fixed})}."
-    yield from dict.fromkeys(text for each in experiments for text in (*each.accounts, *each.assumptions))
+    yield from dict.fromkeys(
+        text for experiment in experiments for text in (*experiment.accounts, *experiment.assumptions)
+    )
 
 
 def lineup_text(strategies: Iterable[str]) -> str:

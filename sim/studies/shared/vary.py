@@ -56,8 +56,8 @@ def grid(axes: Sequence[Axis]) -> Iterator[dict[str, Any]]:
 
 def player_parameter(name: str) -> tuple[int, str] | None:
     """The player, from 1, and the parameter that a name such as `player1.at` stands for."""
-    found = re.fullmatch(r"player[ _-]?(\d{1,9})\.(.+)", name.strip(), re.IGNORECASE)
-    return (int(found[1]), found[2]) if found else None
+    match = re.fullmatch(r"player[ _-]?(\d{1,9})\.(.+)", name.strip(), re.IGNORECASE)
+    return (int(match[1]), match[2]) if match else None
 
 
 def settled(experiment: Experiment, changes: Iterable[str]) -> dict[str, Value]:
@@ -65,11 +65,11 @@ def settled(experiment: Experiment, changes: Iterable[str]) -> dict[str, Value]:
     known: dict[str, Any] = {"players": experiment.players, **experiment.changed}
     for number, player in enumerate(experiment.lineup, 1):
         known |= {f"player{number}.{key}": value for key, value in player.settings.items()}
-    found = {}
+    proper_changes = {}
     for name in changes:
         proper = names.match(_usual_form(name), known, "nothing was changed under the name")
-        found[proper] = known[proper]
-    return found
+        proper_changes[proper] = known[proper]
+    return proper_changes
 
 
 def _usual_form(name: str) -> str:
@@ -82,12 +82,12 @@ def _axis(name: str, given: object) -> Axis:
         values = (value for item in given.split(",") for value in _expanded(name, item.strip()))
     elif isinstance(given, Iterable):
         values = given
-    found = tuple(dict.fromkeys(itertools.islice(values, MOST_POINTS + 1)))
-    if not found:
+    distinct = tuple(dict.fromkeys(itertools.islice(values, MOST_POINTS + 1)))
+    if not distinct:
         raise BadInput(f"--vary {name} has no values. Write it as {FORMS}.")
-    if len(found) > MOST_POINTS:
+    if len(distinct) > MOST_POINTS:
         raise BadInput(f"--vary {name} has more than {MOST_POINTS:,} values, the most. Take larger steps.")
-    return Axis(name, found, given if isinstance(given, str) else ",".join(map(spelt, found)))
+    return Axis(name, distinct, given if isinstance(given, str) else ",".join(map(spelt, distinct)))
 
 
 def _expanded(name: str, item: str) -> Iterator[str]:

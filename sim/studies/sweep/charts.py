@@ -44,18 +44,19 @@ def section(view: ResultView[SweepFacts]) -> Section:
 
 
 def _one_point(view: ResultView[SweepFacts]) -> Iterator[Chart]:
-    found = estimates_in(view.rows)
+    estimates = estimates_in(view.rows)
     for charts in (seat_chart, player_chart, role_charts):
-        yield from charts(view, found)
-    if lengths := [metric for metric in found if view.metric(metric).unit == "turns"]:
+        yield from charts(view, estimates)
+    if lengths := [metric for metric in estimates if view.metric(metric).unit == "turns"]:
         rows = [
-            RankingRow(view.metric(name).label, found[name], number(found[name], "turns")) for name in lengths
+            RankingRow(view.metric(name).label, estimates[name], number(estimates[name], "turns"))
+            for name in lengths
         ]
         table = estimates_table(view, view.rows[view.rows["metric"].isin(lengths)])
         plot = Ranking(rows, "number", "Turns", bars=True)
         yield Chart("length", "How long a game lasts", WHISKERS, plot, table)
     for charts in (ending_chart, lead_chart, event_chart):
-        yield from charts(view, found)
+        yield from charts(view, estimates)
 
 
 def _trends(view: ResultView[SweepFacts], moving: list[str]) -> Iterator[Chart]:

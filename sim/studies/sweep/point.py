@@ -13,14 +13,14 @@ from sim.stats.sample import Sample
 from sim.studies.shared.effects import band_of, unfinished_share
 from sim.text.values import Value
 
-SWAYED = (*WIN_KINDS, *SEAT_KINDS)  # By unfinished games.
+SWAYED = (*WIN_KINDS, *SEAT_KINDS)  # The kinds of metric that unfinished games distort.
 
 
 class PackedEstimates(Mapping[str, Estimate]):
-    """By metric, in one small array."""
+    """Estimates by metric, held in one small array."""
 
-    def __init__(self, found: Mapping[str, Estimate]) -> None:
-        self._places, self._numbers = _places(tuple(found)), np.array(list(found.values()), float)
+    def __init__(self, estimates: Mapping[str, Estimate]) -> None:
+        self._places, self._numbers = _places(tuple(estimates)), np.array(list(estimates.values()), float)
 
     def __getitem__(self, metric: str) -> Estimate:
         return Estimate(*self._numbers[self._places[metric]].tolist())
@@ -57,7 +57,7 @@ class SweepPoints(list[SweepPoint]):
         changes: Mapping[str, Value],
         experiment: Experiment,
         sample: Sample,
-        found: Mapping[str, Estimate],
+        estimates: Mapping[str, Estimate],
     ) -> None:
         stuck = unfinished_share(sample)
         self.append(
@@ -68,10 +68,10 @@ class SweepPoints(list[SweepPoint]):
                 sample.contested,
                 sample.mixed,
                 stuck,
-                PackedEstimates(found),
+                PackedEstimates(estimates),
             )
         )
-        for metric, estimate in found.items():
+        for metric, estimate in estimates.items():
             # A finding on fairness may leave out whole bands of points, so each band keeps its own ends.
             band = band_of(stuck) if sample.metrics[metric].kind in SWAYED else 0
             for sign in (-1, 1) if estimate.margin >= 0 else ():
@@ -80,5 +80,5 @@ class SweepPoints(list[SweepPoint]):
                     self._ends[key] = sign * estimate.value, self[-1], sample
 
     def sample_at(self, point: SweepPoint) -> Sample:
-        """For the first point at which any metric that has an interval is at its lowest or its highest."""
+        """The sample of a point. One is kept only where some metric is first at its lowest or highest."""
         return next(sample for _, end, sample in self._ends.values() if end is point)

@@ -35,23 +35,25 @@ def sweep(
     distinct = {tuple(settled(experiment, point).items()): experiment for point, experiment in planned}
     experiments = list(distinct.values())
     varied = [name for name, _ in next(iter(distinct))]
-    flags: dict[str, Any] = {"--vary": {name: axis.text for name, axis in zip(varied, axes, strict=True)}}
+    flags: dict[str, object] = {"--vary": {name: axis.text for name, axis in zip(varied, axes, strict=True)}}
     if "players" in varied:
         flags["--players"] = None
     with Study("sweep", planner, experiments, flags) as study:
         changes = {study.job(experiment): dict(point) for point, experiment in distinct.items()}
         done = SweepPoints()
-        for job, sample, found in study.play_each(list(changes)):
-            done.add(changes[job], job.experiments[0], sample, found)
+        for job, sample, estimates in study.play_each(list(changes)):
+            done.add(changes[job], job.experiments[0], sample, estimates)
         if not done:
             raise KeyboardInterrupt
         values: dict[str, Any] = {
-            name: list(dict.fromkeys(each.changes[name] for each in done)) for name in varied
+            name: list(dict.fromkeys(point.changes[name] for point in done)) for name in varied
         }
         facts = study.facts(experiments[0], max(point.games for point in done))
-        facts.rules |= {name: each for name, each in values.items() if name in facts.rules}
+        facts.rules |= {name: own for name, own in values.items() if name in facts.rules}
         facts.players = values.get("players", facts.players)
-        facts.assumed = list(dict.fromkeys(text for each in experiments for text in each.assumptions))
+        facts.assumed = list(
+            dict.fromkeys(text for experiment in experiments for text in experiment.assumptions)
+        )
         chosen = study.chosen if study.settings.metrics else headlines(done)
         shown = [study.metrics[name] for name in chosen]
         return study.finish(

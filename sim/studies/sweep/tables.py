@@ -1,7 +1,6 @@
 """A sweep's rows, and its table for the terminal."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,11 +14,11 @@ from sim.studies.shared.vary import player_parameter, settled
 from sim.studies.sweep.point import SweepPoint
 from sim.text.values import spelt
 
-MOST_COLUMNS = 6  # Of metrics in the terminal's table. More than that get a line each.
+MOST_COLUMNS = 6  # The terminal's table has a column for up to this many metrics, or else a line each.
 
 
 def rows_of(study: Study, points: Sequence[SweepPoint]) -> pd.DataFrame:
-    """Built by columns, as a dict for each row would take ten times the memory."""
+    """The tidy rows. They are built by columns, as a dict for each would take ten times the memory."""
     chosen = [[name for name in study.chosen if name in point.estimates] for point in points]
     leading = pd.DataFrame([_leading(study, point) for point in points])
     rows = leading.take(np.repeat(leading.index, list(map(len, chosen)))).reset_index(drop=True)
@@ -29,7 +28,7 @@ def rows_of(study: Study, points: Sequence[SweepPoint]) -> pd.DataFrame:
     return rows
 
 
-def _leading(study: Study, point: SweepPoint) -> dict[str, Any]:
+def _leading(study: Study, point: SweepPoint) -> dict[str, object]:
     changed = settled(point.experiment, study.settings.rules or {}) | dict(point.changes)
     return tables.leading(study.facts(point.experiment, point.games), changed)
 
@@ -56,9 +55,9 @@ def summary(points: Sequence[SweepPoint], shown: Sequence[Metric]) -> pd.DataFra
     for point in points:
         line = {name: spelt(value) for name, value in point.changes.items()}
         figures = {
-            each.name: figure(point.estimates[each.name], each.unit)
-            for each in shown
-            if each.name in point.estimates
+            metric.name: figure(point.estimates[metric.name], metric.unit)
+            for metric in shown
+            if metric.name in point.estimates
         }
         if len(shown) > MOST_COLUMNS:
             lines += [line | {"metric": name, "value": text} for name, text in figures.items()]

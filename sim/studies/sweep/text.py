@@ -37,9 +37,9 @@ def _trend(metric: Metric, points: SweepPoints, kept: Sequence[SweepPoint], left
     ends = [pick(kept, key=lambda point: point.estimates[metric.name].value) for pick in (min, max)]
     least, most = (points.sample_at(point).estimates(ALPHA / len(points))[metric.name] for point in ends)
     low, high = (
-        f"{with_unit(figure(found, metric.unit, lines=[(least.high + most.low) / 2]), metric.unit)} "
+        f"{with_unit(figure(estimate, metric.unit, lines=[(least.high + most.low) / 2]), metric.unit)} "
         f"at {changes_text(end.changes)}"
-        for end, found in zip(ends, (least, most), strict=True)
+        for end, estimate in zip(ends, (least, most), strict=True)
     )
     if most.low > least.high:
         text = f"Over the sweep, {metric.subject} runs from {low} to {high}."

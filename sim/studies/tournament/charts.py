@@ -78,12 +78,12 @@ def _ladder(view: ResultView[TournamentFacts]) -> Iterator[Chart]:
         rows = [
             RankingRow(
                 f"{rung.rollouts:,} against {rung.below:,}",
-                found,
-                number(found, unit, change=not even),
-                "" if found.low > even or found.high < even else "quiet",
+                estimate,
+                number(estimate, unit, change=not even),
+                "" if estimate.low > even or estimate.high < even else "quiet",
             )
             for rung in rungs
-            for found in [rung.estimate]
+            for estimate in [rung.estimate]
         ]
         edge = "Turns saved" if stake == "turns.mean" else "Lead in score"
         axis = "Its share of the points, with a draw as half" if even else edge

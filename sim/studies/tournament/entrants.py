@@ -16,11 +16,11 @@ USUAL_TOP, FEWEST_DOUBLINGS = 1024, 4
 def field(planner: Planner) -> tuple[list[Player], list[str]]:
     """The strategies given, and a note of each that is left out. With none or one, the game's own join."""
     given = [planner.player(text) for text in planner.settings.strategies]
-    for place, each in enumerate(given):
-        if each in given[:place]:
+    for place, player in enumerate(given):
+        if player in given[:place]:
             raise BadInput(
-                f"{each} is entered twice. Give each strategy once, or change a setting, "
-                f"as in -s {each.changed('mistakes', 0.1)}"
+                f"{player} is entered twice. Give each strategy once, or change a setting, "
+                f"as in -s {player.changed('mistakes', 0.1)}"
             )
     if len(given) > 1:
         return given, []

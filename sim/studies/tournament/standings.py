@@ -76,7 +76,9 @@ class Standings:
         self, entrants: Sequence[Player], meetings: Sequence[Meeting], whole: bool, ladder: bool
     ) -> None:
         self.meetings, self.whole, self.ladder = meetings, whole, ladder
-        self.entrants = [each for each in entrants if any(each in meeting.sides for meeting in meetings)]
+        self.entrants = [
+            player for player in entrants if any(player in meeting.sides for meeting in meetings)
+        ]
         self.game = meetings[0].job.experiments[0].game
         self.contested = len(meetings[0].sides) > 1
         self.metrics = metrics_for(self.game, self.contested)
@@ -112,7 +114,7 @@ class Standings:
         return self._where[one, other].mean(metric, one)
 
     def overall(self, metric: Metric, one: Player) -> Mean:
-        return Mean.average([each.mean(metric, one) for each in self.meetings if one in each.sides])
+        return Mean.average([meeting.mean(metric, one) for meeting in self.meetings if one in meeting.sides])
 
     def edge(self, one: Player, other: Player, metric: Metric | None = None) -> Mean:
         """By how much `one` does better than `other` on the same deals."""
@@ -160,7 +162,7 @@ class Standings:
         for one in self.ranked:
             # A rung meets only its neighbours, so its mean over them would say nothing of its strength.
             if not self.contested or (self.whole and not self.ladder):
-                yield from ((one, None, each, told(self.overall(each, one), each)) for each in means)
+                yield from ((one, None, metric, told(self.overall(metric, one), metric)) for metric in means)
             if self.ratings:
                 yield one, None, RATING, self.ratings[one]
         for one, other in permutations(self.ranked, 2):
@@ -169,11 +171,11 @@ class Standings:
             if not self.contested:
                 gain = self.edge(one, other, WINS).estimate(self.alpha if as_judged else ALPHA)
                 yield one, other, GAIN, gain.clipped(-1.0, 1.0)
-            for each in means if self.contested else ():
-                if as_judged and each is self.stake:
-                    yield one, other, each, self.duel(one, other).ranges[0]
+            for metric in means if self.contested else ():
+                if as_judged and metric is self.stake:
+                    yield one, other, metric, self.duel(one, other).ranges[0]
                 else:
-                    yield one, other, each, told(self.against(each, one, other), each)
+                    yield one, other, metric, told(self.against(metric, one, other), metric)
 
 
 def told(mean: Mean, metric: Metric) -> Estimate:

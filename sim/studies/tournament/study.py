@@ -10,7 +10,7 @@ from sim.results.estimate import Estimate
 from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
-from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame, Planner
+from sim.studies.shared.planning import USUAL_GAMES, USUAL_ROLLOUTS, AnyGame, Planner, significant
 from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
 from sim.studies.tournament import entrants
@@ -55,7 +55,7 @@ def tournament(
     with Study("tournament", planner, experiments, flags, metrics=metrics, aims=[WINS.name]) as study:
         if study.settings.precision and not {WINS.name, SCORE.name, TURNS.name} & {*study.chosen}:
             raise BadInput(f"a tournament's --precision is about {WINS.name}. Add --metric {WINS.name}.")
-        jobs = [study.job(*each) for each in matches]
+        jobs = [study.job(*match) for match in matches]
         per_deal = jobs[0].stride * len(matches[0])
         is_given = study.settings.games or study.settings.precision
         games = study.games if is_given else max(_usual_games(matches), FEWEST_DEALS * per_deal)
@@ -63,9 +63,9 @@ def tournament(
         played = study.play(jobs, _means, deals * jobs[0].stride)
 
         meetings = [
-            Meeting(job, each)
-            for job, each in zip(jobs, played, strict=True)
-            if each and each.games >= job.stride
+            Meeting(job, total)
+            for job, total in zip(jobs, played, strict=True)
+            if total and total.games >= job.stride
         ]
         if not meetings:
             raise KeyboardInterrupt
@@ -96,9 +96,8 @@ def tournament(
 
 def _usual_games(matches: Sequence[Sequence[Experiment]]) -> int:
     """The default for --games: all the meetings together get the rollouts that one run would."""
-    rollouts = sum(player.budget / len(each) for each in matches for one in each for player in one.lineup)
-    games = int(min(USUAL_GAMES, USUAL_ROLLOUTS / max(rollouts, 1)))
-    return round(games, 2 - len(str(games)))
+    rollouts = sum(player.budget / len(match) for match in matches for one in match for player in one.lineup)
+    return significant(int(min(USUAL_GAMES, USUAL_ROLLOUTS / max(rollouts, 1))), 2)
 
 
 def _means(job: Job, played: Total) -> Iterator[tuple[str, Estimate]]:

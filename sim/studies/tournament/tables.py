@@ -16,8 +16,8 @@ from sim.studies.tournament.standings import GAIN, RATING, WINS, Standings
 
 def rows_of(standings: Standings, as_judged: bool = False) -> pd.DataFrame:
     rows = [
-        (str(one), str(other or ""), metric.name, *found)
-        for one, other, metric, found in standings.estimates(as_judged)
+        (str(one), str(other or ""), metric.name, *estimate)
+        for one, other, metric, estimate in standings.estimates(as_judged)
     ]
     return pd.DataFrame(rows, columns=["strategy", "opponent", "metric", *ESTIMATE])
 
@@ -61,8 +61,8 @@ def _ladder(standings: Standings) -> pd.DataFrame:
     rows = []
     for lower, upper in pairwise(standings.ranked):
         if (upper, lower) in standings.pairs:
-            found, even = standings.duel(upper, lower).edge, 0.0
+            edge, even = standings.duel(upper, lower).edge, 0.0
             if standings.stake is WINS:
-                found, even = Estimate(*((1 + part) / 2 for part in found)).clipped(0.0, 1.0), 0.5
-            rows.append(Rung(rollouts_of(upper), rollouts_of(lower), found, even))
+                edge, even = Estimate(*((1 + part) / 2 for part in edge)).clipped(0.0, 1.0), 0.5
+            rows.append(Rung(rollouts_of(upper), rollouts_of(lower), edge, even))
     return table_of(rows, Rung)

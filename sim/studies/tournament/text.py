@@ -25,7 +25,7 @@ def findings(standings: Standings) -> Iterator[Finding]:
         yield from _skill(standings)
         yield from _circle(standings)
     yield from _shut_out(standings)
-    yield from unfinished_in([(each.job, each.played) for each in standings.meetings])
+    yield from unfinished_in([(meeting.job, meeting.played) for meeting in standings.meetings])
 
 
 def _match(standings: Standings, one: Player, other: Player) -> str:

@@ -26,31 +26,31 @@ MOST_HISTOGRAMS = 8
 
 
 def section(view: ResultView[UnfoldFacts]) -> Section:
-    found = estimates_in(view.tables["metrics"])
+    estimates = estimates_in(view.tables["metrics"])
     tiles = [
         Tile(
             label,
-            number(found[name], view.metric(name).unit),
+            number(estimates[name], view.metric(name).unit),
             detail,
             topic,
             view.level(topic) if view.metric(name).unit == "share" else "",
         )
         for name, (label, detail, topic) in TILES.items()
-        if name in found
+        if name in estimates
     ]
     charts = [
         *_curves(view),
-        *_sources(view, found),
+        *_sources(view, estimates),
         *_histograms(view),
-        *_events(view, found),
-        *_pace(view, found),
+        *_events(view, estimates),
+        *_pace(view, estimates),
     ]
     return Section(
         "How a game unfolds",
         charts,
         tiles,
         estimates_table(view, view.tables["metrics"]),
-        descriptions={each.topic for each in view.findings} - {"deal"},
+        descriptions={finding.topic for finding in view.findings} - {"deal"},
     )
 
 
@@ -64,8 +64,11 @@ def _curves(view: ResultView[UnfoldFacts]) -> Iterator[Chart]:
     drawn = []  # A game's score is often one of its fields too.
     for track in view.facts.tracks:
         key = f"curve.{track.key}"
-        lines = {name: found for side, name in SIDES.items() if (found := points(f"{key}.{side}"))}
-        if lines and (values := [[each.value for _, each in line] for line in lines.values()]) not in drawn:
+        lines = {name: line for side, name in SIDES.items() if (line := points(f"{key}.{side}"))}
+        if (
+            lines
+            and (values := [[estimate.value for _, estimate in line] for line in lines.values()]) not in drawn
+        ):
             drawn.append(values)
             guide = "The band is the 95% range of the mean. A game that is over keeps its final value."
             table = estimates_table(
@@ -80,23 +83,30 @@ def _curves(view: ResultView[UnfoldFacts]) -> Iterator[Chart]:
     yield Chart("playing", "Games still going", "Where this falls, the other curves level off.", plot, table)
 
 
-def _sources(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
-    keys = [key for key in dict.fromkeys(view.of_kind("final", found).values()) if key.startswith("points.")]
+def _sources(view: ResultView[UnfoldFacts], estimates: Estimates) -> Iterator[Chart]:
+    keys = [
+        key for key in dict.fromkeys(view.of_kind("final", estimates).values()) if key.startswith("points.")
+    ]
     keys = sorted(
-        (key for key in keys if found[f"{key}.mean"].value), key=lambda key: -found[f"{key}.mean"].value
+        (key for key in keys if estimates[f"{key}.mean"].value),
+        key=lambda key: -estimates[f"{key}.mean"].value,
     )
     rows = []
     for key in keys:
-        sides = [side for side in SIDES if f"{key}.{side}" in found]
+        sides = [side for side in SIDES if f"{key}.{side}" in estimates]
         for side in sides:
-            each, heading = found[f"{key}.{side}"], key.partition(".")[2] if side == sides[0] else ""
+            estimate, heading = estimates[f"{key}.{side}"], key.partition(".")[2] if side == sides[0] else ""
             rows.append(
                 RankingRow(
-                    SIDES[side], each, number(each, "number"), "" if side == "winner" else "quiet", heading
+                    SIDES[side],
+                    estimate,
+                    number(estimate, "number"),
+                    "" if side == "winner" else "quiet",
+                    heading,
                 )
             )
     if rows:
-        table = metrics_table(view, found, (f"{key}.{side}" for key in keys for side in ("mean", *SIDES)))
+        table = metrics_table(view, estimates, (f"{key}.{side}" for key in keys for side in ("mean", *SIDES)))
         plot = Ranking(rows, "number", "Points at the end", bars=True)
         yield Chart("points", "Where points come from", WHISKERS, plot, table)
 
@@ -128,14 +138,14 @@ def _histogram(view: ResultView[UnfoldFacts], bins: pd.DataFrame) -> Chart:
     return Chart(metric.name, f"At the end: {name}", guide, plot, table)
 
 
-def _events(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
-    events = view.of_kind("seat event", found)
-    seen = {event for metric, event in events.items() if found[metric].value}
+def _events(view: ResultView[UnfoldFacts], estimates: Estimates) -> Iterator[Chart]:
+    events = view.of_kind("seat event", estimates)
+    seen = {event for metric, event in events.items() if estimates[metric].value}
     rows = [
         RankingRow(
             f"Seat {seat}",
-            found[metric],
-            number(found[metric], "number"),
+            estimates[metric],
+            number(estimates[metric], "number"),
             heading=event if seat == "1" else "",
         )
         for metric, event in events.items()
@@ -144,21 +154,21 @@ def _events(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
     ]
     if len(rows) > len(seen):
         plot = Ranking(rows, "number", "Times in a game, in that seat's turns", bars=True, wide=True)
-        yield Chart("events", "Events by seat", WHISKERS, plot, metrics_table(view, found, events))
+        yield Chart("events", "Events by seat", WHISKERS, plot, metrics_table(view, estimates, events))
 
 
-def _pace(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
+def _pace(view: ResultView[UnfoldFacts], estimates: Estimates) -> Iterator[Chart]:
     if rows := [
-        RankingRow(view.metric(name).label, found[name], number(found[name], "number"))
+        RankingRow(view.metric(name).label, estimates[name], number(estimates[name], "number"))
         for name in WAITING
-        if name in found
+        if name in estimates
     ]:
-        table = metrics_table(view, found, [*WAITING, "eliminated.games", "eliminated.sat_out"])
+        table = metrics_table(view, estimates, [*WAITING, "eliminated.games", "eliminated.sat_out"])
         guide = "A decision is a choice among two or more moves. A wait runs between two of one seat's."
         yield Chart(
             "waiting", "How long players wait", guide, Ranking(rows, "number", "On average", bars=True), table
         )
-    if share := found.get("deal_share"):
+    if share := estimates.get("deal_share"):
         rest = Estimate(1 - share.value, 1 - share.high, 1 - share.low)
         rows = [
             RankingRow("The set-up", share, number(share)),
@@ -167,5 +177,5 @@ def _pace(view: ResultView[UnfoldFacts], found: Estimates) -> Iterator[Chart]:
         guide = "From playing each set-up again with fresh dice, and the same players in the same seats."
         plot = Ranking(rows, "share", "Share of the variation in who wins", bars=True)
         yield Chart(
-            "deal", "What decides the winner", guide, plot, metrics_table(view, found, ["deal_share"])
+            "deal", "What decides the winner", guide, plot, metrics_table(view, estimates, ["deal_share"])
         )

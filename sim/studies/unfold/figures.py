@@ -31,9 +31,9 @@ Figure = tuple[Metric, Callable[[Sums], Estimate]]
 def sources_of(experiment: Experiment) -> list[Track]:
     """The sources of points, and the rest of the score."""
     tracks = tracks_of(experiment.game)
-    sources = [each for each in tracks if each.kind == "points"]
+    sources = [other for other in tracks if other.kind == "points"]
     if sources and tracks[0].kind == "score":
-        name = UNNAMED + "_points" * any(each.name == UNNAMED for each in sources)
+        name = UNNAMED + "_points" * any(source.name == UNNAMED for source in sources)
         sources.append(Track("points", name, "The rest of the score", tracks[0].read))
     return sources
 
@@ -50,8 +50,8 @@ def figures_of(experiment: Experiment) -> Iterator[Figure]:
     for track in dict.fromkeys([*tracks, *sources_of(experiment)]):
         # The unnamed points are the score, which comes first, less every source.
         weights = [
-            int(each is track) if track in tracks else (each.kind == "score") - (each.kind == "points")
-            for each in tracks
+            int(other is track) if track in tracks else (other.kind == "score") - (other.kind == "points")
+            for other in tracks
         ]
         words = f"points from {track.name}" if track.kind == "points" else f"final {track.name}"
         whose = {
@@ -80,7 +80,7 @@ def _deal_share(played: Sums) -> Estimate:
     left = intervals.mean(
         int(same.sum()) / int(other.sum()), deviations, len(same), ALPHA, int(changed.sum())
     )
-    return Estimate(*(min(max(1 - each, 0.0), 1.0) for each in (left.value, left.high, left.low)))
+    return Estimate(*(min(max(1 - bound, 0.0), 1.0) for bound in (left.value, left.high, left.low)))
 
 
 def _pace(top: int, bottom: int | None, played: Sums) -> Estimate:

@@ -58,13 +58,13 @@ def curves(experiment: Experiment, played: Sums) -> pd.DataFrame:
 
 def histograms(played: Sums) -> pd.DataFrame:
     """Each bin runs from `at` up to `below`. A game is one trial, however many seats it has."""
-    found: defaultdict[str, dict[float, int]] = defaultdict(dict)
+    histogram_counts: defaultdict[str, dict[float, int]] = defaultdict(dict)
     for name, count in played.named.items():
         if name[0] == "histogram":
-            found[name[1]][float(name[2])] = int(count[0])
+            histogram_counts[name[1]][float(name[2])] = int(count[0])
     rows = [
         (start, end, f"histogram.{key}", *intervals.wilson(count / sum(counts.values()), played.games))
-        for key, counts in found.items()
+        for key, counts in histogram_counts.items()
         for start, end, count in _bins(counts)
     ]
     return pd.DataFrame(rows, columns=["at", "below", "metric", *ESTIMATE])
@@ -81,7 +81,7 @@ def _bins(counts: Mapping[float, int]) -> Iterator[tuple[float, float, int]]:
     grain = 10.0 ** (math.floor(math.log10(max(abs(low), abs(high), 1e-4))) - 2)  # What was lost by rounding.
     least = max((high - low) / MOST_BINS, 1 if whole else 0, grain)
     width = next(
-        each for step in (1, 2, 5, 10) if (each := step * 10.0 ** math.floor(math.log10(least))) >= least
+        number for step in (1, 2, 5, 10) if (number := step * 10.0 ** math.floor(math.log10(least))) >= least
     )
 
     def place(value: float) -> int:
@@ -90,6 +90,9 @@ def _bins(counts: Mapping[float, int]) -> Iterator[tuple[float, float, int]]:
     first, last, binned = place(low), place(high), Counter[int]()
     for value in values:
         binned[min(max(place(value), first - 1), last + 1)] += counts[value]
-    for each in range(min(binned), max(binned) + 1):
-        start, end = place(values[0]) if each < first else each, place(values[-1]) if each > last else each
-        yield float(f"{start * width:.9g}"), float(f"{(end + 1) * width:.9g}"), binned[each]
+    for number in range(min(binned), max(binned) + 1):
+        start, end = (
+            place(values[0]) if number < first else number,
+            place(values[-1]) if number > last else number,
+        )
+        yield float(f"{start * width:.9g}"), float(f"{(end + 1) * width:.9g}"), binned[number]

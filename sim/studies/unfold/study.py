@@ -38,8 +38,10 @@ def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[StudyKeywords]) -> R
 
     def estimates(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
         aims = study.precision.aims if study.precision else ()
-        found = ((each.name, read(played.summed)) for each, read in figures.items() if each.name in aims)
-        return (pair for pair in found if pair[1].known)
+        pairs = (
+            (metric.name, read(played.summed)) for metric, read in figures.items() if metric.name in aims
+        )
+        return (pair for pair in pairs if pair[1].known)
 
     metrics = [*figures, *shapes.metrics_of(planned)]
     with Study("unfold", planner, [planned], metrics=metrics, aims=[DEAL.name]) as study:
@@ -50,19 +52,19 @@ def unfold(game: AnyGame = DEFAULT_GAME, **settings: Unpack[StudyKeywords]) -> R
         experiment = study.seeded(planned)
         kinds = [Curves, Finals, Pace, Deals] if DEAL in figures else [Curves, Finals, Pace]
         played = study.play_one(Job.summing(*(kind(experiment) for kind in kinds)), estimates).summed
-        found = {each.name: read(played) for each, read in figures.items()}
+        by_name = {metric.name: read(played) for metric, read in figures.items()}
         curves, histograms = shapes.curves(experiment, played), shapes.histograms(played)
         tracks = [TrackRecord(track.key, track.name, track.meaning) for track in tracks_of(study.game)]
         facts = UnfoldFacts(**vars(study.facts(experiment, played.games)), tracks=tracks)
-        whole = pd.DataFrame(tables.tidy({}, found, found))
-        rows = pd.concat([each for each in (whole, curves, histograms) if len(each)], ignore_index=True)
+        whole = pd.DataFrame(tables.tidy({}, by_name, by_name))
+        rows = pd.concat([table for table in (whole, curves, histograms) if len(table)], ignore_index=True)
         rows = rows[rows["metric"].isin(study.chosen)].reindex(columns=["at", "metric", *ESTIMATE])
         return study.finish(
             facts,
             rows.reset_index(drop=True),
-            [*findings(experiment, found, curves), *never_finished(experiment, played)],
+            [*findings(experiment, by_name, curves), *never_finished(experiment, played)],
             {"metrics": whole, "curves": curves, "histograms": histograms}
-            | summaries((study.metrics[name] for name in study.chosen), found),
-            assumptions=list(method(experiment, found)),
-            judgements=judgements_of(experiment, found),
+            | summaries((study.metrics[name] for name in study.chosen), by_name),
+            assumptions=list(method(experiment, by_name)),
+            judgements=judgements_of(experiment, by_name),
         )

@@ -29,15 +29,15 @@ MOST_DEALT, MOST_SAT_OUT = 0.5, 1 / 3  # Shares beyond which each is worth a war
 MOST_NAMED = 3
 
 
-def findings(experiment: Experiment, found: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
-    yield from _deal(found)
-    yield from _halfway(experiment, found, curves)
-    yield from _sources(experiment, found)
-    yield from _waiting(found)
+def findings(experiment: Experiment, estimates: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
+    yield from _deal(estimates)
+    yield from _halfway(experiment, estimates, curves)
+    yield from _sources(experiment, estimates)
+    yield from _waiting(estimates)
 
 
-def _deal(found: Estimates) -> Iterator[Finding]:
-    if (share := found.get(DEAL.name)) is None:
+def _deal(estimates: Estimates) -> Iterator[Finding]:
+    if (share := estimates.get(DEAL.name)) is None:
         return
     if not share.known:
         yield Finding("The result hardly varied, so the set-up has nothing to explain.", "fine", "deal")
@@ -51,7 +51,7 @@ def _deal(found: Estimates) -> Iterator[Finding]:
     yield Finding(text, level, "deal").tested(Evidence.under(DEAL.name, share, MOST_DEALT))
 
 
-def _halfway(experiment: Experiment, found: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
+def _halfway(experiment: Experiment, estimates: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
     going = curves[(curves["metric"] == PLAYING.name) & (curves["value"] >= 0.5)]["at"]
     if going.empty:
         return
@@ -61,24 +61,29 @@ def _halfway(experiment: Experiment, found: Estimates, curves: pd.DataFrame) -> 
     for track in followed(experiment.game):
         sides = [side for side in SIDES if f"curve.{track.key}.{side}" in then]
         middle, end = (
-            [each[f"{start}{track.key}.{side}"] for side in sides]
-            for each, start in ((then, "curve."), (found, ""))
+            [moment[f"{start}{track.key}.{side}"] for side in sides]
+            for moment, start in ((then, "curve."), (estimates, ""))
         )
-        values = tuple(each.value for each in (*middle, *end))
+        values = tuple(estimate.value for estimate in (*middle, *end))
         if len(set(values)) > 1 and values not in seen:
             seen.add(values)
             parts = (
-                f"{figure(each, 'number')} for {side}s" for each, side in zip(middle, sides, strict=True)
+                f"{figure(estimate, 'number')} for {side}s"
+                for estimate, side in zip(middle, sides, strict=True)
             )
             text = f"After turn {turn:,}, about halfway, {track.name} averages {names.listed(parts, 'and')}."
-            text += f" It ends at {names.listed((figure(each, 'number') for each in end), 'and')}."
+            text += f" It ends at {names.listed((figure(estimate, 'number') for estimate in end), 'and')}."
             told.append(Finding(text, "fine", f"curve.{track.key}"))
     yield from told[:MOST_NAMED]
 
 
-def _sources(experiment: Experiment, found: Estimates) -> Iterator[Finding]:
-    side = "winner" if any(each.known for name, each in found.items() if name.endswith(".winner")) else "mean"
-    sources = {each.name: found[f"{each.key}.{side}"] for each in sources_of(experiment)}
+def _sources(experiment: Experiment, estimates: Estimates) -> Iterator[Finding]:
+    side = (
+        "winner"
+        if any(estimate.known for name, estimate in estimates.items() if name.endswith(".winner"))
+        else "mean"
+    )
+    sources = {source.name: estimates[f"{source.key}.{side}"] for source in sources_of(experiment)}
     if largest := sorted(
         (name for name in sources if sources[name].value), key=lambda name: -abs(sources[name].value)
     ):
@@ -90,49 +95,49 @@ def _sources(experiment: Experiment, found: Estimates) -> Iterator[Finding]:
         yield Finding(f"{among} gets {parts}.", "fine", "points")
 
 
-def _waiting(found: Estimates) -> Iterator[Finding]:
-    if found[DECISIONS.name].value == 0:
+def _waiting(estimates: Estimates) -> Iterator[Finding]:
+    if estimates[DECISIONS.name].value == 0:
         yield Finding("Nobody ever has a choice to make.", "fine", "waiting")
-    elif found[DECISIONS.name].known:
-        text = f"A turn has {figure(found[DECISIONS.name], 'number')} decisions."
-        if WAIT.name in found:
+    elif estimates[DECISIONS.name].known:
+        text = f"A turn has {figure(estimates[DECISIONS.name], 'number')} decisions."
+        if WAIT.name in estimates:
             text += (
                 f" The longest wait of a game, between one seat's decisions, averages "
-                f"{figure(found[WAIT.name], 'turns')} whole turns, "
-                f"or {figure(found[WAIT_FOR_OTHERS.name], 'number')} "
+                f"{figure(estimates[WAIT.name], 'turns')} whole turns, "
+                f"or {figure(estimates[WAIT_FOR_OTHERS.name], 'number')} "
                 "decisions by others."
             )
         yield Finding(text, "fine", "waiting")
-    if ELIMINATIONS.name in found and found[ELIMINATIONS.name].value:
-        out = found[SAT_OUT.name]
+    if ELIMINATIONS.name in estimates and estimates[ELIMINATIONS.name].value:
+        out = estimates[SAT_OUT.name]
         text = (
-            f"Play goes on without an eliminated player in {figure(found[ELIMINATIONS.name])} of games, and "
-            f"that player sits out {figure(out, lines=[MOST_SAT_OUT])} of the turns."
+            f"Play goes on without an eliminated player in {figure(estimates[ELIMINATIONS.name])} of games, "
+            f"and that player sits out {figure(out, lines=[MOST_SAT_OUT])} of the turns."
         )
         level = level_of(out, MOST_SAT_OUT)
         doubt = " Too few games to say whether that is over a third." if level == "unsure" else ""
         yield Finding(text + doubt, level, "waiting").tested(Evidence.under(SAT_OUT.name, out, MOST_SAT_OUT))
 
 
-def judgements_of(experiment: Experiment, found: Estimates) -> Iterator[Judgement]:
-    for metric, findings in ((DEAL, _deal(found)), (SAT_OUT, _waiting(found))):
+def judgements_of(experiment: Experiment, estimates: Estimates) -> Iterator[Judgement]:
+    for metric, findings in ((DEAL, _deal(estimates)), (SAT_OUT, _waiting(estimates))):
         for finding in worst_first(findings)[:1]:
             yield Judgement(
                 "course",
                 finding,
                 experiment.players,
-                metric if metric.name in found else NO_METRIC,
-                found.get(metric.name, UNKNOWN),
+                metric if metric.name in estimates else NO_METRIC,
+                estimates.get(metric.name, UNKNOWN),
             )
 
 
-def method(experiment: Experiment, found: Estimates) -> Iterator[str]:
+def method(experiment: Experiment, estimates: Estimates) -> Iterator[str]:
     if followed(experiment.game):
         yield (
             "In a curve, a game that is over keeps its final values. A loser is any player who did not win. "
             "Winners against losers is only a description, and shows no cause."
         )
-    if DEAL.name in found:
+    if DEAL.name in estimates:
         yield "The set-up is all that is fixed before the first turn, the order of shuffled decks included."
     if experiment.game.has("score") and not experiment.game.scorers:
         yield (

@@ -9,12 +9,15 @@ from sim.studies.where.result import WhereFacts
 
 def section(view: ResultView[WhereFacts]) -> Section:
     facts, metrics = view.facts, view.tables["metrics"]
-    found = estimates_in(metrics)
+    estimates = estimates_in(metrics)
     tile = Tile(
-        "Match", number(found["matched"]), f"{facts.matched:,} of {counted(facts.games, 'game')}", "matched"
+        "Match",
+        number(estimates["matched"]),
+        f"{facts.matched:,} of {counted(facts.games, 'game')}",
+        "matched",
     )
     kinds = (seat_chart, player_chart, length_chart, ending_chart, event_chart)
-    charts = [chart for draw in kinds for chart in draw(view, found)] if facts.matched else []
+    charts = [chart for draw in kinds for chart in draw(view, estimates)] if facts.matched else []
     intro = "Every chart is of the games that match." if charts else ""
     return Section(
         f"Games where {facts.where}",

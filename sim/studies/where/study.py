@@ -39,7 +39,7 @@ def run_where(game: AnyGame, condition: str, settings: StudyKeywords) -> Result[
         experiment = study.seeded(planned)
         job = Job((experiment,), condition=steps)
         played = study.play_one(job, _aims)
-        found, every = _estimates(job, played), sample_of(experiment, played.tallies[0])
+        estimates, every = _estimates(job, played), sample_of(experiment, played.tallies[0])
         count = played.matching.games if played.matching else 0
         facts = WhereFacts(
             **vars(study.facts(experiment, played.games)),
@@ -48,13 +48,13 @@ def run_where(game: AnyGame, condition: str, settings: StudyKeywords) -> Result[
             matched=count,
         )
         rows = tables.tidy(
-            tables.leading(facts, experiment.changed), found, dict.fromkeys([MATCHED.name, *study.chosen])
+            tables.leading(facts, experiment.changed), estimates, dict.fromkeys([MATCHED.name, *study.chosen])
         )
         return study.finish(
             facts,
             pd.DataFrame(rows),
-            findings(experiment, text, played, found),
-            charts(played, found) | {"summary": summary(study, found, every)},
+            findings(experiment, text, played, estimates),
+            charts(played, estimates) | {"summary": summary(study, estimates, every)},
             assumptions=[SELECTED] if count else [],
             examples=[
                 Example(experiment, index, f"Match {number}")
@@ -71,5 +71,5 @@ def _estimates(job: Job, played: Total) -> dict[str, Estimate]:
 
 def _aims(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
     """Until a game matches, nothing is known of the other metrics."""
-    unknown = {each.name: UNKNOWN for each in all_metrics(job.experiments)}
+    unknown = {metric.name: UNKNOWN for metric in all_metrics(job.experiments)}
     return (unknown | _estimates(job, played)).items()

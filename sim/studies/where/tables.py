@@ -1,11 +1,9 @@
 """The matching games' tables: for the charts, and for the terminal beside all games."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from sim.results import wording
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimates
 from sim.results.metrics import Metric
 from sim.runner.total import Total
 from sim.stats.sample import Sample
@@ -15,15 +13,15 @@ from sim.studies.shared.study import Study
 SHOWN = ("role wins", "ending", "event per game", "measure")
 
 
-def charts(played: Total, found: Mapping[str, Estimate]) -> dict[str, pd.DataFrame]:
+def charts(played: Total, estimates: Estimates) -> dict[str, pd.DataFrame]:
     lengths = sorted(played.matching.lengths.items()) if played.matching else []
     return {
-        "metrics": pd.DataFrame(tables.tidy({}, found, found)),
+        "metrics": pd.DataFrame(tables.tidy({}, estimates, estimates)),
         "lengths": pd.DataFrame(lengths, columns=["turns", "games"]),
     }
 
 
-def summary(study: Study, found: Mapping[str, Estimate], every: Sample) -> pd.DataFrame:
+def summary(study: Study, estimates: Estimates, every: Sample) -> pd.DataFrame:
     overall = every.estimates()
 
     def is_shown(metric: Metric) -> bool:
@@ -34,8 +32,8 @@ def summary(study: Study, found: Mapping[str, Estimate], every: Sample) -> pd.Da
         return metric.name == "turns.mean" or (metric.kind in SHOWN and overall[metric.name].value != 0)
 
     lines = [
-        (metric.label, *(wording.figure(each[name], metric.unit) for each in (found, overall)), name)
+        (metric.label, *(wording.figure(side[name], metric.unit) for side in (estimates, overall)), name)
         for name, metric in every.metrics.items()
-        if name in found and is_shown(metric)
+        if name in estimates and is_shown(metric)
     ]
     return pd.DataFrame(lines, columns=["what", "games that match", "all games", "metric"])

@@ -1,9 +1,9 @@
 """How many games match, and how to see some."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from sim.engine.experiment import Experiment
-from sim.results.estimate import Estimate
+from sim.results.estimate import Estimates
 from sim.results.finding import Evidence, Finding
 from sim.results.metrics import UNFINISHED
 from sim.results.wording import counted, figure, rarity
@@ -15,9 +15,9 @@ from sim.studies.shared.text import SEE_ONE, how_many, occurrence, unfinished
 
 
 def findings(
-    experiment: Experiment, condition: str, played: Total, found: Mapping[str, Estimate]
+    experiment: Experiment, condition: str, played: Total, estimates: Estimates
 ) -> Iterator[Finding]:
-    share, matching = found[MATCHED.name], played.matching
+    share, matching = estimates[MATCHED.name], played.matching
     if matching is None:
         text = f"No game in {played.games:,} meets “{condition}”: the chance is under {rarity(share.high)}."
         yield Finding(text, "fine", "matched").on("described", Evidence(MATCHED.name, share))
@@ -35,14 +35,14 @@ def findings(
     if 1 < matching.games < played.games:
         cut = "at least " if matching.total("end.timeout") else ""
         lengths = (
-            figure(each["turns.mean"], "turns")
-            for each in (found, sample_of(experiment, played.tallies[0]).estimates())
+            figure(side["turns.mean"], "turns")
+            for side in (estimates, sample_of(experiment, played.tallies[0]).estimates())
         )
         yield Finding(
             "They last {}{} turns on average, and all games {}.".format(cut, *lengths), "fine", "length"
-        ).on("described", Evidence("turns.mean", found["turns.mean"]))
+        ).on("described", Evidence("turns.mean", estimates["turns.mean"]))
     for ending in UNFINISHED:
         if count := matching.total(ending):
             happened = unfinished(ending, experiment.max_turns, matching)
             text = f"Of those that match, {counted(count, 'game')} {happened}."
-            yield occurrence(text, ending, found[ending], None)
+            yield occurrence(text, ending, estimates[ending], None)
