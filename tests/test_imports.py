@@ -4,7 +4,6 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-
 # The modules that import others by name as they run, which an import linter cannot see.
 FOUND_BY_NAME = {
     "sim.results.result": ["reports", "sim.*.*.result", "sim.reviewing.result"],

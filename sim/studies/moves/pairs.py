@@ -104,7 +104,7 @@ def find_pairs(study: Study, experiment: Experiment, judged: Sequence[JudgedPick
     best = [pair.picks for pair in tried[:CONFIRMED]]
     bans = list(dict.fromkeys(ban for picks in best for ban in (picks[0].ban, picks[1].ban, _both(picks))))
     afresh = replace(experiment, seed=fresh_seed(experiment.seed))
-    fresh = play_bans(study, jobs_for(study, afresh, bans, each=3 * CONFIRMED))  # All on the same games.
+    fresh = play_bans(study, jobs_for(study, afresh, bans, per_job=3 * CONFIRMED))  # All on the same games.
     confirmed = []
     for picks in best:
         first, second, both = map(fresh.get, (picks[0].ban, picks[1].ban, _both(picks)))

@@ -98,7 +98,8 @@ class Saver:
     def save_result(self, result: Result, job_runs: Sequence[JobRun], commands: Iterable[Command]) -> None:
         folder = self.claim([])
         experiments = [entry for job_run in job_runs if job_run.done for entry in _entries(job_run)]
-        if folder.has_more_than(sum(entry["games"] for entry in experiments), result.partial):
+        games = sum(job_run.done * len(job_run.job.experiments) for job_run in job_runs)
+        if folder.has_more_than(games, result.partial):
             self._note(f"{self._files.root} keeps its earlier result, which is fuller than this one.")
         else:
             hide = path_hider([result.invocation], self.copies.names)

@@ -95,7 +95,7 @@ class Settings:
     def read(cls, given: Mapping[str, Any], game: Game | None = None) -> "Settings":
         """Settings from keyword arguments. None stands for the default."""
         refuse_unknown(given, [field.name for field in fields(cls)], "there is no setting")
-        readers: dict[str, Callable[[Any], object]] = {
+        readers: dict[str, Callable[[Any], Any]] = {
             "games": read_games,
             "precision": lambda precision: read_share(precision, "--precision"),
             "seed": lambda seed: Domain(int, 0, LARGEST).read(seed, "--seed"),
