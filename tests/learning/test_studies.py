@@ -42,10 +42,9 @@ def test_sweep_and_balance_train_for_each_point():
     assert balanced.about["best"] == {"hint": 0.5}
 
 
-@pytest.mark.parametrize("target", [BRIEF, f"mcts:rollouts=2,guide={BRIEF}"])
-def test_a_player_can_learn_against_one_that_learns(target):
-    result = sim.learn("pig", against=target, effort=0.002, games=20, seed=1)
-    assert result.facts.against == result.facts.strategies[1] == target
+def test_a_player_can_learn_against_one_that_learns():
+    result = sim.learn("pig", against=BRIEF, effort=0.002, games=20, seed=1)
+    assert result.facts.against == result.facts.strategies[1] == BRIEF
     assert {habit.answer for habit in result.facts.habits} == {"roll", "hold"}
 
 

@@ -193,7 +193,7 @@ def test_a_strategy_that_fails_at_one_table_costs_only_that_part(simulate, tmp_p
     done = simulate(f"review {FERRY} -s bots.py:fragile --games 2e4 --seed 1 --out saved --format json")
     saved = sim.load(tmp_path / "saved")
     lost = {finding.subject: finding for finding in saved.findings if finding.topic == "lost"}
-    assert done.status == 1 and not json.loads(done.out)["ok"] and "division or modulo by zero" in done.err
+    assert done.status == 1 and not json.loads(done.out)["ok"] and "division by zero" in done.err
     assert list(lost) == ["3-players", "audit"] and {"2-players", "moves", "course"} <= {*saved.chapters}
     assert lost["3-players"].level == "broken" and lost["3-players"].invocation.words[1] == "replay"
     assert not any("the seats" in finding.text for finding in saved.findings if finding.topic == "sound")
