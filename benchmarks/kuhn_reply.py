@@ -21,7 +21,7 @@ def best_reply(experiment: Experiment) -> float:
         game.state.hands[game.state.seat][0] = card
         game.legal()
         game.choose()
-        return float(game.match.chairs[game.match.sitting[game.state.seat]].params.offers[BET].chance)
+        return float(game.match.chairs[game.match.sitting[game.state.seat]].params.actions[BET].probability)
 
     def winnings(seat: int, plan: tuple[int, ...], own: int, other: int, line: tuple[int, ...] = ()) -> float:
         """`plan` is the reply's move when it is not facing a bet, and its move when it is."""

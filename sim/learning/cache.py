@@ -4,7 +4,7 @@ import contextlib
 
 from sim.compiler import cache
 from sim.errors import BadInput
-from sim.learning.player_file import Learnt, from_bytes
+from sim.learning.player_file import TrainedPlayer, from_bytes
 
 FINISHED = "finished"
 
@@ -22,12 +22,12 @@ class TrainingCache:
         if self._key:
             cache.write_file(cache.folder() / f"{self._key}-{name}.learning", data)
 
-    def read_player(self, name: str = FINISHED) -> Learnt | None:
+    def read_player(self, name: str = FINISHED) -> TrainedPlayer | None:
         with contextlib.suppress(BadInput):
             return from_bytes(self.read(name) or b"", name)
         return None
 
-    def finish(self, learnt: Learnt) -> None:
+    def finish(self, learnt: TrainedPlayer) -> None:
         self.write(FINISHED, learnt.to_bytes())
         with contextlib.suppress(OSError):
             for path in cache.folder().glob(f"{self._key}-trainer*.learning"):

@@ -1,6 +1,6 @@
 """What a player has learnt, and its file. The file is only data: no part of it is ever run.
 
-docs/learning.md gives its format. The JSON in it is every field of `Learnt` but `weights`.
+docs/learning.md gives its format. The JSON in it is every field of `TrainedPlayer` but `weights`.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ _MAGIC = b"playtester player "
 
 
 @dataclass(eq=False)
-class Learnt:
+class TrainedPlayer:
     game: str
     players: int
     rules: dict[str, Any]  # Every option's value.
@@ -96,7 +96,7 @@ class Learnt:
         return b"%s%d\n%s\n%s" % (_MAGIC, FORMAT, hashlib.sha256(body).hexdigest().encode(), body)
 
 
-def from_bytes(data: bytes, name: str) -> Learnt:
+def from_bytes(data: bytes, name: str) -> TrainedPlayer:
     first, _, rest = data.partition(b"\n")
     version = first.removeprefix(_MAGIC).strip()
     if not first.startswith(_MAGIC) or not version.isdigit() or len(version) > 9:
@@ -113,7 +113,7 @@ def from_bytes(data: bytes, name: str) -> Learnt:
         raise BadInput(f"{name} is damaged. Copy it again, or make it again with: simulate learn") from None
 
 
-def _checked(facts: dict[str, Any], weights: bytes) -> Learnt:
+def _checked(facts: dict[str, Any], weights: bytes) -> TrainedPlayer:
     """Compiled code trusts these numbers as places in memory, so each must be within its bounds."""
     given = facts.pop("plan")
     kinds = Slot.__annotations__.values()
@@ -121,7 +121,7 @@ def _checked(facts: dict[str, Any], weights: bytes) -> Learnt:
     plan = InputLayout(
         tuple(slots), bool(given["imagines"]), bool(given["foresees"]), float(given["lead_steps"])
     )
-    learnt = Learnt(**{**facts, "moves": tuple(map(int, facts["moves"]))}, plan=plan, weights=weights)
+    learnt = TrainedPlayer(**{**facts, "moves": tuple(map(int, facts["moves"]))}, plan=plan, weights=weights)
     sound = [
         len({slot[:3] for slot in slots}) == len(slots) <= MOST_SLOTS,
         all(slot.feature and slot.bucket >= 0 and abs(slot.usual) < 2**63 for slot in slots),

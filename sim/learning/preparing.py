@@ -17,7 +17,7 @@ from sim.errors import BadInput, BadRules, Unsuited
 from sim.learning.cache import TrainingCache
 from sim.learning.features import features_of
 from sim.learning.network import with_bits
-from sim.learning.player_file import Learnt, from_bytes
+from sim.learning.player_file import TrainedPlayer, from_bytes
 from sim.learning.trainer import ThreadPool
 from sim.learning.training import Training, TrainingRequest
 from sim.loading.identity import digest, shipped_digest
@@ -33,7 +33,7 @@ LARGEST_FILE = 2**26
 _FIRST_SEED = (
     2**61
 )  # Far from any seed that a study plays, so that no player is judged on its training games.
-_in_use: "WeakValueDictionary[str, Learnt]" = WeakValueDictionary()
+_in_use: "WeakValueDictionary[str, TrainedPlayer]" = WeakValueDictionary()
 
 
 def with_learning(
@@ -126,7 +126,7 @@ def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -
 
 def _trained(
     experiment: Experiment, player: Player, with_bans: bool, threads: int, watcher: Watcher
-) -> Learnt:
+) -> TrainedPlayer:
     table, first = _table(experiment, player, experiment.changed), _first_rules(player)
     before = table if first is None else _table(experiment, player, first)
     request = TrainingRequest(before, player.params.effort, player.params.seed)
@@ -137,7 +137,7 @@ def _trained(
     return learnt
 
 
-def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> Learnt:
+def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> TrainedPlayer:
     if rival := request.rival:
         others = with_learning(
             replace(request.table, lineup=(rival,) * request.table.players), threads, watcher
@@ -184,7 +184,7 @@ def _announcement(request: TrainingRequest) -> str:
     )
 
 
-def load(path: str, experiment: Experiment) -> Learnt:
+def load(path: str, experiment: Experiment) -> TrainedPlayer:
     """A saved player, if it is for this game."""
     try:
         with Path(path).expanduser().open("rb") as file:
@@ -201,7 +201,7 @@ def load(path: str, experiment: Experiment) -> Learnt:
     return learnt
 
 
-def _misfit(learnt: Learnt, experiment: Experiment) -> str:
+def _misfit(learnt: TrainedPlayer, experiment: Experiment) -> str:
     game = experiment.game
     if learnt.game != game.name:
         return f"is a player of {learnt.game}, not of {game.name}"

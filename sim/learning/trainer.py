@@ -33,7 +33,7 @@ from sim.learning.network import (
     KnotRows,
     moves_of,
 )
-from sim.learning.player_file import Learnt
+from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import new_workspace
 from sim.observers import block
 from sim.text.commands import ReplayableError
@@ -119,7 +119,7 @@ class _Shard:
 
 class Trainer:
     def __init__(
-        self, table: Experiment, untrained: Learnt, hyperparameters: Hyperparameters, length: float
+        self, table: Experiment, untrained: TrainedPlayer, hyperparameters: Hyperparameters, length: float
     ) -> None:
         """The learner is the first player of `table`. `untrained` has its inputs, but no weights."""
         self.table, self.untrained, self.hyperparameters, self.progress = (
@@ -178,7 +178,7 @@ class Trainer:
         self._weights[BIAS, -1] = 1
         self._publish()
 
-    def initialise_from(self, earlier: Learnt) -> None:
+    def initialise_from(self, earlier: TrainedPlayer) -> None:
         """Take over what a player has learnt under other rules, whose knots may lie elsewhere."""
         known, rows = {line.name: line for line in earlier.plan.lines()}, earlier.rows
         self._weights[:FIXED_ROWS] = rows[:FIXED_ROWS]
@@ -196,7 +196,7 @@ class Trainer:
     def _publish(self) -> None:
         actor_critic.publish(self._adam, self._group_count)
 
-    def learnt(self, sharpness: float) -> Learnt:
+    def learnt(self, sharpness: float) -> TrainedPlayer:
         """The player as it is now."""
         moves = moves_of(self.network)
         weights = (

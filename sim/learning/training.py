@@ -17,7 +17,7 @@ from sim.learning.cache import TrainingCache
 from sim.learning.evaluation import Evaluator, Showing, with_lineup
 from sim.learning.hyperparameters import WORK, LearningTask
 from sim.learning.notes import take_notes
-from sim.learning.player_file import Learnt
+from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import MOST_BANS
 from sim.learning.survey import Survey
 from sim.learning.trainer import ThreadPool, Trainer
@@ -38,7 +38,7 @@ class TrainingRequest:
     table: Experiment
     effort: float
     seed: int
-    earlier: Learnt | None = None  # The player that it starts from, if it is to adapt.
+    earlier: TrainedPlayer | None = None  # The player that it starts from, if it is to adapt.
     rules_differ: bool = False  # Whether the rules differ from those that the earlier player learnt.
     with_bans: bool = False  # Whether it is to learn to do without each of the earlier player's moves.
 
@@ -64,17 +64,17 @@ class Training:
         self.task = LearningTask(self.table, survey, is_self_play=not request.rival)
         self.evaluator = Evaluator(replace(self.table, seed=table.seed + 1), self.task.metric, pool)
 
-    def run(self) -> Learnt:
+    def run(self) -> TrainedPlayer:
         self._shares = [0.0, 0.0]
         return self._judged(self._adapted(self.request.earlier) if self.request.earlier else self._afresh())
 
-    def _afresh(self) -> list[Learnt]:
+    def _afresh(self) -> list[TrainedPlayer]:
         """The second candidate imagines its moves, if it can. If not, the two still differ in their luck."""
         trainers = [self._trainer(0, False), self._trainer(1, self.task.can_imagine)]
         best = self._best([self._train(number, trainer, TRIAL) for number, trainer in enumerate(trainers)])
         return self._stages(best, trainers[best])
 
-    def _adapted(self, earlier: Learnt) -> list[Learnt]:
+    def _adapted(self, earlier: TrainedPlayer) -> list[TrainedPlayer]:
         """Old habits may be past mending. If a beginner does better under the new rules, it takes over."""
         imagines = earlier.plan.imagines
         stages = self._stages(0, self._trainer(0, imagines, earlier))
@@ -84,16 +84,16 @@ class Training:
         showing = self._beside(self._train(1, trainer, TRIAL), self._as_player(stages[-1]), 0.004)
         return self._stages(1, trainer) if showing.edge.estimate(WRONG_WARNINGS).low > 0 else stages
 
-    def _stages(self, number: int, trainer: Trainer) -> list[Learnt]:
+    def _stages(self, number: int, trainer: Trainer) -> list[TrainedPlayer]:
         shares = (TRIAL, *(point / CURVE_POINTS for point in range(1, CURVE_POINTS + 1)))
         return [self._train(number, trainer, share) for share in shares]
 
-    def _trainer(self, number: int, imagines: bool, earlier: Learnt | None = None) -> Trainer:
+    def _trainer(self, number: int, imagines: bool, earlier: TrainedPlayer | None = None) -> Trainer:
         request, survey, table = self.request, self.survey, self.table
         plan, filled = survey.plan(imagines)
         hyperparameters = self.task.hyperparameters(imagines, request.effort, adapts=earlier is not None)
         cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}
-        untrained = Learnt(
+        untrained = TrainedPlayer(
             self.game.name, table.players, dict(table.rules), cards, plan, survey.moves, 1.0, b"",
             self._bans(), request.effort, request.seed, str(request.rival or ""),
         )  # fmt: skip
@@ -116,7 +116,7 @@ class Training:
         made.sort(key=lambda label: -len(notes.chosen[label]))
         return [[label, list(notes.names[label])] for label in made[:MOST_BANS]]
 
-    def _train(self, number: int, trainer: Trainer, share: float) -> Learnt:
+    def _train(self, number: int, trainer: Trainer, share: float) -> TrainedPlayer:
         """The player after this share of its training. An interrupted training may have passed it already."""
         name, saved_at = f"trainer{number}-{share}", time.monotonic()
         self._shares[number] = share
@@ -134,7 +134,7 @@ class Training:
         self.cache.write(f"trainer{number}", trainer.saved())
         return learnt
 
-    def _as_player(self, learnt: Learnt) -> Player:
+    def _as_player(self, learnt: TrainedPlayer) -> Player:
         return replace(self.table.lineup[0], learnt=learnt)
 
     def _rivals(self) -> list[Player]:
@@ -146,17 +146,17 @@ class Training:
             if not strategy.lacks(self.game)
         ]
 
-    def _best(self, candidates: list[Learnt]) -> int:
+    def _best(self, candidates: list[TrainedPlayer]) -> int:
         """Self-play does not notice a bad plan that both sides share, so they meet other players too."""
 
-        def fitness(learnt: Learnt) -> float:
+        def fitness(learnt: TrainedPlayer) -> float:
             others = [self._as_player(other) for other in candidates if other is not learnt]
             rivals = [self.request.rival] if self.request.rival else [*others, *self._rivals()[:3]]
             return math.fsum(self._beside(learnt, rival, 0.004).edge.value for rival in rivals)
 
         return candidates.index(max(candidates, key=fitness))
 
-    def _judged(self, stages: list[Learnt]) -> Learnt:
+    def _judged(self, stages: list[TrainedPlayer]) -> TrainedPlayer:
         """The last stage, with its results against the game's own strategies, and its learning curve."""
         last, rivals = stages[-1], list(dict.fromkeys([*self._rivals(), self._random]))
         showings = {rival: self._beside(last, rival, 0.008) for rival in rivals}
@@ -173,7 +173,7 @@ class Training:
             curve.append([stage.decisions, str(yardstick), showing.metric, *showing.told(showing.own)])
         return replace(last, curve=curve, beaten_by=beaten_by)
 
-    def _beside(self, learnt: Learnt, rival: Player, share: float) -> Showing:
+    def _beside(self, learnt: TrainedPlayer, rival: Player, share: float) -> Showing:
         """An evaluation that takes about this share of the training's time."""
         work = WORK * min(self.request.effort, 1.0) * share / (1 + rival.budget)
         deals = int(work / self.task.cost(False) / self.task.length)

@@ -6,7 +6,7 @@ Costs are in trainings, and come from counts and never from the clock, so that a
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sim.learning.player_file import Learnt
+from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import LEAST_EFFORT
 from sim.loading.game import Game
 from sim.loading.strategy import learner_of
@@ -33,7 +33,7 @@ class ReviewPlan:
     readings: int
     scripted: Lineup  # Those that -s gave, or else the best of the game's own strategies.
     games: int | None = None  # The value of --games.
-    learnt: Learnt | None = None
+    learnt: TrainedPlayer | None = None
 
     @property
     def learns(self) -> bool:

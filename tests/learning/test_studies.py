@@ -52,7 +52,11 @@ def test_a_banned_learner_is_told_its_ban():
     experiment = taught(DOORS, f"{BRIEF},ban=door.0", players=1)
     learnt = experiment.lineup[0].learnt
     assert sorted(name for _, name in learnt.bans) == [["door", "0"], ["door", "1"], ["door", "2"]]
-    assert [len(learnt.mind(experiment, ban).bans) for ban in [(), ("door.0",), ("door.*",)]] == [0, 1, 3]
+    assert [len(learnt.workspace(experiment, ban).bans) for ban in [(), ("door.0",), ("door.*",)]] == [
+        0,
+        1,
+        3,
+    ]
     wins = sim.run(DOORS, **ALONE | {"strategies": [f"{BRIEF},ban=door.0"]}).metrics.loc["end.win"]
     assert wins.value == pytest.approx(2 / 3, abs=0.03)
 

@@ -10,7 +10,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.errors import BadInput
 from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting, with_lineup
-from sim.learning.player_file import Learnt
+from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import with_learning
 from sim.loading.strategy import learner_of, strategies_of
@@ -137,7 +137,7 @@ def _rivals(planner: Planner, target: Player | None) -> list[Player]:
     return list(dict.fromkeys([target, *named] if target else named))
 
 
-def _games_of_a_meeting(study: Study, learnt: Learnt, jobs: Sequence[Job]) -> int:
+def _games_of_a_meeting(study: Study, learnt: TrainedPlayer, jobs: Sequence[Job]) -> int:
     """In whole deals, since a deal cut short would favour whoever sat first."""
     games, stride = study.games, jobs[0].stride
     if not (study.settings.games or study.settings.precision):

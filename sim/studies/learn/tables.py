@@ -6,7 +6,7 @@ from itertools import permutations
 import pandas as pd
 
 from sim.learning.evaluation import VERBS
-from sim.learning.player_file import Learnt
+from sim.learning.player_file import TrainedPlayer
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.wording import figure
 from sim.studies.learn.habits import Habit
@@ -24,7 +24,7 @@ def rows(strength: Strength) -> Iterator[tuple[object, ...]]:
         yield str(meeting.other), str(meeting.one), showing.metric, *showing.told(showing.other)
 
 
-def curve(learnt: Learnt) -> list[CurvePoint]:
+def curve(learnt: TrainedPlayer) -> list[CurvePoint]:
     return [
         CurvePoint(decisions, opponent, metric, Estimate(*figures))
         for decisions, opponent, metric, *figures in learnt.curve

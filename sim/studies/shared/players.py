@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
-from sim.learning.player_file import Learnt
+from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import MOST_EFFORT
 from sim.loading.strategy import learner_of
 from sim.results.finding import Finding
@@ -62,7 +62,7 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
         yield Finding(text, "warning", "learned").showing(learn_command(experiment, learnt, MORE_EFFORT))
 
 
-def learn_command(experiment: Experiment, learnt: Learnt, times: float) -> Command:
+def learn_command(experiment: Experiment, learnt: TrainedPlayer, times: float) -> Command:
     """The command for the same training, with so many times the effort."""
     flags = {
         "--players": experiment.players,
