@@ -83,6 +83,15 @@ def test_a_question_may_have_as_many_options_as_the_manual_says(tmp_path, option
     assert totals(game, strategies=["last"]).tolist() == [8191]
 
 
+def test_the_most_options_leave_room_for_a_list_that_waits_for_the_answer(tmp_path):
+    game = written(
+        tmp_path,
+        "kept = [card for card in range(500)]",
+        "state.total = state.ask(0, 'pick', [(n, n, n, n, n) for n in range(8192)])[4] + sum(kept)",
+    )
+    assert totals(game, strategies=["last"]).tolist() == [8191 + sum(range(500))]
+
+
 def test_a_list_that_outgrows_a_paused_turn_names_the_question(tmp_path):
     game = written(tmp_path, "while hand:", "    hand += [state.ask(0, 'pick', range(3))] * 300  # here")
     with pytest.raises(sim.GameError, match=f"game.py, line {marked_line(game)}: .* grow without end"):

@@ -143,10 +143,16 @@ push:
 """
 
 
+def unpin_from(builder: FunctionBuilder, first: str) -> None:
+    """Drop the pins of the lists that lie at or above an offset. From 1, only `keep_for(null)`'s are left."""
+    builder.module.definitions["pins"] = _PINS
+    call = f"call preserve_mostcc void @unpin_from(ptr %context, i64 {first})"
+    builder.body.do(call + builder.module.tag(ARENA))
+
+
 def free_to(builder: FunctionBuilder, mark: str) -> None:
     """Free what has been made since the top was at `mark`, but not what an older list has pinned."""
     body = builder.body
-    builder.module.definitions["pins"] = _PINS
     made, unpin, cut_back, done = body.block(), body.block(), body.block(), body.block()
     # The block may have its ending already. Most ways through a loop or a call make no list at all.
     done.ending, done.successors = body.current.ending, body.current.successors
@@ -154,7 +160,7 @@ def free_to(builder: FunctionBuilder, mark: str) -> None:
     body.current = made
     body.branch(body.compare("slt", builder.context("pin_owner"), mark), cut_back, unpin, likely=True)
     body.current = unpin
-    body.do(f"call preserve_mostcc void @unpin_from(ptr %context, i64 {mark}){builder.module.tag(ARENA)}")
+    unpin_from(builder, mark)
     body.jump(cut_back)
     body.current = cut_back
     pinned_to = builder.context("pinned_to")

@@ -38,6 +38,7 @@ from sim.kit.sequences import Legal
 from sim.kit.words import code_of_word
 from sim.text import names
 
+GROWTH = 4  # A list that doubles as it grows takes less than so many times the bytes of its items.
 NESTED = "the options of one question cannot come from asking another. Put them in a list first"
 
 
@@ -163,7 +164,10 @@ def _wait(
     if word != asking.PAUSE:
         builder.program.questions[number] = word, builder.unifier.unify(known, type_)
     _set(builder, state, KIND, str(number))
-    builder.set_context("room_end", body.binop("add", numbers.as_int(builder, end), context.FRAMES_ROOM))
+    # The list from which the options came may be saved with the others, so it has room of its own.
+    room = body.binop("add", body.binop("mul", numbers.as_int(builder, end), 1 + GROWTH), context.FRAMES_ROOM)
+    room = builder.llvm("llvm.smin.i64", "i64", ("i64", room), ("i64", str(context.PAUSE_ROOM)))
+    builder.set_context("room_end", room)
     # The room is tested once every call has been saved, where the author's line is no longer known.
     builder.set_context("no_room", str(builder.program.limit(Problem(*builder.where, coroutines.NO_ROOM))))
     builder.set_context("frames", _after(builder, state, numbers.as_int(builder, end)), "ptr")
@@ -241,6 +245,11 @@ def _put_away(builder: FunctionBuilder, state: Value, with_lists: bool) -> None:
     used = coroutines.after_state(builder, builder.context("frames", "ptr"))
     _set(builder, state, FRAMES_END, used)
     if with_lists:
+        keeps_lists = body.compare("ne", builder.context("keeps_lists"), 0)
+        # A list that no call still needs, such as that of the options, may have left a pin as it grew.
+        has_pin = body.compare("sgt", builder.context("pin_owner"), 0)
+        is_stale = bool_value(body.select(keeps_lists, "i1", "0", has_pin))
+        builder.choose(is_stale, lambda: arena.unpin_from(builder, "1"), lambda: NONE)
         start, top, pin_owner = (
             builder.context("turn_start"),
             builder.context("top"),
@@ -249,9 +258,7 @@ def _put_away(builder: FunctionBuilder, state: Value, with_lists: bool) -> None:
         for offset, part in ((TOP, top), (PIN_OWNER, pin_owner), (PINNED_TO, builder.context("pinned_to"))):
             _set(builder, state, offset, part)
         is_pinned = body.compare("ne", pin_owner, context.NO_PIN)
-        needed = body.emit(
-            "i1", f"or i1 {body.compare('ne', builder.context('keeps_lists'), 0)}, {is_pinned}"
-        )
+        needed = body.emit("i1", f"or i1 {keeps_lists}, {is_pinned}")
         size = body.select(needed, "i64", body.binop("sub", top, start), "0")
         _set(builder, state, LISTS, size)
         end, used = _after(builder, state, used), body.binop("add", used, size)
