@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable
 from typing import Unpack
 
-from sim.authoring.seat import Seat
+from sim.authoring.seat import SeatView
 from sim.errors import BadInput
 from sim.observers.block import prepare
 from sim.replaying.playthrough import Playthrough
@@ -42,7 +42,7 @@ def play(
         experiment = study.seeded(experiment)
     interruptibly(lambda: prepare(experiment, study.settings.watcher.compiling))
 
-    person = Seat(experiment, yours)
+    person = SeatView(experiment, yours)
     played, lineup[yours] = person.game, "you"
     _say(f"{study.game.name}, seed {experiment.seed}. Type a move's number or its words, or q to leave.")
     _say(", ".join(f"Seat {number}: {who}" for number, who in enumerate(lineup, 1)))
@@ -57,7 +57,7 @@ def play(
         _say("You left the game unfinished.")
 
 
-def _play_out(game: Playthrough, seat: Seat, ask: Callable[[str], str]) -> bool:
+def _play_out(game: Playthrough, seat: SeatView, ask: Callable[[str], str]) -> bool:
     """False if the person leaves."""
     while not game.state.ending:
         for line in seat.news():
@@ -79,7 +79,7 @@ def _play_out(game: Playthrough, seat: Seat, ask: Callable[[str], str]) -> bool:
     return True
 
 
-def _show(seat: Seat, heading: str) -> None:
+def _show(seat: SeatView, heading: str) -> None:
     known, text = seat.leaks, seat.state()
     leak = f"{LEAK}\n" if seat.leaks and not known else ""
     _say(f"\n{leak}{heading}\n{text}")

@@ -14,7 +14,7 @@ DISGUISES, OTHER_MOVES = 6, 12
 UNSEEN = "Someone chooses in secret."
 
 
-class Seat:
+class SeatView:
     def __init__(self, experiment: Experiment, seat: int) -> None:
         self.seat, self.rulebook, self._hooks = (
             seat,

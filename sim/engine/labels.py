@@ -12,6 +12,7 @@ from sim import kit
 from sim.kit import layout
 from sim.kit.bits import wrapping_product
 from sim.kit.codes import is_frozen, name_of, names_itself
+from sim.kit.seats import fields_with_seats
 
 Name = tuple[str, ...]  # Its parts, such as ("buy", "Witch").
 
@@ -61,7 +62,7 @@ def parts_of(given: Any) -> Name:
     if names_itself(given):
         return (name_of(given),)
     if isinstance(given, tuple) and given:
-        return tuple(part for item in given for part in parts_of(item))
+        return tuple(part for item in fields_with_seats(type(given), given) for part in parts_of(item))
     return tuple(name_of(given).split(".")) if is_frozen(type(given)) else (name_of(given),)
 
 

@@ -18,9 +18,10 @@ from sim.kit.fields import Field
 from sim.kit.graph import attributes_of, is_atom
 from sim.kit.mappings import Dict, Set
 from sim.kit.objects import sights_of
+from sim.kit.seats import hints_with_seats, with_seats
 from sim.kit.words import hash_of
 from sim.loading.game import Game
-from sim.loading.visibility import Part, boxes_of, path_to, whole
+from sim.loading.visibility import Part, annotation_of, boxes_of, path_to, whole
 
 ROLE_FIELDS = ("role", "roles_seen", "roles_shown")
 
@@ -93,13 +94,18 @@ class _Objects:
         self._constants = graph.constants if graph else ()
         self._paths: dict[int, str] = {}  # By id.
         self._waiting: deque[tuple[Any, Any, _Path]] = deque()
+        # Python does not turn a number that is stored in an object into a `kit.Seat`, so its annotation must.
+        self._declared: list[tuple[Any, Any, Any]] = []
         for part in boxes_of(state._shape, state.players) if graph else ():
             path, holder = _Path(str(part.path[0]), _text_of(part.path), part.owner), state
             for key in part.path[:-1]:
                 holder = value_at(holder, key)
             self.shown[part.offset] = self._of(holder, part.path[-1], path, part.is_seen_by(seat))
+            self._declared.append((self.shown, part.offset, annotation_of(part)))
         while self._waiting:
             self._fill(*self._waiting.popleft())
+        for shown, key, annotation in self._declared:
+            shown[key] = with_seats(shown[key], annotation)
 
     def _of(self, holder: Any, key: Any, path: "_Path", is_seen: bool) -> Any:
         value = value_at(holder, key)
@@ -162,6 +168,8 @@ class _Objects:
                 sight = sights.get(name, "all") if self.seat is not None else "all"
                 is_seen = sight == "all" or (sight == "owner" and path.owner == self.seat)
                 shown[name] = self._of(value, name, path.then(f".{name}"), is_seen)
+            hints = hints_with_seats(cls)
+            self._declared += [(shown, name, hints[name]) for name in hints if name in shown]
 
 
 class _Path(NamedTuple):

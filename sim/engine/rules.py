@@ -197,9 +197,9 @@ def build_rules(
                     )
         elif option.per_player:
             for seat, own in enumerate(seated):
-                getattr(rules, name)[seat] = own[name]
+                getattr(rules, name)[seat] = _in_play(option, own[name], len(seated))
         else:
-            setattr(rules, name, values[name])
+            setattr(rules, name, _in_play(option, values[name], len(seated)))
     _name_cards(game, rules, tables)
     if game.has("prepare"):
         try:
@@ -211,6 +211,14 @@ def build_rules(
             raise GameError(user_error(error, [game.source], "preparing its rules")) from error
         _name_cards(game, rules, tables)  # It may have changed their rows.
     return rules
+
+
+def _in_play(option: Option, value: Value, players: int) -> Value:
+    if not option.is_seat:
+        return value
+    if int(value) > players:
+        raise BadRules(f"{option.name} is seat {value}, but this table has only {players}.")
+    return int(value) - 1
 
 
 def _words(card: Any, column: Column, value: Value) -> list[str] | set[str]:

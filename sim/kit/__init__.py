@@ -9,7 +9,7 @@ from sim.kit.marks import answers, generic, measure, move_name, points, split, s
 from sim.kit.narration import marked, tell
 from sim.kit.options import column, option, ruling, table
 from sim.kit.roles import roles
-from sim.kit.scalars import Choice
+from sim.kit.scalars import Choice, Seat
 from sim.kit.search import Search
 from sim.kit.sequences import Array, Legal, PerSeat, Pile, Table
 from sim.kit.state import Events, Row, Rules, State, players
@@ -18,8 +18,9 @@ from sim.kit.views import Record
 
 __all__ = [
     "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
-    "Row", "Rules", "Search", "State", "Table", "answers", "array", "choice", "column", "each_bit", "event",
-    "generic", "hands", "hidden", "lanes", "lowest", "marked", "measure", "move_name", "option", "per_seat",
-    "pick", "pile", "players", "points", "popcount", "private", "rarely", "roles", "room", "rotate", "ruling",
-    "shl", "shr", "signed", "split", "strategy", "table", "tell", "track", "without_lowest",
+    "Row", "Rules", "Search", "Seat", "State", "Table", "answers", "array", "choice", "column", "each_bit",
+    "event", "generic", "hands", "hidden", "lanes", "lowest", "marked", "measure", "move_name", "option",
+    "per_seat", "pick", "pile", "players", "points", "popcount", "private", "rarely", "roles", "room",
+    "rotate", "ruling", "shl", "shr", "signed", "split", "strategy", "table", "tell", "track",
+    "without_lowest",
 ]  # fmt: skip

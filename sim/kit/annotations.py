@@ -16,6 +16,7 @@ from sim.kit import shapes
 from sim.kit.codes import is_frozen
 from sim.kit.fields import Field
 from sim.kit.mappings import SMALL_KEYS, Counter, DefaultDict, Dict, Set
+from sim.kit.scalars import Seat
 from sim.kit.sequences import Array, List
 from sim.kit.shapes import Scalar, Shape
 from sim.kit.state import Row
@@ -24,7 +25,7 @@ from sim.kit.views import Function, Record, View, members_of
 
 ROOM = 256  # Of a list, a dict or a set.
 NESTED_ROOM = 64  # Of one that holds lists or records, and of each list within another.
-_SIMPLE = {int: shapes.INT, float: shapes.FLOAT, bool: shapes.BOOL, str: shapes.TEXT}
+_SIMPLE = {int: shapes.INT, float: shapes.FLOAT, bool: shapes.BOOL, str: shapes.TEXT, Seat: shapes.SEAT}
 _FLAT_CONTAINERS = (list, set, dict, collections.Counter, collections.defaultdict)
 _ANY_OBJECT = (
     *(*_FLAT_CONTAINERS, tuple, frozenset, collections.deque, collections.abc.Callable),
@@ -219,7 +220,7 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     members = members_of(key) if isinstance(key, enum.EnumType) else ()
     length = len(members) or length
     is_card = isinstance(shape, Scalar) and shape.table is not None
-    indexed = len(members) or (SMALL_KEYS if shape is shapes.INT or is_card else 1)
+    indexed = len(members) or (SMALL_KEYS if shape in (shapes.INT, shapes.SEAT) or is_card else 1)
     is_hashed = length > _FEW_KEYS and not (members or is_card or getattr(shape, "choices", ()))
     mark = shapes.scalar("h" if length < 2**15 else "q")
     body: dict[str, Any] = {

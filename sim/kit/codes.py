@@ -13,7 +13,8 @@ from typing import Any
 
 from sim.kit.bits import signed, wrapping_sum
 from sim.kit.dice import mix
-from sim.kit.scalars import Card, Choice
+from sim.kit.scalars import Card, Choice, SeatNumber
+from sim.kit.seats import fields_with_seats
 from sim.kit.words import code_of_word
 
 NOT_AN_ANSWER = "an option is a number, a card, a word, an enum member, True, False, or a tuple of those"
@@ -90,7 +91,9 @@ def name_of(answer: Any) -> str:
     if names_itself(answer):
         return str(answer)
     if isinstance(answer, tuple) or is_frozen(type(answer)):
-        return ".".join(map(name_of, _items_of(answer)))
+        return ".".join(map(name_of, fields_with_seats(type(answer), _items_of(answer))))
+    if type(answer) is SeatNumber:
+        return f"seat{answer + 1}" if answer >= 0 else "nobody"
     if isinstance(answer, frozenset):
         return ".".join(sorted(map(name_of, answer), key=lambda name: (len(name), name)))
     if isinstance(answer, enum.Enum):

@@ -16,6 +16,7 @@ from sim.kit.fields import Field
 from sim.kit.heap import BOX_BASE
 from sim.kit.options import Option
 from sim.kit.primitives import LINE, resize, set_word, word
+from sim.kit.scalars import Seat
 from sim.kit.sequences import MOST_MOVES, Array, Legal, List, PerSeat, Table
 from sim.kit.shapes import Shape, Struct
 from sim.kit.state import MOST_SEATS, Events, Row, Rules, State
@@ -76,11 +77,13 @@ def options_of(cls: Any) -> dict[str, Option]:
     found = {}
     for name, (annotation, value) in declared(cls).items():
         if isinstance(value, int | float):
-            value = Option("option", value, "", Domain(type(value)))
+            value = Option("option", value, "", Domain(int if type(value) is Seat else type(value)))
         if not isinstance(value, Option):
             continue
         if annotation is float and value.domain.kind is int:
             value = replace(value, domain=replace(value.domain, kind=float))
+        if annotation is Seat and value.domain.kind is int:
+            value = value.counted_from_one()
         try:
             default = value.domain.read(value.default, f"the default of {name}")
         except BadInput as error:
@@ -176,7 +179,8 @@ def _of_domain(domain: Domain, *column: Any) -> Shape:
 def _of_option(option: Option) -> Field:
     if option.row:
         return Field(shape_of(option.row), Table, option.most)
-    return Field(_of_domain(option.domain), PerSeat if option.per_player else None)
+    shape = shapes.SEAT if option.is_seat else _of_domain(option.domain)
+    return Field(shape, PerSeat if option.per_player else None)
 
 
 def shape_of(cls: type, seats: int = MOST_SEATS, **fixed: Shape) -> Struct:

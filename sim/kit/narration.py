@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.kit.codes import name_of
-from sim.kit.scalars import Card
+from sim.kit.scalars import Card, Seat
 from sim.kit.sequences import Array
 from sim.text import names
 
@@ -58,11 +58,15 @@ def marked() -> list[Any]:
 
 def _in_words(thing: Any) -> str:
     if not isinstance(thing, list | Array):
-        return name_of(thing)
-    items = list(map(name_of, thing))
+        return _name_in_a_sentence(thing)
+    items = list(map(_name_in_a_sentence, thing))
     if all(isinstance(item, Card) for item in thing):
         items = [name if count == 1 else f"{name} ×{count}" for name, count in Counter(items).items()]
     return names.listed(items, "and") if items else "nothing"
+
+
+def _name_in_a_sentence(thing: Any) -> str:
+    return f"seat {thing + 1}" if type(thing) is Seat and thing >= 0 else name_of(thing)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from sim.kit import layout, shapes
 from sim.kit.annotations import BoxedField, hints_of, is_list
 from sim.kit.codes import code_of, is_frozen
 from sim.kit.fields import Field, Sight
+from sim.kit.scalars import Seat
 from sim.kit.sequences import EMPTY, Array, PerSeat, Pile
 from sim.kit.state import Row
 from sim.kit.views import Record
@@ -181,6 +182,8 @@ def _maker(annotation: Any, within: tuple[type, ...]) -> Maker:
         return lambda: cls()
     if cls in (int, float, bool, str) or (isinstance(cls, type) and Row in cls.__mro__):
         return _copier(0 if Row in cls.__mro__ else cls())
+    if cls is Seat:
+        return _copier(0)
     if isinstance(cls, enum.EnumType):
         return _copier(next(iter(cls)))
     if not isinstance(cls, type) or cls in (*within, object, type, Any) or inspect.isabstract(cls):

@@ -1,7 +1,7 @@
 """What a designer may change: options, rulings, component tables and a strategy's parameters."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sim.errors import BadInput, GameError
@@ -20,6 +20,7 @@ class Option:
     name: str = ""
     per_player: bool = False
     event: str = ""  # The event that counts how often a ruling's situation arises.
+    is_seat: bool = False  # If so, its values here count from 1, and the rules read one less.
 
     # For a table:
     row: type | None = None
@@ -36,9 +37,15 @@ class Option:
     def __post_init__(self) -> None:
         # Saved folders know some games by a fingerprint that includes their options' attributes. So a field
         # that release 0.2.0 lacked stays on the class, with its default, unless a game uses it.
-        for name in ("encoding", "header"):
+        for name in ("encoding", "header", "is_seat"):
             if not getattr(self, name):
                 del vars(self)[name]
+
+    def counted_from_one(self) -> "Option":
+        """An option that was declared as a `kit.Seat`, as a user sets and sees it."""
+        low, high = self.domain.low, self.domain.high
+        domain = replace(self.domain, low=(low or 0) + 1, high=None if high is None else high + 1)
+        return replace(self, default=int(self.default) + 1, domain=domain, is_seat=True)
 
 
 def option(

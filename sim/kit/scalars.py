@@ -1,8 +1,8 @@
-"""Whole numbers that stand for something: one of some words, or a card."""
+"""Whole numbers that stand for something: one of some words, a card, or a seat."""
 
 import operator
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.text import names
 
@@ -48,6 +48,18 @@ def choices(among: tuple[str, ...]) -> tuple[Choice, ...]:
     for choice in made:
         choice.among = among
     return made
+
+
+class SeatNumber(int):
+    """A seat. It is a whole number from 0 in play, and replays and the names of moves show it from 1."""
+
+    __slots__ = ()
+
+
+if TYPE_CHECKING:  # Any whole number may be stored where a seat is declared.
+    Seat = int
+else:
+    Seat = SeatNumber
 
 
 class Card(int):

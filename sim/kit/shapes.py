@@ -107,6 +107,7 @@ def _scalar(code: str, *meaning: Any) -> Scalar:
 
 
 INT, FLOAT, BOOL, TEXT = scalar("q"), scalar("d"), scalar("?"), scalar("q", text=())
+SEAT = Scalar(8, 8, "q")  # Of a `kit.Seat`. Only its identity tells it from INT.
 LANES = Shape(64, 64)
 FUNCTION = Shape(16, 8)  # The address of its machine code, and then that of its context.
 

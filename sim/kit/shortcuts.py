@@ -35,7 +35,9 @@ def _is_the_kits(method: Any) -> bool:
 
 def _is_number(shape: Shape) -> bool:
     """Whether it is a signed whole number or a card."""
-    return isinstance(shape, Scalar) and shape.code in "qh" and not shape.is_coded
+    return (
+        isinstance(shape, Scalar) and shape.code in "qh" and not shape.is_coded and shape is not shapes.SEAT
+    )
 
 
 def _of_places(shape: Series) -> Methods:

@@ -208,6 +208,8 @@ def _scalar_reader(shape: Scalar) -> Reader:
     if shape.choices or shape.enum:
         meanings = members_of(shape.enum) if shape.enum else scalars.choices(shape.choices)
         return lambda memory, offset: meanings[memory.cast[code][offset // size]]
+    if shape is shapes.SEAT:
+        return lambda memory, offset: scalars.Seat(memory.words[offset >> 3])
     return lambda memory, offset: memory.cast[code][offset // size]
 
 

@@ -64,6 +64,11 @@ def _unwrapped(field: Field) -> list[Field]:
     return [field, *(_unwrapped(field.of) if field.cls is None and isinstance(field.of, Field) else ())]
 
 
+def annotation_of(part: Part) -> Any:
+    """The type that a `Boxed` part was declared with."""
+    return getattr(_unwrapped(part.field)[-1], "annotation", None)
+
+
 def _declared(part: Part) -> Part:
     """The part, less the seats from which its own field hides it."""
     sights = {field.seen_by for field in _unwrapped(part.field)}

@@ -9,6 +9,7 @@ from sim import kit
 from sim.engine.observation import HIDDEN, ROLE_FIELDS, Fields, Held, Seats, seen
 from sim.kit import layout
 from sim.kit.codes import name_of, names_itself
+from sim.kit.seats import fields_with_seats
 from sim.loading.game import Game
 from sim.text import names
 
@@ -123,7 +124,9 @@ def words(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{words(key)}: {words(each)}" for key, each in value.items()) + "}"
     if isinstance(value, tuple) and not names_itself(value):
-        return "(" + ", ".join(map(words, value)) + ")"
+        return "(" + ", ".join(map(words, fields_with_seats(type(value), value))) + ")"
+    if type(value) is kit.Seat and value >= 0:
+        return f"seat {value + 1}"
     if not isinstance(value, list):
         return HIDDEN.value if value is HIDDEN else str(value) if isinstance(value, bool) else name_of(value)
     if value and all(item is HIDDEN for item in value):

@@ -36,6 +36,7 @@ from sim.compiler.library.keyed import Dict
 from sim.compiler.library.sequences import List, Slice, Starred, Tuple
 from sim.kit.codes import code_of
 from sim.kit.objects import DeclaredList, ZeroDict
+from sim.kit.scalars import Seat
 
 __all__ = [
     "Dict",
@@ -70,6 +71,7 @@ _OF_OPERATOR = "itemgetter attrgetter getitem contains ne not_ truth".split()
 
 SUBSTITUTES: dict[Any, Any] = {
     range: sequences.new_range,
+    Seat: numbers.seat,
     list: sequences.new_list,
     tuple: sequences.new_tuple,
     set: keyed.new_set,

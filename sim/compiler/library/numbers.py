@@ -227,3 +227,8 @@ def is_integer(number: float) -> bool:
 
 def code_of_float(number: float) -> int:
     return int(number) if fabs(number) < 2**62 and is_integer(number) else raw.bits_of(number)
+
+
+def seat(number: Any) -> Any:
+    """Compiled code shows nothing, so there a `kit.Seat` is only its number."""
+    return int(number)

@@ -237,7 +237,7 @@ class Value(NamedTuple):
 
 
 def const(constant: Any) -> Value:
-    return Value(Const(constant))
+    return Value(Const(int(constant) if type(constant) is scalars.Seat else constant))
 
 
 def int_value(part: str) -> Value:
