@@ -103,7 +103,7 @@ def _parts_of_function(function: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def attributes_in(cls: type, catalog: Catalog | None) -> tuple[str, ...]:
-    """The attributes for which each object of this class's family has a slot, in order."""
+    """The attributes that this class's family gives its objects, in the order of their slots."""
     family = family_of(cls)
     members = [each for each in _descendants(family) if family_of(each) is family]
     if catalog and id(family) in catalog.numbers:  # A strategy's own subclass must not change the layout.

@@ -3,11 +3,12 @@
 import collections
 import struct
 import types
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sim.compiler.catalog import attributes_in
+from sim.compiler.catalog import family_of
 from sim.compiler.model.heap_types import CLASSES, HeapTypes
 from sim.compiler.model.types import (
     BOOL,
@@ -23,6 +24,7 @@ from sim.compiler.model.types import (
 )
 from sim.compiler.world import World
 from sim.kit import heap, scalars, shapes, views
+from sim.kit.dice import Dice
 from sim.kit.primitives import word
 from sim.kit.words import word_of
 
@@ -32,8 +34,9 @@ def with_objects(state: Any, rules: Any, world: World, heap_types: HeapTypes) ->
     copy = views.clone(state)
     decoder = _Decoder(state, copy, rules, world, heap_types)
     copy._memory.objects = {offset: decoder.slot(offset) for offset in shapes.boxes_in(state._shape)}
-    while decoder.waiting:
-        decoder.waiting.pop()()
+    decoder.fill_objects()
+    for fill in decoder.hashing:
+        fill()
     return copy
 
 
@@ -42,6 +45,11 @@ class _Decoder:
         self.state, self.copy, self.rules, self.world, self.types = state, copy, rules, world, heap_types
         self.made: dict[int, Any] = {}  # By handle.
         self.waiting: list[Any] = []  # What fills each that has been made. A long chain needs no recursion.
+        self.hashing: list[Any] = []  # What fills each dict and set, once its keys are whole.
+
+    def fill_objects(self) -> None:
+        while self.waiting:
+            self.waiting.pop()()
 
     def slot(self, slot: int) -> Any:
         tag, payload = word(self.state, slot), word(self.state, slot + heap.PAYLOAD)
@@ -70,6 +78,8 @@ class _Decoder:
                 return scalars.choices(among)[payload]
             case CardOf(table):
                 return self.rules._memory.cards[table][payload]
+            case ViewOf(shape) if shape.cls is Dice:
+                return self.copy._memory.graph.dice
             case ViewOf(shape, frozen):
                 return views.load(shape, (self.rules if frozen else self.copy)._memory, payload)
         number = struct.unpack("d", struct.pack("q", payload))[0] if type_.slots == FLOAT.slots else payload
@@ -94,14 +104,18 @@ class _Decoder:
                 made = self.made[handle] = collections.deque[Any]((), self.slot(self._slots(block)[1]))
                 self.waiting.append(lambda: made.extend(self._items(handle)))
             return self.made[handle]
+        if cls is types.FunctionType:  # Only its name is ever shown.
+            return types.FunctionType((lambda: None).__code__, {}, type_.cls.__name__)
         items = self._items(block)
         if cls is types.MethodType:
             return types.MethodType(getattr(type(items[1]), items[0].__name__, items[0]), items[1])
         return tuple(items) if cls is tuple else cls(*items)
 
     def _mutable(self, kind: int, cls: Any, block: int) -> Any:
-        if kind == heap.SET:
-            return cls(self._items(self._list_in(block, heap.KEYS)))
+        if cls is frozenset:
+            members = self._items(self._list_in(block, heap.KEYS))
+            self.fill_objects()
+            return frozenset(members)
         if kind == heap.OBJECT:
             classes: Any = self.types.cell((cls, CLASSES)).item
             code = word(self.state, block + heap.ROOM)
@@ -117,10 +131,14 @@ class _Decoder:
             made += self._items(block)
         elif kind == heap.DICT:
             keys, values = (self._items(self._list_in(block, index)) for index in (heap.KEYS, heap.VALUES))
-            dict.update(made, zip(keys, values, strict=True))
+            self.hashing.append(partial(dict.update, made, zip(keys, values, strict=True)))
+        elif kind == heap.SET:
+            self.hashing.append(partial(made.update, self._items(self._list_in(block, heap.KEYS))))
         else:
             for name, slot in zip(
-                attributes_in(type(made), self.world.catalog), self._slots(block), strict=True
+                self.types.slots_of(family_of(type(made)), self.world.catalog),
+                self._slots(block),
+                strict=True,
             ):
                 if word(self.state, slot) != heap.UNSET:
                     object.__setattr__(made, name, self.slot(slot))

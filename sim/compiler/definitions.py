@@ -4,6 +4,7 @@ import ast
 import inspect
 import linecache
 import os
+import re
 import types
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -70,6 +71,8 @@ def _holds(node: Definition, code: types.CodeType) -> bool:
 def _read(text: str) -> tuple[dict[Any, list[Definition]], dict[Any, list[types.CodeType]]]:
     """A file's definitions and its compiled functions, each by its name and first line."""
     tree = ast.parse(text)
+    if re.search(r"\.__\w*[^\W_]\b", text):
+        _mangle_private_names(tree, "")
     nodes: dict[Any, list[Definition]] = {}
     codes: dict[Any, list[types.CodeType]] = {}
     for node in ast.walk(tree) if "lambda" in text else _statements(tree):
@@ -82,6 +85,14 @@ def _read(text: str) -> tuple[dict[Any, list[Definition]], dict[Any, list[types.
         for code in fingerprint.codes_in(compile(text, "", "exec", dont_inherit=True, optimize=level)):
             codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)
     return nodes, codes
+
+
+def _mangle_private_names(node: ast.AST, owner: str) -> None:
+    """Within a class, Python takes `self.__gold` for `self._Player__gold`."""
+    if owner and isinstance(node, ast.Attribute) and node.attr[:2] == "__" != node.attr[-2:]:
+        node.attr = f"_{owner}{node.attr}"
+    for child in ast.iter_child_nodes(node):
+        _mangle_private_names(child, node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner)
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

@@ -6,7 +6,6 @@ from typing import Any
 from sim import kit
 from sim.errors import GameError
 from sim.kit import asking, layout
-from sim.kit.bits import wrapping_product, wrapping_sum
 from sim.kit.codes import code_of
 from sim.kit.moves import Moves, with_code
 from sim.loading.game import Game, unjitted
@@ -54,11 +53,11 @@ class Answers:
 
     @staticmethod
     def move_for(state: Any, options: Any, answer: Any) -> int:
-        return asking.move_for(state, answer)
+        return asking.move_for(state, options, answer)
 
     @staticmethod
     def named(state: Any, options: Any, move: int) -> Any:
-        return options.question, with_code(options, wrapping_sum(move, wrapping_product(state._question, -1)))
+        return options.question, asking.answer_for(state, options, move)
 
     @staticmethod
     def fewer(options: Any, left: list[Any]) -> Any:

@@ -144,6 +144,8 @@ class _Objects:
 
     def _of_view(self, view: Any) -> Any:
         """A flat part of the state is shown where it lies."""
+        if isinstance(view, kit.Dice):
+            return Name("the dice")
         if view._memory.frozen:
             return view.card() if hasattr(view, "card") else Name("the rules")
         if view._memory is not self.state._memory:

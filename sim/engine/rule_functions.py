@@ -85,6 +85,15 @@ def _labelling(namer: Any) -> Any:
     return label
 
 
+def _lending_dice(function: Any, place: int) -> Any:
+    """In plain play, an object that has kept the dice rolls those that are given after the state."""
+
+    def with_dice(state: Any, *more: Any) -> Any:
+        return function(state, *more[:place], state._memory.graph.lend(more[place]), *more[place + 1 :])
+
+    return with_dice
+
+
 def _floats(length: int) -> Argument:
     return shapes.series(kit.Array, shapes.FLOAT, length, False), False
 
@@ -120,6 +129,8 @@ class RuleFunction:
     ) -> None:
         self.label, self.python, self.arguments = label, python, arguments
         self.world, self.gives_move, self.translated = world, gives_move, translated or python
+        if world.catalog and DICE in arguments and python is not (world.turns or [None])[0]:
+            self.python = _lending_dice(python, list(arguments).index(DICE) - 1)
         self._address = 0
 
     @cached_property

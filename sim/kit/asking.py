@@ -29,8 +29,9 @@ from greenlet import getcurrent, greenlet
 
 from sim.kit import views
 from sim.kit.bits import wrapping_sum
-from sim.kit.codes import code_of, name_of
+from sim.kit.codes import code_of, name_of, names_itself
 from sim.kit.narration import listening
+from sim.kit.object_options import identity_of, labelled, objects_in, with_objects
 from sim.kit.primitives import resize, set_slot, word
 from sim.kit.scalars import Card, Choice
 
@@ -54,9 +55,13 @@ class Options(tuple[Any, ...]):
     question: str
 
 
+def _shown(option: Any) -> str:
+    return name_of(option if next(objects_in(option), None) is None else labelled(option))
+
+
 class NotOffered(ValueError):
     def __init__(self, answer: Any, options: Any) -> None:
-        shown = ", ".join(map(name_of, options[:12])) + (", …" if len(options) > 12 else "")
+        shown = ", ".join(map(_shown, options[:12])) + (", …" if len(options) > 12 else "")
         asked = f" to {options.question!r}" if options.question else ""
         super().__init__(f"the answer {answer!r} was not offered{asked}. The options were {shown}")
 
@@ -69,20 +74,34 @@ class Step:
     state: bytes
     objects: Any  # A snapshot of them, if the state has any.
     dice: int
-    answer: Any
+    move: int
 
 
 class Paused:
     """A turn that waits for an answer. Copies of the state share it, and the first to go on takes its run."""
 
-    __slots__ = ("answers", "options", "question", "run", "step")
+    __slots__ = ("answers", "copies", "names", "numbers", "options", "question", "run", "step")
 
-    def __init__(self, question: str, answers: dict[int, Any]) -> None:
-        self.question, self.answers = question, answers  # The answers are by their moves.
+    def __init__(self, question: str, answers: dict[int, Any], names: dict[int, Any]) -> None:
+        self.question, self.answers = question, answers  # The answers are by their moves,
+        self.names = names  # and so are the names of those that hold objects, or that share a name.
         self.options = Options(answers.values())
         self.options.question = question
         self.step: Step | None = None
         self.run: _Run | None = None
+        self.numbers: dict[int, int] = {}  # By the id of each object in an answer, its number in the state.
+        self.copies: list[dict[int, Any]] = []  # The answers, as copies of the state have been shown them.
+
+    def answers_in(self, state: Any) -> dict[int, Any]:
+        """The answers, made of this state's own objects, since it may be a copy."""
+        if not self.numbers:
+            return self.answers
+
+        def counterpart(thing: Any) -> Any:
+            return state._memory.graph.numbered(self.numbers.get(id(thing)), thing)
+
+        self.copies.append({move: with_objects(answer, counterpart) for move, answer in self.answers.items()})
+        return self.copies[-1]
 
 
 class _Run(greenlet):
@@ -107,7 +126,7 @@ def ask(state: Any, seat: int, question: str, options: Any, optional: bool, secr
     if not 0 <= operator.index(seat) < state.players:
         raise ValueError(f"there is no seat {seat} to ask. The seats run from 0 to {state.players - 1}")
     code = code_of(question)
-    answers = _by_move(code, options)
+    answers, names = _by_move(code, options)
     if optional and not answers:
         return None
     if optional:
@@ -123,25 +142,37 @@ def ask(state: Any, seat: int, question: str, options: Any, optional: bool, secr
     _refuse_depth()
     mover = state.seat
     state.seat, state._question, state._secret = seat, code, bool(secret)
-    answer = run.parent.switch(Paused(str(question), answers))
+    move = run.parent.switch(Paused(str(question), answers, names))
     state.seat, state._secret = mover, False
-    return answer
+    return answers[move]
 
 
-def _by_move(question: int, options: Any) -> dict[int, Any]:
+def _by_move(question: int, options: Any) -> tuple[dict[int, Any], dict[int, Any]]:
+    """The `answers` and the `names` of a `Paused`."""
     if issubclass(type(options), set | frozenset):
         raise TypeError(NO_ORDER)
     if isinstance(options, str):
         raise TypeError(f"the options are a list or a tuple, not one word. Write ({options!r},)")
     answers: dict[int, Any] = {}
+    names: dict[int, Any] = {}
     for option in options:
         if type(option) is Card and (move := question + option) < 2**63:  # The commonest needs no call.
             answers.setdefault(move, option)
             continue
         if isinstance(option, views.Record) and hasattr(option, "card"):
             option = option.card()
-        answers.setdefault(wrapping_sum(question, code_of(option)), option)
-    return answers
+        try:
+            label, move = option, wrapping_sum(question, code_of(option))
+        except TypeError:
+            move = wrapping_sum(question, code_of(label := labelled(option)))
+        name, count = label, 1
+        while move in answers and identity_of(answers[move]) != identity_of(option):
+            name = label, (count := count + 1)
+            move = wrapping_sum(question, code_of(name))
+        answers.setdefault(move, option)
+        if name is not option and not names_itself(option):
+            names[move] = name
+    return answers, names
 
 
 def _refuse_depth() -> None:
@@ -170,17 +201,35 @@ def offer_kept(state: Any, end: int, legal: Any) -> None:
 
 def with_options(state: Any, function: Callable[[Any], Any]) -> Any:
     """Call `function` with the options of the question that is waiting."""
-    return function(waiting(state).options)
+    paused = waiting(state)
+    if not paused.numbers:
+        return function(paused.options)
+    options = Options(paused.answers_in(state).values())
+    options.question = paused.question
+    return function(options)
 
 
-def move_for(state: Any, answer: Any) -> int:
-    try:
-        move = wrapping_sum(state._question, code_of(answer))
-    except TypeError:
-        raise NotOffered(answer, waiting(state).options) from None
+def answer_for(state: Any, options: Any, move: int) -> Any:
+    """The one of the `options` that `with_options` gave for which this move stands."""
     if move not in waiting(state).answers:
-        raise NotOffered(answer, waiting(state).options)
-    return move
+        raise ValueError("that move was not offered")
+    return options[list(waiting(state).answers).index(move)]
+
+
+def move_for(state: Any, options: Any, answer: Any) -> int:
+    paused = waiting(state)
+    with suppress(TypeError):
+        move = wrapping_sum(state._question, code_of(labelled(answer)))
+        if move in paused.answers and paused.answers[move] is answer:
+            return move
+        wanted = identity_of(answer)
+        if move in paused.answers and identity_of(paused.answers[move]) == wanted:
+            return move
+        for answers in (paused.answers, *reversed(paused.copies)):
+            for move, option in answers.items():
+                if identity_of(option) == wanted:
+                    return move
+    raise NotOffered(answer, options)
 
 
 def offered_code(options: Any, answer: Any) -> int:
@@ -203,12 +252,12 @@ def carry_on(function: Callable[..., None], state: Any, rules: Any, move: int, d
     if state._between_turns:
         if state._memory.graph:
             state._memory.graph.forget()
-        _take(_step_from(None, state, dice, None), _new_run(function, state, rules, dice), dice)
+        _take(_step_from(None, state, dice, 0), _new_run(function, state, rules, dice), dice)
         return
     paused = waiting(state)
     if move not in paused.answers:
         raise ValueError(f"that answer was not offered to the question {paused.question!r}")
-    step, run = _step_from(paused.step, state, dice, paused.answers[move]), paused.run
+    step, run = _step_from(paused.step, state, dice, move), paused.run
     if run is not None and _is_under_way(run, state._memory):
         paused.run = None
     else:
@@ -229,7 +278,7 @@ def _new_run(function: Callable[..., None], state: Any, rules: Any, dice: Any) -
     own, own_dice = memory.idle or (views.load(state._shape, memory, state._offset), views.clone(dice))
     memory.idle = None
     own_dice = dice if dice._draws_left else own_dice  # A script is followed in place.
-    run = _Run(lambda _: function(own, rules, own_dice))
+    run = _Run(lambda _: function(own, rules, memory.graph.dice if memory.graph else own_dice))
     run.state, run.dice, run.thread, run.graph = own, own_dice, threading.current_thread(), memory.graph
     return run
 
@@ -258,21 +307,25 @@ def _retrace(step: Step, run: _Run) -> None:
 
 def _take(step: Step, run: _Run, dice: Any) -> None:
     run.dice.position, run.parent = step.dice, getcurrent()
-    paused = run.switch(step.answer)
+    if run.graph:
+        run.graph.lend(run.dice)
+    paused = run.switch(step.move)
     dice.position = run.dice.position
     if paused is not None:
         paused.step, paused.run = step, run
         if run.graph:  # The objects that this stretch has made are numbered before a redeal can move them.
             run.graph.snapshot(run.state._memory)
+            things = (thing for answer in paused.answers.values() for thing in objects_in(answer))
+            paused.numbers = {id(thing): run.graph.number_of(thing) for thing in things}
     elif run.dead:
         run.state._memory.idle = None if run.dice is dice else (run.state, run.dice)
     run.state._memory.paused = paused
 
 
-def _step_from(earlier: Step | None, state: Any, dice: Any, answer: Any) -> Step:
+def _step_from(earlier: Step | None, state: Any, dice: Any, move: int) -> Step:
     memory = state._memory
     objects = memory.graph and memory.graph.snapshot(memory)
-    return Step(earlier, bytes(memory.cast["B"][: state._shape.size]), objects, dice.position, answer)
+    return Step(earlier, bytes(memory.cast["B"][: state._shape.size]), objects, dice.position, move)
 
 
 def restore(step: Step, state: Any) -> None:

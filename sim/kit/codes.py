@@ -33,7 +33,7 @@ def code_of(answer: Any) -> int:
         return code_of_word(str.__str__(answer) if isinstance(answer, str) else repr(answer))
     if isinstance(answer, tuple) or is_frozen(kind):
         code = TUPLE
-        for item in _items_of(answer):
+        for item in items_of(answer):
             code = joined(code, code_of(item))
         return code
     if kind is frozenset:
@@ -52,7 +52,7 @@ def is_frozen(cls: Any) -> bool:
     return dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[union-attr]
 
 
-def _items_of(answer: Any) -> Any:
+def items_of(answer: Any) -> Any:
     return (
         answer
         if isinstance(answer, tuple)
@@ -81,9 +81,9 @@ def names_itself(answer: Any) -> bool:
 
 
 def label_of(thing: Any) -> str:
-    """What an object of an author's class is called: its `name` if that is a word, or else its class's."""
+    """What an object, a class or a function is called: its `name` if that is a word, or else Python's."""
     name = getattr(thing, "name", None)
-    return name if type(name) is str else type(thing).__name__
+    return name if type(name) is str else getattr(thing, "__name__", type(thing).__name__)
 
 
 def name_of(answer: Any) -> str:
@@ -91,7 +91,7 @@ def name_of(answer: Any) -> str:
     if names_itself(answer):
         return str(answer)
     if isinstance(answer, tuple) or is_frozen(type(answer)):
-        return ".".join(map(name_of, fields_with_seats(type(answer), _items_of(answer))))
+        return ".".join(map(name_of, fields_with_seats(type(answer), items_of(answer))))
     if type(answer) is SeatNumber:
         return f"seat{answer + 1}" if answer >= 0 else "nobody"
     if isinstance(answer, frozenset):

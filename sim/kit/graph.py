@@ -16,11 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from sim.kit import views
+from sim.kit import layout, views
 from sim.kit.dice import Dice
 from sim.kit.objects import as_declared
 
-DICE_KEPT = "the dice cannot be kept in State. Pass them to each method that rolls them"
+_DICE = layout.shape_of(Dice)
+_NO_DICE = views.Memory(_DICE.size)
+views.freeze(views.load(_DICE, _NO_DICE, 0))
 _CHANGELESS = (
     numbers.Number,
     str,
@@ -58,6 +60,7 @@ class Snapshot:
     """Each object's number, the object, and a shallow copy of what it held. Only the copy is read later."""
 
     memory: views.Memory
+    dice: Any
     roots: dict[int, Any]
     nodes: list[tuple[int, Any, Any]]
     count: int
@@ -68,7 +71,13 @@ class ObjectGraph:
 
     def __init__(self, shape: Any, constants: Container[int]) -> None:
         self.shape, self.constants = shape, constants
+        self.dice = views.load(_DICE, _NO_DICE, 0)
         self.forget()
+
+    def lend(self, dice: Any) -> Any:
+        """The rules are always given one view of the dice, so an object that keeps it rolls each move's."""
+        views.move(self.dice, dice._memory, dice._offset)
+        return self.dice
 
     def forget(self) -> None:
         self._objects: dict[int, Any] = {}
@@ -80,6 +89,9 @@ class ObjectGraph:
 
     def number_of(self, thing: Any) -> int | None:
         return self._numbers.get(id(thing))
+
+    def numbered(self, number: int | None, default: Any) -> Any:
+        return default if number is None else self._objects.get(number, default)
 
     def held_views(self) -> list[Any]:
         """The views of the state's flat fields that its objects were last found to hold."""
@@ -93,7 +105,7 @@ class ObjectGraph:
     def snapshot(self, memory: views.Memory) -> Snapshot:
         """Numbers any objects that are new. A set's order differs between copies, so sets are opened last."""
         roots = dict(sorted(memory.objects.items()))
-        nodes, met, waiting = [], {id(memory)}, list(roots.values())
+        nodes, met, waiting = [], {id(memory), id(self.dice)}, list(roots.values())
         from_sets: list[Any] = []
         while waiting or from_sets:
             thing = (waiting or from_sets).pop()
@@ -110,7 +122,7 @@ class ObjectGraph:
                 contents, parts = _contents_of(thing)
                 nodes.append((self._numbers[id(thing)], thing, contents))
             (from_sets if issubclass(cls, set | frozenset) else waiting).extend(parts)
-        return Snapshot(memory, roots, nodes, self._count)
+        return Snapshot(memory, self.dice, roots, nodes, self._count)
 
     def _enter(self, number: int, thing: Any) -> None:
         self._objects[number], self._numbers[id(thing)] = thing, number
@@ -118,7 +130,7 @@ class ObjectGraph:
     def restore(self, snapshot: Snapshot, memory: views.Memory) -> None:
         kept = self._objects
         self.forget()
-        self._count, ours = snapshot.count, {id(snapshot.memory): memory}
+        self._count, ours = snapshot.count, {id(snapshot.memory): memory, id(snapshot.dice): self.dice}
         for number, original, contents in snapshot.nodes:
             if type(kept.get(number)) is not type(original):
                 kept[number] = _blank_like(original, contents)
@@ -179,8 +191,6 @@ def _remade(thing: Any, own: Any) -> Any:
 def _contents_of(thing: Any) -> tuple[Any, Iterable[Any]]:
     """A shallow copy of what it holds, and the values among that."""
     if isinstance(thing, views.View):
-        if isinstance(thing, Dice):
-            raise TypeError(DICE_KEPT)
         return (thing._memory, thing._offset), [thing._memory]
     if isinstance(thing, views.Memory):  # It holds what a flat field held before it was replaced.
         return (bytes(thing.cast["B"]), dict(thing.objects)), thing.objects.values()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sim.kit.codes import name_of
+from sim.kit.codes import label_of, name_of
 from sim.kit.scalars import Card, Seat
 from sim.kit.sequences import Array
 from sim.text import names
@@ -56,6 +56,13 @@ def marked() -> list[Any]:
     return list(_audience.marks)
 
 
+def _named(thing: Any) -> str:
+    """Python's own text for an object has its address, which would differ from one replay to the next."""
+    cls = type(thing)
+    has_no_text = cls.__str__ is object.__str__ and cls.__repr__ in (object.__repr__, type.__repr__)
+    return label_of(thing) if has_no_text else name_of(thing)
+
+
 def _in_words(thing: Any) -> str:
     if not isinstance(thing, list | Array):
         return _name_in_a_sentence(thing)
@@ -66,7 +73,7 @@ def _in_words(thing: Any) -> str:
 
 
 def _name_in_a_sentence(thing: Any) -> str:
-    return f"seat {thing + 1}" if type(thing) is Seat and thing >= 0 else name_of(thing)
+    return f"seat {thing + 1}" if type(thing) is Seat and thing >= 0 else _named(thing)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from sim.errors import GameError
 from sim.kit import asking, secret_roles
 from sim.kit.bits import pick, rarely
+from sim.kit.object_options import remove_option
 from sim.kit.primitives import card_of, require
 from sim.kit.views import Record
 
@@ -126,7 +127,7 @@ class State(Record):
             card = asking.ask(self, seat, question, left, len(chosen) >= least, secret)
             if card is None:
                 break
-            left.remove(card)
+            remove_option(left, card)
             chosen.append(card)
         return chosen
 

@@ -38,7 +38,7 @@ def usage_in(source: Source) -> Usage:
         filled=frozenset(reading.filled),
         assigned=frozenset(reading.assigned),
         rebound=frozenset(reading.rebound),
-        shared=frozenset(reading.shared),
+        shared=frozenset(reading.shared | (reading.given & reading.assigned)),
         stored=frozenset(reading.stored & reading.assigned),
         heaps=frozenset(reading.heaps),
     )
@@ -112,6 +112,7 @@ class _Reading:
         self.assigned: set[str] = set()
         self.rebound: set[str] = set()
         self.shared: set[str] = set()
+        self.given: set[str] = set()  # The places whose values are assigned to others.
         self.stored: set[str] = set()
         self.heaps: set[str] = set()
         self._nodes = {function: list(ast.walk(function)) for function in functions}
@@ -187,7 +188,8 @@ class _Reading:
         elif not callee[:1].isupper():
             self.rebound |= places
         if not self._is_new(function, value):
-            self.shared |= places | self._places_of(function, value)
+            self.shared |= places
+            self.given |= self._places_of(function, value)
         if isinstance(target, ast.Subscript) or _name_of(getattr(target, "value", target)) == "self":
             self._store(function, value)
 
@@ -249,5 +251,5 @@ class _Reading:
             for keyword in call.keywords:
                 self._store(function, keyword.value)
                 if not self._is_new(function, keyword.value):
-                    self.shared |= {keyword.arg or ""} | self._places_of(function, keyword.value)
+                    self.shared.add(keyword.arg or "")
                     self.rebound.add(keyword.arg or "")

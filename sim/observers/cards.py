@@ -207,7 +207,7 @@ class CardCounts(Statistic):
         while self.sees_plays and not again.ending:
             again.legal()
             move = again.choose()
-            row = again.ask("card_played", again.move_as_given(move))
+            row = again.ask_about(move, "card_played")
             if not isinstance(row, int | np.integer) or row >= self.rows:
                 raise again.failure(
                     f"card_played gave {row!r} for the move {move}. It must give a row of {self.table}, "

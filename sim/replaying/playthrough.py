@@ -148,7 +148,7 @@ class Playthrough:
                 given = self.attempt("naming a move", namer, state, self.rules, move)
                 names[self.attempt("naming a move", code_of, given)] = parts_of(given)
             elif self._naming:
-                names[move] = known.get(move) or parts_of(self.move_as_given(move))
+                names[move] = known.get(move) or parts_of(self._move_as_named(move, self.state))
             else:
                 names[move] = NUMBERED, str(move)
         known.update(names)
@@ -206,19 +206,32 @@ class Playthrough:
 
     def move_as_given(self, move: int, state: Any = None) -> Any:
         """A move as the game's own functions know it. If the game asks, that is its question and answer."""
-        if not self._naming:
-            return move
-        state = views.clone(state or self.state)
+        return self._as_given(move, views.clone(state or self.state)) if self._naming else move
+
+    def _as_given(self, move: int, state: Any) -> Any:
         return self._naming.given(state, self.rules, lambda options: self._naming.named(state, options, move))
+
+    def _move_as_named(self, move: int, state: Any) -> Any:
+        """The move as it is given, but with a label in place of each object."""
+        paused = asking.waiting(state)
+        if paused and move in paused.names:
+            return paused.question, paused.names[move]
+        return self.move_as_given(move, state)
 
     def name_of(self, move: int, state: Any = None) -> str:
         """Such as `buy.Witch`. It is empty in a game whose moves are plain whole numbers."""
-        return name_of(self.move_as_given(move, state)) if self._naming else ""
+        return name_of(self._move_as_named(move, state or self.state)) if self._naming else ""
 
     def ask(self, part: str, *arguments: Any, state: Any = None) -> Any:
         """Call one of the game's functions as plain Python, on a copy of the state or of another."""
         function = self.experiment.game.part(part)
         return self.attempt(f"in {part}", function, views.clone(state or self.state), self.rules, *arguments)
+
+    def ask_about(self, move: int, part: str, state: Any = None) -> Any:
+        """`ask`, for a function that takes a move. Any objects in the move are those of the copy."""
+        function, state = self.experiment.game.part(part), views.clone(state or self.state)
+        given = self._as_given(move, state) if self._naming else move
+        return self.attempt(f"in {part}", function, state, self.rules, given)
 
     def attempt(self, doing: str, function: Any, *arguments: Any) -> Any:
         """Call a function, and blame this game's code if it fails."""

@@ -42,7 +42,7 @@ def show_state(game: Playthrough, seat: int | None = None) -> str:
 def show_move(game: Playthrough, move: int, state: Any = None) -> str:
     """A move that is about to be made."""
     if game.experiment.game.has("show_move"):
-        return str(game.ask("show_move", game.move_as_given(move, state), state=state))
+        return str(game.ask_about(move, "show_move", state))
     return game.name_of(move, state) or f"move {move}"
 
 

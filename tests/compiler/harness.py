@@ -122,7 +122,7 @@ class Bench:
     def _dealt(self, seed):
         state, dice = views.clone(self.match.blank), views.new(layout.shape_of(kit.Dice))
         dice.position = seed
-        self.game.setup(state, self.match.rules, dice)
+        self.game.setup(state, self.match.rules, _lent(dice, state))
         return state, dice
 
     def play(self, move, compiled):
@@ -133,7 +133,7 @@ class Bench:
                 state = self._play_compiled(move, state, dice)
             else:
                 with warnings.catch_warnings(action="ignore"):
-                    self.module.play(state, self.match.rules, move, dice)
+                    self.module.play(state, self.match.rules, move, _lent(dice, state))
         except Exception as error:
             return error
         return state, dice.position
@@ -189,6 +189,10 @@ class Bench:
         ]
         found = ((piece, self.complaint(number)) for number, piece in enumerate(self.pieces))
         return [*stray, *(f"{piece.text}\n    -> {text}" for piece, text in found if text)]
+
+
+def _lent(dice, state):
+    return state._memory.graph.lend(dice) if state._memory.graph else dice
 
 
 def _difference(plain, compiled):

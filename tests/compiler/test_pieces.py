@@ -8,7 +8,7 @@ from tests.compiler import harness
 @pytest.mark.parametrize("path", sorted((harness.HERE / "pieces").glob("*.txt")), ids=lambda path: path.stem)
 def test_each_piece_means_what_it_means_in_python(tmp_path, path):
     bench = harness.Bench(tmp_path, *harness.read(path.read_text()))
-    assert bool(bench.game.catalog) == (path.stem == "objects")  # The others test fields that lie flat.
+    assert bool(bench.game.catalog) == (path.stem in ("objects", "classes"))  # The others lie flat.
     complaints = bench.complaints()
     assert not complaints, "\n".join(complaints)
     # LLVM may miscompile a pointer that has been through an integer.

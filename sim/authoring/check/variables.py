@@ -80,7 +80,7 @@ class Variables:
                     self.disguiser.redeal(state, self.game.rules, self.seat)
                 retrial.has_secrets |= bool(number and state._secret and state.seat != self.seat)
                 state.in_turn |= number > 0
-                self._play(state, self.game.rules, asking.move_for(state, step.answer) if number else 0, dice)
+                self._play(state, self.game.rules, step.move, dice)
                 if state.ending or state._between_turns:
                     return None
                 if state.seat == self.seat:

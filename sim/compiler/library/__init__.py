@@ -10,6 +10,7 @@ import heapq
 import itertools
 import math
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,6 @@ from sim.compiler.library import (
 )
 from sim.compiler.library.keyed import Dict
 from sim.compiler.library.sequences import List, Slice, Starred, Tuple
-from sim.kit.codes import code_of
 from sim.kit.objects import DeclaredList, ZeroDict
 from sim.kit.scalars import Seat
 
@@ -129,18 +129,18 @@ SUBSTITUTES: dict[Any, Any] = {
 }
 
 
-def library_form(constant: Any, known: dict[Any, Any]) -> Any:
+def library_form(constant: Any, known: dict[Any, Any], code_of: Callable[[Any], int]) -> Any:
     """A constant range, dict or set as the library's class for it, or None for anything else."""
     if isinstance(constant, range):
         return sequences.Range(constant.start, constant.stop, constant.step)
     if not isinstance(constant, collections.abc.Mapping | set | frozenset):
         return None
     if id(constant) not in known:
-        known[id(constant)] = constant, _keyed_form(constant)
+        known[id(constant)] = constant, _keyed_form(constant, code_of)
     return known[id(constant)][1]
 
 
-def _keyed_form(constant: Any) -> Any:
+def _keyed_form(constant: Any, code_of: Callable[[Any], int]) -> Any:
     keys = list(constant)
     try:
         if isinstance(constant, set | frozenset) and not all(map(_hashes_alike, keys)):

@@ -11,6 +11,7 @@ from sim.kit import asking
 from sim.kit.asking import COUNT, FIRST, SIZE
 from sim.kit.bits import rarely, shl, wrapping_sum
 from sim.kit.codes import code_of
+from sim.kit.object_options import identity_of, labelled
 
 TOO_MANY = f"the options of this question take over {OPTIONS_ROOM // 2**20} MB. Split it into two"
 
@@ -26,6 +27,12 @@ def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secr
     end, count, seen = FIRST, 0, 0
     for given in options:
         option = raw.as_option(given)
+        if raw.has_identity(option):
+            move = _move_of_its_own(state, asked, option, end, kinds)
+            if _find(state, move, end, kinds) < 0:
+                end, count, seen = _add(state, end, move, kinds, option), count + 1, seen | shl(1, move)
+                state._paused_bytes = end  # The collector then keeps an object that only an option holds.
+            continue
         move = wrapping_sum(asked, code_of(option))
         # One bit of `seen` for each move spares nearly every search for an equal one.
         if (
@@ -50,6 +57,7 @@ def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secr
     mover = state.seat
     # This is settled before the wait, since any list that is read after it must be saved.
     written_out = raw.is_constant((options, optional)) and raw.has_known_length(options) and not optional
+    written_out = written_out and not raw.has_identity(options)
     if not state.ending:
         state.seat, state._question, state._secret = seat, asked, bool(secret)
     move = raw.wait(state, question, kinds, end, pauses)
@@ -63,6 +71,29 @@ def ask(state: Any, seat: Any, question: str, options: Any, optional: bool, secr
     if at < 0:
         raise ValueError
     return raw.option_at(state, at + 8, kinds)
+
+
+def _move_of_its_own(state: Any, asked: int, option: Any, end: int, kinds: Any) -> int:
+    """Options with one label are numbered in order, so one pass finds this one's number, or the next."""
+    label, identity = labelled(option), identity_of(option)
+    move, count, at = wrapping_sum(asked, code_of(label)), 1, FIRST
+    while at < end:
+        if raw.word_after(state, at) == move:
+            if identity_of(raw.option_at(state, at + 8, kinds)) == identity:
+                break
+            count += 1
+            move = wrapping_sum(asked, code_of((label, count)))
+        at += raw.option_size(kinds)
+    return move
+
+
+def label_of(thing: Any) -> str:
+    name = getattr(thing, "name", None)
+    return name if type(name) is str else type(thing).__name__
+
+
+def remove_object(options: list[Any], chosen: Any) -> None:
+    del options[[identity_of(option) for option in options].index(identity_of(chosen))]
 
 
 def _add(state: Any, end: int, move: int, kinds: Any, option: Any) -> int:
@@ -86,8 +117,21 @@ def unpacked(places: Any, length: int) -> Any:
     return tuple([raw.unpack(raw.item(places, place)) for place in range(length)])
 
 
-def move_for(state: Any, answer: Any) -> int:
-    return wrapping_sum(state._question, code_of(answer))
+def answer_for(state: Any, options: Any, move: int) -> Any:
+    at = _find(state, move, FIRST + len(options) * raw.option_size(options.kind), options.kind)
+    if at < 0:
+        raise ValueError
+    return raw.option_at(state, at + 8, options.kind)
+
+
+def move_for(state: Any, options: Any, answer: Any) -> int:
+    if not raw.has_identity(answer):
+        return wrapping_sum(state._question, code_of(answer))
+    wanted = identity_of(answer)
+    for place, option in enumerate(options):
+        if identity_of(option) == wanted:
+            return raw.word_after(state, FIRST + place * raw.option_size(options.kind))
+    raise ValueError
 
 
 @dataclass(frozen=True, eq=False)

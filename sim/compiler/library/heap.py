@@ -176,3 +176,35 @@ def _of_slot(state: Any, slot: int, is_seen: bool, owner: int, queue: Any) -> in
         item = _of_slot(state, word(state, block + ITEMS) + SLOT * index, is_seen, owner, queue)
         code = wrapping_sum(code, joined(kind, item)) if kind == heap.SET else joined(code, item)
     return code
+
+
+@raw.noinline
+def deep_copy(state: Any, root: int) -> int:
+    """Copy all that a block reaches, breadth first. Meanwhile each original links to its copy."""
+    originals = [root]
+    first = _copy_block(state, root, heap.TUPLE)
+    for original in originals:
+        copy = word(state, original + LINK)
+        for slot in range(copy + HEADER, copy + HEADER + SLOT * word(state, copy + COUNT), SLOT):
+            kind, block = word(state, slot) & KIND_MASK, word(state, slot + PAYLOAD)
+            if kind >= heap.LIST:
+                if not word(state, block + LINK):
+                    originals.append(block)
+                    _copy_block(state, block, kind)
+                set_word(state, slot + PAYLOAD, word(state, block + LINK))
+    for original in originals:
+        set_word(state, original + LINK, 0)
+    return first
+
+
+@raw.noinline
+def _copy_block(state: Any, block: int, kind: int) -> int:
+    count, items = word(state, block + COUNT), word(state, block + ITEMS)
+    copy = raw.new_block(state, count)
+    set_word(state, copy + COUNT, count)
+    if kind == heap.OBJECT:
+        set_word(state, copy + ROOM, word(state, block + ROOM))
+    for offset in range(0, SLOT * count, 8):
+        set_word(state, copy + HEADER + offset, word(state, items + offset))
+    set_word(state, block + LINK, copy)
+    return copy

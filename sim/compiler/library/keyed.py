@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from sim.compiler.diagnostics import NO_ORDER
 from sim.compiler.library import raw
 from sim.kit import bits, mappings
-from sim.kit.codes import FROZENSET, code_of, with_member
+from sim.kit.codes import FROZENSET, with_member
 
 SCATTER = bits.signed(0x9E3779B97F4A7C15)
 MAPPINGS, SETS = (dict, mappings.Dict), (set, frozenset, mappings.Set)
@@ -32,12 +32,15 @@ class Keyed:
         """Where `key` is, or -1."""
         if raw.is_constant(self.codes):
             raw.check_spelling(key, self.all_keys)
-            return raw.place_among(self.codes, code_of(key))
-        return _search(self.codes, self.table, code_of(key))
+            return raw.place_among(self.codes, raw.key_code(key))
+        place = _search(self.codes, self.table, raw.key_code(key))
+        if raw.has_own_hash(key) and place >= 0 and self.all_keys[place] != key:  # Two keys share a hash.
+            return self.all_keys.index(key) if key in self.all_keys else -1
+        return place
 
     def add_key(self, key: Any) -> None:
         raw.append(self.all_keys, key)
-        _add_code(self.codes, self.table, code_of(key))
+        _add_code(self.codes, self.table, raw.key_code(key))
 
     def drop_key(self, place: int) -> None:
         self.all_keys.pop(place)
@@ -149,13 +152,13 @@ class Dict(Keyed):
         return self
 
     def keys(self) -> Any:
-        return Part(self, 0)
+        return DictView(self, 0)
 
     def values(self) -> Any:
-        return Part(self, 1)
+        return DictView(self, 1)
 
     def items(self) -> Any:
-        return Part(self, None)
+        return DictView(self, None)
 
     def get(self, key: Any, default: Any = None) -> Any:
         place = self.place(key)
@@ -320,7 +323,7 @@ def _a_counter(other: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DictView:
     """A dict's keys, its values, or with None both."""
 
     whole: Any
@@ -375,7 +378,7 @@ class Part:
         return self.as_set().difference(other)
 
 
-DICT_VIEWS = (Part, mappings.DictView)
+DICT_VIEWS = (DictView, mappings.DictView)
 
 
 @dataclass(frozen=True, eq=False)
@@ -537,7 +540,7 @@ def _frozen(items: Any) -> Any:
     return FrozenSet(items.codes, items.all_keys, items.table)
 
 
-def code_of_frozenset(items: Any) -> int:
+def code_of_frozenset(items: Any, code_of: Any) -> int:
     code = FROZENSET
     for key in in_any_order(items):
         code = with_member(code, code_of(key))
@@ -546,7 +549,7 @@ def code_of_frozenset(items: Any) -> int:
 
 def _a_set(other: Any) -> Any:
     if isinstance(other, DICT_VIEWS):
-        return other.as_set() if isinstance(other, Part) else set(other)
+        return other.as_set() if isinstance(other, DictView) else set(other)
     if not isinstance(other, SETS):
         raw.mismatch("this needs a set on both sides")
     return other

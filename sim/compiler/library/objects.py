@@ -2,6 +2,7 @@
 
 import enum
 import operator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,24 @@ def compare_fields(test: Any, names: tuple[str, ...], first: Any, second: Any) -
 
 def _fields(names: tuple[str, ...], thing: Any) -> Any:
     return (getattr(thing, names[0]), *_fields(names[1:], thing)) if names else ()
+
+
+def by_index(items: Any) -> Iterator[Any]:
+    """The items of an object that has `__getitem__` and `__len__`, but no `__iter__`."""
+    place = 0
+    while place < len(items):
+        yield items[place]
+        place += 1
+
+
+def derived_order(test: str, root: str, first: Any, second: Any) -> bool:
+    """A comparison that `functools.total_ordering` works out from the class's own, which is the `root`."""
+    holds = bool(getattr(first, f"__{root}__")(second))
+    if test[0] == root[0]:
+        return (holds or first == second) if root[1] == "t" else (holds and first != second)
+    if test[1] != root[1]:
+        return not holds
+    return (not holds and first != second) if root[1] == "t" else (not holds or first == second)
 
 
 def partial(function: Any, /, *first: Any, **named: Any) -> Any:

@@ -172,10 +172,10 @@ def ordered(test: Any, first: Any, second: Any) -> bool:
     return test(len(first), len(second))
 
 
-def code_of_tuple(items: Any) -> int:
+def code_of_tuple(items: Any, code_of: Any) -> int:
     code = codes.TUPLE
     for item in items:
-        code = codes.joined(code, codes.code_of(item))
+        code = codes.joined(code, code_of(item))
     return code
 
 

@@ -47,6 +47,7 @@ FULL = (
 OTHER_STATE = (
     "an object of one copy of the game cannot hold a part of another. Keep numbers, such as its index"
 )
+NO_DICE = "only `setup`, `turn`, `play`, `redeal` and strategies may use the dice that an object has kept"
 NO_STATE = "a strategy for any game cannot make objects. Use tuples"
 NOT_KEPT = (
     "the compiler cannot keep {} in an object or in State. Keep numbers, words, lists or your own objects"
@@ -240,6 +241,7 @@ def _unboxed(builder: FunctionBuilder, state: str, slot: str, type_: Any) -> Val
         return Value(type_, parts_of(items))
     if isinstance(type_, ViewOf) and type_.shape.cls is Dice:
         part = builder.context("home_dice", "ptr")
+        builder.check(body.compare("ne", part, "null", "ptr"), NO_DICE)
     elif type_.slots == ("ptr",):
         part = body.offset("%rules" if getattr(type_, "frozen", False) else state, part)
     elif type_.slots == ("i1",):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sim.compiler.catalog import Catalog, attributes_in
 from sim.compiler.model.types import Cell, Compound, ListOf, OneOf, Str, TupleOf, Type, Union
 
 CLASSES = "__class__"  # Stands for an attribute in the key of the cell that has a family's classes.
@@ -15,6 +16,11 @@ class HeapTypes:
     held_views: set[Any] = field(default_factory=set)  # The shapes of the flat lists that objects hold.
     tags: dict[int, Type] = field(default_factory=dict)  # A type that has each tag.
     constants: dict[int, Any] = field(default_factory=dict)  # By their codes.
+    # By a family of classes, the attributes that are set only from outside, as in `card.owner = player`.
+    added: dict[type, tuple[str, ...]] = field(default_factory=dict)
+
+    def slots_of(self, family: type, catalog: Catalog | None) -> tuple[str, ...]:
+        return attributes_in(family, catalog) + self.added.get(family, ())
 
     def cell(self, key: Any) -> Cell:
         return self.cells.setdefault(key, Cell(in_heap=True)).root
@@ -39,7 +45,7 @@ class HeapTypes:
             )
 
         cells = {key: of_cell(cell.root) for key, cell in self.cells.items()}
-        return HeapTypes(cells, set(self.held_views), dict(self.tags), dict(self.constants))
+        return HeapTypes(cells, set(self.held_views), dict(self.tags), dict(self.constants), dict(self.added))
 
     def summary(self) -> list[Any]:
         """A value that stays the same until some type widens."""
@@ -55,4 +61,8 @@ class HeapTypes:
                 return list(map(of_type, type_.items))
             return type_.among if isinstance(type_, Str | OneOf) else type_
 
-        return [len(self.held_views), *(of_type(each.root.item) for each in self.cells.values())]
+        return [
+            len(self.held_views),
+            dict(self.added),
+            *(of_type(each.root.item) for each in self.cells.values()),
+        ]

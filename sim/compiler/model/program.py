@@ -26,7 +26,10 @@ class Dispatch:
     always_inline: frozenset[Any]
     unfoldable: Callable[..., Value]  # Takes what `cases.fold` cannot work out before play.
     heap_constant: Callable[..., Value]  # Makes a constant afresh, as a type that has lists of the heap.
-    objects: Any  # The module `translate.objects`, for the modules that it imports.
+    # These are modules of `translate`, for the modules that they import.
+    objects: Any
+    closures: Any
+    identities: Any
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Program:
         # A function joins these if its result, such as a closure, means something only where it was made.
         self.inlined = set(dispatch.always_inline)
         self.library_forms: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
+        self.identities: dict[int, tuple[int, Any]] = {}  # By its id, a constant's number and itself.
         self.steps = 0  # The work done so far, in all passes. `FunctionBuilder.spend` bounds it.
         self.too_deep: set[Any] = set()  # The definitions that were inlined within themselves without end.
         self.tuple_lengths: dict[Any, set[int]] = {}  # The lengths that each node has made.

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Refusal
+from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
 from sim.compiler.model.aliasing import FORMER
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -128,7 +128,9 @@ def deletion(builder: FunctionBuilder, node: ast.Delete) -> None:
             expressions.variable(builder, (scope.number, target.id))
             del builder.variables[scope.number, target.id]
         else:
-            raise Refusal("only a variable or an item can be deleted during play")
+            is_attribute = isinstance(target, ast.Attribute) and builder.program.uses_heap
+            complaint = Uncompiled if is_attribute else Refusal
+            raise complaint("only a variable or an item can be deleted during play")
 
 
 def _delete_item(builder: FunctionBuilder, key: Value, items: Value) -> None:

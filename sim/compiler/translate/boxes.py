@@ -75,6 +75,9 @@ def _is_thawed(constant: Any) -> bool:
 
 def assign(builder: FunctionBuilder, state: str, slot: str, cell: Cell, value: Value) -> None:
     """A constant list is copied, and marked as one. Otherwise its every use would be from the heap."""
+    value = builder.program.dispatch.closures.kept(builder, value)
+    if not value.is_const and calls.entries_of(value):  # It is `**keywords`, which cannot change as it is.
+        value = calls.call(builder, dict, value)
     type_ = builder.unifier.general(value.type)
     if isinstance(type_, ListOf) and type_.cell.constant and not (type_.cell.made or type_.cell.in_heap):
         type_.cell.relied_on = True
@@ -90,6 +93,8 @@ def assign(builder: FunctionBuilder, state: str, slot: str, cell: Cell, value: V
 
 def _unshared(builder: FunctionBuilder, constant: Any) -> Value:
     """A constant that the translator has worked out, and which other kernels do not know, as a value."""
+    if constant == {} and type(constant) is dict:  # It is an empty `**keywords`.
+        return calls.call(builder, dict)
     if isinstance(constant, range):
         return calls.call(builder, library.sequences.new_range, *map(const, constant.__reduce__()[1]))
     return (

@@ -49,7 +49,7 @@ from sim.compiler.translate import (
     places,
 )
 from sim.compiler.translate.calls import intrinsic
-from sim.kit import views
+from sim.kit import codes, views
 
 Keywords = Mapping[str, Value]
 # These give the same for the same constants, so Python itself can work them out before play.
@@ -123,7 +123,7 @@ def _float(builder: FunctionBuilder, value: Value = FALSE) -> Value:
 @intrinsic(isinstance)
 def is_instance(builder: FunctionBuilder, value: Value, classes: Value) -> Value:
     if not classes.is_const:
-        raise Refusal("isinstance needs a class that is known before play")
+        return _is_instance_of_varying(builder, value, classes)
 
     def of_one(value: Value) -> Value:
         if value.is_const:
@@ -138,6 +138,18 @@ def is_instance(builder: FunctionBuilder, value: Value, classes: Value) -> Value
         )
 
     return cases.split(builder, value, of_one)
+
+
+def _is_instance_of_varying(builder: FunctionBuilder, value: Value, classes: Value) -> Value:
+    def of_one(classes: Value) -> Value:
+        if classes.is_const:
+            return is_instance(builder, value, classes)
+        if (items := lists.known_items(classes)) is None:
+            raise Uncompiled("the compiler knows isinstance only for a class, or a tuple of fixed length")
+        tests = [functools.partial(is_instance, builder, value, item) for item in items]
+        return comparing.first_that(builder, True, tests)
+
+    return cases.split(builder, classes, of_one)
 
 
 @intrinsic(type)
@@ -221,6 +233,8 @@ def _has_named(builder: FunctionBuilder, owner: Value, name: Value) -> Value:
 def _super(builder: FunctionBuilder, *given: Value) -> Value:
     scope = builder.frame.scope
     code = scope.function.__code__
+    if len(given) == 2 and given[0].is_const and isinstance(given[0].type.value, type):
+        return tuple_of(given, members.Super)
     if given or scope.parent or "__class__" not in code.co_freevars:
         raise Uncompiled("the compiler knows only a plain `super()` in a method. Name the class instead")
     cls = scope.function.__closure__[code.co_freevars.index("__class__")].cell_contents
@@ -234,6 +248,8 @@ def _hash(builder: FunctionBuilder, value: Value) -> Value:
             return all(map(is_steady, type_.items if isinstance(type_, TupleOf) else [type_.cell.item]))
         return numbers.is_number(type_) and not isinstance(type_, ChoiceOf | EnumMember)
 
+    if getattr(builder.frame.scope.node, "name", "") == "__hash__":
+        return builder.program.dispatch.identities.hash_in_method(builder, value)
     if not is_steady(builder.unifier.general(value.type)):
         raise Refusal(
             "the hash of anything but numbers differs from one run to the next. Use a dict or a set"
@@ -250,7 +266,7 @@ def _set_named(builder: FunctionBuilder, owner: Value, name: Value, value: Value
 
 @intrinsic(print)
 def _print(builder: FunctionBuilder, *values: Value, **keywords: Value) -> None:
-    raise Refusal("print works only in plain Python. Add --no-jit to see what it prints")
+    raise objects.complaint(builder)("print works only in plain Python. Add --no-jit to see what it prints")
 
 
 @intrinsic(dataclasses.replace)
@@ -304,6 +320,9 @@ INTRINSICS: dict[Any, Handler] = {
 
 def _substituted(builder: FunctionBuilder, function: Any, values: Sequence[Value], keywords: Keywords) -> Any:
     every = (*values, *keywords.values())
+    if function in (str, repr) and len(every) == 1:
+        if any(isinstance(type_, ObjectOf) for type_ in alternatives(every[0].type)):
+            return objects.as_text(builder, every[0], function)
     pure = function in _PURE or getattr(function, "__module__", "") == "math"
     of_class = isinstance(function, types.MethodDescriptorType) and function.__objclass__ in (str, int, float)
     known = all(
@@ -360,8 +379,8 @@ def by_python(builder: FunctionBuilder, gives: type, function: Any, *values: Val
         ("i64", numbers.as_int(builder, each)) if is_int else ("double", numbers.as_float(builder, each))
         for each, is_int in zip(values, integers, strict=True)
     ]
-    codes = "".join("q" if is_int else "d" for is_int in (gives is int, *integers))
-    name = f"python.{getattr(function, '__module__', 'numpy')}.{function.__name__}.{codes}"
+    letters = "".join("q" if is_int else "d" for is_int in (gives is int, *integers))
+    name = f"python.{getattr(function, '__module__', 'numpy')}.{function.__name__}.{letters}"
     slot = builder.body.slot("from python", "i64" if gives is int else "double")
     builder.body.put(slot, "0" if gives is int else "0.0")
     builder.check(
@@ -409,12 +428,12 @@ def call_class(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keyw
 def _member(builder: FunctionBuilder, cls: Any, value: Value) -> Value:
     if cases.can_fold(value):
         return cases.fold(builder, cls, value)
-    codes = tuple(each.value for each in views.members_of(cls))
-    if not all(type(code) is int for code in codes):
+    values = tuple(member.value for member in views.members_of(cls))
+    if not all(type(code) is int for code in values):
         raise Uncompiled(
             f"only a whole number can be made a {cls.__name__} during play. Look it up in a dict"
         )
-    place = lists.place_among(builder, codes, numbers.as_int(builder, value)).part
+    place = lists.place_among(builder, values, numbers.as_int(builder, value)).part
     builder.check(builder.body.compare("sge", place, 0))
     return Value(EnumMember(cls), (place,))
 
@@ -424,7 +443,8 @@ def _made(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keywords:
     if made := objects.make(builder, cls, values, keywords):
         return made
     signature = inspect.signature(cls)
-    if hasattr(cls, "__post_init__") or tuple(signature.parameters) != members.field_names(cls):
+    post_init = getattr(cls, "__post_init__", None)
+    if (post_init and not codes.is_frozen(cls)) or tuple(signature.parameters) != members.field_names(cls):
         raise Uncompiled(f"{cls.__name__} runs code of its own when it is made. Give it only fields")
     try:
         given = signature.bind(*values, **keywords).arguments
@@ -439,6 +459,8 @@ def _made(builder: FunctionBuilder, cls: Any, values: Sequence[Value], keywords:
         else:
             fields.append(calls.call(builder, factory) if callable(factory) else const(parameter.default))
     builder.case = case
+    if post_init:
+        calls.call(builder, post_init, tuple_of(fields, cls))
     return tuple_of(fields, cls)
 
 
@@ -449,7 +471,8 @@ def call_unknown(builder: FunctionBuilder, function: Any, values: Sequence[Value
     if (
         home in _HARMLESS
         or function in (complex, bytes, bytearray, ord, oct, slice, object, vars)
-        or isinstance(function, types.MethodDescriptorType)
+        or isinstance(function, types.MethodDescriptorType | types.WrapperDescriptorType)
+        or name == "__subclasses__"
     ):
         raise Uncompiled(NOT_KNOWN.format(name))
     if isinstance(function, type) and frames.is_authors(function):

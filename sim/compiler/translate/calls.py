@@ -14,6 +14,7 @@ from sim.compiler import definitions, fingerprint, library
 from sim.compiler.chance import is_chance
 from sim.compiler.diagnostics import CHANCE, Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases
+from sim.compiler.model.constant_keys import key_code
 from sim.compiler.model.function_builder import FunctionBuilder, Scope
 from sim.compiler.model.types import (
     FAULTY,
@@ -36,7 +37,6 @@ from sim.compiler.model.types import (
     tuple_of,
 )
 from sim.compiler.translate import frames, instances, lists
-from sim.kit.codes import code_of
 
 _NO_KEYWORDS = const({})
 OTHER_ARGUMENTS = "the compiler does not know this function with these arguments. Write it out with loops"
@@ -56,10 +56,8 @@ class Method:
     """Stands for whichever function the class of its first argument has under a name."""
 
     def __init__(self, name: str, after: type | None) -> None:
-        self.name, self.after = (
-            name,
-            after,
-        )  # With `after`, it is what `super()` finds in that class's method.
+        self.name = name
+        self.after = after  # If it is given, this is what `super()` finds in that class's method.
         self.__name__, self.__qualname__ = name, f"{getattr(after, '__qualname__', '')}.{name}"
 
     def __call__(self, *arguments: Any) -> Any:
@@ -128,6 +126,8 @@ def _call_one(
         )
     if isinstance(type_, ObjectOf):
         return _call_one(builder, const(method_named("__call__")), [callee, *arguments], keywords)
+    if builder.program.dispatch.closures.is_converted(type_):
+        return builder.program.dispatch.closures.call(builder, callee, arguments, keywords)
     if isinstance(type_, Closure):
         return _call_python(builder, type_, arguments, keywords)
     if not isinstance(type_, Const) or not callable(type_.value):
@@ -175,7 +175,7 @@ def _call_python(
     node = frames.node_of(function)
     if any(map(is_starred, arguments)):
         return _call_starred(builder, function, node, arguments, keywords)
-    return _call_bound(builder, function, node, _bind(builder, function, node, arguments, keywords))
+    return _call_bound(builder, function, node, bind(builder, function, node, arguments, keywords))
 
 
 def is_starred(value: Value) -> bool:
@@ -206,7 +206,7 @@ def _call_starred(
             rest,
             *(each.items if is_starred(each) else [each]),
         )
-    given = _bind(builder, function, node, arguments[:named], keywords)
+    given = bind(builder, function, node, arguments[:named], keywords)
     given[node.args.vararg.arg] = Value(ListOf(rest.type.cell, tuple), rest.parts)
     return _call_bound(builder, function, node, given)
 
@@ -253,7 +253,7 @@ def unused(type_: Generator) -> tuple[int, str]:
     return -1, f"unused {type_.origin}"
 
 
-def _bind(
+def bind(
     builder: FunctionBuilder,
     function: Any,
     node: Any,
@@ -289,7 +289,13 @@ def known_dict(builder: FunctionBuilder, entries: Mapping[Any, Value]) -> Value:
     if not entries:
         return _NO_KEYWORDS
     keys = tuple(entries)
-    fields = [const(tuple(map(code_of, keys))), const(keys), NONE, tuple_of(list(entries.values())), NONE]
+    fields = [
+        const(tuple(key_code(builder.program, key) for key in keys)),
+        const(keys),
+        NONE,
+        tuple_of(list(entries.values())),
+        NONE,
+    ]
     return tuple_of(fields, library.Dict)
 
 

@@ -307,8 +307,21 @@ def by_operator(builder: FunctionBuilder, test: str, first: Value, second: Value
 def _as_truth(builder: FunctionBuilder, test: str, first: Value, second: Value) -> Value:
     if test in _MIRRORED:
         return ordered(builder, test, first, second)
+    if test == "ne" and any(loops.method_of(Value(type_), "__ne__") for type_ in _objects_in(first, second)):
+        return cases.split_all(builder, [first, second], partial(_unequal, builder))
     result = equal(builder, first, second)
     return result if test == "eq" else negated(builder, result)
+
+
+def _objects_in(*values: Value) -> list[ObjectOf]:
+    return [type_ for value in values for type_ in _types_in(value) if isinstance(type_, ObjectOf)]
+
+
+def _unequal(builder: FunctionBuilder, first: Value, second: Value) -> Value:
+    for one, other in ((first, second), (second, first)):
+        if isinstance(one.type, ObjectOf):
+            return truth(builder, calls.call(builder, calls.method_named("__ne__"), one, other))
+    return negated(builder, equal(builder, first, second))
 
 
 def identical(builder: FunctionBuilder, first: Value, second: Value) -> Value:

@@ -11,7 +11,10 @@ from sim.compiler.translate import (
     assignments,
     boxes,
     built_ins,
+    closures,
+    copying,
     expressions,
+    identities,
     lanes,
     numba_calls,
     numpy_scalars,
@@ -103,12 +106,24 @@ def _intrinsics_in(*modules: ModuleType) -> dict[Any, Handler]:
 DISPATCH = Dispatch(
     syntax=SYNTAX,
     intrinsics=_intrinsics_in(
-        arrays, boxes, built_ins, lanes, numba_calls, numpy_scalars, objects, primitives, questions
+        arrays,
+        boxes,
+        built_ins,
+        copying,
+        identities,
+        lanes,
+        numba_calls,
+        numpy_scalars,
+        objects,
+        primitives,
+        questions,
     ),
     call_handlers=CALL_HANDLERS,
     # These must see which of their arguments are constants.
     always_inline=frozenset({State.ask, State.ask_all, State.ask_some}),
     heap_constant=heap.constant,
     objects=objects,
+    closures=closures,
+    identities=identities,
     unfoldable=words.during_play,
 )

@@ -21,6 +21,7 @@ from sim.compiler.model.types import (
     Closure,
     Const,
     ListOf,
+    ObjectOf,
     Str,
     Union,
     Value,
@@ -506,6 +507,8 @@ def joined_str(builder: FunctionBuilder, node: ast.JoinedStr) -> Value:
 
 def formatted_value(builder: FunctionBuilder, node: ast.FormattedValue) -> Value:
     value = builder.translate(node.value)
+    if any(isinstance(type_, ObjectOf) for type_ in alternatives(value.type)) and not node.format_spec:
+        return calls.call(builder, repr if node.conversion == ord("r") else str, value)
     if isinstance(value.type, Str) and node.conversion < 0 and not node.format_spec:
         return value
     spec = builder.translate(node.format_spec) if node.format_spec else const("")

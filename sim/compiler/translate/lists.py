@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch, Uncompiled
+from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch
 from sim.compiler.model import arena, cases, heap
 from sim.compiler.model.arena import HEADER, ITEMS, ROOM
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -19,17 +19,12 @@ from sim.compiler.model.types import (
     const,
     int_value,
     is_in_heap,
-    is_local,
     leaves,
     tuple_of,
 )
 
 FIRST_ROOM = 232
 GROWING = 3  # A line that has made tuples of so many lengths is taken to make them of any length.
-NOT_KEPT = (
-    "a list cannot hold a generator or an inner function. Use list(...) of a generator, "
-    "and define a function at the top of the file"
-)
 
 
 def is_sequence(type_: Any) -> bool:
@@ -149,8 +144,7 @@ def must_be_changeable(builder: FunctionBuilder, items: Value) -> None:
 
 def _held(builder: FunctionBuilder, items: Value, item: Value) -> Value:
     """An item as the list holds it."""
-    if is_local(item.type):
-        raise Uncompiled(NOT_KEPT)
+    item = builder.program.dispatch.closures.kept(builder, item)
     must_be_changeable(builder, items)
     builder.unifier.widen(items.type.cell, item.type)
     if items.type.cell.in_heap:

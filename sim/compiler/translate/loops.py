@@ -5,6 +5,7 @@ import enum
 import inspect
 import types
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from sim.compiler import fingerprint, library
 from sim.compiler.catalog import special_methods
 from sim.compiler.diagnostics import NOTHING, Mismatch, Uncompiled
-from sim.compiler.model import arena, cases, heap
+from sim.compiler.model import arena, cases, constant_keys, heap
 from sim.compiler.model.function_builder import Exit, FunctionBuilder, Loop, Unreachable
 from sim.compiler.model.types import (
     FAULTY,
@@ -49,7 +50,8 @@ def as_container(builder: FunctionBuilder, value: Value) -> Value:
     constant = value.type.value
     if isinstance(constant, enum.EnumType):
         return const(tuple(constant))
-    if (form := library.library_form(constant, builder.program.library_forms)) is not None:
+    key_code = partial(constant_keys.key_code, builder.program)
+    if (form := library.library_form(constant, builder.program.library_forms, key_code)) is not None:
         return tuple_of([const(getattr(form, field.name)) for field in dataclasses.fields(form)], type(form))
     return value
 
@@ -88,6 +90,10 @@ def _each_of(builder: FunctionBuilder, items: Value, step: Callable[[Value], obj
     if not isinstance(type_, Generator):
         if method := method_of(items, "__iter__"):
             return each(builder, calls.call(builder, method, items), step)
+        if isinstance(type_, ObjectOf) and method_of(items, "__getitem__"):
+            if not method_of(items, "__len__"):
+                raise Uncompiled("the compiler needs __iter__ or __len__ to loop over an object")
+            return each(builder, calls.call(builder, library.objects.by_index, items), step)
         if isinstance(type_, Union):
             return each(builder, items, step)
         if numbers.is_number(type_) or numbers.numpy_class(type_):

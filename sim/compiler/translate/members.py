@@ -36,6 +36,10 @@ _MISSING = object()
 _SPECIAL = {"__getitem__": operator.getitem, "__contains__": operator.contains, "__len__": len}
 _PARTS = ("start", "stop", "step", "real", "imag", "numerator", "denominator")
 _CHANGERS = set("append pop remove extend insert clear sort add update discard reverse".split())
+GLOBAL_OBJECT = (
+    "this {} is a global, so a change to it would last into the next game. "
+    "Keep what changes in State: make it in `setup`, or take copy.deepcopy of it there"
+)
 OWN_RECORD = (
     "a dataclass that is made during play cannot be changed. Make a new one with dataclasses.replace, "
     "or store it in State first"
@@ -101,6 +105,9 @@ def _of_base(builder: FunctionBuilder, cls: Value, owner: Value, name: str) -> V
     def of_one(owner: Value) -> Value:
         if isinstance(owner.type, ObjectOf):
             return objects.attribute(builder, owner, name, cls.type.value)
+        is_class = owner.is_const and isinstance(owner.type.value, type)  # As it is in a class method.
+        if is_class and issubclass(owner.type.value, cls.type.value):
+            return const(getattr(super(cls.type.value, owner.type.value), name))
         bases = class_of(owner.type).__mro__
         if cls.type.value not in bases:
             raise Mismatch(f"this is a method of {cls.type.value.__name__}, not of {described(owner.type)}")
@@ -192,6 +199,8 @@ def set_attribute(builder: FunctionBuilder, owner: Value, name: str, value: Valu
                 if codes.is_frozen(type_.cls):
                     raise Mismatch(f"{described(type_)} is frozen. Make a new one with dataclasses.replace")
                 raise Uncompiled(OWN_RECORD)
+            if owner.is_const and is_ordinary(cls := type(type_.value)) and not codes.is_frozen(cls):
+                raise Mismatch(GLOBAL_OBJECT.format(cls.__name__))
             changeless = owner.is_const or isinstance(type_, TupleOf | EnumMember)
             raise Mismatch(CHANGED_GLOBAL if changeless and owner != const(None) else _no_such(owner, name))
         result = inspect.getattr_static(type_.shape.cls, name, None)

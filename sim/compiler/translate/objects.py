@@ -3,7 +3,6 @@
 All the classes of one family are one type. A method is chosen during play, among the classes that are made.
 """
 
-import copy
 import dataclasses
 import functools
 import inspect
@@ -14,8 +13,8 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.catalog import attributes_in, family_of, is_ordinary
-from sim.compiler.diagnostics import Mismatch, Uncompiled
+from sim.compiler.catalog import family_of, is_ordinary
+from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases, heap
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.heap_types import CLASSES
@@ -33,15 +32,14 @@ from sim.compiler.model.types import (
     class_of,
     const,
     described,
-    int_value,
 )
 from sim.compiler.translate import boxes, calls, comparing
-from sim.compiler.translate.calls import Method, intrinsic
+from sim.compiler.translate.calls import Method
 from sim.kit import codes, shapes
 from sim.kit.annotations import is_generated
 from sim.kit.fields import Field
 from sim.kit.graph import attributes_of
-from sim.kit.heap import BASE, COUNT, ROOM, SLOT
+from sim.kit.heap import COUNT, ROOM
 from sim.kit.objects import declared_lists, declared_makers, is_mutable_dataclass
 from sim.text import names
 
@@ -52,7 +50,7 @@ _ORDERS = ("lt", "le", "gt", "ge")
 # A class with any other special method is left to plain Python.
 _KNOWN_SPECIALS = {
     *(f"__{side}{name}__" for name in _OPERATORS for side in ("", "r", "i")),
-    *(f"__{name}__" for name in (*_ORDERS, "eq", "hash", "bool", "len", "iter", "contains", "call")),
+    *(f"__{name}__" for name in (*_ORDERS, "eq", "ne", "hash", "bool", "len", "iter", "contains", "call")),
     *(f"__{name}__" for name in ("getitem", "setitem", "delitem", "neg", "pos", "invert")),
     *(f"__{name}__" for name in ("init", "post_init", "init_subclass", "repr", "str", "format")),
 }
@@ -66,16 +64,21 @@ def is_object_class(builder: FunctionBuilder, cls: Any) -> bool:
     return not any(getattr(shape.cls, "_dataclass", None) is cls for shape in flat)  # type: ignore[attr-defined]
 
 
-def _slots_of(builder: FunctionBuilder, cls: type) -> tuple[str, ...]:
+def complaint(builder: FunctionBuilder) -> type[Exception]:
+    """What is refused elsewhere is played slowly in an object's method, since released games rely on that."""
+    return Uncompiled if any(isinstance(type_, ObjectOf) for type_ in builder.instance.types[:1]) else Refusal
+
+
+def slots_of(builder: FunctionBuilder, cls: type) -> tuple[str, ...]:
     family, layouts = family_of(cls), builder.program.layouts
     if family not in layouts:
-        layouts[family] = attributes_in(family, builder.world.catalog)
+        layouts[family] = builder.program.heap.slots_of(family, builder.world.catalog)
     return layouts[family]
 
 
 def _place(builder: FunctionBuilder, owner: Value, name: str) -> tuple[str, str, Any]:
     """The state, the slot and the cell of an attribute."""
-    slot = heap.slot_of(builder, owner.part, _slots_of(builder, owner.type.cls).index(name))
+    slot = heap.slot_of(builder, owner.part, slots_of(builder, owner.type.cls).index(name))
     return heap.state_of(builder, owner.part), slot, builder.program.heap.cell((owner.type.cls, name))
 
 
@@ -90,7 +93,7 @@ def type_of(builder: FunctionBuilder, value: Value) -> Value:
     return Value(cell.item, (heap.word(builder, value.part, ROOM),))
 
 
-def _by_class(
+def by_class(
     builder: FunctionBuilder, owner: Value, key: Callable[[type], Any], step: Callable[..., Any]
 ) -> Any:
     """Follow `step(cls)` once for each group of the owner's possible classes that have the same `key`."""
@@ -108,6 +111,13 @@ def _member(cls: type, name: str, after: type | None = None) -> Any:
     bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
     member = next((vars(base)[name] for base in bases if name in vars(base)), MISSING)
     return MISSING if isinstance(member, Field | types.MemberDescriptorType) else member
+
+
+def classes_of(builder: FunctionBuilder, type_: ObjectOf) -> Sequence[type]:
+    """Those of its family of which any object is made."""
+    cell = builder.program.heap.cell((type_.cls, CLASSES))
+    cell.relied_on = True
+    return cases.constants_of(cell.item) or ()
 
 
 def _classes(builder: FunctionBuilder, owner: Value) -> Sequence[type]:
@@ -128,7 +138,7 @@ def _blank(builder: FunctionBuilder, cls: type) -> Value:
             )
             if is_own and name not in _KNOWN_SPECIALS and function.__module__ == base.__module__:
                 raise Uncompiled(f"the compiler does not know a class with {name}. Use an ordinary method")
-    count = len(_slots_of(builder, cls))
+    count = len(slots_of(builder, cls))
     block = heap.allocate(builder, heap.home(builder), count)
     builder.unifier.widen(builder.program.heap.cell((family_of(cls), CLASSES)), Const(cls))
     heap.set_word(builder, block, COUNT, count)
@@ -198,35 +208,6 @@ def copy_of_constant(builder: FunctionBuilder, constant: Any, memo: dict[int, Va
     return made
 
 
-@intrinsic(copy.copy)
-def _shallow_copy(builder: FunctionBuilder, thing: Value) -> Value:
-    def of_one(thing: Value) -> Value:
-        if thing.is_const and is_object_class(builder, type(thing.type.value)):
-            return copy_of_constant(builder, thing.type.value, None)
-        if not isinstance(thing.type, ObjectOf):
-            return calls.call(builder, library.objects.shallow_copy, thing)
-        count = len(_slots_of(builder, thing.type.cls))
-        block = heap.allocate(builder, heap.state_of(builder, thing.part), count)
-        for offset in (COUNT, ROOM):
-            heap.set_word(builder, block, offset, heap.word(builder, thing.part, offset))
-        builder.move_bytes(
-            heap.slot_of(builder, block, 0), heap.slot_of(builder, thing.part, 0), SLOT * count
-        )
-        return Value(thing.type, (block,))
-
-    return cases.split(builder, thing, of_one)
-
-
-@intrinsic(copy.deepcopy)
-def _deep_copy(builder: FunctionBuilder, thing: Value) -> Value:
-    def of_one(thing: Value) -> Value:
-        if thing.is_const and not library.arrays.class_for(thing.type.value):
-            return boxes.thawed(builder, thing.type.value, {})
-        return calls.call(builder, library.objects.deep_copy, thing)
-
-    return cases.split(builder, thing, of_one)
-
-
 def replaced(builder: FunctionBuilder, owner: Value, changes: Keywords) -> Value:
     """`dataclasses.replace`."""
 
@@ -236,7 +217,7 @@ def replaced(builder: FunctionBuilder, owner: Value, changes: Keywords) -> Value
         kept = [field.name for field in dataclasses.fields(cls) if field.init and field.name not in changes]
         return make(builder, cls, [], {**{name: attribute(builder, owner, name) for name in kept}, **changes})
 
-    return _by_class(builder, owner, lambda cls: cls, of_class)
+    return by_class(builder, owner, lambda cls: cls, of_class)
 
 
 # Attributes
@@ -248,7 +229,7 @@ def attribute(builder: FunctionBuilder, owner: Value, name: str, after: type | N
     if name == "__dict__":
         raise Uncompiled("the compiler does not know __dict__. Name each attribute")
     members = [_member(cls, name, after) for cls in _classes(builder, owner)]
-    has_slot = name in _slots_of(builder, owner.type.cls) and not after
+    has_slot = name in slots_of(builder, owner.type.cls) and not after
     of_class = partial(_class_attribute, builder, owner, name, after, members)
     if not has_slot:
         return of_class()
@@ -260,7 +241,7 @@ def attribute(builder: FunctionBuilder, owner: Value, name: str, after: type | N
         return heap.load(builder, *_place(builder, owner, name), of_class if has_default else None)
 
     if any(isinstance(member, property) for member in members):
-        return _by_class(builder, owner, lambda cls: _property_of(cls, name), stored)
+        return by_class(builder, owner, lambda cls: _property_of(cls, name), stored)
     return stored()
 
 
@@ -284,7 +265,7 @@ def _class_attribute(
 ) -> Value:
     if any(map(_is_method, members)) and all(_is_method(member) or member is MISSING for member in members):
         return calls.bound(calls.method_named(name, after), owner)
-    return _by_class(
+    return by_class(
         builder,
         owner,
         lambda cls: _member(cls, name, after),
@@ -310,7 +291,7 @@ def _bound_member(builder: FunctionBuilder, owner: Value, name: str, cls: type, 
 
 
 def _no_such(builder: FunctionBuilder, cls: type, name: str) -> str:
-    known = (each for each in (*_slots_of(builder, cls), *dir(cls)) if not each.startswith("_"))
+    known = (each for each in (*slots_of(builder, cls), *dir(cls)) if not each.startswith("_"))
     return f"{cls.__name__} has no {name!r}. {names.suggest(name, known)}".strip()
 
 
@@ -318,7 +299,7 @@ def has_attribute(builder: FunctionBuilder, owner: Value, name: str) -> Value:
     in_class = partial(
         cases.fold, builder, lambda cls: _member(cls, name) is not MISSING, type_of(builder, owner)
     )
-    if name not in _slots_of(builder, owner.type.cls):
+    if name not in slots_of(builder, owner.type.cls):
         return in_class()
     tag = heap.word(builder, _place(builder, owner, name)[1], 0)
     return builder.choose(bool_value(builder.body.compare("ne", tag, 0)), lambda: TRUE, in_class)
@@ -335,17 +316,28 @@ def set_attribute(builder: FunctionBuilder, owner: Value, name: str, value: Valu
         else:
             _store(builder, owner, name, value)
 
-    _by_class(
+    by_class(
         builder, owner, lambda cls: (_property_of(cls, name), name in _copied_lists(builder, cls)), of_class
     )
 
 
-def _store(builder: FunctionBuilder, owner: Value, name: str, value: Value) -> None:
-    if name not in _slots_of(builder, owner.type.cls):
+def _add_slot(builder: FunctionBuilder, owner: Value, name: str) -> None:
+    """Only the rules may add one, since they make the objects that every other kernel is given."""
+    program, family = builder.program, owner.type.cls
+    is_taken = any(hasattr(_member(cls, name), "__get__") for cls in _classes(builder, owner))
+    if is_taken or (builder.world.catalog and program.label != "play"):
         raise Uncompiled(
-            f"no method of {owner.type.cls.__name__} sets `self.{name}`, so its objects have no room for it. "
+            f"no method of {family.__name__} sets `self.{name}`, so its objects have no room for it. "
             "Give it a first value in __init__"
         )
+    program.heap.added[family] = (*program.heap.added.get(family, ()), name)
+    del program.layouts[family]
+    builder.unifier.outdated = True
+
+
+def _store(builder: FunctionBuilder, owner: Value, name: str, value: Value) -> None:
+    if name not in slots_of(builder, owner.type.cls):
+        _add_slot(builder, owner, name)
     boxes.assign(builder, *_place(builder, owner, name), value)
 
 
@@ -384,7 +376,7 @@ def _call_method(
     def of_class(cls: type) -> Value:
         return _invoke(builder, cls, name, _member(cls, name, after), values, keywords)
 
-    return _by_class(builder, values[0], key, of_class) or NONE
+    return by_class(builder, values[0], key, of_class) or NONE
 
 
 def _invoke(
@@ -395,6 +387,8 @@ def _invoke(
         return NONE
     if member is object.__eq__:
         return comparing.identical(builder, *values)
+    if member is object.__ne__:
+        return comparing.negated(builder, comparing.equal(builder, *values))
     if member is MISSING and name == "__bool__":
         has_length = _member(cls, "__len__") is not MISSING
         return comparing.truth(builder, calls.call(builder, len, values[0])) if has_length else TRUE
@@ -413,7 +407,8 @@ def _invoke(
             [*([const(cls)] if isinstance(member, classmethod) else []), *values[1:]],
         )
     if getattr(member, "__module__", "") == "functools" and name.strip("_") in _ORDERS:
-        raise Uncompiled("the compiler does not know total_ordering. Write this comparison's own method")
+        test, _, root = member.__code__.co_name.strip("_").split("_")  # Such as `_gt_from_lt`.
+        return calls.call(builder, library.objects.derived_order, const(test), const(root), *values)
     result = calls.call_with(builder, const(member), values, keywords)
     if Const(NotImplemented) not in _constants_in(result.type):
         return result
@@ -421,6 +416,8 @@ def _invoke(
     def unless_not_implemented(each: Value) -> Value:
         if each.type != Const(NotImplemented):
             return each
+        if name == "__ne__":
+            return comparing.negated(builder, comparing.identical(builder, *values))
         return comparing.identical(builder, *values) if name == "__eq__" else builder.fail()
 
     return cases.split(builder, result, unless_not_implemented)
@@ -453,28 +450,21 @@ def _compare_fields(builder: FunctionBuilder, cls: type, test: str, first: Value
     return cases.split(builder, second, with_second)
 
 
-def code_as_key(builder: FunctionBuilder, key: Value) -> Value | None:
-    """The code by which a dict or a set knows an object that equals only itself. None for anything else."""
-    if key.is_const:
-        thing = key.type.value
-        by_identity = (
-            isinstance(thing, type) or inspect.isfunction(thing) or is_object_class(builder, type(thing))
-        )
-        classes = [type(thing)] if by_identity else []
-    else:
-        classes = list(_classes(builder, key)) if isinstance(key.type, ObjectOf) else []
-    for cls in classes:
-        if cls.__hash__ is None:
-            raise Mismatch(f"a {cls.__name__} cannot be a key. Give its class `@dataclass(eq=False)`")
-        if cls.__hash__ is not object.__hash__:
-            raise Uncompiled(
-                f"the compiler does not know {cls.__name__}'s __hash__. Make it a frozen dataclass"
-            )
-    if not classes:
-        return None
-    number = (
-        const(builder.module.code_of(key.type.value))
-        if key.is_const
-        else int_value(heap.word(builder, key.part, BASE))
-    )
-    return calls.call(builder, codes.joined, const(codes.NONE), number)
+def as_text(builder: FunctionBuilder, value: Value, function: Any) -> Value:
+    """`str` or `repr` of what may be an object."""
+
+    def method_of(cls: type) -> Any:
+        return cls.__repr__ if function is repr or cls.__str__ is object.__str__ else cls.__str__
+
+    def of_class(thing: Value, cls: type) -> Value:
+        method = method_of(cls)
+        if not inspect.isfunction(method) or is_generated(method) or cls.__format__ is not object.__format__:
+            raise Uncompiled(f"the compiler does not know this text for a {cls.__name__}. Write its __str__")
+        return calls.call(builder, method, thing)
+
+    def of_one(thing: Value) -> Value:
+        if isinstance(thing.type, ObjectOf):
+            return by_class(builder, thing, method_of, partial(of_class, thing))
+        return calls.call(builder, function, thing)
+
+    return cases.split(builder, value, of_one)

@@ -20,6 +20,7 @@ from sim.compiler.model.types import (
     EnumMember,
     Generator,
     ListOf,
+    ObjectOf,
     Str,
     Value,
     class_of,
@@ -310,7 +311,11 @@ def _contains(builder: FunctionBuilder, items: Value, item: Value) -> Value:
         return comparing.truth(builder, calls.call(builder, Array.count, items, item))
     if method := loops.method_of(items, "__contains__"):
         return comparing.truth(builder, calls.call(builder, method, items, item))
-    if isinstance(items.type, Generator) or loops.method_of(items, "__iter__"):
+    if (
+        isinstance(items.type, Generator)
+        or isinstance(items.type, ObjectOf)
+        or loops.method_of(items, "__iter__")
+    ):
         return calls.call(builder, library.Tuple.__contains__, items, item)
     raise Mismatch(
         NOTHING if class_of(type_) is type(None) else f"`in` cannot look inside {described(type_)}"

@@ -1,37 +1,44 @@
-"""Options whose length is known only during play: tuples such as `tuple(sorted(cards))`, and frozensets.
+"""Options that cannot lie in the state's bytes as they are, since those may hold no address.
 
-An option is kept in the state's bytes, where it may hold no address. So each such part of it is packed into
-a length and a fixed number of places, and is made afresh when the option is read.
+A tuple of unknown length, or a frozenset, is packed into a length and a fixed number of places, and is made
+afresh when the option is read. An object is packed into its handle, and a constant one into its type alone.
 """
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, ClassVar
 
 from sim.compiler import library
-from sim.compiler.diagnostics import Mismatch
-from sim.compiler.model import cases
+from sim.compiler.diagnostics import Mismatch, Uncompiled
+from sim.compiler.model import cases, heap
+from sim.compiler.model.constant_keys import number_of
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
     INT,
     NEVER,
     Compound,
     ListOf,
+    ObjectOf,
     OneOf,
     TupleOf,
+    Type,
     Value,
     bool_value,
     class_of,
     const,
     described,
+    int_value,
     leaves,
     tuple_of,
 )
 from sim.compiler.translate import calls, lists, numbers
 from sim.kit import codes
+from sim.kit.heap import BASE
+from sim.kit.object_options import is_object
 
 PLACES = 24
 TOO_LONG = f"a tuple or a frozenset in an option has at most {PLACES} items. Ask for them with state.ask_some"
+NOT_IN_STATE = "these options are objects, and State has none. Keep them in a field of State"
 
 
 class PackedTuple:
@@ -40,6 +47,38 @@ class PackedTuple:
 
 class PackedFrozenset(PackedTuple):
     pass
+
+
+class PackedObject:
+    """Marks an object's handle plus 1, as a paused call saves one; or for a constant, nothing."""
+
+    type_: ClassVar[Type]
+
+
+@cache
+def _packed_class(type_: Type, number: int) -> type:
+    """Its name tells it from any other in the layout of a question's options."""
+    return type(f"Object {number}", (PackedObject,), {"type_": type_})
+
+
+def _pack_object(builder: FunctionBuilder, thing: Value) -> Value:
+    if thing.is_const:
+        return tuple_of([], _packed_class(thing.type, number_of(builder.program, thing.type.value)))
+    saved = builder.body.binop("sub", 1, heap.word(builder, thing.part, BASE))
+    return tuple_of(
+        [int_value(saved)], _packed_class(thing.type, -1 - number_of(builder.program, thing.type.cls))
+    )
+
+
+def _unpack_object(builder: FunctionBuilder, packed: Value, state: str) -> Value:
+    if not packed.parts:
+        return Value(packed.type.cls.type_)
+    if not (builder.program.may_ask or builder.world.catalog):
+        raise Uncompiled(NOT_IN_STATE)
+    heap.use(builder)
+    return Value(
+        packed.type.cls.type_, (builder.body.offset(state, builder.body.binop("sub", packed.part, 1)),)
+    )
 
 
 def pack(builder: FunctionBuilder, option: Value) -> Value:
@@ -53,6 +92,8 @@ def _pack_one(builder: FunctionBuilder, option: Value) -> Value:
     cls = class_of(option.type)
     if numbers.is_row(option.type):
         return numbers.card_of_row(builder, option)
+    if is_object(cls) and (option.is_const or isinstance(option.type, ObjectOf)):
+        return _pack_object(builder, option)
     if cls is frozenset:
         members = calls.call(builder, library.keyed.in_any_order, option)
         return _pack_items(builder, calls.call(builder, list, members), PackedFrozenset)
@@ -87,21 +128,26 @@ def _pack_items(builder: FunctionBuilder, items: Value, cls: type) -> Value:
     return tuple_of([length, *map(at, range(PLACES))], cls)
 
 
-def unpack(builder: FunctionBuilder, option: Value) -> Value:
-    return cases.split(builder, option, partial(_unpack_one, builder)) if _is_packed(option.type) else option
+def unpack(builder: FunctionBuilder, option: Value, state: str) -> Value:
+    """`state` is the address of the state that holds the option."""
+    if not _is_packed(option.type):
+        return option
+    return cases.split(builder, option, lambda each: _unpack_one(builder, each, state))
 
 
 def _is_packed(type_: Any) -> bool:
-    if isinstance(type_, TupleOf) and issubclass(type_.cls, PackedTuple):
+    if isinstance(type_, TupleOf) and issubclass(type_.cls, PackedTuple | PackedObject):
         return True
     return isinstance(type_, Compound) and any(map(_is_packed, type_.items))
 
 
-def _unpack_one(builder: FunctionBuilder, option: Value) -> Value:
+def _unpack_one(builder: FunctionBuilder, option: Value, state: str) -> Value:
     if not _is_packed(option.type):
         return option
+    if issubclass(option.type.cls, PackedObject):
+        return _unpack_object(builder, option, state)
     if not issubclass(option.type.cls, PackedTuple):
-        return tuple_of(_each(builder, unpack, option.items), option.type.cls)
+        return tuple_of(_each(builder, partial(unpack, state=state), option.items), option.type.cls)
     length, *places = option.items
     if places[0].type is NEVER:
         items = lists.variable_tuple(builder, [])

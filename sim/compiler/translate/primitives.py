@@ -35,7 +35,6 @@ from sim.compiler.translate import (
     lists,
     loops,
     numbers,
-    objects,
     operators,
     places,
 )
@@ -210,8 +209,6 @@ def code_of(builder: FunctionBuilder, answer: Value) -> Value:
         type_ = answer.type
         if isinstance(type_, Str):
             return int_value(answer.part)
-        if (code := objects.code_as_key(builder, answer)) is not None:
-            return code
         if answer.is_const or isinstance(type_, ChoiceOf | EnumMember):
             return cases.fold(builder, codes.code_of, answer)
         if numbers.is_int(type_) or numbers.is_row(type_):
@@ -219,11 +216,11 @@ def code_of(builder: FunctionBuilder, answer: Value) -> Value:
         if type_ is FLOAT:
             return calls.call(builder, library.numbers.code_of_float, answer)
         if class_of(type_) is frozenset:
-            return calls.call(builder, library.keyed.code_of_frozenset, answer)
+            return calls.call(builder, library.keyed.code_of_frozenset, answer, const(codes.code_of))
         if not issubclass(class_of(type_), tuple) and not codes.is_frozen(class_of(type_)):
             raise Mismatch(f"{codes.NOT_AN_ANSWER}, not {described(type_)}")
         if isinstance(type_, ListOf):
-            return calls.call(builder, library.sequences.code_of_tuple, answer)
+            return calls.call(builder, library.sequences.code_of_tuple, answer, const(codes.code_of))
         code = const(codes.TUPLE)
         for item in answer.items:
             code = calls.call(builder, codes.joined, code, code_of(builder, item))

@@ -125,12 +125,14 @@ def _option_at(builder: FunctionBuilder, state: Value, offset: Value, options: V
     if (type_ := _type_of(options)) is NEVER:
         builder.fail()
     address = _after(builder, state, numbers.as_int(builder, offset))
-    return packing.unpack(builder, Value(type_, arena.load_slots(builder, type_, address, "frame")))
+    return packing.unpack(
+        builder, Value(type_, arena.load_slots(builder, type_, address, "frame")), state.part
+    )
 
 
 @raw
 def _unpack(builder: FunctionBuilder, option: Value) -> Value:
-    return packing.unpack(builder, option)
+    return packing.unpack(builder, option, "null")
 
 
 @raw
@@ -331,5 +333,10 @@ def _offer(builder: FunctionBuilder, state: Value, legal: Value) -> Value:
 
 
 @intrinsic(asking.move_for)
-def _move_for(builder: FunctionBuilder, state: Value, answer: Value) -> Value:
-    return calls.call(builder, library.asking.move_for, state, answer)
+def _move_for(builder: FunctionBuilder, state: Value, options: Value, answer: Value) -> Value:
+    return calls.call(builder, library.asking.move_for, state, options, answer)
+
+
+@intrinsic(asking.answer_for)
+def _answer_for(builder: FunctionBuilder, state: Value, options: Value, move: Value) -> Value:
+    return calls.call(builder, library.asking.answer_for, state, options, move)

@@ -7,8 +7,8 @@ from typing import Any
 from sim.compiler import definitions
 from sim.compiler.diagnostics import UNCALLED, Mismatch, Refusal, Uncompiled
 from sim.compiler.model.function_builder import Exit, FunctionBuilder
-from sim.compiler.model.types import FAULTY, NONE, ObjectOf, Value, const
-from sim.compiler.translate import assignments, calls, expressions, loops, offering
+from sim.compiler.model.types import FAULTY, NONE, Value, const
+from sim.compiler.translate import assignments, calls, expressions, loops, objects, offering
 
 
 def pass_(builder: FunctionBuilder, node: ast.stmt) -> None:
@@ -166,9 +166,7 @@ def import_(builder: FunctionBuilder, node: ast.Import | ast.ImportFrom) -> None
 
 
 def try_or_with(builder: FunctionBuilder, node: ast.Try | ast.With) -> None:
-    # A game with one in an object's method has always been played, slowly, and must go on being played.
-    is_in_method = any(isinstance(type_, ObjectOf) for type_ in builder.instance.types[:1])
-    complaint = Uncompiled if is_in_method else Refusal
+    complaint = objects.complaint(builder)
     builder.note(complaint("`try` and `with` cannot be used during play. Test first, as with `if pile:`"))
     for name in definitions.names_set_in(node):
         assignments.set_name(builder, name, FAULTY)
