@@ -34,4 +34,4 @@ def test_a_notebook_in_a_real_kernel(tmp_path, monkeypatch):
     assert [outputs[at][0].data["text/plain"] for at in (2, 4)] == ["1.0", "0.0"]
     assert "<table" in outputs[5][0].data["text/html"]
     assert "Seat 2 wins" in (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert outputs[-1][0].ename == "GameError" and "line 3" in outputs[-1][0].evalue
+    assert outputs[-1][0].ename == "ReplayableError" and "line 3" in outputs[-1][0].evalue

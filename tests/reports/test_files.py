@@ -9,10 +9,10 @@ import sys
 import matplotlib
 import pytest
 
-import reports
 from sim.cli.main import simulate
 from sim.errors import BadInput
 from sim.results.privacy import path_hider
+from sim.text.commands import Command
 from tests.reports import doodle
 from tests.reports.conftest import study
 
@@ -50,9 +50,9 @@ def test_a_file_is_replaced_only_by_a_complete_page(tmp_path, monkeypatch):
     link.symlink_to(path)
     with monkeypatch.context() as patch, pytest.raises(BadInput, match="No space left"):
         patch.setattr(os, "fsync", full_disk)
-        reports.write_report([study("no rulings")], link)
+        study("no rulings").report(link)
     assert path.read_text() == "old"
-    reports.write_report([study("no rulings")], link, title="Caf\udce9")
+    study("no rulings").report(link, title="Caf\udce9")
     assert path.read_text().endswith("</html>")
     assert path.stat().st_mode & 0o777 == 0o640
     assert sorted(tmp_path.iterdir()) == [path, link]
@@ -69,7 +69,7 @@ def test_a_file_is_replaced_only_by_a_complete_page(tmp_path, monkeypatch):
     ],
 )
 def test_absolute_paths_are_cut_to_names(command, shown):
-    assert path_hider([command])(command) == shown
+    assert path_hider([Command.from_text(command)])(command) == shown
 
 
 def test_reports_imports_little():
