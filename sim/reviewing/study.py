@@ -17,7 +17,7 @@ from sim.reviewing.concerns import concerns_of
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.next_steps import next_step
 from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
-from sim.reviewing.result import ConcernRecord, PartRecord, ReviewFacts
+from sim.reviewing.result import PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.reviewing.tables import record_of, rows_of, side_by_side
 from sim.reviewing.text import announcement, findings, who_played
@@ -82,15 +82,11 @@ class Review:
         self.given.watcher.note(announcement(plan, trains=not self.given.strategies))
         checked = self._check()
         if any(fault.topic != "ending" for fault in checked.faults):  # Its figures would be wrong.
-            return self._finish(checked, [], [], ["Nothing more was played, since the game has faults."])
+            return self._finish(checked, plan, [], ["Nothing more was played, since the game has faults."])
         if not self.given.strategies:
             plan = self._with_the_strongest(plan)
         judgements = self._play(plan)
-        concerns = [
-            record_of(concern, next_step(concern.worst, self.baseline, plan))
-            for concern in concerns_of(judgements)
-        ]
-        return self._finish(checked, concerns, judgements, who_played(plan))
+        return self._finish(checked, plan, judgements, who_played(plan))
 
     def _plan_as_given(self) -> ReviewPlan:
         rulings = [option for option in self.game.options.values() if option.kind == "ruling"]
@@ -152,18 +148,21 @@ class Review:
     def _finish(
         self,
         checked: Checked,
-        concerns: list[ConcernRecord],
+        plan: ReviewPlan,
         judgements: Sequence[PartJudgement],
         assumptions: Iterable[str],
     ) -> Result[ReviewFacts]:
         game, baseline, runner = self.game, self.baseline, self.runner
-        cited = {concern.part for concern in concerns}
+        concerns = concerns_of(judgements)
+        commands = [next_step(concern.worst, baseline, plan) for concern in concerns]
+        cited = {concern.worst.part.name for concern in concerns}
         facts = ReviewFacts(
             game=game.name, summary=game.summary, cooperative=game.cooperative,
             players=[table.players for table in self.tables], games=self.given.games or 0,
             seed=self.session.seed, rules=dict(baseline.rules), assumed=baseline.assumptions,
             strategies=list(dict.fromkeys(part.who for part in runner.played if part.lineup)),
-            concerns=concerns, parts=[self._about(part, part.name in cited) for part in runner.played],
+            concerns=list(map(record_of, concerns, commands)),
+            parts=[self._about(part, part.name in cited) for part in runner.played],
         )  # fmt: skip
         metrics = {
             judgement.metric.name: judgement.metric for judgement in judgements if judgement.size.known
@@ -174,7 +173,7 @@ class Review:
             "summary": side_by_side(runner.played, runner.results),
         }
         lost = [finding for _, finding in runner.lost]
-        ranked = findings(concerns, judgements, any(part.study is run for part, _ in runner.lost))
+        ranked = findings(concerns, commands, judgements, any(part.study is run for part, _ in runner.lost))
         result = Result.of(
             "review",
             facts,

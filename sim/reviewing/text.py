@@ -1,15 +1,18 @@
 """A review in sentences: its plan, its chief concerns, and what it found sound."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sim.engine.hands import tables_of
 from sim.results.finding import Finding
 from sim.results.wording import counted
+from sim.reviewing.concerns import Concern
 from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
-from sim.reviewing.result import MOST_CHIEF, ConcernRecord
+from sim.reviewing.result import MOST_CHIEF
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.shared.text import lineup_text
 from sim.text import names
+from sim.text.commands import Command
 
 
 def announcement(plan: ReviewPlan, trains: bool) -> str:
@@ -30,12 +33,20 @@ def announcement(plan: ReviewPlan, trains: bool) -> str:
 
 
 def findings(
-    concerns: Sequence[ConcernRecord], judgements: Sequence[PartJudgement], lost_a_run: bool
+    concerns: Sequence[Concern],
+    commands: Sequence[Command],
+    judgements: Sequence[PartJudgement],
+    lost_a_run: bool,
 ) -> Iterator[Finding]:
-    """If the run at one number of players was lost, what runs judge cannot be called sound."""
-    for concern in concerns[:MOST_CHIEF]:
+    """`commands` go on from each concern.
+
+    If the run at one number of players was lost, what runs judge cannot be called sound.
+    """
+    for concern, command in zip(concerns[:MOST_CHIEF], commands, strict=False):
         text = f"{concern.title}. {concern.evidence} {concern.about_skill}"
-        yield Finding(text, concern.level, "concern").showing(concern.command, ". Go on with:")
+        finding = replace(concern.worst.finding, text=text, topic="concern")
+        example = finding.example if finding.invocation == command else None
+        yield finding.showing(example or command, ". Go on with:")
     if rest := concerns[MOST_CHIEF:]:
         titles = "; ".join(concern.title[:1].lower() + concern.title[1:] for concern in rest)
         yield Finding(f"Of less concern: {titles}.", "warning", "concern")
@@ -43,7 +54,7 @@ def findings(
     for judgement in judgements:
         if judgement.aspect and not judgement.part.is_weak:
             levels.setdefault(judgement.aspect, set()).add(judgement.finding.level)
-    raised = {KINDS[concern.kind].aspect for concern in concerns}
+    raised = {concern.worst.aspect for concern in concerns}
     raised |= {KINDS[kind].aspect for kind in OF_TABLES if lost_a_run}
     if unsure := [name for name, seen in levels.items() if "unsure" in seen]:
         text = f"Too few games to settle everything about {names.listed(unsure, 'and')}. Raise --games."

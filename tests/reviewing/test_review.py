@@ -35,6 +35,14 @@ def test_the_planted_faults_come_worst_first(saved):
     assert [each.command for each in saved[1].findings[:3]] == [each["command"] for each in concerns[:3]]
 
 
+def test_a_saved_concern_keeps_what_it_rests_on(saved):
+    endings, seats, ruling = sim.load(saved[0]).findings[:3]
+    assert (endings.subject, endings.verdict) == ("end.deadlock", "occurred")
+    assert endings.estimate.low < 0.1 < endings.estimate.high  # One berth in ten strands random players.
+    assert str(endings.example.command) == endings.command
+    assert (seats.subject, seats.verdict, ruling.subject) == ("seat 1", "outside", "toll")
+
+
 def test_it_says_what_depends_on_skill(saved):
     found = concerns_of(saved[1])
     assert [found[kind]["skill"] for kind in ("endings", "seats", "rulings")] == [
