@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim import kit
-from sim.compiler import library
-from sim.compiler.catalog import attributes_in, family_of
+from sim.compiler.catalog import family_of
 from sim.kit import layout, shapes, views
 from sim.kit.codes import is_frozen, label_of, name_of
 from sim.kit.fields import Field
@@ -19,7 +18,6 @@ from sim.kit.graph import attributes_of, is_atom
 from sim.kit.mappings import Dict, Set
 from sim.kit.objects import sights_of
 from sim.kit.seats import hints_with_seats, with_seats
-from sim.kit.words import hash_of
 from sim.loading.game import Game
 from sim.loading.visibility import Part, annotation_of, boxes_of, path_to, whole
 
@@ -193,25 +191,9 @@ def _as_key(key: Any) -> Any:
     return Name(getattr(key, "__name__", None) or label_of(key))
 
 
-def digest(state: Any, rules: Any, seat: int) -> int:
-    """The plain form of `library.heap.digest`. The numbers differ, but are equal for the same states."""
-    return hash_of(repr(_Objects(state, None if seat < 0 else seat).shown))
-
-
-def compiled_digest(game: Game) -> Any:
-    boxes = tuple(
-        (part.offset, part.seen_by, -1 if part.owner is None else part.owner)
-        for part in boxes_of(game.state_shape, game.most)
-    )
-    catalog, sights = game.catalog, {}
-    for cls in filter(sights_of, catalog.classes) if catalog else ():
-        own = [sights_of(cls).get(name) for name in attributes_in(cls, catalog)]
-        masks = (
-            sum(1 << bit for bit, each in enumerate(own[:63]) if each == sight)
-            for sight in ("nobody", "owner")
-        )
-        sights[catalog.numbers[id(cls)]] = tuple(masks)  # type: ignore[union-attr]
-    return lambda state, rules, seat: library.heap.digest(state, boxes, sights, seat)
+def seen_objects(state: Any, seat: int | None) -> dict[int, Any]:
+    """What `seen` gives for each `Boxed` field, by its offset."""
+    return _Objects(state, seat).shown
 
 
 def hidden_places(state: Any, seat: int) -> Iterator[tuple[str, Any, Any]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sim import kit
 from sim.compiler.context import Context
 from sim.compiler.world import Argument, World
-from sim.engine import asking, observation
+from sim.engine import asking
 from sim.engine.bridge import on_demand
 from sim.engine.bridge.kernel import Kernel
 from sim.engine.experiment import Experiment
@@ -289,9 +289,20 @@ class RuleFunctions:
     @cached_property
     def digest(self) -> RuleFunction:
         """`digest(state, rules, seat)` hashes what a seat sees of a state's objects. See `library.heap`."""
-        translated = observation.compiled_digest(self.game)
+        from sim.engine import object_walks
+
+        translated = object_walks.compiled_digest(self.game)
         world = replace(self._world, turns=None)
-        return RuleFunction("digest", observation.digest, [*self._own, WHOLE], world, True, translated)
+        return RuleFunction("digest", object_walks.digest, [*self._own, WHOLE], world, True, translated)
+
+    @cached_property
+    def object_facts(self) -> RuleFunction:
+        """`facts(state, rules, seat, out)` describes what a seat sees of the objects. See `sim.kit.facts`."""
+        from sim.engine import object_walks
+
+        plain, translated = object_walks.plain_facts(self.game), object_walks.compiled_facts(self.game)
+        arguments = [*self._own, WHOLE, (layout.scratch_shape("q"), False)]
+        return RuleFunction("facts", plain, arguments, replace(self.world, turns=None), True, translated)
 
     @cached_property
     def card_played(self) -> RuleFunction:

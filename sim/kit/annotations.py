@@ -7,6 +7,7 @@ import inspect
 import sys
 import types
 import typing
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -41,13 +42,21 @@ _FEW_KEYS = 8  # So few are found sooner by a search than by hashing.
 class Usage:
     """What a game's code does with its classes and its places, by name. `sim.loading.aliases` reads it."""
 
-    made: frozenset[str]  # The classes that are called other than to fill a place at once,
-    filled: frozenset[str]  # and those that are given, by position, what may not be new.
-    assigned: frozenset[str]  # The places that are assigned to.
-    rebound: frozenset[str]  # Those that are given anything but a new record, or that are reordered.
-    shared: frozenset[str]  # Those that are given, or that give, what goes on having another name.
-    stored: frozenset[str]  # Those that are put into a container or an object, and are also replaced.
-    heaps: frozenset[str]  # Those that `heapq` is used on, which needs a real list.
+    made: Container[str]  # The classes that are called other than to fill a place at once,
+    filled: Container[str]  # and those that are given, by position, what may not be new.
+    assigned: Container[str]  # The places that are assigned to.
+    rebound: Container[str]  # Those that are given anything but a new record, or that are reordered.
+    shared: Container[str]  # Those that are given, or that give, what goes on having another name.
+    stored: Container[str]  # Those that are put into a container or an object, and are also replaced.
+    heaps: Container[str]  # Those that `heapq` is used on, which needs a real list.
+
+
+class _Everything:
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+ANY_USAGE = Usage(*[_Everything()] * len(dataclasses.fields(Usage)))  # What is flat under it is always flat.
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +130,9 @@ def _needs_box(of: Any, name: str, usage: Usage) -> bool:
         if not all(_is_flat_value(each) or _is_kits(each) for each in arguments):
             return True
         has_no_default = cls is collections.defaultdict and arguments[1] not in (int, float)
-        return has_no_default or name in usage.stored | (usage.heaps if cls is list else usage.shared)
+        return (
+            has_no_default or name in usage.stored or name in (usage.heaps if cls is list else usage.shared)
+        )
     if isinstance(of, type) and dataclasses.is_dataclass(of):
         return not _is_flat_record(of, name, usage)
     return cls in _ANY_OBJECT or getattr(cls, "__module__", "").partition(".")[0] not in _NOT_KEPT

@@ -18,7 +18,7 @@ from sim.kit.fields import Field, Sight
 from sim.kit.scalars import Seat
 from sim.kit.sequences import EMPTY, Array, PerSeat, Pile
 from sim.kit.state import Row
-from sim.kit.views import Record
+from sim.kit.views import Record, copying
 
 Maker = Callable[[], Any]
 _CONTAINERS = (list, dict, set, frozenset, tuple, collections.Counter, collections.deque)
@@ -102,7 +102,12 @@ def as_declared(value: Any, held: Any, holds_list: bool, constants: Container[in
     if value is held:
         return value
     value = thawed(value) if id(value) in constants else value
-    return DeclaredList(value) if holds_list and isinstance(value, list | tuple | range | Array) else value
+    if not (holds_list and isinstance(value, list | tuple | range | Array)):
+        return value
+    copied = DeclaredList(value)
+    if copying.listener and isinstance(value, list):
+        copying.listener(value, copied, held)
+    return copied
 
 
 def declare(cls: type, constants: Container[int]) -> None:
@@ -161,7 +166,7 @@ def _of_field(field: Field, annotation: Any) -> Maker:
 
 
 def _copier(start: Any) -> Maker:
-    return lambda: copy.deepcopy(start)
+    return (lambda: start) if is_frozen(type(start)) else lambda: copy.deepcopy(start)
 
 
 def _maker(annotation: Any, within: tuple[type, ...]) -> Maker:

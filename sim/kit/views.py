@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import mmap
 import operator
+import threading
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +30,15 @@ SMALL_MEMORY = 2**16
 
 Reader = Callable[["Memory", int], Any]
 Writer = Callable[["Memory", int, Any], None]
+
+
+class _Copying(threading.local):
+    """`check` listens for a list that a field copies. It hears the list, its copy and what that replaces."""
+
+    listener: Callable[[Any, Any, Any], None] | None = None
+
+
+copying = _Copying()
 
 
 class Memory:
@@ -320,6 +330,8 @@ def assign(owner: Any, key: Any, value: Any) -> None:
         if view._memory is memory and is_within and view._shape in shapes.places_within(old._shape):
             _leave(view, kept._memory, offset)
     replace(load(old._shape, memory, offset), value)
+    if copying.listener and isinstance(old, list) and isinstance(value, list):
+        copying.listener(value, getattr(owner, key) if isinstance(key, str) else item_of(owner, key), old)
 
 
 def _leave(view: Any, kept: Memory, start: int) -> None:

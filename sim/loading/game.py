@@ -13,13 +13,13 @@ from sim import kit
 from sim.compiler.catalog import Catalog
 from sim.errors import BadInput, GameError
 from sim.kit import layout, objects, secret_roles, shapes
-from sim.kit.annotations import with_usage
+from sim.kit.annotations import ANY_USAGE, with_usage
 from sim.kit.fields import Field
 from sim.kit.options import Option
 from sim.kit.roles import Roles, state_with
 from sim.kit.state import MOST_SEATS, Players
-from sim.loading import aliases, visibility
 from sim.loading import source as sources
+from sim.loading import visibility
 from sim.loading.source import Source
 from sim.text import names
 from sim.text.commands import Command
@@ -173,11 +173,15 @@ class Game:
         self.has_secrets = self.needs_redeal or self.secret_roles
         self.state_shape = layout.state_shape(state, self.most, events, self.roles)
         self.rules_shape = layout.shape_of(rules, self.most)
-        visibility.refuse_ownerless(self.state_shape)
+        visibility.refuse_ownerless(self.state_shape, self.catalog.classes if self.catalog else ())
 
     def _with_objects(self, state: type) -> type:
         """The State, with a box for each field that cannot lie flat. If it has any, there is a `catalog`."""
         self.catalog: Catalog | None = None
+        if not shapes.boxes_in(layout.state_shape(with_usage(state, ANY_USAGE), self.most)):
+            return state
+        from sim.loading import aliases
+
         usage = aliases.usage_in(self.source)
         # A flat field that is put into a list is copied there, unless that list is an object.
         unstored = with_usage(state, replace(usage, stored=frozenset()))

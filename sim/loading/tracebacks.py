@@ -31,7 +31,7 @@ def user_error(error: BaseException, sources: Sequence[Source], doing: str, aske
 
     `asked` is the function whose result was wanted, if that is known.
     """
-    frames, files = list(traceback.walk_tb(error.__traceback__)), _files(sources)
+    frames, files = list(traceback.walk_tb(error.__traceback__)), own_files(sources)
     if message := at_own_line(frames, sources, _cause(error)):
         return message
     if isinstance(error, TypeError):  # Our own code could not use what one of the user's functions returned.
@@ -52,17 +52,17 @@ def at_own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Sourc
 
 def own_line(frames: Sequence[tuple[FrameType, int]], sources: Sequence[Source]) -> tuple[str, int] | None:
     """The file and the line of the last of these frames that is the user's."""
-    files, places = _files(sources), ((frame.f_code.co_filename, line) for frame, line in reversed(frames))
+    files, places = own_files(sources), ((frame.f_code.co_filename, line) for frame, line in reversed(frames))
     return next((place for place in places if place[0] in files), None)
 
 
 def own_frames(innermost: FrameType, sources: Sequence[Source]) -> list[FrameType]:
     """The calls of the user's functions that are under way, from the innermost out."""
-    files = _files(sources)
+    files = own_files(sources)
     return [frame for frame, _ in traceback.walk_stack(innermost) if frame.f_code.co_filename in files]
 
 
-def _files(sources: Sequence[Source]) -> set[str]:
+def own_files(sources: Sequence[Source]) -> set[str]:
     """As their code names them. A notebook has no file, but a name for each cell."""
     files = {str(path) for source in sources for path in source.paths}
     for space in (vars(source.module) for source in sources):
@@ -110,7 +110,7 @@ def _must_return(function: Any) -> str:
 
 def returning_line(task: Callable[[], Any], sources: Sequence[Source]) -> tuple[str, int] | None:
     """Do a task that fails, and give the line from which the user's code last returned before it did."""
-    files, lines = _files(sources), []
+    files, lines = own_files(sources), []
 
     def watch(frame: FrameType, event: str, argument: Any) -> None:
         if event == "return" and frame.f_code.co_filename in files:

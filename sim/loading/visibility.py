@@ -13,7 +13,7 @@ the seat from whose item the shortest of those paths leads.
 Secret roles are private, and so is `roles_seen`, which holds what a seat knows of the others'.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -23,6 +23,7 @@ from sim.errors import GameError
 from sim.kit import layout, shapes
 from sim.kit.fields import Field
 from sim.kit.mappings import Dict, Keyed, Set
+from sim.kit.objects import sights_of
 
 EVERYONE, NOBODY = -1, 0
 
@@ -153,9 +154,18 @@ def _first_of_each(part: Part) -> Iterator[Part]:
             yield from _first_of_each(inner)
 
 
-def refuse_ownerless(shape: shapes.Struct) -> None:
-    """Raise `GameError` if something is private that no seat owns."""
-    list(_first_of_each(whole(shape)))
+def refuse_ownerless(shape: shapes.Struct, classes: Iterable[type]) -> None:
+    """Raise `GameError` if something is private that no seat owns. `classes` are those of its objects."""
+    parts = list(_first_of_each(whole(shape)))
+    if any(isinstance(part.shape, shapes.Boxed) and part.owner is not None for part in parts):
+        return
+    flat = {getattr(getattr(part.shape, "cls", None), "_dataclass", None) for part in parts}
+    for cls in (cls for cls in classes if cls not in flat):
+        for name in (name for name, sight in sights_of(cls).items() if sight == "owner"):
+            raise GameError(
+                f"{cls.__name__}.{name} is private, but belongs to no seat. "
+                f"Declare the seats' objects with kit.per_seat({cls.__name__}), or hide it"
+            )
 
 
 def visible_bytes(state: Any, seat: int) -> Iterator[tuple[int, int, int]]:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sim.compiler import machine
-from sim.compiler.decoding import with_objects
 from sim.engine import loop, rule_functions
 from sim.engine.compiling import is_compiled, limit_met
 from sim.engine.experiment import Experiment
@@ -102,6 +100,9 @@ class Playthrough:
         """The state as compiled code has it, if any is playing."""
         if not (self.compiled and self.experiment.game.catalog):
             return self.compiled.state if self.compiled else self.state
+        from sim.compiler import machine
+        from sim.compiler.decoding import with_objects
+
         world = rule_functions.functions_of(self.experiment).world
         return with_objects(self.compiled.state, self.rules, world, machine.heap_types(world))
 

@@ -22,6 +22,9 @@ RIGHT = {
     "generator": 2,
     "none_eq": 4.8,
     "swap_piles": 3,
+    "dict_of_dicts": 6,
+    "mutual_reference": 6,
+    "ordinary_class": 6,
 }
 
 
@@ -33,6 +36,15 @@ def mean_of(game, games=10, metric="out.mean", **settings):
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_sample_gives_what_python_gives(name, jit, capsys):
     assert mean_of(SAMPLES / f"{name}.py", jit=jit) == pytest.approx(RIGHT[name])
+    assert "plain Python" not in capsys.readouterr().err
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "name", ["alias_loop", "alias_dict", "alias_stored", "shared_object", "subclass_lost"]
+)
+def test_a_variable_follows_its_object(name, jit, capsys):
+    assert mean_of(SAMPLES / f"{name}.py", metric="win.seat1", jit=jit) == 1
     assert "plain Python" not in capsys.readouterr().err
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sim.authoring.check.bulk import Bulk
+from sim.authoring.check.copies import CopyWatch
 from sim.authoring.check.faults import Fault, Guarded
 from sim.authoring.check.following import Follower
 from sim.authoring.check.secrets import Secrets
@@ -17,8 +18,10 @@ from sim.engine.compiling import can_compile, is_compiled
 from sim.engine.experiment import MOST_TURNS, Experiment, plan
 from sim.engine.loop import MOST_MOVES_IN_A_TURN
 from sim.errors import BadRules, GameError
+from sim.kit import shapes
 from sim.kit.asking import NotOffered
 from sim.kit.options import Option
+from sim.kit.sequences import List
 from sim.learning.preparing import with_learning
 from sim.loading.game import Game
 from sim.loading.strategy import strategies_of, strategy_in
@@ -161,8 +164,18 @@ class Inspection:
                 self.followed += len(follower.moments)
                 if case.players == self.baseline.players and not case.change:
                     follower.repeat(self.afresh)
+                    self._test_copies(follower, moves)
                 self._test_secrets(follower, max(moves // 3, PROBES))
             self._test_ending(case, *self._play(case))
+
+    def _test_copies(self, follower: Follower, moves: int) -> None:
+        places = shapes.places_within(self.game.state_shape)
+        has_lists = self.game.catalog or any(getattr(shape, "cls", None) is List for shape in places)
+        if has_lists and not follower.plain.searches:
+            copies = CopyWatch(follower.plain)
+            follower.watched(lambda: copies.follow(moves, self.watch.alive))
+            for warning in copies.warnings.values():
+                _keep(self.warnings, warning)
 
     def _test_secrets(self, follower: Follower, most: int) -> None:
         if self.game.has_secrets or self.game.has("redeal"):

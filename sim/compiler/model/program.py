@@ -89,6 +89,7 @@ class Program:
         self.inlined = set(dispatch.always_inline)
         self.library_forms: dict[Any, Any] = {}  # The library's form of each constant dict, set or range.
         self.identities: dict[int, tuple[int, Any]] = {}  # By its id, a constant's number and itself.
+        self.heap_tables: dict[str, Any] = {}  # By name. `translate.heap_tables` makes them.
         self.steps = 0  # The work done so far, in all passes. `FunctionBuilder.spend` bounds it.
         self.too_deep: set[Any] = set()  # The definitions that were inlined within themselves without end.
         self.tuple_lengths: dict[Any, set[int]] = {}  # The lengths that each node has made.

@@ -330,7 +330,7 @@ def _add_slot(builder: FunctionBuilder, owner: Value, name: str) -> None:
             f"no method of {family.__name__} sets `self.{name}`, so its objects have no room for it. "
             "Give it a first value in __init__"
         )
-    program.heap.added[family] = (*program.heap.added.get(family, ()), name)
+    program.heap.added[family] = tuple(sorted((*program.heap.added.get(family, ()), name)))
     del program.layouts[family]
     builder.unifier.outdated = True
 

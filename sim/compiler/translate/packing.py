@@ -92,7 +92,11 @@ def _pack_one(builder: FunctionBuilder, option: Value) -> Value:
     cls = class_of(option.type)
     if numbers.is_row(option.type):
         return numbers.card_of_row(builder, option)
-    if is_object(cls) and (option.is_const or isinstance(option.type, ObjectOf)):
+    catalog = builder.world.catalog
+    is_global = (
+        option.is_const and catalog and codes.is_frozen(cls) and id(option.type.value) in catalog.numbers
+    )
+    if is_global or (is_object(cls) and (option.is_const or isinstance(option.type, ObjectOf))):
         return _pack_object(builder, option)
     if cls is frozenset:
         members = calls.call(builder, library.keyed.in_any_order, option)
