@@ -118,7 +118,7 @@ def special_methods(family: type) -> set[str]:
     return {name for base in bases for name, member in vars(base).items() if inspect.isfunction(member)}
 
 
-def _descendants(cls: type) -> list[type]:
+def _descendants(cls: Any) -> list[type]:
     return [cls, *(each for sub in cls.__subclasses__() if is_ordinary(sub) for each in _descendants(sub))]
 
 

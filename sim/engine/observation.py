@@ -136,7 +136,7 @@ class _Objects:
         if id(value) in self._paths and id(value) not in self._constants:
             return Name(self._paths[id(value)])
         self._paths[id(value)] = path.text
-        shown = {} if isinstance(value, dict) else Held() if is_container else Fields()
+        shown: Any = {} if isinstance(value, dict) else Held() if is_container else Fields()
         self._waiting.append((value.tolist() if isinstance(value, np.ndarray) else value, shown, path))
         return shown
 

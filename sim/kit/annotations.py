@@ -14,6 +14,7 @@ from typing import Any
 
 from sim.errors import GameError
 from sim.kit import shapes
+from sim.kit.class_cache import by_class
 from sim.kit.codes import is_frozen
 from sim.kit.fields import Field
 from sim.kit.mappings import SMALL_KEYS, Counter, DefaultDict, Dict, Set
@@ -102,7 +103,7 @@ def resolved(field: Field, nested: bool = False, where: str = "", usage: Usage |
     return field
 
 
-@cache
+@by_class
 def with_usage(cls: type, usage: Usage) -> type:
     """The same record, as a part of the state of a game that uses its fields in this way."""
     return type(cls.__name__, (cls,), {"_usage": usage})
@@ -112,7 +113,7 @@ def is_list(annotation: Any) -> bool:
     return (typing.get_origin(annotation) or annotation) is list
 
 
-@cache
+@by_class
 def hints_of(cls: type) -> dict[str, Any]:
     """Its annotations. One that names what is imported only for a type checker says nothing."""
     try:
@@ -155,7 +156,7 @@ def _is_flat_value(of: Any, within: tuple[Any, ...] = ()) -> bool:
     return all(_is_flat_value(part, (*within, of)) for part in inner) and value_shape(of) is not None
 
 
-def _has_subclass(cls: type) -> bool:
+def _has_subclass(cls: Any) -> bool:
     return any(not issubclass(subclass, Record) for subclass in cls.__subclasses__())
 
 

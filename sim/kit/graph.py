@@ -10,13 +10,14 @@ import numbers
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from sim.kit import layout, views
+from sim.kit.class_cache import by_class
 from sim.kit.dice import Dice
 from sim.kit.objects import as_declared
 
@@ -37,13 +38,13 @@ _CHANGELESS = (
 _MADE_OF_PARTS = (tuple, frozenset, MethodType, partial, FunctionType)
 
 
-@cache
+@by_class
 def is_atom(cls: type) -> bool:
     """Whether values of this class never change, and hold nothing that does."""
     return cls is type(None) or issubclass(cls, _CHANGELESS)
 
 
-@cache
+@by_class
 def _slots_of(cls: type) -> tuple[str, ...]:
     members = (member for base in cls.__mro__ for member in vars(base).values())
     return tuple(member.__name__ for member in members if type(member).__name__ == "member_descriptor")

@@ -6,18 +6,18 @@ address. If several options have one label, the later ones are numbered: `Orc`, 
 
 import dataclasses
 import types
-from collections.abc import Callable, Hashable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from sim.kit import views
+from sim.kit.class_cache import by_class
 from sim.kit.codes import code_of, is_frozen, items_of, label_of
 from sim.kit.scalars import Card, Choice
 
 FLAT_RECORD = "to offer a {0}, or to make it a key, give its class `@dataclass(eq=False)`"
 
 
-@cache
+@by_class
 def is_object(cls: type) -> bool:
     """Whether values of this class are told apart by identity: functions, classes and their instances."""
     if issubclass(cls, type | types.FunctionType):
@@ -54,7 +54,7 @@ def labelled(option: Any) -> Any:
     return tuple(map(labelled, items_of(option))) if _is_bundle(option) else option
 
 
-def identity_of(option: Any) -> Hashable:
+def identity_of(option: Any) -> Any:
     """It is equal only for two options that count as one."""
     if is_object(type(option)):
         return "object", id(option)

@@ -8,11 +8,11 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Container
-from functools import cache
 from typing import Any
 
 from sim.kit import layout, shapes
 from sim.kit.annotations import BoxedField, hints_of, is_list
+from sim.kit.class_cache import by_class
 from sim.kit.codes import code_of, is_frozen
 from sim.kit.fields import Field, Sight
 from sim.kit.scalars import Seat
@@ -110,7 +110,7 @@ def as_declared(value: Any, held: Any, holds_list: bool, constants: Container[in
     return copied
 
 
-def declare(cls: type, constants: Container[int]) -> None:
+def declare(cls: Any, constants: Container[int]) -> None:
     """Make a dataclass's fields act as a state's do, when they are declared as lists or by the kit."""
     lists, makers = declared_lists(cls), declared_makers(cls)
     inner = getattr(cls.__setattr__, "__wrapped__", cls.__setattr__)
@@ -127,21 +127,21 @@ def declare(cls: type, constants: Container[int]) -> None:
 
     if lists or makers:
         set_declared.__wrapped__ = inner  # type: ignore[attr-defined]
-        cls.__setattr__ = set_declared  # type: ignore[assignment]
+        cls.__setattr__ = set_declared
 
 
 def declared_lists(cls: type) -> frozenset[str]:
     return frozenset(name for name, hint in hints_of(cls).items() if is_list(hint))
 
 
-@cache
+@by_class
 def declared_makers(cls: Any) -> dict[str, Maker]:
     """For each field of a dataclass whose default is such as `kit.private()`, what makes its first value."""
     fields = [field for field in dataclasses.fields(cls) if isinstance(field.default, Field)]
     return {field.name: _of_field(field.default, hints_of(cls).get(field.name)) for field in fields}  # type: ignore[arg-type]
 
 
-@cache
+@by_class
 def sights_of(cls: type) -> dict[str, Sight]:
     """The attributes that a class declares as `kit.hidden()` or `kit.private()`."""
     declared = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}

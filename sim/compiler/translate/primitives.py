@@ -171,8 +171,8 @@ def _swap_slots(builder: FunctionBuilder, series: Value, first: Value, second: V
         builder.store(type_, held[1], one, "item")
         builder.store(type_, held[0], other, "item")
     elif isinstance(shape, shapes.Boxed):
-        held = [[heap.word(builder, box, at) for at in (0, PAYLOAD)] for box in (other, one)]
-        for box, parts in zip((one, other), held, strict=True):
+        slots = [[heap.word(builder, box, at) for at in (0, PAYLOAD)] for box in (other, one)]
+        for box, parts in zip((one, other), slots, strict=True):
             for at, part in zip((0, PAYLOAD), parts, strict=True):
                 heap.set_word(builder, box, at, part)
     else:
