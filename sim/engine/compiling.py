@@ -37,6 +37,9 @@ def _called_by(experiment: Experiment) -> list[RuleFunction | StrategyKernel]:
     for player in experiment.lineup:
         if any(player.ban):
             strategies += [functions.strategy(player.strategy, narrowed=True), *functions.labelling]
+            strategies += [functions.strategy(player.mentor.strategy, narrowed=True)] if player.mentor else []
+    for player in experiment.everyone:
+        strategies += player.learnt.rule_functions(experiment).values() if player.learnt else ()
     return list(dict.fromkeys([*functions.hooks_for(experiment.searches).values(), *strategies]))
 
 
@@ -92,6 +95,10 @@ def guarding_globals(experiment: Experiment) -> Iterator[None]:
 
 def can_compile(experiment: Experiment, compiling: Compiling) -> bool:
     return not any(_problems_of(function, compiling) for function in needed_by(experiment))
+
+
+def compiles(function: RuleFunction) -> bool:
+    return not _problems_of(function, lambda: None)
 
 
 def _problems_of(function: RuleFunction, compiling: Compiling) -> list[Problem]:

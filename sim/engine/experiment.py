@@ -45,8 +45,9 @@ class Experiment:
 
     @property
     def everyone(self) -> list[Player]:
-        """The players, and then their guides."""
-        return [*self.lineup, *(player.guide for player in self.lineup if player.guide)]
+        """The players, then their guides, and then the strategies that the learners among those build on."""
+        players = [*self.lineup, *(player.guide for player in self.lineup if player.guide)]
+        return [*players, *(player.mentor for player in players if player.mentor)]
 
     @property
     def sources(self) -> list[Source]:

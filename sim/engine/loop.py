@@ -98,6 +98,8 @@ def begin(match: Match, index: int) -> None:
     if state._between_turns:
         if match.keeps_secrets:
             match.secrets.note(state, 0, match.dice)
+        if match.keeps_history:
+            match.history.note(state, 0)
         call(match.hooks.play, state, match.rules, 0, match.dice)
     else:
         call(match.hooks.setup, state, match.rules, match.dice)
@@ -178,6 +180,8 @@ def apply(match: Match, state: kit.State, rules: kit.Rules, move: int) -> None:
     if kit.rarely(match.keeps_secrets | match.has_follower):
         if match.keeps_secrets:
             match.secrets.note(state, move, match.dice)
+        if match.keeps_history:  # Such a player searches, in a game that asks, so secrets are kept too.
+            match.history.note(state, move)
         if match.has_follower:
             call(match.follow, match.follower, match, move, 0)
     state.in_turn = match.is_applying = True

@@ -4,6 +4,7 @@ from typing import Any
 
 from sim import kit
 from sim.compiler.context import Context
+from sim.engine.history import History
 from sim.engine.labels import Labels
 from sim.kit import layout
 from sim.kit.search import COPIES, SECRETS, Hooks
@@ -80,6 +81,8 @@ class Match(kit.Record):
     keeps_options: bool  # Whether it is a compiled game that asks, whose `moves` the loop need not call.
     keeps_secrets: bool  # Whether a search plays a game that asks.
     secrets: Any = layout.link(SECRETS)
+    keeps_history: bool  # Whether some player remembers the answers that have been given.
+    history: History
     has_follower: bool  # Whether the loop calls `follow(follower, match, move, is_set_up)` before each step.
     follow: Function
     follower: Any = layout.link(RULES)

@@ -31,6 +31,7 @@ class Player:
     unsaid: Mapping[str, Value] = field(default_factory=dict, compare=False)
     # For a learner, `sim.learning` puts the trained player here.
     learnt: Any = field(default=None, compare=False)
+    mentor: "Player | None" = field(default=None, compare=False)  # The strategy that a learner builds on.
     ban: tuple[str, ...] = ()  # Patterns for the moves that it may not make. An empty one fits none.
 
     def __str__(self) -> str:

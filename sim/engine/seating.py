@@ -5,7 +5,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 from sim.compiler.context import Context
-from sim.engine import labels, loop, rule_functions
+from sim.engine import history, labels, loop, rule_functions
+from sim.engine.copying import copy_steps
 from sim.engine.experiment import Experiment
 from sim.engine.match import Ban, Chair, Match, context_of
 from sim.engine.patterns import fits
@@ -146,12 +147,32 @@ def _params(player: Player, experiment: Experiment, match: Match) -> Any:
     if player.strategy.solves:
         return resolve_name(player.strategy.mark.solver)(experiment, match)
     if player.strategy.learns:
-        return player.learnt.workspace(experiment, player.ban)
+        return _workspace(player, experiment, match)
     params = views.new(layout.shape_of(player.strategy.mark.params))
     for name in player.strategy.params:
         setattr(params, name, getattr(player.params, name))
     views.freeze(params)
     return params
+
+
+def _workspace(player: Player, experiment: Experiment, match: Match) -> Any:
+    """A learner's working memory, with the functions that it calls in this match."""
+    workspace, plan, context = (
+        player.learnt.workspace(experiment, player.ban),
+        player.learnt.plan,
+        context_of(match),
+    )
+    for name, function in player.learnt.rule_functions(experiment).items():
+        setattr(workspace.readings, name, function.bound_to(context))
+    if mentor := player.mentor:
+        decide = rule_functions.functions_of(experiment).strategy(mentor.strategy, narrowed=any(player.ban))
+        workspace.mentor.present, workspace.mentor.decide = True, decide.bound_to(context)
+        _give_extras(workspace.mentor, match, mentor, experiment, context is not None)
+    # A guide plays imagined games, of which the match keeps no history.
+    if plan.recalls and experiment.game.asks and any(player is seated for seated in experiment.lineup):
+        history.make_room(match.history, plan.recalls, plan.recalls_game)
+        match.keeps_history, workspace.remembers, workspace.history = True, True, match.history
+    return workspace
 
 
 def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool) -> Any:
@@ -162,6 +183,9 @@ def new_search(match: Match, experiment: Experiment, shape: Any, compiled: bool)
     search.max_turns, search.has_score = match.max_turns, match.has_score
     search.cooperative, search.for_score = experiment.game.cooperative, experiment.game.for_score
     search.has_teams = bool(experiment.game.teams)
+    search.copy_steps = _row_of(
+        copy_steps(experiment.game.state_shape, experiment.players) if compiled else ()
+    )
     for number in range(COPIES):
         search.copies[number] = new_state(match, compiled)
     return search

@@ -7,7 +7,8 @@ from sim.kit import layout, shapes
 from sim.kit.bits import popcount
 from sim.kit.dice import Dice
 from sim.kit.fields import array
-from sim.kit.primitives import call, is_same, require
+from sim.kit.heap import copy_heap
+from sim.kit.primitives import LINE, call, copy_line, is_same, require, word
 from sim.kit.secrets import Secrets, copy_state
 from sim.kit.sequences import Array, Legal
 from sim.kit.state import LOST, MOST_SEATS, TIMED_OUT, WON, Rules
@@ -27,6 +28,28 @@ SECRETS = layout.shape_of(
     runs=_NUMBERS,
     rules=shapes.link(layout.shape_of(Rules)),
 )
+
+
+# A step of `copy_used` is four numbers: where a stretch of bytes begins, where it ends, the offset of a count,
+# and the bytes that each of that count adds to it. If the last is GUARD, the first two are a place in a pile,
+# and how many steps to skip unless the pile reaches that place.
+COPY_STEP, GUARD = 4, -1
+
+
+def copy_used(source: Any, target: Any, size: int, steps: Any) -> None:
+    """Copy a compiled state, but for the spare room of its piles."""
+    at = 0
+    while at < len(steps):
+        count = word(source, steps[at + 2])
+        if steps[at + 3] == GUARD:
+            at += 0 if count > steps[at] else COPY_STEP * steps[at + 1]
+        else:
+            for offset in range(steps[at], steps[at + 1] + count * steps[at + 3], LINE):
+                copy_line(source, target, offset)
+        at += COPY_STEP
+    for offset in range(size & -LINE, size + source._paused_bytes, LINE):
+        copy_line(source, target, offset)
+    copy_heap(source, target, size)
 
 
 class Hooks(Record):
@@ -62,6 +85,7 @@ class Search(Record):
     has_teams: bool  # Whether seats that win together each have a whole win.
     played: int  # How many moves have been made in copies.
     copies: Any
+    copy_steps: Any = layout.link(layout.scratch_shape("q"))  # If there are none, states are copied whole.
     secrets: Any
     guide: Guide
     ints: Any  # Scratch space, of the length that the strategy asked for. It is not cleared between moves.
@@ -72,7 +96,10 @@ class Search(Record):
     def copy(self, state: Any, number: int = 0) -> Any:
         """Make copy `number`, 0 to 3, the same as `state`, hidden cards and all, and return it."""
         target = self.copies[number]
-        copy_state(state, target, self.state_size)
+        if len(self.copy_steps):
+            copy_used(state, target, self.state_size, self.copy_steps)
+        else:
+            copy_state(state, target, self.state_size)
         return target
 
     def imagine(self, state: Any, dice: Dice, number: int = 0) -> Any:

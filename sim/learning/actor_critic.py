@@ -3,10 +3,12 @@
 The gradients are derived by hand. They point uphill, so Adam adds its steps to the weights.
 """
 
+import math
 from typing import Any
 
 from sim import kit
 from sim.engine.bridge.kernel import kernel
+from sim.engine.loop import label_of
 from sim.engine.match import Match
 from sim.engine.observer import Observer
 from sim.engine.rows import Row, blank_row, leaky_relu, row_at, set_row, square_roots
@@ -22,6 +24,7 @@ SHARDS = 8  # A batch is always played in so many parts, whatever the threads, a
 BETA1, BETA2 = 0.9, 0.99
 # While it learns bans, this share of the games have a ban, and this share of those have a second.
 BANNED_GAMES, SECOND_BANS = 0.9, 0.3
+MOST_PAID = 256  # A training may pay a bonus for at most this many moves.
 _EPSILON = 1e-2  # It is large, so that a row that was hardly used does not take a whole step.
 _TINY = 1e-15  # This keeps Adam's moments from becoming subnormal floats, which are slow.
 
@@ -29,14 +32,20 @@ _TINY = 1e-15  # This keeps Adam's moments from becoming subnormal floats, which
 class BatchSettings(kit.Record):
     """The hyperparameters as they stand during one batch."""
 
-    entropy_coefficient: float  # The weight of the bonus for keeping several moves likely.
-    td_lambda: float  # How far a decision is judged by what then happened, and not by the critic.
+    # The weight of the KL divergence from the prior. With no mentor, that is a bonus for entropy.
+    entropy_coefficient: float
+    td_lambda: float  # How far a decision is judged by what happened in later turns, and not by the critic.
+    turn_lambda: float  # The same, for what happened later in its own turn.
     weight: float  # Advantages are normalised by this: 1 over the critic's usual error.
     lead_weight: float  # The reward for each point of lead at the end.
     usual_lead: float
+    most_lead: float  # The reward for a lead over rivals stops at this.
+    follows_lead: bool  # Whether the critic is told the lead so far, and so need only judge what is to come.
     bans: kit.Pile = kit.pile(MOST_BANS)  # The labels of the moves that it is to learn to do without.
     random_moves: int  # A game opens with up to this many random moves.
-    step_penalty: float  # The cost of each turn, in a game whose aim is speed.
+    step_penalty: float  # The cost of each turn.
+    paid: kit.Pile = kit.pile(MOST_PAID)  # The labels of the moves that earn a bonus.
+    price: float  # Making one of those u times in a game earns this times the square root of u.
 
 
 class Accumulator(Observer):
@@ -47,7 +56,14 @@ class Accumulator(Observer):
     settings: Any = layout.link(layout.shape_of(BatchSettings))
     gradients: Any = tables.ROWS
     touched: Any = layout.link(layout.scratch_shape("B"))  # Whether each row has a gradient in this batch.
-    targets: kit.Array = kit.array(MOST_SEATS, of=float)
+    # These three are of each seat's next decision, as a game is gone through backwards.
+    values: kit.Array = kit.array(MOST_SEATS, of=float)
+    errors: kit.Array = kit.array(MOST_SEATS, of=float)
+    turns: kit.Array = kit.array(MOST_SEATS)
+    noted: int  # How many steps of the current game `decided` has seen.
+    made: kit.Array = kit.array(MOST_PAID * MOST_SEATS)  # How often each seat has made each paid move in it.
+    earned: float  # The bonuses in this batch, before the price.
+    earners: int  # The number of seats that the learner has played in this batch.
     dice: kit.Dice
     banned: kit.Pile = kit.pile(2)  # The labels of the moves that are banned in the current game.
     decisions: int
@@ -57,6 +73,9 @@ class Accumulator(Observer):
         self.dice.position = stream(match.seed, -1 - match.index)
         # Where no dice vary the games, self-play would soon keep to a few lines, and know no others.
         self.workspace.random_moves = self.dice.below(self.settings.random_moves + 1)
+        self.noted = 0
+        for place in range(len(self.settings.paid) * MOST_SEATS):
+            self.made[place] = 0
         if self.settings.bans:
             self.lift_bans(match)
             if self.dice.chance(BANNED_GAMES):
@@ -83,29 +102,61 @@ class Accumulator(Observer):
                 self.banned.add(label)
                 self.workspace.bans.add(self.workspace.network.first_row_of(label) + BANNED)
 
+    def decided(self, match: Match, move: int) -> None:
+        workspace, settings, state = self.workspace, self.settings, match.state
+        if workspace.step_count == self.noted:  # It was forced, or was not the learner's.
+            return
+        step, self.noted = workspace.steps[self.noted], workspace.step_count
+        step.bonus = 0.0
+        if settings.follows_lead:
+            step.value += self.lead(state, state.seat)
+        if settings.paid:
+            label = label_of(match, move)
+            for number in range(len(settings.paid)):
+                if settings.paid[number] == label:
+                    times = self.made[number * MOST_SEATS + state.seat]
+                    self.made[number * MOST_SEATS + state.seat] = times + 1
+                    step.bonus = math.sqrt(times + 1) - math.sqrt(times)
+
     def end(self, match: Match, number: int) -> None:
+        """Work out each decision's advantage, by generalised advantage estimation, from the last one back."""
         workspace, settings, state = self.workspace, self.settings, match.state
         for seat in range(state.players):
-            self.targets[seat] = self.reward(state, seat) - settings.step_penalty * state.turn
+            self.values[seat] = self.reward(state, seat) - settings.step_penalty * state.turn
+            self.errors[seat], self.turns[seat] = 0.0, -1
         for place in range(workspace.step_count - 1, -1, -1):
             step = workspace.steps[place]
-            paid = settings.step_penalty * step.turn
-            error = self.targets[step.seat] + paid - step.value
+            seat, value = step.seat, step.value - settings.step_penalty * step.turn
+            td_lambda = settings.turn_lambda if step.turn == self.turns[seat] else settings.td_lambda
+            error = settings.price * step.bonus + self.values[seat] - value + td_lambda * self.errors[seat]
             self.backpropagate(step, row_at(workspace.hidden, place), error * settings.weight)
-            self.targets[step.seat] = step.value + settings.td_lambda * error - paid
+            self.earned += step.bonus
+            self.earners += self.turns[seat] < 0
+            self.values[seat], self.errors[seat], self.turns[seat] = value, error, step.turn
             self.squares += error * error
         self.decisions += workspace.step_count
         workspace.step_count = 0
 
-    def reward(self, state: Any, seat: int) -> float:
+    def lead(self, state: Any, seat: int) -> float:
+        """The reward for the score. Against several rivals, their mean is a steadier mark than their best."""
         search, settings = self.search, self.settings
-        lead = (search.standing(state, seat) - settings.usual_lead) * settings.lead_weight
+        points = search.standing(state, seat) - settings.usual_lead
+        if search.for_score:
+            return points * settings.lead_weight
+        if search.has_score and state.players > 2 and not search.cooperative:
+            points = 0.0
+            for other in range(state.players):
+                points += (search.last_scores[seat] - search.last_scores[other]) / (state.players - 1)
+        return max(-settings.most_lead, min(points * settings.lead_weight, settings.most_lead))
+
+    def reward(self, state: Any, seat: int) -> float:
+        search, lead = self.search, self.lead(state, seat)
         if search.for_score:
             return lead
         won = search.result(state, seat) if state.ending < DEADLOCKED else 0.0
         if search.cooperative or state.players == 1:  # Points beyond a win must not tempt it to dawdle.
             return 0.5 if won == 1 else won - 0.5 + max(-0.5, min(lead, 0.5))
-        return won - 1 / state.players + max(-1.0, min(lead, 1.0))
+        return won - 1 / state.players + lead
 
     def add(self, row: int, gradient: Row) -> None:
         set_row(self.gradients, row, row_at(self.gradients, row) + gradient)
@@ -131,13 +182,13 @@ class Accumulator(Observer):
             self.add(action.row + LOGIT, hidden * logit_gradient)
             gradient = gradient + row_at(rows, action.row + LOGIT) * logit_gradient
         gradient = leaky_relu(gradient, hidden)
-        if workspace.network.imagines:
+        if workspace.network.imagines or workspace.network.describes:
             gradient = gradient + self.backpropagate_outcomes(step)
         self.add(BIAS, gradient)
         self.add_to_inputs(step.first_input, step.inputs_end, gradient)
 
     def backpropagate_outcomes(self, step: Transition) -> Row:
-        """Backpropagate through the imagined moves. Each action's `logit` now holds its gradient."""
+        """Backpropagate through each option's own layer. Each action's `logit` now holds its gradient."""
         workspace, first, whole = self.workspace, step.inputs_end, blank_row()
         for number in range(step.first_action, step.actions_end):
             action, outcome = workspace.actions[number], row_at(workspace.outcomes, number)
@@ -212,6 +263,6 @@ def update(adam: Adam, first: int, end: int, stride: int) -> None:
 
 
 @kernel("the learner")
-def publish(adam: Adam, end: int) -> None:
-    for number in range(end):
+def publish(adam: Adam, first: int, end: int) -> None:
+    for number in range(first, end):
         adam.publish(adam.groups[number])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
+from sim.learning.lineups import set_apart, with_lineup
 from sim.learning.trainer import ThreadPool
 from sim.observers.block import play_block
 from sim.results.estimate import Estimate
@@ -19,12 +20,6 @@ UNITS: dict[str, Unit] = {WINS: "share", SCORE: "number", TURNS: "turns"}
 VERBS = {WINS: "wins", SCORE: "scores", TURNS: "takes"}
 
 
-def with_lineup(experiment: Experiment, *players: Player) -> Experiment:
-    """The last player fills the table."""
-    lineup = (*players, *[players[-1]] * (experiment.players - len(players)))
-    return replace(experiment, lineup=lineup, named=len(players))
-
-
 def is_contested(experiment: Experiment) -> bool:
     return experiment.players > 1 and not experiment.game.cooperative
 
@@ -33,8 +28,7 @@ def meeting(table: Experiment, one: Player, other: Player) -> list[Experiment]:
     """Rivals meet as one against a table of the other. Otherwise each has the table to itself."""
     if not is_contested(table):
         return [with_lineup(table, one), with_lineup(table, other)]
-    if one == other:  # They differ only in what they have learnt, and as one kind would never change seats.
-        one = replace(one, values=(*one.values, ("side", 1)))
+    one = set_apart(one) if one == other else one
     return [replace(with_lineup(table, one, other), same_deals=True)]
 
 

@@ -13,11 +13,15 @@ from sim import kit
 from sim.engine.experiment import Experiment
 from sim.kit import shapes, views
 from sim.kit.mappings import Dict, Keyed
+from sim.learning.readings import tracks_read
 from sim.loading.visibility import Part, whole
 
 # These are the ways to read a feature. Each fills some buckets. A number has one for above 0 and one for
 # below, and a categorical value is encoded one-hot.
 NUMBER, FRACTION, BITS, KIND, COUNTS, TOP, TOTALS = range(7)
+OWNED = 7  # The keys of a dict for which the value is a given seat.
+TRACK, FACTS = 8, 9  # These two are not in the state's bytes. See `Readings`.
+SEAT_BUCKETS, FACT_BUCKETS = 16, 4096
 FRACTION_STEPS = 64  # A float is multiplied by this, and then read as an integer.
 WORD_BUCKETS, NUMBER_BUCKETS = 1024, 256  # Kinds beyond these share a bucket.
 FIRST_ITEMS = 12  # So many items of a list are read one by one too.
@@ -41,6 +45,9 @@ class Feature:
     kinds: tuple[str, ...] = ()  # The words that its buckets stand for, if they are not cards.
     within: str = ""  # If it is one item of a list, this names the feature for that list's length.
     is_cell: bool = False  # Whether it is an item of an array that is no seat's.
+    is_seat: bool = False  # Whether its values were declared to be seats.
+    is_turned: bool = False  # Whether its buckets are seats, counted on from the seat that looks.
+    owner: int = 0  # The seat whose keys are `OWNED`.
 
 
 def features_of(experiment: Experiment, seat: int) -> tuple[Feature, ...]:
@@ -48,7 +55,16 @@ def features_of(experiment: Experiment, seat: int) -> tuple[Feature, ...]:
     sizes: dict[Any, tuple[str, int]] = {}
     for name, rows in experiment.tables.items():
         sizes[name] = sizes[game.options[name].row] = (name, len(rows))
-    return _features(game.state_shape, experiment.players, seat, tuple(sizes.items()))
+    players = experiment.players
+    tracks = (
+        Feature(
+            f"{track.key}[{seat_name(step)}]: track", TRACK, 8 * (place * players + (seat + step) % players)
+        )
+        for place, track in enumerate(tracks_read(game))
+        for step in range(players)
+    )
+    objects = [Feature("objects: facts", FACTS, 0, buckets=FACT_BUCKETS)] if game.catalog else []
+    return (*tracks, *_features(game.state_shape, players, seat, tuple(sizes.items())), *objects)
 
 
 @lru_cache(maxsize=64)
@@ -61,8 +77,25 @@ def _features(shape: shapes.Struct, players: int, seat: int, tables: tuple[Any, 
         elif name == "eliminated":
             features.append(Feature(name, BITS, part.offset, buckets=64))
         elif name not in _BOOKKEEPING:
-            features += lister.at(part, name, ())
+            own = list(lister.at(part, name, ()))
+            features += own
+            features += (_as_seat(feature) for feature in own if _may_be_a_seat(feature, part))
     return tuple(features)
+
+
+def is_seat(shape: shapes.Shape) -> bool:
+    return getattr(shape, "is_seat", False)
+
+
+def _may_be_a_seat(feature: Feature, field: Part) -> bool:
+    """A number of the whole table's may hold a seat without saying so. The survey looks at its values."""
+    is_whole_field = feature.name == field.path[0] != "turn" and feature.how == NUMBER and feature.size == 8
+    return feature.is_seat or is_whole_field
+
+
+def _as_seat(feature: Feature) -> Feature:
+    how = KIND if feature.how == NUMBER else feature.how
+    return replace(feature, name=f"{feature.name}: seat", how=how, buckets=SEAT_BUCKETS, is_turned=True)
 
 
 def seat_name(places_on: int) -> str:
@@ -113,14 +146,17 @@ class _FeatureLister:
         elif shape.table or shape.choices or shape.enum or shape.text is not None:
             yield self._of_kinds(shape, Feature(name, KIND, offset, guards=guards))
         else:
-            yield Feature(name, FRACTION if shape.code == "d" else NUMBER, offset, shape.size, guards=guards)
+            how = FRACTION if shape.code == "d" else NUMBER
+            yield Feature(name, how, offset, shape.size, guards=guards, is_seat=is_seat(shape))
 
     def _of_kinds(self, shape: shapes.Scalar, feature: Feature) -> Feature:
         members = views.members_of(shape.enum) if shape.enum else ()
         kinds = shape.choices or tuple(str(each.name) for each in members)
         table, count = self.tables.get(shape.table, (None, len(kinds)))
         buckets = WORD_BUCKETS if shape.text is not None else 1 << (count or NUMBER_BUCKETS - 1).bit_length()
-        return replace(feature, size=shape.size, buckets=buckets, cards=table, kinds=kinds)
+        return replace(
+            feature, size=shape.size, buckets=buckets, cards=table, kinds=kinds, is_seat=is_seat(shape)
+        )
 
     def _pile(self, part: Part, name: str, guards: tuple[Guard, ...]) -> Iterator[Feature]:
         length, first, item = f"{name}: length", part.item(0), part.shape.item
@@ -150,6 +186,18 @@ class _FeatureLister:
             else:
                 yield from self._pile(keys, f"{name}.keys", guards)
                 yield from self._pile(values, f"{name}.values", guards)
+                if is_seat(values.shape.item):
+                    yield from self._owned(keys, values, name, guards)
+
+    def _owned(self, keys: Part, values: Part, name: str, guards: tuple[Guard, ...]) -> Iterator[Feature]:
+        for suffix, at, shape in _countable(keys.shape.item):
+            for step in range(self.players):
+                feature = Feature(
+                    f"{name}{suffix}: held by {seat_name(step)}", OWNED, keys.item(0).offset + at, guards=guards,
+                    count_at=keys.offset, stride=keys.shape.item.size, values_at=values.item(0).offset,
+                    owner=(self.seat + step) % self.players,
+                )  # fmt: skip
+                yield self._of_kinds(shape, feature)
 
 
 def _countable(shape: Any) -> list[tuple[str, int, shapes.Scalar]]:

@@ -6,9 +6,11 @@ docs/learning.md gives the reasons for them.
 import math
 from dataclasses import dataclass
 
+from sim.engine.copying import bytes_copied
 from sim.engine.experiment import Experiment
 from sim.learning.evaluation import SCORE, TURNS, WINS, is_contested
-from sim.learning.survey import Survey
+from sim.learning.mentors import can_imagine
+from sim.learning.survey import Design, Survey
 from sim.learning.trainer import Hyperparameters
 
 WORK = 3e9  # The usual training's budget. A unit is about the cost of reading and training one row.
@@ -19,8 +21,13 @@ BATCHES, FEWEST_BATCHES = 8000, 2000
 USUAL_BATCH, SMALLEST_BATCH = 1024, 64  # These are in decisions.
 LEARNING_RATE = 2.6e-3
 MOST_BOOST = 4.0  # The learning rate is raised by at most this factor for a large batch or a short training.
-ENTROPY_COEFFICIENT, TD_LAMBDA = 0.12, 0.75
+ENTROPY_COEFFICIENT = 0.12
+MENTOR_PULL, PULL_KEPT = 0.05, 0.4  # The weight of the KL divergence from a mentor's prior, and its floor.
+TD_LAMBDA, TURN_LAMBDA = 0.75, 1.0  # With less than 1 within a turn, a long turn would be punished.
+STEP_PENALTY, MOST_PENALTY = 0.003, 0.5  # The cost of a turn against rivals, and the most for a random game.
+FEW_TURNS = 10  # A game for the score that is no longer than this has no step penalty to distort its stakes.
 LEAD_WEIGHT = 0.1  # A lead of the usual size earns this reward, where a win earns 1.
+LONG_LEAD_WEIGHT = 0.8  # The same on a map, where a win alone says too little about so many decisions.
 SHARP = 8.0  # The inverse temperature of a trained player that has no need to mix its moves.
 RANDOM_OPENING = 0.7  # A training game may open at random for this share of a random game's length.
 FEW_MOVES = 4  # If the whole game has no more moves than this, imagining each adds nothing.
@@ -48,18 +55,30 @@ class LearningTask:
         return max(1.0, self.survey.decisions)
 
     @property
-    def can_imagine(self) -> bool:
-        game = self.table.game
-        is_fair = game.has("redeal") or not game.needs_redeal
-        return is_fair and len(self.survey.moves) > FEW_MOVES and WORK / self.cost(True) > FEWEST_DECISIONS
+    def by_effects(self) -> Design:
+        """The design of the candidate that judges options by what they do, as far as the game allows."""
+        has_many_moves = len(self.survey.moves) > FEW_MOVES
+        design = Design(looks_up=has_many_moves, imagines=has_many_moves and can_imagine(self.table.game))
+        return design if WORK / self.cost(design) > FEWEST_DECISIONS else design._replace(imagines=False)
 
-    def cost(self, imagines: bool) -> float:
+    def cost(self, design: Design) -> float:
         """The cost of one decision, in the units of `WORK`."""
-        survey, (plan, filled) = self.survey, self.survey.plan(imagines)
+        survey, (plan, filled) = self.survey, self.survey.plan(design)
         cost = 14 + 1.3 * filled + 2 * survey.choices + len(plan.slots) / 6
-        copying = self.table.game.state_shape.size / 400
+        copying = bytes_copied(self.table.game.state_shape, self.table.players) / 400
         replies = plan.foresees * survey.choices * (2 + copying)
-        return cost + imagines * survey.choices * (30 + len(plan.slots) / 3 + copying + replies)
+        imagining = design.imagines * (30 + len(plan.slots) / 3 + copying + replies)
+        return cost + survey.choices * (imagining + plan.describes * (4 + len(plan.entries) / 2))
+
+    @property
+    def step_penalty(self) -> float:
+        """Without one, a player who is behind puts off losing for as long as the rules allow."""
+        turns = self.survey.turns
+        if self.metric == TURNS:
+            return 1 / turns
+        if not is_contested(self.table) or (self.metric == SCORE and turns <= FEW_TURNS):
+            return 0.0
+        return min(STEP_PENALTY, MOST_PENALTY / turns)
 
     @property
     def _own_decisions(self) -> float:
@@ -75,9 +94,9 @@ class LearningTask:
     def sharpness(self) -> float:
         return min(SHARP, max(1.0, self._own_decisions / 6)) if self._mixes else SHARP
 
-    def hyperparameters(self, imagines: bool, effort: float, adapts: bool) -> Hyperparameters:
+    def hyperparameters(self, design: Design, effort: float, adapts: bool) -> Hyperparameters:
         survey, for_score = self.survey, self.table.game.for_score
-        usual = min(WORK / self.cost(imagines), MOST_GAMES * self.length)
+        usual = min(WORK / self.cost(design), MOST_GAMES * self.length)
         decisions = math.ceil(usual * effort * (ADAPTING if adapts else 1))
         least = max(SMALLEST_BATCH, min(USUAL_BATCH, decisions // FEWEST_BATCHES))
         batch = max(least, int(decisions / BATCHES / math.sqrt(effort)))
@@ -85,19 +104,23 @@ class LearningTask:
         boost = min(MOST_BOOST, math.sqrt(max(1, batch / USUAL_BATCH, FEWEST_BATCHES * batch / decisions)))
         entropy_kept = 1 / self._own_decisions if self._mixes else 0.0
         opens_at_random = self._mixes and not survey.has_secrets
+        on_a_map = design.imagines and survey.has_map and is_contested(self.table)
+        lead_weight = 0.5 if for_score else LONG_LEAD_WEIGHT if on_a_map else LEAD_WEIGHT
         return Hyperparameters(
             decisions,
             batch,
-            learning_rate=LEARNING_RATE
-            * boost
-            * (1 - 0.9 * entropy_kept),  # A bluffer that takes long steps circles the best mix.
-            entropy_coefficient=ENTROPY_COEFFICIENT,
-            entropy_kept=entropy_kept,
+            # A bluffer that takes long steps circles the best mix.
+            learning_rate=LEARNING_RATE * boost * (1 - 0.9 * entropy_kept),
+            entropy_coefficient=MENTOR_PULL if design.has_mentor else ENTROPY_COEFFICIENT,
+            entropy_kept=max(entropy_kept, PULL_KEPT * design.has_mentor),
             td_lambda=TD_LAMBDA,
-            lead_weight=(0.5 if for_score else LEAD_WEIGHT) / survey.lead_spread,
-            lead_fades=not for_score,
+            turn_lambda=TURN_LAMBDA,
+            lead_weight=lead_weight / survey.lead_spread,
+            lead_kept=1.0 if for_score or on_a_map else 0.0,
+            most_lead=2.0 if on_a_map else 1.0,
+            follows_lead=self.table.game.has("score") and (for_score or on_a_map),
             usual_lead=survey.usual_lead,
-            step_penalty=1 / survey.turns if self.metric == TURNS else 0.0,
+            step_penalty=self.step_penalty,
             random_moves=int(RANDOM_OPENING * survey.decisions) if opens_at_random else 0,
             start=ADAPTING_START if adapts else 1.0,
         )

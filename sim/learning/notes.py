@@ -20,7 +20,8 @@ from sim.kit import layout
 from sim.kit.state import MOST_SEATS
 from sim.learning import tables
 from sim.learning.features import COUNTS, NUMBER, TOTALS, features_of
-from sim.learning.network import FIRST_SEEN, Network
+from sim.learning.network import FIRST_SEEN
+from sim.learning.policy import Workspace
 from sim.observers import block
 from sim.observers.statistic import Statistic
 from sim.replaying.move_names import learn_names
@@ -36,11 +37,12 @@ class Offered(kit.Record):
     decision: int  # The number of decisions that were noted before this one.
     label: int
     was_chosen: int
+    was_advised: int
 
 
 class NoteTaker(Observer):
-    network: Any = layout.link(layout.shape_of(Network))
     is_learner: kit.Array = kit.array(MOST_SEATS, of=bool)  # Whether each player is the learner.
+    workspaces: kit.Array = kit.array(MOST_SEATS, of=layout.link(layout.shape_of(Workspace)))
     values: Any = NUMBERS
     slots: Any = NUMBERS  # The slots whose values are noted.
     seen: Any = NUMBERS
@@ -58,13 +60,15 @@ class NoteTaker(Observer):
         self.full |= self.decisions == DECISIONS or self.offer_count + len(match.legal) > len(self.actions)
         if self.full:
             return
-        self.network.encoder.encode(state, state.seat, self.values)
+        workspace = self.workspaces[match.sitting[state.seat]]
+        workspace.network.encoder.encode(state, state.seat, workspace.readings, self.values)
         for place in range(len(slots)):
             self.seen[self.decisions * len(slots) + place] = min(self.values[slots[place]], LARGEST)
         for option in match.legal:
             action = self.actions[self.offer_count]
             action.game, action.decision = match.index, self.decisions
             action.label, action.was_chosen = label_of(match, option), option == move
+            action.was_advised = workspace.mentor.present and option == workspace.advice
             self.labels.place_of(action.label, match.index)
             self.offer_count += 1
         self.decisions += 1
@@ -87,10 +91,11 @@ class _Noting(Statistic):
         ready_labels(match, self.experiment)
         labels.make_room(observer.labels, MOST_LABELS)
         lineup = self.experiment.lineup
-        observer.network = lineup[0].learnt.workspace(self.experiment).network
         for place, player in enumerate(lineup):
             observer.is_learner[place] = player == lineup[0]
-        observer.values = layout.scratch("q", observer.network.encoder.count + 1)
+            if player == lineup[0]:
+                observer.workspaces[place] = match.chairs[place].params
+        observer.values = layout.scratch("q", observer.workspaces[0].network.encoder.count + 1)
         observer.slots = tables.numbers_of(self.slots)
         observer.seen = layout.scratch("q", DECISIONS * len(self.slots))
         observer.actions = tables.new_records(Offered, 20 * DECISIONS)
@@ -106,6 +111,9 @@ class Notes:
     names: Mapping[int, Name]  # This and the next two are keyed by the move's label.
     offered: dict[int, np.ndarray]  # The decisions at which each move was offered.
     chosen: dict[int, np.ndarray]  # The decisions at which each move was chosen.
+    # If it has a mentor, these have a row for each decision at which the mentor's move was on offer.
+    advice: np.ndarray  # The decision, the label of the mentor's move, and that of its own.
+    departs: np.ndarray  # Whether the two moves differed. They may do so and have the same label.
 
 
 def take_notes(experiment: Experiment) -> Notes:
@@ -130,7 +138,13 @@ def take_notes(experiment: Experiment) -> Notes:
         taker.decisions, len(numbers)
     )
     seats, names = experiment.lineup.count(experiment.lineup[0]), learn_names(experiment, taker.labels)
-    return Notes(taker.whole_games, seats, list(numbers.values()), seen, game, names, offered, chosen)
+    made, advised = np.zeros(taker.decisions, np.int64), actions[actions["was_advised"] > 0]
+    made[actions["decision"][actions["was_chosen"] > 0]] = actions["label"][actions["was_chosen"] > 0]
+    advice = np.column_stack([advised["decision"], advised["label"], made[advised["decision"]]])
+    return Notes(
+        taker.whole_games, seats, list(numbers.values()), seen, game, names, offered, chosen, advice,
+        advised["was_chosen"] == 0,
+    )  # fmt: skip
 
 
 def _numbers(experiment: Experiment) -> Iterator[tuple[int, tuple[str, str]]]:

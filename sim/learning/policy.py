@@ -1,25 +1,42 @@
 """The strategy `learned`: a forward pass and a softmax. In training it also records the trajectory."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from sim import kit
+from sim.engine import history
+from sim.engine.history import History
 from sim.engine.rows import Row, leaky_relu, row_at, set_row, total
 from sim.kit import layout, views
+from sim.kit.bits import wrapping_product, wrapping_sum
+from sim.kit.dice import mix
 from sim.kit.options import Option
+from sim.kit.primitives import call
+from sim.kit.search import Guide
 from sim.kit.sequences import MOST_MOVES
+from sim.learning import entries, readings, tables
 from sim.learning import network as parts
-from sim.learning import tables
 from sim.learning.encoder import LARGEST
 from sim.learning.network import CHANGE_KNOTS, Network
+from sim.learning.readings import MOST_PARTS, TUPLE_WORDS, Readings
 from sim.text.values import Domain
 
 CHECKED = False
 CLEARS_ITS_MEMORY = True  # It keeps nothing from one move to the next.
 LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
 MOST_BANS = 64  # A player learns to do without at most this many of its moves.
-MOST_CHANGES = 48  # One imagined move has at most this many inputs.
+MOST_CHANGES = 48  # One imagined move has at most this many inputs for what it changes,
+MOST_DESCRIBING = 32  # and an option has at most this many symbols.
+MOST_RECALLED, IN_ORDER = 32, 4  # It recalls at most so many answers, and the order of the latest few.
+MOST_UNKNOWN = 256
+ADVICE_ODDS = 7.5  # Before any training, a mentor's move is this many times as likely as all the others.
+AUTO, NOTHING = "auto", "nothing"  # These may stand for a strategy in `from`.
+EXACT_AMOUNTS = 12  # Larger amounts share symbols, with one for each doubling.
+# Each kind of symbol is hashed with one of these.
+_NAME, _ADVISED, _PART, _SEAT, _RECALLED, _WHOLE = range(6)
+_ODD = kit.signed(0xD1342543DE82EF95)
 # A trajectory has room for this many decisions, legal moves and inputs.
 LONGEST, _NOTED, _NOTED_INPUTS = 4096, 2**16, 2**20
 
@@ -34,8 +51,9 @@ class Action(kit.Record):
 
     row: int  # The first of this move's rows in the network.
     logit: float
+    prior: float  # This is added to the logit. Training pulls the policy back toward the softmax of it alone.
     probability: float
-    inputs_end: int  # If the move was imagined, the inputs for what it changes end here.
+    inputs_end: int  # If the move has inputs of its own, they end here.
 
 
 class Transition(kit.Record):
@@ -44,6 +62,7 @@ class Transition(kit.Record):
     seat: int
     turn: int
     value: float
+    bonus: float  # What it earned for being a paid move, before the price.
     chosen: int
     first_input: int
     inputs_end: int
@@ -63,14 +82,24 @@ class Workspace(kit.Record):
     actions: Any = tables.many(Action)
     steps: Any = tables.many(Transition)
     hidden: Any = tables.ROWS  # The hidden layer of each step.
-    outcomes: Any = tables.ROWS  # The hidden layer of each action that was imagined.
+    outcomes: Any = tables.ROWS  # The hidden layer of each action that has inputs of its own.
     input_count: int
     step_count: int
     bans: kit.Pile = kit.pile(MOST_BANS)  # The input row of each move that it may not make.
     banned_seats: int  # A bit for each seat to which those bans apply.
     learning: bool
     random_moves: int  # In training, this many more moves are made at random and are not recorded.
-    unknown: kit.Pile = kit.pile(256)  # Moves that were met in training, and have no rows yet.
+    # These were met in training, and have no rows yet.
+    unknown_moves: kit.Pile = kit.pile(MOST_UNKNOWN)
+    unknown_symbols: kit.Pile = kit.pile(MOST_UNKNOWN)
+    readings: Readings
+    remembers: bool
+    history: Any = layout.link(layout.shape_of(History))
+    mentor: Guide
+    advice: int  # The move that the mentor would have made at the latest decision.
+    option_parts: kit.Pile = kit.pile(MOST_PARTS)  # The codes of the option that is being described.
+    # Symbols are gathered here, and then all looked up in one place, which keeps the machine code short.
+    symbols: kit.Pile = kit.pile(2 * MOST_RECALLED + MOST_DESCRIBING)
 
     def add(self, row: int, amount: float) -> None:
         given = self.inputs[self.input_count]
@@ -93,9 +122,81 @@ class Workspace(kit.Record):
             start = start + row_at(rows, inputs[number].row) * inputs[number].amount
         return start
 
+    def add_symbols(self) -> None:
+        """Add an input for each of the gathered symbols that has a row."""
+        network = self.network
+        for symbol in self.symbols:
+            number = network.symbols.number_of(symbol)
+            if number:
+                self.add(network.first_symbol_row + number - 1, 1.0)
+            elif self.learning and network.symbols.count < network.symbols.room:
+                if len(self.unknown_symbols) < MOST_UNKNOWN:
+                    self.unknown_symbols.add(symbol)
+        self.symbols.clear()
+
+    def recall(self, state: Any) -> int:
+        """Gather symbols for the latest answers, with each seat counted from the mover. Gives their hash."""
+        network, row, line = self.network, self.history.row, 0
+        for age in range(
+            min(network.recalls, row[history.IN_GAME if network.recalls_game else history.IN_TURN])
+        ):
+            at = history.LATEST + history.ANSWER * age
+            answer = symbol_of(row[at + history.MOVE], _RECALLED, _seats_on(state, row[at + history.SEAT]))
+            if network.recalls_game:
+                self.symbols.add(answer)
+            if age < IN_ORDER:
+                self.symbols.add(symbol_of(answer, _RECALLED, age))
+            line = symbol_of(line, _RECALLED, answer)
+        return line
+
+    def gather_whole(self, first: int, line: int) -> None:
+        """Gather one symbol for the inputs from `first` on, together with the `line` of answers."""
+        for number in range(first, self.input_count):
+            line = symbol_of(line, self.inputs[number].row, int(self.inputs[number].amount * 64))
+        self.symbols.add(symbol_of(line, _WHOLE, 0))
+
+    def split(self, code: int, place: int) -> None:
+        """Put the parts of the option with this code in `option_parts`. It is most likely at this place."""
+        tuples, count = self.readings.tuples, self.readings.tuple_count
+        self.option_parts.clear()
+        for step in range(count):
+            at = (place + step) % count * TUPLE_WORDS
+            if tuples[at + readings.CODE] == code:
+                for part in range(tuples[at + readings.PART_COUNT]):
+                    self.option_parts.add(tuples[at + readings.FIRST_PART + part])
+                return
+        self.option_parts.add(code)
+
+    def describe(self, state: Any, move: int, place: int) -> None:
+        """Gather the symbols of one option."""
+        symbols, own, lookups = self.symbols, self.option_parts, self.network.entries
+        symbols.add(symbol_of(move, _NAME, 0))
+        self.split(wrapping_sum(move, wrapping_product(state._question, -1)), place)
+        # In a game that does not ask, a tuple's first item says what kind of move it is.
+        kind = state._question if state._question or len(own) < 2 else own[0]
+        if self.mentor.present and move == self.advice:
+            symbols.add(symbol_of(kind, _ADVISED, 0))
+        for part in range(len(own)):
+            role = symbol_of(kind, _PART, part)
+            if len(own) > 1:
+                symbols.add(symbol_of(role, _PART, own[part]))
+            elif 0 <= own[0] < state.players:
+                symbols.add(symbol_of(role, _SEAT, _seats_on(state, own[0])))
+            for number in range(state.seat * lookups.count, (state.seat + 1) * lookups.count):
+                reader = lookups.readers[number]
+                is_there, value = lookups.look_up(reader, state, own, part)
+                if is_there and len(symbols) < MOST_DESCRIBING - 2 - MOST_PARTS:
+                    name, holds = wrapping_sum(role, reader.name), reader.holds
+                    if holds != entries.A_SEAT or not 0 <= value < state.players:
+                        symbols.add(
+                            symbol_of(name, _PART, value if holds == entries.A_KIND else _rough(value))
+                        )
+                    if holds in (entries.A_SEAT, entries.A_NUMBER) and 0 <= value < state.players:
+                        symbols.add(symbol_of(name, _SEAT, _seats_on(state, value)))
+
     def add_observation(self, state: Any) -> None:
         network, values, filled, count = self.network, self.values, self.filled, 0
-        network.encoder.encode(state, state.seat, values)
+        network.encoder.encode(state, state.seat, self.readings, values)
         for number in range(parts.FIRST_SEEN, network.encoder.count):
             filled[count] = number
             count += (values[number] != 0) & (values[number] != network.slots[number].usual)
@@ -111,23 +212,44 @@ class Workspace(kit.Record):
         for place in range(min(count, MOST_CHANGES // 2)):
             slot, change = network.slots[filled[place]], after[filled[place]] - values[filled[place]]
             knots = 1 if slot.knots == 1 else CHANGE_KNOTS
-            self.add_number(slot.rises + knots * (change < 0), knots, abs(change) * slot.scale)
+            self.add_number(slot.rises + knots * (change < 0), knots, abs(change) * slot.change_scale)
 
 
-def new_workspace(network: Network, sharpness: float, learning: bool = False) -> Workspace:
+def symbol_of(first: int, kind: int, second: int) -> int:
+    return mix(wrapping_sum(wrapping_product(wrapping_sum(mix(first), kind), _ODD), second))
+
+
+def _seats_on(state: Any, seat: int) -> int:
+    """How many places `seat` is after the mover."""
+    return seat - state.seat + state.players * (seat < state.seat)
+
+
+def _rough(amount: int) -> int:
+    doublings = 0
+    while amount > EXACT_AMOUNTS or amount < -EXACT_AMOUNTS:
+        amount, doublings = amount >> 1, doublings + 1
+    return amount if not doublings else (EXACT_AMOUNTS + doublings) * (1 if amount > 0 else -1)
+
+
+def new_workspace(
+    network: Network, wanted: Iterable[str], sharpness: float, learning: bool = False
+) -> Workspace:
+    """`wanted` names the functions of `Readings` that it is going to be given."""
     workspace: Workspace = views.new(layout.shape_of(Workspace))
+    readings.make_room(workspace.readings, wanted)
     workspace.network, workspace.sharpness, workspace.learning = network, sharpness, learning
     workspace.values, workspace.after, workspace.filled = (
         layout.scratch("q", network.encoder.count + 1) for _ in range(3)
     )
     actions = MOST_MOVES + _NOTED * learning
-    seen = 2 * network.encoder.count + 2 + MOST_BANS
-    inputs = seen + MOST_MOVES * MOST_CHANGES * network.imagines + _NOTED_INPUTS * learning
+    seen = 2 * network.encoder.count + 2 + MOST_BANS + 2 * MOST_RECALLED
+    own = MOST_CHANGES * network.imagines + MOST_DESCRIBING * network.describes
+    inputs = seen + MOST_MOVES * own + _NOTED_INPUTS * learning
     workspace.inputs = tables.new_records(Input, inputs, mostly_unused=True)
     workspace.actions = tables.new_records(Action, actions, mostly_unused=True)
     workspace.steps = tables.new_records(Transition, 2 + LONGEST * learning)
     workspace.hidden = tables.new_rows(len(workspace.steps))
-    workspace.outcomes = tables.new_rows(actions if network.imagines else 1, mostly_unused=True)
+    workspace.outcomes = tables.new_rows(actions if own else 1, mostly_unused=True)
     return workspace
 
 
@@ -138,6 +260,13 @@ def exp(power: float) -> float:
     for _ in range(7):
         result *= result
     return result
+
+
+def log(number: float) -> float:
+    """The logarithm of a number from 1 up, by square roots, which every machine rounds alike."""
+    for _ in range(10):
+        number = math.sqrt(number)
+    return 2048 * (number - 1) / (number + 1)
 
 
 def _begin_step(workspace: Workspace, state: Any, moves: int) -> Transition:
@@ -155,35 +284,64 @@ def _keep_step(workspace: Workspace, step: Transition) -> None:
         following.first_input, following.first_action = workspace.input_count, step.actions_end
 
 
-def _add_afterstate_logits(
+def _take_advice(workspace: Workspace, rules: Any, legal: Any, dice: kit.Dice, search: Any) -> None:
+    """Ask the mentor on the redealt copy, so that it can pass on no secret. It may change its list of moves."""
+    mentor = workspace.mentor
+    search.legal.clear()
+    for move in legal:
+        search.legal.add(move)
+    workspace.advice = call(
+        mentor.decide, search.copies[0], rules, search.legal, dice, mentor.params, mentor.search
+    )
+
+
+def _add_option_logits(
     workspace: Workspace, state: Any, legal: Any, sums: Row, step: Transition, dice: kit.Dice, search: Any
 ) -> None:
-    """Play each move on a copy, with common random numbers, and add its afterstate's logit to its own."""
-    network, seat, after = workspace.network, state.seat, workspace.after
-    imagined = search.imagine(state, dice)
-    luck, own = dice._share_luck()
-    before = search.standing(imagined, seat)
+    """Give each option a hidden layer, from what it is and what it does, and add that layer's logit."""
+    network, luck, own, before = workspace.network, 0, 0, 0.0
+    if workspace.readings.has_parts:
+        taken = workspace.readings
+        taken.tuple_count = call(taken.read_parts, state, search.rules, taken.tuples)
+    if network.imagines:
+        luck, own = dice._share_luck()
+        before = search.standing(search.copies[0], state.seat)
     for place, move in enumerate(legal):
-        trial = search.copy(imagined, 1)
-        dice._repeat_luck(luck)
-        search.play(trial, move, dice)
-        network.encoder.encode(trial, seat, after)
-        gain = (search.standing(trial, seat) - before) * network.lead_steps
-        after[parts.GAINS if gain > 0 else parts.FALLS_BACK] = int(abs(gain)) if abs(gain) < LARGEST else 0
-        if trial.ending:
-            after[parts.WINS if trial.has_won(seat) else parts.LOSES] = 1
-        else:
-            after[parts.MOVES_AGAIN] = trial.seat == seat
-            if network.foresees and _wins_at_once(trial, dice, search):
-                after[parts.WINS if search.copies[2].has_won(seat) else parts.LOSES] = 1
         first, action = workspace.input_count, workspace.actions[step.first_action + place]
-        workspace.add_changes()
+        if network.describes:
+            workspace.describe(state, move, place)
+            workspace.add_symbols()
+        if network.imagines:
+            dice._repeat_luck(luck)
+            _imagine(workspace, move, state.seat, before, dice, search)
+            workspace.add_changes()
         outcome = workspace.summed(sums, first)
         outcome = leaky_relu(outcome, outcome)
         set_row(workspace.outcomes, step.first_action + place, outcome)
         action.logit += total(outcome * row_at(network.rows, parts.OUTCOME))
         action.inputs_end = workspace.input_count
-    dice._end_luck(own)
+    if network.imagines:
+        dice._end_luck(own)
+
+
+def _imagine(workspace: Workspace, move: int, seat: int, before: float, dice: kit.Dice, search: Any) -> None:
+    """Play a move on a copy of the redealt state, and encode the afterstate in `workspace.after`."""
+    network, after, trial = workspace.network, workspace.after, search.copy(search.copies[0], 1)
+    if network.stops_with_turn:
+        trial.in_turn = True
+        call(search.hooks.play, trial, search.rules, move, dice)
+    else:
+        search.play(trial, move, dice)
+    workspace.readings.take(trial, trial, search.rules, seat)
+    network.encoder.encode(trial, seat, workspace.readings, after)
+    gain = (search.standing(trial, seat) - before) * network.lead_steps
+    after[parts.GAINS if gain > 0 else parts.FALLS_BACK] = int(abs(gain)) if abs(gain) < LARGEST else 0
+    if trial.ending:
+        after[parts.WINS if trial.has_won(seat) else parts.LOSES] = 1
+    else:
+        after[parts.MOVES_AGAIN] = trial.seat == seat
+        if network.foresees and _wins_at_once(trial, dice, search):
+            after[parts.WINS if search.copies[2].has_won(seat) else parts.LOSES] = 1
 
 
 def _wins_at_once(state: Any, dice: kit.Dice, search: Any) -> bool:
@@ -200,9 +358,10 @@ def _sample(workspace: Workspace, step: Transition, dice: kit.Dice) -> int:
     """Take the softmax of the logits, and sample an action from it."""
     actions, best, whole = workspace.actions, -math.inf, 0.0
     for number in range(step.first_action, step.actions_end):
-        best = max(best, actions[number].logit)
+        best = max(best, actions[number].logit + actions[number].prior)
     for number in range(step.first_action, step.actions_end):
-        actions[number].probability = exp((actions[number].logit - best) * workspace.sharpness)
+        logit = actions[number].logit + actions[number].prior
+        actions[number].probability = exp((logit - best) * workspace.sharpness)
         whole += actions[number].probability
     if kit.rarely(dice._draws_left):
         return _sample_by_script(workspace, step, dice)
@@ -233,6 +392,7 @@ def _sample_by_script(workspace: Workspace, step: Transition, dice: kit.Dice) ->
     seed=kit.option(1, "Which of its independent trainings to use", low=0, high=10**9),
     against=Option("option", "itself", "The strategy that it trains against", Domain(str)),
     first=Option("option", "none", "The --set under which it trains before it adapts", Domain(str)),
+    **{"from": Option("option", AUTO, f"The strategy that it builds on, or {NOTHING}", Domain(str))},
 )
 def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Workspace, search: Any) -> int:
     """Has taught itself this game, by playing against itself. It trains on first use, and is then cached."""
@@ -243,8 +403,17 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Wo
         workspace.random_moves -= 1
         return dice.choice(legal)
     step = _begin_step(workspace, state, len(legal))
+    if network.imagines or workspace.mentor.present:
+        search.imagine(state, dice)
+    if workspace.mentor.present:
+        _take_advice(workspace, rules, legal, dice, search)
+    workspace.readings.take(state, search.copies[0], search.rules, state.seat)
     workspace.add_observation(state)
     workspace.add(network.first_row_of(legal[0]) + parts.OFFERED_FIRST, 1.0)
+    line = workspace.recall(state) if workspace.remembers else 0
+    if network.is_tabular:
+        workspace.gather_whole(step.first_input, line)
+    workspace.add_symbols()
     if kit.rarely(workspace.banned_seats >> state.seat & 1):
         for row in workspace.bans:
             workspace.add(row, 1.0)
@@ -253,19 +422,18 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Wo
     hidden = leaky_relu(sums, sums)
     for place, move in enumerate(legal):
         action = workspace.actions[step.first_action + place]
-        action.row = network.first_row_of(move)
+        action.row, action.prior = network.first_row_of(move), 0.0
         action.logit = total(hidden * row_at(network.rows, action.row + parts.LOGIT))
-        if (
-            kit.rarely(action.row == network.first_move_row)
-            and workspace.learning
-            and len(workspace.unknown) < 256
-        ):
-            workspace.unknown.add(move)
+        if workspace.mentor.present and move == workspace.advice:
+            action.prior = log(ADVICE_ODDS * (len(legal) - 1))
+        if kit.rarely(action.row == network.first_move_row) and workspace.learning:
+            if len(workspace.unknown_moves) < MOST_UNKNOWN and network.moves.count < network.moves.room:
+                workspace.unknown_moves.add(move)
     if workspace.learning:
         set_row(workspace.hidden, workspace.step_count, hidden)
         step.value = total(hidden * row_at(network.rows, parts.VALUE))
-    if network.imagines:
-        _add_afterstate_logits(workspace, state, legal, sums, step, dice, search)
+    if network.imagines or network.describes:
+        _add_option_logits(workspace, state, legal, sums, step, dice, search)
     step.chosen = _sample(workspace, step, dice)
     if workspace.learning:
         _keep_step(workspace, step)

@@ -12,12 +12,23 @@ from weakref import WeakValueDictionary
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import USUAL_TURNS, Experiment, plan
 from sim.engine.player import Player, inner_text, read_player
+from sim.engine.rule_functions import functions_of
 from sim.engine.rules import card_names
 from sim.errors import BadInput, BadRules, Unsuited
 from sim.learning.cache import TrainingCache
+from sim.learning.entries import entries_of
 from sim.learning.features import features_of
+from sim.learning.mentors import (
+    can_imagine,
+    is_from_a_file,
+    named_mentor,
+    own_strategies,
+    read_mentor,
+    with_learnt,
+)
 from sim.learning.network import with_bits
 from sim.learning.player_file import TrainedPlayer, from_bytes
+from sim.learning.readings import OBJECTS, PARTS, TRACKS, tracks_read
 from sim.learning.trainer import ThreadPool
 from sim.learning.training import Training, TrainingRequest
 from sim.loading.identity import digest, shipped_digest
@@ -53,8 +64,8 @@ def with_learning(
         if not player.strategy.learns or (player.learnt and (player.learnt.bans or not with_bans)):
             return player
         if player.strategy.file:
-            return replace(player, learnt=load(player.strategy.file, experiment))
-        return replace(player, learnt=_trained(experiment, player, with_bans, threads, watcher))
+            return with_learnt(experiment, player, load(player.strategy.file, experiment))
+        return with_learnt(experiment, player, _trained(experiment, player, with_bans, threads, watcher))
 
     players = {player: trained(player) for player in experiment.lineup}
     return replace(experiment, lineup=tuple(players[player] for player in experiment.lineup))
@@ -107,7 +118,9 @@ def _first_rules(player: Player) -> dict[str, str] | None:
 def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -> Experiment:
     """The table at which it trains. It owes nothing to what only a study chooses, such as its seed."""
     given, game = player.params, experiment.game
-    strategies = [f"{player.strategy.name}:effort={given.effort},seed={given.seed},against={given.against}"]
+    settings = (f"{name}={dict(player.values)[name]}" for name in ("effort", "seed", "against", "from"))
+    strategies = [f"{player.strategy.name}:{','.join(settings)}"]
+    named_mentor(experiment, player)
     if given.against != ITSELF:
         if experiment.players == 1 or game.cooperative:
             raise BadInput(f"a player can train against {given.against} only in a game where it has rivals.")
@@ -147,11 +160,19 @@ def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> Trai
         )
     table = request.table
     earlier = request.earlier and request.earlier.digest
-    key = digest(table.key, table.code, _own_code(), earlier, request.with_bans)
-    kept = TrainingCache(None if any(source.opaque for source in table.sources) else key)
+    # The strategies that it meets, or may build on, have a part in what it learns.
+    met = [
+        player.strategy for player in (named_mentor(table, table.lineup[0]), *own_strategies(table)) if player
+    ]
+    key = digest(table.key, table.code, _own_code(), earlier, request.with_bans, [one.digest for one in met])
+    sources = (*table.sources, *(strategy.source for strategy in met))
+    kept = TrainingCache(None if any(source.opaque for source in sources) else key)
     if learnt := _in_use.get(key) or kept.read_player():
         return _in_use.setdefault(key, learnt)
-    if not interruptibly(partial(is_compiled, table, watcher.compiling)):
+    learner = replace(table.lineup[0], mentor=named_mentor(table, table.lineup[0]))
+    if not interruptibly(
+        partial(is_compiled, replace(table, lineup=(learner, *table.lineup[1:])), watcher.compiling)
+    ):
         raise Unsuited(
             f"a player can learn only a game that compiles, and {table.game.name} is played as plain Python. "
             "Mend what the note above names."
@@ -210,11 +231,26 @@ def _misfit(learnt: TrainedPlayer, experiment: Experiment) -> str:
     for name, rows in experiment.tables.items():
         if learnt.cards.get(name) != card_names(game.options[name], rows):
             return f"learnt with other cards in the table {name}, or with them in another order"
+    plan, entries = learnt.plan, {entry.name for entry in entries_of(experiment, 0)}
     features = {feature.name for feature in with_bits(features_of(experiment, 0))}
-    if gone := sorted(
-        {slot.feature.partition(":")[0] for slot in learnt.plan.slots if slot.feature not in features}
-    ):
+    missing = {
+        *(slot.feature for slot in plan.slots if slot.feature not in features),
+        *set(plan.entries) - entries,
+    }
+    if gone := sorted({name.partition(":")[0] for name in missing}):
         return f"learnt another draft of {game.name}, in which it saw {names.listed(gone[:3], 'and')}"
-    if learnt.plan.imagines and game.needs_redeal and not game.has("redeal"):
+    readable = {TRACKS: tracks_read(game), OBJECTS: game.catalog}
+    if not all(
+        functions_of(experiment).naming if name == PARTS else readable[name] for name in plan.readings
+    ):
+        return f"learnt another draft of {game.name}, which had other kinds of fields or moves"
+    if (plan.imagines or learnt.mentor) and not can_imagine(game):
         return f"tries its moves on copies, and {game.name} no longer has a redeal to make them with"
+    if is_from_a_file(learnt.mentor):
+        return f"builds on {learnt.mentor}, and a saved player may not run a file"
+    try:
+        if learnt.mentor:
+            read_mentor(experiment, learnt.mentor)
+    except BadInput:
+        return f"builds on the strategy {learnt.mentor}, which {game.name} no longer has in that form"
     return ""

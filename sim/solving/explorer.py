@@ -221,6 +221,8 @@ def play(explorer: Explorer, match: Match, node: int, is_given: bool) -> None:
             explorer.move = loop.decide(match, state, match.rules, dice)
             explorer.is_deciding, explorer.is_players_chance = False, dice.has_strayed()
         explorer.players_draws = MOST_DRAWS - dice._draws_left
+        if match.keeps_history:
+            match.history.note(state, explorer.move)
         if match.has_follower:
             call(match.follow, match.follower, match, explorer.move, int(node == ROOT))
         working.clear_lists()

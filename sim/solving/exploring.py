@@ -281,6 +281,7 @@ def _new_explorer(setting: Setting, limits: Limits, match: Match, graph: Graph) 
 
 def _keep_memories(explorer: Explorer, match: Match, experiment: Experiment) -> None:
     rows = [match.follower.knowledge] if match.has_follower else []
+    rows += [match.history.row] if match.keeps_history else []
     for place, player in enumerate(experiment.lineup):
         clears = getattr(player.strategy.source.module, "CLEARS_ITS_MEMORY", False)
         if "search" in player.strategy.extras and not clears:

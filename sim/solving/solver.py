@@ -134,9 +134,11 @@ def _reads(experiment: Experiment, players: Any) -> Reads:
         reads |= Reads(EVERY_TURN)
     for player in dict.fromkeys(players):
         _refuse_player(player)
-        for each in filter(None, (player, player.guide)):
+        for each in filter(None, (player, player.guide, player.mentor)):
             if each.learnt:
                 reads |= Reads(each.learnt.last_turn_seen)
+                if each.learnt.plan.reads_tracks:
+                    reads |= reads_in(game, list(game.trackers.values()))
             elif not each.strategy.is_kernel:
                 reads |= reads_in(game, [each.strategy.function])
         if "search" in player.strategy.extras and game.has("redeal"):
@@ -147,6 +149,10 @@ def _reads(experiment: Experiment, players: Any) -> Reads:
 def _refuse_player(player: Player) -> None:
     if player.strategy.is_kernel and player.budget:
         raise Unsuited(f"{player} chooses by imagining games at random, in more ways than can be listed.")
+    if player.mentor and "search" in player.mentor.strategy.extras:
+        raise Unsuited(
+            f"{player} builds on {player.mentor}, which searches, so its choices cannot be listed."
+        )
     if player.ban:
         raise Unsuited(f"{player} has a ban, and only players without one can be solved for.")
 
@@ -156,7 +162,8 @@ def _watch(experiment: Experiment) -> Any:
     searchers = [
         player
         for player in experiment.lineup
-        if "search" in player.strategy.extras and (not player.learnt or player.learnt.plan.imagines)
+        if "search" in player.strategy.extras
+        and (not player.learnt or player.learnt.plan.imagines or player.mentor)
     ]
 
     def watch(explorer: Explorer) -> None:

@@ -9,7 +9,8 @@ import pandas as pd
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.errors import BadInput
-from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting, with_lineup
+from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting
+from sim.learning.lineups import with_lineup
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import with_learning
