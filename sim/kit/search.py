@@ -30,9 +30,9 @@ SECRETS = layout.shape_of(
 )
 
 
-# A step of `copy_used` is four numbers: where a stretch of bytes begins, where it ends, the offset of a count,
-# and the bytes that each of that count adds to it. If the last is GUARD, the first two are a place in a pile,
-# and how many steps to skip unless the pile reaches that place.
+# A step of `copy_used` is four numbers: where a stretch of bytes begins and ends, the offset of a pile's
+# length, and the bytes that each of its items adds to the stretch. If the last is GUARD, the first two are a
+# place in the pile, and how many steps to skip unless the pile reaches that place.
 COPY_STEP, GUARD = 4, -1
 
 

@@ -11,7 +11,7 @@ from sim.engine.bridge.kernel import kernel
 from sim.engine.loop import label_of
 from sim.engine.match import Match
 from sim.engine.observer import Observer
-from sim.engine.rows import Row, blank_row, leaky_relu, row_at, set_row, square_roots
+from sim.engine.rows import Row, blank_row, leaky_relu, row_at, set_row, square_roots, total
 from sim.engine.rule_functions import GENERIC_SEARCH
 from sim.kit import layout
 from sim.kit.dice import stream
@@ -34,6 +34,9 @@ class BatchSettings(kit.Record):
 
     # The weight of the KL divergence from the prior. With no mentor, that is a bonus for entropy.
     entropy_coefficient: float
+    # The weight of a log barrier, which keeps every move's chance away from 0. Entropy's pull fades there.
+    barrier: float
+    magnet: float  # The weight of the KL divergence from the policy of a moving average of its own weights.
     td_lambda: float  # How far a decision is judged by what happened in later turns, and not by the critic.
     turn_lambda: float  # The same, for what happened later in its own turn.
     weight: float  # Advantages are normalised by this: 1 over the critic's usual error.
@@ -43,6 +46,7 @@ class BatchSettings(kit.Record):
     follows_lead: bool  # Whether the critic is told the lead so far, and so need only judge what is to come.
     bans: kit.Pile = kit.pile(MOST_BANS)  # The labels of the moves that it is to learn to do without.
     random_moves: int  # A game opens with up to this many random moves.
+    trembles: float  # The chance that any later move is made at random.
     step_penalty: float  # The cost of each turn.
     paid: kit.Pile = kit.pile(MOST_PAID)  # The labels of the moves that earn a bonus.
     price: float  # Making one of those u times in a game earns this times the square root of u.
@@ -54,6 +58,7 @@ class Accumulator(Observer):
     workspace: Any = layout.link(layout.shape_of(Workspace))
     search: Any = layout.link(GENERIC_SEARCH)
     settings: Any = layout.link(layout.shape_of(BatchSettings))
+    averages: Any = tables.ROWS  # The rows of the magnet.
     gradients: Any = tables.ROWS
     touched: Any = layout.link(layout.scratch_shape("B"))  # Whether each row has a gradient in this batch.
     # These three are of each seat's next decision, as a game is gone through backwards.
@@ -80,6 +85,9 @@ class Accumulator(Observer):
             self.lift_bans(match)
             if self.dice.chance(BANNED_GAMES):
                 self.ban(match, self.dice.below(match.state.players))
+        if self.settings.trembles:  # A rival may take a line that good play never does, so it must be met.
+            for chair in match.chairs:
+                chair.mistakes, chair.hampered = self.settings.trembles, True
 
     def lift_bans(self, match: Match) -> None:
         for chair in match.chairs:
@@ -167,17 +175,41 @@ class Accumulator(Observer):
         for number in range(first, end):
             self.add(inputs[number].row, gradient * inputs[number].amount)
 
+    def pull_to_magnet(self, step: Transition) -> None:
+        """Magnetic mirror descent (Sokota and others, 2023), with its own past as the magnet.
+
+        Rivals who each follow their gradient circle the best mix of bluffs. This damps the circling, and
+        unlike a bonus for entropy, it fades to nothing where the policy comes to rest.
+        """
+        workspace, rows, first = self.workspace, self.averages, step.inputs_end
+        sums = workspace.summed(rows, row_at(rows, BIAS), step.first_input, first)
+        hidden = leaky_relu(sums, sums)
+        for number in range(step.first_action, step.actions_end):
+            action = workspace.actions[number]
+            logit = total(hidden * row_at(rows, action.row + LOGIT))
+            if workspace.network.imagines or workspace.network.describes:
+                outcome, first = workspace.summed(rows, sums, first, action.inputs_end), action.inputs_end
+                logit += total(leaky_relu(outcome, outcome) * row_at(rows, OUTCOME))
+            action.pull -= self.settings.magnet * logit
+
     def backpropagate(self, step: Transition, hidden: Row, error: float) -> None:
         """Add one decision's gradients of the policy, the entropy and the value. `error` is its advantage."""
         workspace, rows, usual = self.workspace, self.workspace.network.rows, 0.0
         for number in range(step.first_action, step.actions_end):
-            usual += workspace.actions[number].probability * workspace.actions[number].logit
+            action = workspace.actions[number]
+            action.pull = action.logit * (self.settings.entropy_coefficient + self.settings.magnet)
+        if self.settings.magnet:
+            self.pull_to_magnet(step)
+        for number in range(step.first_action, step.actions_end):
+            usual += workspace.actions[number].probability * workspace.actions[number].pull
+        even = 1 / (step.actions_end - step.first_action)
         self.add(VALUE, hidden * error)
         gradient = row_at(rows, VALUE) * error
         for number in range(step.first_action, step.actions_end):
             action, was_chosen = workspace.actions[number], number == step.first_action + step.chosen
             logit_gradient = error * (was_chosen - action.probability)
-            logit_gradient -= self.settings.entropy_coefficient * action.probability * (action.logit - usual)
+            logit_gradient -= action.probability * (action.pull - usual)
+            logit_gradient += self.settings.barrier * (even - action.probability)
             action.logit = logit_gradient = logit_gradient if abs(logit_gradient) > _TINY else 0.0
             self.add(action.row + LOGIT, hidden * logit_gradient)
             gradient = gradient + row_at(rows, action.row + LOGIT) * logit_gradient

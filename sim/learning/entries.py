@@ -1,4 +1,4 @@
-"""The entries of a state that an option indexes: `board[x][y]`, `owner[corner]`, or the count of it in a list.
+"""The entries of a state that an option indexes: `board[x][y]`, `owner[corner]`, or its count in a list.
 
 On a shuffled board a place's name means nothing, and what lies there means everything. Like the features,
 these follow from the declarations, and are only what the seat may see.
@@ -17,7 +17,7 @@ from sim.kit.primitives import word
 from sim.kit.words import code_of_word
 from sim.learning import tables
 from sim.learning.encoder import bits_at, mask_of
-from sim.learning.features import is_seat, seat_name
+from sim.learning.features import seat_name
 from sim.learning.readings import MOST_PARTS
 from sim.loading.visibility import Part, whole
 
@@ -180,14 +180,14 @@ def _with_keys(entry: Entry, key: Part) -> Iterator[Entry]:
         kinds = views.members_of(shape.enum) if shape.enum else shape.choices
         yield entry._replace(key_mask=mask_of(shape.size), codes=tuple(map(code_of, kinds)))
     elif isinstance(shape, shapes.Bundle) and 0 < len(shape.items) <= MOST_PARTS:
-        if all(item is shapes.INT or is_seat(item) for _, item in shape.items):
+        if all(item in (shapes.INT, shapes.SEAT) for _, item in shape.items):
             yield entry._replace(key_mask=-1, key_words=len(shape.items))
 
 
 def _with_values(entry: Entry, item: Part, seat: int) -> Iterator[Entry]:
     for suffix, at, set_at, shape in list(_values_in(item, item.offset, seat))[:MOST_VALUES]:
         is_kind = shape.table or shape.is_coded or shape.size == 1
-        holds = A_SEAT if is_seat(shape) else A_KIND if is_kind else A_NUMBER
+        holds = A_SEAT if shape is shapes.SEAT else A_KIND if is_kind else A_NUMBER
         yield entry._replace(
             name=entry.name + suffix,
             value_at=at,
@@ -198,7 +198,7 @@ def _with_values(entry: Entry, item: Part, seat: int) -> Iterator[Entry]:
 
 
 def _values_in(part: Part, start: int, seat: int) -> Iterator[tuple[str, int, int, Any]]:
-    """Each whole number in an item: the end of its name, its offset, that of its flag if any, and its shape."""
+    """Each whole number in an item: the end of its name, its offset, that of any flag, and its shape."""
     at, shape = part.offset - start, part.shape
     if part.is_a(kit.Pile):
         yield " length", at, NOWHERE, shapes.INT

@@ -83,10 +83,6 @@ def _features(shape: shapes.Struct, players: int, seat: int, tables: tuple[Any, 
     return tuple(features)
 
 
-def is_seat(shape: shapes.Shape) -> bool:
-    return getattr(shape, "is_seat", False)
-
-
 def _may_be_a_seat(feature: Feature, field: Part) -> bool:
     """A number of the whole table's may hold a seat without saying so. The survey looks at its values."""
     is_whole_field = feature.name == field.path[0] != "turn" and feature.how == NUMBER and feature.size == 8
@@ -147,7 +143,7 @@ class _FeatureLister:
             yield self._of_kinds(shape, Feature(name, KIND, offset, guards=guards))
         else:
             how = FRACTION if shape.code == "d" else NUMBER
-            yield Feature(name, how, offset, shape.size, guards=guards, is_seat=is_seat(shape))
+            yield Feature(name, how, offset, shape.size, guards=guards, is_seat=shape is shapes.SEAT)
 
     def _of_kinds(self, shape: shapes.Scalar, feature: Feature) -> Feature:
         members = views.members_of(shape.enum) if shape.enum else ()
@@ -155,7 +151,7 @@ class _FeatureLister:
         table, count = self.tables.get(shape.table, (None, len(kinds)))
         buckets = WORD_BUCKETS if shape.text is not None else 1 << (count or NUMBER_BUCKETS - 1).bit_length()
         return replace(
-            feature, size=shape.size, buckets=buckets, cards=table, kinds=kinds, is_seat=is_seat(shape)
+            feature, size=shape.size, buckets=buckets, cards=table, kinds=kinds, is_seat=shape is shapes.SEAT
         )
 
     def _pile(self, part: Part, name: str, guards: tuple[Guard, ...]) -> Iterator[Feature]:
@@ -186,7 +182,7 @@ class _FeatureLister:
             else:
                 yield from self._pile(keys, f"{name}.keys", guards)
                 yield from self._pile(values, f"{name}.values", guards)
-                if is_seat(values.shape.item):
+                if values.shape.item is shapes.SEAT:
                     yield from self._owned(keys, values, name, guards)
 
     def _owned(self, keys: Part, values: Part, name: str, guards: tuple[Guard, ...]) -> Iterator[Feature]:

@@ -22,6 +22,10 @@ USUAL_BATCH, SMALLEST_BATCH = 1024, 64  # These are in decisions.
 LEARNING_RATE = 2.6e-3
 MOST_BOOST = 4.0  # The learning rate is raised by at most this factor for a large batch or a short training.
 ENTROPY_COEFFICIENT = 0.12
+BARRIER = 0.02
+TREMBLES = 0.1
+MAGNET, MAGNET_SPAN = 0.3, 0.05
+FEW_DECISIONS = 6  # With more than these for each seat, one bluff counts for little, and it has no magnet.
 MENTOR_PULL, PULL_KEPT = 0.05, 0.4  # The weight of the KL divergence from a mentor's prior, and its floor.
 TD_LAMBDA, TURN_LAMBDA = 0.75, 1.0  # With less than 1 within a turn, a long turn would be punished.
 STEP_PENALTY, MOST_PENALTY = 0.003, 0.5  # The cost of a turn against rivals, and the most for a random game.
@@ -57,7 +61,7 @@ class LearningTask:
     @property
     def by_effects(self) -> Design:
         """The design of the candidate that judges options by what they do, as far as the game allows."""
-        has_many_moves = len(self.survey.moves) > FEW_MOVES
+        has_many_moves = len(self.survey.moves) > FEW_MOVES and not self.survey.is_tabular
         design = Design(looks_up=has_many_moves, imagines=has_many_moves and can_imagine(self.table.game))
         return design if WORK / self.cost(design) > FEWEST_DECISIONS else design._replace(imagines=False)
 
@@ -104,6 +108,7 @@ class LearningTask:
         boost = min(MOST_BOOST, math.sqrt(max(1, batch / USUAL_BATCH, FEWEST_BATCHES * batch / decisions)))
         entropy_kept = 1 / self._own_decisions if self._mixes else 0.0
         opens_at_random = self._mixes and not survey.has_secrets
+        bluffs = self._mixes and survey.has_secrets and self._own_decisions <= FEW_DECISIONS
         on_a_map = design.imagines and survey.has_map and is_contested(self.table)
         lead_weight = 0.5 if for_score else LONG_LEAD_WEIGHT if on_a_map else LEAD_WEIGHT
         return Hyperparameters(
@@ -113,6 +118,10 @@ class LearningTask:
             learning_rate=LEARNING_RATE * boost * (1 - 0.9 * entropy_kept),
             entropy_coefficient=MENTOR_PULL if design.has_mentor else ENTROPY_COEFFICIENT,
             entropy_kept=max(entropy_kept, PULL_KEPT * design.has_mentor),
+            barrier=BARRIER if self._mixes else 0.0,
+            trembles=TREMBLES if bluffs else 0.0,
+            magnet=MAGNET if bluffs else 0.0,
+            magnet_span=MAGNET_SPAN,
             td_lambda=TD_LAMBDA,
             turn_lambda=TURN_LAMBDA,
             lead_weight=lead_weight / survey.lead_spread,

@@ -5,9 +5,9 @@ input that is not 0. A number is encoded piecewise-linearly. It has a row at eac
 between two knots takes a share of both rows. The policy head has a row for each move, whose dot product with
 the hidden layer is that move's logit. The value head is one more row.
 
-An option may have inputs of its own too, for what it is and what it does. They are added to the same sum, and
-give a hidden layer for that option alone. Inputs that cannot be listed beforehand, such as "the rival has just
-raised", are *symbols*: hashes, each of which gets a row when training first meets it.
+An option may have inputs of its own too, for what it is and what it does. They are added to the same sum,
+and give a hidden layer for that option alone. Inputs that cannot be listed beforehand, such as "the rival has
+just raised", are *symbols*: hashes, each of which gets a row when training first meets it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

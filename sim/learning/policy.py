@@ -53,6 +53,7 @@ class Action(kit.Record):
     logit: float
     prior: float  # This is added to the logit. Training pulls the policy back toward the softmax of it alone.
     probability: float
+    pull: float  # In training, how far the logit is above those that it is drawn to, times their weights.
     inputs_end: int  # If the move has inputs of its own, they end here.
 
 
@@ -115,10 +116,10 @@ class Workspace(kit.Record):
         if at > knot:
             self.add(first + knot, at - knot)
 
-    def summed(self, start: Row, first: int) -> Row:
-        """The sum of `start` and the weighted rows of the inputs from `first` on."""
-        rows, inputs = self.network.rows, self.inputs
-        for number in range(first, self.input_count):
+    def summed(self, rows: Any, start: Row, first: int, end: int) -> Row:
+        """The sum of `start` and the weighted rows of the inputs from `first` up to `end`."""
+        inputs = self.inputs
+        for number in range(first, end):
             start = start + row_at(rows, inputs[number].row) * inputs[number].amount
         return start
 
@@ -285,7 +286,7 @@ def _keep_step(workspace: Workspace, step: Transition) -> None:
 
 
 def _take_advice(workspace: Workspace, rules: Any, legal: Any, dice: kit.Dice, search: Any) -> None:
-    """Ask the mentor on the redealt copy, so that it can pass on no secret. It may change its list of moves."""
+    """Ask the mentor on the redealt copy, so that it can pass on no secret. It may change its list."""
     mentor = workspace.mentor
     search.legal.clear()
     for move in legal:
@@ -315,7 +316,7 @@ def _add_option_logits(
             dice._repeat_luck(luck)
             _imagine(workspace, move, state.seat, before, dice, search)
             workspace.add_changes()
-        outcome = workspace.summed(sums, first)
+        outcome = workspace.summed(network.rows, sums, first, workspace.input_count)
         outcome = leaky_relu(outcome, outcome)
         set_row(workspace.outcomes, step.first_action + place, outcome)
         action.logit += total(outcome * row_at(network.rows, parts.OUTCOME))
@@ -418,7 +419,7 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Wo
         for row in workspace.bans:
             workspace.add(row, 1.0)
     step.inputs_end = workspace.input_count
-    sums = workspace.summed(row_at(network.rows, parts.BIAS), step.first_input)
+    sums = workspace.summed(network.rows, row_at(network.rows, parts.BIAS), step.first_input, step.inputs_end)
     hidden = leaky_relu(sums, sums)
     for place, move in enumerate(legal):
         action = workspace.actions[step.first_action + place]

@@ -211,7 +211,9 @@ class Survey:
             surveyor.longest,
             surveyor.rolls_in_play,
         )
-        self._named, self._positions = surveyor.named, surveyor.positions.count
+        self._named = surveyor.named
+        has_rivals = experiment.players > 1 and not game.cooperative
+        self.is_tabular = has_rivals and surveyor.positions.count <= min(FEW_POSITIONS, self._looks / 8)
         self._is_shuffled = surveyor.rolls_in_setup
         self.has_secrets = experiment.game.has_secrets or surveyor.secret_answers
         self.has_luck = surveyor.rolls_in_setup or surveyor.rolls_in_play
@@ -245,7 +247,7 @@ class Survey:
 
     @cached_property
     def _places(self) -> set[str]:
-        """The features that only name places on a shuffled map, and so are noise to one who judges effects."""
+        """The features that only name places on a shuffled map, and so are noise beside the effects."""
         wide = {
             feature.name: int((self._of(feature)["filled"] > 0).sum())
             for feature in self.features
@@ -289,9 +291,7 @@ class Survey:
             lead_steps,
             describes=design.looks_up or design.has_mentor,
             stops_with_turn=not foresees,
-            is_tabular=has_company
-            and not game.cooperative
-            and self._positions <= min(FEW_POSITIONS, self._looks / 8),
+            is_tabular=self.is_tabular,
             recalls=MOST_RECALLED if recalls_game else RECALLED_IN_A_TURN * game.asks,
             recalls_game=recalls_game,
             readings=wanted + (self._compiled(PARTS) if looks_up and self._named > MANY_NAMES else ()),

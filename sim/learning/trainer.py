@@ -47,7 +47,9 @@ ACCUMULATOR, ADAM = layout.shape_of(Accumulator), layout.shape_of(Adam)
 _LOGIT_SCALE_KEPT = 0.5  # Scaling its logits makes an adapting player explore, and keeps its ranking.
 _WORTH_SHARING = 400  # With fewer groups than this, one thread moves the weights sooner than several would.
 # These settings of a batch are hyperparameters that are not annealed.
-_STEADY = "td_lambda turn_lambda usual_lead most_lead follows_lead step_penalty random_moves".split()
+_STEADY = "magnet td_lambda turn_lambda usual_lead most_lead follows_lead step_penalty random_moves".split()
+_TREMBLES_KEPT = 0.3
+_AVERAGING = 16  # The magnet is moved once in so many batches.
 SELF_PLAYING_SHARDS = 2  # With a pool of opponents, the learner still plays itself in so many of the shards.
 
 
@@ -58,6 +60,10 @@ class Hyperparameters:
     learning_rate: float
     entropy_coefficient: float
     entropy_kept: float  # This share of the entropy coefficient is never annealed away.
+    barrier: float
+    trembles: float
+    magnet: float
+    magnet_span: float  # The time constant of the magnet's moving average, as a share of the training.
     td_lambda: float
     turn_lambda: float
     lead_weight: float
@@ -84,6 +90,7 @@ class TrainingProgress:
     length: float  # A moving average of the number of decisions in a game.
     decisions: int = 0
     games: int = 0
+    batches: int = 0
     spread: float = 0.1  # A moving average of the critic's root mean squared error.
     earned: float = 1.0  # A moving average of a seat's bonuses in a game, before the price.
     beta1_power: float = 1.0  # These two give Adam's bias correction.
@@ -131,6 +138,7 @@ class _Shard:
             ready_labels(self.match, table)
         accumulator = self.accumulator = views.new(ACCUMULATOR)
         accumulator.workspace, accumulator.settings = self._workspace, settings
+        accumulator.averages = trainer.averages
         accumulator.search = self.match.chairs[0].search
         accumulator.gradients, accumulator.touched = tables.new_rows(rows), layout.scratch("B", rows)
         self.unknown = (
@@ -163,6 +171,7 @@ class Trainer:
         self._learner, plan = with_learnt(table, table.lineup[0], untrained), untrained.plan
         self.network = plan.new_network(table, MOST_KNOWN_MOVES, MOST_SYMBOLS)
         self._lines, self._rows = list(plan.lines()), plan.rows_for(MOST_KNOWN_MOVES, MOST_SYMBOLS)
+        self.averages = tables.new_rows(self._rows + len(self._lines))
         self._settings, self._adam = views.new(layout.shape_of(BatchSettings)), views.new(ADAM)
         add_all(self.network.moves, (*untrained.moves, *(label for label, _ in untrained.bans)))
         self._settings.bans.extend([label for label, _ in untrained.bans])
@@ -228,6 +237,7 @@ class Trainer:
         self._weights[:first_line, -1] = self._weights[self._rows :, -1] = 0
         self._weights[BIAS, -1] = 1
         self._publish()
+        self._move_magnet(1.0)
 
     def initialise_from(self, earlier: TrainedPlayer) -> None:
         """Take over what a player has learnt under other rules, whose knots may lie elsewhere."""
@@ -246,6 +256,7 @@ class Trainer:
         first, count = self.network.first_symbol_row, len(earlier.symbols)
         self._weights[first : first + count] = rows[len(rows) - count :]
         self._publish()
+        self._move_magnet(1.0)
 
     def _publish(self) -> None:
         for groups in self._groups_in_use():
@@ -281,16 +292,26 @@ class Trainer:
                 self._update(self._adam, groups.start + part, groups.stop, parts)
 
         pool.each(update, parts)
+        progress.batches += 1
+        if hyperparameters.magnet and progress.batches % _AVERAGING == 0:
+            span = hyperparameters.magnet_span * hyperparameters.decisions / hyperparameters.batch
+            self._move_magnet(min(1.0, _AVERAGING / span))
         for shard in self._shards:
             for numbering, unknown in shard.unknown:
                 if unknown:
                     add_all(numbering, layout.as_array(unknown).tolist())
                     unknown.clear()
 
+    def _move_magnet(self, share: float) -> None:
+        used, averages = self._rows_in_use(), tables.as_matrix(self.averages)
+        averages[used] += (tables.as_matrix(self.network.rows)[used] - averages[used]) * np.float32(share)
+
     def _anneal(self, done: float, left: float) -> None:
         given, progress, settings = self.hyperparameters, self.progress, self._settings
         settings.entropy_coefficient = given.entropy_coefficient * max(left * left, given.entropy_kept)
         settings.lead_weight = given.lead_weight * max(left, given.lead_kept)
+        settings.barrier = given.barrier * max(left, given.entropy_kept)
+        settings.trembles = given.trembles * max(left, _TREMBLES_KEPT)
         settings.weight = 1 / progress.spread
         settings.price = self.bonus.purse * max(0.0, 1 - done / self.bonus.until) / max(progress.earned, 1.0)
 
@@ -355,13 +376,14 @@ class Trainer:
         add_all(self.network.symbols, symbols)
         used = np.r_[self._rows_in_use(), self._rows : len(self._weights)]
         for matrix, rows in zip(
-            self._matrices(), np.frombuffer(numbers, np.float32).reshape(3, -1, WIDTH), strict=True
+            self._matrices(), np.frombuffer(numbers, np.float32).reshape(4, -1, WIDTH), strict=True
         ):
             matrix[used] = rows
         self._publish()
 
     def _matrices(self) -> Sequence[np.ndarray]:
-        return [tables.as_matrix(rows) for rows in (self._adam.weights, self._adam.means, self._adam.squares)]
+        adam = self._adam
+        return [tables.as_matrix(rows) for rows in (adam.weights, adam.means, adam.squares, self.averages)]
 
 
 def _noise(seed: int, rows: int) -> np.ndarray:

@@ -104,7 +104,7 @@ class Training:
     def _or_mentored(
         self, stages: list[TrainedPlayer], design: Design, mentor: Player
     ) -> list[TrainedPlayer]:
-        """A candidate with a mentor has a trial. It goes on if it, or the mentor, beats the finished player."""
+        """A candidate with a mentor has a trial. It goes on if it or the mentor beats the finished one."""
         trainer = self._trainer(MENTORED, design, mentor)
         challengers = (mentor, self._as_player(self._train(MENTORED, trainer, TRIAL)))
         if not any(self._loses(stages[-1], challenger) for challenger in challengers):
@@ -228,7 +228,8 @@ class Training:
     def _beside(self, learnt: TrainedPlayer, rival: Player, share: float) -> Showing:
         """An evaluation that takes about this share of the training's time."""
         work = WORK * min(self.request.effort, 1.0) * share / (1 + rival.budget)
-        deals = int(work / self.task.cost(Design()) / self.task.length)
+        cost = min(map(self.task.cost, (Design(), self.task.by_effects)))
+        deals = int(work / cost / min(self.task.length, learnt.decisions / learnt.games))
         return self.evaluator.between(
             self._as_player(learnt), rival, max(FEWEST_DEALS, min(MOST_DEALS, deals))
         )

@@ -14,6 +14,9 @@ def learn(
         Text, flag("--output", "FILE.player", "Save the player, for -s FILE.player.", "-o")
     ] = None,
     against: Annotated[Text, flag("--against", "STRATEGY", "Learn the best reply to this.")] = None,
+    builds_on: Annotated[
+        Text, flag("--from", "STRATEGY", "Build on this, or on nothing. By default it tries the game's own.")
+    ] = None,
     effort: Annotated[Text, flag("--effort", "E", "So many times the usual training. Default 1.")] = None,
     training_seed: Annotated[
         Text, flag("--training-seed", "K", "Another training, as learned:seed=K gives. Default 1.")
@@ -33,6 +36,7 @@ def learn(
         strategies=strategies,
         output=output,
         against=against,
+        builds_on=builds_on,
         effort=effort,
         training_seed=training_seed,
         **settings,

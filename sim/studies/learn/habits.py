@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.engine.experiment import Experiment
-from sim.learning.notes import Notes, take_notes
+from sim.learning.notes import Notes
 from sim.results.estimate import Estimate
 from sim.results.tally import GROUPS
 from sim.results.wording import figure
@@ -38,9 +37,8 @@ class Habit:
         return f"{then} of the time when {self.condition}, and {otherwise} otherwise"
 
 
-def habits_of(experiment: Experiment) -> list[Habit]:
+def habits_of(notes: Notes) -> list[Habit]:
     """The first player's habits. The commonest questions, and their commonest answers, come first."""
-    notes = take_notes(experiment)
     habits = [_habit(notes, label) for label in notes.offered]
     asked: dict[str, float] = {}
     for habit in habits:
@@ -52,9 +50,7 @@ def _habit(notes: Notes, label: int) -> Habit:
     (first, *rest), offered = notes.names[label], notes.offered[label]
     name = (first, ".".join(rest)) if rest else ("", first)
     chosen, games = np.isin(offered, notes.chosen[label]), notes.game[offered]
-    seats = _by_group(np.arange(notes.games)) * notes.seats
-    per_game = Mean.of(_by_group(games[chosen]), seats, notes.games).estimate().clipped(0.0, np.inf)
-    habit = Habit(*name, per_game, _rate(games, chosen))
+    habit = Habit(*name, per_game(notes, games[chosen]), rate(games, chosen))
     # A sign is chosen on some games and measured on the others, or the best of many would be flattered.
     choosing = games // GROUPS % 2 == 0 if notes.games >= 2 * GROUPS else games % 2 == 0
     if min(choosing.sum(), (~choosing).sum()) < FEWEST_OFFERS:
@@ -65,16 +61,22 @@ def _habit(notes: Notes, label: int) -> Habit:
     holds = (seen[~choosing, column] >= least) == is_above if explained >= TELLING else np.zeros(0, bool)
     if holds.all() or not holds.any():
         return habit
-    rates = tuple(_rate(games[~choosing][side], chosen[~choosing][side]) for side in (holds, ~holds))
+    rates = tuple(rate(games[~choosing][side], chosen[~choosing][side]) for side in (holds, ~holds))
     bound = f"{least:,} or more" if is_above else f"{least - 1:,} or less" if least > 1 else "0"
-    return Habit(*name, per_game, habit.pick_rate, f"{_in_words(*notes.numbers[column])} is {bound}", rates)
+    return Habit(*name, habit.per_game, habit.pick_rate, f"{_in_words(*notes.numbers[column])} is {bound}", rates)
 
 
 def _by_group(games: np.ndarray) -> np.ndarray:
     return np.bincount(games % GROUPS, minlength=GROUPS)
 
 
-def _rate(games: np.ndarray, chosen: np.ndarray) -> Estimate:
+def per_game(notes: Notes, games: np.ndarray) -> Estimate:
+    """How often one seat does a thing in a game. `games` has the game of each time that it was done."""
+    seats = _by_group(np.arange(notes.games)) * notes.seats
+    return Mean.of(_by_group(games), seats, notes.games).estimate().clipped(0.0, np.inf)
+
+
+def rate(games: np.ndarray, chosen: np.ndarray) -> Estimate:
     """A pick rate. The decisions of one game are correlated, so its interval counts games."""
     return Mean.of(_by_group(games[chosen]), _by_group(games), len(np.unique(games))).share()
 

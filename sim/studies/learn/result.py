@@ -24,16 +24,26 @@ class HabitRecord(ResultRecord):
     when: str
 
 
+@dataclass(frozen=True)
+class DepartureRecord(ResultRecord):
+    advised: str  # Empty for all decisions together.
+    instead: str
+    metric: str
+    estimate: Estimate
+
+
 @dataclass(kw_only=True)
 class LearnFacts(Facts):
     effort: float = 0.0
     training_seed: int = 0
     against: str = ""  # Empty if it trained against itself.
+    builds_on: str = ""  # Empty if it builds on no strategy.
     decisions: int = 0
     stake: str = ""  # The metric that tells better from worse.
     contested: bool = False
     curve: list[CurvePoint] = field(default_factory=list)
     habits: list[HabitRecord] = field(default_factory=list)
+    departures: list[DepartureRecord] = field(default_factory=list)
 
 
 FACTS = LearnFacts

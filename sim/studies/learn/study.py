@@ -11,6 +11,8 @@ from sim.engine.player import Player
 from sim.errors import BadInput
 from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting
 from sim.learning.lineups import with_lineup
+from sim.learning.mentors import is_from_a_file, named_mentor
+from sim.learning.notes import take_notes
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import with_learning
@@ -21,6 +23,7 @@ from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.studies.learn import tables
+from sim.studies.learn.departures import departures_of
 from sim.studies.learn.habits import habits_of
 from sim.studies.learn.result import LearnFacts
 from sim.studies.learn.strength import LESSER, RivalMeeting, Strength
@@ -44,14 +47,16 @@ def learn(
     *,
     output: str | Path | None = None,
     against: str | None = None,
+    builds_on: str | None = None,
     effort: float | str | None = None,
     training_seed: int | str | None = None,
     **settings: Unpack[StudyKeywords],
 ) -> Result[LearnFacts]:
     """Train the player that `learned` gives, say how strong it is and how it plays, and save it in `output`.
 
-    With `against`, it learns the best reply to that strategy. The settings are those of `run`: `strategies`
-    are met beside the game's own, `games` is for each, and `seed` is for those games and not the training.
+    With `against`, it learns the best reply to that strategy. `builds_on` is the strategy to start from, or
+    "nothing". The settings are those of `run`: `strategies` are met beside the game's own, `games` is for each,
+    and `seed` is for those games and not the training.
     """
     planner = Planner(game, settings)
     for name in (name for name in UNUSED if getattr(planner.settings, name)):
@@ -59,14 +64,22 @@ def learn(
     if output is not None:
         PLAYER_FILE.check(output)
     own = _own_settings(planner, against, effort, training_seed)
+    if builds_on is not None:
+        own["from"] = builds_on.replace(",", ";")
+        if output is not None and is_from_a_file(builds_on):
+            raise BadInput(
+                f"a saved player is only data, so it cannot run {builds_on}. "
+                "Move that strategy into the game's own file, or leave out --output."
+            )
     learner, lesser = _learner(planner, own), _learner(planner, own | {"effort": _lesser(own)})
     table = planner.plan(strategies=[str(learner)])
     target = None if against is None else planner.player(against)
-    rivals = _rivals(planner, target)
+    rivals = _rivals(planner, target, named_mentor(table, learner))
     metrics = [Metric(name, LABELS[name], UNITS[name]) for name in LABELS]
     flags = {
         "-s": [str(planner.player(text)) for text in planner.settings.strategies],
         "--against": target and str(target),
+        "--from": builds_on,
         "--effort": own.get("effort"),
         "--training-seed": own.get("seed"),
     }
@@ -84,18 +97,19 @@ def learn(
         strength = Strength(table, list(_meet(study, learnt.metric, pairs, jobs, games)), lesser, target)
         # The target may be a learned player too, so this table needs its own training.
         shown = _trained(study, with_lineup(table, learner, target)) if target else table
-        habits = habits_of(shown)
+        notes = take_notes(shown)
+        habits, departures = habits_of(notes), departures_of(notes, learnt.mentor)
         facts = study.facts(table, max(met.games for met in strength.meetings))
         facts.strategies = [str(learner), *map(str, rivals)]
         return study.finish(
             LearnFacts(
                 **vars(facts), effort=learnt.effort, training_seed=learnt.seed, against=learnt.against,
                 decisions=learnt.decisions, stake=learnt.metric, contested=is_contested(table),
-                curve=tables.curve(learnt),
-                habits=tables.habits(habits),
+                builds_on=learnt.mentor, curve=tables.curve(learnt), habits=tables.habits(habits),
+                departures=tables.departures(departures),
             ),
             pd.DataFrame(tables.rows(strength), columns=["strategy", "opponent", "metric", *ESTIMATE]),
-            findings(strength, habits),
+            findings(strength, habits, departures),
             tables.tables_of(strength, habits),
             assumptions=method(strength),
             examples=[Example(shown, 0, "A game of the learned player")],
@@ -130,12 +144,12 @@ def _learner(planner: Planner, own: dict[str, Value]) -> Player:
     return planner.player(f"{name}:{pairs}")
 
 
-def _rivals(planner: Planner, target: Player | None) -> list[Player]:
+def _rivals(planner: Planner, target: Player | None, mentor: Player | None) -> list[Player]:
     """The strategies to meet. Generic searches are slow, so they come only when they are named."""
     offered = strategies_of(planner.game).items()
     own = [name for name, strategy in offered if not (strategy.mark.generic or strategy.lacks(planner.game))]
     named = [planner.player(text) for text in (*planner.settings.strategies, *own, "random")]
-    return list(dict.fromkeys([target, *named] if target else named))
+    return list(dict.fromkeys(filter(None, [target, mentor, *named])))
 
 
 def _games_of_a_meeting(study: Study, learnt: TrainedPlayer, jobs: Sequence[Job]) -> int:

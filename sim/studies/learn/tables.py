@@ -9,8 +9,9 @@ from sim.learning.evaluation import VERBS
 from sim.learning.player_file import TrainedPlayer
 from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.wording import figure
+from sim.studies.learn.departures import Departures
 from sim.studies.learn.habits import Habit
-from sim.studies.learn.result import CurvePoint, HabitRecord
+from sim.studies.learn.result import CurvePoint, DepartureRecord, HabitRecord
 from sim.studies.learn.strength import Strength
 
 MOST_HABITS = 16  # A terminal lists at most this many moves.
@@ -37,6 +38,17 @@ def habits(own_habits: Sequence[Habit]) -> list[HabitRecord]:
         for habit in own_habits
         for metric, estimate in (("chosen.per_game", habit.per_game), ("pick_rate", habit.pick_rate))
     ]
+
+
+def departures(given: Departures | None) -> list[DepartureRecord]:
+    if not given:
+        return []
+    records = [
+        DepartureRecord(move.advised, move.instead, metric, estimate)
+        for move in given.moves
+        for metric, estimate in (("departure_rate", move.rate), ("departures.per_game", move.per_game))
+    ]
+    return [DepartureRecord("", "", "departure_rate", given.rate), *records]
 
 
 def tables_of(strength: Strength, own_habits: Sequence[Habit]) -> dict[str, pd.DataFrame]:

@@ -8,6 +8,7 @@ from sim.learning.evaluation import TURNS, UNITS, WINS, Showing, is_contested
 from sim.results.estimate import Estimate
 from sim.results.finding import Evidence, Finding, Level, Verdict
 from sim.results.wording import PLAIN_RANGES, counted, figure, points, some
+from sim.studies.learn.departures import Departures
 from sim.studies.learn.habits import Habit
 from sim.studies.learn.strength import RivalMeeting, Strength
 from sim.studies.shared.players import MORE_EFFORT, learn_command
@@ -15,11 +16,11 @@ from sim.studies.shared.text import unfinished_in
 from sim.text import names
 
 SMALL_GAIN = 0.04  # Winning 52 games to 48. In scores and lengths, a hundredth of the figure is small.
-MOST_QUESTIONS, MOST_ANSWERS = 6, 6
+MOST_QUESTIONS, MOST_ANSWERS, MOST_DEPARTURES = 6, 6, 5
 SELDOM, ALWAYS = 0.02, 0.98
 
 
-def findings(strength: Strength, habits: Sequence[Habit]) -> Iterator[Finding]:
+def findings(strength: Strength, habits: Sequence[Habit], departures: Departures | None) -> Iterator[Finding]:
     if strength.target:
         yield _exploit(strength)
     yield from _against_rivals(
@@ -27,6 +28,7 @@ def findings(strength: Strength, habits: Sequence[Habit]) -> Iterator[Finding]:
     )
     yield _more_effort(strength)
     yield from unfinished_in([(meeting.job, meeting.played) for meeting in strength.meetings])
+    yield from _departures(departures, strength) if departures else ()
     yield from _habits(habits)
 
 
@@ -100,6 +102,23 @@ def _gain(showing: Showing, edge: Estimate, small: float) -> str:
         return points(edge, [small])
     size = figure(edge, "number", lines=[small])
     return f"{size} {'turns' if UNITS[showing.metric] == UNITS[TURNS] else 'in score'}"
+
+
+def _departures(departures: Departures, strength: Strength) -> Iterator[Finding]:
+    mentor = departures.mentor
+    if not strength.learner.learnt.rows.any():
+        text = f"It makes just the moves of {mentor}, since training only made it weaker than that."
+        yield Finding(text, "unsure", "departures")
+        return
+    text = f"It builds on {mentor}, and departs from it in {figure(departures.rate)} of its decisions."
+    yield Finding(text, "fine", "departures")
+    for move in [move for move in departures.moves if move.rate.low >= SELDOM][:MOST_DEPARTURES]:
+        instead = f"another {move.advised}" if move.instead == move.advised else move.instead
+        text = (
+            f"Where {mentor} would choose {move.advised}, it does not {figure(move.rate)} of the time, "
+            f"or {figure(move.per_game, 'number')} times a game. It most often chooses {instead}."
+        )
+        yield Finding(text, "fine", "departures")
 
 
 def _habits(habits: Sequence[Habit]) -> Iterator[Finding]:
