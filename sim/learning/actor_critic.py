@@ -46,7 +46,6 @@ class BatchSettings(kit.Record):
     follows_lead: bool  # Whether the critic is told the lead so far, and so need only judge what is to come.
     bans: kit.Pile = kit.pile(MOST_BANS)  # The labels of the moves that it is to learn to do without.
     random_moves: int  # A game opens with up to this many random moves.
-    trembles: float  # The chance that any later move is made at random.
     step_penalty: float  # The cost of each turn.
     paid: kit.Pile = kit.pile(MOST_PAID)  # The labels of the moves that earn a bonus.
     price: float  # Making one of those u times in a game earns this times the square root of u.
@@ -85,9 +84,6 @@ class Accumulator(Observer):
             self.lift_bans(match)
             if self.dice.chance(BANNED_GAMES):
                 self.ban(match, self.dice.below(match.state.players))
-        if self.settings.trembles:  # A rival may take a line that good play never does, so it must be met.
-            for chair in match.chairs:
-                chair.mistakes, chair.hampered = self.settings.trembles, True
 
     def lift_bans(self, match: Match) -> None:
         for chair in match.chairs:

@@ -22,10 +22,11 @@ USUAL_BATCH, SMALLEST_BATCH = 1024, 64  # These are in decisions.
 LEARNING_RATE = 2.6e-3
 MOST_BOOST = 4.0  # The learning rate is raised by at most this factor for a large batch or a short training.
 ENTROPY_COEFFICIENT = 0.12
-BARRIER = 0.02
-TREMBLES = 0.1
-MAGNET, MAGNET_SPAN = 0.3, 0.05
-FEW_DECISIONS = 6  # With more than these for each seat, one bluff counts for little, and it has no magnet.
+BARRIER = 0.02  # The weight of the log barrier, for a player that must stay hard to foresee.
+# A game with secrets, and no more than this many decisions for each seat, turns on single bluffs.
+FEW_DECISIONS = 6
+# Its players have a magnet of this weight and span. They then need less entropy, and can take longer steps.
+MAGNET, MAGNET_SPAN, BLUFFING_ENTROPY, BLUFFING_BOOST = 0.15, 0.1, 0.06, 1.5
 MENTOR_PULL, PULL_KEPT = 0.05, 0.4  # The weight of the KL divergence from a mentor's prior, and its floor.
 TD_LAMBDA, TURN_LAMBDA = 0.75, 1.0  # With less than 1 within a turn, a long turn would be punished.
 STEP_PENALTY, MOST_PENALTY = 0.003, 0.5  # The cost of a turn against rivals, and the most for a random game.
@@ -109,17 +110,19 @@ class LearningTask:
         entropy_kept = 1 / self._own_decisions if self._mixes else 0.0
         opens_at_random = self._mixes and not survey.has_secrets
         bluffs = self._mixes and survey.has_secrets and self._own_decisions <= FEW_DECISIONS
+        boost *= 1 - 0.9 * entropy_kept  # A player that takes long steps circles the best mix.
+        boost, entropy = (
+            (max(boost, BLUFFING_BOOST), BLUFFING_ENTROPY) if bluffs else (boost, ENTROPY_COEFFICIENT)
+        )
         on_a_map = design.imagines and survey.has_map and is_contested(self.table)
         lead_weight = 0.5 if for_score else LONG_LEAD_WEIGHT if on_a_map else LEAD_WEIGHT
         return Hyperparameters(
             decisions,
             batch,
-            # A bluffer that takes long steps circles the best mix.
-            learning_rate=LEARNING_RATE * boost * (1 - 0.9 * entropy_kept),
-            entropy_coefficient=MENTOR_PULL if design.has_mentor else ENTROPY_COEFFICIENT,
+            learning_rate=LEARNING_RATE * boost,
+            entropy_coefficient=MENTOR_PULL if design.has_mentor else entropy,
             entropy_kept=max(entropy_kept, PULL_KEPT * design.has_mentor),
-            barrier=BARRIER if self._mixes else 0.0,
-            trembles=TREMBLES if bluffs else 0.0,
+            barrier=BARRIER if self._mixes and not design.has_mentor else 0.0,
             magnet=MAGNET if bluffs else 0.0,
             magnet_span=MAGNET_SPAN,
             td_lambda=TD_LAMBDA,

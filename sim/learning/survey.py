@@ -188,9 +188,8 @@ class Survey:
         """Play the survey's games. `experiment` has a table of random players."""
         self.experiment, self.features = experiment, features_of(experiment, 0)
         game = experiment.game
-        has_objects = bool(game.catalog) and hasattr(functions_of(experiment), "object_facts")
         self._readings = self._compiled(
-            *[TRACKS] * bool(readings.tracks_read(game)), *[OBJECTS] * has_objects
+            *[TRACKS] * bool(readings.tracks_read(game)), *[OBJECTS] * bool(game.catalog)
         )
         self._plans: dict[Design, tuple[InputLayout, float]] = {}
         first = self._play(FIRST_GAMES, 2**40)

@@ -48,8 +48,7 @@ _LOGIT_SCALE_KEPT = 0.5  # Scaling its logits makes an adapting player explore, 
 _WORTH_SHARING = 400  # With fewer groups than this, one thread moves the weights sooner than several would.
 # These settings of a batch are hyperparameters that are not annealed.
 _STEADY = "magnet td_lambda turn_lambda usual_lead most_lead follows_lead step_penalty random_moves".split()
-_TREMBLES_KEPT = 0.3
-_AVERAGING = 16  # The magnet is moved once in so many batches.
+_MOVES_IN_A_SPAN = 50  # The magnet is moved about so many times within its time constant.
 SELF_PLAYING_SHARDS = 2  # With a pool of opponents, the learner still plays itself in so many of the shards.
 
 
@@ -61,7 +60,6 @@ class Hyperparameters:
     entropy_coefficient: float
     entropy_kept: float  # This share of the entropy coefficient is never annealed away.
     barrier: float
-    trembles: float
     magnet: float
     magnet_span: float  # The time constant of the magnet's moving average, as a share of the training.
     td_lambda: float
@@ -263,13 +261,14 @@ class Trainer:
             actor_critic.publish(self._adam, groups.start, groups.stop)
 
     def learnt(self, sharpness: float) -> TrainedPlayer:
-        """The player as it is now."""
+        """The player as it is now. A magnet, being an average, is harder to exploit than its latest self."""
+        rows = self.averages if self.hyperparameters.magnet else self.network.rows
         return replace(
             self.untrained,
             moves=codes_in(self.network.moves),
             symbols=codes_in(self.network.symbols),
             sharpness=sharpness,
-            weights=tables.as_matrix(self.network.rows)[self._rows_in_use()].astype("<f4").tobytes(),
+            weights=tables.as_matrix(rows)[self._rows_in_use()].astype("<f4").tobytes(),
             decisions=self.progress.decisions,
             games=self.progress.games,
         )
@@ -293,9 +292,10 @@ class Trainer:
 
         pool.each(update, parts)
         progress.batches += 1
-        if hyperparameters.magnet and progress.batches % _AVERAGING == 0:
-            span = hyperparameters.magnet_span * hyperparameters.decisions / hyperparameters.batch
-            self._move_magnet(min(1.0, _AVERAGING / span))
+        span = max(1.0, hyperparameters.magnet_span * hyperparameters.decisions / hyperparameters.batch)
+        every = max(1, int(span / _MOVES_IN_A_SPAN))
+        if hyperparameters.magnet and progress.batches % every == 0:
+            self._move_magnet(every / span)
         for shard in self._shards:
             for numbering, unknown in shard.unknown:
                 if unknown:
@@ -311,7 +311,6 @@ class Trainer:
         settings.entropy_coefficient = given.entropy_coefficient * max(left * left, given.entropy_kept)
         settings.lead_weight = given.lead_weight * max(left, given.lead_kept)
         settings.barrier = given.barrier * max(left, given.entropy_kept)
-        settings.trembles = given.trembles * max(left, _TREMBLES_KEPT)
         settings.weight = 1 / progress.spread
         settings.price = self.bonus.purse * max(0.0, 1 - done / self.bonus.until) / max(progress.earned, 1.0)
 

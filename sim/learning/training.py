@@ -27,8 +27,8 @@ from sim.learning.trainer import ThreadPool, Trainer
 TRIAL = 0.06  # The share of the training that each candidate has before they meet.
 CURVE_POINTS = 8
 BY_NAMES, BY_EFFECTS, MENTORED = range(3)  # The numbers of the candidates.
-# After the first part of its training, a candidate that wins less than this share of what the best of the
-# game's own strategies wins is given up for one that builds on that strategy.
+# A map takes long to learn. After the first part of that training, a candidate that wins less than this share
+# of what the best of the game's own strategies wins is given up for one that builds on that strategy.
 HOPELESS = 0.5
 SELDOM = 0.02  # A move that is made fewer times a game than this would not be missed.
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # An evaluation plays between these numbers of deals.
@@ -90,7 +90,7 @@ class Training:
         early = self._train(best, trainer, 1 / CURVE_POINTS)
         showings = {mentor: self._beside(early, mentor, 0.004) for mentor in mentors}
         mentor, showing = min(showings.items(), key=lambda pair: pair[1].edge.value)
-        is_race = showing.metric == WINS and is_contested(self.table)
+        is_race = self.survey.has_map and showing.metric == WINS and is_contested(self.table)
         if is_race and showing.own.value < HOPELESS * showing.other.value:
             return self._mentored(design, mentor)
         return self._or_mentored(self._stages(best, trainer), design, mentor)

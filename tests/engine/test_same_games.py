@@ -1,6 +1,7 @@
-"""Numba's kernels count, search and learn bit for bit as release 0.2.0 did, whose own compiler built them.
+"""Numba's kernels count and search bit for bit as release 0.2.0 did, whose own compiler built them.
 
-The digests were recorded with that release, and are never recorded again.
+The digests were recorded with that release, and are never recorded again. The learner has changed since, and
+`tests/learning/test_files.py` holds it to the games that the players of that release played.
 """
 
 import hashlib
@@ -10,7 +11,6 @@ import pytest
 
 from sim.engine.experiment import plan
 from sim.kit import layout
-from sim.learning.preparing import with_learning
 from sim.observers.block import observe, play_block
 from sim.observers.cards import CardCounts
 from sim.observers.curves import Curves
@@ -21,7 +21,6 @@ from sim.observers.moves import MoveCounts
 from sim.observers.pace import Pace
 from sim.observers.setups import SetupCounts
 from sim.observers.stakes import Stakes
-from sim.studies.shared.settings import Watcher
 
 
 def digest(facts):
@@ -48,10 +47,6 @@ def sums(words, *kinds):
     return digest(columns)
 
 
-def weights(words):
-    return with_learning(table(words), 1, Watcher()).lineup[0].learnt.digest
-
-
 CASES = {
     "bejeweled": lambda: tally("bejeweled collector random", 3000),
     "forest": lambda: tally("forest planner eager:mistakes=0.1", 1000),
@@ -66,9 +61,6 @@ CASES = {
     "set-ups": lambda: sums("spies wary", lambda each: SetupCounts(each, "role")),
     "stakes": lambda: sums("kuhn_poker random", Stakes),
     "unfolding": lambda: sums("menagerie thrifty", Curves, Finals, Pace, Deals),
-    "learning pig": lambda: weights("pig learned:effort=0.002"),
-    "learning connect four": lambda: weights("connect_four learned:effort=0.004"),
-    "learning bans": lambda: weights("kuhn_poker learned:effort=0.002,ban=move.1"),
 }
 AS_RELEASED = {
     "bejeweled": "6e72bb4902f644d0",
@@ -84,9 +76,6 @@ AS_RELEASED = {
     "set-ups": "3694f7244118635f",
     "stakes": "fe3abce3a7326375",
     "unfolding": "b32ae8ef55ffd01c",
-    "learning pig": "f5fd41bfc0688d92",
-    "learning connect four": "706c387f0f1b38df",
-    "learning bans": "94e154fbb790437a",
 }
 
 

@@ -7,14 +7,15 @@ SIDE, TURNS = 6, 6
 
 
 class State(kit.State):
-    crops: list[list[int]]
+    crops = kit.array(SIDE, of=kit.array(SIDE))
     owners: dict[tuple[int, int], kit.Seat]
     sealed: int = kit.hidden()
 
 
 def setup(state, rules, dice):
-    for _ in range(SIDE):
-        state.crops.append([dice.below(10) for _ in range(SIDE)])
+    for x in range(SIDE):
+        for y in range(SIDE):
+            state.crops[x][y] = dice.below(10)
 
 
 def turn(state, rules, dice):
@@ -26,3 +27,8 @@ def turn(state, rules, dice):
 
 def harvest(state, seat):
     return sum(state.crops[x][y] for (x, y), owner in state.owners.items() if owner == seat)
+
+
+@kit.strategy
+def greedy(state, rules, legal, dice):
+    return max(legal, key=lambda plot: state.crops[plot[0]][plot[1]])

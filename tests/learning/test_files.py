@@ -1,21 +1,62 @@
-"""Saved players. `format_1.player` is never saved again: every later release must open it."""
+"""Saved players. Those beside this file are never saved again: every later release must open them."""
 
 import hashlib
 import json
 import pickle
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import sim
+from sim.learning.player_file import from_bytes
 from tests.learning.conftest import BRIEF, taught
 
 STORED = Path(__file__).with_name("format_1.player")
 
 
-def test_a_player_of_format_1_still_plays_the_same():
-    found = sim.run("pig", strategies=[str(STORED), "hold"], games=2000, seed=1).metrics.value
-    assert (found["win.player1"], found["turns.mean"]) == pytest.approx((0.493, 20.118), abs=1e-9)
+@pytest.mark.parametrize(
+    ("game", "name", "rival", "games", "figures"),
+    [
+        ("pig", "format_1", "hold", 2000, (0.493, 20.118)),
+        ("tic_tac_toe", "format_1_imagining", "random", 1000, (0.9, 6.227)),
+        (Path(__file__).with_name("frosts.py"), "format_2", "greedy", 1000, (0, 0)),
+    ],
+)
+def test_a_stored_player_still_plays_the_same(game, name, rival, games, figures):
+    """The figures are those of the release that saved it."""
+    path = STORED.with_stem(name)
+    found = sim.run(game, strategies=[str(path), rival], games=games, seed=1).metrics.value
+    assert (
+        found["win.player1"],
+        found["score.seat1" if name == "format_2" else "turns.mean"],
+    ) == pytest.approx(figures, abs=1e-9)
+    assert from_bytes(path.read_bytes(), name).to_bytes() == path.read_bytes()
+
+
+def test_a_folder_knows_a_player_of_format_1_as_its_release_did():
+    assert from_bytes(STORED.read_bytes(), "").digest == "149e7dfe543369a5"
+
+
+def test_a_folder_is_not_extended_by_another_learner(simulate):
+    """Release 0.2.0 saved this folder, and its `learned` was another player than today's."""
+    shutil.copytree(STORED.with_name("saved_by_0_2_0"), "saved")
+    ran = simulate("pig -s learned:effort=0.002 -s hold --seed 1 --games 2000 --out saved")
+    assert ran.status == 2 and "still opens but cannot be extended" in ran.err
+    assert sim.load("saved").metrics.value["win.player1"] == 0.46
+
+
+def test_a_saved_player_runs_no_file(simulate):
+    Path("bots.py").write_text(
+        "open('ran', 'w')\ndef first(state, rules, legal, dice):\n    return legal[0]\n"
+    )
+    learnt = taught("pig", f"{BRIEF},from=hold").lineup[0].learnt
+    for mentor in ("bots.py:first", "mcts:guide=bots.py:first"):
+        Path("odd.player").write_bytes(replace(learnt, mentor=mentor).to_bytes())
+        assert "a saved player may not run a file" in simulate("pig -s odd.player").err
+    assert "a saved player is only data" in simulate("learn pig --from bots.py:first -o new.player").err
+    assert not Path("ran").exists()
 
 
 def test_a_saved_player_is_the_one_that_was_trained(simulate):
@@ -37,7 +78,7 @@ DAMAGE = {
     "a pickle": (lambda: pickle.dumps(print), "is not a saved player"),
     "cut short": (lambda: STORED.read_bytes()[:-9], "is damaged"),
     "one bit": (lambda: STORED.read_bytes()[:-1] + b"\x01", "is damaged"),
-    "later": (lambda: STORED.read_bytes().replace(b"player 1", b"player 2", 1), "format 2"),
+    "later": (lambda: STORED.read_bytes().replace(b"player 1", b"player 3", 1), "format 3"),
     "more moves": (lambda: resealed(lambda facts: facts["moves"].append(7)), "is damaged"),
     "no plan": (lambda: resealed(lambda facts: facts.pop("plan")), "is damaged"),
     "wild knots": (

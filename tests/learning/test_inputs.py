@@ -6,13 +6,11 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim import kit
 from sim.engine.copying import copy_steps
 from sim.engine.experiment import plan
 from sim.engine.observation import seen
 from sim.engine.player import read_player
-from sim.engine.rule_functions import GENERIC_SEARCH
-from sim.engine.seating import new_match, new_search
+from sim.engine.seating import new_match
 from sim.kit import layout, views
 from sim.kit.search import copy_used
 from sim.learning import tables
@@ -49,7 +47,10 @@ def test_a_seat_is_read_from_the_one_that_looks():
     experiment = plan(CLAIMS, seed=1)
     state = new_match(experiment, False).blank
     state.owners[4, 5] = 1
-    features = [[one for one in features_of(experiment, seat) if one.name == "owners.values: top: seat"] for seat in (0, 1)]
+    features = [
+        [one for one in features_of(experiment, seat) if one.name == "owners.values: top: seat"]
+        for seat in (0, 1)
+    ]
     encoder, values = views.new(layout.shape_of(Encoder)), layout.scratch("q", 17)
     fill_encoder(encoder, features, lambda feature, seat: range(1, 17), 17)
     for seat, places_on in ((0, 1), (1, 0)):
@@ -82,7 +83,10 @@ def test_with_no_weights_it_makes_its_mentors_moves():
     blank = replace(learner.learnt, weights=bytes(len(learner.learnt.weights)))
     ours, theirs = (
         play_block(with_lineup(experiment, player), 0, 300).tally["turns"]
-        for player in (replace(learner, learnt=blank), read_player(experiment.game, "hold:at=7", experiment.rules))
+        for player in (
+            replace(learner, learnt=blank),
+            read_player(experiment.game, "hold:at=7", experiment.rules),
+        )
     )
     assert (ours == theirs).all()
 

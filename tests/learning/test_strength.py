@@ -25,16 +25,28 @@ def found(game, metric, *strategies, games=4000, **settings):
     ],
 )
 def test_it_learns_to_beat_a_rival(game, effort, rival, least, rules):
-    wins = found(game, "win.player1", f"learned:effort={effort}", rival, games=1000, players=2, rules=rules)
+    wins = found(
+        game,
+        "win.player1",
+        f"learned:effort={effort},from=nothing",
+        rival,
+        games=1000,
+        players=2,
+        rules=rules,
+    )
     assert wins.value > least
 
 
 def test_it_learns_to_be_quick_where_it_always_wins():
-    assert found("pig", "turns.mean", "learned:effort=0.02", players=1).high < 13.5  # At random, it is 43.
+    assert (
+        found("pig", "turns.mean", "learned:effort=0.02,from=nothing", players=1).high < 13.5
+    )  # At random, it is 43.
 
 
 def test_it_learns_to_work_together():
-    assert found("orchard", "end.win", "learned:effort=0.05", games=40_000).low > 0.755  # At random, 0.738.
+    assert (
+        found("orchard", "end.win", "learned:effort=0.05,from=nothing", games=40_000).low > 0.755
+    )  # At random, 0.738.
 
 
 def test_it_learns_to_bluff():

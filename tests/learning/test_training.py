@@ -10,6 +10,7 @@ import sim
 from sim.learning import training
 from sim.studies.shared.settings import Watcher
 from tests.learning.conftest import BRIEF, taught
+from tests.learning.test_inputs import CLAIMS
 from tests.learning.test_strength import DOORS
 
 
@@ -83,6 +84,10 @@ def test_a_fault_in_the_game_is_told_with_its_line(simulate):
         ("learn orchard --against fullest", "only in a game where it has rivals"),
         ("learn pig -o pig.py", "End its name with .player"),
         ("learn pig -o nowhere/pig.player", "its folder does not exist"),
+        ("pig -s learned:from=hlod", "Did you mean 'hold'"),
+        ("learn pig --from learned", "only on a strategy that is written out"),
+        ("pig -s learned:from=hold:mistakes=0.1", "a ban, a guide or mistakes"),
+        (f"{CLAIMS} -s learned:from=greedy", "has no redeal function"),
         ("pig -s mcts:guide=hlod", "Did you mean 'hold'"),
     ],
 )

@@ -56,8 +56,9 @@ def _curve(view: ResultView[LearnFacts]) -> Chart:
     points = [(point.decisions, point.estimate) for point in curve]
     plot = LinePlot({"": points}, "Decisions learnt from", "whole", up, metric.unit, line=_even(view))
     guide = (
-        "The player at stages of its training, with a 95% band. Its steps shrink as the end nears, so the "
-        "line levels off even where more effort would help."
+        "The player at stages of its training, with a 95% band. It explores less and takes smaller steps "
+        "as the end nears, so the line rises and then levels off in any training, however long. Its shape "
+        "does not tell whether more effort would help."
     )
     return Chart(
         "curve",

@@ -36,6 +36,8 @@ def departures_of(notes: Notes, mentor: str) -> Departures | None:
         if own.sum() >= FEWEST_ADVICES:
             others, counts = np.unique(made[own & departs], return_counts=True)
             names = (".".join(notes.names[name]) for name in (label, int(others[counts.argmax()])))
-            moves.append(Departure(*names, rate(games[own], departs[own]), per_game(notes, games[own & departs])))
+            moves.append(
+                Departure(*names, rate(games[own], departs[own]), per_game(notes, games[own & departs]))
+            )
     moves.sort(key=lambda move: (-move.per_game.value, move.advised))
     return Departures(mentor, rate(games, departs), moves)

@@ -63,7 +63,9 @@ def _habit(notes: Notes, label: int) -> Habit:
         return habit
     rates = tuple(rate(games[~choosing][side], chosen[~choosing][side]) for side in (holds, ~holds))
     bound = f"{least:,} or more" if is_above else f"{least - 1:,} or less" if least > 1 else "0"
-    return Habit(*name, habit.per_game, habit.pick_rate, f"{_in_words(*notes.numbers[column])} is {bound}", rates)
+    return Habit(
+        *name, habit.per_game, habit.pick_rate, f"{_in_words(*notes.numbers[column])} is {bound}", rates
+    )
 
 
 def _by_group(games: np.ndarray) -> np.ndarray:
@@ -99,6 +101,8 @@ def _in_words(sense: str, kind: str) -> str:
     if match := re.fullmatch(r"(.*?)\[(own|next seat|\d+ seats on)\]\.?(.*)", place):
         whose = {"own": "its", "next seat": "the next seat's"}.get(match[2], f"the seat {match[2]}'s")
         place = f"{whose} {match[3] if match[3][:1].isalpha() else match[1] + match[3]}"
+    place = re.sub(r"(.*)\.(\d+)$", lambda item: f"part {int(item[2]) + 1} of the items of {item[1]}", place)
+    kind = f"{kind}s" if kind.isdigit() else kind
     if reading == "length":
         return f"the size of {place}"
     return f"the number of {kind} in {place}" if kind else place

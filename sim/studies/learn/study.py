@@ -55,8 +55,8 @@ def learn(
     """Train the player that `learned` gives, say how strong it is and how it plays, and save it in `output`.
 
     With `against`, it learns the best reply to that strategy. `builds_on` is the strategy to start from, or
-    "nothing". The settings are those of `run`: `strategies` are met beside the game's own, `games` is for each,
-    and `seed` is for those games and not the training.
+    "nothing". The settings are those of `run`: `strategies` are met beside the game's own, `games` is for
+    each, and `seed` is for those games and not the training.
     """
     planner = Planner(game, settings)
     for name in (name for name in UNUSED if getattr(planner.settings, name)):

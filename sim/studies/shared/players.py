@@ -64,10 +64,12 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
 
 def learn_command(experiment: Experiment, learnt: TrainedPlayer, times: float) -> Command:
     """The command for the same training, with so many times the effort."""
+    given = [player.settings.get("from") for player in experiment.everyone if player.learnt is learnt]
     flags = {
         "--players": experiment.players,
         "--set": experiment.changed,
         "--against": learnt.against or None,
+        "--from": next(iter(given), None),
         "--effort": f"{min(learnt.effort * times, MOST_EFFORT):g}",
     }
     return Command.simulate("learn", experiment.game.reference, *typed(flags))
