@@ -16,6 +16,7 @@ from sim.kit.class_cache import by_class
 from sim.kit.codes import code_of, is_frozen
 from sim.kit.fields import Field, Sight
 from sim.kit.scalars import Seat
+from sim.kit.object_options import labelled
 from sim.kit.sequences import EMPTY, Array, PerSeat, Pile
 from sim.kit.state import Row
 from sim.kit.views import Record, copying
@@ -68,7 +69,7 @@ class DeclaredList(list[Any]):
             self.extend([row.card()] * row.count)
 
     def forget_order(self) -> None:
-        self.sort(key=code_of)
+        self.sort(key=lambda card: code_of(labelled(card)))
 
     redeal = Pile.redeal
 
