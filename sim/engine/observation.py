@@ -90,7 +90,7 @@ class _Objects:
         self.shown: dict[int, Any] = {}  # By the field's offset.
         self.hidden: list[tuple[str, Any, Any]] = []  # As `hidden_places` gives them.
         self._constants = graph.constants if graph else ()
-        self._paths: dict[int, str] = {}  # By id.
+        self.paths: dict[int, str] = {}  # By id.
         self._waiting: deque[tuple[Any, Any, _Path]] = deque()
         # Python does not turn a number that is stored in an object into a `kit.Seat`, so its annotation must.
         self._declared: list[tuple[Any, Any, Any]] = []
@@ -133,9 +133,9 @@ class _Objects:
         is_container = isinstance(value, list | deque | dict | np.ndarray)
         if id(value) in self._constants and not is_container:
             return Name(label_of(value))
-        if id(value) in self._paths and id(value) not in self._constants:
-            return Name(self._paths[id(value)])
-        self._paths[id(value)] = path.text
+        if id(value) in self.paths and id(value) not in self._constants:
+            return Name(self.paths[id(value)])
+        self.paths[id(value)] = path.text
         shown: Any = {} if isinstance(value, dict) else Held() if is_container else Fields()
         self._waiting.append((value.tolist() if isinstance(value, np.ndarray) else value, shown, path))
         return shown
@@ -189,6 +189,11 @@ def _as_key(key: Any) -> Any:
     if isinstance(key, tuple | frozenset) or is_frozen(type(key)) or is_atom(type(key)):
         return key
     return Name(getattr(key, "__name__", None) or label_of(key))
+
+
+def open_paths(state: Any, seat: int) -> dict[int, str]:
+    """By its id, the shortest path to each object and container that the seat sees."""
+    return _Objects(state, seat).paths
 
 
 def seen_objects(state: Any, seat: int | None) -> dict[int, Any]:

@@ -55,13 +55,13 @@ class Options(tuple[Any, ...]):
     question: str
 
 
-def _shown(option: Any) -> str:
+def _in_words(option: Any) -> str:
     return name_of(option if next(objects_in(option), None) is None else labelled(option))
 
 
 class NotOffered(ValueError):
     def __init__(self, answer: Any, options: Any) -> None:
-        shown = ", ".join(map(_shown, options[:12])) + (", …" if len(options) > 12 else "")
+        shown = ", ".join(map(_in_words, options[:12])) + (", …" if len(options) > 12 else "")
         asked = f" to {options.question!r}" if options.question else ""
         super().__init__(f"the answer {answer!r} was not offered{asked}. The options were {shown}")
 
@@ -80,7 +80,7 @@ class Step:
 class Paused:
     """A turn that waits for an answer. Copies of the state share it, and the first to go on takes its run."""
 
-    __slots__ = ("answers", "copies", "names", "numbers", "options", "question", "run", "step")
+    __slots__ = ("answers", "names", "numbers", "options", "question", "run", "step")
 
     def __init__(self, question: str, answers: dict[int, Any], names: dict[int, Any]) -> None:
         self.question, self.answers = question, answers  # The answers are by their moves,
@@ -90,18 +90,31 @@ class Paused:
         self.step: Step | None = None
         self.run: _Run | None = None
         self.numbers: dict[int, int] = {}  # By the id of each object in an answer, its number in the state.
-        self.copies: list[dict[int, Any]] = []  # The answers, as copies of the state have been shown them.
 
     def answers_in(self, state: Any) -> dict[int, Any]:
         """The answers, made of this state's own objects, since it may be a copy."""
-        if not self.numbers:
-            return self.answers
 
         def counterpart(thing: Any) -> Any:
             return state._memory.graph.numbered(self.numbers.get(id(thing)), thing)
 
-        self.copies.append({move: with_objects(answer, counterpart) for move, answer in self.answers.items()})
-        return self.copies[-1]
+        return {move: with_objects(answer, counterpart) for move, answer in self.answers.items()}
+
+
+class _Shown(threading.local):
+    """The latest answers with objects that strategies were shown, since one may be played in another copy."""
+
+    def __init__(self) -> None:
+        self.moves: dict[Any, tuple[int, Any]] = {}  # By question and identity, the move and the answer.
+
+    def note(self, question: str, answers: dict[int, Any]) -> None:
+        for move, answer in answers.items():
+            self.moves.pop(key := (question, identity_of(answer)), None)
+            self.moves[key] = move, answer
+        if len(self.moves) > 4 * MOST_OPTIONS:
+            self.moves = dict(list(self.moves.items())[-2 * MOST_OPTIONS :])
+
+
+_shown = _Shown()
 
 
 class _Run(greenlet):
@@ -204,7 +217,8 @@ def with_options(state: Any, function: Callable[[Any], Any]) -> Any:
     paused = waiting(state)
     if not paused.numbers:
         return function(paused.options)
-    options = Options(paused.answers_in(state).values())
+    _shown.note(paused.question, answers := paused.answers_in(state))
+    options = Options(answers.values())
     options.question = paused.question
     return function(options)
 
@@ -225,10 +239,11 @@ def move_for(state: Any, options: Any, answer: Any) -> int:
         wanted = identity_of(answer)
         if move in paused.answers and identity_of(paused.answers[move]) == wanted:
             return move
-        for answers in (paused.answers, *reversed(paused.copies)):
-            for move, option in answers.items():
-                if identity_of(option) == wanted:
-                    return move
+        for move, option in paused.answers.items():
+            if identity_of(option) == wanted:
+                return move
+        if (shown := _shown.moves.get((paused.question, wanted))) and shown[0] in paused.answers:
+            return shown[0]
     raise NotOffered(answer, options)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.kit.bits import each_bit
 from sim.kit.codes import code_of
+from sim.kit.object_options import refuse_objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,14 @@ class Moves:
         return found
 
     def add(self, move: Any) -> None:
+        refuse_objects(move)
         self.items.append(move)
 
     append = add
 
     def add_if(self, allowed: Any, move: Any) -> None:
         if allowed:
-            self.items.append(move)
+            self.add(move)
 
     def add_bits(self, mask: int, first: int) -> None:
         self.items.extend(first + bit for bit in each_bit(mask))

@@ -14,6 +14,9 @@ from sim.kit.class_cache import by_class
 from sim.kit.codes import code_of, is_frozen, items_of, label_of
 from sim.kit.scalars import Card, Choice
 
+NOT_IN_A_MOVE = (
+    "a move cannot hold an object. Give its index, or offer the objects with state.ask in a `turn`"
+)
 FLAT_RECORD = "to offer a {0}, or to make it a key, give its class `@dataclass(eq=False)`"
 
 
@@ -43,6 +46,12 @@ def objects_in(option: Any) -> Iterator[Any]:
         yield option
     for item in items_of(option) if _is_bundle(option) else ():
         yield from objects_in(item)
+
+
+def refuse_objects(move: Any) -> None:
+    """For a game with `moves` and `play`."""
+    if next(objects_in(move), None) is not None:
+        raise TypeError(NOT_IN_A_MOVE)
 
 
 def labelled(option: Any) -> Any:

@@ -15,8 +15,8 @@ from sim.kit.annotations import BoxedField, hints_of, is_list
 from sim.kit.class_cache import by_class
 from sim.kit.codes import code_of, is_frozen
 from sim.kit.fields import Field, Sight
-from sim.kit.scalars import Seat
 from sim.kit.object_options import labelled
+from sim.kit.scalars import Seat
 from sim.kit.sequences import EMPTY, Array, PerSeat, Pile
 from sim.kit.state import Row
 from sim.kit.views import Record, copying

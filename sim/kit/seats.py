@@ -5,13 +5,13 @@ import types
 import typing
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
+from sim.kit.class_cache import by_class
 from sim.kit.scalars import Seat
 
 
-@cache
+@by_class
 def hints_with_seats(cls: type) -> dict[str, Any]:
     """The annotations of a class, or else of its `__init__`'s arguments, that mention `kit.Seat`."""
     hints: dict[str, Any] = {}

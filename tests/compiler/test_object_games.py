@@ -13,7 +13,7 @@ from sim.kit import layout, views
 from sim.replaying.playthrough import Playthrough
 from tests.compiler.calling import invoke
 from tests.compiler.harness import HERE
-from tests.kit.writing import block_of, marked_line
+from tests.kit.writing import block_of, marked_line, write_game
 
 DUEL = HERE / "samples" / "duel.py"
 GAME = """\
@@ -60,6 +60,20 @@ def test_a_game_with_a_class_for_each_card_plays_alike_both_ways(strategies, gam
     assert compiled.outcomes.tolist() == plain.outcomes.tolist()
     assert compiled.turns.tolist() == plain.turns.tolist()
     assert "plain Python" not in capsys.readouterr().err
+
+
+def test_an_object_may_be_played_in_a_copy_that_was_dealt_again():
+    game, strategies = HERE / "samples" / "bids.py", ["peek", "random"]
+    compiled, plain = (block_of(game, 3, strategies=strategies, jit=jit).rows for jit in (True, False))
+    assert compiled["measure.used"].tolist() == plain["measure.used"].tolist()
+
+
+def test_a_named_move_may_not_hold_an_object(tmp_path):
+    above = "class Unit:\n    pass\ndef moves(state, rules, legal):\n    legal.add(('hit', Unit()))  # here"
+    game = write_game(tmp_path, "", above)
+    for jit in (True, False):
+        with pytest.raises(sim.GameError, match=f"line {marked_line(game)}: a move cannot hold an object"):
+            block_of(game, jit=jit)
 
 
 def positions(jit, games=3):

@@ -121,9 +121,14 @@ class Variables:
 
     def _variables(self, state: Any) -> list[tuple[FrameType, dict[str, Any]]]:
         frames = own_frames(asking.waiting(state).run.gr_frame, [self.rulebook.source])  # type: ignore[union-attr]
-        graph = state._memory.graph
+        graph, paths = state._memory.graph, observation.open_paths(state, self.seat)
+
+        def place_of(thing: Any) -> Any:
+            return paths.get(id(thing)) or (graph.number_of(thing) if graph else None)
+
         return [
-            (frame, {name: _held(value, graph) for name, value in frame.f_locals.items()}) for frame in frames
+            (frame, {name: _held(value, place_of) for name, value in frame.f_locals.items()})
+            for frame in frames
         ]
 
     def _is_redeal_of(self, real: Any, other: Any) -> bool:
@@ -170,15 +175,17 @@ def _first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[Frame
     return None
 
 
-def _held(value: Any, graph: Any, depth: int = 0) -> Any:
+def _held(value: Any, place_of: Any, depth: int = 0) -> Any:
     if isinstance(value, views.View):
         return value._offset
-    if graph and (number := graph.number_of(value)) is not None:
-        return "object", number
+    if place_of and (place := place_of(value)) is not None:
+        return "object", place
     if depth > DEEPEST_VALUE or callable(value) or isinstance(value, Iterator):
         return None
     if is_ordinary(type(value)):
-        return type(value).__name__, _held(attributes_of(value), graph, depth)
+        return type(value).__name__, _held(attributes_of(value), place_of, depth)
     if isinstance(value, dict):
-        return [(_held(key, graph, depth + 1), _held(item, graph, depth + 1)) for key, item in value.items()]
-    return [_held(item, graph, depth + 1) for item in value] if isinstance(value, list | tuple) else value
+        return [
+            (_held(key, place_of, depth + 1), _held(item, place_of, depth + 1)) for key, item in value.items()
+        ]
+    return [_held(item, place_of, depth + 1) for item in value] if isinstance(value, list | tuple) else value

@@ -8,7 +8,7 @@ from typing import Any
 from sim.compiler.context import OPTIONS_ROOM
 from sim.compiler.library import raw, sequences
 from sim.kit import asking
-from sim.kit.asking import COUNT, FIRST, SIZE
+from sim.kit.asking import COUNT, FIRST, KIND, SIZE
 from sim.kit.bits import rarely, shl, wrapping_sum
 from sim.kit.codes import code_of
 from sim.kit.object_options import identity_of, labelled
@@ -127,10 +127,13 @@ def answer_for(state: Any, options: Any, move: int) -> Any:
 def move_for(state: Any, options: Any, answer: Any) -> int:
     if not raw.has_identity(answer):
         return wrapping_sum(state._question, code_of(answer))
-    wanted = identity_of(answer)
-    for place, option in enumerate(options):
-        if identity_of(option) == wanted:
-            return raw.word_after(state, FIRST + place * raw.option_size(options.kind))
+    wanted, size = identity_of(answer), raw.option_size(options.kind)
+    # An object may be of another copy of the game. Its move there is the one that is meant.
+    for source in (raw.state_holding(answer, state), state):
+        if not source._between_turns and raw.word_after(source, KIND) == raw.word_after(state, KIND):
+            for at in range(FIRST, FIRST + size * raw.word_after(source, COUNT), size):
+                if identity_of(raw.option_at(source, at + 8, options.kind)) == wanted:
+                    return raw.word_after(source, at)
     raise ValueError
 
 

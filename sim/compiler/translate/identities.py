@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sim.compiler import library
-from sim.compiler.diagnostics import Mismatch, Uncompiled
+from sim.compiler.diagnostics import Mismatch, Refusal, Uncompiled
 from sim.compiler.model import cases, constant_keys, heap
 from sim.compiler.model.constant_keys import compared_fields, has_own_hash, refuse_unhashable
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -16,6 +16,7 @@ from sim.compiler.model.types import (
     ListOf,
     ObjectOf,
     OneOf,
+    TupleOf,
     Type,
     Value,
     ViewOf,
@@ -201,3 +202,24 @@ def _remove_option(builder: FunctionBuilder, options: Value, chosen: Value) -> V
     return calls.call(
         builder, library.asking.remove_object if has_objects else library.List.remove, options, chosen
     )
+
+
+@raw
+def _state_holding(builder: FunctionBuilder, option: Value, default: Value) -> Value:
+    """The state in whose heap an option's first object lies."""
+
+    def of_one(option: Value) -> Value:
+        if isinstance(option.type, ObjectOf):
+            return Value(default.type, (heap.state_of(builder, option.part),))
+        state = default
+        for item in reversed(option.items) if isinstance(option.type, TupleOf) else ():
+            state = _state_holding(builder, item, state)
+        return state
+
+    return cases.split(builder, option, of_one) if "ptr" in option.type.slots else default
+
+
+@intrinsic(object_options.refuse_objects)
+def _refuse_objects(builder: FunctionBuilder, move: Value) -> None:
+    if holds_objects(builder, move.type):
+        raise Refusal(object_options.NOT_IN_A_MOVE)

@@ -45,6 +45,7 @@ from sim.text import names
 
 Keywords = Mapping[str, Value]
 MISSING = object()
+NOT_IN_STATE = "this option is an object, and State has none. Keep the objects in a field of State"
 _OPERATORS = "add sub mul truediv floordiv mod pow lshift rshift and or xor matmul".split()
 _ORDERS = ("lt", "le", "gt", "ge")
 # A class with any other special method is left to plain Python.
@@ -88,6 +89,8 @@ def type_of(builder: FunctionBuilder, value: Value) -> Value:
         return cases.fold(builder, type, value)
     cell = builder.program.heap.cell((value.type.cls, CLASSES))
     cell.relied_on = True
+    if cell.item is NEVER and not (builder.program.may_ask or builder.world.catalog):
+        raise Uncompiled(NOT_IN_STATE)
     if cell.item is NEVER:
         builder.fail()
     return Value(cell.item, (heap.word(builder, value.part, ROOM),))

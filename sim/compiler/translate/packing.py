@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any, ClassVar
 
 from sim.compiler import library
-from sim.compiler.diagnostics import Mismatch, Uncompiled
+from sim.compiler.diagnostics import Mismatch
 from sim.compiler.model import cases, heap
 from sim.compiler.model.constant_keys import number_of
 from sim.compiler.model.function_builder import FunctionBuilder
@@ -38,7 +38,6 @@ from sim.kit.object_options import is_object
 
 PLACES = 24
 TOO_LONG = f"a tuple or a frozenset in an option has at most {PLACES} items. Ask for them with state.ask_some"
-NOT_IN_STATE = "these options are objects, and State has none. Keep them in a field of State"
 
 
 class PackedTuple:
@@ -73,8 +72,6 @@ def _pack_object(builder: FunctionBuilder, thing: Value) -> Value:
 def _unpack_object(builder: FunctionBuilder, packed: Value, state: str) -> Value:
     if not packed.parts:
         return Value(packed.type.cls.type_)
-    if not (builder.program.may_ask or builder.world.catalog):
-        raise Uncompiled(NOT_IN_STATE)
     heap.use(builder)
     return Value(
         packed.type.cls.type_, (builder.body.offset(state, builder.body.binop("sub", packed.part, 1)),)
