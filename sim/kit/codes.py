@@ -19,6 +19,8 @@ from sim.kit.words import code_of_word
 
 NOT_AN_ANSWER = "an option is a number, a card, a word, an enum member, True, False, or a tuple of those"
 NONE, TUPLE, FROZENSET = code_of_word("\0none"), code_of_word("\0tuple"), code_of_word("\0frozenset")
+# By id, since hashing an enum's member is slow. Each is kept with its code, so that its id stays its own.
+_member_codes: dict[int, tuple[enum.Enum, int]] = {}
 
 
 def code_of(answer: Any) -> int:
@@ -29,23 +31,28 @@ def code_of(answer: Any) -> int:
         return NONE
     if kind is str:
         return code_of_word(answer)
-    if isinstance(answer, str | Choice):
+    if known := _member_codes.get(id(answer)):
+        return known[1]
+    if kind is not tuple and isinstance(answer, str | Choice):
         return code_of_word(str.__str__(answer) if isinstance(answer, str) else repr(answer))
     if isinstance(answer, tuple) or is_frozen(kind):
-        code = TUPLE
-        for item in items_of(answer):
-            code = joined(code, code_of(item))
-        return code
+        return _code_of_items(*map(code_of, items_of(answer)))
     if kind is frozenset:
         return functools.reduce(with_member, map(code_of, answer), FROZENSET)
     if hasattr(kind, "__index__"):
         return code_of(operator.index(answer))
     if isinstance(answer, enum.Enum):
-        return code_of_word(f"\0{kind.__name__}.{answer.name}")
+        _member_codes[id(answer)] = answer, (code := code_of_word(f"\0{kind.__name__}.{answer.name}"))
+        return code
     if isinstance(answer, numbers.Real):
         whole = abs(float(answer)) < 2**62 and float(answer).is_integer()
         return int(float(answer)) if whole else signed(struct.unpack("q", struct.pack("d", answer))[0])
     raise TypeError(f"{NOT_AN_ANSWER}, not {answer!r}")
+
+
+@functools.lru_cache(maxsize=2**14)
+def _code_of_items(*codes: int) -> int:
+    return functools.reduce(joined, codes, TUPLE)
 
 
 def is_frozen(cls: Any) -> bool:

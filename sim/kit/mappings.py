@@ -30,6 +30,7 @@ class Keyed(Record):
     _pythonic = True
     _enum: ClassVar[Any] = ()  # If the keys are an enum's members, that enum,
     _numbers: ClassVar[Any] = {}  # and each member's index in `places`.
+    _hash = staticmethod(_hash)  # For `shortcuts`.
     __hash__ = None  # type: ignore[assignment]
 
     all_keys: Any

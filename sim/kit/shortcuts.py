@@ -13,19 +13,22 @@ from sim.kit.scalars import Card
 from sim.kit.shapes import Scalar, Series, Shape, Struct
 
 Methods = dict[str, Callable[..., Any]]
+ReaderOf = Callable[[Shape], Callable[[Any, int], Any]]
 _PLAIN = frozenset((int, Card))
+_MOST_HOMES = 2**14
 
 
-def for_shape(shape: Series | Struct) -> Methods:
+def for_shape(shape: Series | Struct, reader: ReaderOf) -> Methods:
     """The methods that a view of this shape has in place of its class's."""
     if isinstance(shape, Struct):
-        methods = _of_dict(shape) if _is_the_kits(getattr(shape.cls, "items", None)) else {}
+        methods = _of_keyed(shape, reader) if _is_the_kits(getattr(shape.cls, "_place", None)) else {}
     elif shapes.is_place(shape.item):
         methods = _of_places(shape)
     elif _is_number(shape.item):
-        methods = _of_array(shape) | (_of_pile(shape, shape.item) if shape.start else {})
+        methods = _of_values(shape, reader) | _of_array(shape)
+        methods |= _of_pile(shape, shape.item) if shape.start else {}
     else:
-        methods = {}
+        methods = _of_values(shape, reader)
     return {name: each for name, each in methods.items() if _is_the_kits(getattr(shape.cls, name, None))}
 
 
@@ -50,7 +53,47 @@ def _of_places(shape: Series) -> Methods:
             return usual.__getitem__(view, index)
         return found
 
-    return {"__getitem__": get}
+    def each(view: Any) -> Iterator[Any]:
+        index = 0
+        while index < (view._memory.words[view._offset >> 3] if counted else shape.capacity):
+            item = view._inner.get(index)
+            yield usual.__getitem__(view, index) if item is None else item
+            index += 1
+
+    return {"__getitem__": get, "__iter__": each}
+
+
+def _of_values(shape: Series, reader: ReaderOf) -> Methods:
+    """For items that are read whole, such as numbers, words, enum members and tuples."""
+    usual: Any = shape.cls
+    read, size, start, room = reader(shape.item), shape.item.size, shape.start, shape.capacity
+
+    def length(view: Any) -> int:
+        return view._memory.words[view._offset >> 3] if start else room
+
+    def each(view: Any) -> Iterator[Any]:
+        index = 0
+        while index < (view._memory.words[view._offset >> 3] if start else room):
+            yield read(view._memory, view._offset + start + index * size)
+            index += 1
+
+    def get(view: Any, index: Any) -> Any:
+        memory, at = view._memory, view._offset
+        if type(index) is int and 0 <= index < (memory.words[at >> 3] if start else room):
+            return read(memory, at + start + index * size)
+        return usual.__getitem__(view, index)
+
+    def copy(view: Any) -> list[Any]:
+        memory, first = view._memory, view._offset + start
+        count = memory.words[view._offset >> 3] if start else room
+        if shape.item is shapes.INT:
+            return memory.words[first >> 3 : (first >> 3) + count].tolist()
+        return [read(memory, at) for at in range(first, first + count * size, size)] if count else []
+
+    def concatenate(view: Any, other: Any) -> list[Any]:
+        return copy(view) + copy(other) if type(other) is type(view) else usual.__add__(view, other)
+
+    return {"__len__": length, "__iter__": each, "__getitem__": get, "copy": copy, "__add__": concatenate}
 
 
 def _of_array(shape: Series) -> Methods:
@@ -58,9 +101,6 @@ def _of_array(shape: Series) -> Methods:
     item: Any = shape.item
     code, size, table, start, room = item.code, item.size, item.table, shape.start, shape.capacity
     limit = 2 ** (8 * size - 1)
-
-    def length(view: Any) -> int:
-        return view._memory.words[view._offset >> 3] if start else room
 
     def each(view: Any) -> Iterator[Any]:
         index, memory = 0, None
@@ -89,7 +129,7 @@ def _of_array(shape: Series) -> Methods:
         else:
             usual.__setitem__(view, index, number)
 
-    return {"__len__": length, "__iter__": each, "__getitem__": get, "__setitem__": put}
+    return {"__iter__": each, "__getitem__": get, "__setitem__": put}
 
 
 def _of_pile(shape: Series, item: Any) -> Methods:
@@ -188,51 +228,154 @@ def _packed(code: str, numbers: Any) -> Any:
     return None
 
 
-def _of_dict(shape: Struct) -> Methods:
-    """For one from numbers or cards to numbers."""
+class _Homes(dict[Any, int]):
+    """The entry of a hash table at which the search for each key begins. Working one out is slow."""
+
+    def __init__(self, hash_of: Callable[[Any], int], mask: int) -> None:
+        self.hash_of, self.mask = hash_of, mask
+
+    def __missing__(self, key: Any) -> int:
+        if len(self) >= _MOST_HOMES:
+            self.clear()
+        home = self[key] = self.hash_of(key) & self.mask
+        return home
+
+
+def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
+    """Stands in for `Keyed._place`."""
     usual: Any = shape.cls
     members: Any = shape.members
-    (keys_at, keys), (places_at, places) = members["all_keys"], members["places"]
-    values_at, values = members["all_values"]
-    if not _is_number(keys.item) or values.item is not shapes.INT or places.item.code != "h":
-        return {}
-    code, size, table, small = keys.item.code, keys.item.size, keys.item.table, places.capacity
+    (keys_at, keys), (places_at, places), (table_at, table) = (
+        members[name] for name in ("all_keys", "places", "table")
+    )
+    # Hashing an enum's member runs Python code, so members are told apart by their identity.
+    indexes = {id(member): index for member, index in usual._numbers.items()}
+    small, mask, size = places.capacity, table.capacity - 1, keys.item.size
+    homes, read_key, first = _Homes(usual._hash, mask), reader(keys.item), keys_at + keys.start - size
+    key_class = getattr(keys.item, "cls", str)
 
-    def get(view: Any, key: Any) -> Any:
+    def find_member(view: Any, key: Any) -> int:
+        index = indexes.get(id(key))
+        if index is None:
+            return usual._place(view, key)
+        return view._memory.halves[((view._offset + places_at) >> 1) + index] - 1
+
+    def find_number(view: Any, key: Any) -> int:
+        if type(key) in _PLAIN and 0 <= key < small:
+            return view._memory.halves[((view._offset + places_at) >> 1) + key] - 1
+        return find_hashed(view, key) if type(key) is int and mask else usual._place(view, key)
+
+    def find_hashed(view: Any, key: Any) -> int:
+        memory, at, entry = view._memory, view._offset, homes[key]
+        while mark := memory.halves[((at + table_at) >> 1) + entry]:
+            if read_key(memory, at + first + mark * size) == key:
+                return mark - 1
+            entry = (entry + 1) & mask
+        return -1
+
+    def find_other(view: Any, key: Any) -> int:
+        return find_hashed(view, key) if type(key) is key_class and mask else usual._place(view, key)
+
+    if places.item.code != "h":
+        return usual._place
+    return find_member if indexes else find_number if small > 1 else find_other
+
+
+def _of_keyed(shape: Struct, reader: ReaderOf) -> Methods:
+    """For a dict or a set."""
+    members: Any = shape.members
+    find, (keys_at, keys), (places_at, places) = (
+        _finder(shape, reader),
+        members["all_keys"],
+        members["places"],
+    )
+    read_key, size = reader(keys.item), keys.item.size
+    small = _small_keys(shape)
+
+    def length(view: Any) -> int:
+        return view._memory.words[(view._offset + keys_at) >> 3]
+
+    def contains(view: Any, key: Any) -> bool:
+        if type(key) is int and 0 <= key < small:
+            return view._memory.halves[((view._offset + places_at) >> 1) + key] != 0
+        return find(view, key) >= 0
+
+    def each(view: Any) -> Iterator[Any]:
+        count = length(view)
+        for at in range(keys_at + keys.start, keys_at + keys.start + count * size, size):
+            yield read_key(view._memory, view._offset + at)
+            if view._memory.words[(view._offset + keys_at) >> 3] != count:
+                view._refuse_change()
+
+    methods = {"_place": find, "__len__": length, "__contains__": contains, "__iter__": each}
+    has_values = "all_values" in members and not shapes.is_place(members["all_values"][1].item)
+    return methods | (_of_dict(shape, reader, find) if has_values else {})
+
+
+def _small_keys(shape: Struct) -> int:
+    """How many whole numbers, from 0, are their own indexes in a dict's or a set's `places`."""
+    usual: Any = shape.cls
+    places: Any = shape.members["places"][1]
+    return places.capacity if places.capacity > 1 and places.item.code == "h" and not usual._numbers else 0
+
+
+def _of_dict(shape: Struct, reader: ReaderOf, find: Callable[[Any, Any], int]) -> Methods:
+    """For one whose values are read whole. A *mark* is 1 more than a key's place, or 0 if it has none."""
+    usual: Any = shape.cls
+    members: Any = shape.members
+    (keys_at, keys), (places_at, _) = members["all_keys"], members["places"]
+    values_at, values = members["all_values"]
+    read_key, read, size, small = reader(keys.item), reader(values.item), values.item.size, _small_keys(shape)
+    holds_ints, first = values.item is shapes.INT, values_at + values.start - size
+
+    def look_up(view: Any, key: Any) -> Any:
         memory, at = view._memory, view._offset
         if type(key) in _PLAIN and 0 <= key < small:
-            if place := memory.cast["h"][((at + places_at) >> 1) + key]:
-                return memory.words[((at + values_at) >> 3) + place]
+            mark = memory.halves[((at + places_at) >> 1) + key]
+        else:
+            mark = find(view, key) + 1
+        if not mark:
             return view._missing(key)
-        return usual.__getitem__(view, key)
+        return (
+            memory.words[((at + first) >> 3) + mark] if holds_ints else read(memory, at + first + mark * size)
+        )
+
+    def get(view: Any, key: Any, default: Any = None) -> Any:
+        if type(key) is int and 0 <= key < small:
+            mark = view._memory.halves[((view._offset + places_at) >> 1) + key]
+        else:
+            mark = find(view, key) + 1
+        if not mark:
+            return default
+        memory, at = view._memory, view._offset + first
+        return memory.words[(at >> 3) + mark] if holds_ints else read(memory, at + mark * size)
 
     def put(view: Any, key: Any, number: Any) -> None:
         memory, at = view._memory, view._offset
-        fits = type(number) is int and -(2**63) <= number < 2**63 and not memory.frozen
-        if fits and type(key) in _PLAIN and 0 <= key < small:
-            if place := memory.cast["h"][((at + places_at) >> 1) + key]:
-                memory.words[((at + values_at) >> 3) + place] = number
+        if holds_ints and type(number) is int and -(2**63) <= number < 2**63 and not memory.frozen:
+            if type(key) in _PLAIN and 0 <= key < small:
+                mark = memory.halves[((at + places_at) >> 1) + key]
+            else:
+                mark = find(view, key) + 1
+            if mark:
+                memory.words[((at + first) >> 3) + mark] = number
                 return
         usual.__setitem__(view, key, number)
 
-    def parts(view: Any) -> tuple[Any, ...]:
-        """Its memory, and in that its length, its keys and its values, none of them copied."""
-        memory, at = view._memory, view._offset
-        return (
-            memory,
-            memory.words[(at + keys_at) >> 3 :],
-            memory.cast[code][(at + keys_at + 8) // size :],
-            memory.words[(at + values_at + 8) >> 3 :],
-        )
+    key_size, first_key = keys.item.size, keys_at + keys.start - keys.item.size
 
-    def items(view: Any) -> Iterator[tuple[Any, Any]]:
-        memory, length, all_keys, all_values = parts(view)
-        count, cards = length[0], memory.cards[table] if table else {}
-        for place in range(count):
-            yield cards[all_keys[place]] if table else all_keys[place], all_values[place]
-            if view._memory is not memory:  # The loop has replaced the dict.
-                memory, length, all_keys, all_values = parts(view)
-            if length[0] != count:
+    def pairs(view: Any) -> Iterator[tuple[Any, Any]]:
+        memory, at = view._memory, view._offset
+        count = memory.words[(at + keys_at) >> 3]
+        for mark in range(1, count + 1):
+            yield (
+                read_key(memory, at + first_key + mark * key_size),
+                memory.words[((at + first) >> 3) + mark]
+                if holds_ints
+                else read(memory, at + first + mark * size),
+            )
+            memory, at = view._memory, view._offset  # The loop may have replaced the dict.
+            if memory.words[(at + keys_at) >> 3] != count:
                 view._refuse_change()
 
-    return {"__getitem__": get, "__setitem__": put, "_pairs": items}
+    return {"__getitem__": look_up, "get": get, "__setitem__": put, "_pairs": pairs}

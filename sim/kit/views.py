@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import mmap
 import operator
+import struct
 import threading
 from collections import defaultdict
 from collections.abc import Callable
@@ -55,12 +56,12 @@ class Memory:
         start = ctypes.addressof(ctypes.c_char.from_buffer(room))
         skip = -start % 64
         data: Any = memoryview(room)[skip : skip + padded]
-        self.address, self.words = start + skip, data.cast("q")
+        self.address, self.words, self.halves = start + skip, data.cast("q"), data.cast("h")
         self.cast = {
             "B": data,
             "q": self.words,
             "d": data.cast("d"),
-            "h": data.cast("h"),
+            "h": self.halves,
             "?": data.cast("?"),
         }
         self.objects: dict[int, Any] = {}
@@ -199,14 +200,26 @@ def reader(shape: Shape) -> Reader:
 
         return view_at
     if isinstance(shape, Bundle):
-        make = (lambda *items: items) if shape.cls is tuple else shape.cls
-        return lambda memory, offset: make(*(load(item, memory, offset + at) for at, item in shape.items))
+        return _bundle_reader(shape)
     if isinstance(shape, Maybe):
         inner = reader(shape.inner)
         return lambda memory, offset: inner(memory, offset + 8) if memory.cast["q"][offset // 8] else None
     if shape is LANES:
         return lambda memory, offset: Lanes(memory.cast["q"][offset // 8 : offset // 8 + 8])
     return lambda memory, offset: memory.objects.get(offset)
+
+
+def _bundle_reader(shape: Bundle) -> Reader:
+    cls = shape.cls
+    if all(item is INT for _, item in shape.items):
+        unpack = struct.Struct(f"{len(shape.items)}q").unpack_from
+        if cls is tuple:
+            return lambda memory, offset: unpack(memory.words, offset)
+        return lambda memory, offset: cls(*unpack(memory.words, offset))
+    readers = [(at, reader(item)) for at, item in shape.items]
+    if cls is tuple:
+        return lambda memory, offset: tuple([read(memory, offset + at) for at, read in readers])
+    return lambda memory, offset: cls(*[read(memory, offset + at) for at, read in readers])
 
 
 def _scalar_reader(shape: Scalar) -> Reader:
@@ -429,7 +442,7 @@ def _view_class(shape: Struct | Series) -> type:
         body |= {"_read": staticmethod(reader(shape.item)), "_write": staticmethod(writer(shape.item))}
     elif isinstance(shape, Series):
         body |= {"_read": None, "_write": None}
-    body |= {name: _apart(method) for name, method in shortcuts.for_shape(shape).items()}
+    body |= {name: _apart(method) for name, method in shortcuts.for_shape(shape, reader).items()}
     if builtin := getattr(shape.cls, "_stands_for", None):
         # `isinstance` and the standard library then take it for the list or the dict that was declared.
         body |= {"__class__": property(lambda _: builtin), "__new__": lambda _, *items: builtin(*items)}
