@@ -68,7 +68,8 @@ def _play_out(game: Playthrough, seat: SeatView, ask: Callable[[str], str]) -> b
         else:
             when = "Set-up" if game.is_setting_up else f"Turn {game.state.turn + 1}"
             _show(seat, f"{when}. Your move, seat {seat.seat + 1}.")
-            if (chosen := _choose({move: show_move(game, move) for move in legal}, ask)) is None:
+            notes = {move: seat.roster.note_on(game.state, move) for move in legal}
+            if (chosen := _choose({move: show_move(game, move) for move in legal}, notes, ask)) is None:
                 return False
             move = chosen
         seat.make(move, legal)
@@ -85,9 +86,9 @@ def _show(seat: SeatView, heading: str) -> None:
     _say(f"\n{leak}{heading}\n{text}")
 
 
-def _choose(moves: dict[int, str], ask: Callable[[str], str]) -> int | None:
+def _choose(moves: dict[int, str], notes: dict[int, str], ask: Callable[[str], str]) -> int | None:
     numbered = {str(number): move for number, move in enumerate(moves, 1)}
-    entries = [f"{number:>3}) {moves[move]}" for number, move in numbered.items()]
+    entries = [f"{number:>3}) {moves[move]}{notes[move]}" for number, move in numbered.items()]
     width = max(map(len, entries)) + 2
     across = max(shutil.get_terminal_size().columns // width, 1)
     for start in range(0, len(entries), across):

@@ -9,6 +9,7 @@ from sim.kit import narration, views
 from sim.replaying import state_text
 from sim.replaying.playthrough import Playthrough
 from sim.replaying.recording import make_move, show_move, show_state
+from sim.replaying.roster import Roster
 
 DISGUISES, OTHER_MOVES = 6, 12
 UNSEEN = "Someone chooses in secret."
@@ -23,6 +24,7 @@ class SeatView:
         )
         self.disguiser = observation.Disguiser(self.rulebook)
         self.leaks = False  # Whether the game's own show_state was caught showing something hidden.
+        self.roster = Roster()
         self._news: list[str] = []
         self._last_caption = ""
         self.game = Playthrough(experiment, 0, listener=self._hear)
@@ -37,7 +39,7 @@ class SeatView:
         return news
 
     def state(self) -> str:
-        text = show_state(self.game, self.seat)
+        text = show_state(self.game, self.seat, self.roster)
         if self.rulebook.has_secrets and self.rulebook.has("show_state") and not self.game.state.ending:
             for _ in range(DISGUISES):
                 with suppress(Exception):  # A disguised state may be one that the game cannot show.

@@ -6,8 +6,10 @@ from typing import Any
 from sim import kit
 from sim.errors import GameError
 from sim.kit import asking, layout
+from sim.kit.bits import wrapping_sum
 from sim.kit.codes import code_of
 from sim.kit.moves import Moves, with_code
+from sim.kit.object_options import has_objects, labelled
 from sim.loading.game import Game, unjitted
 
 
@@ -42,6 +44,16 @@ def play_by_asking(game: Game) -> Any:
 
 def offer_answers(state: Any, rules: Any, legal: kit.Legal) -> None:
     asking.offer(state, legal)
+
+
+def label_of_answer(state: Any, rules: Any, move: int) -> int:
+    """The move itself, but `Orc.2` has the label of `Orc`, so that bans and counts cover every orc."""
+
+    def among(options: Any) -> int:
+        answer = asking.answer_for(state, options, move)
+        return wrapping_sum(state._question, code_of(labelled(answer))) if has_objects(answer) else move
+
+    return asking.with_options(state, among)
 
 
 class Answers:

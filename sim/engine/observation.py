@@ -16,6 +16,7 @@ from sim.kit.codes import is_frozen, label_of, name_of
 from sim.kit.fields import Field
 from sim.kit.graph import attributes_of, is_atom
 from sim.kit.mappings import Dict, Set
+from sim.kit.object_options import is_object
 from sim.kit.objects import sights_of
 from sim.kit.seats import hints_with_seats, with_seats
 from sim.loading.game import Game
@@ -32,7 +33,9 @@ HIDDEN = Unseen.HIDDEN
 
 
 class Fields(dict[str, Any]):
-    """The values of a record's fields."""
+    """The values of a record's fields, or of an object's attributes."""
+
+    thing: Any = None  # The object, if it is one.
 
 
 class Seats(list[Any]):
@@ -45,6 +48,13 @@ class Held(list[Any]):
 
 class Name(str):
     """Stands for an object that is shown in full elsewhere, or for a constant."""
+
+    thing: Any = None  # The object, if it is one.
+
+
+def _standing_for(thing: Any, shown: Any) -> Any:
+    shown.thing = thing if is_object(type(thing)) and not isinstance(thing, type) else None
+    return shown
 
 
 def seen(state: Any, seat: int | None) -> Fields:
@@ -134,9 +144,11 @@ class _Objects:
         if id(value) in self._constants and not is_container:
             return Name(label_of(value))
         if id(value) in self.paths and id(value) not in self._constants:
-            return Name(self.paths[id(value)])
+            return _standing_for(value, Name(self.paths[id(value)]))
         self.paths[id(value)] = path.text
-        shown: Any = {} if isinstance(value, dict) else Held() if is_container else Fields()
+        shown: Any = (
+            {} if isinstance(value, dict) else Held() if is_container else _standing_for(value, Fields())
+        )
         self._waiting.append((value.tolist() if isinstance(value, np.ndarray) else value, shown, path))
         return shown
 
@@ -157,7 +169,7 @@ class _Objects:
             for key, item in value.items():
                 name = _as_key(key)
                 while name in shown:  # Two objects may have one name.
-                    name = Name(f"{name}'")
+                    name = _standing_for(key, Name(f"{name}'"))
                 shown[name] = self._shown(item, path.then(f"[{name_of(name)}]"))
         else:
             cls, sights = type(value), sights_of(type(value))
@@ -188,7 +200,7 @@ def _text_of(path: tuple[str | int, ...]) -> str:
 def _as_key(key: Any) -> Any:
     if isinstance(key, tuple | frozenset) or is_frozen(type(key)) or is_atom(type(key)):
         return key
-    return Name(getattr(key, "__name__", None) or label_of(key))
+    return _standing_for(key, Name(getattr(key, "__name__", None) or label_of(key)))
 
 
 def open_paths(state: Any, seat: int) -> dict[int, str]:

@@ -321,10 +321,11 @@ class RuleFunctions:
     @cached_property
     def labelling(self) -> list[RuleFunction]:
         """The function that gives a move's label, unless that is the move itself."""
-        if not self.namer:
+        if not (self.namer or (self.game.asks and self.game.catalog)):
             return []
+        label = _labelling(self.namer) if self.namer else asking.label_of_answer
         # It reads the options of the game's questions, so its world must have the turn that asks them.
-        return [RuleFunction("label", _labelling(self.namer), [*self._own, WHOLE], self.world, True)]
+        return [RuleFunction("label", label, [*self._own, WHOLE], self.world, True)]
 
     def reader(self, label: str, function: Any, *others: Argument) -> RuleFunction:
         """Wrap a function by which an observer reads the state and the rules."""

@@ -48,9 +48,13 @@ def objects_in(option: Any) -> Iterator[Any]:
         yield from objects_in(item)
 
 
+def has_objects(option: Any) -> bool:
+    return next(objects_in(option), None) is not None
+
+
 def refuse_objects(move: Any) -> None:
     """For a game with `moves` and `play`."""
-    if next(objects_in(move), None) is not None:
+    if has_objects(move):
         raise TypeError(NOT_IN_A_MOVE)
 
 
@@ -76,7 +80,7 @@ def with_objects(option: Any, counterpart: Callable[[Any], Any]) -> Any:
     """The option, with the `counterpart` of each object in its place."""
     if is_object(type(option)):
         return counterpart(option)
-    if next(objects_in(option), None) is None:
+    if not has_objects(option):
         return option
     items = [with_objects(item, counterpart) for item in items_of(option)]
     if isinstance(option, tuple):
@@ -87,7 +91,7 @@ def with_objects(option: Any, counterpart: Callable[[Any], Any]) -> Any:
 
 def remove_option(options: list[Any], chosen: Any) -> None:
     """As `options.remove(chosen)` does, but it takes that very object, and not one that is equal to it."""
-    if next(objects_in(chosen), None) is None:
+    if not has_objects(chosen):
         options.remove(chosen)
     else:
         del options[list(map(identity_of, options)).index(identity_of(chosen))]

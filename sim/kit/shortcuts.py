@@ -284,13 +284,9 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
 def _of_keyed(shape: Struct, reader: ReaderOf) -> Methods:
     """For a dict or a set."""
     members: Any = shape.members
-    find, (keys_at, keys), (places_at, places) = (
-        _finder(shape, reader),
-        members["all_keys"],
-        members["places"],
-    )
+    (keys_at, keys), (places_at, _) = members["all_keys"], members["places"]
+    find, small = _finder(shape, reader), _small_keys(shape)
     read_key, size = reader(keys.item), keys.item.size
-    small = _small_keys(shape)
 
     def length(view: Any) -> int:
         return view._memory.words[(view._offset + keys_at) >> 3]

@@ -142,14 +142,19 @@ class Playthrough:
 
     def learn_names(self) -> dict[int, Name]:
         """The names of the moves that `legal` last gave, by their labels."""
-        known, namer = known_moves(self.experiment), rule_functions.functions_of(self.experiment).namer
+        known, functions = known_moves(self.experiment), rule_functions.functions_of(self.experiment)
         names, state = {}, views.clone(self.state)
         for move in self.match.legal:
-            if namer:
-                given = self.attempt("naming a move", namer, state, self.rules, move)
+            if functions.namer:
+                given = self.attempt("naming a move", functions.namer, state, self.rules, move)
                 names[self.attempt("naming a move", code_of, given)] = parts_of(given)
             elif self._naming:
-                names[move] = known.get(move) or parts_of(self._move_as_named(move, self.state))
+                # A label that is not the move itself is that of an earlier move, and has its name.
+                label = (
+                    functions.labelling[0].python(state, self.rules, move) if functions.labelling else move
+                )
+                if label == move:
+                    names[move] = known.get(move) or parts_of(self._move_as_named(move, self.state))
             else:
                 names[move] = NUMBERED, str(move)
         known.update(names)

@@ -18,6 +18,7 @@ from sim.engine.experiment import Experiment
 from sim.kit import narration, views
 from sim.replaying import state_text
 from sim.replaying.playthrough import Playthrough
+from sim.replaying.roster import Roster
 from sim.replaying.stuck_games import stuck_turn_of, what_repeats
 from sim.results.frames import worth_keeping
 from sim.text import names
@@ -32,11 +33,11 @@ _ENDINGS = {
 }
 
 
-def show_state(game: Playthrough, seat: int | None = None) -> str:
+def show_state(game: Playthrough, seat: int | None = None, roster: Roster | None = None) -> str:
     """What `seat` sees, or with None everything."""
     if game.experiment.game.has("show_state"):
         return str(game.ask("show_state", seat))
-    return state_text.plain_text(game.experiment.game, game.state, seat)
+    return state_text.plain_text(game.experiment.game, game.state, seat, roster)
 
 
 def show_move(game: Playthrough, move: int, state: Any = None) -> str:
@@ -66,7 +67,7 @@ def show_ending(game: Playthrough) -> str:
     return f"{words} after {game.turns:,} turn{'s' * (game.turns != 1)}."
 
 
-def make_move(game: Playthrough, move: int | None) -> str:
+def make_move(game: Playthrough, move: int | None, roster: Roster | None = None) -> str:
     """Make a move, or with None open the next turn. Say what it was, and which events it brought."""
     seat, before = game.state.seat + 1, game.events
     if move is None:
@@ -74,6 +75,7 @@ def make_move(game: Playthrough, move: int | None) -> str:
         game.open_turn()
     else:
         caption, notes = f"Seat {seat}: {show_move(game, move)}", ["in secret"] if game.state._secret else []
+        caption += roster.note_on(game.state, move) if roster else ""
         game.make(move)
     gained = [(name, count - before[name]) for name, count in game.events.items()]
     notes += [name if count == 1 else f"{name} ×{count}" for name, count in gained if count]
@@ -87,12 +89,16 @@ class Viewing:
         self, experiment: Experiment, index: int, pictures: bool = False, stuck_turn: int = 0
     ) -> None:
         self.rulebook, self.pictures = experiment.game, pictures
-        self._heard: list[tuple[narration.Told, Any]] = []  # With the state, if it was to be shown.
+        # Each comes with the state and its fields, if it was to be shown.
+        self._heard: list[tuple[narration.Told, Any, Any]] = []
+        self._roster = Roster()
         self._fields: Any = None  # As they were last shown, in a game with no `show_state`.
         self.game = Playthrough(experiment, index, stepwise=True, listener=self._hear, stuck_turn=stuck_turn)
 
     def _hear(self, told: narration.Told, state: Any) -> None:
-        self._heard.append((told, views.clone(state) if told.show else None))
+        # The fields are read now, since the objects of a copy would be new to the roster.
+        shown = (views.clone(state), self._shown_fields(state)) if told.show else (None, None)
+        self._heard.append((told, *shown))
 
     def frames(
         self, moves: Sequence[int | None] | None = None, wanted: Collection[int] | None = None
@@ -112,7 +118,7 @@ class Viewing:
             turn, seat = 0 if game.is_setting_up else game.state.turn + 1, game.state.seat + 1
             before = views.clone(game.state) if move is None else None
             frame = self._frame(
-                {"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move)}
+                {"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move, self._roster)}
             )
             if before is None or frame["told"] or frame["steps"] or game.ending or self._has_changed(before):
                 yield frame if before is None else {**frame, "opens": True}
@@ -125,23 +131,24 @@ class Viewing:
         return was != now
 
     def _shown_fields(self, state: Any) -> Any:
-        return (
-            None if self.rulebook.has("show_state") else state_text.shown_fields(self.rulebook, state, None)
-        )
+        if self.rulebook.has("show_state"):
+            return None
+        return state_text.shown_fields(self.rulebook, state, None, self._roster)
 
     def _frame(self, frame: Frame) -> Frame:
         steps: list[Frame] = []
         lines, marks = [], []
-        for told, state in self._heard:
+        for told, state, fields in self._heard:
             lines += [told.text] if told.text else []
             marks += [] if told.mark is None else [told.mark]
             if state is not None and len(steps) < MOST_STEPS:
-                steps.append({"told": lines, **self._table(state, marks)})
+                steps.append({"told": lines, **self._table(state, fields, marks)})
                 lines, marks = [], []
         self._heard.clear()
-        return {**frame, "steps": steps, "told": lines, **self._table(self.game.state, marks)}
+        table = self._table(self.game.state, self._shown_fields(self.game.state), marks)
+        return {**frame, "steps": steps, "told": lines, **table}
 
-    def _table(self, state: Any, marks: list[Any]) -> Frame:
+    def _table(self, state: Any, fields: Any, marks: list[Any]) -> Frame:
         table: Frame = {"picture": None, "marked": True} if marks else {"picture": None}
         with narration.marking(marks):
             if self.pictures and self.rulebook.has("draw_state"):
@@ -149,7 +156,7 @@ class Viewing:
                 table["picture"] = {"width": canvas.width, "height": canvas.height, "shapes": canvas.shapes}
             if self.rulebook.has("show_state"):
                 return {**table, "text": str(self.game.ask("show_state", None, state=state))}
-        before, self._fields = self._fields, self._shown_fields(state)
+        before, self._fields = self._fields, fields
         if before is None:
             return {**table, "text": state_text.in_full(self._fields)}
         whole = {"whole": state_text.in_full(self._fields)} if self.pictures else {}

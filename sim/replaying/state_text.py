@@ -6,11 +6,12 @@ from itertools import groupby
 from typing import Any
 
 from sim import kit
-from sim.engine.observation import HIDDEN, ROLE_FIELDS, Fields, Held, Seats, seen
+from sim.engine.observation import HIDDEN, ROLE_FIELDS, Fields, Held, Name, Seats, seen
 from sim.kit import layout
 from sim.kit.codes import name_of, names_itself
 from sim.kit.seats import fields_with_seats
 from sim.loading.game import Game
+from sim.replaying.roster import Roster
 from sim.text import names
 
 _SHARED = layout.fields_of(kit.State).keys()
@@ -18,8 +19,8 @@ SHORTEST_RUN = 3  # A run of this many equal cards is shown as a count.
 SHORT_ROW = 6  # An array of up to this many values is shown whole when it changes.
 
 
-def shown_fields(game: Game, state: Any, seat: int | None) -> Fields:
-    """The game's own fields as `seat` sees them, with the roles and who is out."""
+def shown_fields(game: Game, state: Any, seat: int | None, roster: Roster | None = None) -> Fields:
+    """The game's own fields as `seat` sees them, with the roles, who is out, and each object by its name."""
     fields, shown = seen(state, seat), Fields()
     if game.roles:
         shown["role"] = (
@@ -29,11 +30,11 @@ def shown_fields(game: Game, state: Any, seat: int | None) -> Fields:
     shown.update({name: value for name, value in fields.items() if name not in ours})
     out = [seat + 1 for seat in range(state.players) if not state.is_in(seat)]
     shown["eliminated"] = f"{'seats' if len(out) > 1 else 'seat'} {names.listed(out, 'and')}" if out else ""
-    return shown
+    return (roster or Roster()).listed(shown) if state._memory.graph else shown
 
 
-def plain_text(game: Game, state: Any, seat: int | None) -> str:
-    return in_full(shown_fields(game, state, seat))
+def plain_text(game: Game, state: Any, seat: int | None, roster: Roster | None = None) -> str:
+    return in_full(shown_fields(game, state, seat, roster))
 
 
 def in_full(fields: Fields) -> str:
@@ -46,6 +47,8 @@ def in_full(fields: Fields) -> str:
                     f"{name}, seat {seat}:",
                     *(f"  {key}: {words(each)}" for key, each in record.items()),
                 ]
+        elif isinstance(name, Name):
+            lines.append(f"{name}: {_attributes(value)}")
         elif type(value) is list and type(value[0]) is list:
             lines += [f"{name}:", *(f"  {words(row)}" for row in value)]
         elif name != "eliminated" or value:
@@ -54,9 +57,13 @@ def in_full(fields: Fields) -> str:
 
 
 def changes(before: Fields, after: Fields) -> str:
-    """A line for each thing that differs."""
-    changes = (change for name in after for change in _changes(name, "", before[name], after[name]))
-    return "\n".join(changes)
+    """A line for each thing that differs, and for each object that is new."""
+    lines: list[str] = []
+    for name, value in after.items():
+        lines += (
+            _changes(name, "", before[name], value) if name in before else [f"{name}: {_attributes(value)}"]
+        )
+    return "\n".join(lines)
 
 
 def _changes(name: str, whose: str, before: Any, after: Any) -> Iterator[str]:
@@ -117,10 +124,13 @@ def _counted(item: str, count: int) -> str:
     return item if count == 1 else f"{item} ×{count}"
 
 
+def _attributes(record: Fields) -> str:
+    return ", ".join(f"{name} {words(value)}" for name, value in record.items() if name != "class")
+
+
 def words(value: Any) -> str:
     if isinstance(value, Fields):
-        fields = (f"{name} {words(each)}" for name, each in value.items() if name != "class")
-        return f"{value.get('class', '')}({', '.join(fields)})"
+        return f"{value.get('class', '')}({_attributes(value)})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{words(key)}: {words(each)}" for key, each in value.items()) + "}"
     if isinstance(value, tuple) and not names_itself(value):

@@ -177,6 +177,11 @@ def _identity_of(builder: FunctionBuilder, option: Value) -> Value:
     return _code_by_parts(builder, option, object_options.identity_of, of_instance)
 
 
+@intrinsic(object_options.has_objects)
+def _has_objects(builder: FunctionBuilder, option: Value) -> Value:
+    return cases.split(builder, option, lambda case: const(holds_objects(builder, case.type)))
+
+
 @intrinsic(object_options.labelled)
 def _labelled(builder: FunctionBuilder, option: Value) -> Value:
     def of_one(option: Value) -> Value:

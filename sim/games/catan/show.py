@@ -90,6 +90,10 @@ def counted(cards: Any) -> str:
 
 
 def player_text(state: State, rules: Rules, seat: int, is_seen: bool) -> str:
+    return f"Seat {seat + 1}: {'; '.join(player_parts(state, rules, seat, is_seen))}"
+
+
+def player_parts(state: State, rules: Rules, seat: int, is_seen: bool) -> list[str]:
     player = state.people[seat]
     cards = [*player.cards, *player.new_cards]
     points = score(state, rules, seat) - (0 if is_seen else point_cards(state, rules, seat))
@@ -100,7 +104,7 @@ def player_text(state: State, rules: Rules, seat: int, is_seen: bool) -> str:
         f"road {player.road_length}" + " (longest)" * (state.longest_road == seat),
         f"knights {player.knights}" + " (largest army)" * (state.largest_army == seat),
     ]
-    return f"Seat {seat + 1}: {'; '.join(filter(None, parts))}"
+    return list(filter(None, parts))
 
 
 def island_text(state: State) -> list[str]:
@@ -135,8 +139,13 @@ def on_canvas(point: tuple[float, float]) -> tuple[float, float]:
 
 
 def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
-    canvas.size(500, 430)
-    canvas.rect(0, 0, canvas.width, canvas.height, SEA_COLOUR)
+    canvas.size(500, 438 + 32 * state.players)
+    canvas.rect(0, 0, canvas.width, canvas.height, "white")
+    canvas.rect(0, 0, canvas.width, 430, SEA_COLOUR)
+    for seat in range(state.players):
+        points, hand, *rest = player_parts(state, rules, seat, True)
+        for y, text in ((448, f"Seat {seat + 1}: {points}; {hand}"), (461, "; ".join(rest))):
+            canvas.text(8, y + 32 * seat, text, 11, SEAT_COLOURS[seat], "start")
     for one, other in HARBOURS:
         middle = [(start + end) / 2 for start, end in zip(POINTS[one], POINTS[other], strict=True)]
         x, y = on_canvas((1.22 * middle[0], 1.22 * middle[1]))
