@@ -25,7 +25,7 @@ SCRIPTS_BETWEEN_ESTIMATES = 2**16
 NO_ACTION = -1
 
 
-class Memory(kit.Record):
+class StrategyMemory(kit.Record):
     """A row that a strategy keeps from one move to the next."""
 
     row: Any = WORDS
@@ -46,7 +46,7 @@ class Explorer(kit.Record):
     max_turns: int
 
     # What the strategies remember is a part of the position: before a move, after it, and when a game begins.
-    memories: kit.Array = kit.array(2 * MOST_SEATS + 1, of=Memory)
+    memories: kit.Array = kit.array(2 * MOST_SEATS + 1, of=StrategyMemory)
     memory_count: int
     recalled: Any = WORDS
     remembered: Any = WORDS
@@ -69,6 +69,8 @@ class Explorer(kit.Record):
     passed_wins: Any = BYTES  # 1 more than the seat that passed over such a win on the way to each position.
     latest_edges: Any = INDICES  # The latest edge to each node, by which equal outcomes are merged.
     sought: int  # If it is not 0, the kernel only looks for the move and the dice that lead to this node.
+    sought_action: int  # It then tries this action alone, unless that is NO_ACTION.
+    keeps_labels: bool  # Whether each edge of a game without secrets notes its move's label.
 
     expanded: int
     plays: int
@@ -129,6 +131,8 @@ def expand(explorer: Explorer, match: Match, node: int) -> int:
     is_pressed, kept, sure_win = 2 * count > explorer.most_positions, NO_ACTION, NO_ACTION
     while True:
         for action in range(len(explorer.moves) if is_free else 1):
+            if explorer.sought and explorer.sought_action != NO_ACTION and action != explorer.sought_action:
+                continue
             explorer.move, start = explorer.moves[action] if is_free else 0, graph.edge_count
             may_drop = kept != NO_ACTION and action != kept
             status = try_action(explorer, match, node, is_decision and not is_free, may_drop, is_pressed)
@@ -197,6 +201,10 @@ def try_action(
         else:
             turns = min(state.turn + (state.in_turn and state.ending != 0), explorer.max_turns) - parent.turn
             heard = heard_of(parent, explorer.move) if explorer.agents.count else 0
+            if explorer.keeps_labels and node != ROOT and not parent._between_turns:
+                heard = (
+                    call(match.label, parent, match.rules, explorer.move) if match.renames else explorer.move
+                )
             add_edge(explorer, start, target, 0 if dice.is_cut else turns, chance, heard)
         lost += chance if dice.is_cut else 0.0
         if not dice.advance():
@@ -295,7 +303,7 @@ def outcome_of(explorer: Explorer, match: Match) -> int:
 
 def add_edge(explorer: Explorer, start: int, target: int, turns: int, chance: float, heard: int) -> None:
     """It is merged with an equal one of the action whose edges begin at `start`."""
-    graph, keeps_heard = explorer.graph, explorer.agents.count > 0
+    graph, keeps_heard = explorer.graph, explorer.agents.count > 0 or explorer.keeps_labels
     if chance < 1:
         edge = explorer.latest_edges[target]
         if start <= edge < graph.edge_count and graph.targets[edge] == target:

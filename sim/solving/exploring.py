@@ -11,7 +11,7 @@ from sim.engine import loop, notices
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import Experiment
 from sim.engine.match import Match
-from sim.engine.seating import new_match, new_state
+from sim.engine.seating import new_match, new_state, ready_labels
 from sim.errors import BadInput, Unsuited
 from sim.kit import layout, shapes, views
 from sim.kit.secrets import copy_state
@@ -24,7 +24,7 @@ from sim.solving.identity import attach_identity, new_identity
 from sim.solving.knowledge import AGENTS, GIVEN
 from sim.solving.rows import first, row_of
 from sim.solving.script import results_given
-from sim.solving.solution import Line, Step
+from sim.solving.solution import LineOfPlay, LineStep
 from sim.solving.table import new_table
 from sim.system.threads import interruptibly
 
@@ -50,9 +50,9 @@ class TooLarge(BadInput):
 class MoveFailed(Exception):
     """The rules or a strategy failed at the end of this line. Playing it as plain Python says why."""
 
-    def __init__(self, line: Line, limit: int) -> None:
+    def __init__(self, line: LineOfPlay, limit: int) -> None:
         super().__init__(line)
-        self.line, self.limit = line, limit
+        self.line, self.limit = line, limit  # The second is the limit of compiled code that was met, or 0.
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Problem:
     """Who is free to choose, and what tells positions apart."""
 
     experiment: Experiment
@@ -78,6 +78,8 @@ class Setting:
     seating: int = 0
     observers: Sequence[int] = ()  # In a game with secrets, the seat through whose eyes each agent sees.
     keeps_decisions: bool = False
+    keeps_labels: bool = False
+    may_skip: bool = True  # Whether moves may be left out where the mover is sure to win at once.
     # It is called as the search goes on, and may raise.
     watch: Callable[[Explorer], None] = field(default=lambda explorer: None, compare=False)
 
@@ -89,9 +91,9 @@ class Setting:
 class Exploration:
     """The positions of one seating. If they were too many, `shortfall` says how far it got."""
 
-    def __init__(self, setting: Setting, limits: Limits) -> None:
-        self.setting, self.limits, self.shortfall = setting, limits, ""
-        experiment = setting.experiment
+    def __init__(self, problem: Problem, limits: Limits) -> None:
+        self.problem, self.limits, self.shortfall = problem, limits, ""
+        experiment = problem.experiment
         if not is_compiled(experiment):
             raise Unsuited(
                 f"only a game that compiles can be solved, and {experiment.game.name} is played as "
@@ -99,9 +101,11 @@ class Exploration:
                 + ("Mend what the note above names." if experiment.jit else "Leave out --no-jit.")
             )
         self.match = new_match(experiment, True)
-        loop.take_seats(self.match, setting.seating)
-        self.graph = _new_graph(limits, bool(setting.observers))
-        self.explorer = _new_explorer(setting, limits, self.match, self.graph)
+        loop.take_seats(self.match, problem.seating)
+        if problem.keeps_labels:
+            ready_labels(self.match, experiment)
+        self.graph = _new_graph(limits, bool(problem.observers) or problem.keeps_labels)
+        self.explorer = _new_explorer(problem, limits, self.match, self.graph)
 
     def run(self) -> "Exploration":
         explorer, graph = self.explorer, self.graph
@@ -109,7 +113,7 @@ class Exploration:
         while status == kernel.GOING and not self.shortfall:
             status = self._explore(plays)
             plays = min(2 * plays, PLAYS_AT_A_TIME)
-            self.setting.watch(explorer)
+            self.problem.watch(explorer)
             notices.solving("listing positions", graph.count - FIRST_POSITION, None)
             self._refuse_chance(status)
             self.shortfall = self._shortfall(status)
@@ -131,16 +135,18 @@ class Exploration:
             limit, failed = context.limit_met, self._latest_step()
             context.clear()
             line = self.line_to(explorer.expanded, explorer.expanded)
-            raise MoveFailed(Line(line.seating, (*line.steps, failed)), limit) from error
+            raise MoveFailed(LineOfPlay(line.seating, (*line.steps, failed)), limit) from error
 
-    def _latest_step(self) -> Step:
+    def _latest_step(self) -> LineStep:
         explorer = self.explorer
         if explorer.is_deciding:
-            return Step(None, results_given(explorer.dice))
-        return Step(explorer.move, results_given(explorer.dice, explorer.players_draws))
+            return LineStep(None, results_given(explorer.dice))
+        moves = [] if explorer.expanded == ROOT or explorer.parent._between_turns else list(explorer.moves)
+        place = moves.index(explorer.move) if explorer.move in moves else 0
+        return LineStep(place, results_given(explorer.dice, explorer.players_draws))
 
     def _refuse_chance(self, status: int) -> None:
-        explorer, experiment = self.explorer, self.setting.experiment
+        explorer, experiment = self.explorer, self.problem.experiment
         name, what = experiment.game.name, "its set-up" if explorer.expanded == ROOT else "one move"
         if status == kernel.UNLISTED:
             player = experiment.lineup[self.match.sitting[explorer.parent.seat]]
@@ -165,28 +171,30 @@ class Exploration:
         explorer, graph, limits = self.explorer, self.graph, self.limits
         if status == kernel.FINISHED:
             return ""
-        found = f"{graph.count - FIRST_POSITION:,} positions"
+        listed = f"{graph.count - FIRST_POSITION:,} positions"
         if graph.count >= explorer.most_positions:
-            return f"it has more than {found}"
+            return f"it has more than {listed}"
         edge_bytes = (
-            9 + 8 * (explorer.has_chance or GIVEN in self.setting.agents) + 8 * bool(explorer.agents.count)
+            9 + 8 * (explorer.has_chance or GIVEN in self.problem.agents) + 8 * bool(explorer.agents.count)
         )
         used = (
             BYTES_OF_A_POSITION * graph.count + edge_bytes * graph.edge_count + 2 * explorer.frontier.widest
         )
         if status == kernel.FULL or used > limits.bytes:
-            return f"its first {found} fill the memory"
+            return f"its first {listed} fill the memory"
         cost = 1 + self.match.state_size / BYTES_OF_A_PLAY
         work = explorer.plays * cost
         if work > PLAYS_BEFORE_ESTIMATES and explorer.expanded > FIRST_POSITION:
-            each = (explorer.plays - explorer.opening_plays) * cost / (explorer.expanded - FIRST_POSITION)
-            work += each * (graph.count - explorer.expanded)
-        return f"its first {found} have too many moves and rolls to try" if work > limits.plays else ""
+            per_position = (
+                (explorer.plays - explorer.opening_plays) * cost / (explorer.expanded - FIRST_POSITION)
+            )
+            work += per_position * (graph.count - explorer.expanded)
+        return f"its first {listed} have too many moves and rolls to try" if work > limits.plays else ""
 
     def too_large(self, shortfall: str = "") -> TooLarge:
         limits = self.limits
         return TooLarge(
-            f"{self.setting.experiment.game.name} is too large to solve: {shortfall or self.shortfall}.",
+            f"{self.problem.experiment.game.name} is too large to solve: {shortfall or self.shortfall}.",
             f"--max-positions raises the limit of {limits.positions:,}, and with it that of "
             f"{limits.bytes / 1e9:.2g} GB.",
         )
@@ -203,14 +211,14 @@ class Exploration:
     @property
     def outcomes(self) -> np.ndarray:
         """A row for each way in which play stops: the ending, the winners, the scores and the measures."""
-        width = 2 + self.setting.experiment.players + self.match.measure_count
+        width = 2 + self.problem.experiment.players + self.match.measure_count
         count = self.explorer.outcomes.count
         return first(self.explorer.outcome_values, count * width).reshape(count, width)
 
     def keys(self) -> np.ndarray:
         return first(self.explorer.positions.keys, 2 * self.graph.count).reshape(-1, 2)
 
-    def line_to(self, node: int, expanded: int | None = None) -> Line:
+    def line_to(self, node: int, expanded: int | None = None) -> LineOfPlay:
         """A shortest one. The first edge to a node comes from the position in which the search found it."""
         graph = self.graph
         starts = first(graph.first_edges, (graph.count if expanded is None else expanded) + 1)
@@ -220,12 +228,14 @@ class Exploration:
             path.append(int(np.searchsorted(starts, len(targets) - 1, "right")) - 1)
         return self.line_along(path[::-1])
 
-    def line_along(self, path: Sequence[int]) -> Line:
+    def line_along(self, path: Sequence[int], actions: Sequence[int] = ()) -> LineOfPlay:
+        """The moves and rolls that lead through these nodes, by these actions or else by any."""
         explorer, match, steps = self.explorer, self.match, []
         expanded = explorer.expanded
         copy_state(explorer.blank, explorer.parent, match.state_size)
         layout.as_array(explorer.recalled)[:] = 0
-        for explorer.expanded, explorer.sought in pairwise(path):
+        for step, (explorer.expanded, explorer.sought) in enumerate(pairwise(path)):
+            explorer.sought_action = actions[step] if actions else kernel.NO_ACTION
             views.raw(explorer.dice)[:] = 0
             status = kernel.explore(explorer, match, 1)
             assert status == kernel.FOUND
@@ -233,7 +243,7 @@ class Exploration:
             copy_state(match.state, explorer.parent, match.state_size)
             layout.as_array(explorer.recalled)[:] = layout.as_array(explorer.remembered)
         explorer.expanded = expanded
-        return Line(self.setting.seating, tuple(steps))
+        return LineOfPlay(self.problem.seating, tuple(steps))
 
 
 def _new_graph(limits: Limits, has_secrets: bool) -> Graph:
@@ -247,32 +257,33 @@ def _new_graph(limits: Limits, has_secrets: bool) -> Graph:
     return graph
 
 
-def _new_explorer(setting: Setting, limits: Limits, match: Match, graph: Graph) -> Explorer:
-    experiment, nodes = setting.experiment, len(graph.kinds)
+def _new_explorer(problem: Problem, limits: Limits, match: Match, graph: Graph) -> Explorer:
+    experiment, nodes = problem.experiment, len(graph.kinds)
     game, players = experiment.game, experiment.players
     explorer: Explorer = views.new(layout.shape_of(Explorer))
     explorer.graph, explorer.positions, explorer.outcomes = graph, new_table(nodes), new_table(nodes)
     for node in range(FIRST_POSITION):
         explorer.positions.add(node, 0)
-    explorer.identity = new_identity(experiment, setting.reads)
+    explorer.identity = new_identity(experiment, problem.reads)
     attach_identity(explorer.identity, match, experiment)
     explorer.blank, explorer.parent = new_state(match, True), new_state(match, True)
     explorer.most_positions, explorer.most_scripts = nodes - 1, max(limits.positions, FEWEST_BUDGETED)
-    explorer.max_turns = experiment.max_turns if setting.counts_turns else 2**30
+    explorer.max_turns = experiment.max_turns if problem.counts_turns else 2**30
     frontier.make_room(explorer.frontier, limits.bytes // 2)
     working_memory.attach(explorer.working, match)
     explorer.outcome_values = layout.scratch("d", nodes * (2 + players + match.measure_count))
     explorer.also_concluded = explorer.finishable = layout.scratch("B", 0)
     explorer.passed_wins, explorer.latest_edges = layout.scratch("B", nodes), layout.scratch("i", nodes)
-    explorer.may_skip = not (setting.observers or game.for_score)
-    if setting.keeps_decisions:
+    explorer.may_skip = problem.may_skip and not (problem.observers or game.for_score)
+    explorer.keeps_labels = problem.keeps_labels and not problem.observers
+    if problem.keeps_decisions:
         explorer.keeps_decisions, explorer.decisions = True, new_table(nodes)
         explorer.decision_nodes = layout.scratch("i", nodes)
     for seat in range(players):
-        explorer.agents.of_seat[seat] = setting.agents[seat]
+        explorer.agents.of_seat[seat] = problem.agents[seat]
         explorer.agents.best_winners[seat] = (1 << players) - 1 if game.cooperative else 1 << seat
-    explorer.agents.count = len(setting.observers)
-    for agent, seat in enumerate(setting.observers):
+    explorer.agents.count = len(problem.observers)
+    for agent, seat in enumerate(problem.observers):
         explorer.agents.eyes[agent] = new_identity(experiment, Reads(), seat)
         attach_identity(explorer.agents.eyes[agent], match, experiment)
     _keep_memories(explorer, match, experiment)

@@ -30,7 +30,7 @@ class Graph(kit.Record):
     chances: Any = FLOATS  # A certainty is left as 0, so that a game without dice never touches this row.
     chosen: Any = BYTES  # Whether its action is one of those among which the mover picks at random.
 
-    # These are kept only for a game with secrets.
+    # These are kept for a game with secrets. In any other, `heard` may hold the label of each edge's move.
     sights: Any = WORDS  # For each node, a hash of what each of two agents sees there.
     heard: Any = WORDS  # For each edge, the move if the others learn it, or else 0.
 

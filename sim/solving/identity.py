@@ -38,7 +38,7 @@ STEP = 4
 _A, _B = signed(0xA0761D6478BD642F), signed(0xE7037ED1A0B428DB)
 _C, _D = signed(0x8EBC6AF09C88C6E3), signed(0x589965CC75374CC3)
 
-Step = tuple[int, int, int, int]
+HashStep = tuple[int, int, int, int]
 
 
 def mixed(low: int, high: int, one: int, other: int) -> tuple[int, int]:
@@ -170,7 +170,7 @@ def _steps(shape: shapes.Struct, players: int, events: frozenset[str], seat: int
     return row_of("q", list(chain.from_iterable(steps)))
 
 
-def _steps_of(part: Part, players: int, seat: int | None) -> Iterator[Step]:
+def _steps_of(part: Part, players: int, seat: int | None) -> Iterator[HashStep]:
     """Anyone can count a pile, a list or a set, unless it lies in a dict that they cannot see."""
     shape, at = part.shape, part.offset
     if isinstance(shape, shapes.Boxed):
@@ -200,7 +200,7 @@ def _steps_of(part: Part, players: int, seat: int | None) -> Iterator[Step]:
                 left -= len(steps) + 1
 
 
-def _steps_of_value(shape: Any, at: int) -> Iterator[Step]:
+def _steps_of_value(shape: Any, at: int) -> Iterator[HashStep]:
     if isinstance(shape, shapes.Maybe):
         steps = list(_steps_of_value(shape.inner, at + 8))
         yield from ((FIXED, at, 1, 0), (GUARD, at, 0, len(steps)), *steps)
@@ -222,7 +222,7 @@ def _is_solid(part: Part, seat: int | None) -> bool:
     return all(kind != GUARD for kind, *_ in _steps_of_value(part.shape, 0))
 
 
-def _bytes(at: int, size: int) -> Iterator[Step]:
+def _bytes(at: int, size: int) -> Iterator[HashStep]:
     end = at + size
     while at < end:
         if at % 8 == 0 and end - at >= 8:
@@ -234,9 +234,9 @@ def _bytes(at: int, size: int) -> Iterator[Step]:
             at += count
 
 
-def _joined(steps: Iterator[Step]) -> list[Step]:
+def _joined(steps: Iterator[HashStep]) -> list[HashStep]:
     """Neighbouring words are read in one step. Nothing that a guard may skip is joined."""
-    joined: list[Step] = []
+    joined: list[HashStep] = []
     guarded = 0
     for step in steps:
         last = joined[-1] if joined and not guarded else (GUARD, 0, 0, 0)

@@ -16,7 +16,7 @@ NEXT_TO_NONE = 1e-17  # Of what came into a component.
 FEWEST_SWEEPS = 64
 
 
-class Flow(kit.Record):
+class Masses(kit.Record):
     masses: Any = (
         FLOATS  # For each node, the probability that lies there, and that times its mean count of turns.
     )
@@ -25,7 +25,7 @@ class Flow(kit.Record):
 
 
 @kernel("the sums over all games")
-def push_through(graph: Graph, flow: Flow) -> int:
+def push_through(graph: Graph, flow: Masses) -> int:
     order, end = graph.order, graph.ordered
     while end:
         start = end - 1
@@ -42,14 +42,14 @@ def push_through(graph: Graph, flow: Flow) -> int:
     return 0
 
 
-def mass_in(graph: Graph, flow: Flow, start: int, end: int) -> float:
+def mass_in(graph: Graph, flow: Masses, start: int, end: int) -> float:
     total = 0.0
     for place in range(start, end):
         total += flow.masses[2 * (graph.order[place] >> 1)]
     return total
 
 
-def push(graph: Graph, flow: Flow, node: int) -> None:
+def push(graph: Graph, flow: Masses, node: int) -> None:
     masses, first, end, actions = flow.masses, graph.first_edges[node], graph.first_edges[node + 1], 0
     for edge in range(first, end):
         actions += graph.chosen[edge] & graph.steps[edge]

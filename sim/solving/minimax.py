@@ -20,7 +20,7 @@ FEWEST_SWEEPS = 64
 FAR = 2**30
 
 
-class Values(kit.Record):
+class ValueBounds(kit.Record):
     bounds: Any = FLOATS  # For each node, the most that the maximiser can get, and minus the least.
     maximisers: int  # A bit for each seat.
     for_ever: float  # What a game that never ends is worth.
@@ -42,7 +42,7 @@ class Values(kit.Record):
 
 
 @kernel("the search for best play")
-def tighten(graph: Graph, values: Values) -> int:
+def tighten(graph: Graph, values: ValueBounds) -> int:
     start = 0
     while start < graph.ordered:
         end = graph.component_end(start)
@@ -52,7 +52,7 @@ def tighten(graph: Graph, values: Values) -> int:
     return 0
 
 
-def settle(graph: Graph, values: Values, start: int, end: int) -> None:
+def settle(graph: Graph, values: ValueBounds, start: int, end: int) -> None:
     sweeps, earlier_gap = 0, math.inf
     while values.work < MOST_WORK or sweeps < FEWEST_SWEEPS:
         change = gap = 0.0
@@ -81,7 +81,7 @@ def has_loop(graph: Graph, node: int) -> bool:
     return False
 
 
-def back_up(graph: Graph, values: Values, node: int) -> float:
+def back_up(graph: Graph, values: ValueBounds, node: int) -> float:
     """Bellman's update of both bounds. It gives how far they moved."""
     bounds, own = values.bounds, values.side_of(graph.kinds[node])
     most, least, ours, theirs = -math.inf, math.inf, 0.0, 0.0
@@ -97,7 +97,7 @@ def back_up(graph: Graph, values: Values, node: int) -> float:
     return max(ours - most, theirs - least)
 
 
-def deflate(graph: Graph, values: Values, start: int, end: int, side: int) -> float:
+def deflate(graph: Graph, values: ValueBounds, start: int, end: int, side: int) -> float:
     """To get more than `for_ever`, a side must leave the component, by actions that each promise so much."""
     for place in range(start, end):
         node = graph.order[place] >> 1
@@ -119,7 +119,7 @@ def deflate(graph: Graph, values: Values, start: int, end: int, side: int) -> fl
     return change
 
 
-def width_of(graph: Graph, values: Values, node: int, side: int) -> float:
+def width_of(graph: Graph, values: ValueBounds, node: int, side: int) -> float:
     most, least, promise, onward = -math.inf, math.inf, 0.0, -math.inf
     first, end = graph.first_edges[node], graph.first_edges[node + 1]
     for edge in range(first, end):
@@ -135,7 +135,7 @@ def width_of(graph: Graph, values: Values, node: int, side: int) -> float:
 
 
 @kernel("the choice of best moves")
-def choose(graph: Graph, values: Values, hurries: int) -> int:
+def choose(graph: Graph, values: ValueBounds, hurries: int) -> int:
     """Leave only the best actions chosen.
 
     A move that keeps a win in hand may lead round for ever. So if it `hurries`, the side that is ahead takes
@@ -167,7 +167,7 @@ def choose(graph: Graph, values: Values, hurries: int) -> int:
     return 0
 
 
-def keep_best(graph: Graph, values: Values, node: int) -> None:
+def keep_best(graph: Graph, values: ValueBounds, node: int) -> None:
     """An action is judged by what it is sure to give, which is minus the other side's upper bound."""
     other, best = 1 - values.side_of(graph.kinds[node]), math.inf
     for is_dropping in range(2):
@@ -186,14 +186,14 @@ def drop(graph: Graph, first: int, end: int) -> None:
         graph.chosen[edge] = 0
 
 
-def leader_at(values: Values, node: int) -> int:
+def leader_at(values: ValueBounds, node: int) -> int:
     """The side that is sure of more than a game without end would give it, or -1."""
     if -values.bounds[2 * node + 1] > values.for_ever + values.tie:
         return 0
     return 1 if values.bounds[2 * node] < values.for_ever - values.tie else -1
 
 
-def distance_from(graph: Graph, values: Values, node: int, only: int) -> int:
+def distance_from(graph: Graph, values: ValueBounds, node: int, only: int) -> int:
     """The moves to an end, with the best of luck. Unless `only` is -1, other distances are dropped."""
     nearest, farthest, distance, first = FAR, 0, FAR, graph.first_edges[node]
     for edge in range(first, graph.first_edges[node + 1]):

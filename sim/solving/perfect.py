@@ -5,7 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from sim import kit
+from sim.engine.match import STATE
+from sim.kit import layout
 from sim.kit.primitives import call
+from sim.kit.secrets import copy_state
 from sim.kit.views import Function
 from sim.solving.identity import Identity
 from sim.solving.knowledge import Agents, after_seeing
@@ -20,7 +23,7 @@ UNSOLVED = (
 )
 
 
-class Mind(kit.Record):
+class Lookup(kit.Record):
     """One thread's way into a solution. Every `perfect` at a table shares it."""
 
     # Without secrets, a decision is known by its position. With them, it is known by its information set.
@@ -29,17 +32,27 @@ class Mind(kit.Record):
     knowledge: Any = WORDS  # Two words for each agent, as `sim.solving.knowledge` makes them.
     decisions: Any = TABLE
     first_merits: Any = WORDS
-    merits: Any = (
-        FLOATS  # For each action: its chance if it is ever taken, and or else minus what it would lose.
-    )
+    merits: Any = FLOATS  # For each action, its chance if it is ever taken, or else minus what it concedes.
     working: WorkingMemory
     moves: Function
+    play: Function
+    trial: Any = layout.link(STATE)
     legal: kit.Legal
 
     def list_moves(self, state: Any, rules: Any) -> None:
         self.legal.clear()
         if not state._between_turns:
             call(self.moves, state, rules, self.legal)
+
+    def sure_win(self, state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice) -> int:
+        """The solver may leave out what follows when a seat passes over a win, which it can then still take."""
+        for move in legal:
+            copy_state(state, self.trial, self.identity.state_size)
+            luck = dice.position, dice._draws_left
+            call(self.play, self.trial, rules, move, dice)
+            if self.trial.has_won(state.seat) and luck == (dice.position, dice._draws_left):
+                return move
+        raise ValueError(UNSOLVED)
 
     def known_to(self, agent: int, state: Any) -> tuple[int, int]:
         sight = self.agents.sight(agent, state, self.legal)
@@ -48,25 +61,25 @@ class Mind(kit.Record):
 
 @kit.generic()
 @kit.strategy
-def perfect(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Mind) -> int:
+def perfect(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Lookup) -> int:
     """Plays as well as can be, in a game that `simulate solve` can solve."""
     if len(legal) == 1:
         return legal[0]
-    mind = params
-    if mind.agents.count:
-        mind.list_moves(state, rules)
-        low, high = mind.known_to(mind.agents.of_seat[state.seat], state)
+    lookup = params
+    if lookup.agents.count:
+        lookup.list_moves(state, rules)
+        low, high = lookup.known_to(lookup.agents.of_seat[state.seat], state)
     else:
-        low, high = mind.identity.of(state)
-        mind.list_moves(state, rules)
-    decision = mind.decisions.find(low, high)
+        low, high = lookup.identity.of(state)
+        lookup.list_moves(state, rules)
+    decision = lookup.decisions.find(low, high)
     if decision < 0:
-        raise ValueError(UNSOLVED)
+        return lookup.sure_win(state, rules, legal, dice)
     # Under a ban, `legal` has only some of the moves, and may have none of the best.
-    first, chosen, best, total = mind.first_merits[decision], legal[0], -math.inf, 0.0
-    for action, move in enumerate(mind.legal):
-        if len(legal) == len(mind.legal) or move in legal:
-            merit = mind.merits[first + action]
+    first, chosen, best, total = lookup.first_merits[decision], legal[0], -math.inf, 0.0
+    for action, move in enumerate(lookup.legal):
+        if len(legal) == len(lookup.legal) or move in legal:
+            merit = lookup.merits[first + action]
             total += max(merit, 0.0)
             if dice.chance(merit / total) if merit > 0 else merit > best:
                 chosen = move
@@ -75,5 +88,5 @@ def perfect(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Mi
 
 
 vars(perfect)["strategy"] = replace(
-    vars(perfect)["strategy"], workspace=Mind, solver="sim.solving.policies:mind_for"
+    vars(perfect)["strategy"], workspace=Lookup, solver="sim.solving.policies:lookup_for"
 )

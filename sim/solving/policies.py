@@ -9,28 +9,31 @@ import numpy as np
 from sim.engine.bridge.kernel import kernel
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.match import Match, context_of
-from sim.engine.player import read_player
 from sim.engine.rule_functions import MATCH
+from sim.engine.seating import new_state
 from sim.errors import BadInput, GameError, Unsuited
 from sim.kit import layout, shapes, views
 from sim.kit.views import Function
 from sim.solving import open_play, working_memory
 from sim.solving.exploring import Limits, MoveFailed, TooLarge
-from sim.solving.graph import CHANCE
 from sim.solving.identity import attach_identity
 from sim.solving.knowledge import AGENTS, after_step, heard_of
-from sim.solving.perfect import Mind
+from sim.solving.perfect import Lookup
 from sim.solving.rows import first, row_of
 from sim.solving.sequence_form import FIRST
-from sim.solving.solver import USUAL_PRECISION, Part, solve_best
+from sim.solving.solver import USUAL_PRECISION, SolvedSeating, solve_best, stand_ins
 
 KEPT_BYTES = 2**30
-MIND = layout.shape_of(Mind)
+LOOKUP = layout.shape_of(Lookup)
+
+
+class Unsolvable(Unsuited):
+    """A game that `perfect` cannot play."""
 
 
 @dataclass(frozen=True)
 class Policy:
-    mind: Mind  # Each thread has a copy.
+    lookup: Lookup  # Each thread has a copy.
     size: int
 
 
@@ -39,42 +42,43 @@ _lock = threading.RLock()
 
 
 @kernel("what perfect remembers")
-def follow(mind: Mind, match: Match, move: int, is_set_up: int) -> int:
+def follow(lookup: Lookup, match: Match, move: int, is_set_up: int) -> int:
     """A step is about to be taken in the game itself."""
-    state, knowledge = match.state, mind.knowledge
-    if mind.agents.count and not is_set_up:
-        mind.list_moves(state, match.rules)
-    for agent in range(mind.agents.count):
+    state, knowledge = match.state, lookup.knowledge
+    if lookup.agents.count and not is_set_up:
+        lookup.list_moves(state, match.rules)
+    for agent in range(lookup.agents.count):
         low = high = action = 0
-        is_own = not is_set_up and mind.agents.is_moving(agent, state)
+        is_own = not is_set_up and lookup.agents.is_moving(agent, state)
         if not is_set_up:
-            low, high = mind.known_to(agent, state)
-        while is_own and action < len(mind.legal) - 1 and mind.legal[action] != move:
+            low, high = lookup.known_to(agent, state)
+        while is_own and action < len(lookup.legal) - 1 and lookup.legal[action] != move:
             action += 1
         heard = 0 if is_set_up else heard_of(state, move)
         knowledge[2 * agent], knowledge[2 * agent + 1] = after_step(low, high, is_own, action, heard)
-    mind.working.clear_lists()
+    lookup.working.clear_lists()
     return 0
 
 
-def mind_for(experiment: Experiment, match: Match) -> Mind:
-    """The mind of every `perfect` in this match. If it must follow the game, the match is told to call it."""
+def lookup_for(experiment: Experiment, match: Match) -> Lookup:
+    """The workspace of every `perfect` in this match. If it must follow the game, the match is told to call it."""
     if match.has_follower:
         return match.follower  # type: ignore[no-any-return]
-    mind: Mind = views.clone(_policy(experiment).mind)
-    mind.moves, mind.knowledge = match.hooks.moves, layout.scratch("q", AGENTS * mind.agents.count)
-    working_memory.attach(mind.working, match)
-    for identity in (mind.identity, *list(mind.agents.eyes)[: mind.agents.count]):
+    lookup: Lookup = views.clone(_policy(experiment).lookup)
+    lookup.moves, lookup.knowledge = match.hooks.moves, layout.scratch("q", AGENTS * lookup.agents.count)
+    lookup.play, lookup.trial = match.hooks.play, new_state(match, bool(context_of(match)))
+    working_memory.attach(lookup.working, match)
+    for identity in (lookup.identity, *list(lookup.agents.eyes)[: lookup.agents.count]):
         attach_identity(identity, match, experiment)
-    if mind.agents.count or mind.working.list_bytes:
+    if lookup.agents.count or lookup.working.list_bytes:
         context = context_of(match)
-        address = follow.address(MIND, MATCH, shapes.INT, shapes.INT) if context else 0
+        address = follow.address(LOOKUP, MATCH, shapes.INT, shapes.INT) if context else 0
         match.has_follower, match.follower, match.follow = (
             True,
-            mind,
+            lookup,
             Function(follow.python, address, context),
         )
-    return mind
+    return lookup
 
 
 def _policy(experiment: Experiment) -> Policy:
@@ -86,7 +90,7 @@ def _policy(experiment: Experiment) -> Policy:
                 policy = _policy_of(solve_best(table, Limits(), USUAL_PRECISION, keeps_decisions=True))
             except (TooLarge, Unsuited) as error:
                 cause = error.cause if isinstance(error, TooLarge) else error
-                raise Unsuited(f"perfect cannot play, because {cause} Try -s mcts or -s learned.") from None
+                raise Unsolvable(f"perfect cannot play, because {cause} Try -s mcts or -s learned.") from None
             except MoveFailed as error:
                 raise GameError(
                     f"{table.game.name} fails in some position. `simulate solve` shows where."
@@ -104,17 +108,7 @@ def _table(experiment: Experiment) -> Experiment:
         raise BadInput("perfect cannot be a guide. Let it play by itself, as -s perfect.")
     if (game.asks or game.catalog) and not experiment.jit:
         raise Unsuited(f"perfect can play {game.name} only when it is compiled. Leave out --no-jit.")
-    stand_in = read_player(game, "random", experiment.rules)
-    lineup = tuple(
-        replace(
-            stand_in,
-            values=tuple(
-                (key, dict(player.values)[key]) if key in game.personal else (key, value)
-                for key, value in stand_in.values
-            ),
-        )
-        for player in (experiment.lineup[place] for place in experiment.orders[0])
-    )
+    lineup = stand_ins(experiment, 0)
     if len(set(lineup)) > 1 and experiment.seatings > 1:
         raise Unsuited("perfect needs --fixed-seats when the players have different options of their own.")
     return replace(
@@ -122,25 +116,23 @@ def _table(experiment: Experiment) -> Experiment:
     )
 
 
-def _policy_of(part: Part) -> Policy:
-    found, explorer = part.found, part.found.explorer
-    mind: Mind = views.new(MIND)
-    mind.identity, mind.working.list_bytes = explorer.identity, explorer.working.list_bytes
+def _policy_of(part: SolvedSeating) -> Policy:
+    exploration, explorer = part.exploration, part.exploration.explorer
+    lookup: Lookup = views.new(LOOKUP)
+    lookup.identity, lookup.working.list_bytes = explorer.identity, explorer.working.list_bytes
     if part.tree and part.play:
-        mind.agents, mind.decisions = explorer.agents, part.tree.form.sets
-        mind.first_merits, mind.merits = row_of("q", part.tree.sets[:, FIRST]), row_of("d", part.play.policy)
+        lookup.agents, lookup.decisions = explorer.agents, part.tree.form.sets
+        lookup.first_merits, lookup.merits = (
+            row_of("q", part.tree.sets[:, FIRST]),
+            row_of("d", part.play.policy),
+        )
     else:
         assert part.values
-        graph, edges = found.graph, slice(None)
-        is_last = first(graph.steps, graph.edge_count) & 1
-        first_actions = np.r_[0, np.cumsum(is_last)][first(graph.first_edges, graph.count + 1)]
-        minimisers = [part.values.side_of(min(kind, CHANCE)) if kind < 16 else 0 for kind in range(256)]
-        sides = np.repeat(np.array(minimisers, np.uint8)[found.kinds], np.diff(first_actions))
-        bounds = open_play.action_bounds(graph, part.values, edges)
-        conceded = np.where(sides, bounds[:, 0], bounds[:, 1])
+        graph, edges = exploration.graph, slice(None)
+        conceded, first_actions = open_play.concessions(exploration, part.values)
         merits = np.where(open_play.chosen_actions(graph, edges), 1.0, conceded.min() - conceded)
-        mind.decisions, mind.merits = explorer.decisions, row_of("d", merits)
-        mind.first_merits = row_of(
+        lookup.decisions, lookup.merits = explorer.decisions, row_of("d", merits)
+        lookup.first_merits = row_of(
             "q", first_actions[first(explorer.decision_nodes, explorer.decisions.count)]
         )
-    return Policy(mind, 8 * len(mind.merits) + 40 * mind.decisions.count)
+    return Policy(lookup, 8 * len(lookup.merits) + 40 * lookup.decisions.count)

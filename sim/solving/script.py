@@ -4,7 +4,7 @@ The move is made again and again, with dice that follow a script. After each run
 odometer is: the last draw that has another result takes it, and the draws after it start again.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 from sim import kit
 from sim.kit import layout, views
@@ -84,13 +84,17 @@ class ScriptedDice(kit.Dice):
         return done + unit
 
 
-def new_dice(results: Any = ()) -> ScriptedDice:
-    """Dice that are ready to give these results, and then 0 for every draw."""
+def new_dice() -> ScriptedDice:
     dice: ScriptedDice = views.new(layout.shape_of(ScriptedDice))
+    return dice
+
+
+def rewrite(dice: ScriptedDice, results: Sequence[int]) -> None:
+    """Make the dice ready to give these results, and then 0 for every draw."""
+    views.raw(dice)[:] = 0
     for draw, result in enumerate(results):
         dice.script[_LAST - 2 * draw + 1] = result
     dice.rewind()
-    return dice
 
 
 def results_given(dice: ScriptedDice, start: int = 0) -> tuple[int, ...]:

@@ -24,7 +24,7 @@ from sim.solving.sequence_form import (
     SET_WORDS,
     TURNS,
     SequenceForm,
-    unfold,
+    list_histories,
 )
 from sim.solving.solution import Bounded
 from sim.solving.stopping import Stops, stops_at
@@ -36,8 +36,8 @@ FEWEST_ITERATIONS = 50
 
 
 @dataclass
-class Tree:
-    found: Exploration
+class GameTree:
+    exploration: Exploration
     form: SequenceForm
 
     @property
@@ -55,11 +55,11 @@ class Tree:
     def stops(self, plan: np.ndarray) -> Stops:
         leaves = self.leaves
         chances = self.chances * plan[leaves[:, SEQUENCES]] * plan[leaves[:, SEQUENCES + 1]]
-        return stops_at(self.found, leaves[:, NODE], chances, chances * leaves[:, TURNS], 0.0)
+        return stops_at(self.exploration, leaves[:, NODE], chances, chances * leaves[:, TURNS], 0.0)
 
 
 @dataclass(frozen=True)
-class Play:
+class Profile:
     """Each array has a place for each sequence."""
 
     plan: np.ndarray
@@ -69,54 +69,55 @@ class Play:
     iterations: int = 0
 
 
-def tree_of(found: Exploration) -> Tree:
+def tree_of(exploration: Exploration) -> GameTree:
     """The graph must have been ordered."""
-    graph, most = found.graph, found.limits.positions
-    if found.shortfall:
-        raise found.too_large()
-    if _has_cycles(found):
+    graph, most = exploration.graph, exploration.limits.positions
+    if exploration.shortfall:
+        raise exploration.too_large()
+    if _has_cycles(exploration):
         raise Unsuited(
-            f"{found.setting.experiment.game.name} has secrets, and its positions can repeat, so there is no "
+            f"{found.problem.experiment.game.name} has secrets, and its positions can repeat, so there is no "
             "end to what a player may have seen. Best play can be found for a game with either, but not both."
         )
     form: SequenceForm = views.new(layout.shape_of(SequenceForm))
-    for seat, agent in enumerate(found.setting.agents):
+    for seat, agent in enumerate(exploration.problem.agents):
         form.agent_of_seat[seat] = agent
-    form.most_histories, form.sets, form.node_sets = (
-        most,
-        new_table(most + 1),
-        layout.scratch("q", graph.count),
-    )
+    form.most_histories, form.sets = most, new_table(most + 1)
+    form.opening_nodes, form.opening_chances = layout.scratch("q", most + 1), layout.scratch("d", most + 1)
     form.set_words, form.leaf_words = (
         layout.scratch("q", words * (most + 1)) for words in (SET_WORDS, LEAF_WORDS)
     )
     form.stack = layout.scratch("q", HISTORY_WORDS * (min(most, graph.edge_count) + 1))
     form.leaf_chances, form.stack_chances = layout.scratch("d", most + 1), layout.scratch("d", most + 1)
-    notices.solving("listing what each player may know", found.positions, None)
-    if not unfold(graph, form):
-        raise found.too_large(f"its {found.positions:,} positions can be reached in more than {most:,} ways")
-    return Tree(found, form)
+    notices.solving("listing what each player may know", exploration.positions, None)
+    if not list_histories(graph, form):
+        raise exploration.too_large(
+            f"its {found.positions:,} positions can be reached in more than {most:,} ways"
+        )
+    return GameTree(exploration, form)
 
 
-def _has_cycles(found: Exploration) -> bool:
-    graph = found.graph
+def _has_cycles(exploration: Exploration) -> bool:
+    graph = exploration.graph
     starts = first(graph.first_edges, graph.count + 1)
     sources = np.repeat(np.arange(graph.count, dtype=np.int32), np.diff(starts))
     loops = sources[sources == first(graph.targets, graph.edge_count)]
-    return not (first(graph.order, graph.ordered) & 1).all() or bool((found.kinds[loops] < ENDED).any())
+    return not (first(graph.order, graph.ordered) & 1).all() or bool((exploration.kinds[loops] < ENDED).any())
 
 
-def leaf_worths(tree: Tree, worths: np.ndarray, for_ever: float) -> np.ndarray:
+def leaf_worths(tree: GameTree, worths: np.ndarray, for_ever: float) -> np.ndarray:
     """From the `worths` of the outcomes. What was too unlikely to be followed is taken to go on for ever."""
-    found, nodes = tree.found, tree.leaves[:, NODE]
-    has_scores = bool(found.explorer.also_concluded) and found.setting.experiment.game.for_score
-    is_known = (found.kinds[nodes] == ENDED) | (found.kinds[nodes] == STUCK) & has_scores
+    exploration, nodes = tree.exploration, tree.leaves[:, NODE]
+    has_scores = bool(exploration.explorer.also_concluded) and exploration.problem.experiment.game.for_score
+    is_known = (exploration.kinds[nodes] == ENDED) | (exploration.kinds[nodes] == STUCK) & has_scores
     return np.where(
-        is_known, np.r_[worths, 0.0][first(found.graph.outcomes, found.graph.count)[nodes]], for_ever
+        is_known,
+        np.r_[worths, 0.0][first(exploration.graph.outcomes, exploration.graph.count)[nodes]],
+        for_ever,
     )
 
 
-def _regrets(tree: Tree, worths: np.ndarray) -> Regrets:
+def _regrets(tree: GameTree, worths: np.ndarray) -> Regrets:
     leaves, count = tree.leaves, tree.form.sequences
     pairs, entries = np.unique(leaves[:, SEQUENCES] * count + leaves[:, SEQUENCES + 1], return_inverse=True)
     regrets: Regrets = views.new(layout.shape_of(Regrets))
@@ -134,7 +135,7 @@ def _replies(regrets: Regrets, agent: int, plan: np.ndarray) -> np.ndarray:
     return layout.as_array(regrets.values).copy()
 
 
-def best_reply(tree: Tree, worths: np.ndarray) -> Play:
+def best_reply(tree: GameTree, worths: np.ndarray) -> Profile:
     """For one agent. Of equally good actions, it takes the first."""
     count = tree.form.sequences
     values = _replies(_regrets(tree, worths), 0, np.ones(count))
@@ -143,12 +144,12 @@ def best_reply(tree: Tree, worths: np.ndarray) -> Play:
     for parent, start, actions in tree.sets[:, [PARENT, FIRST, ACTIONS]].tolist():
         best = start + int(values[start : start + actions].argmax())
         policy[best], plan[best] = 1, plan[parent]
-    return Play(plan, policy, values, Bounded(*[float(values[0])] * 3))
+    return Profile(plan, policy, values, Bounded(*[float(values[0])] * 3))
 
 
-def equilibrium(tree: Tree, worths: np.ndarray, precision: float) -> Play:
+def equilibrium(tree: GameTree, worths: np.ndarray, precision: float) -> Profile:
     """Iterate until the best replies to the two average plans are within `precision` of each other."""
-    regrets, found = _regrets(tree, worths), tree.found
+    regrets, exploration = _regrets(tree, worths), tree.exploration
     cost, more = len(regrets.payoffs) + 2 * tree.form.sequences, FEWEST_ITERATIONS
     while True:
         cfr.iterate(regrets, more)
@@ -158,7 +159,7 @@ def equilibrium(tree: Tree, worths: np.ndarray, precision: float) -> Play:
         low, high = -float(theirs[1]), float(ours[0])
         if high - low <= precision or regrets.iterations * cost >= MOST_WORK:
             break
-        notices.solving(f"nearing an equilibrium, within {high - low:.2g}", found.positions, None)
+        notices.solving(f"nearing an equilibrium, within {high - low:.2g}", exploration.positions, None)
         more = max(1, min(regrets.iterations // 4, WORK_AT_A_TIME // cost))
     sets = tree.sets
     parents, actions = (np.repeat(sets[:, column], sets[:, ACTIONS]) for column in (PARENT, ACTIONS))
@@ -168,4 +169,4 @@ def equilibrium(tree: Tree, worths: np.ndarray, precision: float) -> Play:
         tree.chances * worths @ (plan[tree.leaves[:, SEQUENCES]] * plan[tree.leaves[:, SEQUENCES + 1]])
     )
     worth = Bounded(value, min(low, value), max(high, value))
-    return Play(plan, policy, ours + theirs, worth, regrets.iterations)
+    return Profile(plan, policy, ours + theirs, worth, regrets.iterations)

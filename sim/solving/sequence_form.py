@@ -34,11 +34,13 @@ class SequenceForm(kit.Record):
     leaf_chances: Any = FLOATS
     stack: Any = WORDS
     stack_chances: Any = FLOATS
-    node_sets: Any = WORDS  # For each node, the information set of the latest history that led there.
+    # For each information set in which the first choice of a game may be made: a node of it, and its chance.
+    opening_nodes: Any = WORDS
+    opening_chances: Any = FLOATS
 
 
 @kernel("the tree of a game with secrets")
-def unfold(graph: Graph, form: SequenceForm) -> int:
+def list_histories(graph: Graph, form: SequenceForm) -> int:
     """Follow every path of a graph without cycles, depth first. It gives 0 if there are too many."""
     stack, waiting = form.stack, 1
     stack[NODE], stack[SEQUENCES + 1], form.stack_chances[0], form.sequences = ROOT, 1, 1.0, AGENTS
@@ -64,7 +66,7 @@ def unfold(graph: Graph, form: SequenceForm) -> int:
         action = 0
         for edge in range(first, end):
             action += graph.steps[edge] & 1
-        sequence = set_at(form, at, mover, action) if action > 1 else 0
+        sequence = set_at(form, at, mover, action, chance) if action > 1 else 0
         # The first edge's history takes the place of this one, so it is written last.
         for edge in range(end - 1, first - 1, -1):
             action -= graph.steps[edge] & 1
@@ -85,11 +87,14 @@ def unfold(graph: Graph, form: SequenceForm) -> int:
     return 1
 
 
-def set_at(form: SequenceForm, at: int, agent: int, actions: int) -> int:
+def set_at(form: SequenceForm, at: int, agent: int, actions: int, chance: float) -> int:
     """The first sequence of the information set that a history is in."""
     stack, words, count = form.stack, form.set_words, form.sets.count
     number = form.sets.add(stack[at + KNOWN + 2 * agent], stack[at + KNOWN + 2 * agent + 1])
-    form.node_sets[stack[at + NODE]], to = number, SET_WORDS * number
+    to = SET_WORDS * number
+    if stack[at + SEQUENCES] < AGENTS and stack[at + SEQUENCES + 1] < AGENTS:
+        form.opening_nodes[number] = stack[at + NODE]
+        form.opening_chances[number] += chance
     if number == count:
         words[to + AGENT], words[to + PARENT] = agent, stack[at + SEQUENCES + agent]
         words[to + FIRST], words[to + ACTIONS] = form.sequences, actions

@@ -20,26 +20,24 @@ class Bounded:
 
 
 @dataclass(frozen=True)
-class Step:
-    """A move, with the results of the dice in it. The first of a line is the set-up.
+class LineStep:
+    """A move, with the results of the dice in it. The first step of a line is the set-up."""
 
-    Its `move` is None if the mover's strategy is to choose, with the same dice.
-    """
-
-    move: int | None
+    # The move's place among the legal ones. It is None if the mover's strategy is to choose, with these dice.
+    place: int | None
     draws: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Line:
+class LineOfPlay:
     """A way through a game, from its start."""
 
     seating: int
-    steps: tuple[Step, ...]
+    steps: tuple[LineStep, ...]
 
 
 @dataclass(frozen=True)
-class Choice:
+class OpeningMove:
     """One of the legal moves, in their order, in a position where the first choice of a game is made."""
 
     share: float  # How often best play makes it there.
@@ -47,11 +45,19 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class FirstChoice:
-    line: Line
+class OpeningPosition:
+    line: LineOfPlay
     chance: float
     seat: int
-    choices: tuple[Choice, ...]
+    choices: tuple[OpeningMove, ...]
+
+
+@dataclass(frozen=True)
+class NeededMove:
+    """A move that is better than every other, in the position at the end of this line."""
+
+    line: LineOfPlay
+    place: int
 
 
 @dataclass(frozen=True)
@@ -59,16 +65,23 @@ class Solution:
     method: Method
     positions: int
     metrics: dict[str, Bounded]
-    is_whole: bool  # Whether every position that matters, and every run of the dice, was followed.
+    is_whole: bool  # Whether every position that matters, and every likely run of the dice, was followed.
     has_choices: bool
     has_chance: bool
     has_secrets: bool = False
     # What is played for, as the first seat or the replier gets it: a share of the win, or the score.
     worth: Bounded | None = None
-    first_choices: list[FirstChoice] = field(default_factory=list)
-    stuck_line: Line | None = None  # A shortest way to a position from which no end can be reached.
-    endless_line: Line | None = None  # The same, to one that these players never leave, though others could.
+    first_choices: list[OpeningPosition] = field(default_factory=list)
+    stuck_line: LineOfPlay | None = None  # A shortest way to a position from which no end can be reached.
+    endless_line: LineOfPlay | None = (
+        None  # The same, to one that these players never leave, though others could.
+    )
     covers_every_move: bool = False  # If so, and there is no `stuck_line`, no play can get the game stuck.
     skips_after_wins: bool = False  # Whether some moves were not followed, where the mover could win at once.
     counts_turns: bool = False  # Whether the limit of turns was applied, as it is in a run.
+    meets_limit: bool = False  # Whether some line of play reaches that limit.
+    sample_line: LineOfPlay | None = None  # One game, as these players might play it.
+    needed_moves: list[NeededMove] = field(
+        default_factory=list
+    )  # One for each label, if they were asked for.
     iterations: int = 0  # Of CFR+.

@@ -1,6 +1,5 @@
 """The three questions: how given players fare, what best play is, and what the best reply to a player is."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,14 +11,14 @@ from sim.errors import Unsuited
 from sim.solving import open_play, secret_play
 from sim.solving.counters import EVERY_TURN, Reads, reads_in, reads_of
 from sim.solving.explorer import Explorer
-from sim.solving.exploring import Exploration, Limits, Setting
+from sim.solving.exploring import Exploration, Limits, Problem
 from sim.solving.graph import ROOT, edges_of
 from sim.solving.identity import sights_differ
 from sim.solving.knowledge import GIVEN
-from sim.solving.minimax import Values
-from sim.solving.secret_play import Play, Tree
+from sim.solving.minimax import ValueBounds
+from sim.solving.secret_play import GameTree, Profile
 from sim.solving.sequence_form import ACTIONS, FIRST
-from sim.solving.solution import Bounded, Choice, FirstChoice, Line, Method, Solution
+from sim.solving.solution import Bounded, LineOfPlay, Method, OpeningMove, OpeningPosition, Solution
 from sim.solving.stopping import ROUNDING, Stops, averaged, metrics_of, worths
 
 MOST_UNFOLLOWED = 1e-8  # If more of the games than this go beyond the limits, the game is too large.
@@ -31,31 +30,37 @@ class _MetASecret(Exception):
 
 
 @dataclass
-class Part:
+class SolvedSeating:
     """What has been worked out for one seating."""
 
-    found: Exploration
+    exploration: Exploration
     stops: Stops
-    stuck_line: Line | None
-    endless_line: Line | None = None
+    stuck_line: LineOfPlay | None
+    endless_line: LineOfPlay | None = None
     worth: Bounded | None = None
-    first_choices: list[FirstChoice] = field(default_factory=list)
+    first_choices: list[OpeningPosition] = field(default_factory=list)
     # How best play was found, for `perfect` to follow.
-    values: Values | None = None
-    tree: Tree | None = None
-    play: Play | None = None
+    values: ValueBounds | None = None
+    tree: GameTree | None = None
+    play: Profile | None = None
 
 
 def figures_of_players(experiment: Experiment, limits: Limits) -> Solution:
     reads, parts = _reads(experiment, experiment.lineup), []
     follows_all = all(player.is_random or player.params.mistakes > 0 for player in experiment.lineup)
     for seating in range(experiment.seatings):
-        setting = Setting(experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment))
-        found = Exploration(setting, _share_of(limits, experiment)).run()
-        open_play.mark_stuck(found, follows_all or not found.explorer.has_choices)
-        stops, endless_line = open_play.play_through(found, True)
-        _refuse_unfollowed(found, stops.lost)
-        parts.append(_summary(Part(found, stops, open_play.stuck_line(found), endless_line), "sums", reads))
+        problem = Problem(experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment))
+        exploration = Exploration(problem, _share_of(limits, experiment)).run()
+        open_play.mark_stuck(exploration, follows_all or not exploration.explorer.has_choices)
+        stops, endless_line = open_play.play_through(exploration, True)
+        _refuse_unfollowed(exploration, stops.lost)
+        parts.append(
+            _summary(
+                SolvedSeating(exploration, stops, open_play.stuck_line(exploration), endless_line),
+                "sums",
+                reads,
+            )
+        )
     solution = _joined(parts)
     return replace(
         solution, covers_every_move=solution.is_whole and (follows_all or not solution.has_choices)
@@ -65,13 +70,13 @@ def figures_of_players(experiment: Experiment, limits: Limits) -> Solution:
 def best_play(experiment: Experiment, limits: Limits, precision: float = USUAL_PRECISION) -> Solution:
     part = solve_best(experiment, limits, precision)
     is_mixed = part.play is not None and part.play.iterations > 0
-    solution = _summary(part, "equilibrium" if is_mixed else "minimax", part.found.setting.reads)
+    solution = _summary(part, "equilibrium" if is_mixed else "minimax", part.exploration.problem.reads)
     return replace(solution, covers_every_move=solution.is_whole and not solution.skips_after_wins)
 
 
 def solve_best(
     experiment: Experiment, limits: Limits, precision: float, keeps_decisions: bool = False
-) -> Part:
+) -> SolvedSeating:
     game, players = experiment.game, experiment.players
     are_rivals = players == 2 and not game.cooperative
 
@@ -83,17 +88,17 @@ def solve_best(
             )
 
     agents, observers = ([0, 1], [0, 1]) if are_rivals else ([0] * players, [0])
-    setting = Setting(
+    problem = Problem(
         experiment, _reads(experiment, ()), agents, keeps_decisions=keeps_decisions, watch=watch
     )
-    found = _explored(setting, limits, observers)
-    if found.setting.observers and not are_rivals and players > 1 and found.explorer.has_choices:
-        if found.explorer.has_secret_answers or sights_differ(game, players):
+    exploration = _explored(problem, limits, observers)
+    if exploration.problem.observers and not are_rivals and players > 1 and exploration.explorer.has_choices:
+        if exploration.explorer.has_secret_answers or sights_differ(game, players):
             raise Unsuited(
                 f"the partners in {game.name} keep secrets from each other, so best play would depend on "
                 "the signals that they agree on."
             )
-    return _best(found, 0, precision, game.cooperative or players == 1)
+    return _best(exploration, 0, precision, game.cooperative or players == 1)
 
 
 def best_reply(experiment: Experiment, limits: Limits) -> Solution:
@@ -102,9 +107,11 @@ def best_reply(experiment: Experiment, limits: Limits) -> Solution:
     for seating, order in enumerate(experiment.orders):
         seat = order.index(0)
         agents = [0 if other == seat else GIVEN for other in range(experiment.players)]
-        setting = Setting(experiment, reads, agents, seating, watch=_watch(experiment))
-        found = _explored(setting, _share_of(limits, experiment), [seat])
-        parts.append(_summary(_best(found, seat, 0.0, experiment.game.cooperative), "best reply", reads))
+        problem = Problem(experiment, reads, agents, seating, watch=_watch(experiment))
+        exploration = _explored(problem, _share_of(limits, experiment), [seat])
+        parts.append(
+            _summary(_best(exploration, seat, 0.0, experiment.game.cooperative), "best reply", reads)
+        )
     return _joined(parts)
 
 
@@ -113,18 +120,18 @@ def _share_of(limits: Limits, experiment: Experiment) -> Limits:
     return replace(limits, positions=max(1, 2 * limits.positions // max(experiment.seatings, 2)))
 
 
-def _explored(setting: Setting, limits: Limits, observers: list[int]) -> Exploration:
+def _explored(problem: Problem, limits: Limits, observers: list[int]) -> Exploration:
     def watch(explorer: Explorer) -> None:
-        setting.watch(explorer)
+        problem.watch(explorer)
         if explorer.has_secret_answers:
             raise _MetASecret
 
-    if not setting.experiment.game.has_secrets:
+    if not problem.experiment.game.has_secrets:
         try:
-            return Exploration(replace(setting, watch=watch), limits).run()
+            return Exploration(replace(problem, watch=watch), limits).run()
         except _MetASecret:
             pass
-    return Exploration(replace(setting, observers=observers), limits).run()
+    return Exploration(replace(problem, observers=observers), limits).run()
 
 
 def _reads(experiment: Experiment, players: Any) -> Reads:
@@ -166,20 +173,20 @@ def _watch(experiment: Experiment) -> Any:
     return watch
 
 
-def _refuse_unfollowed(found: Exploration, doubt: float) -> None:
-    if found.shortfall and doubt > MOST_UNFOLLOWED:
-        raise found.too_large()
+def _refuse_unfollowed(exploration: Exploration, doubt: float) -> None:
+    if exploration.shortfall and doubt > MOST_UNFOLLOWED:
+        raise exploration.too_large()
 
 
-def _best(found: Exploration, seat: int, precision: float, is_together: bool) -> Part:
+def _best(exploration: Exploration, seat: int, precision: float, is_together: bool) -> SolvedSeating:
     """Best play for the agents of an exploration. The stakes are counted for `seat`."""
-    setting = found.setting
-    experiment, has_rival = setting.experiment, max(setting.agents) > 0
-    if found.shortfall and (setting.observers or experiment.game.for_score):
-        raise found.too_large()
-    open_play.mark_stuck(found, GIVEN not in setting.agents or not found.explorer.has_choices)
-    stuck_line, stakes = open_play.stuck_line(found), worths(found.outcomes, seat, experiment)
-    total = _constant_sum(found, has_rival)
+    problem = exploration.problem
+    experiment, has_rival = problem.experiment, max(problem.agents) > 0
+    if exploration.shortfall and (problem.observers or experiment.game.for_score):
+        raise exploration.too_large()
+    open_play.mark_stuck(exploration, GIVEN not in problem.agents or not exploration.explorer.has_choices)
+    stuck_line, stakes = open_play.stuck_line(exploration), worths(exploration.outcomes, seat, experiment)
+    total = _constant_sum(exploration, has_rival)
     if not experiment.game.for_score:
         span, for_ever = (0.0, 1.0), 0.0 if is_together else 1 / experiment.players
     else:
@@ -188,8 +195,8 @@ def _best(found: Exploration, seat: int, precision: float, is_together: bool) ->
         span = min(span[0], for_ever), max(span[1], for_ever)
     scale = max(span[1] - span[0], abs(span[0]), abs(span[1])) or 1.0
     total = total or 0.0
-    if setting.observers and found.explorer.has_choices:
-        tree = secret_play.tree_of(found)
+    if problem.observers and exploration.explorer.has_choices:
+        tree = secret_play.tree_of(exploration)
         leaves = secret_play.leaf_worths(tree, stakes, for_ever)
         play = (
             secret_play.equilibrium(tree, leaves, precision)
@@ -198,34 +205,40 @@ def _best(found: Exploration, seat: int, precision: float, is_together: bool) ->
         )
         firsts = _first_secret_choices(tree, play, total)
         worth = _widened(play.worth, ROUNDING * scale)
-        return Part(found, tree.stops(play.plan), stuck_line, None, worth, firsts, tree=tree, play=play)
-    maximisers = sum(1 << each for each, agent in enumerate(setting.agents) if agent == 0)
-    values = open_play.best_values(found, stakes, span, open_play.new_values(maximisers, for_ever, scale))
+        return SolvedSeating(
+            exploration, tree.stops(play.plan), stuck_line, None, worth, firsts, tree=tree, play=play
+        )
+    maximisers = sum(1 << each for each, agent in enumerate(problem.agents) if agent == 0)
+    values = open_play.best_values(
+        exploration, stakes, span, open_play.new_values(maximisers, for_ever, scale)
+    )
     worth = open_play.worth_of(values, ROOT)
-    _refuse_unfollowed(found, worth.width)
-    open_play.choose_best(found, values, is_together)
-    firsts = _first_open_choices(found, values, total)
-    kept = values if setting.keeps_decisions else None
+    _refuse_unfollowed(exploration, worth.width)
+    open_play.choose_best(exploration, values, is_together)
+    firsts = _first_open_choices(exploration, values, total)
+    kept = values if problem.keeps_decisions else None
     del values
-    stops, _ = open_play.play_through(found, False)
-    _refuse_unfollowed(found, stops.lost)
-    is_sampled = found.explorer.has_chance or GIVEN in setting.agents
-    return Part(found, stops, stuck_line, None, _widened(worth, ROUNDING * scale * is_sampled), firsts, kept)
+    stops, _ = open_play.play_through(exploration, False)
+    _refuse_unfollowed(exploration, stops.lost)
+    is_sampled = exploration.explorer.has_chance or GIVEN in problem.agents
+    return SolvedSeating(
+        exploration, stops, stuck_line, None, _widened(worth, ROUNDING * scale * is_sampled), firsts, kept
+    )
 
 
 def _widened(figure: Bounded, by: float) -> Bounded:
     return Bounded(figure.value, figure.low - by, figure.high + by)
 
 
-def _constant_sum(found: Exploration, is_needed: bool) -> float | None:
+def _constant_sum(exploration: Exploration, is_needed: bool) -> float | None:
     """What the seats' stakes add up to in every outcome, if that is always the same."""
-    experiment = found.setting.experiment
+    experiment = exploration.problem.experiment
     if not experiment.game.for_score:
         return 1.0
-    totals = found.outcomes[:, 2 : 2 + experiment.players].sum(axis=1)
+    totals = exploration.outcomes[:, 2 : 2 + experiment.players].sum(axis=1)
     if not len(totals) or np.ptp(totals) <= 1e-9 * max(1.0, np.abs(totals).max()):
         return float(totals[0]) if len(totals) else 0.0
-    if is_needed and found.explorer.has_choices:
+    if is_needed and exploration.explorer.has_choices:
         raise Unsuited(
             f"{experiment.game.name} is played for the score, and one seat's gain is not the other's loss: "
             f"their total runs from {totals.min():g} to {totals.max():g}. Such a game has no one best play."
@@ -233,34 +246,36 @@ def _constant_sum(found: Exploration, is_needed: bool) -> float | None:
     return None
 
 
-def _first_open_choices(found: Exploration, values: Values, total: float) -> list[FirstChoice]:
-    graph, firsts = found.graph, []
-    for node, (path, chance) in open_play.first_choices(found).items():
+def _first_open_choices(exploration: Exploration, values: ValueBounds, total: float) -> list[OpeningPosition]:
+    graph, firsts = exploration.graph, []
+    for node, (path, chance) in open_play.first_choices(exploration).items():
         edges, seat = edges_of(graph, node), graph.kinds[node]
         bounds, chosen = open_play.action_bounds(graph, values, edges), open_play.chosen_actions(graph, edges)
         lows, highs = -bounds[:, 1], bounds[:, 0]
         if values.side_of(seat):
             lows, highs = total - highs, total - lows
         choices = [
-            Choice(float(share), Bounded((low + high) / 2 + 0.0, min(low, high) + 0.0, max(low, high) + 0.0))
+            OpeningMove(
+                float(share), Bounded((low + high) / 2 + 0.0, min(low, high) + 0.0, max(low, high) + 0.0)
+            )
             for share, low, high in zip(chosen / chosen.sum(), lows.tolist(), highs.tolist(), strict=True)
         ]
-        firsts.append(FirstChoice(found.line_along(path), chance, seat, tuple(choices)))
+        firsts.append(OpeningPosition(exploration.line_along(path), chance, seat, tuple(choices)))
     return firsts
 
 
-def _first_secret_choices(tree: Tree, play: Play, total: float) -> list[FirstChoice]:
+def _first_secret_choices(tree: GameTree, play: Profile, total: float) -> list[OpeningPosition]:
     """A move's worth is against the other's equilibrium play, and is as sure as that is."""
-    found, firsts = tree.found, []
-    nodes, chances = open_play.first_choices(found), defaultdict(float)
+    exploration, firsts = tree.exploration, []
+    nodes, chances = open_play.first_choices(exploration), defaultdict(float)
     for node, (_, chance) in nodes.items():
         chances[tree.form.node_sets[node]] += chance
     for node, (path, chance) in nodes.items():
-        number, seat = tree.form.node_sets[node], found.graph.kinds[node]
+        number, seat = tree.form.node_sets[node], exploration.graph.kinds[node]
         start, actions = tree.sets[number, [FIRST, ACTIONS]]
-        base = total if found.setting.agents[seat] else 0.0
+        base = total if exploration.problem.agents[seat] else 0.0
         choices = [
-            Choice(
+            OpeningMove(
                 float(play.policy[sequence]),
                 _widened(
                     Bounded(*[base + float(play.values[sequence]) / chances[number]] * 3), play.worth.width
@@ -268,15 +283,15 @@ def _first_secret_choices(tree: Tree, play: Play, total: float) -> list[FirstCho
             )
             for sequence in range(start, start + actions)
         ]
-        firsts.append(FirstChoice(found.line_along(path), chance, seat, tuple(choices)))
+        firsts.append(OpeningPosition(exploration.line_along(path), chance, seat, tuple(choices)))
     return firsts
 
 
-def _summary(part: Part, method: Method, reads: Reads) -> Solution:
-    found, explorer = part.found, part.found.explorer
-    setting, game = found.setting, found.setting.experiment.game
+def _summary(part: SolvedSeating, method: Method, reads: Reads) -> Solution:
+    exploration, explorer = part.exploration, part.exploration.explorer
+    problem, game = exploration.problem, exploration.problem.experiment.game
     has_measures = reads.covers(reads_in(game, list(game.measurers.values())))
-    metrics = metrics_of(part.stops, setting.experiment, setting.seating, has_measures)
+    metrics = metrics_of(part.stops, problem.experiment, problem.seating, has_measures)
     if part.worth:  # The figures are those of the play that was found, which may be this far from the best.
         kinds = ("score.",) if game.for_score else ("win.", "end.win")
         metrics |= {
@@ -286,9 +301,9 @@ def _summary(part: Part, method: Method, reads: Reads) -> Solution:
         }
     return Solution(
         method,
-        found.positions,
+        exploration.positions,
         metrics,
-        is_whole=not (found.shortfall or explorer.most_lost),
+        is_whole=not (exploration.shortfall or explorer.most_lost),
         has_choices=explorer.has_choices,
         has_chance=explorer.has_chance,
         has_secrets=game.has_secrets or explorer.has_secret_answers,
@@ -297,7 +312,7 @@ def _summary(part: Part, method: Method, reads: Reads) -> Solution:
         stuck_line=part.stuck_line,
         endless_line=part.endless_line,
         skips_after_wins=explorer.has_skipped,
-        counts_turns=setting.counts_turns,
+        counts_turns=problem.counts_turns,
         iterations=part.play.iterations if part.play else 0,
     )
 

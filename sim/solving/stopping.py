@@ -26,22 +26,27 @@ class Stops:
 
 
 def stops_at(
-    found: Exploration, nodes: np.ndarray, chances: np.ndarray, turns: np.ndarray, lost: float
+    exploration: Exploration, nodes: np.ndarray, chances: np.ndarray, turns: np.ndarray, lost: float
 ) -> Stops:
     """`turns` are already multiplied by their chances. A game without end is a timeout, as in a run."""
-    kinds, width = found.kinds[nodes], found.outcomes.shape[1]
-    numbers = first(found.graph.outcomes, found.graph.count)[nodes]
-    rows, weights = [found.outcomes], [np.bincount(numbers, chances * (kinds == ENDED), len(found.outcomes))]
-    weights[0] = weights[0][: len(found.outcomes)]
+    kinds, width = exploration.kinds[nodes], exploration.outcomes.shape[1]
+    numbers = first(exploration.graph.outcomes, exploration.graph.count)[nodes]
+    rows, weights = (
+        [exploration.outcomes],
+        [np.bincount(numbers, chances * (kinds == ENDED), len(exploration.outcomes))],
+    )
+    weights[0] = weights[0][: len(exploration.outcomes)]
     for kind, ending in ((STUCK, DEADLOCKED), (ENDLESS, TIMED_OUT)):
         some = np.flatnonzero(kinds == kind)
         unfinished = (
-            found.outcomes[numbers[some]] if found.explorer.also_concluded else np.zeros((len(some), width))
+            exploration.outcomes[numbers[some]]
+            if exploration.explorer.also_concluded
+            else np.zeros((len(some), width))
         )
         unfinished[:, :2] = ending, 0
         rows.append(unfinished)
         weights.append(chances[some])
-    timeouts = weights[-1].sum() * found.setting.experiment.max_turns
+    timeouts = weights[-1].sum() * exploration.problem.experiment.max_turns
     mean = float(turns[kinds <= STUCK].sum() + timeouts)
     return Stops(
         np.concatenate(rows), np.concatenate(weights), mean, lost + float(chances[kinds > ENDLESS].sum())
