@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from sim.studies.learn.study import learn
     from sim.studies.moves.study import moves
     from sim.studies.run.study import run
+    from sim.studies.solve.study import solve
     from sim.studies.sweep.study import sweep
     from sim.studies.tournament.study import tournament
     from sim.studies.unfold.study import unfold
@@ -36,8 +37,8 @@ if TYPE_CHECKING:
 # The public API, with the verbs in the order of --help.
 __all__ = [  # noqa: RUF022
     "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance",
-    "components", "learn", "moves", "unfold", "report", "new", "check", "play", "load", "Result", "Finding",
-    "PlaytesterError", "BadInput", "BadRules", "GameError",
+    "components", "learn", "moves", "unfold", "solve", "report", "new", "check", "play", "load", "Result",
+    "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
 ]  # fmt: skip
 
 # The module of each name that is not the function of a folder in `sim/studies/`.

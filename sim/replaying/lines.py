@@ -1,4 +1,4 @@
-"""Following a *line*: a game that is given by its moves and rolls, as the solver finds one, and not by a seed.
+"""Following a *line*: a game that the solver gives by its moves and rolls, and not by a seed.
 
 As text, commas part its steps, of which the first is the set-up. A step is the place of its move among the
 legal ones, or 0 if nobody chooses, and then the result of each draw, all counted from 0 and parted by dots.
@@ -148,7 +148,7 @@ class LineGame(Playthrough):
 
 
 def explain_failure(experiment: Experiment, failed: MoveFailed) -> NoReturn:
-    """Follow the line on which the solver met a failure, so that plain Python raises an error which says why."""
+    """Follow the line on which the solver met a failure, so that plain Python can say what failed."""
     last, seated = failed.line.steps[-1], experiment.orders[failed.line.seating]
     table = table_of(experiment, failed.line)
     if last.place is None:

@@ -96,6 +96,10 @@ class Playthrough:
         return bool(self.state._between_turns) and not self.state.ending
 
     @property
+    def is_over(self) -> bool:
+        return bool(self.state.ending)
+
+    @property
     def compiled_state(self) -> Any:
         """The state as compiled code has it, if any is playing."""
         if not (self.compiled and self.experiment.game.catalog):
@@ -127,6 +131,9 @@ class Playthrough:
 
     def player(self, seat: int) -> Player:
         return self.experiment.lineup[self.match.sitting[seat]]
+
+    def name_in_seat(self, seat: int) -> str:
+        return str(self.player(seat))
 
     def legal(self) -> list[int]:
         self._step(loop.OFFER)

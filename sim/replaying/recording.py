@@ -17,6 +17,7 @@ from sim import kit
 from sim.engine.experiment import Experiment
 from sim.kit import narration, views
 from sim.replaying import state_text
+from sim.replaying.lines import LineGame, line_command
 from sim.replaying.playthrough import Playthrough
 from sim.replaying.roster import Roster
 from sim.replaying.stuck_games import stuck_turn_of, what_repeats
@@ -54,6 +55,8 @@ def show_ending(game: Playthrough) -> str:
         return f"Timeout: turn {game.state.turn + 1:,} never ended, and was cut off after {moves:,} moves."
     if game.stuck_among:
         return f"Deadlock: {what_repeats(game)}"
+    if not game.ending:
+        return f"The line stops here, after {game.turns:,} turn{'s' * (game.turns != 1)}."
     if game.ending != "win":
         words = _ENDINGS[game.ending]
     elif game.experiment.game.cooperative:
@@ -86,14 +89,19 @@ class Viewing:
     """One game, as someone who sees everything would watch it."""
 
     def __init__(
-        self, experiment: Experiment, index: int, pictures: bool = False, stuck_turn: int = 0
+        self, experiment: Experiment, index: int, pictures: bool = False, stuck_turn: int = 0, line: str = ""
     ) -> None:
+        """With a `line`, that is followed in place of the game with this index."""
         self.rulebook, self.pictures = experiment.game, pictures
         # Each comes with the state and its fields, if it was to be shown.
         self._heard: list[tuple[narration.Told, Any, Any]] = []
         self._roster = Roster()
         self._fields: Any = None  # As they were last shown, in a game with no `show_state`.
-        self.game = Playthrough(experiment, index, stepwise=True, listener=self._hear, stuck_turn=stuck_turn)
+        self.game = (
+            LineGame(experiment, line, self._hear)
+            if line
+            else Playthrough(experiment, index, stepwise=True, listener=self._hear, stuck_turn=stuck_turn)
+        )
 
     def _hear(self, told: narration.Told, state: Any) -> None:
         # The fields are read now, since the objects of a copy would be new to the roster.
@@ -165,7 +173,7 @@ class Viewing:
 
 def _moves_of(game: Playthrough) -> Iterator[int | None]:
     """Each is to be made before the next is asked for. None opens a turn."""
-    while not game.state.ending:
+    while not game.is_over:
         if game.is_between_turns:
             yield None
         else:
@@ -180,8 +188,8 @@ def _make(game: Playthrough, move: int | None) -> None:
         game.make(move)
 
 
-def _played(experiment: Experiment, index: int, stuck_turn: int) -> tuple[Playthrough, list[int | None]]:
-    game, moves = Playthrough(experiment, index, stepwise=True, stuck_turn=stuck_turn), []
+def _played(game: Playthrough) -> tuple[Playthrough, list[int | None]]:
+    moves = []
     for move in _moves_of(game):
         _make(game, move)
         moves.append(move)
@@ -196,17 +204,20 @@ def record(
     most_frames: int | None = None,
     pictures: bool = True,
     parting: int | None = None,
+    line: str = "",
 ) -> dict[str, Any]:
     """A game as plain data. Past `most_frames`, moves are left out, and counted in `skipped`.
 
     A frame that follows some has a count of its own. Those near the frame numbered `parting` are kept.
     """
     stuck_turn = 0
-    game, moves = _played(experiment, index, stuck_turn)
-    if game.stuck_among and (stuck_turn := stuck_turn_of(experiment, index)):
-        game, moves = _played(experiment, index, stuck_turn)
+    game, moves = _played(
+        LineGame(experiment, line) if line else Playthrough(experiment, index, stepwise=True)
+    )
+    if game.stuck_among and not line and (stuck_turn := stuck_turn_of(experiment, index)):
+        game, moves = _played(Playthrough(experiment, index, stepwise=True, stuck_turn=stuck_turn))
     kept = worth_keeping(range(len(moves) + 1), most_frames or len(moves) + 1, parting)
-    frames = list(Viewing(experiment, index, pictures, stuck_turn).frames(moves, kept))
+    frames = list(Viewing(experiment, index, pictures, stuck_turn, line).frames(moves, kept))
     left_out = {number for number, move in enumerate(moves, 1) if move is not None} - kept
     for earlier, frame in pairwise(frames):
         if skipped := len(left_out.intersection(range(earlier["number"], frame["number"]))):
@@ -214,8 +225,8 @@ def record(
     return {
         "title": title,
         "index": index,
-        "command": str(experiment.replay_command(index)),
-        "players": [str(game.player(seat)) for seat in range(experiment.players)],
+        "command": str(line_command(experiment, line) if line else experiment.replay_command(index)),
+        "players": [game.name_in_seat(seat) for seat in range(experiment.players)],
         "ending": show_ending(game),
         "turns": game.turns,
         "skipped": len(left_out),

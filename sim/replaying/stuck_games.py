@@ -66,6 +66,10 @@ def what_repeats(game: Playthrough) -> str:
 
 def table_in_brief(game: Playthrough) -> str:
     """The game's own fields on one line, or nothing if they are too many for a sentence."""
-    lines = state_text.plain_text(game.experiment.game, game.state, None).splitlines()
-    text = "; ".join(map(str.strip, lines)).replace(":;", ":")
-    return text if len(text) <= LONGEST_TABLE else ""
+    text = in_one_line(state_text.plain_text(game.experiment.game, game.state, None))
+    return "" if text.endswith("…") else text
+
+
+def in_one_line(text: str) -> str:
+    line = "; ".join(map(str.strip, text.splitlines())).replace(":;", ":")
+    return line if len(line) <= LONGEST_TABLE else f"{line[:LONGEST_TABLE]}…"

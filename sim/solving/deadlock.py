@@ -106,6 +106,14 @@ def _look_plainly(prover: Prover, match: Match) -> int:
     return int(look.python(_PlainProver(prover), match))
 
 
+def positions_left(match: Match, experiment: Experiment, plays: int) -> int:
+    """How many positions a plain game can still reach, if so many plays prove it stuck, or else 0."""
+    equip(match, experiment)
+    prover: Any = _PlainProver(match.prover)
+    can_try = not match.state.ending and (match.state._between_turns or not prover.asks)
+    return int(prover.seen.count) if can_try and is_stuck(prover, match, plays) else 0
+
+
 def seek_stuck_turns(match: Match, games: range) -> Any:
     """Give the row in which an equipped match will note the turn on which each of these games is stuck."""
     prover = match.prover

@@ -58,6 +58,7 @@ class MoveFailed(Exception):
 @dataclass(frozen=True)
 class Limits:
     positions: int = USUAL_POSITIONS
+    can_rise: bool = True  # Whether this computer has the memory for more.
 
     @property
     def bytes(self) -> int:
@@ -192,11 +193,13 @@ class Exploration:
         return f"its first {listed} have too many moves and rolls to try" if work > limits.plays else ""
 
     def too_large(self, shortfall: str = "") -> TooLarge:
-        limits = self.limits
+        limits, size = self.limits, f"{self.limits.bytes / 1e9:.2g} GB"
+        way_out = f"--max-positions raises the limit of {limits.positions:,}, and with it that of {size}."
+        if not limits.can_rise:
+            way_out = f"The limit of {limits.positions:,}, or {size}, is all that this computer has room for."
         return TooLarge(
             f"{self.problem.experiment.game.name} is too large to solve: {shortfall or self.shortfall}.",
-            f"--max-positions raises the limit of {limits.positions:,}, and with it that of "
-            f"{limits.bytes / 1e9:.2g} GB.",
+            way_out,
         )
 
     @property

@@ -36,9 +36,8 @@ class Graph(kit.Record):
 
     # `find_components` fills these in.
     ordered: int
-    order: Any = (
-        INDICES  # Twice each node, and 1 more for the last of a component. Later positions come first.
-    )
+    # Each entry is twice a node, and 1 more for the last of a component. Later positions come first.
+    order: Any = INDICES
     can_stop: Any = BYTES
     done: int  # How many of those the pass under way has finished with.
 

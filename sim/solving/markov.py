@@ -17,9 +17,8 @@ FEWEST_SWEEPS = 64
 
 
 class Masses(kit.Record):
-    masses: Any = (
-        FLOATS  # For each node, the probability that lies there, and that times its mean count of turns.
-    )
+    # For each node, the probability that lies there, and that times its mean count of turns.
+    masses: Any = FLOATS
     stranded: float  # What was left within components.
     work: int
 

@@ -236,7 +236,7 @@ def concessions(exploration: Exploration, values: ValueBounds) -> tuple[np.ndarr
 
 
 def needed_moves(exploration: Exploration, values: ValueBounds) -> list[NeededMove]:
-    """For each label, the earliest position in which only moves with that label are best, and others exist."""
+    """For each label, the earliest position in which only moves with that label are best, among others."""
     graph, (conceded, first_actions) = exploration.graph, concessions(exploration, values)
     labels = first(graph.heard, graph.edge_count)[first(graph.steps, graph.edge_count) & 1 == 1]
     nodes = np.flatnonzero(np.diff(first_actions))

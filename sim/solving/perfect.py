@@ -45,7 +45,7 @@ class Lookup(kit.Record):
             call(self.moves, state, rules, self.legal)
 
     def sure_win(self, state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice) -> int:
-        """The solver may leave out what follows when a seat passes over a win, which it can then still take."""
+        """The solver may leave out what follows when a seat passes over a win. That win is still there."""
         for move in legal:
             copy_state(state, self.trial, self.identity.state_size)
             luck = dice.position, dice._draws_left

@@ -21,14 +21,10 @@ from sim.solving.knowledge import AGENTS, after_step, heard_of
 from sim.solving.perfect import Lookup
 from sim.solving.rows import first, row_of
 from sim.solving.sequence_form import FIRST
-from sim.solving.solver import USUAL_PRECISION, SolvedSeating, solve_best, stand_ins
+from sim.solving.solver import USUAL_PRECISION, SolvedSeating, Unsolvable, solve_best, stand_ins
 
 KEPT_BYTES = 2**30
 LOOKUP = layout.shape_of(Lookup)
-
-
-class Unsolvable(Unsuited):
-    """A game that `perfect` cannot play."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ def follow(lookup: Lookup, match: Match, move: int, is_set_up: int) -> int:
 
 
 def lookup_for(experiment: Experiment, match: Match) -> Lookup:
-    """The workspace of every `perfect` in this match. If it must follow the game, the match is told to call it."""
+    """The workspace of every `perfect` in this match. The match calls it if it must follow the game."""
     if match.has_follower:
         return match.follower  # type: ignore[no-any-return]
     lookup: Lookup = views.clone(_policy(experiment).lookup)

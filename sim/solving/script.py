@@ -10,9 +10,8 @@ from sim import kit
 from sim.kit import layout, views
 from sim.kit.dice import MIXED, ODDS, ON_SCRIPT
 
-MOST_DRAWS = (
-    1024  # In one move. After these the dice are random, so that a loop which rolls again comes to an end.
-)
+# After so many draws in one move the dice are random, so that a loop which rolls again comes to an end.
+MOST_DRAWS = 1024
 NEGLIGIBLE = 1e-18  # A run of draws that is less likely than this is not followed any further.
 _LAST = 2 * (MOST_DRAWS - 1)
 

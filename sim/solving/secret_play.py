@@ -76,8 +76,9 @@ def tree_of(exploration: Exploration) -> GameTree:
         raise exploration.too_large()
     if _has_cycles(exploration):
         raise Unsuited(
-            f"{found.problem.experiment.game.name} has secrets, and its positions can repeat, so there is no "
-            "end to what a player may have seen. Best play can be found for a game with either, but not both."
+            f"{exploration.problem.experiment.game.name} has secrets, and its positions can repeat, so "
+            "there is no end to what a player may have seen. Best play can be found for a game with either, "
+            "but not both."
         )
     form: SequenceForm = views.new(layout.shape_of(SequenceForm))
     for seat, agent in enumerate(exploration.problem.agents):
@@ -92,7 +93,7 @@ def tree_of(exploration: Exploration) -> GameTree:
     notices.solving("listing what each player may know", exploration.positions, None)
     if not list_histories(graph, form):
         raise exploration.too_large(
-            f"its {found.positions:,} positions can be reached in more than {most:,} ways"
+            f"its {exploration.positions:,} positions can be reached in more than {most:,} ways"
         )
     return GameTree(exploration, form)
 

@@ -71,17 +71,14 @@ class Solution:
     has_secrets: bool = False
     # What is played for, as the first seat or the replier gets it: a share of the win, or the score.
     worth: Bounded | None = None
+    total: float | None = None  # What the seats' stakes add up to, if that is the same in every outcome.
     first_choices: list[OpeningPosition] = field(default_factory=list)
     stuck_line: LineOfPlay | None = None  # A shortest way to a position from which no end can be reached.
-    endless_line: LineOfPlay | None = (
-        None  # The same, to one that these players never leave, though others could.
-    )
+    endless_line: LineOfPlay | None = None  # The same, to one from which these players never finish.
     covers_every_move: bool = False  # If so, and there is no `stuck_line`, no play can get the game stuck.
     skips_after_wins: bool = False  # Whether some moves were not followed, where the mover could win at once.
     counts_turns: bool = False  # Whether the limit of turns was applied, as it is in a run.
     meets_limit: bool = False  # Whether some line of play reaches that limit.
     sample_line: LineOfPlay | None = None  # One game, as these players might play it.
-    needed_moves: list[NeededMove] = field(
-        default_factory=list
-    )  # One for each label, if they were asked for.
+    needed_moves: list[NeededMove] = field(default_factory=list)  # These are found only on request.
     iterations: int = 0  # Of CFR+.

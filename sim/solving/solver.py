@@ -1,13 +1,15 @@
 """The three questions: how given players fare, what best play is, and what the best reply to a player is."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
-from sim.engine.player import Player
+from sim.engine.player import Player, read_player
 from sim.errors import Unsuited
+from sim.kit.state import TIMED_OUT
 from sim.solving import open_play, secret_play
 from sim.solving.counters import EVERY_TURN, Reads, reads_in, reads_of
 from sim.solving.explorer import Explorer
@@ -16,13 +18,34 @@ from sim.solving.graph import ROOT, edges_of
 from sim.solving.identity import sights_differ
 from sim.solving.knowledge import GIVEN
 from sim.solving.minimax import ValueBounds
+from sim.solving.rows import first
 from sim.solving.secret_play import GameTree, Profile
 from sim.solving.sequence_form import ACTIONS, FIRST
-from sim.solving.solution import Bounded, LineOfPlay, Method, OpeningMove, OpeningPosition, Solution
+from sim.solving.solution import (
+    Bounded,
+    LineOfPlay,
+    Method,
+    NeededMove,
+    OpeningMove,
+    OpeningPosition,
+    Solution,
+)
 from sim.solving.stopping import ROUNDING, Stops, averaged, metrics_of, worths
 
 MOST_UNFOLLOWED = 1e-8  # If more of the games than this go beyond the limits, the game is too large.
 USUAL_PRECISION = 1e-5  # Of an equilibrium, in points or in shares of the win.
+
+MOST_OPENING_POSITIONS = 200
+# If a search that skipped some moves found fewer positions than this, one that skips none is tried as well.
+FEW_POSITIONS = 100_000
+
+
+class NoBestPlay(Unsuited):
+    """A game for which best play is not defined, or cannot be found, though given players can be solved."""
+
+
+class Unsolvable(Unsuited):
+    """A game that `perfect` cannot play."""
 
 
 class _MetASecret(Exception):
@@ -39,6 +62,7 @@ class SolvedSeating:
     endless_line: LineOfPlay | None = None
     worth: Bounded | None = None
     first_choices: list[OpeningPosition] = field(default_factory=list)
+    needed_moves: list[NeededMove] = field(default_factory=list)
     # How best play was found, for `perfect` to follow.
     values: ValueBounds | None = None
     tree: GameTree | None = None
@@ -54,47 +78,64 @@ def figures_of_players(experiment: Experiment, limits: Limits) -> Solution:
         open_play.mark_stuck(exploration, follows_all or not exploration.explorer.has_choices)
         stops, endless_line = open_play.play_through(exploration, True)
         _refuse_unfollowed(exploration, stops.lost)
-        parts.append(
-            _summary(
-                SolvedSeating(exploration, stops, open_play.stuck_line(exploration), endless_line),
-                "sums",
-                reads,
-            )
-        )
+        part = SolvedSeating(exploration, stops, open_play.stuck_line(exploration), endless_line)
+        parts.append(_summary(part, "sums", reads))
     solution = _joined(parts)
     return replace(
         solution, covers_every_move=solution.is_whole and (follows_all or not solution.has_choices)
     )
 
 
-def best_play(experiment: Experiment, limits: Limits, precision: float = USUAL_PRECISION) -> Solution:
-    part = solve_best(experiment, limits, precision)
+def best_play(
+    experiment: Experiment, limits: Limits, precision: float = USUAL_PRECISION, needed_moves: bool = False
+) -> Solution:
+    part = solve_best(experiment, limits, precision, keeps_labels=needed_moves)
     is_mixed = part.play is not None and part.play.iterations > 0
     solution = _summary(part, "equilibrium" if is_mixed else "minimax", part.exploration.problem.reads)
     return replace(solution, covers_every_move=solution.is_whole and not solution.skips_after_wins)
 
 
+def stand_ins(experiment: Experiment, seating: int) -> tuple[Player, ...]:
+    """Players who only hold the seats, each with the options of its own that this seating gives it."""
+    game, lineup = experiment.game, []
+    for place in experiment.orders[seating]:
+        own = {key: value for key, value in experiment.lineup[place].settings.items() if key in game.personal}
+        stand_in = read_player(game, "random", experiment.rules)
+        values = tuple((dict(stand_in.values) | own).items())
+        lineup.append(replace(stand_in, values=values, settings=own))
+    return tuple(lineup)
+
+
 def solve_best(
-    experiment: Experiment, limits: Limits, precision: float, keeps_decisions: bool = False
+    experiment: Experiment,
+    limits: Limits,
+    precision: float,
+    keeps_decisions: bool = False,
+    keeps_labels: bool = False,
 ) -> SolvedSeating:
     game, players = experiment.game, experiment.players
     are_rivals = players == 2 and not game.cooperative
 
     def watch(explorer: Explorer) -> None:
         if players > 2 and not game.cooperative and explorer.has_choices:
-            raise Unsuited(
+            raise NoBestPlay(
                 f"there is no one best play among {players} rivals, since what is best for one depends on "
                 "whom the others choose to help."
             )
 
     agents, observers = ([0, 1], [0, 1]) if are_rivals else ([0] * players, [0])
     problem = Problem(
-        experiment, _reads(experiment, ()), agents, keeps_decisions=keeps_decisions, watch=watch
+        experiment,
+        _reads(experiment, ()),
+        agents,
+        keeps_decisions=keeps_decisions,
+        keeps_labels=keeps_labels,
+        watch=watch,
     )
     exploration = _explored(problem, limits, observers)
     if exploration.problem.observers and not are_rivals and players > 1 and exploration.explorer.has_choices:
         if exploration.explorer.has_secret_answers or sights_differ(game, players):
-            raise Unsuited(
+            raise NoBestPlay(
                 f"the partners in {game.name} keep secrets from each other, so best play would depend on "
                 "the signals that they agree on."
             )
@@ -128,24 +169,36 @@ def _explored(problem: Problem, limits: Limits, observers: list[int]) -> Explora
 
     if not problem.experiment.game.has_secrets:
         try:
-            return Exploration(replace(problem, watch=watch), limits).run()
+            return _whole_if_possible(Exploration(replace(problem, watch=watch), limits).run())
         except _MetASecret:
             pass
     return Exploration(replace(problem, observers=observers), limits).run()
 
 
-def _reads(experiment: Experiment, players: Any) -> Reads:
+def _whole_if_possible(exploration: Exploration) -> Exploration:
+    """Skipping moves is for games such as Pig, which have no last position. Most games can do without it."""
+    problem, limits, count = exploration.problem, exploration.limits, exploration.graph.count
+    is_worth_trying = count < FEW_POSITIONS or problem.keeps_decisions
+    if exploration.shortfall or not (exploration.explorer.has_skipped and is_worth_trying):
+        return exploration
+    room = replace(limits, positions=min(limits.positions, count + max(count // 2, FEW_POSITIONS)))
+    whole = Exploration(replace(problem, may_skip=False), room).run()
+    whole.limits = limits
+    return exploration if whole.shortfall else whole
+
+
+def _reads(experiment: Experiment, players: Iterable[Player]) -> Reads:
     game = experiment.game
     reads = reads_of(game) | reads_in(game, [game.part("score")] if game.has("score") else [])
     if experiment.max_turns != USUAL_TURNS:
         reads |= Reads(EVERY_TURN)
     for player in dict.fromkeys(players):
         _refuse_player(player)
-        for each in filter(None, (player, player.guide)):
-            if each.learnt:
-                reads |= Reads(each.learnt.last_turn_seen)
-            elif not each.strategy.is_kernel:
-                reads |= reads_in(game, [each.strategy.function])
+        for chooser in filter(None, (player, player.guide)):
+            if chooser.learnt:
+                reads |= Reads(chooser.learnt.last_turn_seen)
+            elif not chooser.strategy.is_kernel:
+                reads |= reads_in(game, [chooser.strategy.function])
         if "search" in player.strategy.extras and game.has("redeal"):
             reads |= reads_in(game, [game.part("redeal")])
     return reads
@@ -208,7 +261,7 @@ def _best(exploration: Exploration, seat: int, precision: float, is_together: bo
         return SolvedSeating(
             exploration, tree.stops(play.plan), stuck_line, None, worth, firsts, tree=tree, play=play
         )
-    maximisers = sum(1 << each for each, agent in enumerate(problem.agents) if agent == 0)
+    maximisers = sum(1 << place for place, agent in enumerate(problem.agents) if agent == 0)
     values = open_play.best_values(
         exploration, stakes, span, open_play.new_values(maximisers, for_ever, scale)
     )
@@ -216,13 +269,21 @@ def _best(exploration: Exploration, seat: int, precision: float, is_together: bo
     _refuse_unfollowed(exploration, worth.width)
     open_play.choose_best(exploration, values, is_together)
     firsts = _first_open_choices(exploration, values, total)
+    needed = open_play.needed_moves(exploration, values) if problem.keeps_labels else []
     kept = values if problem.keeps_decisions else None
     del values
     stops, _ = open_play.play_through(exploration, False)
     _refuse_unfollowed(exploration, stops.lost)
     is_sampled = exploration.explorer.has_chance or GIVEN in problem.agents
     return SolvedSeating(
-        exploration, stops, stuck_line, None, _widened(worth, ROUNDING * scale * is_sampled), firsts, kept
+        exploration,
+        stops,
+        stuck_line,
+        None,
+        _widened(worth, ROUNDING * scale * is_sampled),
+        firsts,
+        needed,
+        kept,
     )
 
 
@@ -239,7 +300,7 @@ def _constant_sum(exploration: Exploration, is_needed: bool) -> float | None:
     if not len(totals) or np.ptp(totals) <= 1e-9 * max(1.0, np.abs(totals).max()):
         return float(totals[0]) if len(totals) else 0.0
     if is_needed and exploration.explorer.has_choices:
-        raise Unsuited(
+        raise NoBestPlay(
             f"{experiment.game.name} is played for the score, and one seat's gain is not the other's loss: "
             f"their total runs from {totals.min():g} to {totals.max():g}. Such a game has no one best play."
         )
@@ -248,7 +309,8 @@ def _constant_sum(exploration: Exploration, is_needed: bool) -> float | None:
 
 def _first_open_choices(exploration: Exploration, values: ValueBounds, total: float) -> list[OpeningPosition]:
     graph, firsts = exploration.graph, []
-    for node, (path, chance) in open_play.first_choices(exploration).items():
+    nodes = open_play.first_choices(exploration)
+    for node, (path, chance) in nodes.items() if len(nodes) <= MOST_OPENING_POSITIONS else ():
         edges, seat = edges_of(graph, node), graph.kinds[node]
         bounds, chosen = open_play.action_bounds(graph, values, edges), open_play.chosen_actions(graph, edges)
         lows, highs = -bounds[:, 1], bounds[:, 0]
@@ -267,23 +329,17 @@ def _first_open_choices(exploration: Exploration, values: ValueBounds, total: fl
 def _first_secret_choices(tree: GameTree, play: Profile, total: float) -> list[OpeningPosition]:
     """A move's worth is against the other's equilibrium play, and is as sure as that is."""
     exploration, firsts = tree.exploration, []
-    nodes, chances = open_play.first_choices(exploration), defaultdict(float)
-    for node, (_, chance) in nodes.items():
-        chances[tree.form.node_sets[node]] += chance
-    for node, (path, chance) in nodes.items():
-        number, seat = tree.form.node_sets[node], exploration.graph.kinds[node]
-        start, actions = tree.sets[number, [FIRST, ACTIONS]]
-        base = total if exploration.problem.agents[seat] else 0.0
-        choices = [
-            OpeningMove(
-                float(play.policy[sequence]),
-                _widened(
-                    Bounded(*[base + float(play.values[sequence]) / chances[number]] * 3), play.worth.width
-                ),
-            )
-            for sequence in range(start, start + actions)
-        ]
-        firsts.append(OpeningPosition(exploration.line_along(path), chance, seat, tuple(choices)))
+    chances = first(tree.form.opening_chances, tree.form.sets.count)
+    numbers = np.flatnonzero(chances).tolist()
+    for number in numbers if len(numbers) <= MOST_OPENING_POSITIONS else ():
+        node, chance = tree.form.opening_nodes[number], float(chances[number])
+        seat, (start, actions) = exploration.graph.kinds[node], tree.sets[number, [FIRST, ACTIONS]]
+        base, choices = total if exploration.problem.agents[seat] else 0.0, []
+        for sequence in range(start, start + actions):
+            worth = base + float(play.values[sequence]) / chance
+            bounded = _widened(Bounded(worth, worth, worth), play.worth.width / chance)
+            choices.append(OpeningMove(float(play.policy[sequence]), bounded))
+        firsts.append(OpeningPosition(exploration.line_to(node), chance, seat, tuple(choices)))
     return firsts
 
 
@@ -303,16 +359,20 @@ def _summary(part: SolvedSeating, method: Method, reads: Reads) -> Solution:
         method,
         exploration.positions,
         metrics,
-        is_whole=not (exploration.shortfall or explorer.most_lost),
+        is_whole=not (exploration.shortfall or explorer.most_lost > ROUNDING / 1000),
         has_choices=explorer.has_choices,
         has_chance=explorer.has_chance,
         has_secrets=game.has_secrets or explorer.has_secret_answers,
         worth=part.worth,
+        total=_constant_sum(exploration, False),
         first_choices=part.first_choices,
         stuck_line=part.stuck_line,
         endless_line=part.endless_line,
         skips_after_wins=explorer.has_skipped,
         counts_turns=problem.counts_turns,
+        meets_limit=bool((exploration.outcomes[:, 0] == TIMED_OUT).any()),
+        sample_line=None if part.tree else open_play.sample_line(exploration, problem.experiment.seed),
+        needed_moves=part.needed_moves,
         iterations=part.play.iterations if part.play else 0,
     )
 
@@ -333,8 +393,11 @@ def _joined(parts: list[Solution]) -> Solution:
         metrics={name: averaged([part.metrics[name] for part in parts]) for name in parts[0].metrics},
         is_whole=all(part.is_whole for part in parts),
         worth=averaged(worths) if worths else None,
+        total=parts[0].total if len({part.total for part in parts}) == 1 else None,
         first_choices=[
-            replace(each, chance=each.chance / len(parts)) for part in parts for each in part.first_choices
+            replace(opening, chance=opening.chance / len(parts))
+            for part in parts
+            for opening in part.first_choices
         ],
         stuck_line=min(stuck, key=lambda line: len(line.steps), default=None),
         endless_line=min(endless, key=lambda line: len(line.steps), default=None),
@@ -343,4 +406,4 @@ def _joined(parts: list[Solution]) -> Solution:
 
 
 _LINES = ("stuck_line", "endless_line")
-_FLAGS = ("has_choices", "has_chance", "has_secrets", "skips_after_wins")
+_FLAGS = ("has_choices", "has_chance", "has_secrets", "skips_after_wins", "meets_limit")

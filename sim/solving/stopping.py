@@ -56,7 +56,7 @@ def stops_at(
 def shares(outcomes: np.ndarray, seat: int, players: int) -> np.ndarray:
     """A seat's share of the win in each outcome. A shared win is split equally."""
     winners = outcomes[:, 1].astype(np.int64)
-    count = sum(winners >> each & 1 for each in range(players))
+    count = sum(winners >> other & 1 for other in range(players))
     return np.asarray((winners >> seat & 1) / np.maximum(count, 1))
 
 
@@ -103,5 +103,7 @@ def metrics_of(stops: Stops, experiment: Experiment, seating: int, has_measures:
 
 
 def averaged(figures: list[Bounded]) -> Bounded:
-    value, low, high = np.mean([(each.value, each.low, each.high) for each in figures], axis=0).tolist()
+    value, low, high = np.mean(
+        [(figure.value, figure.low, figure.high) for figure in figures], axis=0
+    ).tolist()
     return Bounded(value, low, high)
