@@ -49,7 +49,7 @@ class Chapter:
             parts.append(f"{counted(facts.games, 'simulated game')} {self.section.each}".strip())
         if facts.players:
             parts.append("1 player" if facts.player_counts == [1] else f"{setting(facts.players)} players")
-        return " · ".join([*parts, f"seed {facts.seed}"])
+        return " · ".join([*parts, "solved" if self.section.is_computed else f"seed {facts.seed}"])
 
     @property
     def rules(self) -> Numbers | None:

@@ -40,13 +40,16 @@ def replay(
     changes: Annotated[
         Texts, flag("--with", "NAME=VALUE", "Play it with this change too, and show where the two part.")
     ] = None,
+    line: Annotated[
+        Text, flag("--line", "STEPS", "Follow these moves and rolls, as solve printed them.")
+    ] = None,
     **settings: Any,
 ) -> object:
     """What happened, move by move, in one game of a run?
 
     Give the run's --seed, and the same players, strategies and rules.
     """
-    return sim.replay(game, index=index, changes=changes, **settings)
+    return sim.replay(game, index=index, changes=changes, line=line, **settings)
 
 
 @verb({})

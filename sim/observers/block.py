@@ -152,6 +152,14 @@ def _attempt(
     return None if missed_a_ban(experiment, match) else (observers, match)
 
 
+def is_proved_stuck(experiment: Experiment, index: int) -> bool:
+    """Whether a proof made this game a deadlock, and not the game's own rules."""
+    games, attempt = range(index, index + 1), None
+    while attempt is None:
+        attempt = _attempt(experiment, [StandardCounts(experiment)], games, 1, None, None)
+    return bool(attempt[1].has_prover and attempt[1].prover.proved)
+
+
 def _refuse_endless_growth(experiment: Experiment, match: Match, error: Exception) -> None:
     """Other failures are explained by playing the game again as plain Python. This one would only recur."""
     if isinstance(error, OutOfMemory):

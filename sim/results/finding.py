@@ -12,6 +12,9 @@ Level = Literal["broken", "warning", "unsure", "fine"]
 LEVELS = get_args(Level)  # The worst is first.
 GRAVE = ("broken", "warning")  # These levels call for action.
 
+# What a finding rests on: an exact computation, or else the games of the bots that were used.
+Basis = Literal["proved", "bots"]
+
 # What a finding claims of its evidence. `tests/findings/reader.py` checks each of these.
 Verdict = Literal[
     "outside",  # The first interval lies wholly outside the range between its lines.
@@ -56,7 +59,7 @@ class ExampleGame:
 class Finding:
     """One sentence that the intervals support. `topic` names the chart that shows it.
 
-    The first four fields are its JSON. The others hold what it says as data, and do not affect equality.
+    The first five fields are its JSON. The others hold what it says as data, and do not affect equality.
     A study builds one as `Finding(text, level, topic).on(verdict, evidence).showing(game)`.
     """
 
@@ -65,6 +68,7 @@ class Finding:
     topic: str
     command: str = ""
     _: KW_ONLY
+    basis: Basis = field(default="bots", compare=False, repr=False)
     verdict: Verdict = field(default="described", compare=False, repr=False)
     # A seat, role, card, move, ruling or event; or else the metric of its first evidence.
     subject: str = field(default="", compare=False, repr=False)

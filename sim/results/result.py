@@ -119,7 +119,7 @@ class Result(Answer, Generic[F]):
 
     def to_dict(self) -> dict[str, Any]:
         data = self.about | self.facts.estimates(self.rows, self.tables)
-        data["findings"] = [finding.to_dict() for finding in self.findings]
+        data["findings"] = [finding.to_dict() | {"basis": finding.basis} for finding in self.findings]
         for name in ("assumptions", "command", "version", "ok", "partial", "timing"):
             data[name] = getattr(self, name)
         return data

@@ -66,6 +66,7 @@ class Section:
     each: str = ""  # What `--games` counts the games of, such as "for each pair".
     badges: Mapping[str, str] = field(default_factory=dict)  # Levels that this verb shows under another.
     descriptions: Collection[str] = DESCRIPTIONS  # On these topics, a sound finding is not praise.
+    is_computed: bool = False  # Whether its figures come from the solver, and not from a sample of games.
 
     def badge(self, level: str, topic: str) -> str:
         if level == "fine" and topic in self.descriptions:

@@ -64,6 +64,8 @@ class Concern:
     @property
     def about_skill(self) -> str:
         one, other = self.worst, self.other
+        if other is None and one.finding.basis == "proved":
+            return "It is proved, and rests on no bot."
         if other is None:
             return f"It was tested only with {one.part.who}."
         these, those = one.part.who, other.part.who

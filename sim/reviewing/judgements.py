@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sim.results.judgement import ConcernKind, Judgement
 from sim.reviewing.parts import ReviewPart
 from sim.studies.run.fairness import SLIGHT
+from sim.studies.run.study import run
 
 # A run judges these at each number of players.
 OF_TABLES: tuple[ConcernKind, ...] = ("endings", "draws", "seats", "roles", "stalls")
@@ -60,4 +61,5 @@ class PartJudgement(Judgement):
     @property
     def question(self) -> Hashable:
         """It is equal for two judgements of the same thing, whoever played."""
-        return self.part.study, self.finding.topic, self.name, self.detail, self.players
+        study = run if self.finding.basis == "proved" and self.kind in OF_TABLES else self.part.study
+        return study, self.finding.topic, self.name, self.detail, self.players

@@ -22,6 +22,8 @@ def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) 
         return judgement.finding.invocation
     verb, flags = _verb_and_flags(judgement, baseline)
     lineup = judgement.part.lineup
+    if judgement.finding.basis == "proved" and verb != "balance":
+        verb, flags, lineup = "solve", {}, ()
     if verb == "balance" and plan.learns and not judgement.part.is_weak:
         lineup = lineup if plan.scripted == (WEAK,) else plan.scripted
         flags["--trials"] = FEW_TRIALS if plan.scripted == (WEAK,) else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from sim.results.facts import Facts
-from sim.results.finding import Level
+from sim.results.finding import Basis, Level
 from sim.results.judgement import ConcernKind
 from sim.results.records import ResultRecord
 from sim.text.commands import Command
@@ -25,6 +25,7 @@ class ConcernRecord(ResultRecord):
     command: Command
     part: str
     topic: str
+    basis: Basis = "bots"
 
 
 @dataclass(frozen=True)

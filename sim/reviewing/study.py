@@ -17,6 +17,7 @@ from sim.reviewing.concerns import concerns_of
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.next_steps import next_step
 from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
+from sim.reviewing.proofs import with_proofs
 from sim.reviewing.result import PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.reviewing.tables import record_of, rows_of, side_by_side
@@ -85,7 +86,7 @@ class Review:
             return self._finish(checked, plan, [], ["Nothing more was played, since the game has faults."])
         if not self.given.strategies:
             plan = self._with_the_strongest(plan)
-        judgements = self._play(plan)
+        judgements = with_proofs(self._play(plan), self.runner, plan, bool(self.given.strategies))
         return self._finish(checked, plan, judgements, who_played(plan))
 
     def _plan_as_given(self) -> ReviewPlan:

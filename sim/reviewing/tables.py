@@ -41,7 +41,7 @@ def record_of(concern: Concern, command: Command) -> ConcernRecord:
     worst = concern.worst
     return ConcernRecord(
         worst.finding.level, worst.kind, concern.title, concern.evidence, concern.skill, concern.about_skill,
-        command, worst.part.name, worst.finding.topic,
+        command, worst.part.name, worst.finding.topic, worst.finding.basis,
     )  # fmt: skip
 
 

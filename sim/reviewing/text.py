@@ -5,14 +5,17 @@ from dataclasses import replace
 
 from sim.engine.hands import tables_of
 from sim.results.finding import Finding
-from sim.results.wording import counted
+from sim.results.wording import counted, some
 from sim.reviewing.concerns import Concern
 from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
+from sim.reviewing.proofs import NEEDED
 from sim.reviewing.result import MOST_CHIEF
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.shared.text import lineup_text
 from sim.text import names
 from sim.text.commands import Command
+
+MOST_NEEDED = 6
 
 
 def announcement(plan: ReviewPlan, trains: bool) -> str:
@@ -27,6 +30,7 @@ def announcement(plan: ReviewPlan, trains: bool) -> str:
         "Follow the course of a game.",
         *[f"Play again with {WEAK} players, to see what depends on skill."]
         * (trains or plan.scripted != (WEAK,)),
+        "Solve the game, if it is small enough, and let what is proved overrule the bots.",
     ]
     lines = (f"  {number}. {step}" for number, step in enumerate(steps, 1))
     return "\n".join([f"The plan for {plan.game.name}:", *lines])
@@ -50,6 +54,11 @@ def findings(
     if rest := concerns[MOST_CHIEF:]:
         titles = "; ".join(concern.title[:1].lower() + concern.title[1:] for concern in rest)
         yield Finding(f"Of less concern: {titles}.", "warning", "concern")
+    if needed := [judgement.name for judgement in judgements if judgement.finding.topic == NEEDED]:
+        text = (
+            f"These players had little use for {some(needed, MOST_NEEDED)}, but best play cannot do without "
+        )
+        yield Finding(f"{text}{'it' if len(needed) == 1 else 'any of them'}.", "fine", NEEDED, basis="proved")
     levels: dict[str, set[str]] = {}
     for judgement in judgements:
         if judgement.aspect and not judgement.part.is_weak:

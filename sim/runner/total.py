@@ -10,7 +10,7 @@ import numpy as np
 from sim.engine.labels import Name
 from sim.observers.block import Block
 from sim.observers.statistic import Statistic
-from sim.results.tally import EXAMPLES, GROUPS, Tally
+from sim.results.tally import ENDINGS, EXAMPLES, GROUPS, Tally
 from sim.text.commands import NO_COMMAND, Command
 
 
@@ -123,6 +123,13 @@ class Total:
         """The sums of the first experiment. A failure in that one is raised, and so is never kept."""
         assert isinstance(self.sums[0], Sums)
         return self.sums[0]
+
+    @property
+    def has_timeouts(self) -> bool:
+        sums = [part for part in self.sums if isinstance(part, Sums)]
+        return any(tally.total("end.timeout") for tally in self.tallies) or any(
+            part["endings"][:, ENDINGS.index("timeout")].any() for part in sums
+        )
 
     def __add__(self, other: "Total") -> "Total":
         ours, theirs = self.matching, other.matching

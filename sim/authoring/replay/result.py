@@ -45,6 +45,7 @@ class ReplayReading(ResultRecord):
 @dataclass(kw_only=True)
 class ReplayFacts(Facts):
     index: int = 0
+    line: str | None = None  # With --line, this stands in place of the seed and the index.
     frames: list[FrameRecord] = field(default_factory=list)
     seats: list[str] = field(default_factory=list)
     turns: int = 0

@@ -14,14 +14,16 @@ from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.observers.block import MOST_GAMES
 from sim.replaying.divergence import parting_of
-from sim.replaying.recording import Frame, Viewing, show_ending
+from sim.replaying.lines import line_command, table_of
+from sim.replaying.recording import Frame, Viewing, record, show_ending
 from sim.replaying.stuck_games import stuck_turn_of
 from sim.results.answer import Line, Passage
 from sim.results.estimate import ESTIMATE
 from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.results.wording import changes_text
-from sim.studies.shared.examples import Example, both_ways, example_game, readings_of
+from sim.solving.solution import LineOfPlay
+from sim.studies.shared.examples import MOST_FRAMES, Example, both_ways, example_game, readings_of
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, StudyKeywords, read_pairs
 from sim.studies.shared.study import Study
@@ -78,6 +80,9 @@ class Replay(Result[ReplayFacts]):
 
 
 def _opening(facts: ReplayFacts) -> Iterator[Passage]:
+    if facts.line:
+        yield Line(f"{facts.game}: a line of play", "heading")
+        return
     yield Line(f"{facts.game}: game {facts.index} of seed {facts.seed}", "heading")
     yield Line(", ".join(f"Seat {seat}: {player}" for seat, player in enumerate(facts.seats, 1)))
 
@@ -160,15 +165,21 @@ def replay(
     *,
     index: int | str | None = None,
     changes: Pairs = None,
+    line: str | None = None,
     live: Callable[[Iterable[Passage]], object] | None = None,
     **settings: Unpack[StudyKeywords],
 ) -> Replay:
     """Game `index`, from 0, of the run with this `seed` and these settings.
 
     `changes` is --with: the same game is played with them too, and is shown from where the two part.
+    `line` is a game that `solve` gave by its moves and rolls, and takes the place of `seed` and `index`.
     `live` is handed each move as it is made, so that a game which fails or hangs can be followed that far.
     """
     show = live or (lambda parts: None)
+    if line is not None:
+        if index is not None or changes:
+            raise BadInput("--line gives a whole game, so it cannot go with --index or --with.")
+        return _replay_line(Planner(game, {**settings, "seed": 0}), str(line), show)
     planner = Planner(game, settings)
     experiments = [planner.plan()]
     if index is None or planner.settings.seed is None:
@@ -186,14 +197,7 @@ def replay(
         seats = [str(viewing.game.player(seat)) for seat in range(experiment.players)]
         facts = ReplayFacts(**vars(study.facts(experiment, 1)), index=number, frames=[], seats=seats)
         show(_opening(facts))
-
-        def follow() -> None:
-            for frame in viewing.frames():
-                facts.frames.append(_without_pictures(frame))
-                show(() if others else _frame(facts.frames[-1]))
-
-        interruptibly(follow)
-        facts.turns, facts.ending = viewing.game.turns, show_ending(viewing.game)
+        interruptibly(lambda: _follow(viewing, facts, (lambda parts: None) if others else show))
         example, command = Example(experiment, number, f"Game {number}"), experiment.replay_command(number)
         if others:
             _put_beside(facts, experiment, others[0], wanted)
@@ -203,6 +207,38 @@ def replay(
         findings = [Finding(_verdict(facts) if others else facts.ending, "fine", "replay")]
         rows = pd.DataFrame(columns=["metric", *ESTIMATE])
         result = study.finish(facts, rows, findings, {}, examples=[example], command=command)
+    return _closed(result, show)
+
+
+def _replay_line(planner: Planner, line: str, show: Callable[[Iterable[Passage]], object]) -> Replay:
+    """No strategy is asked for a move, so -s matters only for the options that are a player's own."""
+    planned = planner.plan(fixed_seats=True)
+    experiment = table_of(planned, LineOfPlay(0, ()))
+    with Study("replay", planner, [experiment], {"--line": line}) as study:
+        viewing = interruptibly(lambda: Viewing(experiment, 0, line=line))
+        facts = ReplayFacts(**vars(study.facts(experiment, 1)), line=line)
+        facts.strategies = []
+        show(_opening(facts))
+        interruptibly(lambda: _follow(viewing, facts, show))
+        rows, command = pd.DataFrame(columns=["metric", *ESTIMATE]), line_command(experiment, line)
+        result = Result.of("replay", facts, rows, command, findings=[Finding(facts.ending, "fine", "replay")])
+        result.recorder = lambda: [
+            record(experiment, 0, title="The line", most_frames=MOST_FRAMES, line=line)
+        ]
+        if planner.settings.out is not None:
+            study.session.claim([experiment])
+            result.try_recording_replays()
+        return _closed(study.session.finish(result), show)
+
+
+def _follow(viewing: Viewing, facts: ReplayFacts, show: Callable[[Iterable[Passage]], object]) -> None:
+    for frame in viewing.frames():
+        facts.frames.append(_without_pictures(frame))
+        show(_frame(facts.frames[-1]))
+    facts.turns, facts.ending = viewing.game.turns, show_ending(viewing.game)
+
+
+def _closed(result: Result[ReplayFacts], show: Callable[[Iterable[Passage]], object]) -> Replay:
     replayed = Replay(**{member.name: getattr(result, member.name) for member in fields(result)})
     show(replayed._closing())
     return replayed

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from sim.engine.experiment import Experiment
+from sim.observers.block import is_proved_stuck
+from sim.replaying.stuck_games import proved_deadlock, table_in_brief, what_repeats
 from sim.results.estimate import Estimate, Estimates
 from sim.results.finding import Evidence, Finding, Level, worst_on
 from sim.results.judgement import ConcernKind, Judgement
@@ -13,6 +15,7 @@ from sim.stats.sample import Sample
 from sim.studies.run.fairness import contests_of, stalling_sides
 from sim.studies.shared.examples import example_game
 from sim.studies.shared.text import RARE, SEE_ONE, how_many, level_of, occurrence, unfinished, what_a_stall_is
+from sim.system.threads import interruptibly
 from sim.text import names
 
 MOST_DRAWN = 0.5  # A review warns of a greater share of draws than this.
@@ -102,11 +105,21 @@ def _endings(experiment: Experiment, sample: Sample, estimates: Estimates) -> It
             example = (
                 example_game(experiment, examples[ending][0]) if is_fault or share.value < RARE else None
             )
+            if ending == "end.deadlock":
+                text += _what_repeats(experiment, examples[ending][0])
             yield occurrence(f"{text}.", ending, share, example, level)
     if not any(totals[ending] for ending in UNFINISHED):
         never = estimates["end.deadlock"]
         text = f"Every game finished: the chance of a deadlock or a timeout is under {rarity(never.high)}."
         yield Finding(text, _assured(never), "endings").tested(Evidence.under("end.deadlock", never, RARE))
+
+
+def _what_repeats(experiment: Experiment, index: int) -> str:
+    is_proved = interruptibly(lambda: is_proved_stuck(experiment, index))
+    if not (game := is_proved and proved_deadlock(experiment, index)):
+        return ""
+    table = f" ({table})" if (table := table_in_brief(game)) else ""
+    return f". In game {index:,}, {what_repeats(game).removesuffix('.')}{table}"
 
 
 def _lead(sample: Sample, estimates: Estimates) -> Iterator[Finding]:

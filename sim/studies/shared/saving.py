@@ -24,6 +24,8 @@ from sim.studies.shared.settings import Settings
 from sim.text.commands import Command
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0  # Seconds between checkpoints: a twentieth of the time so far.
+# This marks a checkpoint whose timeouts could not be proved stuck. Releases up to 0.2.0 never tried.
+PROVED = "proves_deadlocks"
 
 Aim = tuple[str, float]
 
@@ -141,10 +143,23 @@ class Saver:
             games = min(games, *(folder.kept.count(_id(experiment)) for experiment in job.experiments))
         for count in sorted((count for count in folder.counts[name] if count <= games), reverse=True):
             saved = Checkpoint.read(self._files, name_of(name, count))
+            if self._has_unproved_timeouts(folder, job, saved):
+                continue
             # With a precision, an unbroken run gets this far only if no earlier check would have stopped it.
             if aim is None or (saved.aim and saved.aim[0] == aim[0] and saved.aim[1] >= aim[1]):
                 return saved
         return None
+
+    def _has_unproved_timeouts(self, folder: Folder, job: Job, saved: Checkpoint) -> bool:
+        """Some of those may now be deadlocks, so such games are played again, and are never added to."""
+        with self._files.reading(saved.name):
+            is_stale = PROVED not in saved.total and job.from_json(saved.total).has_timeouts
+        if is_stale and folder.keep_games:
+            raise BadInput(
+                f"{self._files.root} keeps games that an earlier release counted as timeouts, and that "
+                "may now be proved deadlocks. It still opens, but cannot be extended. Choose another --out."
+            )
+        return is_stale
 
     @staticmethod
     def _keeper(folder: Folder, job: Job) -> Callable[[int, int, GameRows], None]:
@@ -169,7 +184,8 @@ class Saver:
             games, aim = job_run.total.games, progress.aim and list(progress.aim)
             # A count that was saved before may be behind a result, so it is never one to replace.
             passing = passing and games not in self._folder.counts[progress.job]
-            checkpoint = Checkpoint(progress.job, games, job_run.seconds, aim, job_run.total.to_json())
+            total = job_run.total.to_json() | ({PROVED: True} if job_run.total.has_timeouts else {})
+            checkpoint = Checkpoint(progress.job, games, job_run.seconds, aim, total)
             self._folder.save_checkpoint(checkpoint, instead_of=progress.passing)
             progress.saved, progress.passing = games, games if passing else None
 

@@ -55,6 +55,22 @@ class ReviewKeywords(_SessionKeywords, total=False):
     players: int | str | None
 
 
+class SolveKeywords(TypedDict, total=False):
+    """The settings that `solve` takes."""
+
+    players: int | str | None
+    strategies: Iterable[str] | str | None
+    rules: Pairs
+    fixed_seats: bool | None
+    max_turns: int | str | None
+    metrics: Iterable[str] | str | None
+    precision: float | str | None  # With secrets, how far apart the bounds on the game's value may be.
+    seed: int | str | None  # It picks the sample game, and changes no figure.
+    threads: int | str | None  # For training a learned player.
+    out: str | Path | None
+    watcher: Watcher | None
+
+
 class BalanceKeywords(_SessionKeywords, total=False):
     """The settings of `run` but for `players`, which `balance` declares itself."""
 

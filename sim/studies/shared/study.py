@@ -27,6 +27,7 @@ from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, commands_of, games_behind, record_all
+from sim.studies.shared.guides import Auditions
 from sim.studies.shared.planning import Planner, all_metrics, usual_games
 from sim.studies.shared.players import caveats_of_players, doubts_of_learners
 from sim.studies.shared.precision import GAMES_FOR_A_MEAN, MOST_GAMES_BY_DEFAULT, Precision
@@ -84,6 +85,7 @@ class Study:
         self.session.keep_files(experiments, varied if isinstance(varied, Mapping) else {})
         self._short = False  # Whether the games ran out before the precision was reached.
         self._timed_out = False
+        self._auditions = Auditions(self.session.watcher)
         self._skewed: set[str] = set()  # The means that had too few games for their skew.
         self._mean_games = 0  # The fewest games behind a mean that was asked for, if that needs saying.
         self._taught: dict[str, Experiment] = {}  # The experiments with learned players, by their keys.
@@ -108,6 +110,7 @@ class Study:
             experiment = with_learning(experiment, self.session.threads, self.session.watcher, for_bans)
             if not all(player.learnt for player in learners):
                 self._taught.setdefault(replace(experiment, seed=0).key, experiment)
+        experiment = self._auditions.settle(experiment)
         experiment = replace(experiment, seed=self.session.seed if seed is None else seed)
         self._seeded.append(experiment)
         return experiment
@@ -226,7 +229,13 @@ class Study:
             command or self.recipe.command(self.session.seed, games, self.settings.precision),
             findings=ranked,
             judgements=list(judgements),
-            assumptions=[*assumptions_of(described), *caveats, *assumptions, *caveats_of_players(described)],
+            assumptions=[
+                *assumptions_of(described),
+                *caveats,
+                *assumptions,
+                *self._auditions.verdicts,
+                *caveats_of_players(described),
+            ],
             tables={**tables, "meanings": meanings(metrics), "glossary": glossary(described)},
             ok=ok and not self._short,
             recorder=None if self.session.interrupted else partial(record_all, examples),

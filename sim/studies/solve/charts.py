@@ -77,7 +77,7 @@ def _openings(view: ResultView[SolveFacts]) -> Iterator[Chart]:
         return
     for opening in facts.openings:
         where = f"Seat {opening.seat}, with {opening.position}" if opening.position else ""
-        figure, played = digits.figure(opening.estimate, facts.unit), f"{opening.share:.1%}"
+        figure, played = digits.with_error(opening.estimate, facts.unit), f"{opening.share:.1%}"
         heading, last = where if where != last else "", where
         words = f"{figure}, best" if opening.best else figure
         rows.append(

@@ -38,25 +38,25 @@ def openings_of(experiment: Experiment, solution: Solution) -> Iterator[OpeningR
             position = in_one_line(state_text.plain_text(experiment.game, game.state, opening.seat))
         most = max(choice.worth.low for choice in opening.choices)
         for move, choice in zip(game.legal(), opening.choices, strict=True):
-            is_best = choice.share >= PLAYED if solution.iterations else choice.worth.high >= most - TIE
+            is_best = choice.share >= PLAYED if solution.iterations else choice.worth.low >= most - TIE
             name = game.name_of(move) or show_move(game, move)
             worth, seat = estimate_of(choice.worth), opening.seat + 1
             yield OpeningRecord(name, worth, is_best, choice.share, seat, position, opening.chance)
 
 
-def needed_labels(experiment: Experiment, solution: Solution) -> dict[str, LineOfPlay]:
-    """The moves that best play cannot do without, as `moves` names them, each with the way to its position."""
+def needed_labels(experiment: Experiment, solution: Solution) -> set[str]:
+    """The moves that best play cannot do without, as `moves` names them."""
     needed = [(move.line, move.place) for move in solution.needed_moves]
     if solution.iterations:
         for opening in solution.first_choices:
             needed += [
                 (opening.line, place) for place, move in enumerate(opening.choices) if move.share >= PLAYED
             ]
-    labels: dict[str, LineOfPlay] = {}
+    labels = set()
     for line, place in needed:
         game = game_after(experiment, line)
         move = game.legal()[place]
         game.match.legal.clear()
         game.match.legal.add(move)
-        labels.setdefault(text_of(*game.learn_names().values()), line)
+        labels.add(text_of(*game.learn_names().values()))
     return labels

@@ -11,12 +11,12 @@ import psutil
 
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import USUAL_TURNS, Experiment
-from sim.errors import BadInput, GameError, Unsuited
+from sim.errors import BadInput, Unsuited
 from sim.loading.strategy import learner_of
 from sim.replaying.lines import explain_failure, table_of, text_of
 from sim.replaying.recording import record
 from sim.results.estimate import Estimate
-from sim.results.finding import Finding, worst_first
+from sim.results.finding import worst_first
 from sim.results.metrics import Metric, kinds_of
 from sim.results.records import table_of as table_of_records
 from sim.results.result import Result
@@ -29,11 +29,11 @@ from sim.solving.exploring import (
     MoveFailed,
     TooLarge,
 )
-from sim.solving.solution import Solution
+from sim.solving.solution import LineOfPlay, Solution
 from sim.studies.shared.examples import MOST_FRAMES
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
 from sim.studies.shared.players import doubts_of_learners
-from sim.studies.shared.settings import DEFAULT_GAME, SolveKeywords, read_games
+from sim.studies.shared.settings import DEFAULT_GAME, SolveKeywords, read_games, read_share, refuse_unknown
 from sim.studies.shared.study import Study
 from sim.studies.shared.tables import glossary, meanings, tidy
 from sim.studies.shared.text import assumptions_of
@@ -42,10 +42,8 @@ from sim.studies.solve.digits import NEGLIGIBLE
 from sim.studies.solve.naming import command_for, estimate_of, openings_of
 from sim.studies.solve.result import Figure, OpeningRecord, Question, SolveFacts, Stuck
 from sim.system.threads import interruptibly
-from sim.text import names
 from sim.text.commands import Command, typed
 
-SETTINGS = SolveKeywords.__optional_keys__
 KINDS = ("seat wins", "player wins", "ending", "measure", "seat score", "player score")
 METHODS = {"sums": "Markov chain", "minimax": "minimax", "best reply": "best reply", "equilibrium": "CFR+"}
 PLACEHOLDERS = ("random", "random:mistakes=1")  # One of these holds the seat of a player that is solved for.
@@ -64,10 +62,7 @@ def solve(
     With no `strategies` it finds best play, and with them those players' figures. `against` names a strategy
     to find the best reply to. A game of more than `max_positions`, by default ten million, is refused.
     """
-    for name in settings.keys() - SETTINGS:
-        raise BadInput(
-            f"solve has no setting {name!r}. {names.suggest(name, sorted(SETTINGS - {'watcher'}))}"
-        )
+    refuse_unknown(settings, sorted(SolveKeywords.__optional_keys__), "solve has no setting")
     return solved(game, against, max_positions, settings)[0]
 
 
@@ -81,7 +76,8 @@ def solved(
     """A review also gets the moves that best play needs, and its refusals come without advice."""
     seed = settings.get("seed")
     planner = Planner(game, {**settings, "seed": 0 if seed is None else seed, "precision": None, "jit": True})
-    precision = planner.settings.read({"precision": settings.get("precision")}).precision
+    wanted = settings.get("precision")
+    precision = None if wanted is None else read_share(wanted, "--precision")
     limit = None if max_positions is None else _read_limit(max_positions)
     question, planned = _planned(planner, against)
     rival = str(planned.lineup[-1]) if question == "best reply" else None
@@ -99,14 +95,13 @@ def solved(
             interruptibly(partial(explain_failure, experiment, failed))
             raise
         except (TooLarge, Unsuited) as error:
-            advice = "" if for_review else _instead(question, experiment, planner, error)
-            raise Unsuited(
-                f"{error.cause if for_review and isinstance(error, TooLarge) else error}{advice}"
-            ) from None
+            if for_review:
+                raise Unsuited(error.cause if isinstance(error, TooLarge) else str(error)) from None
+            raise Unsuited(f"{error}{_instead(question, experiment, planner, error)}") from None
         seconds = time.perf_counter() - began
         result = interruptibly(lambda: _result(study, experiment, question, solution, precision))
         result.timing["solve_seconds"] = seconds
-        cited = [Command.from_text(replay["command"]) for replay in result.replays]
+        cited = [command_for(experiment, line) for line in _lines(solution).values()]
         return study.session.finish(result, cited), experiment, solution
 
 
@@ -171,7 +166,8 @@ def _instead(question: Question, experiment: Experiment, planner: Planner, error
         f"\nFor estimates with strong players, run: {command('run', {'-s': learner_of(experiment.game)})}"
     )
     if isinstance(error, solver.NoBestPlay):
-        advice += f"\nFor exact figures of given players, and whether it can get stuck: {command('solve', {'-s': 'random'})}"
+        exactly = command("solve", {"-s": "random"})
+        advice += f"\nFor exact figures of given players, and whether it can get stuck, run: {exactly}"
     return advice
 
 
@@ -212,11 +208,7 @@ def _result(
         judgements=list(text.judgements(facts, solution, findings, figures, study.metrics)),
     )
     if study.settings.out is not None:
-        try:
-            result.record_replays()
-        except GameError as error:  # A fault in a game's drawing must not cost the results.
-            result.recorder = None
-            result.findings.insert(0, Finding(f"No replays could be saved: {error}", "warning", "replays"))
+        result.try_recording_replays()
     return result
 
 
@@ -251,7 +243,7 @@ def _facts(
     are_rivals = experiment.players == 2 and not game.cooperative
     if question == "best play":
         facts.strategies = ["best play"] * experiment.players
-        if are_rivals and worth and facts.exact and solution.has_choices and not game.for_score:
+        if are_rivals and worth and solution.has_choices and not (game.for_score or solution.iterations):
             facts.forced_winner = {1.0: 1, 0.0: 2}.get(_sure_share(figures, worth))
     elif question == "best reply":
         facts.against, facts.strategies[0] = facts.strategies[-1], "best reply"
@@ -268,7 +260,7 @@ def _sure_share(figures: Mapping[str, Estimate], worth: Estimate) -> float:
     others = ("end.draw", "end.loss", "end.deadlock", "end.timeout")
     share = round(worth.value)
     upsets = [figures[name].value for name in (f"win.seat{1 + share}", *others)]
-    return share if abs(worth.value - share) < NEGLIGIBLE and not any(upsets) else 0.5
+    return share if abs(worth.value - share) + worth.margin < NEGLIGIBLE and not any(upsets) else 0.5
 
 
 def _stuck(solution: Solution) -> Stuck:
@@ -299,13 +291,16 @@ def _tables(
     }
 
 
-def _replays(experiment: Experiment, solution: Solution) -> Iterator[dict[str, Any]]:
+def _lines(solution: Solution) -> dict[str, LineOfPlay]:
+    """The games that a page shows, by their titles."""
     lines = {
         "The shortest way to a deadlock": solution.stuck_line,
         "The shortest way into a game without end": solution.endless_line,
         "A sample game": solution.sample_line,
     }
-    for title, line in lines.items():
-        if line:
-            table = table_of(experiment, line)
-            yield record(table, 0, title=title, most_frames=MOST_FRAMES, line=text_of(line))
+    return {title: line for title, line in lines.items() if line}
+
+
+def _replays(experiment: Experiment, solution: Solution) -> Iterator[dict[str, Any]]:
+    for title, line in _lines(solution).items():
+        yield record(table_of(experiment, line), 0, title=title, most_frames=MOST_FRAMES, line=text_of(line))

@@ -37,7 +37,7 @@ def openings(facts: SolveFacts) -> pd.DataFrame:
     lines, seen = [], set()
     worth = "its score" if facts.stake == "score" else "its share of the win"
     for opening in facts.openings:
-        line = {"opening": opening.move, worth: digits.figure(opening.estimate, facts.unit)}
+        line = {"opening": opening.move, worth: digits.with_error(opening.estimate, facts.unit)}
         line["played"] = f"{opening.share:.1%}".replace(".0%", "%")
         if opening.position:
             where = f"seat {opening.seat}, with {opening.position}"

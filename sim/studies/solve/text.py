@@ -6,7 +6,7 @@ from dataclasses import replace
 from sim.engine.experiment import Experiment
 from sim.replaying.stuck_games import table_in_brief
 from sim.results.estimate import Estimate, Estimates
-from sim.results.finding import Evidence, Finding, Level, worst_on
+from sim.results.finding import Basis, Evidence, Finding, Level, worst_on
 from sim.results.judgement import Judgement
 from sim.results.metrics import Metric
 from sim.results.wording import counted, some
@@ -24,28 +24,26 @@ MOST_NAMED = 6
 def findings(
     experiment: Experiment, facts: SolveFacts, solution: Solution, figures: Estimates
 ) -> Iterator[Finding]:
-    """The figures of given players, and a best reply to one, are exact but are true only of those players."""
-    answer = (
-        _reply(experiment, facts, figures)
-        if facts.against
-        else _outcome(experiment, facts, solution, figures)
-    )
-    answer = replace(answer, text=f"{answer.text} {_grounds(facts)}")
+    """The answer comes first, unless the game can get stuck."""
+    if facts.against:
+        answer = _reply(experiment, facts, figures)
+    else:
+        answer = _outcome(experiment, facts, solution, figures)
+    answer = replace(answer, text=f"{answer.text} {_grounds(facts, solution)}")
     if facts.forced_winner and solution.sample_line:
         answer = answer.showing(command_for(experiment, solution.sample_line), ". See such a game with:")
-    for finding in (
-        answer,
-        *_openings(facts),
-        _length(figures),
-        *_endings(experiment, facts, solution, figures),
-    ):
-        yield replace(finding, basis="proved")
+    basis: Basis = "proved" if facts.exact else "bots"
+    yield replace(answer, basis="proved" if facts.forced_winner else basis)
+    yield from (replace(finding, basis=basis) for finding in (*_openings(facts), _length(figures)))
+    for finding in _endings(experiment, facts, solution, figures):
+        yield replace(finding, basis=basis if facts.stuck == "unknown" else "proved")
 
 
-def _grounds(facts: SolveFacts) -> str:
+def _grounds(facts: SolveFacts, solution: Solution) -> str:
     positions = counted(facts.positions, "position")
-    if facts.exact:
-        return f"This is {'proved' if facts.forced_winner else 'exact'}, over all {positions}."
+    if facts.exact or facts.forced_winner:
+        every = "all " if solution.is_whole and not solution.skips_after_wins else ""
+        return f"This is {'proved' if facts.forced_winner else 'exact'}, over {every}{positions}."
     if facts.iterations and facts.value:
         doubt = error(facts.value.estimate, facts.unit) or "a millionth"
         return (
@@ -58,10 +56,11 @@ def _grounds(facts: SolveFacts) -> str:
 def _outcome(experiment: Experiment, facts: SolveFacts, solution: Solution, figures: Estimates) -> Finding:
     seats, is_best = range(1, experiment.players + 1), facts.question == "best play"
     lead = f"With {'best play' if is_best else lineup_text(facts.strategies)},"
-    lead = lead if solution.has_choices else "Nobody ever has a choice, and"
+    lead = lead if solution.has_choices else "Nobody ever has a choice:"
     if experiment.game.for_score:
         scores = (f"{with_error(figures[f'score.seat{seat}'], 'number')} for seat {seat}" for seat in seats)
-        text = f"{lead} the score averages {names.listed(scores, 'and')}.{_by_player(experiment, facts, figures)}"
+        text = f"{lead} the score averages {names.listed(scores, 'and')}."
+        text += _by_player(experiment, facts, figures)
         return Finding(text, "fine", "scores").on(
             "described", Evidence("score.seat1", figures["score.seat1"])
         )
@@ -74,7 +73,7 @@ def _outcome(experiment: Experiment, facts: SolveFacts, solution: Solution, figu
     level: Level = "warning" if max(wins).value - min(wins).value >= SLIGHT else "fine"
     if facts.forced_winner:
         text = f"Seat {facts.forced_winner} can force a win{_by_openings(facts, facts.forced_winner)}."
-    elif is_best and solution.has_choices and not (solution.has_chance or solution.has_secrets):
+    elif is_best and facts.value and facts.value.estimate == (0.5, 0.5, 0.5) and not solution.has_chance:
         text = f"Neither seat can force a win. With best play {_how_it_ends(figures)}."
     else:
         shares = [f"seat {seat} {with_error(share)}" for seat, share in zip(seats, wins, strict=True)]
@@ -95,7 +94,9 @@ def _by_openings(facts: SolveFacts, winner: int) -> str:
     best = [opening.move for opening in facts.openings if opening.best]
     if len(best) == len(facts.openings):
         return ", with any opening"
-    return f", but only by opening with {names.listed(best, 'or') if len(best) <= MOST_NAMED else f'one of {len(best):,} moves'}"
+    are_others_worse = all(opening.best or opening.estimate.high < 1 for opening in facts.openings)
+    moves = names.listed(best, "or") if len(best) <= MOST_NAMED else f"one of {len(best):,} moves"
+    return f", {'but only ' * are_others_worse}by opening with {moves}"
 
 
 def _how_it_ends(figures: Estimates) -> str:
@@ -113,10 +114,10 @@ def _by_player(experiment: Experiment, facts: SolveFacts, figures: Estimates) ->
     if experiment.seatings == 1:
         return ""
     verb = "scores" if facts.stake == "score" else "wins"
-    parts = [
-        f"{player} {verb} {with_error(figures[f'{facts.stake}.player{facts.strategies.index(player) + 1}'], facts.unit)}"
-        for player in dict.fromkeys(facts.strategies)
-    ]
+    parts = []
+    for player in dict.fromkeys(facts.strategies):
+        metric = f"{facts.stake}.player{facts.strategies.index(player) + 1}"
+        parts.append(f"{player} {verb} {with_error(figures[metric], facts.unit)}")
     return f" Over every seating, {names.listed(parts, 'and')}."
 
 
@@ -134,7 +135,7 @@ def _reply(experiment: Experiment, facts: SolveFacts, figures: Estimates) -> Fin
         excess = facts.exploitability.estimate
         amount = figure(excess, facts.unit)
         if excess.low > 0 and facts.stake == "score":
-            text += f" So {facts.against} is {amount} a game from best play, which no reply can beat."
+            text += f" So {facts.against} gives away {amount} a game, where best play gives nothing."
         elif excess.low > 0:
             halves = ", counting a game that nobody wins as half" if figures["end.win"].high < 1 else ""
             amount = amount.replace("%", " points")
@@ -188,11 +189,11 @@ def _endings(
     if solution.stuck_line:
         game = game_after(experiment, solution.stuck_line)
         table = table_in_brief(game)
+        lead = f". With {play}, " if solution.has_choices else ": "
         share = f"{with_error(stuck)} of games reach" if stuck.value else "no game reaches"
         text = (
-            f"The game can get stuck{': ' if not solution.has_choices else f'. With {play}, '}{share} a position "
-            f"from which no end can be reached. The shortest way to one takes {counted(game.turns, 'turn')}"
-            f"{f', and leaves {table}' if table else ''}."
+            f"The game can get stuck{lead}{share} a position from which no end can be reached. The shortest "
+            f"way to one takes {counted(game.turns, 'turn')}{f' ({table})' if table else ''}."
         )
         finding = Finding(text, "broken" if stuck.value > RARE else "warning", "endings")
         evidence = Evidence("end.deadlock", stuck)
@@ -202,9 +203,9 @@ def _endings(
     elif not solution.meets_limit:
         text = f"With {play}, the game never gets stuck."
         if not solution.is_whole:
-            text = f"With {play}, no stuck position was met, and less than {stuck.high:.1g} of games can reach one."
+            text = f"With {play}, no stuck position was met, though not every position could be listed."
         elif solution.skips_after_wins and facts.question == "best play":
-            text = "The game cannot get stuck unless a player passes over a sure win. Not all such play was followed."
+            text = "The game cannot get stuck while players take a sure win when they have one."
         else:
             text += " To test every move, use -s random."
         yield Finding(text, "fine", "endings")
@@ -234,7 +235,8 @@ def assumptions(experiment: Experiment, facts: SolveFacts, solution: Solution) -
     if facts.question == "given players":
         if solution.has_choices:
             moving = ", taking every seating in turn" if experiment.seatings > 1 else ""
-            yield f"The players are bots, and people may play otherwise: {lineup_text(facts.strategies)}{moving}."
+            who = lineup_text(facts.strategies)
+            yield f"The players are bots, and people may play otherwise: {who}{moving}."
     elif solution.has_choices:
         if facts.stake == "score":
             yield f"Best play seeks the highest mean {'total ' * facts.cooperative}score."
@@ -243,7 +245,7 @@ def assumptions(experiment: Experiment, facts: SolveFacts, solution: Solution) -
         else:
             yield "Best play seeks the largest share of the win. A game that nobody wins is shared equally."
         if solution.iterations:
-            yield "A game may have many equilibria. They agree on the value, but its other figures may differ."
+            yield "A game may have many equilibria. They agree on its value, but on no other figure."
         elif solution.has_secrets:
             yield "Of equally good moves it makes the first. Other best play may give other lengths."
         elif is_together:
@@ -266,7 +268,7 @@ def assumptions(experiment: Experiment, facts: SolveFacts, solution: Solution) -
 def left_out(metrics: Sequence[Metric]) -> Iterator[str]:
     if metrics:
         listed = some([metric.name for metric in metrics], MOST_NAMED)
-        yield f"Left out: {listed}, since a measure reads a count of turns or events that positions do not keep."
+        yield f"Left out: {listed}, since a measure counts turns or events, which positions do not keep."
 
 
 def judgements(
