@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import vectors
 from benchmarks.timing import Ratio
 
-NOT_AREAS = {"timing", "vectors", "grid_tic_tac_toe", "kuhn_reply", "asking_pig"}
+NOT_AREAS = {"timing", "vectors", "grid_tic_tac_toe", "kuhn_reply", "asking_pig", "leduc"}
 
 
 def areas() -> list[str]:

@@ -89,7 +89,12 @@ class Viewing:
     """One game, as someone who sees everything would watch it."""
 
     def __init__(
-        self, experiment: Experiment, index: int, pictures: bool = False, stuck_turn: int = 0, line: str = ""
+        self,
+        experiment: Experiment,
+        index: int,
+        pictures: bool = False,
+        stuck_turn: int = 0,
+        line: str | None = None,
     ) -> None:
         """With a `line`, that is followed in place of the game with this index."""
         self.rulebook, self.pictures = experiment.game, pictures
@@ -99,7 +104,7 @@ class Viewing:
         self._fields: Any = None  # As they were last shown, in a game with no `show_state`.
         self.game = (
             LineGame(experiment, line, self._hear)
-            if line
+            if line is not None
             else Playthrough(experiment, index, stepwise=True, listener=self._hear, stuck_turn=stuck_turn)
         )
 
@@ -204,7 +209,7 @@ def record(
     most_frames: int | None = None,
     pictures: bool = True,
     parting: int | None = None,
-    line: str = "",
+    line: str | None = None,
 ) -> dict[str, Any]:
     """A game as plain data. Past `most_frames`, moves are left out, and counted in `skipped`.
 

@@ -135,6 +135,7 @@ class Exploration:
             context = self.match.hooks.play.context
             limit, failed = context.limit_met, self._latest_step()
             context.clear()
+            explorer.is_deciding = False
             line = self.line_to(explorer.expanded, explorer.expanded)
             raise MoveFailed(LineOfPlay(line.seating, (*line.steps, failed)), limit) from error
 

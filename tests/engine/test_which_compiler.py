@@ -20,7 +20,14 @@ from sim.observers.block import play_block
 from sim.studies.shared.settings import Watcher
 from tests.kit.writing import totals, write_game
 
-ENGINE = ("sim.engine.loop", "sim.learning.", "strategies.random", "strategies.lookahead", "strategies.mcts")
+ENGINE = (
+    "sim.engine.loop",
+    "sim.learning.",
+    "sim.solving.",
+    "strategies.random",
+    "strategies.lookahead",
+    "strategies.mcts",
+)
 
 
 def is_numbas(kernel):
@@ -42,9 +49,11 @@ def translated(monkeypatch):
     return functions
 
 
-@pytest.mark.parametrize("strategy", ["random", "lookahead", "mcts:rollouts=5", "learned:effort=0.002"])
+@pytest.mark.parametrize(
+    "strategy", ["random", "lookahead", "mcts:rollouts=5", "perfect", "learned:effort=0.002"]
+)
 def test_the_loop_and_our_strategies_are_numbas(strategy, translated):
-    experiment = with_learning(plan("pig", seed=1, strategies=[strategy]), 1, Watcher())
+    experiment = with_learning(plan("pig", seed=1, strategies=[strategy], rules={"goal": 20}), 1, Watcher())
     assert play_block(experiment, 0, 5).tally.games == 5
     kernel = rule_functions._kernel_of(experiment.lineup[0].strategy.function)
     for used in (kernel, loop.play_games):

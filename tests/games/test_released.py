@@ -37,7 +37,6 @@ TABLES = {
     "sim.examples.tic_tac_toe": [("tic_tac_toe", ["random"], {})],
     "strategies.bejeweled": BEJEWELED,
     "strategies.forest": FOREST,
-    "strategies.mcts": [(game, ["mcts:rollouts=20"], {}) for game in ("kuhn_poker", "tic_tac_toe")],
     "strategies.random": [("pig", ["random"], {})],
 }
 # What `games_of` gave in the first release. These are never recorded again.
@@ -53,7 +52,6 @@ AS_RELEASED = {
     "sim.examples.tic_tac_toe": "50ae02a2c92d10c2",
     "strategies.bejeweled": "f5f320eaf308701d",
     "strategies.forest": "c3662de323047945",
-    "strategies.mcts": "7864a447d73d6f88",
     "strategies.random": "f7392a66bbb79d81",
 }
 

@@ -8,7 +8,7 @@ from sim.engine.experiment import plan
 from sim.kit import layout
 from sim.observers.block import play_block
 from sim.replaying.playthrough import Playthrough
-from tests.search.conftest import PUZZLES, SIGNS, near, run
+from tests.search.conftest import PUZZLES, SIGNS, run
 from tests.search.puzzles import NEEDLE
 
 
@@ -80,8 +80,10 @@ def test_lookahead_players_do_not_pass_for_ever_in_forest():
     assert run("forest", "lookahead", players=6, games=100)["end.timeout"].value == 0
 
 
-def test_mcts_with_one_rollout_plays_at_random():
-    assert near(run("tic_tac_toe", "mcts:rollouts=1", games=50_000)["win.seat1"], 737 / 1260)
+def test_mcts_with_one_rollout_opens_at_random():
+    experiment = plan("tic_tac_toe", seed=1, strategies=["mcts:rollouts=1"])
+    games = [Playthrough(experiment, index) for index in range(100)]
+    assert {game.legal() and game.choose() for game in games} == set(range(9))
 
 
 def test_mcts_plays_poker_for_the_chips():

@@ -41,7 +41,7 @@ def field(planner: Planner) -> tuple[list[Player], list[str]]:
 
 
 def rungs(planner: Planner, top: int | str | None) -> list[Player]:
-    """One search player at doubling budgets. With one rollout, `mcts` plays at random."""
+    """One search player at doubling budgets. With one rollout, `mcts` sees only a win or a loss in one."""
     first, *others = [planner.player(text) for text in planner.settings.strategies or [CLIMBER]]
     if others or BUDGET not in first.strategy.params:
         raise BadInput(
