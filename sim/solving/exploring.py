@@ -42,9 +42,9 @@ MOST_LOST = 1e-12  # Of one move's outcomes, to runs of the dice that go on and 
 class TooLarge(BadInput):
     """A game that cannot be solved within the limits. Its `cause` leaves out the flags of `solve`."""
 
-    def __init__(self, cause: str, way_out: str = "") -> None:
+    def __init__(self, cause: str, way_out: str = "", may_have_choices: bool = True) -> None:
         super().__init__(f"{cause} {way_out}".strip())
-        self.cause = cause
+        self.cause, self.may_have_choices = cause, may_have_choices
 
 
 class MoveFailed(Exception):
@@ -201,6 +201,7 @@ class Exploration:
         return TooLarge(
             f"{self.problem.experiment.game.name} is too large to solve: {shortfall or self.shortfall}.",
             way_out,
+            self.explorer.has_choices,
         )
 
     @property

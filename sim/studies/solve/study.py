@@ -157,7 +157,7 @@ def _instead(question: Question, experiment: Experiment, planner: Planner, error
     def command(verb: str, more: Mapping[str, object]) -> Command:
         return Command.simulate(verb, experiment.game.reference, *typed({**flags, **more}))
 
-    if question == "given players":
+    if question == "given players" or (isinstance(error, TooLarge) and not error.may_have_choices):
         more = {"-s": planner.strategies, "--fixed-seats": experiment.fixed_seats}
         return f"\nFor estimates, run: {command('run', more)}"
     if question == "best reply":
