@@ -38,6 +38,11 @@ def with_proofs(
         return list(judgements)
     proved = [PartJudgement(**vars(judgement), part=part) for judgement in result.judgements]
     proved = [proof for proof in proved if proof.kind != "seats" or not (keeps_players and has_choices)]
+    # That poor play can get the game stuck is no news if some bots have shown it, and they say how often.
+    shown = {judgement.question for judgement in judgements if judgement.is_grave}
+    proved = [
+        proof for proof in proved if proof.kind == "seats" or proof.weight or proof.question not in shown
+    ]
     questions = {proof.question for proof in proved}
 
     def is_overruled(judgement: PartJudgement) -> bool:

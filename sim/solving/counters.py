@@ -23,31 +23,31 @@ _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT")
 
 
 @dataclass(frozen=True)
-class Reads:
+class CounterReads:
     """Counts of turns from `turns` on are alike if they differ by a multiple of `period`."""
 
     turns: int = 0
     period: int = 1
     events: frozenset[str] = frozenset()
 
-    def __or__(self, other: "Reads") -> "Reads":
+    def __or__(self, other: "CounterReads") -> "CounterReads":
         turns, period = max(self.turns, other.turns), math.lcm(self.period, other.period)
         if turns + period > EVERY_TURN:
             turns, period = EVERY_TURN, 1
-        return Reads(turns, period, self.events | other.events)
+        return CounterReads(turns, period, self.events | other.events)
 
-    def covers(self, other: "Reads") -> bool:
+    def covers(self, other: "CounterReads") -> bool:
         return self | other == self
 
 
 @lru_cache(maxsize=64)
-def reads_of(game: Game) -> Reads:
+def reads_of(game: Game) -> CounterReads:
     """What decides which moves are legal and what they do. The methods of the game's classes count too."""
     parts = [game.part(name) for name in ("setup", "turn", "moves", "play") if game.has(name)]
     return reads_in(game, [*parts, game.state_shape, game.rules_shape])
 
 
-def reads_in(game: Game, roots: Sequence[Any]) -> Reads:
+def reads_in(game: Game, roots: Sequence[Any]) -> CounterReads:
     """What these functions read, with all that they can call."""
     things = fingerprint.reachable(list(roots))
     functions = [
@@ -63,7 +63,7 @@ def reads_in(game: Game, roots: Sequence[Any]) -> Reads:
         for code in fingerprint.codes_in(function.__code__)
     ]
     events = frozenset(game.state_shape.members["events"][1].members)
-    reads = Reads(events=_events_read([steps for steps, _ in bodies], events))
+    reads = CounterReads(events=_events_read([steps for steps, _ in bodies], events))
     for steps, names in bodies:
         for use in _uses_of_the_turn(steps, names):
             reads |= use
@@ -72,9 +72,9 @@ def reads_in(game: Game, roots: Sequence[Any]) -> Reads:
         words = {thing for thing in things if type(thing) is str}
         constants = {word for step in every_step if step.opname in _CONSTANTS for word in _words(step.argval)}
         if "turn" in constants or ("turn" in words and any(map(_names_a_lookup, every_step))):
-            reads |= Reads(EVERY_TURN)
+            reads |= CounterReads(EVERY_TURN)
         if "events" in constants:
-            reads |= Reads(events=events)
+            reads |= CounterReads(events=events)
     return reads
 
 
@@ -90,25 +90,25 @@ def _words(constant: Any) -> Iterator[str]:
             yield from _words(item)
 
 
-def _uses_of_the_turn(steps: list[dis.Instruction], names: dict[str, Any]) -> Iterator[Reads]:
+def _uses_of_the_turn(steps: list[dis.Instruction], names: dict[str, Any]) -> Iterator[CounterReads]:
     """A test such as `state.turn < 2` or `state.turn % 3` tells only a few counts apart."""
     for place, step in enumerate(steps):
         if step.opname not in ("LOAD_ATTR", "STORE_ATTR") or step.argval != "turn":
             continue
         if step.opname == "STORE_ATTR":
-            yield Reads(EVERY_TURN)
+            yield CounterReads(EVERY_TURN)
             continue
         operand, operator = steps[place + 1], steps[min(place + 2, len(steps) - 1)]
         number = operand.argval if operand.opname in _CONSTANTS else None
         number = names.get(operand.argval) if operand.opname == "LOAD_GLOBAL" else number
         if operand.opname.startswith("POP_JUMP") or operand.opname in ("TO_BOOL", "UNARY_NOT"):
-            yield Reads(1)
+            yield CounterReads(1)
         elif type(number) is int and operator.opname == "COMPARE_OP":
-            yield Reads(max(number + 1, 0))
+            yield CounterReads(max(number + 1, 0))
         elif type(number) is int and number > 0 and operator.argrepr == "%":
-            yield Reads(period=number)
+            yield CounterReads(period=number)
         else:
-            yield Reads(EVERY_TURN)
+            yield CounterReads(EVERY_TURN)
 
 
 def _events_read(bodies: list[list[dis.Instruction]], events: frozenset[str]) -> frozenset[str]:

@@ -17,7 +17,7 @@ from sim.kit import layout, shapes, views
 from sim.kit.secrets import copy_state
 from sim.solving import explorer as kernel
 from sim.solving import frontier, working_memory
-from sim.solving.counters import Reads
+from sim.solving.counters import CounterReads
 from sim.solving.explorer import Explorer
 from sim.solving.graph import FIRST_POSITION, ROOT, UNFOLLOWED, UNKNOWN, Graph, edges_of
 from sim.solving.identity import attach_identity, new_identity
@@ -74,7 +74,7 @@ class Problem:
     """Who is free to choose, and what tells positions apart."""
 
     experiment: Experiment
-    reads: Reads
+    reads: CounterReads
     agents: Sequence[int]  # For each seat, the agent that chooses for it, or GIVEN.
     seating: int = 0
     observers: Sequence[int] = ()  # In a game with secrets, the seat through whose eyes each agent sees.
@@ -289,7 +289,7 @@ def _new_explorer(problem: Problem, limits: Limits, match: Match, graph: Graph) 
         explorer.agents.best_winners[seat] = (1 << players) - 1 if game.cooperative else 1 << seat
     explorer.agents.count = len(problem.observers)
     for agent, seat in enumerate(problem.observers):
-        explorer.agents.eyes[agent] = new_identity(experiment, Reads(), seat)
+        explorer.agents.eyes[agent] = new_identity(experiment, CounterReads(), seat)
         attach_identity(explorer.agents.eyes[agent], match, experiment)
     _keep_memories(explorer, match, experiment)
     return explorer

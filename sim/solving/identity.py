@@ -24,7 +24,7 @@ from sim.kit.views import Function
 from sim.loading import visibility
 from sim.loading.game import Game
 from sim.loading.visibility import Part
-from sim.solving.counters import Reads
+from sim.solving.counters import CounterReads
 from sim.solving.rows import WORDS, row_of
 
 # A state is read by a list of steps, each of which is one of these and then three numbers.
@@ -70,7 +70,7 @@ def with_bytes(low: int, high: int, view: Any, at: int, size: int) -> tuple[int,
 
 class Identity(kit.Record):
     steps: Any = WORDS
-    turns: int  # These two are those of a `Reads`.
+    turns: int  # These two are those of a `CounterReads`.
     period: int
     state_size: int
     viewer: int  # The seat whose sight is hashed, or EVERYTHING.
@@ -131,7 +131,7 @@ class Identity(kit.Record):
         return False
 
 
-def new_identity(experiment: Experiment, reads: Reads, seat: int | None = None) -> Identity:
+def new_identity(experiment: Experiment, reads: CounterReads, seat: int | None = None) -> Identity:
     """With a `seat`, it is the same for any two states that look alike to that seat. It must be attached."""
     game = experiment.game
     identity: Identity = views.new(layout.shape_of(Identity))

@@ -103,7 +103,9 @@ def _table(experiment: Experiment) -> Experiment:
     if any(player.guide and player.guide.strategy.solves for player in experiment.lineup):
         raise BadInput("perfect cannot be a guide. Let it play by itself, as -s perfect.")
     if (game.asks or game.catalog) and not experiment.jit:
-        raise Unsuited(f"perfect can play {game.name} only when it is compiled. Leave out --no-jit.")
+        raise Unsuited(
+            f"perfect can play {game.name} only when it is compiled, so not with --no-jit, nor in `check`."
+        )
     lineup = stand_ins(experiment, 0)
     if len(set(lineup)) > 1 and experiment.seatings > 1:
         raise Unsuited("perfect needs --fixed-seats when the players have different options of their own.")

@@ -11,7 +11,7 @@ from sim.engine.player import Player, read_player
 from sim.errors import Unsuited
 from sim.kit.state import TIMED_OUT
 from sim.solving import open_play, secret_play
-from sim.solving.counters import EVERY_TURN, Reads, reads_in, reads_of
+from sim.solving.counters import EVERY_TURN, CounterReads, reads_in, reads_of
 from sim.solving.explorer import Explorer
 from sim.solving.exploring import Exploration, Limits, Problem
 from sim.solving.graph import ROOT, edges_of
@@ -187,16 +187,16 @@ def _whole_if_possible(exploration: Exploration) -> Exploration:
     return exploration if whole.shortfall else whole
 
 
-def _reads(experiment: Experiment, players: Iterable[Player]) -> Reads:
+def _reads(experiment: Experiment, players: Iterable[Player]) -> CounterReads:
     game = experiment.game
     reads = reads_of(game) | reads_in(game, [game.part("score")] if game.has("score") else [])
     if experiment.max_turns != USUAL_TURNS:
-        reads |= Reads(EVERY_TURN)
+        reads |= CounterReads(EVERY_TURN)
     for player in dict.fromkeys(players):
         _refuse_player(player)
         for chooser in filter(None, (player, player.guide)):
             if chooser.learnt:
-                reads |= Reads(chooser.learnt.last_turn_seen)
+                reads |= CounterReads(chooser.learnt.last_turn_seen)
             elif not chooser.strategy.is_kernel:
                 reads |= reads_in(game, [chooser.strategy.function])
         if "search" in player.strategy.extras and game.has("redeal"):
@@ -343,7 +343,7 @@ def _first_secret_choices(tree: GameTree, play: Profile, total: float) -> list[O
     return firsts
 
 
-def _summary(part: SolvedSeating, method: Method, reads: Reads) -> Solution:
+def _summary(part: SolvedSeating, method: Method, reads: CounterReads) -> Solution:
     exploration, explorer = part.exploration, part.exploration.explorer
     problem, game = exploration.problem, exploration.problem.experiment.game
     has_measures = reads.covers(reads_in(game, list(game.measurers.values())))

@@ -44,6 +44,7 @@ STUDIES = {
     "where": lambda: sim.run("pig", where="turns > 20", games=300, seed=1),
     "by": lambda: sim.run(LOTTERY, by="last", games=3000, seed=1),
     "moves": lambda: sim.moves("pig", games=300, seed=1),
+    "solve": lambda: sim.solve("kuhn_poker", precision=0.001),
     "unfold": lambda: sim.unfold("pig", games=300, seed=1),
     "learn": lambda: sim.learn("menagerie", effort=0.002, games=300, seed=1),
     "learn alone": lambda: sim.learn("pig", effort=0.002, players=1, games=300, seed=1),

@@ -30,6 +30,7 @@ ONE_OF_EACH = [
     "by",
     "moves",
     "unfold",
+    "solve",
     "learn alone",
 ]
 

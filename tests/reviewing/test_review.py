@@ -40,7 +40,7 @@ def test_a_saved_concern_keeps_what_it_rests_on(saved):
     assert (endings.subject, endings.verdict) == ("end.deadlock", "occurred")
     assert endings.estimate.low < 0.1 < endings.estimate.high  # One berth in ten strands random players.
     assert str(endings.example.command) == endings.command
-    assert (seats.subject, seats.verdict, ruling.subject) == ("seat 1", "outside", "toll")
+    assert (seats.subject, seats.basis, ruling.subject) == ("seat 1", "proved", "toll")
 
 
 def test_it_says_what_depends_on_skill(saved):
@@ -51,7 +51,7 @@ def test_it_says_what_depends_on_skill(saved):
         "both",
     ]
     assert "concern with random, and not with learned" in found["endings"]["about_skill"]
-    assert re.search("concern with learned.*, and not with random", found["seats"]["about_skill"])
+    assert re.search("concern with perfect, and not with random", found["seats"]["about_skill"])
 
 
 def test_a_ruling_is_told_as_an_audit_tells_it(saved):
@@ -211,7 +211,7 @@ def test_a_strategy_that_fails_at_one_table_costs_only_that_part(simulate, tmp_p
 def test_a_fault_of_ours_in_one_part_costs_only_that_part(monkeypatch, tmp_path):
     monkeypatch.setattr("sim.reviewing.parts.audit", lambda *_, **__: {}["oops"])
     result = sim.review(FERRY, strategies="random", players=2, games=2000, seed=1)
-    assert (result.ok, list(result.chapters)) == (False, ["2-players", "moves", "course"])
+    assert (result.ok, list(result.chapters)) == (False, ["2-players", "moves", "course", "best-play"])
     assert (result.findings[0].subject, result.findings[0].level) == ("audit", "warning")
     assert "KeyError: 'oops'" in result.findings[0].text
 
@@ -231,7 +231,7 @@ def test_small_viewers_leave_their_share_to_the_large():
 
 def test_nobody_is_trained_for_a_game_with_no_choices():
     result = sim.review("chutes", players=2, games=5000, seed=1)
-    assert "player" not in result.chapters and result.about["strategies"] == ["random"]
+    assert "player" not in result.chapters and result.about["strategies"] == ["random", "perfect"]
     assert "Left out: the learned player, since nobody ever has a choice to make." in result.assumptions
     assert "overshoot" in result.about["concerns"][0]["title"]
 

@@ -103,7 +103,7 @@ def test_the_ladder_says_where_thought_stops_paying():
 
 
 def test_the_ladder_says_when_it_is_too_short_or_has_too_few_games():
-    assert "still pays at 4 rollouts" in said(play("tic_tac_toe", ladder=True, max_rollouts=4))
+    assert "still pays at 32 rollouts" in said(play("tic_tac_toe", ladder=True, max_rollouts=32))
     assert "too few games" in said(play("tic_tac_toe", ladder=True, max_rollouts=4, games=6))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sim.engine.experiment import Experiment
 from sim.replaying.stuck_games import table_in_brief
 from sim.results.estimate import Estimate, Estimates
-from sim.results.finding import Basis, Evidence, Finding, Level, worst_on
+from sim.results.finding import Basis, Evidence, Finding, Level, Verdict, worst_on
 from sim.results.judgement import Judgement
 from sim.results.metrics import Metric
 from sim.results.wording import counted, some
@@ -175,7 +175,8 @@ def _worth(facts: SolveFacts, opening: OpeningRecord) -> str:
 
 def _length(figures: Estimates) -> Finding:
     turns = figures["turns.mean"]
-    text = f"A game lasts {with_error(turns, 'turns')} turns on average."
+    length = with_error(turns, "turns")
+    text = f"A game lasts {length} turn{'s' * (length != '1')} on average."
     if figures["end.timeout"].value:
         text += " A timeout counts as long as the limit of turns."
     return Finding(text, "fine", "length").on("described", Evidence("turns.mean", turns))
@@ -197,7 +198,8 @@ def _endings(
         )
         finding = Finding(text, "broken" if stuck.value > RARE else "warning", "endings")
         evidence = Evidence("end.deadlock", stuck)
-        yield finding.on("described", evidence).showing(facts.stuck_replay, ". See it with:")
+        verdict: Verdict = "occurred" if stuck.value else "described"
+        yield finding.on(verdict, evidence).showing(facts.stuck_replay, ". See it with:")
     elif facts.stuck == "never":
         yield Finding("The game can always end: no moves and no rolls can get it stuck.", "fine", "endings")
     elif not solution.meets_limit:
@@ -219,7 +221,7 @@ def _endings(
         finding = Finding(text, "broken" if late.value > RARE else "warning", "endings")
         line = solution.endless_line
         command = command_for(experiment, line) if line else None
-        yield finding.on("described", Evidence("end.timeout", late)).showing(
+        yield finding.on("occurred", Evidence("end.timeout", late)).showing(
             command, ". See how one begins with:"
         )
 
