@@ -14,6 +14,9 @@ from sim.kit.class_cache import by_class
 from sim.kit.codes import code_of, is_frozen, items_of, label_of
 from sim.kit.scalars import Card, Choice
 
+NOT_IN_A_MOVE = (
+    "a move cannot hold an object. Give its index, or offer the objects with state.ask in a `turn`"
+)
 FLAT_RECORD = "to offer a {0}, or to make it a key, give its class `@dataclass(eq=False)`"
 
 
@@ -45,6 +48,16 @@ def objects_in(option: Any) -> Iterator[Any]:
         yield from objects_in(item)
 
 
+def has_objects(option: Any) -> bool:
+    return next(objects_in(option), None) is not None
+
+
+def refuse_objects(move: Any) -> None:
+    """For a game with `moves` and `play`."""
+    if has_objects(move):
+        raise TypeError(NOT_IN_A_MOVE)
+
+
 def labelled(option: Any) -> Any:
     """The option, with its label in place of each object."""
     if hasattr(type(option), "_dataclass"):
@@ -67,7 +80,7 @@ def with_objects(option: Any, counterpart: Callable[[Any], Any]) -> Any:
     """The option, with the `counterpart` of each object in its place."""
     if is_object(type(option)):
         return counterpart(option)
-    if next(objects_in(option), None) is None:
+    if not has_objects(option):
         return option
     items = [with_objects(item, counterpart) for item in items_of(option)]
     if isinstance(option, tuple):
@@ -78,7 +91,7 @@ def with_objects(option: Any, counterpart: Callable[[Any], Any]) -> Any:
 
 def remove_option(options: list[Any], chosen: Any) -> None:
     """As `options.remove(chosen)` does, but it takes that very object, and not one that is equal to it."""
-    if next(objects_in(chosen), None) is None:
+    if not has_objects(chosen):
         options.remove(chosen)
     else:
         del options[list(map(identity_of, options)).index(identity_of(chosen))]

@@ -189,9 +189,9 @@ class _FeatureLister:
         for suffix, at, shape in _countable(keys.shape.item):
             for step in range(self.players):
                 feature = Feature(
-                    f"{name}{suffix}: held by {seat_name(step)}", OWNED, keys.item(0).offset + at, guards=guards,
-                    count_at=keys.offset, stride=keys.shape.item.size, values_at=values.item(0).offset,
-                    owner=(self.seat + step) % self.players,
+                    f"{name}{suffix}: held by {seat_name(step)}", OWNED, keys.item(0).offset + at,
+                    guards=guards, count_at=keys.offset, stride=keys.shape.item.size,
+                    values_at=values.item(0).offset, owner=(self.seat + step) % self.players,
                 )  # fmt: skip
                 yield self._of_kinds(shape, feature)
 

@@ -30,15 +30,14 @@ class Graph(kit.Record):
     chances: Any = FLOATS  # A certainty is left as 0, so that a game without dice never touches this row.
     chosen: Any = BYTES  # Whether its action is one of those among which the mover picks at random.
 
-    # These are kept only for a game with secrets.
+    # These are kept for a game with secrets. In any other, `heard` may hold the label of each edge's move.
     sights: Any = WORDS  # For each node, a hash of what each of two agents sees there.
     heard: Any = WORDS  # For each edge, the move if the others learn it, or else 0.
 
     # `find_components` fills these in.
     ordered: int
-    order: Any = (
-        INDICES  # Twice each node, and 1 more for the last of a component. Later positions come first.
-    )
+    # Each entry is twice a node, and 1 more for the last of a component. Later positions come first.
+    order: Any = INDICES
     can_stop: Any = BYTES
     done: int  # How many of those the pass under way has finished with.
 

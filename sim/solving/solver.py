@@ -1,29 +1,51 @@
 """The three questions: how given players fare, what best play is, and what the best reply to a player is."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
-from sim.engine.player import Player
+from sim.engine.player import Player, read_player
 from sim.errors import Unsuited
+from sim.kit.state import TIMED_OUT
 from sim.solving import open_play, secret_play
-from sim.solving.counters import EVERY_TURN, Reads, reads_in, reads_of
+from sim.solving.counters import EVERY_TURN, CounterReads, reads_in, reads_of
 from sim.solving.explorer import Explorer
-from sim.solving.exploring import Exploration, Limits, Setting
+from sim.solving.exploring import Exploration, Limits, Problem
 from sim.solving.graph import ROOT, edges_of
 from sim.solving.identity import sights_differ
 from sim.solving.knowledge import GIVEN
-from sim.solving.minimax import Values
-from sim.solving.secret_play import Play, Tree
+from sim.solving.minimax import ValueBounds
+from sim.solving.rows import first
+from sim.solving.secret_play import GameTree, Profile
 from sim.solving.sequence_form import ACTIONS, FIRST
-from sim.solving.solution import Bounded, Choice, FirstChoice, Line, Method, Solution
+from sim.solving.solution import (
+    Bounded,
+    LineOfPlay,
+    Method,
+    NeededMove,
+    OpeningMove,
+    OpeningPosition,
+    Solution,
+)
 from sim.solving.stopping import ROUNDING, Stops, averaged, metrics_of, worths
 
 MOST_UNFOLLOWED = 1e-8  # If more of the games than this go beyond the limits, the game is too large.
 USUAL_PRECISION = 1e-5  # Of an equilibrium, in points or in shares of the win.
+
+MOST_OPENING_POSITIONS = 200
+# If a search that skipped some moves found fewer positions than this, one that skips none is tried as well.
+FEW_POSITIONS = 100_000
+
+
+class NoBestPlay(Unsuited):
+    """A game for which best play is not defined, or cannot be found, though given players can be solved."""
+
+
+class Unsolvable(Unsuited):
+    """A game that `perfect` cannot play."""
 
 
 class _MetASecret(Exception):
@@ -31,69 +53,93 @@ class _MetASecret(Exception):
 
 
 @dataclass
-class Part:
+class SolvedSeating:
     """What has been worked out for one seating."""
 
-    found: Exploration
+    exploration: Exploration
     stops: Stops
-    stuck_line: Line | None
-    endless_line: Line | None = None
+    stuck_line: LineOfPlay | None
+    endless_line: LineOfPlay | None = None
     worth: Bounded | None = None
-    first_choices: list[FirstChoice] = field(default_factory=list)
+    first_choices: list[OpeningPosition] = field(default_factory=list)
+    needed_moves: list[NeededMove] = field(default_factory=list)
     # How best play was found, for `perfect` to follow.
-    values: Values | None = None
-    tree: Tree | None = None
-    play: Play | None = None
+    values: ValueBounds | None = None
+    tree: GameTree | None = None
+    play: Profile | None = None
 
 
 def figures_of_players(experiment: Experiment, limits: Limits) -> Solution:
     reads, parts = _reads(experiment, experiment.lineup), []
     follows_all = all(player.is_random or player.params.mistakes > 0 for player in experiment.lineup)
     for seating in range(experiment.seatings):
-        setting = Setting(experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment))
-        found = Exploration(setting, _share_of(limits, experiment)).run()
-        open_play.mark_stuck(found, follows_all or not found.explorer.has_choices)
-        stops, endless_line = open_play.play_through(found, True)
-        _refuse_unfollowed(found, stops.lost)
-        parts.append(_summary(Part(found, stops, open_play.stuck_line(found), endless_line), "sums", reads))
+        problem = Problem(experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment))
+        exploration = Exploration(problem, _share_of(limits, experiment)).run()
+        open_play.mark_stuck(exploration, follows_all or not exploration.explorer.has_choices)
+        stops, endless_line = open_play.play_through(exploration, True)
+        _refuse_unfollowed(exploration, stops.lost)
+        part = SolvedSeating(exploration, stops, open_play.stuck_line(exploration), endless_line)
+        parts.append(_summary(part, "sums", reads))
     solution = _joined(parts)
     return replace(
         solution, covers_every_move=solution.is_whole and (follows_all or not solution.has_choices)
     )
 
 
-def best_play(experiment: Experiment, limits: Limits, precision: float = USUAL_PRECISION) -> Solution:
-    part = solve_best(experiment, limits, precision)
+def best_play(
+    experiment: Experiment, limits: Limits, precision: float = USUAL_PRECISION, needed_moves: bool = False
+) -> Solution:
+    part = solve_best(experiment, limits, precision, keeps_labels=needed_moves)
     is_mixed = part.play is not None and part.play.iterations > 0
-    solution = _summary(part, "equilibrium" if is_mixed else "minimax", part.found.setting.reads)
+    solution = _summary(part, "equilibrium" if is_mixed else "minimax", part.exploration.problem.reads)
     return replace(solution, covers_every_move=solution.is_whole and not solution.skips_after_wins)
 
 
+def stand_ins(experiment: Experiment, seating: int) -> tuple[Player, ...]:
+    """Players who only hold the seats, each with the options of its own that this seating gives it."""
+    game, lineup = experiment.game, []
+    for place in experiment.orders[seating]:
+        own = {key: value for key, value in experiment.lineup[place].settings.items() if key in game.personal}
+        stand_in = read_player(game, "random", experiment.rules)
+        values = tuple((dict(stand_in.values) | own).items())
+        lineup.append(replace(stand_in, values=values, settings=own))
+    return tuple(lineup)
+
+
 def solve_best(
-    experiment: Experiment, limits: Limits, precision: float, keeps_decisions: bool = False
-) -> Part:
+    experiment: Experiment,
+    limits: Limits,
+    precision: float,
+    keeps_decisions: bool = False,
+    keeps_labels: bool = False,
+) -> SolvedSeating:
     game, players = experiment.game, experiment.players
     are_rivals = players == 2 and not game.cooperative
 
     def watch(explorer: Explorer) -> None:
         if players > 2 and not game.cooperative and explorer.has_choices:
-            raise Unsuited(
+            raise NoBestPlay(
                 f"there is no one best play among {players} rivals, since what is best for one depends on "
                 "whom the others choose to help."
             )
 
     agents, observers = ([0, 1], [0, 1]) if are_rivals else ([0] * players, [0])
-    setting = Setting(
-        experiment, _reads(experiment, ()), agents, keeps_decisions=keeps_decisions, watch=watch
+    problem = Problem(
+        experiment,
+        _reads(experiment, ()),
+        agents,
+        keeps_decisions=keeps_decisions,
+        keeps_labels=keeps_labels,
+        watch=watch,
     )
-    found = _explored(setting, limits, observers)
-    if found.setting.observers and not are_rivals and players > 1 and found.explorer.has_choices:
-        if found.explorer.has_secret_answers or sights_differ(game, players):
-            raise Unsuited(
+    exploration = _explored(problem, limits, observers)
+    if exploration.problem.observers and not are_rivals and players > 1 and exploration.explorer.has_choices:
+        if exploration.explorer.has_secret_answers or sights_differ(game, players):
+            raise NoBestPlay(
                 f"the partners in {game.name} keep secrets from each other, so best play would depend on "
                 "the signals that they agree on."
             )
-    return _best(found, 0, precision, game.cooperative or players == 1)
+    return _best(exploration, 0, precision, game.cooperative or players == 1)
 
 
 def best_reply(experiment: Experiment, limits: Limits) -> Solution:
@@ -102,9 +148,11 @@ def best_reply(experiment: Experiment, limits: Limits) -> Solution:
     for seating, order in enumerate(experiment.orders):
         seat = order.index(0)
         agents = [0 if other == seat else GIVEN for other in range(experiment.players)]
-        setting = Setting(experiment, reads, agents, seating, watch=_watch(experiment))
-        found = _explored(setting, _share_of(limits, experiment), [seat])
-        parts.append(_summary(_best(found, seat, 0.0, experiment.game.cooperative), "best reply", reads))
+        problem = Problem(experiment, reads, agents, seating, watch=_watch(experiment))
+        exploration = _explored(problem, _share_of(limits, experiment), [seat])
+        parts.append(
+            _summary(_best(exploration, seat, 0.0, experiment.game.cooperative), "best reply", reads)
+        )
     return _joined(parts)
 
 
@@ -113,34 +161,46 @@ def _share_of(limits: Limits, experiment: Experiment) -> Limits:
     return replace(limits, positions=max(1, 2 * limits.positions // max(experiment.seatings, 2)))
 
 
-def _explored(setting: Setting, limits: Limits, observers: list[int]) -> Exploration:
+def _explored(problem: Problem, limits: Limits, observers: list[int]) -> Exploration:
     def watch(explorer: Explorer) -> None:
-        setting.watch(explorer)
+        problem.watch(explorer)
         if explorer.has_secret_answers:
             raise _MetASecret
 
-    if not setting.experiment.game.has_secrets:
+    if not problem.experiment.game.has_secrets:
         try:
-            return Exploration(replace(setting, watch=watch), limits).run()
+            return _whole_if_possible(Exploration(replace(problem, watch=watch), limits).run())
         except _MetASecret:
             pass
-    return Exploration(replace(setting, observers=observers), limits).run()
+    return Exploration(replace(problem, observers=observers), limits).run()
 
 
-def _reads(experiment: Experiment, players: Any) -> Reads:
+def _whole_if_possible(exploration: Exploration) -> Exploration:
+    """Skipping moves is for games such as Pig, which have no last position. Most games can do without it."""
+    problem, limits, count = exploration.problem, exploration.limits, exploration.graph.count
+    is_worth_trying = count < FEW_POSITIONS or problem.keeps_decisions
+    if exploration.shortfall or not (exploration.explorer.has_skipped and is_worth_trying):
+        return exploration
+    room = replace(limits, positions=min(limits.positions, count + max(count // 2, FEW_POSITIONS)))
+    whole = Exploration(replace(problem, may_skip=False), room).run()
+    whole.limits = limits
+    return exploration if whole.shortfall else whole
+
+
+def _reads(experiment: Experiment, players: Iterable[Player]) -> CounterReads:
     game = experiment.game
     reads = reads_of(game) | reads_in(game, [game.part("score")] if game.has("score") else [])
     if experiment.max_turns != USUAL_TURNS:
-        reads |= Reads(EVERY_TURN)
+        reads |= CounterReads(EVERY_TURN)
     for player in dict.fromkeys(players):
         _refuse_player(player)
-        for each in filter(None, (player, player.guide, player.mentor)):
-            if each.learnt:
-                reads |= Reads(each.learnt.last_turn_seen)
-                if each.learnt.plan.reads_tracks:
+        for chooser in filter(None, (player, player.guide, player.mentor)):
+            if chooser.learnt:
+                reads |= CounterReads(chooser.learnt.last_turn_seen)
+                if chooser.learnt.plan.reads_tracks:
                     reads |= reads_in(game, list(game.trackers.values()))
-            elif not each.strategy.is_kernel:
-                reads |= reads_in(game, [each.strategy.function])
+            elif not chooser.strategy.is_kernel:
+                reads |= reads_in(game, [chooser.strategy.function])
         if "search" in player.strategy.extras and game.has("redeal"):
             reads |= reads_in(game, [game.part("redeal")])
     return reads
@@ -173,20 +233,20 @@ def _watch(experiment: Experiment) -> Any:
     return watch
 
 
-def _refuse_unfollowed(found: Exploration, doubt: float) -> None:
-    if found.shortfall and doubt > MOST_UNFOLLOWED:
-        raise found.too_large()
+def _refuse_unfollowed(exploration: Exploration, doubt: float) -> None:
+    if exploration.shortfall and doubt > MOST_UNFOLLOWED:
+        raise exploration.too_large()
 
 
-def _best(found: Exploration, seat: int, precision: float, is_together: bool) -> Part:
+def _best(exploration: Exploration, seat: int, precision: float, is_together: bool) -> SolvedSeating:
     """Best play for the agents of an exploration. The stakes are counted for `seat`."""
-    setting = found.setting
-    experiment, has_rival = setting.experiment, max(setting.agents) > 0
-    if found.shortfall and (setting.observers or experiment.game.for_score):
-        raise found.too_large()
-    open_play.mark_stuck(found, GIVEN not in setting.agents or not found.explorer.has_choices)
-    stuck_line, stakes = open_play.stuck_line(found), worths(found.outcomes, seat, experiment)
-    total = _constant_sum(found, has_rival)
+    problem = exploration.problem
+    experiment, has_rival = problem.experiment, max(problem.agents) > 0
+    if exploration.shortfall and (problem.observers or experiment.game.for_score):
+        raise exploration.too_large()
+    open_play.mark_stuck(exploration, GIVEN not in problem.agents or not exploration.explorer.has_choices)
+    stuck_line, stakes = open_play.stuck_line(exploration), worths(exploration.outcomes, seat, experiment)
+    total = _constant_sum(exploration, has_rival)
     if not experiment.game.for_score:
         span, for_ever = (0.0, 1.0), 0.0 if is_together else 1 / experiment.players
     else:
@@ -195,8 +255,8 @@ def _best(found: Exploration, seat: int, precision: float, is_together: bool) ->
         span = min(span[0], for_ever), max(span[1], for_ever)
     scale = max(span[1] - span[0], abs(span[0]), abs(span[1])) or 1.0
     total = total or 0.0
-    if setting.observers and found.explorer.has_choices:
-        tree = secret_play.tree_of(found)
+    if problem.observers and exploration.explorer.has_choices:
+        tree = secret_play.tree_of(exploration)
         leaves = secret_play.leaf_worths(tree, stakes, for_ever)
         play = (
             secret_play.equilibrium(tree, leaves, precision)
@@ -205,85 +265,96 @@ def _best(found: Exploration, seat: int, precision: float, is_together: bool) ->
         )
         firsts = _first_secret_choices(tree, play, total)
         worth = _widened(play.worth, ROUNDING * scale)
-        return Part(found, tree.stops(play.plan), stuck_line, None, worth, firsts, tree=tree, play=play)
-    maximisers = sum(1 << each for each, agent in enumerate(setting.agents) if agent == 0)
-    values = open_play.best_values(found, stakes, span, open_play.new_values(maximisers, for_ever, scale))
+        return SolvedSeating(
+            exploration, tree.stops(play.plan), stuck_line, None, worth, firsts, tree=tree, play=play
+        )
+    maximisers = sum(1 << place for place, agent in enumerate(problem.agents) if agent == 0)
+    values = open_play.best_values(
+        exploration, stakes, span, open_play.new_values(maximisers, for_ever, scale)
+    )
     worth = open_play.worth_of(values, ROOT)
-    _refuse_unfollowed(found, worth.width)
-    open_play.choose_best(found, values, is_together)
-    firsts = _first_open_choices(found, values, total)
-    kept = values if setting.keeps_decisions else None
+    _refuse_unfollowed(exploration, worth.width)
+    open_play.choose_best(exploration, values, is_together)
+    firsts = _first_open_choices(exploration, values, total)
+    needed = open_play.needed_moves(exploration, values) if problem.keeps_labels else []
+    kept = values if problem.keeps_decisions else None
     del values
-    stops, _ = open_play.play_through(found, False)
-    _refuse_unfollowed(found, stops.lost)
-    is_sampled = found.explorer.has_chance or GIVEN in setting.agents
-    return Part(found, stops, stuck_line, None, _widened(worth, ROUNDING * scale * is_sampled), firsts, kept)
+    stops, _ = open_play.play_through(exploration, False)
+    _refuse_unfollowed(exploration, stops.lost)
+    is_sampled = exploration.explorer.has_chance or GIVEN in problem.agents
+    return SolvedSeating(
+        exploration,
+        stops,
+        stuck_line,
+        None,
+        _widened(worth, ROUNDING * scale * is_sampled),
+        firsts,
+        needed,
+        kept,
+    )
 
 
 def _widened(figure: Bounded, by: float) -> Bounded:
     return Bounded(figure.value, figure.low - by, figure.high + by)
 
 
-def _constant_sum(found: Exploration, is_needed: bool) -> float | None:
+def _constant_sum(exploration: Exploration, is_needed: bool) -> float | None:
     """What the seats' stakes add up to in every outcome, if that is always the same."""
-    experiment = found.setting.experiment
+    experiment = exploration.problem.experiment
     if not experiment.game.for_score:
         return 1.0
-    totals = found.outcomes[:, 2 : 2 + experiment.players].sum(axis=1)
+    totals = exploration.outcomes[:, 2 : 2 + experiment.players].sum(axis=1)
     if not len(totals) or np.ptp(totals) <= 1e-9 * max(1.0, np.abs(totals).max()):
         return float(totals[0]) if len(totals) else 0.0
-    if is_needed and found.explorer.has_choices:
-        raise Unsuited(
+    if is_needed and exploration.explorer.has_choices:
+        raise NoBestPlay(
             f"{experiment.game.name} is played for the score, and one seat's gain is not the other's loss: "
             f"their total runs from {totals.min():g} to {totals.max():g}. Such a game has no one best play."
         )
     return None
 
 
-def _first_open_choices(found: Exploration, values: Values, total: float) -> list[FirstChoice]:
-    graph, firsts = found.graph, []
-    for node, (path, chance) in open_play.first_choices(found).items():
+def _first_open_choices(exploration: Exploration, values: ValueBounds, total: float) -> list[OpeningPosition]:
+    graph, firsts = exploration.graph, []
+    nodes = open_play.first_choices(exploration)
+    for node, (path, chance) in nodes.items() if len(nodes) <= MOST_OPENING_POSITIONS else ():
         edges, seat = edges_of(graph, node), graph.kinds[node]
         bounds, chosen = open_play.action_bounds(graph, values, edges), open_play.chosen_actions(graph, edges)
         lows, highs = -bounds[:, 1], bounds[:, 0]
         if values.side_of(seat):
             lows, highs = total - highs, total - lows
         choices = [
-            Choice(float(share), Bounded((low + high) / 2 + 0.0, min(low, high) + 0.0, max(low, high) + 0.0))
+            OpeningMove(
+                float(share), Bounded((low + high) / 2 + 0.0, min(low, high) + 0.0, max(low, high) + 0.0)
+            )
             for share, low, high in zip(chosen / chosen.sum(), lows.tolist(), highs.tolist(), strict=True)
         ]
-        firsts.append(FirstChoice(found.line_along(path), chance, seat, tuple(choices)))
+        firsts.append(OpeningPosition(exploration.line_along(path), chance, seat, tuple(choices)))
     return firsts
 
 
-def _first_secret_choices(tree: Tree, play: Play, total: float) -> list[FirstChoice]:
+def _first_secret_choices(tree: GameTree, play: Profile, total: float) -> list[OpeningPosition]:
     """A move's worth is against the other's equilibrium play, and is as sure as that is."""
-    found, firsts = tree.found, []
-    nodes, chances = open_play.first_choices(found), defaultdict(float)
-    for node, (_, chance) in nodes.items():
-        chances[tree.form.node_sets[node]] += chance
-    for node, (path, chance) in nodes.items():
-        number, seat = tree.form.node_sets[node], found.graph.kinds[node]
-        start, actions = tree.sets[number, [FIRST, ACTIONS]]
-        base = total if found.setting.agents[seat] else 0.0
-        choices = [
-            Choice(
-                float(play.policy[sequence]),
-                _widened(
-                    Bounded(*[base + float(play.values[sequence]) / chances[number]] * 3), play.worth.width
-                ),
-            )
-            for sequence in range(start, start + actions)
-        ]
-        firsts.append(FirstChoice(found.line_along(path), chance, seat, tuple(choices)))
+    exploration, firsts = tree.exploration, []
+    chances = first(tree.form.opening_chances, tree.form.sets.count)
+    numbers = np.flatnonzero(chances).tolist()
+    for number in numbers if len(numbers) <= MOST_OPENING_POSITIONS else ():
+        node, chance = tree.form.opening_nodes[number], float(chances[number])
+        seat, (start, actions) = exploration.graph.kinds[node], tree.sets[number, [FIRST, ACTIONS]]
+        base, choices = total if exploration.problem.agents[seat] else 0.0, []
+        for sequence in range(start, start + actions):
+            worth = base + float(play.values[sequence]) / chance
+            bounded = _widened(Bounded(worth, worth, worth), play.worth.width / chance)
+            choices.append(OpeningMove(float(play.policy[sequence]), bounded))
+        firsts.append(OpeningPosition(exploration.line_to(node), chance, seat, tuple(choices)))
     return firsts
 
 
-def _summary(part: Part, method: Method, reads: Reads) -> Solution:
-    found, explorer = part.found, part.found.explorer
-    setting, game = found.setting, found.setting.experiment.game
+def _summary(part: SolvedSeating, method: Method, reads: CounterReads) -> Solution:
+    exploration, explorer = part.exploration, part.exploration.explorer
+    problem, game = exploration.problem, exploration.problem.experiment.game
     has_measures = reads.covers(reads_in(game, list(game.measurers.values())))
-    metrics = metrics_of(part.stops, setting.experiment, setting.seating, has_measures)
+    metrics = metrics_of(part.stops, problem.experiment, problem.seating, has_measures)
     if part.worth:  # The figures are those of the play that was found, which may be this far from the best.
         kinds = ("score.",) if game.for_score else ("win.", "end.win")
         metrics |= {
@@ -293,18 +364,22 @@ def _summary(part: Part, method: Method, reads: Reads) -> Solution:
         }
     return Solution(
         method,
-        found.positions,
+        exploration.positions,
         metrics,
-        is_whole=not (found.shortfall or explorer.most_lost),
+        is_whole=not (exploration.shortfall or explorer.most_lost > ROUNDING / 1000),
         has_choices=explorer.has_choices,
         has_chance=explorer.has_chance,
         has_secrets=game.has_secrets or explorer.has_secret_answers,
         worth=part.worth,
+        total=_constant_sum(exploration, False),
         first_choices=part.first_choices,
         stuck_line=part.stuck_line,
         endless_line=part.endless_line,
         skips_after_wins=explorer.has_skipped,
-        counts_turns=setting.counts_turns,
+        counts_turns=problem.counts_turns,
+        meets_limit=bool((exploration.outcomes[:, 0] == TIMED_OUT).any()),
+        sample_line=None if part.tree else open_play.sample_line(exploration, problem.experiment.seed),
+        needed_moves=part.needed_moves,
         iterations=part.play.iterations if part.play else 0,
     )
 
@@ -325,8 +400,11 @@ def _joined(parts: list[Solution]) -> Solution:
         metrics={name: averaged([part.metrics[name] for part in parts]) for name in parts[0].metrics},
         is_whole=all(part.is_whole for part in parts),
         worth=averaged(worths) if worths else None,
+        total=parts[0].total if len({part.total for part in parts}) == 1 else None,
         first_choices=[
-            replace(each, chance=each.chance / len(parts)) for part in parts for each in part.first_choices
+            replace(opening, chance=opening.chance / len(parts))
+            for part in parts
+            for opening in part.first_choices
         ],
         stuck_line=min(stuck, key=lambda line: len(line.steps), default=None),
         endless_line=min(endless, key=lambda line: len(line.steps), default=None),
@@ -335,4 +413,4 @@ def _joined(parts: list[Solution]) -> Solution:
 
 
 _LINES = ("stuck_line", "endless_line")
-_FLAGS = ("has_choices", "has_chance", "has_secrets", "skips_after_wins")
+_FLAGS = ("has_choices", "has_chance", "has_secrets", "skips_after_wins", "meets_limit")
