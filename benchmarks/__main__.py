@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import vectors
 from benchmarks.timing import Ratio
 
-NOT_AREAS = {"timing", "vectors", "grid_tic_tac_toe", "kuhn_reply", "asking_pig", "leduc"}
+NOT_AREAS = {"timing", "vectors", "grid_tic_tac_toe", "kuhn_reply", "asking_pig", "leduc", "yahtzee"}
 
 
 def areas() -> list[str]:

@@ -1,9 +1,10 @@
-"""How strong `learned` is at the usual effort, for three training seeds. It takes about half an hour.
+"""How strong `learned` is at the usual effort, for three training seeds. It takes about an hour.
 
 Each ratio is of a figure to its goal. Players meet on the same deals in both seats, or play alone.
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import sim
@@ -16,6 +17,8 @@ from sim.results.wording import span
 from sim.runner.workers import usable_cores
 from sim.studies.shared.settings import Watcher
 
+HERE = Path(__file__).parent
+NIM = HERE.parent / "tests/solving/games/nim.py"
 SEEDS = (1, 2, 3)
 WITCHES = {"kingdom": "witches"}
 # The game, its rules, the learner's settings, the games to play, and the share to win against each rival.
@@ -27,7 +30,7 @@ CONTESTS: tuple[tuple[str, dict[str, str], str, int, dict[str, float]], ...] = (
     ("dominion", {"kingdom": "random"}, "", 10_000, {"money": 0.55}),
     ("menagerie", {}, "", 20_000, {"thrifty": 0.6}),
     ("bejeweled", {}, "", 20_000, {"collector": 0.5}),
-    ("forest", {}, "", 20_000, {"planner": 0.5}),
+    ("forest", {}, "", 20_000, {"planner": 0.52}),
 )
 # The game, its rules, the rollouts and the games to play.
 SEARCHES: tuple[tuple[str, dict[str, str], int, int], ...] = (
@@ -36,8 +39,8 @@ SEARCHES: tuple[tuple[str, dict[str, str], int, int], ...] = (
 )
 
 
-def _run(game: str, metric: str, *strategies: str, **settings: Any) -> Estimate:
-    result = sim.run(game, strategies=strategies, seed=1, same_deals=True, **{"players": 2, **settings})
+def _run(game: str | Path, metric: str, *strategies: str, **settings: Any) -> Estimate:
+    result = sim.run(game, strategies=strategies, seed=1, **{"players": 2, "same_deals": True, **settings})
     return Estimate(*result.metrics.loc[metric, ["value", "low", "high"]])
 
 
@@ -52,7 +55,7 @@ def _with_seed(seed: int) -> Iterator[Ratio]:
             found = _run(game, "win.player1", learned + more, rival, rules=rules, games=games)
             yield _share(f"{' '.join([game, *rules.values()])}: {learned}{more} / {rival}", found, goal)
     turns = _run("pig", "turns.mean", learned, players=1, games=1_000_000)
-    yield Ratio(f"pig alone: {learned}", turns.value, 12.65, f"turns ({span(turns, 'turns')})", at_most=1)
+    yield _turns(f"pig alone: {learned}", turns, 12.65)
     yield _share(f"orchard: {learned}", _run("orchard", "end.win", learned, games=1_000_000), 0.765)
     kuhn = with_learning(plan("kuhn_poker", seed=1, strategies=[learned]), usable_cores(), Watcher())
     yield Ratio(f"kuhn_poker: a best reply to {learned}", best_reply(kuhn), 0.03, "chips", at_most=1)
@@ -62,6 +65,36 @@ def _with_seed(seed: int) -> Iterator[Ratio]:
         yield _share(f"{game}: {plain},guide={learned}", found, 0.65)
 
 
+def _turns(name: str, found: Estimate, goal: float) -> Ratio:
+    return Ratio(name, found.value, goal, f"turns ({span(found, 'turns')})", at_most=1)
+
+
+def _on_maps(learned: str) -> Iterator[Ratio]:
+    for player, share, turns in ((learned, 0.3, 75), (f"{learned},from=nothing", 0.2, 90)):
+        found = _run("catan", "win.player1", player, "greedy", players=4, games=4000)
+        yield _share(f"catan: {player} / three of greedy", found, share)
+        yield _turns(
+            f"catan: a table of {player}", _run("catan", "turns.mean", player, players=4, games=400), turns
+        )
+    for players in range(2, 7):
+        ours, planners = (
+            _run("forest", "turns.mean", player, players=players, games=10_000)
+            for player in (learned, "planner")
+        )
+        yield _turns(f"forest for {players}: {learned} / twice planner", ours, 2 * planners.value)
+
+
+def _against_exact_play(learned: str) -> Iterator[Ratio]:
+    score = _run(HERE / "yahtzee.py", "score.seat1", learned, players=1, games=20_000)
+    yield Ratio(f"yahtzee: {learned}", score.value, 238, f"points ({span(score, 'number')})", at_least=1)
+    reply = sim.solve(HERE / "leduc.py", against=learned).metrics.value["score.player1"]
+    yield Ratio(f"leduc: a best reply to {learned}", reply, 0.15, "chips", at_most=1)
+    found = _run(NIM, "win.seat1", learned, "perfect", fixed_seats=True, same_deals=False, games=20_000)
+    yield _share(f"nim: {learned}, from seat 1 / perfect", found, 0.95)
+
+
 def measure() -> Iterator[Ratio]:
     for seed in SEEDS:
         yield from _with_seed(seed)
+        yield from _on_maps(f"learned:seed={seed}")
+        yield from _against_exact_play(f"learned:seed={seed}")

@@ -197,7 +197,7 @@ class Survey:
         self.games = max(FIRST_GAMES, min(MOST_GAMES, int(MOST_DECISIONS / 16 / length)))
         looks = min(LOOKS, MOST_BUCKETS_READ // first.encoder.count + 1)
         surveyor = self._play(self.games, max(1, int(length * self.games / looks)))
-        if surveyor.endings[TIMED_OUT] == self.games:
+        if surveyor.endings[TIMED_OUT] + surveyor.endings[DEADLOCKED] == self.games:
             raise Unsuited(
                 f"no player can learn {experiment.game.name}: none of {self.games:,} games of random play "
                 f"came to an end within {experiment.max_turns:,} turns, so there is no win to learn from. "

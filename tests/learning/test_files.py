@@ -21,7 +21,7 @@ STORED = Path(__file__).with_name("format_1.player")
     [
         ("pig", "format_1", "hold", 2000, (0.493, 20.118)),
         ("tic_tac_toe", "format_1_imagining", "random", 1000, (0.9, 6.227)),
-        (Path(__file__).with_name("frosts.py"), "format_2", "greedy", 1000, (0, 0)),
+        (Path(__file__).with_name("frosts.py"), "format_2", "greedy", 1000, (0.927, 1.617)),
     ],
 )
 def test_a_stored_player_still_plays_the_same(game, name, rival, games, figures):

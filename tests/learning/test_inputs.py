@@ -12,6 +12,7 @@ from sim.engine.observation import seen
 from sim.engine.player import read_player
 from sim.engine.seating import new_match
 from sim.kit import layout, views
+from sim.kit.codes import code_of
 from sim.kit.search import copy_used
 from sim.learning import tables
 from sim.learning.cache import TrainingCache
@@ -65,6 +66,13 @@ def test_it_remembers_an_open_answer_and_not_a_secret_one():
     assert whispered.value == pytest.approx(1 / 3, abs=0.02)
 
 
+def test_the_solver_knows_what_it_remembers():
+    """Were the answers left out of a position, the solver would merge the three doors, and give a third."""
+    exact = sim.solve(SIGNALS, strategies=["learned:effort=0.01"]).metrics.value["win.seat2"]
+    played = found(SIGNALS, "win.seat2", "learned:effort=0.01", games=40_000)
+    assert exact > 0.9 and exact == pytest.approx(played.value, abs=0.005)
+
+
 def test_a_mentor_makes_a_short_training_strong():
     alone, mentored = (
         found("pig", "win.player1", f"{BRIEF},from={mentor}", "hold") for mentor in ("nothing", "hold")
@@ -95,7 +103,9 @@ def test_learn_says_where_it_departs_from_its_mentor():
     result = sim.learn("pig", builds_on="hold:at=5", effort=0.02, games=500, seed=1)
     first, *others = (finding.text for finding in result.findings if finding.topic == "departures")
     assert result.facts.builds_on == "hold:at=5" and first.startswith("It builds on hold:at=5")
-    assert others[0].startswith("Where hold:at=5 would choose hold") and others[0].endswith("chooses roll.")
+    assert others[0].startswith("Where hold:at=5 would choose push.hold") and others[0].endswith(
+        "chooses push.roll."
+    )
 
 
 def test_a_trainer_pays_for_chosen_moves_and_meets_a_pool():
@@ -113,7 +123,7 @@ def test_a_trainer_pays_for_chosen_moves_and_meets_a_pool():
         length = play_block(with_lineup(training.table, player), 0, 200).tally["turns"].sum() / 200
         return length, trainer.progress.decisions / trainer.progress.games
 
-    hold = table.game.module.HOLD
+    hold = code_of(("push", "hold"))
     (usual, own), (paid, _) = turns(None), turns(Bonus((hold,), purse=20, until=100))
     assert paid > 2 * usual  # Holding early and often makes for long games.
     assert turns(None, [timid])[1] < 0.9 * own  # Against the pool, only one seat's decisions are its own.

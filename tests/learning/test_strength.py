@@ -7,7 +7,9 @@ import pytest
 import sim
 from benchmarks.kuhn_reply import best_reply
 from tests.learning.conftest import BRIEF, taught
+from tests.solving.conftest import LEDUC
 
+NIM = Path(__file__).parents[1] / "solving/games/nim.py"
 DOORS = Path(__file__).with_name("doors.py")
 
 
@@ -51,6 +53,20 @@ def test_it_learns_to_work_together():
 
 def test_it_learns_to_bluff():
     assert best_reply(taught("kuhn_poker", "learned:effort=0.3")) < 0.1  # From random play, it wins 0.46.
+
+
+def test_it_bluffs_in_a_game_of_two_rounds():
+    reply = sim.solve(LEDUC, against="learned:effort=0.1").metrics.value["score.player1"]
+    assert reply < 0.45  # From random play, it wins 2.37.
+
+
+def test_it_finds_the_one_winning_line():
+    wins = found(NIM, "win.seat1", "learned:effort=0.15", "perfect", games=500, fixed_seats=True)
+    assert wins.value > 0.8
+
+
+def test_it_does_not_put_off_losing():
+    assert found("forest", "turns.mean", "learned:effort=0.02,from=nothing", games=500, players=2).high < 45
 
 
 def test_a_best_reply_exploits_its_target():

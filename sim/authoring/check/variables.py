@@ -31,6 +31,10 @@ MOVED = (
     "the turn cannot go on after a redeal, as it must in a search. A variable may hold a card that is still "
     "in a hidden pile. Move the card to a field that everyone sees before the next question."
 )
+OVERDRAWN = (
+    "after a redeal at this question, the turn takes a count in {} below 0, so a search may fail some moves "
+    "later. A variable may name a card that is still in a hidden hand. Take the card out of the hand first"
+)
 
 
 @dataclass
@@ -55,8 +59,8 @@ class Variables:
         """Raises a fault, or gives a warning."""
         if len(self.steps) > LONGEST_TURN or not (real := self._retrial()):
             return None
-        if self.rulebook.redeal and not real.has_secrets:
-            self._test_going_on(real.state)
+        if self.rulebook.redeal and not real.has_secrets and (warning := self._test_going_on(real.state)):
+            return warning
         for attempt in range(2 * TRIES):
             step, by_redeal = self.dice.below(len(self.steps)) if attempt > 1 else 0, attempt % 2 == 0
             other = self._retrial(step, by_redeal) if self.rulebook.redeal or not by_redeal else None
@@ -91,13 +95,24 @@ class Variables:
             return retrial if state.seat == self.seat else None
         return None
 
-    def _test_going_on(self, real: Any) -> None:
-        state, luck = views.clone(real), self.dice.bits()
-        self.disguiser.redeal(state, self.game.rules, self.seat)
-        error = self._outcome(state, luck)
-        if isinstance(error, Exception) and not isinstance(self._outcome(real, luck), Exception):
-            cause = user_error(error, [self.rulebook.source], "playing")
-            raise Fault.at(self.game, "secret", f"{MOVED}\n{cause}")
+    def _test_going_on(self, real: Any) -> Fault | None:
+        """A rival's redeal may take away what the mover has just offered, so such a moment has more tries."""
+        start = views.clone(real)
+        asking.restore(self.steps[0], start)
+        for _ in range(1 if start.seat == self.seat else 2 * TRIES):
+            state, luck = views.clone(real), self.dice.bits()
+            self.disguiser.redeal(state, self.game.rules, self.seat)
+            outcome = self._outcome(state, luck)
+            if isinstance(outcome, Exception) and not isinstance(self._outcome(real, luck), Exception):
+                cause = user_error(outcome, [self.rulebook.source], "playing")
+                raise Fault.at(self.game, "secret", f"{MOVED}\n{cause}")
+            if overdrawn := set(_overdrawn(outcome)):
+                usual = (observation.seen(state, None), self._outcome(real, luck))
+                for name in sorted(overdrawn.difference(*map(_overdrawn, usual))):
+                    frame = self._variables(real)[-1][0]
+                    text = at_line(frame.f_code.co_filename, frame.f_lineno, OVERDRAWN.format(name))
+                    return Fault.at(self.game, "secret", text)
+        return None
 
     def _compare(self, real: Any, other: Any) -> Fault | None:
         """They look the same to the seat. So what their variables hold must make no difference."""
@@ -155,6 +170,18 @@ class Variables:
         except Exception as error:
             return error
         return observation.seen(state, None)
+
+
+def _overdrawn(shown: Any, name: str = "state") -> Iterator[str]:
+    """The name of each dict that holds a negative count, in what `observation.seen` gives."""
+    if isinstance(shown, observation.Fields):
+        for key, value in shown.items():
+            yield from _overdrawn(value, f"{name}.{key}")
+    elif isinstance(shown, observation.Seats):
+        for value in shown:
+            yield from _overdrawn(value, name)
+    elif isinstance(shown, dict) and any(type(count) is int and count < 0 for count in shown.values()):
+        yield name
 
 
 def _hidden_values(state: Any, seat: int) -> Iterator[str]:
