@@ -55,6 +55,15 @@ SETUP = {
     "rules": Annotated[Texts, flag("--set", "NAME=VALUE", "An option, a ruling or a table. Repeatable.")],
     "seed": Annotated[Text, flag("--seed", "S", "The same seed gives the same games. Default: a fresh one.")],
     "max_turns": Annotated[Text, flag("--max-turns", "N", "A longer game is a timeout. Default 10,000.")],
+    "start": Annotated[
+        Text,
+        flag(
+            "--start",
+            "POSITION",
+            "Play from the position that a function makes, as NAME or FILE.py:NAME; or from before a turn of "
+            "one of this seed's games, as INDEX@TURN.",
+        ),
+    ],
     "jit": Annotated[
         bool | None,
         Option(

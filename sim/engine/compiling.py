@@ -37,7 +37,7 @@ def _called_by(experiment: Experiment) -> list[RuleFunction | StrategyKernel]:
     for player in experiment.lineup:
         if any(player.ban):
             strategies += [functions.strategy(player.strategy, narrowed=True), *functions.labelling]
-    return list(dict.fromkeys([*functions.hooks_for(experiment.searches).values(), *strategies]))
+    return list(dict.fromkeys([*functions.hooks_for(experiment.redeals).values(), *strategies]))
 
 
 def is_compiled(

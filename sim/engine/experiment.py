@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 from sim.engine.player import Player, read_player
-from sim.engine.rules import build_rules, card_names, read_settings
+from sim.engine.rules import build_rules, card_names, read_settings, words_in
 from sim.errors import BadInput, BadRules
 from sim.kit import views
 from sim.loading.game import Game, load_game
@@ -35,6 +35,9 @@ class Experiment:
     fixed_seats: bool
     same_deals: bool  # Each deal is played in every seating: game i has deal i // K.
     jit: bool
+    opening: "Opening | None" = None  # The position that every game begins from, in place of a set-up.
+    # Whether its tallies have the game's tracks and sources of points. That changes no game.
+    is_tracked: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Experiment, tuple(getattr(self, field.name) for field in fields(self))
@@ -50,12 +53,26 @@ class Experiment:
 
     @property
     def sources(self) -> list[Source]:
-        return list(dict.fromkeys([self.game.source, *(player.strategy.source for player in self.everyone)]))
+        own = [self.game.source, *([self.game.start.source] if self.game.start else [])]
+        return list(dict.fromkeys([*own, *(player.strategy.source for player in self.everyone)]))
 
     @property
     def searches(self) -> bool:
         """Whether any player looks ahead."""
         return any("search" in player.strategy.extras for player in self.lineup)
+
+    @property
+    def redeals(self) -> bool:
+        return self.searches or self.opening is not None
+
+    def at_random(self, seating: int) -> "Experiment":
+        """One seating, with `random` in every seat. Each keeps the options that belong to its player."""
+        stand_in, personal = read_player(self.game, "random", self.rules), self.game.personal
+        lineup = []
+        for place in self.orders[seating]:
+            own = {name: value for name, value in self.lineup[place].values if name in personal}
+            lineup.append(replace(stand_in, values=tuple((dict(stand_in.values) | own).items())))
+        return replace(self, lineup=tuple(lineup), named=1, fixed_seats=True, same_deals=False)
 
     @cached_property
     def rules(self) -> dict[str, Value]:
@@ -119,6 +136,10 @@ class Experiment:
         lineup = [_identity_of(player) for player in self.lineup]
         if self.game.has("prepare") and not self.game.source.stands_alone:  # It may have read anything.
             rules.append(digest(views.raw(self.rules_record).tobytes()))
+        if self.game.start:
+            rules.append(self.game.start.attribute)
+        if self.opening:
+            rules.append((self.opening.origin.key, self.opening.index, self.opening.moves))
         return digest(self.game.name, rules, lineup, self.orders, self.seed, self.max_turns, self.same_deals)
 
     @cached_property
@@ -127,17 +148,63 @@ class Experiment:
 
     def flags(self) -> list[str]:
         """The arguments, after a verb, that give this experiment."""
-        words = [self.game.reference, "--players", str(self.players)]
+        start = ["--start", self.start_flag] if self.start_flag else []
+        *table, seed_flag, seed = self.table_flags()
+        return [self.game.reference, *table, *start, *["--no-jit"] * (not self.jit), seed_flag, seed]
+
+    @property
+    def start_flag(self) -> str:
+        """What --start is, beside this experiment's other flags. It is empty if games begin as usual."""
+        if not self.opening:
+            return self.game.start.name if self.game.start else ""
+        is_own = self.table_flags() == self.opening.origin.table_flags()
+        return self.opening.in_brief if is_own else self.opening.in_full
+
+    def table_flags(self) -> list[str]:
+        """The flags for the players, the rules and, last, the seed."""
+        words = ["--players", str(self.players)]
         given = self.lineup[: self.named]
         if self.named > 1 or given[0].settings or given[0] != read_player(self.game, None, self.rules):
             words += [word for player in given for word in ("-s", player.in_full)]
         words += [word for key, value in self.changed.items() for word in ("--set", f"{key}={spelt(value)}")]
         words += ["--fixed-seats"] * self.fixed_seats + ["--same-deals"] * self.same_deals
         words += ["--max-turns", str(self.max_turns)] * (self.max_turns != USUAL_TURNS)
-        return [*words, *["--no-jit"] * (not self.jit), "--seed", str(self.seed)]
+        return [*words, "--seed", str(self.seed)]
 
     def replay_command(self, index: int) -> Command:
         return Command.simulate("replay", *self.flags(), "--index", str(index))
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The position before a turn of one game. It is kept as the moves that led there, which can travel."""
+
+    origin: Experiment
+    index: int
+    turn: int  # From 1.
+    moves: tuple[int, ...]  # In a game that asks, a 0 also begins each turn.
+
+    @property
+    def in_brief(self) -> str:
+        return f"{self.index}@{self.turn}"
+
+    @property
+    def in_full(self) -> str:
+        """`3@10,players=2,s=hold,seed=7`, which names the position whatever the other flags are."""
+        text, words = self.in_brief, iter(self.origin.table_flags())
+        for flag in words:
+            text += f",{flag.lstrip('-')}"
+            if flag not in ("--fixed-seats", "--same-deals"):
+                text += "=" + next(words).replace("%", "%25").replace(",", "%2C")
+        return text
+
+    def has_cards_of(self, experiment: Experiment) -> bool:
+        """Whether each card's number stands for the same card there, though its cells may have been set."""
+        game, tables = self.origin.game, self.origin.tables
+        return words_in(game, tables) == words_in(game, experiment.tables) and all(
+            len(rows) == len(experiment.tables[name]) and self.origin.rules[name] == experiment.rules[name]
+            for name, rows in tables.items()
+        )
 
 
 def _identity_of(player: Player) -> tuple[Any, ...]:

@@ -37,6 +37,7 @@ _UNSET = object()
 def _roots(experiment: Experiment) -> tuple[Any, ...]:
     game = experiment.game
     parts = [game.part(name) for name in _PARTS_IN_PLAY if game.has(name)]
+    parts += [game.start.function] if game.start else []
     return *parts, *game.measurers.values(), *(player.strategy.function for player in experiment.everyone)
 
 

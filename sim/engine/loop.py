@@ -8,6 +8,7 @@ from sim.kit.asking import offer_kept
 from sim.kit.dice import stream
 from sim.kit.primitives import call, copy, copy_line, set_word
 from sim.kit.search import MOST_MOVES_IN_A_TURN
+from sim.kit.secrets import copy_state
 from sim.kit.state import MOST_SEATS, TIMED_OUT
 from sim.results.tally import GROUPS
 
@@ -95,14 +96,35 @@ def begin(match: Match, index: int) -> None:
         match.seat_rngs[seat].position = stream(start, -1 - seat)
     if match.has_follower:
         call(match.follow, match.follower, match, 0, 1)
-    if state._between_turns:
+    if kit.rarely(match.has_opening):
+        open_position(match, match.dice)
+    elif state._between_turns:
         if match.keeps_secrets:
             match.secrets.note(state, 0, match.dice)
         call(match.hooks.play, state, match.rules, 0, match.dice)
     else:
         call(match.hooks.setup, state, match.rules, match.dice)
-    if match.follows_lead:
+    if match.follows_lead and not match.has_opening:
         match.leaders[0] = call(match.hooks.leaders, state, match.rules)
+    if kit.rarely(match.has_start):
+        note_start(match)
+
+
+def open_position(match: Match, dice: kit.Dice) -> None:
+    """Begin from the experiment's opening. What the seat to move cannot see is dealt again."""
+    copy_state(match.opening, match.state, match.state_size)
+    call(match.hooks.redeal, match.state, match.rules, match.state.seat, dice)
+
+
+def note_start(match: Match) -> None:
+    """A start may have changed the roles, or have counted some turns as played."""
+    state = match.state
+    for seat in range(state.players if match.role_cards else 0):
+        match.roles[seat] = state.role[seat]
+    if match.follows_lead:
+        leaders = call(match.hooks.leaders, state, match.rules)
+        for turn in range(state.turn if match.has_opening else 0, length(match) + 1):
+            match.leaders[turn] = leaders
 
 
 def take_seats(match: Match, seating: int) -> None:

@@ -90,6 +90,9 @@ class Match(kit.Record):
     prover: Any = layout.link(RULES)
     renames: bool  # Whether a move's label comes from the function `label`, and is not the move itself.
     label: Function
+    has_start: bool  # Whether --start gave a function or a position.
+    has_opening: bool  # Whether games begin as copies of `opening`, and have no set-up.
+    opening: Any = layout.link(STATE)
     stop: Any = layout.link(layout.shape_of(Flag))
     stride: int  # Game i is counted in group (i // stride) % GROUPS.
 

@@ -188,7 +188,8 @@ class RuleFunctions:
 
     def __init__(self, game: Game, words: tuple[Any, ...]) -> None:
         self.game = game
-        on_demand.make_safe(game.source)
+        for source in (game.source, *([game.start.source] if game.start else [])):
+            on_demand.make_safe(source)
         self._own = [(game.state_shape, False), (game.rules_shape, True)]
         tables = {
             key: name for name, option in game.options.items() if option.row for key in (option.row, name)
@@ -331,8 +332,8 @@ class RuleFunctions:
         """Wrap a function by which an observer reads the state and the rules."""
         return self._of_game(label, function, *others)
 
-    def hooks_for(self, searching: bool) -> dict[str, RuleFunction]:
-        return {**self.hooks, "redeal": self.redeal} if searching else self.hooks
+    def hooks_for(self, redealing: bool) -> dict[str, RuleFunction]:
+        return {**self.hooks, "redeal": self.redeal} if redealing else self.hooks
 
     def search_shape(self, strategy: Strategy) -> shapes.Struct:
         if strategy.mark.generic:

@@ -1,16 +1,17 @@
 """Making an experiment's `Match`: its rules, its players and their functions, ready for the loop."""
 
+from functools import lru_cache
 from itertools import accumulate, chain
 from pkgutil import resolve_name
 from typing import Any
 
 from sim.compiler.context import Context
 from sim.engine import labels, loop, rule_functions
-from sim.engine.experiment import Experiment
+from sim.engine.experiment import Experiment, Opening
 from sim.engine.match import Ban, Chair, Match, context_of
 from sim.engine.patterns import fits
 from sim.engine.player import Player
-from sim.kit import asking, bits, heap, layout, secrets, views
+from sim.kit import asking, bits, heap, layout, narration, secrets, views
 from sim.kit.dice import mix
 from sim.kit.graph import ObjectGraph
 from sim.kit.primitives import resize, word
@@ -27,7 +28,7 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
         allow_deep_calls()
     match = views.new(rule_functions.MATCH)
     context = Context() if compiled else None
-    for name, function in rule_functions.functions_of(experiment).hooks_for(experiment.searches).items():
+    for name, function in rule_functions.functions_of(experiment).hooks_for(experiment.redeals).items():
         setattr(match.hooks, name, function.bound_to(context))
     match.rules = views.clone(experiment.rules_record)
     match.blank = layout.blank(game.state_shape, seats)
@@ -67,6 +68,24 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
             match.chairs[place].personal[number] = word(match.rules, offset + 8 * seat)
     loop.take_seats(match, 0)
     views.freeze(match.rules)
+    match.has_start = bool(game.start or experiment.opening)
+    if opening := experiment.opening:
+        earlier = _played_to(opening, compiled)
+        match.has_opening, match.opening = True, earlier.state
+        layout.as_array(match.leaders)[: opening.turn] = layout.as_array(earlier.leaders)[: opening.turn]
+    return match
+
+
+@lru_cache(maxsize=4)
+def _played_to(opening: Opening, compiled: bool) -> Match:
+    """The match in which the opening's moves have been made. Others only ever copy from it."""
+    origin = opening.origin
+    match = new_match(origin.at_random(opening.index % origin.seatings), compiled)
+    step = loop.step if compiled else loop.step.python
+    with narration.listening(None):
+        step(match, loop.BEGIN, opening.index // origin.seatings if origin.same_deals else opening.index)
+        for move in opening.moves:
+            step(match, loop.APPLY, move)
     return match
 
 

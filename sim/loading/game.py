@@ -20,7 +20,9 @@ from sim.kit.roles import Roles, state_with
 from sim.kit.state import MOST_SEATS, Players
 from sim.loading import source as sources
 from sim.loading import visibility
+from sim.loading.identity import digest
 from sim.loading.source import Source
+from sim.loading.start import StartFunction, invariant_holds
 from sim.text import names
 from sim.text.commands import Command
 
@@ -49,7 +51,8 @@ _TAKEN_METRICS = ("win", "end", "turns", "choices", "score", "leader_wins")
 
 
 class Game:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, start: StartFunction | None = None) -> None:
+        self.start = start
         self.source, self.module, self.reference = source, source.module, source.reference
         self.files = source.files
         self.name = Path(source.reference).stem if source.files else source.reference
@@ -64,10 +67,14 @@ class Game:
             raise GameError(f"{self.reference}: {str(error).rstrip('.')}.") from error
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _game, (self.source,)
+        return _game, (self.source, self.start)
 
     def __repr__(self) -> str:
         return f"Game({self.reference!r})"
+
+    def starting(self, start: StartFunction | None) -> "Game":
+        """The same game, with this function after its `setup`."""
+        return _game(self.source, start)
 
     def has(self, part: str) -> bool:
         return inspect.isfunction(self.part(part))
@@ -100,6 +107,8 @@ class Game:
     def setup(self) -> Any:
         """The set-up, after objects are made and seats see their roles. None if there is nothing to do."""
         own, has_secret_roles = self.part("setup") if self.has("setup") else None, self.secret_roles
+        if self.start:
+            own = _then_start(own, self.start.function, self.start.is_guarded and self.part("invariant"))
         make_objects = objects.starter(self.state_shape) if self.catalog else None
         if not (has_secret_roles or make_objects):
             return own
@@ -120,7 +129,8 @@ class Game:
         unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
         used = (part for part in PARTS if part not in unused)
         marks = (*self.measurers, *self.namers, *self.splitters, *self.trackers, *self.scorers)
-        return self.source.digest(*_DECLARATIONS, *used, *marks)
+        own = self.source.digest(*_DECLARATIONS, *used, *marks)
+        return digest(own, self.start.source.digest(self.start.attribute)) if self.start else own
 
     @property
     def see(self) -> Command:
@@ -261,6 +271,19 @@ class Game:
             raise GameError(f"only one function may be a move_name, not {names.listed(self.namers, 'and')}")
 
 
+def _then_start(setup: Any, start: Any, invariant: Any) -> Any:
+    invariant = invariant or None
+
+    def setup_and_start(state: Any, rules: Any, dice: Any) -> None:
+        if setup is not None:
+            setup(state, rules, dice)
+        start(state, rules, dice)
+        if invariant is not None and not invariant_holds(invariant(state, rules)):
+            raise ValueError("the position that --start made breaks the game's invariant")
+
+    return setup_and_start
+
+
 def _asks(module: ModuleType) -> bool:
     """Whether it is played by its `turn`. A game with `moves` and `play` may have a `turn` of its own."""
 
@@ -311,6 +334,8 @@ def load_game(game: "str | os.PathLike[str] | ModuleType | Game") -> Game:
     return _game(sources.installed(points[name].module, name))
 
 
-@lru_cache(maxsize=64)
-def _game(source: Source) -> Game:
-    return Game(source)
+def _game(source: Source, start: StartFunction | None = None) -> Game:
+    return _loaded_game(source, start)
+
+
+_loaded_game = lru_cache(maxsize=64)(Game)

@@ -21,7 +21,7 @@ from sim.kit.views import Function
 from sim.observers.condition import Condition, Steps, fill_condition
 from sim.observers.splits import split_function, splits_of
 from sim.observers.statistic import Statistic
-from sim.replaying.playthrough import Playthrough
+from sim.replaying.set_ups import after_set_up
 from sim.results.tally import ENDINGS, GROUPS, WIN
 
 ROOM = 2**10
@@ -130,10 +130,7 @@ class SetupCounts(Statistic):
         return [(known[label], sums[place].copy()) for place, label in enumerate(met)]
 
     def _names_in(self, index: int) -> dict[int, Name]:
-        game, decided = Playthrough(self.experiment, index, stepwise=True), list[Any]()
-        while game.is_setting_up and not game.ending:
-            game.legal()
-            game.make(game.choose())
+        game, decided = after_set_up(self.experiment, index), list[Any]()
         doing, split = f"reading {self.split}", splits_of(self.experiment.game)[self.split]
         game.attempt(doing, split, views.clone(game.state), game.rules, decided.append)
         return {game.attempt(doing, code_of, value): labels.parts_of(value) for value in decided}

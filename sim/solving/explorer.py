@@ -232,9 +232,11 @@ def play(explorer: Explorer, match: Match, node: int, is_given: bool) -> None:
         if match.has_follower:
             call(match.follow, match.follower, match, explorer.move, int(node == ROOT))
         working.clear_lists()
-        if node == ROOT and match.role_cards:
+        if node == ROOT and match.role_cards and not match.has_opening:
             loop.deal_roles(match, dice)
-        if node == ROOT and not state._between_turns:
+        if node == ROOT and match.has_opening:
+            loop.open_position(match, dice)
+        elif node == ROOT and not state._between_turns:
             call(match.hooks.setup, state, match.rules, dice)
         else:
             state.in_turn = node != ROOT

@@ -3,6 +3,7 @@
 import traceback
 from typing import Any
 
+from sim.loading.start import invariant_holds
 from sim.engine import loop
 from sim.errors import GameError
 from sim.loading.game import Game
@@ -42,7 +43,7 @@ class Guarded(Game):
         function, invariant = super().part(name), super().part("invariant")
 
         def uphold(state: Any, rules: Any) -> None:
-            if not holds(invariant(state, rules)):
+            if not invariant_holds(invariant(state, rules)):
                 raise ValueError("invariant() returned False")
 
         def setup(state: Any, rules: Any, dice: Any) -> None:
@@ -54,8 +55,3 @@ class Guarded(Game):
             uphold(state, rules)
 
         return function and {"setup": setup, "turn": setup, "play": play}.get(name, function)
-
-
-def holds(result: Any) -> bool:
-    """An invariant either asserts, or returns whether all is well."""
-    return result is None or bool(result)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from sim.authoring.check.faults import Fault, holds
+from sim.loading.start import invariant_holds
+from sim.authoring.check.faults import Fault
 from sim.authoring.check.following import Follower
 from sim.authoring.check.variables import Variables
 from sim.engine import observation
@@ -78,7 +79,7 @@ class Secrets:
                 changed = ["the legal moves"]
             if changed:
                 raise Fault.at(game, "redeal", f"redeal changes {changed[0]}, which seat {seat + 1} can see.")
-            if self.game.has("invariant") and not _succeeds(lambda: holds(game.ask("invariant"))):
+            if self.game.has("invariant") and not _succeeds(lambda: invariant_holds(game.ask("invariant"))):
                 raise Fault.at(game, "redeal", "redeal breaks the invariant. It may lose or copy a card.")
 
     def _view(self, game: Playthrough, moment: Moment) -> None:

@@ -49,7 +49,7 @@ def compare(
         )
     planner = Planner(game, settings)
     before = planner.plan()
-    draft = planner.game if other is None else load_game(other)
+    draft = planner.game if other is None else planner.started(load_game(other))
     wanted = read_pairs(changes, "--with", draft)
     after = planner.plan({"players": before.players, **wanted}, game=draft)
     wanted = settled(after, wanted)

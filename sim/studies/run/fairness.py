@@ -113,7 +113,7 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
         text = f"Different players keep their seats, so seat and skill cannot be told apart: {told}."
         level = "unsure"
     elif differ:
-        text = f"{_seat_headline(seat, own.side_of(fair), verdict == 'even')}: {told}."
+        text = f"{_seat_headline(experiment, seat, own.side_of(fair), verdict == 'even')}: {told}."
         if count > 2:
             best, worst = (
                 shares.index(pick(shares, key=lambda share: share.value)) + 1 for pick in (max, min)
@@ -127,7 +127,8 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
         text = f"No seat has an advantage that matters: {told}."
         text += f" Seats differ by at most {at_most(gap.high * 100)} points."
     else:
-        text = f"Too few games to say whether going first is an advantage: {told}."
+        question = "this position favours a seat" if experiment.start_flag else "going first is an advantage"
+        text = f"Too few games to say whether {question}: {told}."
         text += f" Seats could differ by up to {at_most(gap.high * 100)} points."
     by_metric = dict(zip(sample.seats, shares, strict=True))
     claim: Verdict = (
@@ -147,9 +148,11 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
     return Contest(finding, by_metric, _among(sample), fair, sample.seats[seat])
 
 
-def _seat_headline(seat: int, side: int, slight: bool) -> str:
+def _seat_headline(experiment: Experiment, seat: int, side: int, slight: bool) -> str:
     if not side:
         return f"The seats are {'not quite equal' if slight else 'unequal'}"
+    if experiment.start_flag:
+        return f"From this position, seat {seat + 1} is {'slightly ' * slight}{'ahead' if side > 0 else 'behind'}"
     what = "advantage" if side > 0 else "disadvantage"
     article = "a slight" if slight else "an" if side > 0 else "a"
     return f"Going {PLACES[seat]} is {article} {what}"

@@ -66,6 +66,7 @@ def run(
         scheduler: The address of a Dask scheduler to play on, or `"local"` to start one.
         out: A folder to save in. The same call again carries on from what is there.
         keep_games: With `out`, also save a row for each game.
+        start: Play from a position: a function's `"NAME"` or `"FILE.py:NAME"`, or `"INDEX@TURN"`.
         jit: If false, play as plain Python, in which `print` and a debugger work.
 
     Raises:

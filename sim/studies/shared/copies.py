@@ -19,6 +19,8 @@ class SourceCopies:
         self.names: dict[str, str] = {}  # By the path that the user gave.
 
     def add(self, experiment: Experiment) -> None:
+        if experiment.opening:
+            self.add(experiment.opening.origin)
         for source in experiment.sources:
             if source.files and source.reference not in self.names:
                 files = {name: text.encode() for name, text in source.files.items()}

@@ -1,11 +1,12 @@
 """From a game and the settings to experiments. All bad input about them is refused here."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sim.engine.experiment import Experiment, plan
+from sim.engine.experiment import Experiment, Opening, plan
 from sim.engine.player import Player
 from sim.errors import BadInput, BadRules
 from sim.learning.preparing import adapting
@@ -13,6 +14,7 @@ from sim.loading.game import Game, load_game
 from sim.observers.standard import tally_columns
 from sim.results.facts import ForbiddenPoint
 from sim.results.metrics import Metric, metrics_of
+from sim.studies.shared import starts
 from sim.studies.shared.offers import with_checked_bans
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.vary import player_parameter
@@ -34,6 +36,23 @@ class Planner:
         self.settings = Settings.read(settings, self.game)
         self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
         self._bans: dict[str, str] = {}  # The proper spelling of each ban pattern that has been checked.
+        self.opening: Opening | None = None
+        self.start = self.settings.start  # As a command of this study gives it.
+        self._tried_starts: set[tuple[Game, int]] = set()
+        if self.start and starts.names_a_turn(self.start):
+            self.opening = opening = starts.find_opening(self.game, self.start, self.settings)
+            self.start = opening.in_full if "," in self.start else opening.in_brief
+            players = self.settings.players or opening.origin.players
+            self.settings = replace(self.settings, start=opening.in_full, players=players)
+        else:
+            self.game = self.started(self.game)
+            self.start = self.game.start and self.game.start.name
+
+    def started(self, game: Game) -> Game:
+        """This or another draft of the game, with any function that --start names."""
+        if self.opening or not self.settings.start:
+            return game
+        return starts.with_start_function(game, self.settings.start, self.settings)
 
     def plan(self, changes: Changes | None = None, **overrides: Any) -> Experiment:
         """The experiment that the settings describe, after `changes` such as --vary and --with make.
@@ -74,7 +93,16 @@ class Planner:
             lineup[number - 1] = experiment.lineup[number - 1].changed(key, value)
             arguments["strategies"] = lineup
             experiment = with_checked_bans(plan(**arguments), self._bans, given.watcher)
+        experiment = self._from_the_start(experiment)
         return adapting(experiment, given.rules or {}) if experiment.game is self.game else experiment
+
+    def _from_the_start(self, experiment: Experiment) -> Experiment:
+        if self.opening:
+            return starts.from_opening(experiment, self.opening)
+        if experiment.game.start and (table := (experiment.game, experiment.players)) not in self._tried_starts:
+            starts.refuse_bad_positions(experiment)
+            self._tried_starts.add(table)
+        return experiment
 
     def player(self, text: str) -> Player:
         """A strategy as -s would give it."""

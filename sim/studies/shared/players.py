@@ -67,6 +67,7 @@ def learn_command(experiment: Experiment, learnt: TrainedPlayer, times: float) -
     flags = {
         "--players": experiment.players,
         "--set": experiment.changed,
+        "--start": experiment.game.start and experiment.game.start.name,
         "--against": learnt.against or None,
         "--effort": f"{min(learnt.effort * times, MOST_EFFORT):g}",
     }

@@ -40,6 +40,7 @@ class _TableKeywords(TypedDict, total=False):
 class _SessionKeywords(_TableKeywords, total=False):
     scheduler: str | None  # The address of a Dask scheduler, or "local".
     out: str | Path | None  # The folder to save in, or to carry on from.
+    start: str | None  # The position to play from: "NAME", "FILE.py:NAME" or "INDEX@TURN".
 
 
 class CheckKeywords(_TableKeywords, total=False):
@@ -104,6 +105,7 @@ class Settings:
     scheduler: str | None = None
     out: str | Path | None = None
     keep_games: bool = False
+    start: str | None = None
     jit: bool = True
     watcher: Watcher = Watcher()  # noqa: RUF009 (it holds nothing)
 
@@ -118,6 +120,7 @@ class Settings:
             "threads": lambda threads: Domain(int, 1, MOST_THREADS).read(threads, "--threads"),
             "strategies": texts_of,
             "metrics": texts_of,
+            "start": _read_start,
             "rules": lambda rules: read_pairs(rules, "--set", game),
         }
         values: dict[str, Any] = {
@@ -126,6 +129,12 @@ class Settings:
         }
         values = {name: value for name, value in (*values.items(), *given.items()) if value is not None}
         return cls(**values | {name: readers[name](values[name]) for name in readers if name in values})
+
+
+def _read_start(given: object) -> str:
+    if not isinstance(given, str) or not given.strip():
+        raise BadInput(f"--start is text, as NAME, FILE.py:NAME or INDEX@TURN, not {given!r}.")
+    return given.strip()
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str], complaint: str) -> None:

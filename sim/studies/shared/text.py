@@ -17,6 +17,7 @@ from sim.runner.job import Job
 from sim.runner.total import Sums, Total
 from sim.stats.intervals import ALPHA, could_hide, wilson
 from sim.studies.shared.examples import example_game
+from sim.studies.shared.starts import start_assumptions
 from sim.text import names
 
 RARE = 0.01  # The share of games below which something is counted out, with a game to look at.
@@ -138,6 +139,7 @@ def assumptions_of(experiments: Sequence[Experiment]) -> Iterator[str]:
     who = lineups.pop() if len(lineups) == 1 else names.listed(kinds, "and")
     moving = ", taking every seating in turn" if first.seatings > 1 else ""
     yield f"The players are bots, and people may play otherwise: {who}{moving}."
+    yield from start_assumptions(first)
     rulings = [name for name, option in first.game.options.items() if option.kind == "ruling"]
     fixed = [name for name in rulings if len({experiment.rules.get(name) for experiment in experiments}) == 1]
     if fixed:
