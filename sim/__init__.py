@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sim.results.finding import Finding
     from sim.results.result import Result
     from sim.reviewing.study import review
+    from sim.stepping.environment import env
+    from sim.stepping.position import start
     from sim.store import load
     from sim.store.reporting import report
     from sim.studies.audit.study import audit
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
 # The public API, with the verbs in the order of --help.
 __all__ = [  # noqa: RUF022
     "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance",
-    "components", "learn", "moves", "unfold", "solve", "report", "new", "check", "play", "load", "Result",
+    "components", "learn", "moves", "unfold", "solve", "report", "new", "check", "play", "start", "env", "load", "Result",
     "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
 ]  # fmt: skip
 
@@ -50,6 +52,8 @@ _HOMES = {
     "new": "sim.authoring.new",
     "check": "sim.authoring.check.checking",
     "play": "sim.authoring.play",
+    "start": "sim.stepping.position",
+    "env": "sim.stepping.environment",
     "load": "sim.store",
     "Result": "sim.results.result",
     "Finding": "sim.results.finding",

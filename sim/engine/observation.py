@@ -3,7 +3,7 @@
 import enum
 import operator
 from collections import defaultdict, deque
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -62,6 +62,12 @@ def seen(state: Any, seat: int | None) -> Fields:
     return _fields_seen(state, seat, _Objects(state, seat))
 
 
+def some_seen(state: Any, seat: int, names: Iterable[str]) -> Fields:
+    """Only these of the fields that `seen` gives."""
+    parts, boxes = whole(state._shape).members(), _Objects(state, seat).shown
+    return Fields({name: _seen(getattr(state, name), parts[name], seat, boxes) for name in names})
+
+
 def _fields_seen(state: Any, seat: int | None, objects: "_Objects") -> Fields:
     fields = _seen(state, whole(state._shape), seat, objects.shown)
     if seat is not None:
@@ -105,7 +111,7 @@ class _Objects:
         # Python does not turn a number that is stored in an object into a `kit.Seat`, so its annotation must.
         self._declared: list[tuple[Any, Any, Any]] = []
         for part in boxes_of(state._shape, state.players) if graph else ():
-            path, holder = _Path(str(part.path[0]), _text_of(part.path), part.owner), state
+            path, holder = _Path(str(part.path[0]), path_text(part.path), part.owner), state
             for key in part.path[:-1]:
                 holder = value_at(holder, key)
             self.shown[part.offset] = self._of(holder, part.path[-1], path, part.is_seen_by(seat))
@@ -160,7 +166,7 @@ class _Objects:
             return view.card() if hasattr(view, "card") else Name("the rules")
         if view._memory is not self.state._memory:
             return _seen(view, Part((), view._shape, Field(), 0), self.seat, {})
-        return Name(_text_of(path_to(self.state._shape, view._offset, view._shape)) or "the state")
+        return Name(path_text(path_to(self.state._shape, view._offset, view._shape)) or "the state")
 
     def _fill(self, value: Any, shown: Any, path: "_Path") -> None:
         if isinstance(shown, Held):
@@ -193,7 +199,7 @@ class _Path(NamedTuple):
         return self._replace(text=self.text + step)
 
 
-def _text_of(path: tuple[str | int, ...]) -> str:
+def path_text(path: tuple[str | int, ...]) -> str:
     return "".join(f".{key}" if isinstance(key, str) else f"[{key}]" for key in path).lstrip(".")
 
 

@@ -29,6 +29,7 @@ def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) 
         flags["--trials"] = FEW_TRIALS if plan.scripted == (WEAK,) else None
     shared = {"--players": judgement.players, "-s": list(lineup), "--set": baseline.changed}
     shared["--max-turns"] = None if baseline.max_turns == USUAL_TURNS else baseline.max_turns
+    shared["--start"] = baseline.opening.in_full if baseline.opening else baseline.start_flag or None
     return Command.simulate(verb, baseline.game.reference, *typed(shared | flags))
 
 

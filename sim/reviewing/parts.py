@@ -86,7 +86,8 @@ class PartRunner:
             f"Playing: {part.title}" + (f", with {part.who}" if part.lineup and not part.is_weak else "")
         )
         shared = {
-            name: getattr(given, name) for name in ("rules", "max_turns", "threads", "scheduler", "watcher", "start")
+            name: getattr(given, name)
+            for name in ("rules", "max_turns", "threads", "scheduler", "watcher", "start")
         }
         out = None if given.out is None else Path(given.out, PARTS, part.name)
         try:

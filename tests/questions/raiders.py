@@ -55,13 +55,35 @@ def turn(state, rules, dice):
         state.coins[seat] -= 3
         state.banners[len(state.forts)] = seat
         state.forts.append(Fort(seat, [victim + 0]))
-        if held(state, rules, seat) >= rules.forts:
+        if held(state, seat) >= rules.forts:
             state.win(seat)
 
 
-def held(state, rules, seat):
+def held(state, seat):
     return sum(fort.owner == seat for fort in state.forts)
 
 
 def score(state, rules, seat):
-    return held(state, rules, seat)
+    return held(state, seat)
+
+
+def invariant(state, rules):
+    assert len(state.banners) == len(state.forts), "each fort flies one banner"
+
+
+def redeal(state, rules, seat, dice):
+    for other in range(state.players):
+        if other != seat:
+            state.coins[other] = dice.below(3)
+
+
+def under_siege(state, rules, dice):
+    """Seat 3 lacks one fort, and has the coins for it."""
+    for number in range(rules.forts - 1):
+        state.banners[number] = 2
+        state.forts.append(Fort(2, []))
+    state.seat, state.coins[2] = 2, 9
+
+
+def bannerless(state, rules, dice):
+    state.forts.append(Fort(0, []))

@@ -3,10 +3,10 @@
 import traceback
 from typing import Any
 
-from sim.loading.start import invariant_holds
 from sim.engine import loop
 from sim.errors import GameError
 from sim.loading.game import Game
+from sim.loading.start import invariant_holds
 from sim.replaying.playthrough import Playthrough
 from sim.text.commands import NO_COMMAND, Command, ReplayableError
 

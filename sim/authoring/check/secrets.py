@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from sim.loading.start import invariant_holds
 from sim.authoring.check.faults import Fault
 from sim.authoring.check.following import Follower
 from sim.authoring.check.variables import Variables
@@ -12,6 +11,7 @@ from sim.engine.loop import forget
 from sim.errors import GameError
 from sim.kit import shapes, views
 from sim.kit.primitives import copy
+from sim.loading.start import invariant_holds
 from sim.loading.tracebacks import user_error
 from sim.replaying.playthrough import Moment, Playthrough
 from sim.replaying.recording import show_move, show_state

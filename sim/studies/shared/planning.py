@@ -99,7 +99,10 @@ class Planner:
     def _from_the_start(self, experiment: Experiment) -> Experiment:
         if self.opening:
             return starts.from_opening(experiment, self.opening)
-        if experiment.game.start and (table := (experiment.game, experiment.players)) not in self._tried_starts:
+        if (
+            experiment.game.start
+            and (table := (experiment.game, experiment.players)) not in self._tried_starts
+        ):
             starts.refuse_bad_positions(experiment)
             self._tried_starts.add(table)
         return experiment

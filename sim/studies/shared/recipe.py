@@ -33,7 +33,10 @@ class Recipe:
             **flags,
         }
         if planner.start:  # A study that spells out -s in its own way might name another game in brief.
-            self.identity = {**self.identity, "--start": given.start if planner.opening and "-s" in flags else planner.start}
+            self.identity = {
+                **self.identity,
+                "--start": given.start if planner.opening and "-s" in flags else planner.start,
+            }
         self._words, self._given, self._flags = words, given, {**self.identity, **judging}
         if not given.strategies:
             self._flags["-s"] = flags.get("-s")

@@ -50,6 +50,19 @@ class CheckKeywords(_TableKeywords, total=False):
     jit: bool | None
 
 
+class PositionKeywords(TypedDict, total=False):
+    """The settings that `start` and `env` take."""
+
+    players: int | str | None
+    strategies: Iterable[str] | str | None
+    rules: Pairs
+    seed: int | str | None
+    max_turns: int | str | None
+    start: str | None
+    threads: int | str | None  # For training a learned player.
+    jit: bool | None
+
+
 class ReviewKeywords(_SessionKeywords, total=False):
     """The settings that `review` takes."""
 

@@ -1,0 +1,3 @@
+from tests.cli.conftest import simulate
+
+__all__ = ["simulate"]
