@@ -39,8 +39,8 @@ if TYPE_CHECKING:
 # The public API, with the verbs in the order of --help.
 __all__ = [  # noqa: RUF022
     "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance",
-    "components", "learn", "moves", "unfold", "solve", "report", "new", "check", "play", "start", "env", "load", "Result",
-    "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
+    "components", "learn", "moves", "unfold", "solve", "report", "new", "check", "play", "start", "env",
+    "load", "Result", "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
 ]  # fmt: skip
 
 # The module of each name that is not the function of a folder in `sim/studies/`.

@@ -101,7 +101,10 @@ def move_name(function: F) -> F:
 
 
 def split(function: F) -> F:
-    """Mark `def name(state, rules)`, which returns what the set-up decided, or a list of such, for --by."""
+    """Mark `def name(state, rules)`, which returns what the set-up decided, or a list of such, for --by.
+
+    With a third argument, `seat`, it returns what the set-up gave that seat.
+    """
     vars(function)["split"] = True
     return function
 

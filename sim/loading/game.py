@@ -173,6 +173,7 @@ class Game:
         # A game has at most one.
         self.namers: dict[str, Callable[..., Any]] = marked(self.module, "move_name")
         self.splitters, self.trackers = marked(self.module, "split"), marked(self.module, "track")
+        self.seat_splits = [name for name, split in self.splitters.items() if split.__code__.co_argcount == 3]
         self.scorers = marked(self.module, "points")
         self._check_names()
 
@@ -260,13 +261,15 @@ class Game:
         for functions, what, arguments in (
             (self.measurers, "a measure", "state, rules"),
             (self.namers, "a move_name", "state, rules, move"),
-            (self.splitters, "a split", "state, rules"),
             (self.trackers, "a track", "state, rules, seat"),
             (self.scorers, "a source of points", "state, rules, seat"),
         ):
             for name, function in functions.items():
                 if function.__code__.co_argcount != len(arguments.split()):
                     raise GameError(f"{what} must be `def {name}({arguments}):`")
+        for name, function in self.splitters.items():
+            if function.__code__.co_argcount not in (2, 3):
+                raise GameError(f"a split must be `def {name}(state, rules):`, with `seat` after if need be")
         if len(self.namers) > 1:
             raise GameError(f"only one function may be a move_name, not {names.listed(self.namers, 'and')}")
 

@@ -41,7 +41,7 @@ def find_start(text: str, game: Source) -> StartFunction:
         raise BadInput(f"--start: name a function of {source.reference}, as in {example}.")
     if (attribute := names.find(name, functions)) is None:
         hint = names.suggest(name, fitting) or (
-            f"Give a function {FORM.format('NAME')} as NAME or FILE.py:NAME, or a turn of a game as INDEX@TURN."
+            f"Give a function {FORM.format('NAME')} as NAME or FILE.py:NAME, or a turn as INDEX@TURN."
         )
         raise BadInput(f"--start: {source.reference} has no function {name!r}. {hint}")
     if functions[attribute].__code__.co_argcount != 3:

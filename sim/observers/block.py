@@ -177,13 +177,14 @@ def play_block(
     *,
     stride: int | None = None,
     rows: bool = False,
+    seats: bool = False,
     stop: Stop | None = None,
     beside: Sequence[Statistic] = (),
 ) -> Block:
     """Games `lo` up to `hi`. Game i is counted in group (i // stride) % 100. Others may observe `beside`."""
     if not 0 < hi - lo <= LARGEST_BLOCK:
         raise ValueError(f"a block holds from 1 to {LARGEST_BLOCK} games")
-    counts, games = StandardCounts(experiment, rows), range(lo, hi)
+    counts, games = StandardCounts(experiment, rows, seats), range(lo, hi)
     observer, *_ = observe(experiment, [counts, *beside], games, stride or experiment.seatings, stop)
     turns, outcomes = layout.as_array(observer.turns), layout.as_array(observer.outcomes)
     kept = counts.rows(observer, games) if rows else None

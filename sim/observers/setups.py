@@ -19,6 +19,7 @@ from sim.kit.primitives import call
 from sim.kit.state import WON
 from sim.kit.views import Function
 from sim.observers.condition import Condition, Steps, fill_condition
+from sim.observers.seat_notes import has_set_up
 from sim.observers.splits import split_function, splits_of
 from sim.observers.statistic import Statistic
 from sim.replaying.set_ups import after_set_up
@@ -50,9 +51,7 @@ class SetupObserver(Observer):
         self.choices[match.group] += self.setting_up and len(match.legal) > 1
 
     def moved(self, match: Match, turn: int) -> None:
-        if self.setting_up and (
-            not match.blank._between_turns or match.state._between_turns or match.state.ending
-        ):
+        if self.setting_up and has_set_up(match):
             self.setting_up = False
             self.decided_labels.clear()
             call(self.split, match.state, match.rules, self.decided_labels)

@@ -73,7 +73,8 @@ def splits_of(game: Game) -> dict[str, Split]:
             }
         elif part.is_a(kit.Array) and _is_simple(part.item(0)) and not shapes.is_place(part.shape.item):
             splits[name] = _of_places(name)
-    return splits | {name: _of_function(function) for name, function in game.splitters.items()}
+    splits |= {name: _of_function(function) for name, function in game.splitters.items()}
+    return {name: split for name, split in splits.items() if name not in game.seat_splits}
 
 
 @lru_cache(maxsize=64)

@@ -1,7 +1,7 @@
 """The counts that every run keeps. `sim.results.tally` says what each column means."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim import kit
 from sim.engine.experiment import Experiment
@@ -11,9 +11,12 @@ from sim.engine.observer import FRACTIONS, NUMBERS, SHARES, Observer
 from sim.kit.primitives import word
 from sim.kit.state import MOST_SEATS, WON
 from sim.loading.game import MOST_EVENTS, MOST_MEASURES, MOST_ROLES, Game
-from sim.results.tally import ENDINGS, EXAMPLES, GROUPS, POINT, STAGES, TIMED_GAMES, TIMED_TURNS
+from sim.observers.seat_notes import SeatNotes
+from sim.observers.tracks import MOST_TRACKS, tracks_of
+from sim.results.tally import ENDINGS, EXAMPLES, GROUPS, POINT, SIDES, STAGES, TIMED_GAMES, TIMED_TURNS
 
 FIRST_EVENT = STATE.members["events"][0]
+ANYONE, WINNER, LOSER = range(len(SIDES))
 
 
 class Points(kit.Record):
@@ -52,11 +55,14 @@ class Group(kit.Record):
     measures: kit.Array = kit.array(MOST_MEASURES, of=Points)
     # Each pair of roles that was in one game. A role always meets itself.
     meetings: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)
+    sides: kit.Array = kit.array(len(SIDES))  # The number of seats on each side.
+    tracks: kit.Array = kit.array(MOST_TRACKS, len(SIDES), of=Points)
 
 
 class StandardObserver(Observer):
     events: int
-    timed: bool  # This and the next two are facts about the current game.
+    timed: bool  # This and the next three are facts about the current game.
+    is_watched: bool  # Whether it is timed or has splits to read. One test for each move is quicker than two.
     decisions: int
     choices: int
     turns: Any = NUMBERS  # This and the next three have an entry for each game of the block.
@@ -68,20 +74,29 @@ class StandardObserver(Observer):
     events_seen: kit.Array = kit.array(MOST_EVENTS)
     event_turns: kit.Array = kit.array(MOST_EVENTS, TIMED_TURNS)
     groups: kit.Array = kit.array(GROUPS, of=Group)
+    seats: SeatNotes
 
     def start(self, match: Match) -> None:
         self.decisions = self.choices = 0
         self.timed = match.index < TIMED_GAMES and self.events > 0
         if self.timed:
             self.events_seen.fill(0)
+        self.is_watched = self.timed | self.seats.has_splits
+        if kit.rarely(self.seats.has_splits):
+            self.seats.start(match)
 
     def offered(self, match: Match) -> None:
         self.decisions += 1
         self.choices += len(match.legal)
 
     def moved(self, match: Match, turn: int) -> None:
+        if kit.rarely(self.is_watched):
+            self.watch(match, turn)
+
+    def watch(self, match: Match, turn: int) -> None:
         state = match.state
-        if kit.rarely(self.timed) and (state.turn != turn or state.ending):
+        self.seats.moved(match)
+        if self.timed and (state.turn != turn or state.ending):
             for event in range(self.events):
                 more = event_count(state, event) - self.events_seen[event]
                 if more:
@@ -106,6 +121,8 @@ class StandardObserver(Observer):
             count_lead(match, group, turns, share)
         if match.role_cards:
             count_roles(match, group, share)
+        if kit.rarely(self.seats.tracks):
+            self.count_tracks(match, group, number)
         if self.kept_numbers:
             self.keep_row(match, number)
 
@@ -121,6 +138,17 @@ class StandardObserver(Observer):
             self.examples[kind].add(match.index)
             if len(self.examples[kind]) == EXAMPLES:
                 self.full |= 1 << kind
+
+    def count_tracks(self, match: Match, group: Group, number: int) -> None:
+        state, notes = match.state, self.seats
+        notes.read_tracks(match, number)
+        for seat in range(state.players):
+            side = kit.pick(state.has_won(seat), WINNER, LOSER)
+            group.sides[side] += 1
+            group.sides[ANYONE] += 1
+            for track in range(notes.tracks):
+                group.tracks[track, side].add(notes.values[track * state.players + seat])
+                group.tracks[track, ANYONE].add(notes.values[track * state.players + seat])
 
     def keep_row(self, match: Match, number: int) -> None:
         """Keep this game's row: each event's count, each seat's role and score, and each measure."""
@@ -147,7 +175,7 @@ def count_points(match: Match, group: Group) -> None:
     if match.has_score:
         for seat in range(match.state.players):
             group.scores[seat].add(match.scores[seat])
-    if match.for_score:
+    if match.has_score and match.seatings > 1:
         for seat in range(match.state.players):
             group.player_scores[match.sitting[seat]].add(match.scores[seat])
 
@@ -195,8 +223,22 @@ def count_roles(match: Match, group: Group, share: int) -> None:
             counted |= 1 << role
 
 
-def columns_of(game: Game, players: int) -> dict[str, tuple[Any, ...]]:
+class TallyKind(NamedTuple):
+    """All that decides which columns a tally has, and where their sums are."""
+
+    game: Game
+    players: int
+    rotates: bool
+    is_tracked: bool
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> "TallyKind":
+        return cls(experiment.game, experiment.players, experiment.seatings > 1, experiment.is_tracked)
+
+
+def columns_of(kind: TallyKind) -> dict[str, tuple[Any, ...]]:
     """Each column of a tally, with the path to its sum within a group."""
+    game, players = kind.game, kind.players
     columns: dict[str, tuple[Any, ...]] = {
         name: (name,) for name in ("games", "turns", "decisions", "choices")
     }
@@ -213,14 +255,17 @@ def columns_of(game: Game, players: int) -> dict[str, tuple[Any, ...]]:
                 columns[name] = ("meetings", first, second, part)
     if game.has("score"):
         columns |= {f"score.seat{seat + 1}": ("scores", seat) for seat in range(players)}
-    if game.for_score:
-        columns |= {f"score.player{seat + 1}": ("player_scores", seat) for seat in range(players)}
+        by_player = "player_scores" if kind.rotates else "scores"
+        columns |= {f"score.player{seat + 1}": (by_player, seat) for seat in range(players)}
     if game.has_leaders(players):
         columns |= {name: (name,) for name in ("lead_changes", "comeback", "margin")}
         for place, stage in enumerate(STAGES):
             columns |= {f"leader.{part}.{stage}": ("stages", place, part) for part in ("games", "wins")}
+    for place, track in enumerate(tracks_of(game) if kind.is_tracked else ()):
+        for side, who in enumerate(SIDES) if track.kind != "score" else ():
+            columns |= {f"seats.{who}": ("sides", side), f"{track.key}.{who}": ("tracks", place, side)}
     return columns
 
 
 def tally_columns(experiment: Experiment) -> tuple[str, ...]:
-    return tuple(columns_of(experiment.game, experiment.players))
+    return tuple(columns_of(TallyKind.of(experiment)))

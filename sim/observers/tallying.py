@@ -1,18 +1,21 @@
 """Reading the standard observer's sums as a tally, and its notes on each game as rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
+from sim.engine.experiment import Experiment
 from sim.engine.match import Match
+from sim.engine.rule_functions import RuleFunction
 from sim.kit import layout, views
 from sim.kit.shapes import Struct
 from sim.kit.state import MOST_SEATS, TIMED_OUT
-from sim.loading.game import MOST_EVENTS, Game
-from sim.observers.standard import Group, StandardObserver, columns_of, tally_columns
+from sim.loading.game import MOST_EVENTS
+from sim.observers.seat_notes import SeatReadings
+from sim.observers.standard import Group, StandardObserver, TallyKind, columns_of, tally_columns
 from sim.observers.statistic import Statistic
 from sim.results.tally import ENDINGS, ENDLESS_TURN, EXAMPLES, GROUPS, POINT, TIMED_GAMES, Tally
 
@@ -20,8 +23,20 @@ from sim.results.tally import ENDINGS, ENDLESS_TURN, EXAMPLES, GROUPS, POINT, TI
 @dataclass(frozen=True)
 class StandardCounts(Statistic):
     keeps_rows: bool = False
+    keeps_seats: bool = False  # Whether those rows have the splits, and each seat's tracks.
 
     observer = StandardObserver
+
+    @cached_property
+    def _seats(self) -> SeatReadings:
+        return SeatReadings(self.experiment, self.keeps_seats)
+
+    @property
+    def rule_functions(self) -> list[RuleFunction]:
+        return self._seats.rule_functions
+
+    def explain(self, index: int, error: Exception) -> None:
+        self._seats.explain(index)
 
     def ready(self, observer: StandardObserver, match: Match, games: range) -> None:
         game, seats = self.experiment.game, self.experiment.players
@@ -30,6 +45,7 @@ class StandardCounts(Statistic):
         observer.turns, observer.outcomes = layout.scratch("q", len(games)), layout.scratch("q", len(games))
         observer.kept_numbers = layout.scratch("q", rows * (len(game.events) + seats))
         observer.kept_fractions = layout.scratch("d", rows * (seats + len(game.measures)))
+        self._seats.ready(observer.seats, match, games)
 
     def tally(self, observer: StandardObserver, games: Sequence[int]) -> Tally:
         turns = layout.as_array(observer.turns)
@@ -56,7 +72,7 @@ class StandardCounts(Statistic):
         )
 
     def _groups(self, observer: StandardObserver) -> np.ndarray:
-        places, points = _places(self.experiment.game, self.experiment.players)
+        places, points = _places(TallyKind.of(self.experiment))
         words = views.raw(observer.groups).view(np.int64).reshape(GROUPS, -1)
         groups = words[:, places].astype(object)
         parts = words[:, [places[column] + 1 for column in points]].astype(object)
@@ -85,16 +101,17 @@ class StandardCounts(Statistic):
         if game.has("score"):
             rows |= {f"score.seat{seat + 1}": fractions[:, seat] for seat in seats}
         rows |= {f"count.{event}": numbers[:, place] for place, event in enumerate(game.events)}
-        return rows | {
+        rows |= {
             f"measure.{name}": fractions[:, len(seats) + place] for place, name in enumerate(game.measures)
         }
+        return rows | self._seats.rows(observer.seats, games)
 
 
 @lru_cache(maxsize=64)
-def _places(game: Game, players: int) -> tuple[list[int], list[int]]:
+def _places(kind: TallyKind) -> tuple[list[int], list[int]]:
     """Which word of a group holds each column, and which columns are `Points`, of two words."""
     places, points = [], []
-    for column, path in enumerate(columns_of(game, players).values()):
+    for column, path in enumerate(columns_of(kind).values()):
         offset = 0
         shape: Any = layout.shape_of(Group)
         for step in path:
@@ -112,3 +129,15 @@ def _places(game: Game, players: int) -> tuple[list[int], list[int]]:
 def _counts(bins: np.ndarray, first: int) -> dict[int, int]:
     used = np.flatnonzero(bins)
     return dict(zip((used + first).tolist(), bins[used].tolist(), strict=True))
+
+
+def conformed(tally: Tally, experiment: Experiment) -> Tally | None:
+    """A saved tally with just the columns that the experiment counts now, or None if it lacks some."""
+    paths = columns_of(TallyKind.of(experiment))
+    # Where players keep their seats, a player's score and its seat's are one sum.
+    saved = {path: tally.columns.index(name) for name, path in paths.items() if name in tally.columns}
+    if not saved.keys() >= set(paths.values()):
+        return None
+    return replace(
+        tally, columns=tuple(paths), groups=tally.groups[:, [saved[path] for path in paths.values()]]
+    )

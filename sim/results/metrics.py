@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from sim.results.tally import POINT, WIN
+from sim.results.tally import POINT, SIDES, WIN
 
 Unit = Literal["share", "turns", "number"]
 Kind = Literal[
     "seat wins", "player wins", "role wins", "seat gap", "ending", "length", "choices",
     "event games", "event per game", "event per turn", "measure",
     "seat score", "player score", "lead", "leader wins", "card worth", "card use", "move use", "loss",
-    "effect", "final", "seat event", "curve", "histogram", "other",
+    "effect", "final", "seat event", "curve", "histogram", "track", "points", "other",
 ]  # fmt: skip
 
 PERCENTILES = {"turns.median": 50, "turns.p05": 5, "turns.p95": 95}
 WIN_KINDS = ("seat wins", "player wins", "role wins")
 SEAT_KINDS = ("seat wins", "seat gap")
+TRACK_KINDS = ("track", "points")
 UNFINISHED = ("end.deadlock", "end.timeout")
 
 
@@ -51,6 +52,15 @@ class Metric:
 
 def _ending(ending: str, label: str) -> Metric:
     return Metric(f"end.{ending}", label, "share", "ending", f"the share of {label.lower()}", f"end.{ending}")
+
+
+def _of_sides(kind: Literal["track", "points"], what: str) -> list[Metric]:
+    """A track's or a source's metrics, under the names that `unfold` gives them."""
+    return [
+        Metric(name, f"A {who}'s {what}", "number", kind, f"a {who}'s {what}", name, f"seats.{side}", POINT)
+        for side, who in zip(SIDES, ("player", "winner", "loser"), strict=True)
+        for name in [f"{kind}.{{}}.{side}"]
+    ]
 
 
 # In the order in which they are shown. Each group comes once for each column that fits its key.
@@ -105,6 +115,8 @@ _GROUPS: dict[str, list[Metric]] = {
         Metric("leader_wins.at{}", "Leader at {}% of the game wins", "share", "leader wins",
                "the share of wins for the leader at {}% of the game", "leader.wins.{}", "leader.games.{}",
                WIN)],
+    "track.{}.mean": _of_sides("track", "final {}"),
+    "points.{}.mean": _of_sides("points", "points from {}"),
 }
 # fmt: on
 

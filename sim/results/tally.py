@@ -13,16 +13,23 @@
 | `role.games.ROLE`, `role.wins.ROLE` | 1 if the role took part; its share of the win |
 | `meet.games.A.B`, `meet.wins.A.B` | 1 if roles number A and B both took part; A's share of the win |
 
-A game with a score adds the first of these, and the rest unless it is solitaire or co-operative:
+A game with a score adds the first two of these, and the rest unless it is solitaire or co-operative:
 
 | column | summed over the group's games |
 |---|---|
 | `score.seatK` | the final score, in `POINT` units |
-| `score.playerK` | the same by player, in any game that is played `FOR_SCORE` and in no other |
+| `score.playerK` | the same by player |
 | `lead_changes` | times that a seat became sole leader after another had been |
 | `comeback` | in a game won: 1 if every winner was behind at turn floor(length / 2) |
 | `margin` | in a game won: the best winner's score less the best loser's, in `POINT` units |
 | `leader.games.N`, `leader.wins.N` | 1 if one seat led after N% of the turns; its share of the win |
+
+A tracked experiment adds these, for each of the `SIDES`:
+
+| column | summed over the group's games |
+|---|---|
+| `seats.SIDE` | the number of seats on that side |
+| `track.NAME.SIDE`, `points.NAME.SIDE` | their final values, in `POINT` units |
 """
 
 from collections import Counter
@@ -37,6 +44,7 @@ WIN = 27_720  # Any number of seats up to 12 divides it, so shared wins stay who
 POINT = 2**30
 ENDINGS = ("win", "draw", "loss", "deadlock", "timeout")
 STAGES = (10, 20, 30, 40, 50, 60, 70, 80, 90)
+SIDES = ("mean", "winner", "loser")  # Every seat, those that won, and all the others.
 EXAMPLES = 3
 ENDLESS_TURN = "endless turn"  # Among the examples: games that timed out short of the limit of turns.
 TIMED_GAMES = 20_000  # The turns on which events happen are noted only for games below this index.

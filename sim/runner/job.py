@@ -16,7 +16,7 @@ from sim.observers.condition import MatchingCounts, Steps
 from sim.observers.endings import EndingCounts
 from sim.observers.stakes import Stakes
 from sim.observers.statistic import Statistic
-from sim.observers.tallying import StandardCounts
+from sim.observers.tallying import StandardCounts, conformed
 from sim.results.tally import EXAMPLES
 from sim.runner.total import Difference, Failure, Sums, Total, sum_by_name
 from sim.text.commands import ReplayableError
@@ -91,8 +91,16 @@ class Job:
             return Total(len(games), sums=(self._sum(0, games, stop, keep), *later))
         return (self._filter if self.condition else self._tally)(games, stop, keep)
 
-    def from_json(self, data: Mapping[str, Any]) -> Total:
-        return Total.from_json(data, len(self.experiments), self._observing(self.experiments[0]))
+    def from_json(self, data: Mapping[str, Any]) -> Total | None:
+        """A saved total. It is None if it was saved without something that this job counts."""
+        total = Total.from_json(data, len(self.experiments), self._observing(self.experiments[0]))
+        saved = [*zip(total.tallies, self.experiments, strict=False)]
+        saved += [(total.matching, self.experiments[0])] if total.matching else []
+        tallies = [tally for pair in saved if (tally := conformed(*pair))]
+        if len(tallies) < len(saved):
+            return None
+        matching = tallies.pop() if total.matching else None
+        return replace(total, tallies=tuple(tallies), matching=matching)
 
     def _observing(self, experiment: Experiment) -> list[Statistic]:
         if self.statistics:
@@ -111,7 +119,13 @@ class Job:
         try:
             blocks = [
                 play_block(
-                    experiment, games.start, games.stop, stride=self.stride, rows=keep is not None, stop=stop
+                    experiment,
+                    games.start,
+                    games.stop,
+                    stride=self.stride,
+                    rows=bool(keep),
+                    seats=bool(keep),
+                    stop=stop,
                 )
                 for experiment in self.experiments
             ]
@@ -128,7 +142,7 @@ class Job:
     def _filter(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
         (experiment,) = self.experiments
         counts, matcher = (
-            StandardCounts(experiment, keep is not None),
+            StandardCounts(experiment, bool(keep), bool(keep)),
             MatchingCounts(experiment, self.condition),
         )
         every, matching = observe(experiment, [counts, matcher], games, self.stride, stop)
@@ -141,7 +155,7 @@ class Job:
 
     def _sum(self, place: int, games: range, stop: Stop | None, keep: Keep | None) -> Sums:
         experiment = self.experiments[place]
-        summed, standard = self._observing(experiment), StandardCounts(experiment, keeps_rows=True)
+        summed, standard = self._observing(experiment), StandardCounts(experiment, True, True)
         observers = observe(experiment, [*summed, standard] if keep else summed, games, self.stride, stop)
         if keep:
             keep(place, games.start, standard.rows(observers.pop(), games))

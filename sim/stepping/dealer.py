@@ -19,6 +19,8 @@ from sim.kit.state import TIMED_OUT
 from sim.loading.tracebacks import user_error
 from sim.system.threads import interruptibly
 
+MOST_LISTED = 12  # An error lists at most this many legal moves.
+
 
 class Dealer:
     """Its callers keep the states, which plain Python can always read, copy and change.
@@ -73,7 +75,7 @@ class Dealer:
         if not (codes and self.naming):
             return {code: code for code in codes}
         if self.experiment.game.asks:
-            return dict(asking.waiting(state).answers)
+            return dict(asking.waiting(state).answers_in(state))
         return {code_of(move): move for move in self.naming.given(views.clone(state), self.rules, list)}
 
     def attempt(self, doing: str, state: Any, function: Any, *arguments: Any) -> Any:

@@ -9,7 +9,8 @@ from pettingzoo import AECEnv
 
 from sim.errors import BadInput
 from sim.results.wording import some
-from sim.stepping.position import MOST_LISTED, Position, Table
+from sim.stepping.dealer import MOST_LISTED
+from sim.stepping.position import Position, Table
 from sim.stepping.survey import survey
 from sim.stepping.vectors import LARGEST
 from sim.text import names
@@ -25,7 +26,7 @@ class Environment(AECEnv):
     def __init__(self, table: Table, spare_actions: int | None, render_mode: str | None) -> None:
         super().__init__()
         self._table, self._game = table, table.planner.game
-        self._survey = met = survey(table)
+        met = survey(table)
         self.metadata = {"name": self._game.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode and names.match(render_mode, RENDER_MODES, "there is no render_mode")
         self.action_names, self.feature_names = list(met.actions.values()), met.vectoriser.names

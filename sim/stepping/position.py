@@ -3,17 +3,19 @@
 import copy
 import operator
 import secrets
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from sim.engine import labels, loop
+from sim.engine.asking import taking_names
 from sim.engine.experiment import Experiment
 from sim.engine.rule_functions import NUMBERED, functions_of
 from sim.engine.seating import forbid
 from sim.errors import BadInput, GameError
-from sim.kit import asking, bits, views
+from sim.kit import asking, views
 from sim.kit.codes import code_of, name_of
 from sim.kit.dice import mix, stream
 from sim.learning.preparing import with_learning
@@ -24,7 +26,7 @@ from sim.results.tally import ENDINGS
 from sim.results.wording import some
 from sim.runner.workers import usable_cores
 from sim.stepping.chances import Chances, chances_of, choose_afresh
-from sim.stepping.dealer import Dealer
+from sim.stepping.dealer import MOST_LISTED, Dealer
 from sim.stepping.history import History, Retracer
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, PositionKeywords, refuse_unknown
@@ -35,7 +37,6 @@ from sim.text.values import LARGEST, Domain
 if TYPE_CHECKING:
     from sim.stepping.stepper import Stepper
 
-MOST_LISTED = 12  # An error lists at most this many legal moves.
 EDITED = "this position's state was edited, and {} needs a game that its moves alone lead to. Use `start=`."
 
 
@@ -117,7 +118,7 @@ class Position:
     @property
     def names(self) -> list[str]:
         """What `play` and replays call each of the `legal` moves."""
-        return [self._name_of(move) for move in self.legal]
+        return [self._name_of(code, move) for code, move in self._labels().items()]
 
     def play(self, move: Any) -> Self:
         """Make one of the `legal` moves, which may be given by its name. It returns this same position."""
@@ -181,49 +182,51 @@ class Position:
     def _ask(self, part: str, *arguments: Any) -> Any:
         return self._dealer.attempt(f"in {part}", self._state, self._game.part(part), *arguments)
 
-    def _as_played(self, move: Any) -> Any:
+    def _labels(self) -> dict[int, Any]:
+        """The legal moves by their codes, with a label in place of each object."""
+        moves = self._dealer.moves(self._state)
+        return moves | asking.waiting(self._state).names if self._game.asks and moves else moves
+
+    def _with_question(self, move: Any) -> Any:
         return (self.question, move) if self._game.asks else move
 
-    def _name_of(self, move: Any) -> str:
-        if self._game.has("show_move"):
-            return str(self._ask("show_move", self._as_played(move)))
-        return name_of(self._as_played(move)) if self._dealer.naming else f"move {move}"
+    def _name_of(self, code: int, label: Any) -> str:
+        if not self._game.has("show_move"):
+            return name_of(self._with_question(label)) if self._dealer.naming else f"move {code}"
+        show, naming = self._game.part("show_move"), self._dealer.naming
+        show = taking_names(naming, show) if naming else show
+        return str(self._dealer.attempt("in show_move", self._state, show, code))
 
-    def _plain_names(self) -> dict[int, str]:
-        """The legal moves' names as `simulate moves` has them, by their codes."""
-        moves = self._dealer.moves(self._state)
-        if self._dealer.naming:
-            return {code: name_of(self._as_played(move)) for code, move in moves.items()}
+    def _named(self) -> dict[int, Any]:
+        """What `simulate moves` and a ban know each legal move as, by its code."""
+        labelled = self._labels()
         if namer := functions_of(self._dealer.experiment).namer:
             return {
-                code: name_of(self._dealer.attempt("naming a move", self._state, namer, code))
-                for code in moves
+                code: self._dealer.attempt("naming a move", self._state, namer, code) for code in labelled
             }
-        return {code: str(code) for code in moves}
+        if self._dealer.naming:
+            return {code: self._with_question(label) for code, label in labelled.items()}
+        return {code: (NUMBERED, code) for code in labelled}
 
     def _code_of(self, move: Any) -> int:
         if self.over:
             raise BadInput(f"the game is over, so {move!r} cannot be played.")
-        moves, question = self._dealer.moves(self._state), self._state._question if self._game.asks else 0
-        for code, option in moves.items():
-            if option is move:
+        moves = self._dealer.moves(self._state)
+        with suppress(TypeError, OverflowError, asking.NotOffered):
+            if self._game.asks:
+                return asking.move_for(self._state, asking.waiting(self._state).options, move)
+            if (code := code_of(move) if self._dealer.naming else operator.index(move)) in moves:
                 return code
-        with suppress(TypeError, OverflowError):
-            code = code_of(move) if self._dealer.naming else operator.index(move)
-            if (code := bits.wrapping_sum(question, code)) in moves:
-                return code
-        plain = self._plain_names()
-        endings = [name.partition(".")[2] for name in plain.values()]
-        spellings = {
-            ending: code for ending, code in zip(endings, plain, strict=True) if endings.count(ending) == 1
-        }
-        spellings |= {name: code for code, name in plain.items()}
-        spellings |= {self._name_of(option): code for code, option in moves.items()}
+        labelled, full = self._labels(), {name_of(name): code for code, name in self._named().items()}
+        ends = Counter(name.partition(".")[2] for name in full)
+        spellings = {end: code for name, code in full.items() if ends[end := name.partition(".")[2]] == 1}
+        spellings = spellings | full if len(full) == len(moves) else {}  # A name may stand for several moves.
+        spellings |= {self._name_of(code, label): code for code, label in labelled.items()}
         if isinstance(move, str) and move and (spelling := names.find(move, spellings)):
             return spellings[spelling]
         near = names.nearest(move if isinstance(move, str) else name_of(move), spellings)
         hint = f" Did you mean {near!r}?" if near and (self._dealer.naming or isinstance(move, str)) else ""
-        listed = some([name_of(option) for option in moves.values()], MOST_LISTED)
+        listed = some(list(map(name_of, labelled.values())), MOST_LISTED)
         raise BadInput(f"{move!r} is not a legal move for seat {self.seat + 1}.{hint} Those are {listed}.")
 
     def _make(self, code: int) -> None:
@@ -246,9 +249,15 @@ class Position:
 
     def _chances(self, retracer: Retracer, samples: int | None) -> Chances:
         match, moves = retracer.match, self._dealer.moves(self._state)
+        try:
+            is_keyed = len(set(moves.values())) == len(moves)
+        except TypeError:
+            is_keyed = False
+        if not is_keyed:  # Some of the moves are objects that cannot be the keys of a dict.
+            moves = {code: name_of(label) for code, label in self._labels().items()}
         player = retracer.experiment.lineup[self.seat]
         if any(player.ban):
-            forbid(match.chairs[self.seat].ban, player, self._labelled(moves))
+            forbid(match.chairs[self.seat].ban, player, self._ban_labels())
         decide = partial(choose_afresh if retracer.is_compiled else choose_afresh.python, match)
         try:
             return interruptibly(lambda: chances_of(decide, moves, player.budget, samples, self._dice))
@@ -258,14 +267,11 @@ class Position:
             cause = user_error(error, retracer.experiment.sources, "choosing", player.strategy.function)
             raise self._dealer.failure(self._state, f"The strategy {player} failed.\n{cause}") from error
 
-    def _labelled(self, moves: dict[int, Any]) -> dict[int, labels.Name]:
-        """The names that a ban is matched against, by label."""
-        if namer := functions_of(self._dealer.experiment).namer:
-            given = [self._dealer.attempt("naming a move", self._state, namer, code) for code in moves]
-            return {code_of(name): labels.parts_of(name) for name in given}
-        if self._dealer.naming:
-            return {code: labels.parts_of(self._as_played(move)) for code, move in moves.items()}
-        return {code: (NUMBERED, str(code)) for code in moves}
+    def _ban_labels(self) -> dict[int, labels.Name]:
+        renames = functions_of(self._dealer.experiment).namer
+        return {
+            code_of(name) if renames else code: labels.parts_of(name) for code, name in self._named().items()
+        }
 
 
 def start(game: AnyGame = DEFAULT_GAME, *, index: int = 0, **settings: Unpack[PositionKeywords]) -> Position:

@@ -1,6 +1,7 @@
 """A compiled game that a user's own `@njit` kernel can step."""
 
 from typing import Any
+from weakref import WeakSet
 
 from sim import kit
 from sim.engine import loop
@@ -17,15 +18,27 @@ from sim.kit.primitives import attempt
 from sim.kit.secrets import copy_state
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Function
+from sim.results.wording import some
+from sim.stepping.dealer import MOST_LISTED
 
 PLAY, NEW_GAME, SAVE, RESTORE, CHOOSE, SCORE = range(6)
 FAILED = "the game or a strategy failed in this kernel. `simulate check` shows where."
 OVER = "the game is over, so there is no move to make."
 
 
+_steppers: "WeakSet[Stepper]" = WeakSet()
+
+
 class NotLegal(BadInput):
-    def __str__(self) -> str:
-        return f"the move {self.args[0]} is not one of `legal`."
+    """Numba cannot hand a number to an error from here, so the error looks for the stepper that raised it."""
+
+    def __init__(self, text: str = "that move is not legal.") -> None:
+        for stepper in [stepper for stepper in _steppers if stepper.has_refused]:
+            stepper.has_refused, legal = False, some(list(map(str, stepper.legal)), MOST_LISTED)
+            text = f"the move {stepper.refused} is not legal. " + (
+                f"Those are {legal}." if legal else "The game is over."
+            )
+        super().__init__(text)
 
 
 @kernel("the steps of a game for your own kernel")
@@ -64,10 +77,13 @@ class Stepper(kit.Record):
     engine: Function
     match: Any = layout.link(MATCH)
     saved: Any = layout.link(STATE)
+    has_refused: bool
+    refused: int
 
     def play(self, move: int) -> None:
         if move not in self.legal:
-            raise NotLegal(move)
+            self.refused, self.has_refused = move, True
+            raise NotLegal
         self._take(PLAY, move)
 
     def new_game(self, index: int) -> None:
@@ -116,4 +132,5 @@ def new_stepper(experiment: Experiment, match: Match, dice: int) -> Stepper:
     compiled = take_step.compile(*arguments).entry_point
     stepper.engine = Function(compiled, take_step.address(*arguments), context_of(match))
     stepper.save()
+    _steppers.add(stepper)
     return stepper

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.kit import views
+from sim.kit.codes import name_of
+from sim.loading.game import Game
 from sim.stepping.position import Position, Table
 from sim.stepping.vectors import Vectoriser
 
@@ -13,6 +15,7 @@ SEED = 2**61 - 1  # It is far from any seed that a user would play.
 MOST_GAMES, MOST_STEPS = 200, 6_000
 FEWEST_GAMES, LONGEST_GAME = 3, 4_000
 FIRST_STATES = 100  # After so many, a state is looked at more and more rarely, since that is slow.
+MOST_KEPT = 8
 SURE_GAMES = 10  # If every move came up in so many games, no other is expected.
 
 
@@ -23,7 +26,20 @@ class Survey:
     vectoriser: Vectoriser
 
 
+_surveys: dict[tuple[Game, str], Survey] = {}
+
+
 def survey(table: Table) -> Survey:
+    """It is kept for a while, since a trainer makes many environments of one game."""
+    key = table.planner.game, table.dealer.experiment.key
+    if key not in _surveys:
+        _surveys[key] = _survey(table)
+        if len(_surveys) > MOST_KEPT:
+            del _surveys[next(iter(_surveys))]
+    return _surveys[key]
+
+
+def _survey(table: Table) -> Survey:
     dealer, game, chooser = table.dealer, table.planner.game, random.Random(0)
     names: dict[int, str] = {}
     games_with, states, steps, widest = Counter[int](), list[Any](), 0, 0
@@ -36,7 +52,7 @@ def survey(table: Table) -> Survey:
                 break
             codes = dealer.codes(position.state)
             if not names.keys() >= set(codes):
-                names = position._plain_names() | names
+                names = {code: name_of(name) for code, name in position._named().items()} | names
             offered.update(codes)
             steps, widest = steps + 1, max(widest, len(codes))
             position._make(codes[int(chooser.random() * len(codes))])

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ import pandas as pd
 from sim.errors import BadInput
 from sim.results.result import Result
 from sim.results.tally import Tally
-from sim.store import checkpoints, manifest, results
+from sim.store import checkpoints, manifest, results, seat_rows
 from sim.store.files import PARTS, Files, checksum
 from sim.store.game_rows import KeptGames
 from sim.store.manifest import Manifest
@@ -59,6 +60,16 @@ class SavedResult(Result):
     @cached_property
     def games(self) -> pd.DataFrame | None:
         """A row for each game, if they were kept. Where experiments differ, leading columns say how."""
+        return self._table(lambda experiment: seat_rows.without_tracks(experiment.kept_games()))
+
+    @cached_property
+    def seats(self) -> pd.DataFrame | None:
+        """A row for each seat of each game, if the games were kept, with the same leading columns."""
+        return self._table(
+            lambda experiment: seat_rows.of_games(experiment.kept_games(), experiment.strategies)
+        )
+
+    def _table(self, rows_of: Callable[[SavedExperiment], pd.DataFrame]) -> pd.DataFrame | None:
         if not (self.keeps_games and self.experiments):
             return None
         # An experiment may be in several jobs, as a baseline is. The longest has all of its games.
@@ -71,7 +82,7 @@ class SavedResult(Result):
             [_settings(experiment) for experiment in longest.values()], index=list(longest)
         )
         varied = settings.loc[:, settings.astype(str).nunique(dropna=False) > 1]
-        games = pd.concat([experiment.kept_games() for experiment in longest.values()], ignore_index=True)
+        games = pd.concat(list(map(rows_of, longest.values())), ignore_index=True)
         games["experiment"] = games["experiment"].astype("category")
         leading = varied.take(varied.index.get_indexer(pd.Index(games["experiment"]))).reset_index(drop=True)
         return leading.rename(columns=lambda name: f"set.{name}" if name in games else name).join(games)

@@ -87,3 +87,34 @@ def under_siege(state, rules, dice):
 
 def bannerless(state, rules, dice):
     state.forts.append(Fort(0, []))
+
+
+@kit.split
+def purse(state, rules, seat):
+    return state.coins[seat]
+
+
+@kit.split
+def luck(state, rules, seat):
+    """A fraction, which takes many values."""
+    return state.coins[seat] + sum(state.coins) / 100
+
+
+@kit.split
+def richer(state, rules, seat):
+    return [kit.Seat(other) for other in range(state.players) if state.coins[other] > state.coins[seat]]
+
+
+@kit.split
+def opening(state, rules):
+    return "rich" if sum(state.coins) > 7 else "poor"
+
+
+@kit.track
+def coins(state, rules, seat):
+    return state.coins[seat]
+
+
+@kit.points
+def keeps(state, rules, seat):
+    return held(state, seat)

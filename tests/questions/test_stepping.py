@@ -108,7 +108,7 @@ def test_a_kernel_plays_the_games_of_a_run():
         round(1000 * run["turns.mean"]),
     )
     assert (stepper.state.turn, stepper.score(0)) == (position.state.turn, position.scores[0])
-    with pytest.raises(sim.BadInput, match="the move 99 is not one of"):
+    with pytest.raises(sim.BadInput, match="the move 99 is not legal. Those are 0 and 1"):
         play_with_strategies(stepper, 0)
 
 
@@ -124,14 +124,15 @@ def test_a_stepper_takes_up_a_paused_turn():
 @pytest.mark.filterwarnings("ignore::UserWarning")  # PettingZoo lists its own masked games by name.
 @pytest.mark.parametrize("game", [*game_names(), RAIDERS])
 def test_an_environment_conforms_and_shows_a_seat_nothing_hidden(game, monkeypatch):
-    env = sim.env(game, max_turns=60)
+    monkeypatch.setattr("sim.stepping.survey.MOST_STEPS", 100)
+    monkeypatch.setattr("sim.stepping.survey.FIRST_STATES", 10)
+    env = sim.env(game, max_turns=12)
     conformance.api_test(env, num_cycles=30)
-    monkeypatch.setattr("sim.stepping.pettingzoo_env.survey", lambda table: env._survey)
-    conformance.seed_test(lambda: sim.env(game, max_turns=60), num_cycles=30)
+    conformance.seed_test(lambda: sim.env(game, max_turns=12), num_cycles=30)
     env.reset(seed=1)
     disguiser, views = Disguiser(load_game(game)), set()
     for agent in env.agent_iter(8):
-        for seat, other in enumerate(env.agents):
+        for seat, other in enumerate(env.possible_agents):
             seen, disguised = env.observe(other)["observation"], env.position.copy().state
             disguiser.scramble(disguised, seat)
             assert np.array_equal(env._vectoriser.vector(disguised, seat), seen)

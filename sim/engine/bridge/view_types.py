@@ -142,7 +142,7 @@ def _is_own(value: object) -> bool:
 
 
 def is_kit_function(function: Any) -> bool:
-    return (function.__module__ or "").startswith("sim.kit.")
+    return (function.__module__ or "").startswith(("sim.kit.", "sim.stepping."))
 
 
 @extending.typeof_impl.register(views.View)

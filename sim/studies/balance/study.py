@@ -54,17 +54,20 @@ def balance(
     `write` names a new file for the mended component table. `.about` has `best`, `met` and `adopt`.
     """
     counts = _read_counts(players)
-    planner = Planner(game, {**settings, "players": counts[0] if counts and settings.get("start") else None})
+    # A position to start from is found at the first of the numbers of players.
+    first = counts[0] if counts and settings.get("start") else None
+    planner = Planner(game, {**settings, "players": first}, tracks=True)
     axes, wanted = read_axes(vary, planner.game), read_targets(targets)
     objective = read_objective(maximize, minimize)
     if not (wanted or objective):
         raise BadInput(
             f"there is nothing to aim for. Add --target {FORMS}, or --maximize or --minimize METRIC."
         )
+    asked = [goal.metric for goal in (*wanted, objective) if goal]
+    planner.track_if_named(asked)
     most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
     baselines = [planner.plan({"players": count}) for count in counts or [planner.settings.players]]
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
-    asked = [goal.metric for goal in (*wanted, objective) if goal]
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
     cards = {} if swaps_tables else card_metrics(baselines[0], asked, planner.settings.watcher)
     known = {baseline.players: [*metrics_of(tally_columns(baseline)), *cards] for baseline in baselines}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import row_estimates
-from sim.results.section import MOST_ROWS, Chart, Section, Tile, estimates_table, some_of
+from sim.results.section import MOST_ROWS, Chart, Section, Tile, estimates_table, extremes, some_of
 from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.studies.by.result import ByFacts
@@ -30,6 +30,9 @@ def section(view: ResultView[ByFacts]) -> Section:
 
 
 def _charts(view: ResultView[ByFacts]) -> Iterator[Chart]:
+    if view.facts.of_each_seat:
+        yield from _seat_chart(view)
+        return
     effects = view.tables["effects"]
     for aspect, title in TITLES.items():
         own = effects[effects["aspect"] == aspect]
@@ -55,3 +58,24 @@ def _charts(view: ResultView[ByFacts]) -> Iterator[Chart]:
         axis = f"{'Change' if several else f'{labels[0]}: change'} in {'points' if unit == 'share' else unit}"
         plot = Ranking(rows, "change" if unit == "share" else unit, axis, line=(0, "No effect"), wide=True)
         yield Chart(aspect, title, guide, plot, estimates_table(view, own, ["setup", "verdict"], change=True))
+
+
+def _seat_chart(view: ResultView[ByFacts]) -> Iterator[Chart]:
+    levels = view.tables["levels"]
+    if levels.empty:
+        return
+    metric = view.metric(levels["metric"].iloc[0])
+    rows = [
+        RankingRow(setup, level, number(level, metric.unit), TONES.get(verdict, ""))
+        for setup, verdict, level in zip(
+            levels["setup"], levels["verdict"], row_estimates(levels), strict=True
+        )
+    ]
+    drawn, left_off = extremes(rows, "value")
+    line = float(levels["usual"].iloc[0]), "Any seat"
+    plot = Ranking(drawn, metric.unit, metric.label, line=line, wide=True)
+    guide = (
+        f"How a seat fares with each value of {view.facts.by}. A diamond marks one that stands out.{left_off}"
+    )
+    table = estimates_table(view, levels.drop(columns="usual"), ["setup", "verdict"])
+    yield Chart("fairness", f"{metric.label}, by {view.facts.by}", guide, plot, table)

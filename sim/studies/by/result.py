@@ -21,7 +21,8 @@ class ByFacts(Facts):
 
     by: str = ""
     where: str | None = None
-    setups: list[SetupRecord] = field(default_factory=list)  # Ranked.
+    setups: list[SetupRecord] = field(default_factory=list)  # Ranked, or for bands of numbers in their order.
+    of_each_seat: bool | None = None  # If so, a set-up is a seat's, and its `games` count seats.
 
     def keys(self, rows: pd.DataFrame) -> list[str]:
         return ["setup"]

@@ -12,6 +12,7 @@ from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.studies.by.result import ByFacts, SetupRecord
+from sim.studies.by.seats import run_by_seat
 from sim.studies.by.setups import SHARE, each_estimate, ratios_of, setups_of
 from sim.studies.by.tables import effects, summary
 from sim.studies.by.text import findings, method
@@ -29,9 +30,16 @@ HOW = "Mark a function `def name(state, rules):` with @kit.split, and return wha
 def run_by(game: AnyGame, by: str, where: str | None, settings: StudyKeywords) -> Result[ByFacts]:
     planner = Planner(game, settings)
     planned, known = planner.plan(), splits_of(planner.game)
-    if not known:
+    if seat_split := names.find(str(by), planner.game.seat_splits):
+        return run_by_seat(planner, planned, seat_split, where)
+    if not (known or planner.game.seat_splits):
         raise BadInput(f"{planner.game.name} has nothing to split by. {HOW}")
-    by = names.match(str(by), known, f"--by: {planner.game.name} has no split or field", planner.game.see)
+    by = names.match(
+        str(by),
+        [*known, *planner.game.seat_splits],
+        f"--by: {planner.game.name} has no split or field",
+        planner.game.see,
+    )
     condition, steps = (None, ()) if where is None else read_condition(where, planned)
     ratios, repeats = ratios_of(planned, bool(steps)), planned.seatings if planned.same_deals else 1
     levels = [ratio.metric for ratio in ratios]

@@ -86,10 +86,13 @@ def method(by: str, setups: Sequence[Setup], players_chose: bool) -> Iterator[st
             f"Effects and verdicts are corrected for {counted(count, 'set-up')} and their metrics."
         )
     if players_chose:
-        yield (
-            f"Players make choices in the set-up. If those decide {by}, "
-            "its effects are description, not cause."
-        )
+        yield chosen_by_players(by)
+
+
+def chosen_by_players(by: str) -> str:
+    return (
+        f"Players make choices in the set-up. If those decide {by}, its effects are description, not cause."
+    )
 
 
 def _some(setups: Sequence[Setup]) -> str:

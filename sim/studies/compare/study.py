@@ -47,7 +47,7 @@ def compare(
         raise BadInput(
             "there is nothing to compare. Add --with NAME=VALUE, or give two drafts or two saved runs."
         )
-    planner = Planner(game, settings)
+    planner = Planner(game, settings, tracks=True)
     before = planner.plan()
     draft = planner.game if other is None else planner.started(load_game(other))
     wanted = read_pairs(changes, "--with", draft)

@@ -8,6 +8,7 @@ import pandas as pd
 from sim.results import wording
 from sim.results.estimate import Estimate
 from sim.results.facts import Thresholds
+from sim.results.metrics import TRACK_KINDS
 from sim.studies.compare.result import CompareFacts
 from sim.studies.compare.text import judged_changes
 from sim.studies.shared.effects import WINNER_CHANGED, Effect
@@ -53,6 +54,8 @@ def _worth_showing(effect: Effect, name: str, change: Estimate) -> bool:
     kind = effect.metrics.get(name, WINNER_CHANGED).kind
     if kind == "ending":
         return any(0 < side[name].value < 1 for side in (effect.old, effect.new)) or change.value != 0
+    if kind in TRACK_KINDS:  # The mean of all the players lies between the other two.
+        return change.excludes_zero and effect.metrics[name].bottom != "seats.mean"
     if kind == "player wins":
         return effect.mixed
     return name in (*effect.judged, WINNER_CHANGED.name) or (change.excludes_zero and kind not in MINOR)

@@ -6,7 +6,7 @@ from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate, Estimates
 from sim.results.facts import Thresholds
 from sim.results.finding import Evidence, ExampleGame, Finding
-from sim.results.metrics import Metric
+from sim.results.metrics import TRACK_KINDS, Metric
 from sim.results.wording import PLAIN_RANGES
 from sim.stats.intervals import ALPHA
 from sim.studies.shared import effects
@@ -15,7 +15,8 @@ from sim.studies.shared.examples import example_game
 from sim.studies.shared.text import SEE_ONE, how_many, occurrence, unfinished
 from sim.text import names
 
-SIDE_KINDS = ("choices", "event per game", "measure", "seat score", "lead")
+SIDE_KINDS = ("choices", "event per game", "measure", "seat score", "lead", *TRACK_KINDS)
+MOST_TRACKS_TOLD = 3
 SIDE_EFFECTS = {
     "choices.mean": "the choice of moves",
     "seat score": "the scores",
@@ -66,7 +67,10 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
         name = players[0]
         text = f"Among the players, {effect.movement(name, changes[name], thresholds)}."
         yield Finding(text, "fine", "effects").on("outside", Evidence(name, changes[name], (0.0,)))
-    if others := [metric for metric in others if metric.kind != "player wins"]:
+    yield from _tracks(
+        effect, [metric for metric in others if metric.kind in TRACK_KINDS], changes, thresholds
+    )
+    if others := [metric for metric in others if metric.kind not in ("player wins", *TRACK_KINDS)]:
         topic = "counts" if "counts" in map(topic_of, others) else "effects"
         yield Finding(f"Other things that change: {_side_effects(others)}.", "fine", topic).on(
             "outside",
@@ -75,6 +79,24 @@ def movements(effect: Effect, change: str, thresholds: Thresholds) -> Iterator[F
                 for metric in others
                 if topic_of(metric) == topic
             ),
+        )
+
+
+def _tracks(
+    effect: Effect, moved: Sequence[Metric], changes: Estimates, thresholds: Thresholds
+) -> Iterator[Finding]:
+    """The tracks and sources of points that surely moved most for their size. A winner's speaks for each."""
+
+    def relative(name: str) -> float:
+        return abs(changes[name].value) / (max(abs(effect.old[name].value), abs(effect.new[name].value)) or 1)
+
+    spoken: dict[tuple[str, str], str] = {}
+    for metric in sorted(moved, key=lambda metric: metric.bottom != "seats.winner"):
+        spoken.setdefault((metric.kind, metric.of), metric.name)
+    if told := sorted(spoken.values(), key=relative, reverse=True)[:MOST_TRACKS_TOLD]:
+        text = f"At the end of a game, {effect.movements(told, changes, thresholds)}."
+        yield Finding(text, "fine", "counts").on(
+            "outside", *(Evidence(name, changes[name], (0.0,)) for name in told)
         )
 
 

@@ -4,6 +4,7 @@ A game that never finished says nothing of who is favoured, so only the others a
 winner to come, but a game that timed out might have gone to anybody, so a verdict must hold whoever got it.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -37,11 +38,14 @@ class Contest:
 
 
 def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
+    is_mixed = len(set(experiment.lineup)) > 1 and not experiment.fixed_seats
+    if sample.contested and is_mixed and experiment.game.for_score:
+        yield _players_by_score(experiment, sample)
     if not (sample.contested and sample.totals["end.win"]):
         return
     sides, noun = _sides(experiment, sample), "teams" if experiment.game.teams else "roles"
     topics = {"seats": "seats"}
-    if len(set(experiment.lineup)) > 1 and not experiment.fixed_seats:
+    if is_mixed and not experiment.game.for_score:
         topics["players"] = "players"
     if len(sides) > 1:
         topics["roles"] = noun
@@ -152,7 +156,8 @@ def _seat_headline(experiment: Experiment, seat: int, side: int, slight: bool) -
     if not side:
         return f"The seats are {'not quite equal' if slight else 'unequal'}"
     if experiment.start_flag:
-        return f"From this position, seat {seat + 1} is {'slightly ' * slight}{'ahead' if side > 0 else 'behind'}"
+        standing = "slightly " * slight + ("ahead" if side > 0 else "behind")
+        return f"From this position, seat {seat + 1} is {standing}"
     what = "advantage" if side > 0 else "disadvantage"
     article = "a slight" if slight else "an" if side > 0 else "a"
     return f"Going {PLACES[seat]} is {article} {what}"
@@ -167,6 +172,28 @@ def _players(experiment: Experiment, sample: Sample) -> Contest:
     if finding := _rivalry(rivals, swing, "players", "players", _among(sample)):
         return Contest(finding, shares, _among(sample), fair)
     return _cut_short("players", "players", sample)
+
+
+def _players_by_score(experiment: Experiment, sample: Sample) -> Contest:
+    """Where points are the stake, a player may win fewer games and yet do better."""
+    if sample.totals["end.timeout"]:
+        return _not_judged("players", "players", "some games timed out, so their scores are not final.")
+    labels = {name.replace("win.", "score."): label for name, label in player_labels(experiment).items()}
+    scores = {name: sample.ratio(sample.metrics[name], ALPHA / len(labels)) for name in labels}
+    ranked = sorted(scores, key=lambda name: -scores[name].value)
+    ahead, behind = max(score.low for score in scores.values()), min(score.high for score in scores.values())
+    between = [(ahead + behind) / 2] if math.isfinite(ahead + behind) else []
+    told = names.listed(
+        (f"{labels[name]} averages {figure(scores[name], 'number', lines=between)}" for name in ranked), "and"
+    )
+    evidence = [Evidence(name, scores[name]) for name in ranked]
+    if ahead > behind:
+        finding = Finding(
+            f"By their scores, the players are not evenly matched: {told}.", "warning", "players"
+        )
+        return Contest(finding.on("apart", *evidence))
+    text = f"These games do not tell the players' scores apart: {told}."
+    return Contest(Finding(text, "unsure", "players").on("overlapping", *evidence))
 
 
 def _sides(experiment: Experiment, sample: Sample) -> dict[str, str]:

@@ -105,6 +105,10 @@ def _headlines(experiment: Experiment, sample: Sample) -> Iterator[Metric]:
         if name in players:
             if sample.contested and len(players) > 1:
                 yield replace(metric, label=f"{metric.label} ({players[name]})")
+        elif metric.kind == "player score":
+            if len(players) > 1 and (player := players.get(f"win.player{metric.of}")):
+                if game.for_score or not sample.contested:
+                    yield replace(metric, label=f"{metric.label} ({player})")
         elif metric.kind == "ending" and name not in always:
             if 0 < sample.totals[name] and (name != "end.win" or not sample.contested):
                 yield metric

@@ -13,7 +13,7 @@ from sim.learning.preparing import adapting
 from sim.loading.game import Game, load_game
 from sim.observers.standard import tally_columns
 from sim.results.facts import ForbiddenPoint
-from sim.results.metrics import Metric, metrics_of
+from sim.results.metrics import TRACK_KINDS, Metric, metrics_of
 from sim.studies.shared import starts
 from sim.studies.shared.offers import with_checked_bans
 from sim.studies.shared.settings import Settings
@@ -31,9 +31,12 @@ USUAL_ROLLOUTS = 4_000_000
 class Planner:
     """A game and the checked settings, from which a study plans its experiments before it plays any."""
 
-    def __init__(self, game: AnyGame, settings: Mapping[str, object]) -> None:
+    def __init__(self, game: AnyGame, settings: Mapping[str, object], *, tracks: bool = False) -> None:
+        """With `tracks`, tallies have any that the game marks. Otherwise they do only if --metric asks."""
         self.game = load_game(game)
         self.settings = Settings.read(settings, self.game)
+        self._tracks_marked, self._tracks_all = tracks, False
+        self.track_if_named(self.settings.metrics)
         self.strategies: list[str] = []  # As -s gave them, in their proper spelling.
         self._bans: dict[str, str] = {}  # The proper spelling of each ban pattern that has been checked.
         self.opening: Opening | None = None
@@ -47,6 +50,10 @@ class Planner:
         else:
             self.game = self.started(self.game)
             self.start = self.game.start and self.game.start.name
+
+    def track_if_named(self, metrics: Iterable[str]) -> None:
+        """Count the tracks and sources of points from now on, if any of these names or patterns is of one."""
+        self._tracks_all |= any(names.fold(name).partition(".")[0] in TRACK_KINDS for name in metrics)
 
     def started(self, game: Game) -> Game:
         """This or another draft of the game, with any function that --start names."""
@@ -93,6 +100,10 @@ class Planner:
             lineup[number - 1] = experiment.lineup[number - 1].changed(key, value)
             arguments["strategies"] = lineup
             experiment = with_checked_bans(plan(**arguments), self._bans, given.watcher)
+        if self._tracks_all or (
+            self._tracks_marked and (experiment.game.trackers or experiment.game.scorers)
+        ):
+            experiment = replace(experiment, is_tracked=True)
         experiment = self._from_the_start(experiment)
         return adapting(experiment, given.rules or {}) if experiment.game is self.game else experiment
 

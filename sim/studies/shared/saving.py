@@ -69,7 +69,7 @@ class Saver:
             if start := self._start(folder, job, games, aim):
                 with self._files.reading(start.name):
                     total = job.from_json(start.total)
-                job_run = JobRun(job, games, until, total, start.seconds)
+                job_run = JobRun(job, games, until, total, start.seconds if total else 0.0)
             if folder.keep_games:
                 job_run.keep = self._keeper(folder, job)
             self._progress[job_run] = _SavedPoint(name, aim, job_run.done)

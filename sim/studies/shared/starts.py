@@ -86,7 +86,7 @@ def find_opening(game: Game, text: str, settings: Settings) -> Opening:
     place, *words = text.split(",")
     if not (match := re.fullmatch(r"\s*([^@]+)@([^@]+)", place)):
         raise BadInput(
-            f"--start {text} names no position. Write INDEX@TURN, as in 0@10 for turn 10 of a run's first game."
+            f"--start {text} names no position. Write INDEX@TURN, as in 0@10 for turn 10 of game 0."
         )
     index = int(Domain(int, 0, MOST_GAMES - 1).read(match[1], "--start's game"))
     turn = int(Domain(int, 1).read(match[2], "--start's turn"))

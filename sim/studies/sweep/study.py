@@ -26,7 +26,7 @@ def sweep(
     `vary` maps options, rulings, `players`, `playerK.PARAMETER` or `TABLE.ROW.COLUMN` to lists of values,
     or to texts such as `"0:1:0.1"`.
     """
-    planner = Planner(game, settings)
+    planner = Planner(game, settings, tracks=True)
     axes = read_axes(vary, planner.game)
     points = grid(axes)
     _refuse_overridden(axes, planner.settings)
