@@ -67,6 +67,11 @@ def go_on_mission(state: State) -> None:
         state.done += 1
 
 
+def show_move(state: State, rules: Rules, move: tuple[str, Any]) -> str:
+    question, answer = move
+    return f"send seat {answer + 1}" if question == "send" else f"{question}.{answer}"
+
+
 @kit.strategy
 def wary(state: State, rules: Rules, legal: Any, dice: kit.Dice) -> Any:
     """Sends itself and the least suspect. A rebel votes for such crews, and a spy for any with a spy."""

@@ -6,6 +6,8 @@ the rest.
 """
 
 import hashlib
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import pytest
@@ -34,6 +36,7 @@ TABLES = {
     "sim.examples.menagerie": [("menagerie", ["thrifty", "random"], {"tie": "coins"})],
     "sim.examples.orchard": [("orchard", ["fullest", "emptiest"], {})],
     "sim.examples.pig": [("pig", ["hold", "random"], {})],
+    "sim.examples.spies": [("spies", ["wary", "random"], {})],
     "sim.examples.tic_tac_toe": [("tic_tac_toe", ["random"], {})],
     "strategies.bejeweled": BEJEWELED,
     "strategies.forest": FOREST,
@@ -49,6 +52,7 @@ AS_RELEASED = {
     "sim.examples.menagerie": "1ffcd20a8b5cf480",
     "sim.examples.orchard": "48d0b9c88b76997f",
     "sim.examples.pig": "c4ec7087d9d1d2be",
+    "sim.examples.spies": "2f46cc5a9c41e732",
     "sim.examples.tic_tac_toe": "50ae02a2c92d10c2",
     "strategies.bejeweled": "f5f320eaf308701d",
     "strategies.forest": "c3662de323047945",
@@ -56,9 +60,16 @@ AS_RELEASED = {
 }
 
 
+def released_tally(experiment, games):
+    """Release 0.2.0 had the players' scores only in a game that is played for the score."""
+    tally = play_block(experiment, 0, games).tally
+    kept = [experiment.game.for_score or not name.startswith("score.player") for name in tally.columns]
+    return replace(tally, columns=tuple(compress(tally.columns, kept)), groups=tally.groups[:, kept])
+
+
 def games_of(module):
     tallies = [
-        play_block(plan(game, seed=3, strategies=strategies, rules=rules), 0, 2000).tally
+        released_tally(plan(game, seed=3, strategies=strategies, rules=rules), 2000)
         for game, strategies, rules in TABLES[module]
     ]
     sums = [(tally.columns, tally.groups.tolist()) for tally in tallies]

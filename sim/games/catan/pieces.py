@@ -87,13 +87,13 @@ class State(kit.State):
     numbers: list[int]  # The roll at which each hex produces. The desert has 0.
     harbours: dict[int, Resource | None]  # What the harbour at a corner trades.
     robber: int
-    buildings: dict[int, int]  # The seat that has a settlement or a city at a corner.
-    roads: dict[Edge, int]  # The seat that has a road on an edge.
+    buildings: dict[int, kit.Seat]  # The seat that has a settlement or a city at a corner.
+    roads: dict[Edge, kit.Seat]  # The seat that has a road on an edge.
     bank: Counter[Resource]
     deck: list[Development] = kit.hidden()
     people: kit.PerSeat = kit.per_seat(Player)
-    longest_road: int | None
-    largest_army: int | None
+    longest_road: kit.Seat | None
+    largest_army: kit.Seat | None
     has_played_card: bool
     offers_made: int
     # A card that is on offer lies on the table, beside the name of the resource that is wanted for it.
