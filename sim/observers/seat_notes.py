@@ -13,7 +13,6 @@ from sim.engine.loop import check_size
 from sim.engine.match import Match, context_of
 from sim.engine.observer import FRACTIONS, NUMBERS
 from sim.engine.rule_functions import LEGAL, RuleFunction, RuleFunctions, functions_of
-from sim.errors import BadInput
 from sim.kit import layout
 from sim.kit.codes import code_of
 from sim.kit.primitives import call
@@ -26,7 +25,7 @@ from sim.replaying.playthrough import Playthrough
 from sim.text.values import JOINER
 
 END = code_of("\0end")  # It follows the codes of each cell.
-MOST_IN_A_CELL = 64  # There is room for so many values of a split in each cell, on average.
+MOST_IN_A_CELL = 40  # A cell has only the first so many values of a split, and then "…".
 
 
 def has_set_up(match: Match) -> bool:
@@ -56,8 +55,7 @@ class SeatNotes(kit.Record):
             self.codes.clear()
             call(self.split_reader, match.state, match.rules, self.codes)
             for code in self.codes:
-                if self.code_count < len(self.kept_codes):
-                    self.kept_codes[self.code_count] = code
+                self.kept_codes[self.code_count] = code
                 self.code_count += 1
 
     def read_tracks(self, match: Match, number: int) -> None:
@@ -106,7 +104,7 @@ class SeatReadings:
         notes.kept_values = layout.scratch(
             "d", self.keeps_rows * len(games) * notes.tracks * self.experiment.players
         )
-        room = sum(2 if split.is_numeric else 1 + MOST_IN_A_CELL for _, split in self._cells)
+        room = sum(2 if split.is_numeric else 2 + MOST_IN_A_CELL for _, split in self._cells)
         notes.kept_codes = layout.scratch("q", len(games) * room)
         if notes.tracks:
             notes.track_reader = readers[0]
@@ -124,11 +122,6 @@ class SeatReadings:
         return rows
 
     def _split_rows(self, notes: SeatNotes, games: range) -> dict[str, np.ndarray]:
-        if notes.code_count > len(notes.kept_codes):
-            raise BadInput(
-                f"a split of {self.experiment.game.name} gives over {MOST_IN_A_CELL} values at once, "
-                "which is the most that --keep-games has room for."
-            )
         codes, cells = layout.as_array(notes.kept_codes)[: notes.code_count], self._cells
         ends = np.flatnonzero(codes == END)
         starts, rows = np.r_[0, ends[:-1] + 1], {}
@@ -142,7 +135,7 @@ class SeatReadings:
             ]
             met = {label: index for index, value in zip(games, values, strict=True) for label in value}
             names = split.names_of(self.experiment, met)
-            texts = {value: JOINER.join(text_of(names[label]) for label in value) for value in set(values)}
+            texts = {value: _cell_text([text_of(names[label]) for label in value]) for value in set(values)}
             rows[column] = np.array([texts[value] for value in values], object)
         return rows
 
@@ -155,18 +148,23 @@ class SeatReadings:
             read_tracks(game, tracks_of(self.experiment.game))
 
 
+def _cell_text(names: list[str]) -> str:
+    return JOINER.join([*names[:MOST_IN_A_CELL], *["…"] * (len(names) > MOST_IN_A_CELL)])
+
+
 def _nothing(state: Any, rules: Any, out: kit.Legal) -> None:
     pass
 
 
 def _then(earlier: Any, split: MarkedSplit) -> Any:
     read, is_of_a_seat = split.reader(), split.is_of_a_seat
-    code = code_of_number if split.is_numeric else code_of
+    code, most = (code_of_number, 1) if split.is_numeric else (code_of, MOST_IN_A_CELL + 1)
 
     def splits(state: Any, rules: Any, out: kit.Legal) -> None:
         earlier(state, rules, out)
         for seat in range(state.players if is_of_a_seat else 1):
-            read(state, rules, seat, lambda value: out.add(code(value)))
+            end = len(out) + most
+            read(state, rules, seat, lambda value: out.add_if(len(out) < end, code(value)))  # noqa: B023
             out.add(END)
 
     return splits

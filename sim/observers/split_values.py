@@ -29,11 +29,11 @@ class MarkedSplit:
 
     def reader(self) -> Callable[[Any, Any, int, Tell], None]:
         """A function for the translator too, which tells each of a seat's values to its last argument."""
-        function, is_of_a_seat = self.function, self.is_of_a_seat
+        function, is_of_a_seat, is_numeric = self.function, self.is_of_a_seat, self.is_numeric
 
         def read(state: Any, rules: Any, seat: int, tell: Tell) -> None:
             value = function(state, rules, seat) if is_of_a_seat else function(state, rules)
-            if isinstance(value, list | kit.Pile):
+            if not is_numeric and isinstance(value, list | kit.Pile):
                 for item in value:
                     tell(item)
             else:
@@ -53,7 +53,7 @@ class MarkedSplit:
         items = [
             item
             for value in self.values_in(game)
-            for item in (value if isinstance(value, list | kit.Pile) else [value])
+            for item in (value if not self.is_numeric and isinstance(value, list | kit.Pile) else [value])
         ]
         if self.is_numeric:
             game.attempt(

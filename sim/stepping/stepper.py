@@ -33,11 +33,10 @@ class NotLegal(BadInput):
     """Numba cannot hand a number to an error from here, so the error looks for the stepper that raised it."""
 
     def __init__(self, text: str = "that move is not legal.") -> None:
-        for stepper in [stepper for stepper in _steppers if stepper.has_refused]:
-            stepper.has_refused, legal = False, some(list(map(str, stepper.legal)), MOST_LISTED)
-            text = f"the move {stepper.refused} is not legal. " + (
-                f"Those are {legal}." if legal else "The game is over."
-            )
+        if len(refusing := [stepper for stepper in _steppers if stepper.has_refused]) == 1:
+            legal = some(list(map(str, refusing[0].legal)), MOST_LISTED)
+            way_out = f"Those are {legal}." if legal else "The game is over."
+            text = f"the move {refusing[0].refused} is not legal. {way_out}"
         super().__init__(text)
 
 
@@ -113,6 +112,7 @@ class Stepper(kit.Record):
         return self.match.scores[seat]
 
     def _take(self, what: int, argument: int) -> None:
+        self.has_refused = False
         if not attempt(self.engine, self.match, self.saved, what, argument):
             raise GameError(FAILED)
 

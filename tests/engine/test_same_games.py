@@ -11,7 +11,7 @@ import pytest
 from sim.engine.experiment import plan
 from sim.kit import layout
 from sim.learning.preparing import with_learning
-from sim.observers.block import observe, play_block
+from sim.observers.block import observe
 from sim.observers.cards import CardCounts
 from sim.observers.curves import Curves
 from sim.observers.deals import Deals
@@ -22,6 +22,7 @@ from sim.observers.pace import Pace
 from sim.observers.setups import SetupCounts
 from sim.observers.stakes import Stakes
 from sim.studies.shared.settings import Watcher
+from tests.games.test_released import released_tally
 
 
 def digest(facts):
@@ -34,7 +35,7 @@ def table(words):
 
 
 def tally(words, games):
-    return digest(play_block(table(words), 0, games).tally.to_json())
+    return digest(released_tally(table(words), games).to_json())
 
 
 def sums(words, *kinds):

@@ -108,7 +108,7 @@ def test_a_kernel_plays_the_games_of_a_run():
         round(1000 * run["turns.mean"]),
     )
     assert (stepper.state.turn, stepper.score(0)) == (position.state.turn, position.scores[0])
-    with pytest.raises(sim.BadInput, match="the move 99 is not legal. Those are 0 and 1"):
+    with pytest.raises(sim.BadInput, match=r"the move 99 is not legal\. Those are 0 and 1"):
         play_with_strategies(stepper, 0)
 
 
