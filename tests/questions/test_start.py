@@ -66,6 +66,15 @@ def test_a_function_makes_the_position():
     assert result.findings[0].text.startswith("From this position, seat 1 is ahead")
 
 
+@pytest.mark.parametrize("start", [ENDGAME, "3@13"])
+def test_win_chances_from_a_position_match_solve(start):
+    exact = sim.solve("pig", strategies="hold", start=start, seed=7).metrics["value"]
+    state = sim.start("pig", start=start, seed=7).state
+    assert state.seat == 0 and exact["win.seat1"] == pytest.approx(chance_of_pig(*state.banked), abs=1e-6)
+    played = sim.run("pig", start=start, seed=7, games=50_000)
+    assert all(covers(played, metric, exact[metric]) for metric in ("win.seat1", "turns.mean"))
+
+
 def test_a_turn_of_a_game_is_the_position_whatever_a_study_changes(simulate):
     state = position_before(9)
     assert state.seat == 0 and min(state.banked) > 0

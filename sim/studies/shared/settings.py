@@ -81,6 +81,7 @@ class SolveKeywords(TypedDict, total=False):
     precision: float | str | None  # With secrets, how far apart the bounds on the game's value may be.
     seed: int | str | None  # It picks the sample game, and changes no figure.
     threads: int | str | None  # For training a learned player.
+    start: str | None
     out: str | Path | None
     watcher: Watcher | None
 
