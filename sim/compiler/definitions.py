@@ -137,6 +137,19 @@ def names_read_in(node: ast.AST) -> frozenset[str]:
 
 
 @cache
+def free_names_in(node: ast.AST) -> frozenset[str]:
+    """The variables that a function, or an expression, takes from around it."""
+    if isinstance(node, ast.Name):
+        return frozenset([node.id])
+    names = frozenset[str]().union(*map(free_names_in, ast.iter_child_nodes(node)))
+    if loops := getattr(node, "generators", None):
+        return names.difference(*(names_read_in(loop.target) for loop in loops)) | free_names_in(
+            loops[0].iter
+        )
+    return names - names_set_in(node) if isinstance(node, ast.FunctionDef | ast.Lambda) else names
+
+
+@cache
 def names_stored_whole(node: ast.AST) -> frozenset[str]:
     """The variables that are assigned to a field or an item, as `spare` is in `state.deck = spare`."""
     stores = (

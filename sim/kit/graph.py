@@ -94,6 +94,12 @@ class ObjectGraph:
     def numbered(self, number: int | None, default: Any) -> Any:
         return default if number is None else self._objects.get(number, default)
 
+    def renumber(self, number: int | None, other: "ObjectGraph") -> None:
+        """Give an object a number that `other` has not used, so that no variable of its turn follows it."""
+        if number in self._objects:
+            self._count = max(self._count, other._count) + 1
+            self._enter(self._count - 1, self._objects.pop(number))
+
     def held_views(self) -> list[Any]:
         """The views of the state's flat fields that its objects were last found to hold."""
         return [thing for thing in self._objects.values() if isinstance(thing, views.View)]

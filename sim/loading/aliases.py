@@ -63,6 +63,10 @@ def _name_of(node: ast.AST) -> str:
     return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
+def _is_of_self(target: ast.expr) -> bool:
+    return isinstance(target, ast.Attribute) and _name_of(target.value) == "self"
+
+
 def _an_item_of(items: ast.expr) -> ast.expr:
     return ast.Subscript(items, ast.Constant(0))
 
@@ -171,7 +175,7 @@ class _Reading:
         for node in self._nodes[function]:
             for target, value in _assignments(node):
                 if not isinstance(target, ast.Name):
-                    stored_at_once.add(value)
+                    stored_at_once |= set() if _is_of_self(target) else {value}
                     self._assignment(function, target, value)
             if isinstance(node, ast.Call):
                 self._call(function, node)
@@ -190,7 +194,7 @@ class _Reading:
         if not self._is_new(function, value):
             self.shared |= places
             self.given |= self._places_of(function, value)
-        if isinstance(target, ast.Subscript) or _name_of(getattr(target, "value", target)) == "self":
+        if isinstance(target, ast.Subscript) or _is_of_self(target):
             self._store(function, value)
 
     def _store(self, function: _Function, value: ast.expr) -> None:

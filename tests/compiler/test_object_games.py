@@ -202,3 +202,15 @@ def test_check_warns_where_the_copy_of_a_list_differs_from_python(tmp_path, kind
     assert not cause or (
         f"line {marked_line(game)}: assigning a list" in warnings[0] and cause in warnings[0]
     )
+
+
+@pytest.mark.parametrize("is_early", [True, False])
+def test_check_finds_a_hidden_object_that_a_variable_holds_across_a_question(tmp_path, is_early):
+    above = "def redeal(state, rules, seat, dice):\n    state.deck.sort(key=lambda unit: unit.hp)\n"
+    above += "    dice.shuffle(state.deck)\ndef setup(state, rules, dice):\n"
+    above += "    state.deck = [Unit(hp % 2) for hp in range(10)]\n    dice.shuffle(state.deck)"
+    steps = ["guess = state.ask(0, 'guess', (0, 1))", "top = state.deck[-1]"]
+    lines = [*(reversed(steps) if is_early else steps), "state.win(int(guess == top.hp))"]
+    game = written(tmp_path, "deck: list[Unit] = kit.hidden()", *lines, above=above)
+    faults = sim.check(game, games=40, jit=False).faults
+    assert ["`top` holds something that is hidden" in fault.text for fault in faults] == [True] * is_early

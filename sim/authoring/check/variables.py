@@ -1,6 +1,6 @@
 """Testing what the variables of a paused turn hold. No redeal reaches them, and no player can see them."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -101,14 +101,17 @@ class Variables:
 
     def _compare(self, real: Any, other: Any) -> Fault | None:
         """They look the same to the seat. So what their variables hold must make no difference."""
-        if not (found := _first_difference(self._variables(real), self._variables(other))):
+        theirs = self._variables(other)
+        if not (found := _first_difference(self._variables(real), theirs)):
             return None
         grafted = views.clone(real)
         grafted._memory.paused = other._memory.paused
+        for thing in _objects_in(theirs[found[2]][0].f_locals.get(found[1]), self._movable(other)):
+            grafted._memory.graph.renumber(other._memory.graph.number_of(thing), other._memory.graph)
         lucks = [self.dice.bits() for _ in range(2 * TRIES)]
         if all(repr(self._outcome(real, luck)) == repr(self._outcome(grafted, luck)) for luck in lucks):
             return None
-        frame, name = found
+        frame, name, _ = found
         is_copy = self._is_redeal_of(real, other)
         text = at_line(
             frame.f_code.co_filename,
@@ -123,13 +126,23 @@ class Variables:
         frames = own_frames(asking.waiting(state).run.gr_frame, [self.rulebook.source])  # type: ignore[union-attr]
         graph, paths = state._memory.graph, observation.open_paths(state, self.seat)
 
+        movable = self._movable(state)
+
         def place_of(thing: Any) -> Any:
+            if id(thing) in movable and id(thing) not in paths:
+                return None
             return paths.get(id(thing)) or (graph.number_of(thing) if graph else None)
 
         return [
             (frame, {name: _held(value, place_of) for name, value in frame.f_locals.items()})
             for frame in frames
         ]
+
+    def _movable(self, state: Any) -> set[int]:
+        """The ids of the objects in hidden lists. To hold one is to know a card, wherever it is dealt."""
+        places = observation.hidden_places(state, self.seat) if state._memory.graph else ()
+        items = (holder[key] for _, holder, key in places if issubclass(type(holder), list | deque))
+        return {id(item) for item in items if is_ordinary(type(item))}
 
     def _is_redeal_of(self, real: Any, other: Any) -> bool:
         """Whether they differ in what is hidden, and only as a redeal could make them."""
@@ -166,13 +179,21 @@ def _hidden_values(state: Any, seat: int) -> Iterator[str]:
     )
 
 
-def _first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[FrameType, str] | None:
-    """A variable that holds something else in the other turn. One that names part of the state does not."""
-    for (frame, values), (_, others) in zip(ours, theirs, strict=False):
+def _first_difference(ours: Sequence[Any], theirs: Sequence[Any]) -> tuple[FrameType, str, int] | None:
+    """A variable that holds something else in the other turn, with its frame and that frame's depth.
+
+    One that names part of the state holds the same in both.
+    """
+    for depth, ((frame, values), (_, others)) in enumerate(zip(ours, theirs, strict=False)):
         for name, value in values.items():
             if value != others.get(name):
-                return frame, name
+                return frame, name, depth
     return None
+
+
+def _objects_in(value: Any, wanted: set[int]) -> list[Any]:
+    items = value if type(value) in (list, tuple) else [value]
+    return [item for item in items if id(item) in wanted]
 
 
 def _held(value: Any, place_of: Any, depth: int = 0) -> Any:

@@ -322,7 +322,7 @@ def _call_inner(builder: FunctionBuilder, function: Closure, given: Mapping[str,
             "an inner function that calls itself cannot set a `nonlocal`. Return the value instead"
         )
     around = {}
-    for name in sorted(definitions.names_read_in(node) - definitions.names_set_in(node)):
+    for name in sorted(definitions.free_names_in(node)):
         scope = builder.frame.scope if _is_within(builder.frame.scope, node) else function.scope
         while scope and name not in scope.names:
             scope = scope.parent

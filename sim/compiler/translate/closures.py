@@ -56,7 +56,7 @@ def _converted(builder: FunctionBuilder, closure: Closure) -> Value:
     node, captured = closure.node, {}
     if definitions.is_generator(node) or any(isinstance(inner, ast.Nonlocal) for inner in ast.walk(node)):
         raise Uncompiled(NOT_KEPT)
-    for name in sorted(definitions.names_read_in(node) - definitions.names_set_in(node)):
+    for name in sorted(definitions.free_names_in(node)):
         scope = closure.scope
         while scope and name not in scope.names:
             scope = scope.parent

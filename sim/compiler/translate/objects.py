@@ -58,10 +58,12 @@ _KNOWN_SPECIALS = {
 
 
 def is_object_class(builder: FunctionBuilder, cls: Any) -> bool:
-    """A frozen dataclass is a value, and so is a dataclass that is made only to fill a flat field."""
+    """A frozen dataclass is a value. So is one that only fills a flat field, in a state with no objects."""
     if not is_ordinary(cls) or codes.is_frozen(cls):
         return False
-    flat = shapes.places_within(builder.world.state) if builder.world.state else ()
+    flat = (
+        shapes.places_within(builder.world.state) if builder.world.state and not builder.world.catalog else ()
+    )
     return not any(getattr(shape.cls, "_dataclass", None) is cls for shape in flat)  # type: ignore[attr-defined]
 
 

@@ -20,6 +20,7 @@ from sim.compiler.model.types import (
     CardOf,
     ChoiceOf,
     EnumMember,
+    ObjectOf,
     Str,
     Value,
     ViewOf,
@@ -250,6 +251,11 @@ def _fill(builder: FunctionBuilder, target: Value, value: Value) -> None:
         )
     elif shape.cls._replace is not views.Record._replace:
         calls.call(builder, shape.cls._replace, target, _acceptable(shape, value))
+    elif value.type == ObjectOf(getattr(shape.cls, "_dataclass", object)):
+        for name in shape.members:
+            set_member(
+                builder, target, name, builder.program.dispatch.objects.attribute(builder, value, name)
+            )
     elif fields := _fields(value, getattr(shape.cls, "_dataclass", ())):
         for name, field in zip(shape.members, fields, strict=True):
             set_member(builder, target, name, field)
