@@ -46,7 +46,7 @@ def _seconds(game: str, metric: str, answer: float, within: float, **settings: A
     start = time.perf_counter()
     result = sim.solve(game, **settings)
     seconds = time.perf_counter() - start
-    if abs(result.metrics.loc[metric, "value"] - answer) > within:
+    if abs(result.to_dict()["metrics"][metric]["value"] - answer) > within:
         sys.exit(f"{game}: {metric} should be {answer}")
     return seconds
 

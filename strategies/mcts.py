@@ -23,14 +23,15 @@ CHECKED = False
 CLEARS_ITS_MEMORY = True  # It does so at every move, so the engine need not before each game.
 MOST_ROLLOUTS = 100_000
 
-FIELDS = 5
-KEY, MOVE, OFFERS, VISITS, PROOF = range(FIELDS)  # A node's integers. Its key is 0 while the place is free.
+FIELDS = 6
+# A node's integers. Its key is 0 while the place is free.
+KEY, MOVE, OFFERS, VISITS, PROOF, HAS_PROVED_CHILD = range(FIELDS)
 # Its floats. PARENT is the node before it in the latest rollout. EXPLORATION is no node's: see `mcts`.
 MEAN, INVERSE_ROOT, PARENT, EXPLORATION = range(4)
 # Before the tree come each seat's worst and best reward so far, and its latest.
 WORST, BEST, REWARD, TREE = (MOST_SEATS * part for part in range(4))
 SECRETS = 0  # Among the integers there, a digest of each seat's secret answers in this rollout.
-ROOT = MOST_SEATS  # The root has only a proof, which lies after those digests.
+ROOT = MOST_SEATS  # The root has only the last two integers, which lie after those digests.
 NO_MOVES = 1  # The digest of the line that leads to the root.
 SEAT_BITS = 4
 SCATTER = kit.signed(0x9E3779B97F4A7C15)
@@ -88,7 +89,8 @@ def mcts(
         ints[node + KEY] = 0
     for seat in range(state.players):
         floats[WORST + seat], floats[BEST + seat] = math.inf, -math.inf
-    ints[ROOT + PROOF], longest, is_informative, logarithm = 0, LONGEST_ROLLOUT, False, 0.0
+    ints[ROOT + PROOF] = ints[ROOT + HAS_PROVED_CHILD] = 0
+    longest, is_informative, logarithm = LONGEST_ROLLOUT, False, 0.0
     horizon = LONGEST_ROLLOUT if guide.present and params.horizon == HORIZON else params.horizon
     for rollout in range(1, params.rollouts + 1):
         # This is c × sqrt(ln n), for a move that was offered n times. It is worked out once, and by a series,
@@ -146,7 +148,7 @@ def select_and_expand(state: Any, rollout: int, is_certain: bool, dice: kit.Dice
     while not (state.ending or is_new):
         legal, key = search.moves(state), key_of(heard, ints[SECRETS + state.seat], state.seat)
         is_certain = is_certain and not state._secret
-        node = proved_choice(parent, key, state, legal, search) if is_certain else 0
+        node = proved_choice(parent, key, state, legal, search) if ints[parent + HAS_PROVED_CHILD] else 0
         # Rewards may be wins or points, so exploring is scaled to the range that this seat has seen.
         scale = max(floats[BEST + state.seat] - floats[WORST + state.seat], TURN_PENALTY)
         highest, untried = -math.inf, 0
@@ -168,7 +170,8 @@ def select_and_expand(state: Any, rollout: int, is_certain: bool, dice: kit.Dice
             move, is_new = legal[dice.below(untried)], True
             node = find(key, move, ints)
             ints[node + KEY], ints[node + MOVE], ints[node + OFFERS] = key, move, 1
-            ints[node + VISITS], ints[node + PROOF], floats[node + MEAN] = 0, 0, 0.0
+            ints[node + VISITS] = ints[node + PROOF] = ints[node + HAS_PROVED_CHILD] = 0
+            floats[node + MEAN] = 0.0
         floats[node + PARENT], parent, move = parent, node, ints[node + MOVE]
         if state._secret:
             ints[SECRETS + state.seat] = followed_by(key, move)
@@ -256,15 +259,13 @@ def back_up(node: int, players: int, search: kit.Search) -> None:
     """Credit each move on the way to `node` with the reward of its seat. A proved win proves its parent."""
     ints, floats = search.ints, search.floats
     while node != ROOT:
-        seat, parent, proof = (
-            ints[node + KEY] & (1 << SEAT_BITS) - 1,
-            int(floats[node + PARENT]),
-            ints[node + PROOF],
-        )
+        seat, parent = ints[node + KEY] & (1 << SEAT_BITS) - 1, int(floats[node + PARENT])
+        proof = ints[node + PROOF]
         ints[node + VISITS] += 1
         weight = 1 / ints[node + VISITS]
         floats[node + MEAN] += weight * (floats[REWARD + seat] - floats[node + MEAN])
         floats[node + INVERSE_ROOT] = math.sqrt(weight)
+        ints[parent + HAS_PROVED_CHILD] |= proof != 0
         if proof and not ints[parent + PROOF] and value_of(proof, seat, players, search) == 1:
             ints[parent + PROOF] = proof + DEPTH
         node = parent

@@ -62,7 +62,8 @@ def reads_in(game: Game, roots: Sequence[Any]) -> CounterReads:
         for function in functions
         for code in fingerprint.codes_in(function.__code__)
     ]
-    events = frozenset(game.state_shape.members["events"][1].members)
+    counts: Any = game.state_shape.members["events"][1]
+    events = frozenset(counts.members)
     reads = CounterReads(events=_events_read([steps for steps, _ in bodies], events))
     for steps, names in bodies:
         for use in _uses_of_the_turn(steps, names):

@@ -59,7 +59,7 @@ def follow(lookup: Lookup, match: Match, move: int, is_set_up: int) -> int:
 def lookup_for(experiment: Experiment, match: Match) -> Lookup:
     """The workspace of every `perfect` in this match. The match calls it if it must follow the game."""
     if match.has_follower:
-        return match.follower  # type: ignore[no-any-return]
+        return match.follower
     lookup: Lookup = views.clone(_policy(experiment).lookup)
     lookup.moves, lookup.knowledge = match.hooks.moves, layout.scratch("q", AGENTS * lookup.agents.count)
     lookup.play, lookup.trial = match.hooks.play, new_state(match, bool(context_of(match)))

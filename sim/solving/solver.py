@@ -386,7 +386,7 @@ def _joined(parts: list[Solution]) -> Solution:
     """Every seating is as likely as the next."""
     worths = [part.worth for part in parts if part.worth]
     stuck, endless = ([line for part in parts if (line := getattr(part, name))] for name in _LINES)
-    flags = {name: any(getattr(part, name) for part in parts) for name in _FLAGS}
+    flags: dict[str, Any] = {name: any(getattr(part, name) for part in parts) for name in _FLAGS}
     return replace(
         parts[0],
         positions=sum(part.positions for part in parts),

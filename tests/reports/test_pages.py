@@ -57,6 +57,7 @@ CHARTS = {
     "by": "fairness length",
     "moves": "loss use winners",
     "unfold": "curve.score playing histogram.score events waiting deal",
+    "solve": "openings seats scores endings",
     "learn": "strength curve habits",
     "learn alone": "strength curve habits",
 }
