@@ -21,6 +21,7 @@ FIELDS = (
     "outer_top",  # The top of the first arena, while the turn's is in use.
     "home",  # The address of the state in whose heap new objects are made,
     "home_dice",  # and that of the kernel's dice.
+    "least_garbage",  # The bytes that a heap may always take between one collection and the next.
     "roots",  # How many addresses are on the shadow stack.
     "watched",  # How many variables are to be told if what they name is replaced. They follow.
 )
@@ -38,6 +39,8 @@ TURN_FIELDS = (
 WATCHES, MOST_WATCHED = 8 * len(FIELDS), 2**13
 ARENA_MEGABYTES = 64
 NO_PIN = -1
+# A search copies garbage along with the rest, so there should be little of it. Other play may leave more.
+LITTLE_GARBAGE, MORE_GARBAGE = 2**13, 2**17
 FIRST_ARENA = 2**19
 # Just before the arenas lie the memoised results of operations on words, at 16 bytes each.
 WORD_CACHE_ENTRIES = 2**13
@@ -65,6 +68,10 @@ class Context:
             "turn_end": start + 2 * arena,
         }
         self._blank: Any = [{**bounds, "pin_owner": NO_PIN}.get(name, 0) for name in FIELDS]
+        self.allow_garbage(LITTLE_GARBAGE)
+
+    def allow_garbage(self, size: int) -> None:
+        self._blank[FIELDS.index("least_garbage")] = size
         self.clear()
 
     def clear(self) -> None:

@@ -5,7 +5,7 @@ from itertools import accumulate, chain
 from pkgutil import resolve_name
 from typing import Any
 
-from sim.compiler.context import Context
+from sim.compiler.context import MORE_GARBAGE, Context
 from sim.engine import labels, loop, rule_functions
 from sim.engine.experiment import Experiment, Opening
 from sim.engine.match import Ban, Chair, Match, context_of
@@ -92,6 +92,13 @@ def _played_to(opening: Opening, compiled: bool) -> Match:
 def new_state(match: Match, compiled: bool) -> Any:
     """A blank state. For compiled play it has room after its own bytes for a paused turn and for its heap."""
     return views.clone(match.blank, heap.SPARE if compiled else 0)
+
+
+def forgo_branching(match: Match) -> None:
+    """Promise that no copy of the match's state will be played on, which spares its games some work."""
+    match.state._memory.may_branch = False
+    if context := context_of(match):
+        context.allow_garbage(MORE_GARBAGE)
 
 
 def _ready_secrets(match: Match, compiled: bool) -> None:

@@ -276,6 +276,7 @@ def carry_on(function: Callable[..., None], state: Any, rules: Any, move: int, d
     if run is not None and _is_under_way(run, state._memory):
         paused.run = None
     else:
+        assert paused.step and paused.step.state, "this turn was played without keeping its steps"
         run = _new_run(function, state, rules, dice)
         _retrace(step, run)
     _take(step, run, dice)
@@ -328,7 +329,8 @@ def _take(step: Step, run: _Run, dice: Any) -> None:
     dice.position = run.dice.position
     if paused is not None:
         paused.step, paused.run = step, run
-        if run.graph:  # The objects that this stretch has made are numbered before a redeal can move them.
+        if run.graph and step.objects:
+            # The objects that this stretch has made are numbered before a redeal can move them.
             run.graph.snapshot(run.state._memory)
             things = (thing for answer in paused.answers.values() for thing in objects_in(answer))
             paused.numbers = {id(thing): run.graph.number_of(thing) for thing in things}
@@ -339,6 +341,8 @@ def _take(step: Step, run: _Run, dice: Any) -> None:
 
 def _step_from(earlier: Step | None, state: Any, dice: Any, move: int) -> Step:
     memory = state._memory
+    if not memory.may_branch:
+        return Step(None, b"", None, dice.position, move)
     objects = memory.graph and memory.graph.snapshot(memory)
     return Step(earlier, bytes(memory.cast["B"][: state._shape.size]), objects, dice.position, move)
 

@@ -55,6 +55,7 @@ def _code_of_items(*codes: int) -> int:
     return functools.reduce(joined, codes, TUPLE)
 
 
+@functools.cache
 def is_frozen(cls: Any) -> bool:
     return dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[union-attr]
 
@@ -63,8 +64,13 @@ def items_of(answer: Any) -> Any:
     return (
         answer
         if isinstance(answer, tuple)
-        else [getattr(answer, each.name) for each in dataclasses.fields(answer)]
+        else [getattr(answer, name) for name in _field_names(type(answer))]
     )
+
+
+@functools.cache
+def _field_names(cls: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(cls))
 
 
 def _too_large(answer: int) -> int:

@@ -91,7 +91,9 @@ def _of_values(shape: Series, reader: ReaderOf) -> Methods:
         return [read(memory, at) for at in range(first, first + count * size, size)] if count else []
 
     def concatenate(view: Any, other: Any) -> list[Any]:
-        return copy(view) + copy(other) if type(other) is type(view) else usual.__add__(view, other)
+        if type(other) is not type(view):
+            return usual.__add__(view, other)
+        return copy(view) + copy(other)
 
     return {"__len__": length, "__iter__": each, "__getitem__": get, "copy": copy, "__add__": concatenate}
 
@@ -252,7 +254,7 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
     indexes = {id(member): index for member, index in usual._numbers.items()}
     small, mask, size = places.capacity, table.capacity - 1, keys.item.size
     homes, read_key, first = _Homes(usual._hash, mask), reader(keys.item), keys_at + keys.start - size
-    key_class = getattr(keys.item, "cls", str)
+    key_class = int if small > 1 else getattr(keys.item, "cls", str)
 
     def find_member(view: Any, key: Any) -> int:
         index = indexes.get(id(key))
@@ -263,9 +265,11 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
     def find_number(view: Any, key: Any) -> int:
         if type(key) in _PLAIN and 0 <= key < small:
             return view._memory.halves[((view._offset + places_at) >> 1) + key] - 1
-        return find_hashed(view, key) if type(key) is int and mask else usual._place(view, key)
+        return find_hashed(view, key)
 
     def find_hashed(view: Any, key: Any) -> int:
+        if type(key) is not key_class or not mask:
+            return usual._place(view, key)
         memory, at, entry = view._memory, view._offset, homes[key]
         while mark := memory.halves[((at + table_at) >> 1) + entry]:
             if read_key(memory, at + first + mark * size) == key:
@@ -273,12 +277,9 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
             entry = (entry + 1) & mask
         return -1
 
-    def find_other(view: Any, key: Any) -> int:
-        return find_hashed(view, key) if type(key) is key_class and mask else usual._place(view, key)
-
     if places.item.code != "h":
         return usual._place
-    return find_member if indexes else find_number if small > 1 else find_other
+    return find_member if indexes else find_number if small > 1 else find_hashed
 
 
 def _of_keyed(shape: Struct, reader: ReaderOf) -> Methods:

@@ -70,6 +70,7 @@ class Memory:
         self.cards: dict[Any, scalars.Cards] = _NO_CARDS  # By each table's name, and by its class of row.
         self.paused: Any = None  # In plain play, the turn that has stopped at a question,
         self.idle: Any = None  # and the views that the last one to end has left.
+        self.may_branch = True  # Whether a copy of a paused turn may be played on, which needs its steps.
 
     @cached_property
     def bytes(self) -> np.ndarray:

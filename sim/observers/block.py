@@ -17,7 +17,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.match import Flag, Match, context_of
 from sim.engine.observer import joined, parts_of
 from sim.engine.rule_functions import MATCH, Compiling
-from sim.engine.seating import new_match
+from sim.engine.seating import forgo_branching, new_match
 from sim.errors import GameError
 from sim.kit import layout, views
 from sim.kit.shapes import INT
@@ -126,6 +126,8 @@ def _attempt(
             deadlock.seek_stuck_turns(match, games)
         else:
             deadlock.foresee(match, games, stuck_turns)
+    if not (experiment.searches or match.has_prover or match.has_follower):
+        forgo_branching(match)
     clock.readying += time.perf_counter() - began
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)

@@ -18,14 +18,13 @@ from sim.kit.primitives import set_word, word
 # The heap begins with the bytes that may be taken before the next collection, and a free list for each size.
 BUDGET, FREE_LISTS, FIRST_BLOCK = 0, 8, 320
 LARGEST_EXACT = 8  # A block with more slots than this has a power of 2.
-LEAST_BUDGET = 2**13  # A search copies garbage along with the rest, so there should be little of it.
 LAST = 1  # The link of the last block in a chain.
 EVERYTHING, WITH_PAUSED_TURN = -1, -2  # These stand for a seat in `digest`.
 
 
 def ready(state: Any) -> None:
     if not state._heap_bytes:
-        _begin_again(state, FIRST_BLOCK, LEAST_BUDGET)
+        _begin_again(state, FIRST_BLOCK, raw.context_field("least_garbage"))
     collect_if_due(state)
 
 
@@ -104,7 +103,8 @@ def _sweep(state: Any) -> None:
         if word(state, block + LINK):
             end, live = block + size, live + size
         block += size
-    _begin_again(state, end - start, max(min(live, (heap.MEGABYTES * 2**20 - live) // 2), LEAST_BUDGET))
+    budget = max(min(live, (heap.MEGABYTES * 2**20 - live) // 2), raw.context_field("least_garbage"))
+    _begin_again(state, end - start, budget)
     block = start + FIRST_BLOCK
     while block < end:
         if not word(state, block + LINK):
