@@ -128,3 +128,36 @@ def test_a_generated_game_of_objects_plays_as_cpython_plays_it(tmp_path, seed):
                     positions = [*positions[-2:], (player.copy(state), answers)]
                 answer = chance.randrange(count)
                 positions.append((player.make(state, moves[answer]), [*answers, answer]))
+
+
+ALIAS_FORMS = grammar.read_forms("alias_forms.txt")
+ALIAS_TURN = """
+def turn(state, rules, dice):
+    table, group, bank, player = {{0: 1}}, {{0}}, state.spare, state.people[0]
+{body}
+    tables = [state.one, state.two, table, player.stock, *state.shelves, *(seat.stock for seat in state.people)]
+    banks = [state.bank, state.spare, bank, player.bank, *(seat.bank for seat in state.people)]
+    mark(state, tables, [state.seen, state.met, group], banks)
+    state.ask(0, "end", (0, 1))
+"""
+
+
+def alias_game_text(seed):
+    writer = grammar.Writer(random.Random(seed), 0, True, ALIAS_FORMS)
+    body = "\n".join(writer.form("statement", 1 + seed % 2) for _ in range(1 + seed % 3))
+    return (HERE / "alias_game.py").read_text() + ALIAS_TURN.format(body=textwrap.indent(body, "    "))
+
+
+def assert_no_alias_is_lost(folder, seed, compiled):
+    (path := folder / f"game{seed}.py").write_text(text := alias_game_text(seed))
+    game, player = reference.load(text), Player(path, compiled)
+    state = player.start(0)
+    for made in range(4):
+        assert state.notes == reference.play(game, 0, [0] * made)[0].notes, text.partition("def turn")[2]
+        player.make(state, player.moves(state)[0])
+
+
+def test_a_field_lies_flat_only_if_no_alias_of_it_can_be_seen(tmp_path):
+    """Plain play has the same flat fields as compiled play, and spares compiling so many games."""
+    for seed in range(FIRST, FIRST + 20 * GAMES):
+        assert_no_alias_is_lost(tmp_path, seed, compiled=False)
