@@ -19,6 +19,7 @@ _MODULES = {name: authoring if name in vars(authoring) else study_module(name, "
 _DECLARED = {name: getattr(module, name) for name, module in _MODULES.items() if module}
 VERBS = list(_DECLARED)  # The first is the default.
 BAD_INPUT = 2
+BARE_FLAGS = {"--each": "*"}  # Typer has no flag whose value may be left out, so these are filled in for it.
 
 
 def dispatch(arguments: Sequence[str]) -> int:
@@ -27,7 +28,7 @@ def dispatch(arguments: Sequence[str]) -> int:
     try:
         verb, arguments = _with_verb(list(arguments))
         command = _command([verb] if verb else VERBS)
-        with command.make_context("simulate", arguments) as context:
+        with command.make_context("simulate", _with_bare_flags_filled(arguments)) as context:
             command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code
@@ -63,6 +64,13 @@ def _with_verb(arguments: list[str]) -> tuple[str, list[str]]:
         if word in VERBS and not before.startswith("-"):
             raise BadInput(f"the verb comes first, as in: simulate {word} [GAME] [FLAGS]")
     return VERBS[0], [VERBS[0], *arguments]
+
+
+def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
+    return [
+        f"{word}={BARE_FLAGS[word]}" if word in BARE_FLAGS and following.startswith("-") else word
+        for word, following in pairwise([*arguments, "-"])
+    ]
 
 
 def _command(verbs: Sequence[str]) -> Any:

@@ -86,8 +86,10 @@ def with_header(sheets: list[Sheet], given: Sequence[str]) -> list[Sheet]:
     return [sheet for _, sheet in headed]
 
 
-def find_header(sheets: list[Sheet], columns: Sequence[Column], name: str, flags: Flags) -> Header:
-    """The header among `sheets` that names the most columns."""
+def find_header(
+    sheets: list[Sheet], columns: Sequence[Column], name: str, flags: Flags, wanted: str = ""
+) -> Header:
+    """The header among `sheets` that names the most columns. An error lists those, or `wanted`."""
     candidates, errors = [], []
     for sheet in sheets:
         top, failure = top_rows(sheet)
@@ -99,7 +101,7 @@ def find_header(sheets: list[Sheet], columns: Sequence[Column], name: str, flags
         elif failure:  # Quotes look misplaced when the separator is the wrong one.
             errors.append(failure)
     if not candidates:
-        wanted = names.listed([column.name for column in columns], "and")
+        wanted = wanted or names.listed([column.name for column in columns], "and")
         if errors and len(errors) == len(sheets):
             raise errors[-1]
         if any(sheet.starts_at_header for sheet in sheets):

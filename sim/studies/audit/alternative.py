@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import get_args
 
-import numpy as np
-
 from sim.engine.experiment import Experiment
 from sim.kit.options import Option
 from sim.results.estimate import Estimate, Estimates
@@ -42,12 +40,7 @@ class Alternative:
 
     @property
     def largest(self) -> str:
-        """The metric that the verdict is about. One whose move is sure goes before any that may be noise."""
-        return (
-            effects.sure_changes(self.sized)
-            or effects.undecided(self.sized)
-            or effects.largest_first(self.sized)
-        )[0]
+        return effects.decisive(self.sized)
 
     @property
     def rank(self) -> tuple[int, float]:
@@ -55,10 +48,7 @@ class Alternative:
 
     @property
     def size(self) -> Estimate:
-        """The largest change in thresholds, between the least and the most that the intervals allow."""
-        lows = [max(size.low, -size.high, 0) for size in self.sized.values()]
-        highs = [max(size.high, -size.low) for size in self.sized.values()]
-        return Estimate(abs(self.sized[self.largest].value), float(np.max(lows)), float(np.max(highs)))
+        return effects.size_of(self.sized)
 
     @property
     def arises(self) -> Estimate:

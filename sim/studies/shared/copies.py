@@ -29,7 +29,7 @@ class SourceCopies:
                 )
         for player in experiment.everyone:
             if player.strategy.file:
-                self._add_file(player.strategy.file)
+                self.add_file(player.strategy.file)
         for name in sorted(experiment.tables.keys() & experiment.changed.keys()):
             option, given = experiment.game.options[name], str(experiment.changed[name])
             self.add_table(option, given)
@@ -39,9 +39,9 @@ class SourceCopies:
 
     def add_table(self, option: Option, given: str) -> None:
         if given not in option.builtin:
-            self._add_file(given)
+            self.add_file(given)
 
-    def _add_file(self, given: str) -> None:
+    def add_file(self, given: str) -> None:
         path = Path(given).expanduser()
         if given not in self.names and path.is_file():
             self._place(given, {path.name: path.read_bytes()})

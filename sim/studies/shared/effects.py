@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
+import numpy as np
+
 from sim.engine.experiment import Experiment
 from sim.observers.standard import tally_columns
 from sim.results.estimate import UNKNOWN, Estimate, Estimates
@@ -210,6 +212,18 @@ def largest_first(sized: Estimates) -> list[str]:
     """The changes by size. `end.win` loses a tie, since the ending that moves with it says more."""
     known = (name for name in sized if abs(sized[name].value) >= 0)
     return sorted(known, key=lambda name: (-round(abs(sized[name].value), 9), name == "end.win"))
+
+
+def decisive(sized: Estimates) -> str:
+    """The metric that the verdict is about. One whose move is sure goes before any that may be noise."""
+    return (sure_changes(sized) or undecided(sized) or largest_first(sized))[0]
+
+
+def size_of(sized: Estimates) -> Estimate:
+    """The largest change in thresholds, between the least and the most that the intervals allow."""
+    lows = [max(size.low, -size.high, 0) for size in sized.values()]
+    highs = [max(size.high, -size.low) for size in sized.values()]
+    return Estimate(abs(sized[decisive(sized)].value), float(np.max(lows)), float(np.max(highs)))
 
 
 def verdict_of(sized: Estimates) -> EffectVerdict:

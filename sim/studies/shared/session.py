@@ -70,6 +70,11 @@ class Session:
                     for given in varied[name].split(","):
                         self._saver.copies.add_table(option, given.strip())
 
+    def keep_file(self, path: str) -> None:
+        """Have the folder copy a file that the study itself reads."""
+        if self._saver:
+            self._saver.copies.add_file(path)
+
     def claim(self, experiments: Sequence[Experiment]) -> None:
         """Take the folder now, for a study that plays no games of its own."""
         if self._saver:

@@ -1,13 +1,15 @@
 """Playing each point of a grid as a run of its own, on one seed."""
 
-from collections.abc import Sequence
-from typing import Any, Unpack
+from collections.abc import Iterable, Sequence
+from typing import Any, Unpack, overload
 
 from sim.errors import BadInput
 from sim.results.result import Result
+from sim.studies.each.study import sweep_each
 from sim.studies.run.tables import fairness
+from sim.studies.shared.effects import read_thresholds
 from sim.studies.shared.planning import AnyGame, Planner
-from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings, StudyKeywords
+from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings, StudyKeywords, texts_of
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import refusals
 from sim.studies.shared.vary import Axis, grid, read_axes, settled
@@ -18,14 +20,44 @@ from sim.studies.sweep.text import method, stuck_points, trends
 from sim.text import names
 
 
+@overload
 def sweep(
-    game: AnyGame = DEFAULT_GAME, *, vary: Pairs = None, **settings: Unpack[StudyKeywords]
-) -> Result[SweepFacts]:
+    game: AnyGame = ..., *, vary: Pairs = None, each: None = None, **settings: Unpack[StudyKeywords]
+) -> Result[SweepFacts]: ...
+@overload
+def sweep(
+    game: AnyGame = ...,
+    *,
+    vary: Pairs = None,
+    each: bool | str | Iterable[str] | None = None,
+    threshold: float | str | None = None,
+    length_threshold: float | str | None = None,
+    **settings: Unpack[StudyKeywords],
+) -> Result[Any]: ...
+def sweep(
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    vary: Pairs = None,
+    each: bool | str | Iterable[str] | None = None,
+    threshold: float | str | None = None,
+    length_threshold: float | str | None = None,
+    **settings: Unpack[StudyKeywords],
+) -> Result[Any]:
     """Run `game` at every combination of the values in `vary`. The settings are those of `run`.
 
     `vary` maps options, rulings, `players`, `playerK.PARAMETER` or `TABLE.ROW.COLUMN` to lists of values,
     or to texts such as `"0:1:0.1"`.
+
+    With `each=True`, or patterns such as `"cards.*"`, it nudges each number in turn and ranks them by their
+    effect. The thresholds are then as for `audit`.
     """
+    if each:
+        if vary:
+            raise BadInput("--each nudges one number at a time, and --vary plays a grid. Leave one out.")
+        patterns = ("*",) if each is True else texts_of(each)
+        return sweep_each(game, patterns, read_thresholds(threshold, length_threshold), settings)
+    if threshold is not None or length_threshold is not None:
+        raise BadInput("a threshold is for the verdicts of --each. Add --each, or leave it out.")
     planner = Planner(game, settings, tracks=True)
     axes = read_axes(vary, planner.game)
     points = grid(axes)

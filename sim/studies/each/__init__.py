@@ -1,0 +1,1 @@
+"""Which of my numbers matter? `sweep --each`."""

@@ -1,0 +1,1 @@
+"""Are people like the bots? `simulate playtests`."""
