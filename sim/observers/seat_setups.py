@@ -121,6 +121,7 @@ class SeatSetupCounts(Statistic):
                 f"{self.name} takes over {ROOM - 1:,} values, which is the most to tell apart. "
                 "Let it return fewer, or a number, which is put into bands."
             )
+        names: dict[int, Name]
         if self.split.is_numeric:
             names = {label: ("none",) if label == NONE else (NUMBER, repr(value_of(label))) for label in met}
         else:

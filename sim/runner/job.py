@@ -91,9 +91,11 @@ class Job:
             return Total(len(games), sums=(self._sum(0, games, stop, keep), *later))
         return (self._filter if self.condition else self._tally)(games, stop, keep)
 
-    def from_json(self, data: Mapping[str, Any]) -> Total | None:
-        """A saved total. It is None if it was saved without something that this job counts."""
-        total = Total.from_json(data, len(self.experiments), self._observing(self.experiments[0]))
+    def from_json(self, data: Mapping[str, Any]) -> Total:
+        return Total.from_json(data, len(self.experiments), self._observing(self.experiments[0]))
+
+    def conformed(self, total: Total) -> Total | None:
+        """A saved total with just what this job counts, or None if it was saved without some of that."""
         saved = [*zip(total.tallies, self.experiments, strict=False)]
         saved += [(total.matching, self.experiments[0])] if total.matching else []
         tallies = [tally for pair in saved if (tally := conformed(*pair))]

@@ -38,7 +38,7 @@ class Vectoriser:
         self._walked = list(dict.fromkeys(str(part.path[0]) for part in parts if not _is_number(part.shape)))
         numbers = [part for part in parts if part.path[0] not in self._walked and part.seen_by]
         words = np.array([np.frombuffer(state._memory.words, np.int64) for state in samples])
-        has_bits = ((words >= WIDE) | (words <= -WIDE)).any(axis=0)
+        has_bits = np.asarray(((words >= WIDE) | (words <= -WIDE)).any(axis=0))
         self.names: list[str] = []
         # For each seat and kind of number: the places in the vector, and those in the state.
         self._reads: list[dict[str, tuple[list[int], list[int]]]] = [{} for _ in seats]

@@ -73,6 +73,12 @@ def best_start(state: State, rules: Rules) -> int:
     return incomes.index(max(incomes)) + 1
 
 
+@kit.split
+def starting_income(state: State, rules: Rules, seat: int) -> int:
+    """The cards that a seat's first two settlements produce in 36 rolls."""
+    return income(state, rules, seat)
+
+
 @kit.move_name
 def kind_of_move(state: State, rules: Rules, move: tuple[str, Any]) -> Any:
     """A place means something else on every island, so only actions and cards are told apart."""

@@ -66,7 +66,10 @@ def balance(
     asked = [goal.metric for goal in (*wanted, objective) if goal]
     planner.track_if_named(asked)
     most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
-    baselines = [planner.plan({"players": count}) for count in counts or [planner.settings.players]]
+    baselines = [
+        planner.plan({"players": count})
+        for count in counts or [int(planner.settings.players or planner.game.usual)]
+    ]
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
     cards = {} if swaps_tables else card_metrics(baselines[0], asked, planner.settings.watcher)

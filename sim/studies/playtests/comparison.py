@@ -93,7 +93,7 @@ def compare(people: Tables, bots: Tables, seed: int) -> Comparison:
 def _two_sided(values: np.ndarray) -> np.ndarray:
     """For each replicate, twice the share of them that are at least as extreme on its side."""
     ranked = np.sort(values)
-    at_most, below = (np.searchsorted(ranked, values, side) for side in ("right", "left"))  # type: ignore[call-overload]
+    at_most, below = np.searchsorted(ranked, values, "right"), np.searchsorted(ranked, values, "left")
     return np.asarray(np.minimum(1, 2 * np.minimum(at_most, len(values) - below) / len(values)))
 
 

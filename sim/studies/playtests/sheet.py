@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from sim.errors import BadInput
 from sim.kit.state import MOST_SEATS
@@ -19,7 +20,7 @@ from sim.sheets.header import Header, find_header, with_header
 from sim.sheets.model import Cell, Row, Unreadable, error_at, quoted
 from sim.sheets.settings import Flags
 from sim.text import names
-from sim.text.values import Domain, spelt
+from sim.text.values import Domain, Value, spelt
 
 MOST_PLAYTESTS, MOST_NAMED = 10_000, 6
 SEATS = range(1, MOST_SEATS + 1)
@@ -152,7 +153,7 @@ class _RowReader:
         self.scores = SITTERS if 2 * numbers > len(sitters) and not has_scores else SCORES
 
     @staticmethod
-    def _is_filled(cell: Cell) -> bool:
+    def _is_filled(cell: Cell) -> TypeGuard[Value]:
         return not isinstance(cell, Unreadable) and not _UNKNOWN.fullmatch(spelt(cell))
 
     def playtest(self, number: int, cells: list[Cell]) -> Playtest:

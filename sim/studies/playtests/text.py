@@ -36,15 +36,15 @@ def findings(
             "every figure is in the range that so few bot games give."
         )
         yield Finding(text, "fine", "figures").tested(_evidence(figures[0]))
-    if figure := unsettled(figures):
-        metric, (people, _, _) = metrics[figure.metric], written(figure, metrics[figure.metric].unit)
-        bots = written(figure, metric.unit, figure.bots.value)[0]
+    if gap := unsettled(figures):
+        metric, (people, _, _) = metrics[gap.metric], written(gap, metrics[gap.metric].unit)
+        bots = written(gap, metric.unit, gap.bots.value)[0]
         text = (
             f"The largest {'other ' * bool(odd)}gap is in {metric.subject}: {people} for people, and {bots} "
             "for the bots. "
-            f"If it is real, about {counted(figure.more_games or 0, 'more game')} would show it."
+            f"If it is real, about {counted(gap.more_games or 0, 'more game')} would show it."
         )
-        yield Finding(text, "unsure", "figures").on("not judged", subject=figure.metric)
+        yield Finding(text, "unsure", "figures").on("not judged", subject=gap.metric)
 
 
 def unsettled(figures: Sequence[ComparedFigure]) -> ComparedFigure | None:

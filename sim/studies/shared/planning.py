@@ -49,7 +49,7 @@ class Planner:
             self.settings = replace(self.settings, start=opening.in_full, players=players)
         else:
             self.game = self.started(self.game)
-            self.start = self.game.start and self.game.start.name
+            self.start = self.game.start.name if self.game.start else None
 
     def track_if_named(self, metrics: Iterable[str]) -> None:
         """Count the tracks and sources of points from now on, if any of these names or patterns is of one."""

@@ -68,7 +68,7 @@ class Saver:
             name, job_run = name_job(job), JobRun(job, games, until)
             if start := self._start(folder, job, games, aim):
                 with self._files.reading(start.name):
-                    total = job.from_json(start.total)
+                    total = job.conformed(job.from_json(start.total))
                 job_run = JobRun(job, games, until, total, start.seconds if total else 0.0)
             if folder.keep_games:
                 job_run.keep = self._keeper(folder, job)
