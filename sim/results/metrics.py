@@ -54,10 +54,12 @@ def _ending(ending: str, label: str) -> Metric:
     return Metric(f"end.{ending}", label, "share", "ending", f"the share of {label.lower()}", f"end.{ending}")
 
 
-def _of_sides(kind: Literal["track", "points"], what: str) -> list[Metric]:
+def _of_sides(kind: Literal["track", "points"], what: str, subject: str) -> list[Metric]:
     """A track's or a source's metrics, under the names that `unfold` gives them."""
     return [
-        Metric(name, f"A {who}'s {what}", "number", kind, f"a {who}'s {what}", name, f"seats.{side}", POINT)
+        Metric(
+            name, f"A {who}'s {what}", "number", kind, f"a {who}'s {subject}", name, f"seats.{side}", POINT
+        )
         for side, who in zip(SIDES, ("player", "winner", "loser"), strict=True)
         for name in [f"{kind}.{{}}.{side}"]
     ]
@@ -115,8 +117,8 @@ _GROUPS: dict[str, list[Metric]] = {
         Metric("leader_wins.at{}", "Leader at {}% of the game wins", "share", "leader wins",
                "the share of wins for the leader at {}% of the game", "leader.wins.{}", "leader.games.{}",
                WIN)],
-    "track.{}.mean": _of_sides("track", "final {}"),
-    "points.{}.mean": _of_sides("points", "points from {}"),
+    "track.{}.mean": _of_sides("track", "final {}", "final “{}”"),
+    "points.{}.mean": _of_sides("points", "points from {}", "score from “{}”"),
 }
 # fmt: on
 

@@ -78,7 +78,7 @@ def test_a_sheet_is_read_as_people_type_it(tmp_path):
     )
     assert [(game.players, game.winners) for game in playtests.games] == [(2, 1), (3, 4), (2, 3), (2, 0)]
     assert playtests.games[0].scores == (100, 55.5) and math.isnan(playtests.games[1].turns)
-    assert "'Date'" in playtests.warning and "rows 8" in playtests.warning
+    assert "'Date'" in playtests.warning and "row 8" in playtests.warning
     assert [game.winners for game in read(tmp_path, "won\nlost\n", "orchard", header="winner").games] == [
         3,
         0,

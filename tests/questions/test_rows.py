@@ -62,7 +62,7 @@ def test_studies_know_the_tracks_of_winners_and_of_the_rest(saved):
     assert before["points.keeps.loser"] == pytest.approx(sides.loc["loss", "keeps"])
     assert before["track.coins.mean"] == pytest.approx(saved.seats["coins"].mean())
     assert compared.metrics.loc["points.keeps.winner", "value"] == 2
-    assert any("a winner's points from keeps rises by 2" in finding.text for finding in compared.findings)
+    assert any("a winner's score from “keeps” rises by 2" in finding.text for finding in compared.findings)
     assert not contradictions(compared)
     swept = sim.sweep(RAIDERS, vary={"forts": [2, 4]}, metrics="points.*.winner", **TABLE)
     assert list(swept.rows["value"]) == [2, 4]

@@ -90,11 +90,13 @@ def read_playtests(path: str, game: Game, players: int | None, given: FileSettin
     source = os.path.basename(path) + header.sheet.name.removeprefix(path)
     read = [quoted(header.cells[place]) for place in sorted(header.places.values())]
     account = f"Read {counted(len(games), 'playtest')} from {source}, by {names.listed(read, 'and')}."
-    left_out = [f"the columns {some(list(map(quoted, header.extra.values())), MOST_NAMED)}"] * bool(
-        header.extra
-    )
-    left_out += [f"rows {some(list(map(str, skipped)), MOST_NAMED)}, which are not games"] * bool(skipped)
-    warning = f"Left out of {source}: {'; and '.join(left_out)}." if left_out else ""
+    columns, numbers = list(map(quoted, header.extra.values())), list(map(str, skipped))
+    left_out = [
+        f"{noun}{'s' * (len(items) > 1)} {some(items, MOST_NAMED)}"
+        for noun, items in (("the column", columns), ("row", numbers))
+        if items
+    ]
+    warning = f"Left out of {source}: {', and '.join(left_out)}." if left_out else ""
     return Playtests(games, account, warning)
 
 
