@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sim.results.finding import Finding
     from sim.results.result import Result
     from sim.reviewing.study import review
+    from sim.stepping.environment import env
+    from sim.stepping.position import start
     from sim.store import load
     from sim.store.reporting import report
     from sim.studies.audit.study import audit
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from sim.studies.components.study import components
     from sim.studies.learn.study import learn
     from sim.studies.moves.study import moves
+    from sim.studies.playtests.study import playtests
     from sim.studies.run.study import run
     from sim.studies.solve.study import solve
     from sim.studies.sweep.study import sweep
@@ -36,9 +39,9 @@ if TYPE_CHECKING:
 
 # The public API, with the verbs in the order of --help.
 __all__ = [  # noqa: RUF022
-    "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance",
-    "components", "learn", "moves", "unfold", "solve", "report", "new", "check", "play", "load", "Result",
-    "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
+    "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance", "components",
+    "learn", "moves", "unfold", "solve", "playtests", "report", "new", "check", "play", "start", "env",
+    "load", "Result", "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
 ]  # fmt: skip
 
 # The module of each name that is not the function of a folder in `sim/studies/`.
@@ -50,6 +53,8 @@ _HOMES = {
     "new": "sim.authoring.new",
     "check": "sim.authoring.check.checking",
     "play": "sim.authoring.play",
+    "start": "sim.stepping.position",
+    "env": "sim.stepping.environment",
     "load": "sim.store",
     "Result": "sim.results.result",
     "Finding": "sim.results.finding",

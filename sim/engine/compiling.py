@@ -40,7 +40,7 @@ def _called_by(experiment: Experiment) -> list[RuleFunction | StrategyKernel]:
             strategies += [functions.strategy(player.mentor.strategy, narrowed=True)] if player.mentor else []
     for player in experiment.everyone:
         strategies += player.learnt.rule_functions(experiment).values() if player.learnt else ()
-    return list(dict.fromkeys([*functions.hooks_for(experiment.searches).values(), *strategies]))
+    return list(dict.fromkeys([*functions.hooks_for(experiment.redeals).values(), *strategies]))
 
 
 def is_compiled(

@@ -17,7 +17,7 @@ from sim.engine.experiment import Experiment
 from sim.engine.match import Flag, Match, context_of
 from sim.engine.observer import joined, parts_of
 from sim.engine.rule_functions import MATCH, Compiling
-from sim.engine.seating import new_match
+from sim.engine.seating import forgo_branching, new_match
 from sim.errors import GameError
 from sim.kit import layout, views
 from sim.kit.shapes import INT
@@ -126,6 +126,8 @@ def _attempt(
             deadlock.seek_stuck_turns(match, games)
         else:
             deadlock.foresee(match, games, stuck_turns)
+    if not (experiment.searches or match.has_prover or match.has_follower):
+        forgo_branching(match)
     clock.readying += time.perf_counter() - began
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)
@@ -177,13 +179,14 @@ def play_block(
     *,
     stride: int | None = None,
     rows: bool = False,
+    seats: bool = False,
     stop: Stop | None = None,
     beside: Sequence[Statistic] = (),
 ) -> Block:
     """Games `lo` up to `hi`. Game i is counted in group (i // stride) % 100. Others may observe `beside`."""
     if not 0 < hi - lo <= LARGEST_BLOCK:
         raise ValueError(f"a block holds from 1 to {LARGEST_BLOCK} games")
-    counts, games = StandardCounts(experiment, rows), range(lo, hi)
+    counts, games = StandardCounts(experiment, rows, seats), range(lo, hi)
     observer, *_ = observe(experiment, [counts, *beside], games, stride or experiment.seatings, stop)
     turns, outcomes = layout.as_array(observer.turns), layout.as_array(observer.outcomes)
     kept = counts.rows(observer, games) if rows else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from sim.authoring.check.faults import Fault, holds
+from sim.authoring.check.faults import Fault
 from sim.authoring.check.following import Follower
 from sim.authoring.check.variables import Variables
 from sim.engine import observation
@@ -11,6 +11,7 @@ from sim.engine.loop import forget
 from sim.errors import GameError
 from sim.kit import shapes, views
 from sim.kit.primitives import copy
+from sim.loading.start import invariant_holds
 from sim.loading.tracebacks import user_error
 from sim.replaying.playthrough import Moment, Playthrough
 from sim.replaying.recording import show_move, show_state
@@ -78,7 +79,7 @@ class Secrets:
                 changed = ["the legal moves"]
             if changed:
                 raise Fault.at(game, "redeal", f"redeal changes {changed[0]}, which seat {seat + 1} can see.")
-            if self.game.has("invariant") and not _succeeds(lambda: holds(game.ask("invariant"))):
+            if self.game.has("invariant") and not _succeeds(lambda: invariant_holds(game.ask("invariant"))):
                 raise Fault.at(game, "redeal", "redeal breaks the invariant. It may lose or copy a card.")
 
     def _view(self, game: Playthrough, moment: Moment) -> None:

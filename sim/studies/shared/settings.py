@@ -40,12 +40,26 @@ class _TableKeywords(TypedDict, total=False):
 class _SessionKeywords(_TableKeywords, total=False):
     scheduler: str | None  # The address of a Dask scheduler, or "local".
     out: str | Path | None  # The folder to save in, or to carry on from.
+    start: str | None  # The position to play from: "NAME", "FILE.py:NAME" or "INDEX@TURN".
 
 
 class CheckKeywords(_TableKeywords, total=False):
     """The settings that `check` takes."""
 
     players: int | str | None
+    jit: bool | None
+
+
+class PositionKeywords(TypedDict, total=False):
+    """The settings that `start` and `env` take."""
+
+    players: int | str | None
+    strategies: Iterable[str] | str | None
+    rules: Pairs
+    seed: int | str | None
+    max_turns: int | str | None
+    start: str | None
+    threads: int | str | None  # For training a learned player.
     jit: bool | None
 
 
@@ -67,6 +81,7 @@ class SolveKeywords(TypedDict, total=False):
     precision: float | str | None  # With secrets, how far apart the bounds on the game's value may be.
     seed: int | str | None  # It picks the sample game, and changes no figure.
     threads: int | str | None  # For training a learned player.
+    start: str | None
     out: str | Path | None
     watcher: Watcher | None
 
@@ -104,6 +119,7 @@ class Settings:
     scheduler: str | None = None
     out: str | Path | None = None
     keep_games: bool = False
+    start: str | None = None
     jit: bool = True
     watcher: Watcher = Watcher()  # noqa: RUF009 (it holds nothing)
 
@@ -118,6 +134,7 @@ class Settings:
             "threads": lambda threads: Domain(int, 1, MOST_THREADS).read(threads, "--threads"),
             "strategies": texts_of,
             "metrics": texts_of,
+            "start": _read_start,
             "rules": lambda rules: read_pairs(rules, "--set", game),
         }
         values: dict[str, Any] = {
@@ -126,6 +143,12 @@ class Settings:
         }
         values = {name: value for name, value in (*values.items(), *given.items()) if value is not None}
         return cls(**values | {name: readers[name](values[name]) for name in readers if name in values})
+
+
+def _read_start(given: object) -> str:
+    if not isinstance(given, str) or not given.strip():
+        raise BadInput(f"--start is text, as NAME, FILE.py:NAME or INDEX@TURN, not {given!r}.")
+    return given.strip()
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str], complaint: str) -> None:
