@@ -23,11 +23,14 @@ LEARNING_RATE = 2.6e-3
 MOST_BOOST = 4.0  # The learning rate is raised by at most this factor for a large batch or a short training.
 ENTROPY_COEFFICIENT = 0.12
 BARRIER = 0.02  # The weight of the log barrier, for a player that must stay hard to foresee.
+# In a small game with no luck, it starts at this, so that a lone winning move is tried again late enough.
+TACTICAL_BARRIER = 0.3
 # A game with secrets, and no more than this many decisions for each seat, turns on single bluffs.
 FEW_DECISIONS = 6
 # Its players have a magnet of this weight and span. They then need less entropy, and can take longer steps.
 MAGNET, MAGNET_SPAN, BLUFFING_ENTROPY, BLUFFING_BOOST = 0.15, 0.1, 0.06, 1.5
-MENTOR_PULL, PULL_KEPT = 0.05, 0.4  # The weight of the KL divergence from a mentor's prior, and its floor.
+# The weight of the KL divergence from a mentor's prior, and the share of it that is never annealed away.
+MENTOR_PULL, PULL_KEPT, PULL_KEPT_ON_A_MAP = 0.05, 0.05, 0.4
 TD_LAMBDA, TURN_LAMBDA = 0.75, 1.0  # With less than 1 within a turn, a long turn would be punished.
 STEP_PENALTY, MOST_PENALTY = 0.003, 0.5  # The cost of a turn against rivals, and the most for a random game.
 FEW_TURNS = 10  # A game for the score that is no longer than this has no step penalty to distort its stakes.
@@ -114,15 +117,18 @@ class LearningTask:
         boost, entropy = (
             (max(boost, BLUFFING_BOOST), BLUFFING_ENTROPY) if bluffs else (boost, ENTROPY_COEFFICIENT)
         )
+        barrier = BARRIER if self._mixes and not design.has_mentor else 0.0
         on_a_map = design.imagines and survey.has_map and is_contested(self.table)
         lead_weight = 0.5 if for_score else LONG_LEAD_WEIGHT if on_a_map else LEAD_WEIGHT
+        pull_kept = PULL_KEPT_ON_A_MAP if on_a_map else PULL_KEPT
         return Hyperparameters(
             decisions,
             batch,
             learning_rate=LEARNING_RATE * boost,
             entropy_coefficient=MENTOR_PULL if design.has_mentor else entropy,
-            entropy_kept=max(entropy_kept, PULL_KEPT * design.has_mentor),
-            barrier=BARRIER if self._mixes and not design.has_mentor else 0.0,
+            entropy_kept=max(entropy_kept, pull_kept * design.has_mentor),
+            barrier=TACTICAL_BARRIER if opens_at_random and survey.is_tabular else barrier,
+            last_barrier=barrier * entropy_kept,
             magnet=MAGNET if bluffs else 0.0,
             magnet_span=MAGNET_SPAN,
             td_lambda=TD_LAMBDA,

@@ -60,6 +60,7 @@ class Hyperparameters:
     entropy_coefficient: float
     entropy_kept: float  # This share of the entropy coefficient is never annealed away.
     barrier: float
+    last_barrier: float  # The barrier is annealed no further than this.
     magnet: float
     magnet_span: float  # The time constant of the magnet's moving average, as a share of the training.
     td_lambda: float
@@ -310,7 +311,7 @@ class Trainer:
         given, progress, settings = self.hyperparameters, self.progress, self._settings
         settings.entropy_coefficient = given.entropy_coefficient * max(left * left, given.entropy_kept)
         settings.lead_weight = given.lead_weight * max(left, given.lead_kept)
-        settings.barrier = given.barrier * max(left, given.entropy_kept)
+        settings.barrier = max(given.barrier * left, given.last_barrier)
         settings.weight = 1 / progress.spread
         settings.price = self.bonus.purse * max(0.0, 1 - done / self.bonus.until) / max(progress.earned, 1.0)
 
