@@ -109,7 +109,7 @@ class Variables:
             if overdrawn := set(_overdrawn(outcome)):
                 usual = (observation.seen(state, None), self._outcome(real, luck))
                 for name in sorted(overdrawn.difference(*map(_overdrawn, usual))):
-                    frame = self._variables(real)[-1][0]
+                    frame = self._variables(real)[0][0]
                     text = at_line(frame.f_code.co_filename, frame.f_lineno, OVERDRAWN.format(name))
                     return Fault.at(self.game, "secret", text)
         return None
