@@ -152,7 +152,9 @@ def explain_failure(experiment: Experiment, failed: MoveFailed) -> NoReturn:
     last, seated = failed.line.steps[-1], experiment.orders[failed.line.seating]
     table = table_of(experiment, failed.line)
     if last.place is None:
-        lineup = tuple(experiment.lineup[place] for place in seated)
+        players = (experiment.lineup[place] for place in seated)
+        pairs = zip(players, table.lineup, strict=True)
+        lineup = tuple(stand_in if player.strategy.solves else player for player, stand_in in pairs)
         table = replace(experiment, lineup=lineup, named=len(lineup), fixed_seats=True)
     game = LineGame(table, text_of(failed.line)).follow()
     if last.place is None:

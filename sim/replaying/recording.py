@@ -111,7 +111,7 @@ class Viewing:
     def _hear(self, told: narration.Told, state: Any) -> None:
         # The fields are read now, since the objects of a copy would be new to the roster.
         shown = (views.clone(state), self._shown_fields(state)) if told.show else (None, None)
-        self._heard.append((told, *shown))
+        self._heard.append((told, shown[0], shown[1]))
 
     def frames(
         self, moves: Sequence[int | None] | None = None, wanted: Collection[int] | None = None

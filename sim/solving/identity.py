@@ -11,6 +11,7 @@ from itertools import chain
 from typing import Any
 
 from sim import kit
+from sim.compiler import context
 from sim.compiler.library.heap import EVERYTHING, WITH_PAUSED_TURN
 from sim.engine.experiment import Experiment
 from sim.engine.match import RULES, Match, context_of
@@ -77,6 +78,11 @@ class Identity(kit.Record):
     has_objects: bool  # Whether the state's own fields hold any.
     digest: Function
     rules: Any = layout.link(RULES)
+    # A paused turn may hold addresses within these two, which lie elsewhere in each match.
+    context_address: int
+    rules_address: int
+    rules_size: int
+    saved: Any = WORDS  # The paused turn's own words, while the digest reads others in their place.
 
     def of(self, state: Any) -> tuple[int, int]:
         turn, steps, at = state.turn, self.steps, 0
@@ -109,18 +115,27 @@ class Identity(kit.Record):
         # The words that describe the turn's lists matter only if some list has been kept.
         end, has_lists = self.state_size, word(state, self.state_size + asking.LISTS) != 0
         low, high = mixed(low, high, word(state, end + asking.KIND), int(state.turn != state._turn_began))
+        start, stop = end + (asking.COUNT if has_lists else asking.FIRST), end + state._paused_bytes
         if not self._pause_holds_objects(state):
-            start = asking.COUNT if has_lists else asking.FIRST
-            return with_bytes(low, high, state, end + start, state._paused_bytes - start)
-        top, owner = word(state, end + asking.TOP), word(state, end + asking.PIN_OWNER)
-        pinned_to = word(state, end + asking.PINNED_TO)
-        for at in range(end + asking.TOP, end + (asking.TOP if has_lists else asking.FIRST), 8):
-            set_word(state, at, 0)
+            for at in range(start, stop, 8):
+                if word(state, at):
+                    low, high = mixed(low, high, self._portable(word(state, at)), at)
+            return mixed(low, high, stop, 0)
+        for at in range(end, stop, 8):
+            self.saved[at - end >> 3] = word(state, at)
+            set_word(state, at, self._portable(word(state, at)) if at >= start else 0)
         objects = call(self.digest, state, self.rules, WITH_PAUSED_TURN)
-        set_word(state, end + asking.TOP, top)
-        set_word(state, end + asking.PIN_OWNER, owner)
-        set_word(state, end + asking.PINNED_TO, pinned_to)
+        for at in range(end, stop, 8):
+            set_word(state, at, self.saved[at - end >> 3])
         return mixed(low, high, objects, 1)
+
+    def _portable(self, saved: int) -> int:
+        """An address as an offset, marked so that no small number is like it. Other words are unchanged."""
+        if self.context_address <= saved < self.context_address + context.EXCHANGE:
+            return saved - self.context_address ^ _A
+        if self.rules_address <= saved <= self.rules_address + self.rules_size:
+            return saved - self.rules_address ^ _B
+        return saved
 
     def _pause_holds_objects(self, state: Any) -> bool:
         """A paused turn saves an object as an odd number that lies within the heap."""
@@ -146,6 +161,12 @@ def attach_identity(identity: Identity, match: Match, experiment: Experiment, in
     if identity.has_objects or (in_turns and experiment.game.asks and identity.viewer == EVERYTHING):
         identity.digest = functions_of(experiment).digest.bound_to(context_of(match))
         identity.rules = match.rules
+    if in_turns and (working := context_of(match)):
+        identity.context_address, identity.saved = (
+            working.address,
+            layout.scratch("q", context.PAUSE_ROOM // 8),
+        )
+        identity.rules_address, identity.rules_size = views.address(match.rules), match.rules._shape.size
 
 
 def sights_differ(game: Game, players: int) -> bool:

@@ -3,9 +3,9 @@ from pathlib import Path
 import sim
 from tests.cli.conftest import simulate  # noqa: F401
 
-AWKWARD, GOOSE, MAZE, NIM, SIGNALS, SKIRMISH = (
+AWKWARD, BOX, GOOSE, MAZE, NIM, SIGNALS, SKIRMISH = (
     str(Path(__file__).with_name("games") / f"{name}.py")
-    for name in ("awkward", "goose", "maze", "nim", "signals", "skirmish")
+    for name in ("awkward", "box", "goose", "maze", "nim", "signals", "skirmish")
 )
 LEDUC = str(Path(__file__).parents[2] / "benchmarks" / "leduc.py")
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import sim
-from tests.solving.conftest import AWKWARD, GOOSE, LEDUC, NIM, SKIRMISH, run, said, values
+from tests.solving.conftest import AWKWARD, BOX, GOOSE, LEDUC, NIM, SKIRMISH, run, said, values
 
 
 def test_it_says_who_can_force_a_win_and_how():
@@ -54,7 +54,7 @@ def test_the_csv_is_tidy_and_the_openings_have_a_chart():
     assert "openings" in result.figures()
 
 
-@pytest.mark.parametrize("game", [NIM, SKIRMISH, LEDUC])
+@pytest.mark.parametrize("game", [NIM, SKIRMISH, LEDUC, BOX])
 def test_perfect_plays_a_run_as_the_solution_says(game):
     exact = values(sim.solve(game, strategies=["perfect", "random"]))
     sampled = run(game, "perfect", "random", games=20_000).metrics

@@ -24,12 +24,12 @@ def turn(state, rules, dice):
     ours, theirs = (state.red, state.blue) if state.seat == 0 else (state.blue, state.red)
     if not ours:
         return
-    target = theirs[0]
+    target, odds = theirs[0], [unit.health > 0 for unit in theirs]  # Both wait across the question.
     if state.ask(state.seat, "order", ["strike", "recruit"] if len(ours) < 2 else ["strike"]) == "recruit":
         ours.append(Unit(1))
         return
     roll = dice.roll(4)
-    if roll > 1:
+    if roll > 1 and odds[0]:
         target.health -= 1
         if target.health == 0:
             theirs.remove(target)
