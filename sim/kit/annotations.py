@@ -234,11 +234,13 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     is_card = isinstance(shape, Scalar) and shape.table is not None
     indexed = len(members) or (SMALL_KEYS if shape in (shapes.INT, shapes.SEAT) or is_card else 1)
     is_hashed = length > _FEW_KEYS and not (members or is_card or getattr(shape, "choices", ()))
+    # Each collision costs a mispredicted jump, so a dict that was given much room gets a sparse table.
+    spread = 8 if length > ROOM else 2
     mark = shapes.scalar("h" if length < 2**15 else "q")
     body: dict[str, Any] = {
         "all_keys": Field(shape, List, length),
         "places": Field(mark, Array, indexed),
-        "table": Field(mark, Array, 2 << (length - 1).bit_length() if is_hashed else 1),
+        "table": Field(mark, Array, spread << (length - 1).bit_length() if is_hashed else 1),
         "_counts": counts,
         "_enum": key if members else (),
         "_numbers": {member: number for number, member in enumerate(members)},

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from sim.kit.bits import shr, signed, wrapping_product, wrapping_sum
+from sim.kit.bits import folded_product, shr, signed, wrapping_product, wrapping_sum
 from sim.kit.codes import code_of
 from sim.kit.primitives import detached, may_overflow, require, set_slot, slot
 from sim.kit.views import Record
@@ -21,7 +21,7 @@ def _hash(key: Any) -> int:
         code = wrapping_sum(wrapping_product(code_of(key[0]), 0x10001F3), code_of(key[1]))
     else:
         code = code_of(key)
-    return shr(wrapping_product(code, SCATTER), 32)
+    return shr(folded_product(code, SCATTER), 16)
 
 
 class Keyed(Record):

@@ -135,8 +135,8 @@ ALIAS_TURN = """
 def turn(state, rules, dice):
     table, group, bank, player = {{0: 1}}, {{0}}, state.spare, state.people[0]
 {body}
-    tables = [state.one, state.two, table, player.stock, *state.shelves, *(seat.stock for seat in state.people)]
-    banks = [state.bank, state.spare, bank, player.bank, *(seat.bank for seat in state.people)]
+    tables = [state.one, state.two, table, player.stock, *state.shelves, *(one.stock for one in state.people)]
+    banks = [state.bank, state.spare, bank, player.bank, *(one.bank for one in state.people)]
     mark(state, tables, [state.seen, state.met, group], banks)
     state.ask(0, "end", (0, 1))
 """

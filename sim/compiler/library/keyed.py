@@ -14,6 +14,7 @@ SCATTER = bits.signed(0x9E3779B97F4A7C15)
 MAPPINGS, SETS = (dict, mappings.Dict), (set, frozenset, mappings.Set)
 COUNTERS = (collections.Counter, mappings.Counter)
 FEW = 12  # Up to so many keys are simply searched.
+MANY = 64  # From so many, a table is kept sparser, since each collision costs a mispredicted jump.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,10 @@ def _home(code: int, size: int) -> int:
     return bits.shr(bits.wrapping_product(code, SCATTER), 32) & (size - 1)
 
 
+def _spread(codes: list[int]) -> int:
+    return 2 if len(codes) < MANY else 4
+
+
 def _enter(table: list[int], code: int, place: int) -> None:
     at = _home(code, len(table))
     while table[at]:
@@ -82,7 +87,7 @@ def _enter(table: list[int], code: int, place: int) -> None:
 @raw.noinline
 def _add_code(codes: list[int], table: list[int], code: int) -> None:
     codes.append(code)
-    if 2 * len(codes) <= len(table):
+    if _spread(codes) * len(codes) <= len(table):
         _enter(table, code, len(codes) - 1)
     else:
         _index(codes, table)
@@ -92,7 +97,7 @@ def _add_code(codes: list[int], table: list[int], code: int) -> None:
 def _index(codes: list[int], table: list[int]) -> None:
     table.clear()
     if len(codes) > FEW:
-        for _ in range(2 << len(codes).bit_length()):
+        for _ in range(_spread(codes) << len(codes).bit_length()):
             table.append(0)
         for place, code in enumerate(codes):
             _enter(table, code, place)
