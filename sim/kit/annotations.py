@@ -50,6 +50,7 @@ class Usage:
     shared: Container[str]  # Those that are given, or that give, what goes on having another name.
     stored: Container[str]  # Those that are put into a container or an object, and are also replaced.
     heaps: Container[str]  # Those that `heapq` is used on, which needs a real list.
+    piles: Container[str] = ()  # Those that a pile's own methods, such as `draw`, are used on.
 
 
 class _Everything:
@@ -57,7 +58,9 @@ class _Everything:
         return True
 
 
-ANY_USAGE = Usage(*[_Everything()] * len(dataclasses.fields(Usage)))  # What is flat under it is always flat.
+ANY_USAGE = Usage(
+    *[_Everything()] * (len(dataclasses.fields(Usage)) - 1)
+)  # What is flat under it is always flat.
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +131,9 @@ def _needs_box(of: Any, name: str, usage: Usage) -> bool:
     if isinstance(of, Shape) or _is_kits(of) or _is_flat_value(of):
         return False
     if cls in _FLAT_CONTAINERS and arguments:
+        inner = typing.get_args(arguments[-1]) if is_list(arguments[-1]) else ()
+        if name + ITEM in usage.piles and inner and all(map(_is_flat_value, (*arguments[:-1], *inner))):
+            return False  # Python's own lists lack those methods, and released games use them.
         if not all(_is_flat_value(each) or _is_kits(each) for each in arguments):
             return True
         has_no_default = cls is collections.defaultdict and arguments[1] not in (int, float)

@@ -19,6 +19,7 @@ from sim.loading.source import Source
 _REORDERING = ("sort", "reverse", "rotate", "shuffle", "swap", "fill")
 _STORING = ("append", "appendleft", "insert", "setdefault", "extend")
 _OF_HEAPS = ("heappush", "heappop", "heapify", "heapreplace", "heappushpop")
+_OF_PILES = "add draw draw_blind take shuffle swap rotate fill move_to stock redeal".split()
 _MAKING = frozenset(
     "Counter defaultdict dict set list tuple frozenset sorted range copy deepcopy fromkeys replace "
     "union intersection difference symmetric_difference".split()
@@ -41,6 +42,7 @@ def usage_in(source: Source) -> Usage:
         shared=frozenset(reading.shared | (reading.given & reading.assigned)),
         stored=frozenset(reading.stored & reading.assigned),
         heaps=frozenset(reading.heaps),
+        piles=frozenset(reading.piles),
     )
 
 
@@ -119,6 +121,7 @@ class _Reading:
         self.given: set[str] = set()  # The places whose values are assigned to others.
         self.stored: set[str] = set()
         self.heaps: set[str] = set()
+        self.piles: set[str] = set()
         self._nodes = {function: list(ast.walk(function)) for function in functions}
         self._named: dict[str, list[tuple[_Function, ast.FunctionDef]]] = defaultdict(list)
         for function, nodes in self._nodes.items():
@@ -240,6 +243,8 @@ class _Reading:
 
     def _call(self, function: _Function, call: ast.Call) -> None:
         name = _name_of(call.func)
+        if name in _OF_PILES and isinstance(call.func, ast.Attribute):
+            self.piles |= self._places_of(function, call.func.value)
         if name in _REORDERING:
             for subject in (getattr(call.func, "value", call.func), *call.args[:1]):
                 self.rebound |= self._places_of(function, _an_item_of(subject))

@@ -214,3 +214,14 @@ def test_check_finds_a_hidden_object_that_a_variable_holds_across_a_question(tmp
     game = written(tmp_path, "deck: list[Unit] = kit.hidden()", *lines, above=above)
     faults = sim.check(game, games=40, jit=False).faults
     assert ["`top` holds something that is hidden" in fault.text for fault in faults] == [True] * is_early
+
+
+def test_a_list_within_a_list_keeps_the_methods_of_a_pile_for_a_game_that_uses_them(tmp_path):
+    lines = [
+        "state.lanes.append([])",
+        "for lane in state.lanes:",
+        "    lane.add(4)",
+        "state.total = lane.draw()",
+    ]
+    game = written(tmp_path, "lanes: list[list[int]]; melds: list[list[int]] = kit.room(99)", *lines)
+    assert total_of(game, jit=False) == 4

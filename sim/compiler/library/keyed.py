@@ -157,13 +157,13 @@ class Dict(Keyed):
         return self
 
     def keys(self) -> Any:
-        return DictView(self, 0)
+        return DictPart(self, 0)
 
     def values(self) -> Any:
-        return DictView(self, 1)
+        return DictPart(self, 1)
 
     def items(self) -> Any:
-        return DictView(self, None)
+        return DictPart(self, None)
 
     def get(self, key: Any, default: Any = None) -> Any:
         place = self.place(key)
@@ -328,7 +328,7 @@ def _a_counter(other: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class DictView:
+class DictPart:
     """A dict's keys, its values, or with None both."""
 
     whole: Any
@@ -383,7 +383,7 @@ class DictView:
         return self.as_set().difference(other)
 
 
-DICT_VIEWS = (DictView, mappings.DictView)
+DICT_VIEWS = (DictPart, mappings.DictView)
 
 
 @dataclass(frozen=True, eq=False)
@@ -554,7 +554,7 @@ def code_of_frozenset(items: Any, code_of: Any) -> int:
 
 def _a_set(other: Any) -> Any:
     if isinstance(other, DICT_VIEWS):
-        return other.as_set() if isinstance(other, DictView) else set(other)
+        return other.as_set() if isinstance(other, DictPart) else set(other)
     if not isinstance(other, SETS):
         raw.mismatch("this needs a set on both sides")
     return other

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sim.compiler import context
 from sim.compiler.diagnostics import LISTS_TOO_LARGE, Cause
-from sim.compiler.model.body import Block, slots_written
+from sim.compiler.model.body import BasicBlock, slots_written
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.module import ARENA
 from sim.compiler.model.types import Type, ViewOf, is_in_heap, leaves
@@ -173,9 +173,9 @@ def free_to(builder: FunctionBuilder, mark: str) -> None:
 class LoopRegion:
     """A loop that makes lists. `start` and `end` are empty blocks, through which each round passes."""
 
-    start: Block
-    end: Block
-    blocks: list[Block]
+    start: BasicBlock
+    end: BasicBlock
+    blocks: list[BasicBlock]
 
 
 def free_each_iteration(builder: FunctionBuilder) -> None:

@@ -11,26 +11,26 @@ _SLOT_STORE = re.compile(r"store .*, ptr (%s\d+)$")
 
 
 @dataclass(eq=False)
-class Block:
+class BasicBlock:
     label: str
     lines: list[str] = field(default_factory=list)
     ending: str = ""
-    successors: tuple["Block", ...] = ()
+    successors: tuple["BasicBlock", ...] = ()
     # What lies on a board is hard to guess, so LLVM should join such tests, and not jump after each.
     tests_an_item: bool = False
 
 
 class Body:
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
+        self.blocks: list[BasicBlock] = []
         self.types: dict[str, str] = {}  # Of each register and slot.
         self.roles: dict[str, str] = {}  # What a slot's pointer leads to, where that is known.
         self.slots: dict[Any, str] = {}
         self.reserved: list[str] = []
         self.entry = self.current = self.block()
 
-    def block(self) -> Block:
-        self.blocks.append(Block(f"b{len(self.blocks)}"))
+    def block(self) -> BasicBlock:
+        self.blocks.append(BasicBlock(f"b{len(self.blocks)}"))
         return self.blocks[-1]
 
     def register(self, ir_type: str) -> str:
@@ -78,28 +78,28 @@ class Body:
             return pointer
         return self.emit("ptr", f"getelementptr inbounds [{size} x i8], ptr {pointer}, i64 {count}")
 
-    def end(self, instruction: str, *successors: Block) -> None:
+    def end(self, instruction: str, *successors: BasicBlock) -> None:
         self.current.ending, self.current.successors = instruction, successors
 
-    def jump(self, target: Block) -> None:
+    def jump(self, target: BasicBlock) -> None:
         self.end(f"br label %{target.label}", target)
 
-    def back_edge(self, start: Block) -> None:
+    def back_edge(self, start: BasicBlock) -> None:
         self.end(f"br label %{start.label}, !llvm.loop {SMALL_LOOP}", start)
 
-    def branch(self, test: str, yes: Block, no: Block, likely: bool = False) -> None:
+    def branch(self, test: str, yes: BasicBlock, no: BasicBlock, likely: bool = False) -> None:
         note = f", !unpredictable {NO_NOTE}" if self.current.tests_an_item else ""
         note = f", !prof {LIKELY}" if likely else note
         self.end(f"br i1 {test}, label %{yes.label}, label %{no.label}{note}", yes, no)
 
-    def switch(self, code: str, otherwise: Block, cases: Iterable[tuple[int, Block]]) -> None:
+    def switch(self, code: str, otherwise: BasicBlock, cases: Iterable[tuple[int, BasicBlock]]) -> None:
         cases = list(cases)
         listed = " ".join(f"i64 {number}, label %{block.label}" for number, block in cases)
         self.end(
             f"switch i64 {code}, label %{otherwise.label} [{listed}]", otherwise, *(each for _, each in cases)
         )
 
-    def reachable(self) -> list[Block]:
+    def reachable(self) -> list[BasicBlock]:
         result, waiting = {self.entry}, [self.entry]
         while waiting:
             for block in waiting.pop().successors:
@@ -108,9 +108,9 @@ class Body:
                     waiting.append(block)
         return [block for block in self.blocks if block in result]
 
-    def live_at_starts(self) -> dict[Block, set[str]]:
+    def live_at_starts(self) -> dict[BasicBlock, set[str]]:
         """The registers and slots that may still be read, from the start of each block on."""
-        live: dict[Block, set[str]] = {}
+        live: dict[BasicBlock, set[str]] = {}
         written = {}
         for block in self.blocks:
             live[block], written[block] = _reads_and_writes(block)
@@ -149,7 +149,7 @@ class Body:
         return "\n".join(lines)
 
 
-def _reads_and_writes(block: Block) -> tuple[set[str], set[str]]:
+def _reads_and_writes(block: BasicBlock) -> tuple[set[str], set[str]]:
     reads: set[str] = set()
     writes: set[str] = set()
     for line in (*block.lines, block.ending):
@@ -160,7 +160,7 @@ def _reads_and_writes(block: Block) -> tuple[set[str], set[str]]:
     return reads, writes
 
 
-def slots_written(blocks: Iterable[Block]) -> set[str]:
+def slots_written(blocks: Iterable[BasicBlock]) -> set[str]:
     return {name for block in blocks for name in _reads_and_writes(block)[1] if name.startswith("%s")}
 
 

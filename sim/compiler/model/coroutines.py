@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sim.compiler import context
 from sim.compiler.model import arena
-from sim.compiler.model.body import Block, zero
+from sim.compiler.model.body import BasicBlock, zero
 from sim.compiler.model.function_builder import FunctionBuilder
 
 DONE, FAILED, PAUSED = 0, 1, 2  # What a compiled function returns, before its result.
@@ -22,13 +22,13 @@ _IN_CONTEXT = ("state", "rules", "dice")  # Slots with these roles are not saved
 
 @dataclass
 class Pause:
-    stop: Block  # Empty: play comes here to stop.
-    again: Block  # Play goes on from here: the call again, or just after the question.
-    needs: Block  # The values that are needed from here on are saved.
+    stop: BasicBlock  # Empty: play comes here to stop.
+    again: BasicBlock  # Play goes on from here: the call again, or just after the question.
+    needs: BasicBlock  # The values that are needed from here on are saved.
     where: tuple[str, int]
 
 
-def make_resumable(builder: FunctionBuilder, stopped: Block) -> None:
+def make_resumable(builder: FunctionBuilder, stopped: BasicBlock) -> None:
     """Fill in each pause, and give the function a second way in. `stopped` returns PAUSED."""
     body = builder.body
     reachable = set(body.reachable())

@@ -16,7 +16,7 @@ from sim.compiler.diagnostics import (
     Refusal,
     Uncompiled,
 )
-from sim.compiler.model.body import Block, Body, zero
+from sim.compiler.model.body import BasicBlock, Body, zero
 from sim.compiler.model.module import placed
 from sim.compiler.model.program import Instance, Program
 from sim.compiler.model.types import (
@@ -57,7 +57,7 @@ class OverBudget(Exception):
 class Exit(NamedTuple):
     """A way through the code that has yet to be joined with others."""
 
-    block: Block
+    block: BasicBlock
     variables: Variables
     value: Value
 
@@ -112,13 +112,15 @@ class FunctionBuilder:
         self.replaces: frozenset[Any] = frozenset()
         self.heap_allocations = 0
         self.collects = False
-        self.collections: list[tuple[Block, Block]] = []  # The blocks around each call that may collect.
+        self.collections: list[
+            tuple[BasicBlock, BasicBlock]
+        ] = []  # The blocks around each call that may collect.
         self.pauses: list[Any] = []
         self.loop_regions: list[Any] = []  # The loops that may free their lists each time round.
         self.wrapping: set[Any] = set()  # The nodes of whose results only the low 64 bits are used.
         self.cast_to: dict[Any, Any] = {}  # Those whose results are cut down to one of NumPy's types.
         self.in_any_order: set[Any] = set()  # The comprehensions whose order is not used.
-        self._limits: dict[int, Block] = {}
+        self._limits: dict[int, BasicBlock] = {}
 
     # Nodes
 
@@ -253,7 +255,7 @@ class FunctionBuilder:
     def leave(self, value: Value = NONE) -> Exit:
         return Exit(self.body.current, self.variables, value)
 
-    def enter(self, block: Block, variables: Variables) -> None:
+    def enter(self, block: BasicBlock, variables: Variables) -> None:
         self.body.current, self.variables = block, dict(variables)
 
     def follow(self, exits: list[Exit], step: Callable[[], Value | None]) -> None:
@@ -288,7 +290,7 @@ class FunctionBuilder:
         self.enter(meeting, variables)
         return self.read(meeting, type_)
 
-    def go_to(self, block: Block, variables: Variables) -> None:
+    def go_to(self, block: BasicBlock, variables: Variables) -> None:
         """Jump to a block that expects its variables to be of these kinds."""
         for key, type_ in variables.items():
             held = self.variables.get(key, UNSET)
@@ -348,7 +350,7 @@ class FunctionBuilder:
 
     # Failing
 
-    def failure(self, limit: str = "", cause: Cause = Cause.FAULT) -> Block:
+    def failure(self, limit: str = "", cause: Cause = Cause.FAULT) -> BasicBlock:
         """Where to go to fail. Plain Python will say why, unless it is at a `limit` of ours alone."""
         if not limit:
             return self.failed

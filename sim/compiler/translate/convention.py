@@ -8,7 +8,7 @@ from sim.compiler import context
 from sim.compiler.diagnostics import DEEPEST, TOO_DEEP
 from sim.compiler.model import arena, coroutines, roots
 from sim.compiler.model.aliasing import watching
-from sim.compiler.model.body import Block, zero
+from sim.compiler.model.body import BasicBlock, zero
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.program import Instance
 from sim.compiler.model.types import (
@@ -87,7 +87,7 @@ def emit_call(
 
 
 def _pause_if(
-    builder: FunctionBuilder, paused: str, again: Block, type_: Type, parts: list[str]
+    builder: FunctionBuilder, paused: str, again: BasicBlock, type_: Type, parts: list[str]
 ) -> list[str]:
     """The result is set on a way of its own, so that it is not taken for something to save."""
     body = builder.body
