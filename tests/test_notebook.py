@@ -1,6 +1,9 @@
-"""A game is written, played and edited in a real Jupyter kernel."""
+"""Notebooks, in a real Jupyter kernel."""
+
+from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 GAME = """
@@ -21,9 +24,20 @@ RUN = 'result = sim.run(sys.modules["__main__"], games=100, seed=1)\n'
 WINS = 'float(result.metrics.loc["win.seat1", "value"])'
 
 
-def test_a_notebook_in_a_real_kernel(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def own_jupyter_folders(tmp_path, monkeypatch):
     for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
+
+
+def test_the_manuals_notebook_runs_and_its_own_checks_hold(tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[1] / "docs/analysis.ipynb", as_version=4)
+    cells = NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute().cells
+    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", ())]
+    assert sum("text/html" in data for data in shown) >= 3 and any("image/png" in data for data in shown)
+
+
+def test_a_game_is_written_played_and_edited_in_a_notebook(tmp_path):
     cells = [GAME, PLAY.format(seat=0), RUN + WINS, PLAY.format(seat=1), RUN + WINS, "result"]
     cells += ['result.report("page.html")', PLAY.format(seat="1 // state.total"), RUN]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Unpack, get_origin
 
 import pytest
+from pettingzoo import AECEnv
 
 import sim
 from sim import kit
@@ -15,6 +16,10 @@ from sim.cli.dispatch import VERBS, _command
 from sim.kit import layout
 from sim.loading.game import PARTS, game_names, load_game
 from sim.loading.strategy import strategies_of
+from sim.stepping.pettingzoo_env import Environment
+from sim.stepping.position import Position
+from sim.stepping.stepper import Stepper
+from sim.store.loading import SavedResult
 from sim.studies.shared.settings import Settings, StudyKeywords
 
 ROWS = re.findall(r"^\| (.+?) \| (`.*`) \|$", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.M)
@@ -23,6 +28,7 @@ LISTED = {what: set(re.findall(r"`(.+?)`", names)) for what, names in ROWS}
 INNER = {
     kit.State: {"in_turn", "ending", "winners", "eliminated"},
     kit.Dice: {"position"},
+    Stepper: {"engine", "match", "saved", "has_refused", "refused"},
     kit.Pile: {"forget_order"},
     kit.Legal: {"forget_order"},
     kit.Search: {
@@ -72,6 +78,12 @@ def surface():
         "`sim.Finding`",
         {field.name for field in fields(sim.Finding)} - {"invocation", "lead_in"} | {"estimate"},
     )
+    yield "a position", [name for name in dir(Position) if name[0] != "_"]
+    yield "a stepper", members(Stepper)
+    own = {*vars(Environment), *vars(sim.env("tic_tac_toe"))} - {*dir(AECEnv), *AECEnv.__annotations__}
+    yield "an environment, beside PettingZoo's", [name for name in own - {"render_mode"} if name[0] != "_"]
+    saved = {*vars(SavedResult), *SavedResult.__annotations__}
+    yield "a saved result, beside those", [name for name in saved if name[0] != "_"]
     yield "a run's JSON", list(json.loads(result.to_json()))
     yield "a run's CSV", list(result.rows)
     yield "metrics", list(dict.fromkeys(map(general, result.metrics.index)))

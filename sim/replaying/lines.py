@@ -42,7 +42,7 @@ def table_of(experiment: Experiment, line: LineOfPlay) -> Experiment:
 
 def line_command(experiment: Experiment, line: str) -> Command:
     """It names the players only if they have options of their own, and leaves out the seed."""
-    words = experiment.flags()[:-2]
+    words = replace(experiment, seed=-1).flags()[:-2]  # A --start then names its own seed.
     if not any(player.settings for player in experiment.lineup) and "-s" in words:
         del words[words.index("-s") : words.index("-s") + 2 * experiment.named]
     return Command.simulate("replay", *words, "--line", line)
@@ -128,10 +128,12 @@ class LineGame(Playthrough):
         try:
             if what == loop.BEGIN:
                 copy(match.blank, state, match.state_size)
-                if match.role_cards:
+                if match.role_cards and not match.has_opening:
                     loop.deal_roles(match, dice)
             state.in_turn = what == loop.APPLY
-            if what == loop.BEGIN and not state._between_turns:
+            if what == loop.BEGIN and match.has_opening:
+                loop.open_position(match, dice)
+            elif what == loop.BEGIN and not state._between_turns:
                 match.hooks.setup.python(state, self.rules, dice)
             else:
                 match.hooks.play.python(state, self.rules, argument, dice)

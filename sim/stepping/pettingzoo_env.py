@@ -78,7 +78,8 @@ class Environment(AECEnv):
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         state, seat, mask = self.position.state, self._seats[agent], np.zeros(self._size, np.int8)
         if seat == state.seat:
-            mask[list(self._legal)] = 1
+            for action in self._legal:
+                mask[action] = 1
         return {"observation": self._vectoriser.vector(state, seat), "action_mask": mask}
 
     def step(self, action: Any) -> None:

@@ -44,7 +44,8 @@ class Vectoriser:
         self._reads: list[dict[str, tuple[list[int], list[int]]]] = [{} for _ in seats]
         for part in numbers:
             self._place(part, seats, bool(has_bits[part.offset // 8]))
-        met: dict[str, bool] = {}  # Whether each is wide.
+        # Whether each feature is wide.
+        met = {f"{name}={seat + 1}": False for name in ("me", "mover") for seat in seats}
         for state in samples:
             for seat in seats:
                 for name, value in self._features(state, seat).items():
@@ -55,7 +56,7 @@ class Vectoriser:
             self.names += _bit_names(name) if met[name] else [name]
         self._first_spare = len(self.names)
         self.names += [f"other {number}" for number in range(SPARE_SLOTS if self._walked or game.asks else 0)]
-        self._arrays = [{code: np.array(pair) for code, pair in own.items()} for own in self._reads]
+        self._arrays = [{code: tuple(map(np.array, pair)) for code, pair in own.items()} for own in self._reads]
 
     def _place(self, part: visibility.Part, seats: range, has_bits: bool) -> None:
         name, first = path_text(part.path), len(self.names)
@@ -71,8 +72,7 @@ class Vectoriser:
             own_sources += sources
 
     def _features(self, state: Any, seat: int) -> Features:
-        features = {f"{name}={other + 1}": 0 for name in ("me", "mover") for other in range(state.players)}
-        features[f"me={seat + 1}"] = 1
+        features = {f"me={seat + 1}": 1}
         if not state.ending and (state.seat == seat or not state._secret):
             features[f"mover={state.seat + 1}"] = 1  # Who is asked in secret may give a role away.
         if self._asks and state.seat == seat and not state.ending:
@@ -82,19 +82,19 @@ class Vectoriser:
         return features
 
     def vector(self, state: Any, seat: int) -> np.ndarray:
-        vector, data = np.zeros(len(self.names), np.float64), state._memory.bytes
+        vector, data = np.zeros(len(self.names), np.float32), state._memory.bytes
         for code, (targets, sources) in self._arrays[seat].items():
             numbers = np.unpackbits(data, bitorder="little") if code == "bits" else data.view(code)
-            vector[targets] = numbers[sources]
+            vector[targets] = numbers[sources].clip(-LARGEST, LARGEST) if code == "d" else numbers[sources]
         for name, value in self._features(state, seat).items():
             if name in self._wide:
                 pattern = np.frombuffer((int(value) % 2**64).to_bytes(8, "little"), np.uint8)
                 vector[self._places[name] :][:64] = np.unpackbits(pattern, bitorder="little")
             elif name in self._places:
-                vector[self._places[name]] = value
+                vector[self._places[name]] = max(-LARGEST, min(value, LARGEST))
             else:
-                vector[self._first_spare + zlib.crc32(name.encode()) % SPARE_SLOTS] += value
-        return np.maximum(np.minimum(vector, LARGEST), -LARGEST).astype(np.float32)
+                vector[self._first_spare + zlib.crc32(name.encode()) % SPARE_SLOTS] += max(-WIDE, min(value, WIDE))
+        return vector
 
 
 def _is_number(shape: shapes.Shape) -> bool:

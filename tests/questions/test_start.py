@@ -90,6 +90,12 @@ def test_a_turn_of_a_game_is_the_position_whatever_a_study_changes(simulate):
     assert f"banked: {list(state.banked)}" in frames[0]["text"] and frames[1]["turn"] == 9
 
 
+def test_best_play_from_a_position_names_its_moves():
+    position = sim.start("tic_tac_toe", start="0@4", seed=1)
+    solved = sim.solve("tic_tac_toe", start="0@4", seed=1)
+    assert [opening.move for opening in solved.facts.openings] == position.names
+
+
 @pytest.mark.parametrize("start", ["under_siege", "2@5"])
 def test_a_game_that_asks_and_has_objects_starts_alike_both_ways(start):
     compiled, plain = (sim.run(RAIDERS, start=start, games=30, seed=4, jit=jit) for jit in (True, False))

@@ -23,6 +23,7 @@ from sim.games.catan.figures import (
     roads_built,
     score,
     settlements,
+    starting_income,
 )
 from sim.games.catan.island import CORNERS, EDGES_AT, HARBOURS, HEXES_AT
 from sim.games.catan.pieces import (
@@ -51,7 +52,7 @@ from sim.games.catan.trading import bank_trades, offer_trade, trade_with_bank
 __all__ = [
     "Events", "Rules", "State", "best_start", "cities", "draw_state", "income", "invariant", "kind_of_move",
     "largest_army", "longest_road", "point_cards", "redeal", "roads_built", "score", "settlements", "setup",
-    "show_move", "show_state", "turn",
+    "show_move", "show_state", "starting_income", "turn",
 ]  # fmt: skip
 
 PLAYERS = kit.players(3, 4, usual=4)

@@ -61,7 +61,7 @@ def sweep(
     planner = Planner(game, settings, tracks=True)
     axes = read_axes(vary, planner.game)
     points = grid(axes)
-    _refuse_overridden(axes, planner.settings)
+    _refuse_overridden(axes, Settings.read(settings, planner.game))
     planned, refused = planner.plan_each(points)
     # Two spellings of one value, such as 2 and 2.0, are one point.
     distinct = {tuple(settled(experiment, point).items()): experiment for point, experiment in planned}

@@ -53,6 +53,8 @@ def curves(experiment: Experiment, played: Sums) -> pd.DataFrame:
                 rows.append((turn, f"curve.{track.key}.{name}", *mean))
         if going.value * played.games - timeouts < FEW_GOING * (played.games - timeouts):
             break
+    first = experiment.opening.turn - 1 if experiment.opening else 0  # No earlier turn is played.
+    rows = [row for row in rows if row[0] >= min(first, rows[-1][0])]
     return pd.DataFrame(rows, columns=["at", "metric", *ESTIMATE]).dropna(subset="value")
 
 
