@@ -75,7 +75,7 @@ class Dealer:
         if not (codes and self.naming):
             return {code: code for code in codes}
         if self.experiment.game.asks:
-            return dict(asking.waiting(state).answers_in(state))
+            return dict(zip(codes, asking.with_options(state, list), strict=True))
         return {code_of(move): move for move in self.naming.given(views.clone(state), self.rules, list)}
 
     def attempt(self, doing: str, state: Any, function: Any, *arguments: Any) -> Any:

@@ -208,6 +208,12 @@ class Position:
             return {code: self._with_question(label) for code, label in labelled.items()}
         return {code: (NUMBERED, code) for code in labelled}
 
+    def _lasting_names(self) -> dict[int, str]:
+        """A name for each legal move, by its code, which owes less to the position than `show_move` may."""
+        if not self._dealer.naming:
+            return {code: name_of(name) for code, name in self._named().items()}
+        return {code: name_of(self._with_question(label)) for code, label in self._labels().items()}
+
     def _code_of(self, move: Any) -> int:
         if self.over:
             raise BadInput(f"the game is over, so {move!r} cannot be played.")
@@ -217,7 +223,7 @@ class Position:
                 return asking.move_for(self._state, asking.waiting(self._state).options, move)
             if (code := code_of(move) if self._dealer.naming else operator.index(move)) in moves:
                 return code
-        labelled, full = self._labels(), {name_of(name): code for code, name in self._named().items()}
+        labelled, full = self._labels(), {name: code for code, name in self._lasting_names().items()}
         ends = Counter(name.partition(".")[2] for name in full)
         spellings = {end: code for name, code in full.items() if ends[end := name.partition(".")[2]] == 1}
         spellings = spellings | full if len(full) == len(moves) else {}  # A name may stand for several moves.

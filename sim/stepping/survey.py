@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.kit import views
-from sim.kit.codes import name_of
 from sim.loading.game import Game
 from sim.stepping.position import Position, Table
 from sim.stepping.vectors import Vectoriser
@@ -52,7 +51,7 @@ def _survey(table: Table) -> Survey:
                 break
             codes = dealer.codes(position.state)
             if not names.keys() >= set(codes):
-                names = {code: name_of(name) for code, name in position._named().items()} | names
+                names = position._lasting_names() | names
             offered.update(codes)
             steps, widest = steps + 1, max(widest, len(codes))
             position._make(codes[int(chooser.random() * len(codes))])

@@ -56,7 +56,9 @@ class Vectoriser:
             self.names += _bit_names(name) if met[name] else [name]
         self._first_spare = len(self.names)
         self.names += [f"other {number}" for number in range(SPARE_SLOTS if self._walked or game.asks else 0)]
-        self._arrays = [{code: tuple(map(np.array, pair)) for code, pair in own.items()} for own in self._reads]
+        self._arrays = [
+            {code: tuple(map(np.array, pair)) for code, pair in own.items()} for own in self._reads
+        ]
 
     def _place(self, part: visibility.Part, seats: range, has_bits: bool) -> None:
         name, first = path_text(part.path), len(self.names)
@@ -93,7 +95,9 @@ class Vectoriser:
             elif name in self._places:
                 vector[self._places[name]] = max(-LARGEST, min(value, LARGEST))
             else:
-                vector[self._first_spare + zlib.crc32(name.encode()) % SPARE_SLOTS] += max(-WIDE, min(value, WIDE))
+                vector[self._first_spare + zlib.crc32(name.encode()) % SPARE_SLOTS] += max(
+                    -WIDE, min(value, WIDE)
+                )
         return vector
 
 

@@ -47,6 +47,19 @@ def test_a_copy_has_the_same_dice_unless_it_is_seeded():
     assert {position.copy(seed).play("roll").state.pot for seed in range(60)} == {0, 2, 3, 4, 5, 6}
 
 
+def test_an_object_on_offer_may_be_played_in_any_copy():
+    position = sim.start(Path(__file__).with_name("brawl.py"), seed=1, jit=False)
+    assert position.names == ["hit.Orc", "hit.Orc.2"]
+    copy = position.copy()
+    ways = [
+        copy.play(copy.legal[1]),
+        position.copy().play(position.legal[1]),
+        position.copy().play("hit.Orc.2"),
+    ]
+    assert [[unit.health for unit in way.state.units] for way in (position, *ways)] == [[2, 2], *[[2, 1]] * 3]
+    assert position.chances("random") == {"Orc": 0.5, "Orc.2": 0.5}
+
+
 def test_chances_are_exact_where_the_dice_can_be_listed():
     position = sim.start("pig", seed=1)
     assert position.chances("hold") == {0: 1, 1: 0}
