@@ -6,6 +6,7 @@
 | `script` | Listing the outcomes of the dice. |
 | `counters`, `identity`, `knowledge` | Telling positions, and information sets, apart. |
 | `exploring`, `explorer` | Finding every position within the limits, and the kernel that does so. |
+| `sampling` | Telling early that they are far too many. |
 | `open_play`, `graph`, `markov`, `minimax` | The positions as a graph; the sums over it; best play on it. |
 | `stopping` | From where play stops to a run's metrics. |
 | `secret_play`, `sequence_form`, `cfr` | The same for a game with secrets. |

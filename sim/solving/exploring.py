@@ -23,6 +23,7 @@ from sim.solving.graph import FIRST_POSITION, ROOT, UNFOLLOWED, UNKNOWN, Graph, 
 from sim.solving.identity import attach_identity, new_identity
 from sim.solving.knowledge import AGENTS, GIVEN
 from sim.solving.rows import first, row_of
+from sim.solving.sampling import MOST_MOVES, surely_exceeds
 from sim.solving.script import results_given
 from sim.solving.solution import LineOfPlay, LineStep
 from sim.solving.table import new_table
@@ -36,6 +37,7 @@ BYTES_OF_A_POSITION = 80  # With what the later passes need.
 BYTES_OF_A_PLAY = 8192  # Copying so much more of a state takes as long as another play.
 PLAYS_AT_A_TIME = 2**18
 PLAYS_BEFORE_ESTIMATES = 2**22
+POSITIONS_BEFORE_SAMPLING = 1_250_000  # A search that gets so far asks a sample whether it can finish.
 MOST_LOST = 1e-12  # Of one move's outcomes, to runs of the dice that go on and on.
 
 
@@ -101,6 +103,7 @@ class Exploration:
                 "plain Python. "
                 + ("Mend what the note above names." if experiment.jit else "Leave out --no-jit.")
             )
+        self._has_sampled = False
         self.match = new_match(experiment, True)
         loop.take_seats(self.match, problem.seating)
         if problem.keeps_labels:
@@ -185,6 +188,13 @@ class Exploration:
         if status == kernel.FULL or used > limits.bytes:
             return f"its first {listed} fill the memory"
         cost = 1 + self.match.state_size / BYTES_OF_A_PLAY
+        if graph.count > POSITIONS_BEFORE_SAMPLING and not self._has_sampled:
+            problem, self._has_sampled = self.problem, True
+            moves = int(MOST_MOVES / cost)
+            if surely_exceeds(
+                2 * limits.positions, problem.experiment, problem.reads, problem.seating, moves
+            ):
+                return f"{listed} were listed, and a sample shows that it has over {2 * limits.positions:,}"
         work = explorer.plays * cost
         if work > PLAYS_BEFORE_ESTIMATES and explorer.expanded > FIRST_POSITION:
             per_position = (

@@ -1,4 +1,4 @@
-"""Answers that others found by other means. PLAYTESTER_LONG=1 adds the three that take many seconds each."""
+"""Answers that others found by other means. PLAYTESTER_LONG=1 adds the three slowest."""
 
 import os
 

@@ -8,6 +8,9 @@ import pytest
 from pytest import approx
 
 import sim
+from sim.engine.experiment import plan
+from sim.solving.counters import reads_of
+from sim.solving.sampling import surely_exceeds
 from tests.solving.conftest import AWKWARD, BOX, GOOSE, LEDUC, NIM, SKIRMISH, run, said, values
 
 
@@ -140,3 +143,11 @@ def test_a_review_does_not_call_the_only_winning_opening_dead(tmp_path):
     assert any(one.name == "take.0.2" and one.kind == "dead moves" for one in moves)
     assert not [concern for concern in review.about["concerns"] if concern["kind"] == "dead moves"]
     assert "best play cannot do without" in said(review)
+
+
+def test_a_sample_shows_only_a_size_that_the_game_has():
+    def exceeds(positions, **rules):
+        experiment = plan("connect_four", seed=0, rules=rules)
+        return surely_exceeds(positions, experiment, reads_of(experiment.game), 0, 1_000_000)
+
+    assert exceeds(1_000_000) and not exceeds(161_029, columns=4, rows=4)

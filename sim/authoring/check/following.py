@@ -41,11 +41,14 @@ class Follower:
         """Follow these games, or as many as take so many moves."""
 
         def each_game() -> None:
+            unasked = 0  # The turns of games in which nobody made a move.
             for index in indices:
-                if len(self.moments) >= moves:
+                if len(self.moments) + unasked >= moves:
                     break
-                self.index = index
-                self._follow(longest)
+                self.index, before = index, len(self.moments)
+                self.watch.alive()
+                turns = self._follow(longest)
+                unasked += turns if len(self.moments) == before else 0
 
         self.watched(each_game)
 
@@ -58,7 +61,8 @@ class Follower:
             text = f"Game {self.index:,} is stuck in a loop. {where}".strip()
             raise Fault("stuck", text, self.plain.replay_command(self.index)) from None
 
-    def _follow(self, longest: float) -> None:
+    def _follow(self, longest: float) -> int:
+        """Follow one game, and give how many turns it lasted."""
         game = Playthrough(self.plain, self.index, listener=lambda told, state: None)
         twin = Playthrough(self.compiled, self.index) if self.compiled else None
         made = 0
@@ -83,6 +87,7 @@ class Follower:
         if game.state.ending:
             game.finish()
             _show(game)
+        return game.turns
 
     def repeat(self, afresh: bool) -> None:
         """Play the first games again: as they are loaded, and from a fresh reading of the user's files."""

@@ -85,3 +85,11 @@ class Watch:
         self.alive()
         while thread.is_alive() and time.monotonic() < self._heard + self.patience:
             thread.join(GLANCE)
+            if thread.is_alive() and _is_numba_compiling():
+                self.alive()
+
+
+def _is_numba_compiling() -> bool:
+    """A kernel may first be needed in the middle of a game, as the one that proves a deadlock is."""
+    frames = (frame for top in sys._current_frames().values() for frame, _ in traceback.walk_stack(top))
+    return any(frame.f_globals.get("__name__") == "numba.core.compiler" for frame in frames)
