@@ -24,7 +24,8 @@ NOWHERE = -1
 ALL_SEEING = -1  # Stands for a seat from which nothing is hidden.
 OPEN_TRIES = 12  # For another answer that fits.
 DEAL_TRIES, FEWEST_FITS = 16, 3  # A step suits a redeal if so many tries give so many fits.
-MOST_TRIES = 64
+# A redeal may fit only one try in twenty, and what is done if none fits can leave a card in two places.
+MOST_TRIES = 512
 MOST_STEPS = 10_000
 _PAUSE_CODE = code_of(PAUSE)
 
