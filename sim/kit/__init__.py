@@ -7,7 +7,7 @@ from sim.kit.dice import Dice
 from sim.kit.fields import array, choice, event, hands, hidden, per_seat, pile, private, room
 from sim.kit.marks import answers, generic, measure, move_name, points, split, strategy, track
 from sim.kit.narration import marked, tell
-from sim.kit.options import column, option, ruling, table
+from sim.kit.options import by_design, column, option, ruling, table
 from sim.kit.roles import roles
 from sim.kit.scalars import Choice, Seat
 from sim.kit.search import Search
@@ -18,9 +18,9 @@ from sim.kit.views import Record
 
 __all__ = [
     "Array", "BadRules", "Canvas", "Choice", "Dice", "Events", "Lanes", "Legal", "PerSeat", "Pile", "Record",
-    "Row", "Rules", "Search", "Seat", "State", "Table", "answers", "array", "choice", "column", "each_bit",
-    "event", "generic", "hands", "hidden", "lanes", "lowest", "marked", "measure", "move_name", "option",
-    "per_seat", "pick", "pile", "players", "points", "popcount", "private", "rarely", "roles", "room",
-    "rotate", "ruling", "shl", "shr", "signed", "split", "strategy", "table", "tell", "track",
+    "Row", "Rules", "Search", "Seat", "State", "Table", "answers", "array", "by_design", "choice", "column",
+    "each_bit", "event", "generic", "hands", "hidden", "lanes", "lowest", "marked", "measure", "move_name",
+    "option", "per_seat", "pick", "pile", "players", "points", "popcount", "private", "rarely", "roles",
+    "room", "rotate", "ruling", "shl", "shr", "signed", "split", "strategy", "table", "tell", "track",
     "without_lowest",
 ]  # fmt: skip

@@ -20,6 +20,8 @@ class Option:
     name: str = ""
     per_player: bool = False
     event: str = ""  # The event that counts how often a ruling's situation arises.
+    meanings: tuple[tuple[str, str], ...] = ()  # Some of a ruling's readings, each with what it means.
+    place: str = ""  # Where in the rulebook a ruling's doubt arises.
     is_seat: bool = False  # If so, its values here count from 1, and the rules read one less.
 
     # For a table:
@@ -37,7 +39,7 @@ class Option:
     def __post_init__(self) -> None:
         # Saved folders know some games by a fingerprint that includes their options' attributes. So a field
         # that release 0.2.0 lacked stays on the class, with its default, unless a game uses it.
-        for name in ("encoding", "header", "is_seat"):
+        for name in ("encoding", "header", "is_seat", "meanings", "place"):
             if not getattr(self, name):
                 del vars(self)[name]
 
@@ -72,11 +74,39 @@ def option(
     return Option("option", default, meaning, domain, per_player=per_player)
 
 
-def ruling(question: str, *readings: str, event: str = "") -> Any:
-    """A place where the rulebook can be read in several ways. The first reading is the default."""
-    if len(set(readings)) < 2 or not all(isinstance(reading, str) for reading in readings):
-        raise GameError('a ruling is its question, then two or more readings: kit.ruling("Who?", "a", "b")')
-    return Option("ruling", readings[0], question, Domain(str, choices=readings), event=event)
+def ruling(question: str, *readings: str | tuple[str, str], event: str = "", place: str = "") -> Any:
+    """A place where the rulebook can be read in several ways. The first reading is the default.
+
+    A reading is a word, or a word and its meaning: `("any", "Two sets may be of one colour")`. `place` says
+    where the rulebook has the passage.
+    """
+    pairs = [reading if isinstance(reading, tuple) else (reading, "") for reading in readings]
+    is_text = all(len(pair) == 2 and all(isinstance(part, str) for part in pair) for pair in pairs)
+    if not is_text or len({pair[0] for pair in pairs}) < 2:
+        raise GameError(
+            'a ruling is its question, then two or more readings: kit.ruling("Who?", "a", "b"). '
+            'A reading may have its meaning: ("a", "The oldest player")'
+        )
+    if not isinstance(place, str):
+        raise GameError(f'a ruling\'s place is text, such as place="page 4", not {place!r}')
+    words, meanings = tuple(word for word, _ in pairs), tuple(pair for pair in pairs if pair[1])
+    domain = Domain(str, choices=words)
+    return Option("ruling", words[0], question, domain, event=event, meanings=meanings, place=place)
+
+
+@dataclass(frozen=True)
+class ByDesign:
+    names: tuple[str, ...]
+
+
+def by_design(*names: str) -> ByDesign:
+    """What a review must not call a fault: cards, moves, rulings, or words such as "seats" and "draws".
+
+    Give it any name in the game's file: `MEANT = kit.by_design("Curse", "bid.*", "roles")`.
+    """
+    if not all(isinstance(name, str) and name for name in names):
+        raise GameError('by_design takes names, each by itself: kit.by_design("Curse", "seats")')
+    return ByDesign(names)
 
 
 def table(

@@ -13,6 +13,8 @@ ConcernKind = Literal[
     "endings", "draws", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs",
     "weak cards", "needed cards", "harmful moves", "needed moves", "dead moves", "foregone",
 ]  # fmt: skip
+# The topics of a card or a move that the players left alone, and of anything that their games never met.
+UNUSED, UNTESTED = "unused", "untested"
 NO_METRIC = Metric("", "", "number")
 
 

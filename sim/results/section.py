@@ -20,7 +20,8 @@ MOST_ROWS = 40  # A ranking draws at most this many rows.
 MOST_LINES = 300  # A table on the page shows at most this many rows. Its CSV has them all.
 # Three groups of topics. A game's length or tension is for its designer to judge, so it is only described.
 # A finding on one of the TROUBLES is shown as a fault, whatever badges its study uses.
-DESCRIPTIONS = ("length", "lead", "scores")
+BY_DESIGN = "by design"
+DESCRIPTIONS = ("length", "lead", "scores", BY_DESIGN)
 TROUBLES = ("endings", "refused", "learned", "replays")
 DOUBTS = ("precision", "skew")  # These call for more games, and find no fault.
 

@@ -29,6 +29,7 @@ class Bulk:
         self.played = 0
         self.events: Counter[str] = Counter()  # The games in which each happened.
         self.score = ScoreDirection()
+        self.movers: dict[int, OnlySeatsIn] = {}  # By the number of players.
 
     @staticmethod
     def prepare(experiment: Experiment, compiling: Compiling) -> None:
@@ -62,7 +63,10 @@ class Bulk:
     ) -> Iterator[Block]:
         """They are played side by side, but counted in order, so the threads change no finding."""
         stop = Stop()
-        play = partial(play_block, experiment, rows=rows, stop=stop, beside=[OnlySeatsIn(experiment)])
+        movers = replace(
+            self.movers.setdefault(experiment.players, OnlySeatsIn(experiment)), experiment=experiment
+        )
+        play = partial(play_block, experiment, rows=rows, stop=stop, beside=[movers])
         with closing(self.watch.run_each([partial(play, *span) for span in spans], stop.set)) as blocks:
             for lo, hi in spans:
                 try:

@@ -1,13 +1,17 @@
-"""Two slips that only make the figures wrong: a seat that moves when it is out, and a score upside down."""
+"""Slips that only make the figures wrong: a seat that moves when out, or never, and a score upside down."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from sim.authoring.check.faults import Fault
 from sim.engine.experiment import Experiment
 from sim.engine.match import Match
-from sim.engine.observer import Observer
+from sim.engine.observer import NUMBERS, Observer
+from sim.kit import layout
+from sim.kit.state import MOST_SEATS
 from sim.observers.statistic import Statistic
 from sim.replaying.playthrough import Playthrough
 
@@ -20,13 +24,36 @@ class SeatIsOut(Exception):
 
 
 class MoverObserver(Observer):
+    has_moved: Any = NUMBERS  # For each seat, 1 once it has had a turn or a question.
+
+    def start(self, match: Match) -> None:
+        self.moved(match, 0)
+
     def offered(self, match: Match) -> None:
         if not match.state.is_in(match.state.seat):
             raise SeatIsOut
 
+    def moved(self, match: Match, turn: int) -> None:
+        state = match.state
+        if not state.ending and 0 <= state.seat < state.players:
+            self.has_moved[state.seat] = 1
 
+
+@dataclass(frozen=True)
 class OnlySeatsIn(Statistic):
+    """Blocks that are played side by side share `has_moved`, which is safe as they only ever write 1."""
+
+    has_moved: Any = field(default_factory=lambda: layout.scratch("q", MOST_SEATS), compare=False)
+
     observer = MoverObserver
+
+    def ready(self, observer: MoverObserver, match: Match, games: range) -> None:
+        observer.has_moved = self.has_moved
+
+    @property
+    def idle_seats(self) -> list[int]:
+        """The seats, counted from 1, that have not moved in any game so far."""
+        return [seat + 1 for seat in range(self.experiment.players) if not self.has_moved[seat]]
 
     def explain(self, index: int, error: Exception) -> None:
         game = Playthrough(self.experiment, index)

@@ -28,12 +28,16 @@ from sim.loading.strategy import strategies_of, strategy_in
 from sim.loading.tracebacks import own_line
 from sim.replaying.stuck_games import proved_deadlock, what_repeats
 from sim.results.tally import Tally
+from sim.results.wording import counted
 from sim.studies.shared.settings import Watcher
 from sim.system.threads import interruptibly
+from sim.text import names
 from sim.text.values import Value, spelt
 
 GAMES_TO_A_MOVE = 4  # For so many games of a case, one move in all is followed in plain Python.
 PROBES = 6  # The fewest moments of a followed case at which secrets are tested.
+GAMES_FOR_EVERY_SEAT = 50  # In fewer games, a seat may have gone without a move by luck.
+SKIPPED_SEAT = "skipped_seat"
 PATIENT = 10  # A game that times out is given this many times the turns.
 
 
@@ -93,6 +97,7 @@ class Inspection:
             self._warn("score", text, "score")
         if self.faults:  # Every other reading would only fail in the same way.
             return
+        self._seek_skipped_seats()
         # Following is slow, so each other reading is followed at one table, and played in bulk at them all.
         cases = [case for case in cases if case.strategy in self.strategies[:2]]
         for number, change in enumerate(changes):
@@ -242,6 +247,22 @@ class Inspection:
     def _readings(self, option: Option) -> list[Value]:
         values = option.domain.choices or ((False, True) if option.domain.kind is bool else ())
         return [value for value in values if value != self.baseline.rules[option.name]]
+
+    def _seek_skipped_seats(self) -> None:
+        for players, movers in self.bulk.movers.items():
+            games = sum(tally.games for tally in self.tallies.get(Case(players, "random"), ()))
+            if (idle := movers.idle_seats) and games >= GAMES_FOR_EVERY_SEAT:
+                who = (
+                    f"seats {names.listed(idle, 'and')} never move"
+                    if idle[1:]
+                    else f"seat {idle[0]} never moves"
+                )
+                text = (
+                    f"With {counted(players, 'player')}, {who}: no game gave {'them' if idle[1:] else 'it'} "
+                    "a turn or a question. Is state.end_turn() called twice, or given the wrong seat?"
+                )
+                self._warn(SKIPPED_SEAT, text, "")
+                return
 
     def _seek_idle_parts(self, options: Sequence[Option]) -> None:
         for option in options:

@@ -10,21 +10,53 @@ BOTTOMLESS = 2**28  # More coins than the longest game can pay.
 
 
 class Rules(kit.Rules):
-    sets: kit.Choice = kit.ruling("Do six coins of one colour make two sets?", "any", "distinct")
-    crossing: kit.Choice = kit.ruling(
-        "What does an L, a T or a cross pay?", "each_line", "longest_line", "whole_shape", event="crossing"
+    sets: kit.Choice = kit.ruling(
+        "Do six coins of one colour make two sets?",
+        ("any", "one colour may make several sets"),
+        ("distinct", "each set needs its own colour"),
+        place="“A go”, step 4",
     )
-    power_coin: kit.Choice = kit.ruling("What colour is a power gem's extra coin?", "own_colour", "chosen")
+    crossing: kit.Choice = kit.ruling(
+        "What does an L, a T or a cross pay?",
+        ("each_line", "each of its lines pays"),
+        ("longest_line", "only its longest line pays"),
+        ("whole_shape", "it pays as one line of all its gems"),
+        event="crossing",
+        place="“A go”, step 3",
+    )
+    power_coin: kit.Choice = kit.ruling(
+        "What colour is a power gem's extra coin?",
+        ("own_colour", "the gem's own"),
+        ("chosen", "the mover picks"),
+        place="“A go”, step 3",
+    )
     long_lines: kit.Choice = kit.ruling(
-        "What do six or more gems in a line pay?", "capped", "growing", event="long_line"
+        "What do six or more gems in a line pay?",
+        ("capped", "3 coins"),
+        ("growing", "the length less 2"),
+        event="long_line",
+        place="“A go”, step 3",
     )
     empty_supply: kit.Choice = kit.ruling(
-        "What is paid when a colour's coins have run out?", "nothing", "unlimited", event="unpaid"
+        "What is paid when a colour's coins have run out?",
+        ("nothing", "the player goes unpaid"),
+        ("unlimited", "the supply has no limit"),
+        event="unpaid",
+        place="“A go”, step 3",
     )
     after_refresh: kit.Choice = kit.ruling(
-        "Who goes after a refresh that made no line?", "turn_ends", "move_again", event="stall"
+        "Who goes after a refresh that made no line?",
+        ("turn_ends", "the next player"),
+        ("move_again", "the same player"),
+        event="stall",
+        place="“A stall”",
     )
-    sides: kit.Choice = kit.ruling("Where do two players sit?", "opposite", "adjacent")
+    sides: kit.Choice = kit.ruling(
+        "Where do two players sit?",
+        ("opposite", "south and north"),
+        ("adjacent", "south and west"),
+        place="“Pieces and seats”",
+    )
 
     colours: int = kit.option(7, "Colours of gem and coin", low=4, high=7)
     gems_per_colour: int = kit.option(12, "Plain gems in each colour; at least 68 in all", low=1, high=40)

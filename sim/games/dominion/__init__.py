@@ -13,6 +13,7 @@ __all__ = [
 
 PLAYERS = kit.players(2, 4, usual=2)
 STRATEGY = "money"
+BASIC_CARDS = kit.by_design("Copper", "Silver", "Gold", "Estate", "Duchy", "Province", "Curse")
 KINGDOM_SIZE, HAND_SIZE, PILES_TO_END = 10, 5, 3
 
 

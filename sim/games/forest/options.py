@@ -30,22 +30,44 @@ DECKS = {
 
 class Rules(kit.Rules):
     empty_deck: kit.Choice = kit.ruling(
-        "What happens when a card is needed and the deck is empty?", "reshuffle", "no_draw", event="reshuffle"
+        "What happens when a card is needed and the deck is empty?",
+        ("reshuffle", "the discards become a new deck"),
+        ("no_draw", "the draw is skipped"),
+        event="reshuffle",
+        place="“A turn”, on drawing",
     )
     mountains_draw: kit.Choice = kit.ruling(
-        "Does a player who draws while mountains show take the penalty on top?", "added", "instead"
+        "Does a player who draws while mountains show take the penalty on top?",
+        ("added", "1 card and then 2"),
+        ("instead", "only the 2"),
+        place="“A turn”, on mountains",
     )
     raid_tie: kit.Choice = kit.ruling(
-        "Who is raided when players tie for most cards?", "random", "next", "nobody", event="raid_tie"
+        "Who is raided when players tie for most cards?",
+        ("random", "one of them, by chance"),
+        ("next", "the first of them after the mover"),
+        ("nobody", "there is no raid"),
+        event="raid_tie",
+        place="“A turn”, the symbol raid",
     )
     give_two: kit.Choice = kit.ruling(
-        "May both cards that are given go to one player?", "anyone", "different"
+        "May both cards that are given go to one player?",
+        ("anyone", "they may"),
+        ("different", "with three or more players, they may not"),
+        place="“A turn”, the symbol give_two",
     )
     extra_turns: kit.Choice = kit.ruling(
-        "Does `again` on a blocking play earn two extra turns?", "stack", "single"
+        "Does `again` on a blocking play earn two extra turns?",
+        ("stack", "it earns two"),
+        ("single", "it earns one"),
+        place="“A turn”, step 3",
     )
     ring_symbols: kit.Choice = kit.ruling(
-        "May a ring close on different symbols?", "any", "match", event="ring"
+        "May a ring close on different symbols?",
+        ("any", "it may"),
+        ("match", "such a play is illegal"),
+        event="ring",
+        place="“A turn”, step 1",
     )
 
     hand_size: int = kit.option(

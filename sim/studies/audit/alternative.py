@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 from sim.engine.experiment import Experiment
 from sim.kit.options import Option
 from sim.results.estimate import Estimate, Estimates
 from sim.results.facts import Thresholds
-from sim.results.finding import ExampleGame
+from sim.results.finding import ExampleGame, Level
 from sim.studies.shared import effects
-from sim.studies.shared.effects import Effect, EffectVerdict
+from sim.studies.shared.effects import Effect
 from sim.studies.shared.examples import example_game
+
+ReadingVerdict = Literal["matters", "unsure", "negligible", "not tested"]  # The weightiest is first.
 
 
 @dataclass
@@ -35,8 +37,18 @@ class Alternative:
         return {self.ruling.name: self.reading}
 
     @property
-    def verdict(self) -> EffectVerdict:
+    def verdict(self) -> ReadingVerdict:
+        """If no game differed, only the ruling's event can show that its situation came up at all."""
+        if self.effect.identical and not self.arises.value > 0:
+            return "not tested"
         return effects.verdict_of(self.sized)
+
+    @property
+    def level(self) -> Level:
+        return "unsure" if self.verdict == "not tested" else effects.LEVELS[self.verdict]
+
+    def meaning_of(self, reading: object) -> str:
+        return dict(self.ruling.meanings).get(str(reading), "").rstrip(".")
 
     @property
     def largest(self) -> str:
@@ -44,7 +56,7 @@ class Alternative:
 
     @property
     def rank(self) -> tuple[int, float]:
-        return get_args(EffectVerdict).index(self.verdict), -self.size.value
+        return get_args(ReadingVerdict).index(self.verdict), -self.size.value
 
     @property
     def size(self) -> Estimate:

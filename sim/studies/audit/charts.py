@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 from more_itertools import map_reduce
 
+from sim.results.estimate import UNKNOWN
 from sim.results.plots import Ranking, RankingRow
 from sim.results.section import Chart, Numbers, Section, Tile, estimates_table, some_of
 from sim.results.view import ResultView
@@ -17,6 +18,7 @@ VERDICTS = {
     "matters": ("warning", "Rules that matter"),
     "unsure": ("unsure", "Undecided"),
     "negligible": ("fine", "Too small to matter"),
+    "not tested": ("unsure", "Not tested"),
 }
 
 
@@ -59,18 +61,27 @@ def _tiles(readings: list[Reading]) -> Iterator[Tile]:
     for verdict, (level, label) in VERDICTS.items():
         names = [reading.ruling for reading in rulings if reading.verdict == verdict]
         figure = f"{len(names)} of {len(rulings)}"
-        yield Tile(label, figure, some_of(names), "effects", level if names else "")
+        if names or verdict != "not tested":
+            yield Tile(label, figure, some_of(names), "effects", level if names else "")
 
 
 def _rows(view: ResultView[AuditFacts], readings: list[Reading]) -> Iterator[RankingRow]:
     ruling = None
     for reading in _weightiest(readings, lambda reading: (reading.ruling, reading.reading)):
-        heading = (reading.ruling, reading.question) if reading.ruling != ruling else ("", "")
-        ruling = reading.ruling
-        label = f"{reading.reading}, not {reading.current}\nwith {counted(reading.players, 'player')}"
-        clear = reading.change.excludes_zero
-        figure = f"{reading.verdict.title()}\n{_change(view, reading) if clear else 'no clear change'}"
-        yield RankingRow(label, reading.effect, figure, VERDICTS[reading.verdict][0], *heading)
+        question = f"{reading.question} (See {reading.place}.)" if reading.place else reading.question
+        heading = (reading.ruling, question) if reading.ruling != ruling else ("", "")
+        ruling, tone = reading.ruling, VERDICTS[reading.verdict][0]
+        meaning = f"\n{reading.meaning}" if reading.meaning else ""
+        label = (
+            f"{reading.reading}, not {reading.current}{meaning}\nwith {counted(reading.players, 'player')}"
+        )
+        if reading.verdict == "not tested":
+            yield RankingRow(label, UNKNOWN, "Not tested\nno game differed", tone, *heading)
+            continue
+        change = _change(view, reading)
+        if reading.change.value and not reading.change.excludes_zero:
+            change += ", or luck"
+        yield RankingRow(label, reading.effect, f"{reading.verdict.title()}\n{change}", tone, *heading)
 
 
 def _change(view: ResultView[AuditFacts], reading: Reading) -> str:

@@ -25,6 +25,9 @@ class Reading(ResultRecord):
     winner_changed: float
     unfinished: int
     command: Command
+    meaning: str = ""  # What the reading means, if the game says.
+    current_meaning: str = ""
+    place: str = ""  # Where the rulebook has the passage.
 
 
 @dataclass(kw_only=True)

@@ -6,6 +6,7 @@ from typing import Unpack
 import pandas as pd
 
 from sim.engine.experiment import Experiment
+from sim.loading.game import Game
 from sim.results.estimate import Estimate
 from sim.results.facts import ForbiddenPoint, Thresholds
 from sim.results.finding import Finding
@@ -23,9 +24,10 @@ from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
 from sim.studies.shared.examples import Example, both_ways, unfinished_games
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics
-from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
+from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords, texts_of
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import refusals
+from sim.text import names
 
 FEWEST_EXAMPLES = 3
 
@@ -33,6 +35,7 @@ FEWEST_EXAMPLES = 3
 def audit(
     game: AnyGame = DEFAULT_GAME,
     *,
+    only: Sequence[str] | str | None = None,
     threshold: float | str | None = None,
     length_threshold: float | str | None = None,
     **settings: Unpack[StudyKeywords],
@@ -40,15 +43,18 @@ def audit(
     """Rank the game's rulings by their effect. `tables["readings"]` has a row for each verdict.
 
     A change matters from `threshold` in a share (0.01), or `length_threshold` of the mean length (0.02).
+    `only` names the rulings to play, each as `NAME` or `NAME=READING`.
     The settings are those of `run`. Without `players`, every number of players is tried.
     """
     thresholds = read_thresholds(threshold, length_threshold)
     planner = Planner(game, settings)
-    groups, refused = _plan(planner)
+    chosen = [_read_choice(planner.game, text) for text in texts_of(only)]
+    groups, refused = _plan(planner, chosen)
     experiments = [experiment for group in groups for experiment in group]
     metrics = [*all_metrics(experiments), WINNER_CHANGED]
     readings = len(experiments) - len(groups)
-    given = {} if planner.settings.players is not None else {"--players": None}
+    given: dict[str, object] = {} if planner.settings.players is not None else {"--players": None}
+    given |= {"--ruling": ["=".join(choice) for choice in chosen]} if chosen else {}
     with Study("audit", planner, experiments, given, threshold_flags(thresholds), metrics=metrics) as study:
         jobs = [study.job(*group) for group in groups if len(group) > 1]
         comparisons = sum(len(effects.judged_of(experiment)) for group in groups for experiment in group[1:])
@@ -81,7 +87,17 @@ def audit(
         )
 
 
-def _plan(planner: Planner) -> tuple[list[list[Experiment]], list[ForbiddenPoint]]:
+def _read_choice(game: Game, text: str) -> tuple[str, ...]:
+    """A ruling's name, and then one of its readings if the text has one."""
+    rulings = [name for name, option in game.options.items() if option.kind == "ruling"]
+    name, has_reading, reading = text.partition("=")
+    name = names.match(name.strip(), rulings, f"--ruling: {game.name} has no ruling", game.see)
+    return (name, str(game.options[name].domain.read(reading, name))) if has_reading else (name,)
+
+
+def _plan(
+    planner: Planner, chosen: Sequence[tuple[str, ...]]
+) -> tuple[list[list[Experiment]], list[ForbiddenPoint]]:
     """For each number of players, the current rules and then each other reading; and what is forbidden."""
     baselines, refused = planner.plan_player_counts()
     groups = []
@@ -91,7 +107,7 @@ def _plan(planner: Planner) -> tuple[list[list[Experiment]], list[ForbiddenPoint
             for name, option in planner.game.options.items()
             if option.kind == "ruling"
             for reading in option.domain.choices
-            if reading != current.rules[name]
+            if reading != current.rules[name] and (not chosen or {(name,), (name, reading)} & {*chosen})
         ]
         planned, forbidden = planner.plan_each(others, none_is_fine=True)
         groups.append([current, *(experiment for _, experiment in planned)])

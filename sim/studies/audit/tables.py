@@ -38,6 +38,9 @@ def reading_of(other: Alternative) -> Reading:
         winner_changed=other.changes[WINNER_CHANGED.name].value,
         unfinished=sum(other.effect.after.totals[ending] for ending in UNFINISHED),
         command=other.example.command if other.example else NO_COMMAND,
+        meaning=other.meaning_of(other.reading),
+        current_meaning=other.meaning_of(other.before.rules[other.ruling.name]),
+        place=other.ruling.place,
     )
 
 

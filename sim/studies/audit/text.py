@@ -7,16 +7,17 @@ from itertools import groupby
 from sim.loading.game import Game
 from sim.results.facts import Thresholds
 from sim.results.finding import Evidence, Finding, Level
-from sim.results.judgement import Judgement
+from sim.results.judgement import UNTESTED, Judgement
 from sim.results.metrics import UNFINISHED, WIN_KINDS, Metric
 from sim.results.wording import counted, rise_or_fall
 from sim.studies.audit.alternative import Alternative
 from sim.studies.shared import effects
 from sim.studies.shared.examples import example_game
-from sim.studies.shared.text import how_many, occurrence, unfinished
+from sim.studies.shared.text import how_many, not_judged, occurrence, unfinished
 from sim.text import names
 
 EFFECT = Metric("effect", "Largest change, in thresholds", "number")
+VERDICTS = {"matters": "matters", "unsure": "may matter", "negligible": "is negligible"}
 HEAVIEST = 0.05  # In a review, a ruling that does not move the wins ranks below one that moves them by this.
 
 
@@ -44,9 +45,10 @@ def _verdict(other: Alternative, same: Sequence[Alternative]) -> Finding:
     counts = [alternative.after.players for alternative in same if alternative.verdict == other.verdict]
     where = "" if len(counts) == len(same) else f" with {names.listed(counts, 'or')} players"
     seated = f"with {counted(other.after.players, 'player')} " if len(same) > 1 else ""
-    verdict = {"matters": "matters", "unsure": "may matter", "negligible": "is negligible"}[other.verdict]
-    text = f"{name} {verdict}{where}. {other.ruling.meaning} "
-    text += f"Read as {other.reading}, not {other.before.rules[name]}, "
+    if other.verdict == "not tested":
+        text = f"{name} was not tested. {_question(other)} {_read_as(other)}, {_why_untested(other, counts)}."
+        return Finding(text, "unsure", "effects").on("not judged", subject=name)
+    text = f"{name} {VERDICTS[other.verdict]}{where}. {_question(other)} {_read_as(other)}, "
     told = [other.largest]
     if all(alternative.effect.identical for alternative in same):
         text += "no game differed" + (
@@ -66,22 +68,48 @@ def _verdict(other: Alternative, same: Sequence[Alternative]) -> Finding:
     else:
         text += f"nothing moves enough to matter in {effect.aspects()}"
     example = next((alternative.example for alternative in (other, *same) if alternative.example), None)
-    finding = Finding(f"{text}.{effect.unweighed()}", effects.LEVELS[other.verdict], "effects")
+    finding = Finding(f"{text}.{effect.unweighed()}", other.level, "effects")
     evidence = effect.evidence(told, other.changes, other.thresholds)
     return finding.tested(*evidence, subject=name).showing(example, ". See where the readings part:")
 
 
+def _question(other: Alternative) -> str:
+    place = f" (See {other.ruling.place}.)" if other.ruling.place else ""
+    return f"{other.ruling.meaning}{place}"
+
+
+def _read_as(other: Alternative) -> str:
+    """`Read as distinct (the colours must differ), not any (a colour may make several)`."""
+    readings = (other.reading, other.before.rules[other.ruling.name])
+    new, old = (f"{word} ({meaning})" if (meaning := other.meaning_of(word)) else word for word in readings)
+    return f"Read as {new}, not {old}"
+
+
+def _why_untested(other: Alternative, counts: Sequence[int]) -> str:
+    came_up = "its situation never came up" if other.ruling.event else "its situation may never have come up"
+    tables = f"{names.listed(counts, 'or')} {'player' if [*counts] == [1] else 'players'}"
+    return f"no game differed with {tables}, and {came_up}"
+
+
 def judgement_of(other: Alternative) -> Judgement:
     name, players, size = other.ruling.name, other.after.players, other.size
+    if other.verdict == "not tested":
+        finding = not_judged("no game differed under the other reading", UNTESTED)
+        return Judgement("rulings", finding, players, name=name, detail=other.reading)
     metric, change = other.effect.metrics[other.largest], other.changes[other.largest]
     text = (
-        f"{other.ruling.meaning} Read as {other.reading}, not {other.before.rules[name]}, with "
-        f"{counted(players, 'player')}: {metric.subject} {rise_or_fall(change, metric.unit)}."
+        f"{_question(other)} {_read_as(other)}, with {counted(players, 'player')}: "
+        f"{metric.subject} {rise_or_fall(change, metric.unit)}."
     )
-    finding = Finding(text, effects.LEVELS[other.verdict], "effects").showing(other.example)
+    finding = Finding(text, other.level, "effects").showing(other.example)
     finding = finding.tested(Evidence.under(EFFECT.name, size, 1.0), subject=name)
-    weight = abs(change.value) if metric.kind in WIN_KINDS else HEAVIEST * size.value / (1 + size.value)
-    return Judgement("rulings", finding, players, EFFECT, size, name, other.reading, weight)
+    weight = HEAVIEST * size.value / (1 + size.value)
+    if metric.kind in (*WIN_KINDS, "ending"):
+        weight = abs(change.value)
+    elif metric.kind == "seat gap":  # One seat gains what another loses.
+        weight = abs(change.value) / 2
+    leanings = {moved: other.sized[moved].side_of(0) for moved in effects.beyond(other.sized)}
+    return Judgement("rulings", finding, players, EFFECT, size, name, other.reading, weight, leanings)
 
 
 def _unfinished(alternatives: Sequence[Alternative], ending: str) -> Iterator[Finding]:

@@ -8,8 +8,7 @@ import pandas as pd
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
-from sim.results.finding import Finding, worst_on
-from sim.results.judgement import Judgement
+from sim.results.finding import Finding
 from sim.studies.components.acquisition import Acquisition
 from sim.studies.components.result import ComponentsFacts
 from sim.studies.moves import tables, text
@@ -60,18 +59,12 @@ class Bans:
             facts, stake=stake, loss_threshold=self._threshold, candidates=self._pairs.candidates, pairs=pairs
         )
 
-    def judgements(self) -> Iterator[Judgement]:
-        for card in self._all:
-            is_weak = card.verdict in ("harmful", "dead")
-            yield from text.judgement_of_a_ban(
-                self._experiment, card, "weak cards" if is_weak else "needed cards"
-            )
-        if finding := worst_on("pairs", text.pairs_found(self._pairs, OF_CARDS)):
-            yield Judgement("pairs", finding, self._experiment.players)
+    def pairs(self) -> list[Finding]:
+        return list(text.pairs_found(self._pairs, OF_CARDS))
 
     def findings(self) -> Iterator[Finding]:
         yield from text.verdicts(self._experiment, self._all, self._threshold, OF_CARDS)
-        yield from text.pairs_found(self._pairs, OF_CARDS)
+        yield from self.pairs()
 
     def charts(self) -> dict[str, pd.DataFrame]:
         return tables.charts(self._all, self._pairs.confirmed) if self._taken else {}

@@ -42,6 +42,8 @@ def _tiles(cards: list[CardRecord], judged_by: str) -> Iterator[Tile]:
         for verdict, label in (("too strong", ""), ("too weak", ""), ("unsure", "Undecided")):
             chosen = [card for card in cards if card.verdict == verdict]
             groups.append((label or verdict.capitalize(), chosen, judged_by, TONES[verdict]))
+    if unused := [card for card in cards if card.verdict == "not used"]:
+        groups.append(("Not used by these players", unused, "use", "unsure"))
     if unknown := [card for card in cards if card.verdict == "not measured"]:
         groups.append(("Not measured", unknown, judged_by, "unsure"))
     if any(pd.notna(card.played) for card in cards):

@@ -16,15 +16,16 @@ from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.studies.components.acquisition import Acquisition, acquisitions
 from sim.studies.components.bans import Bans
+from sim.studies.components.judgements import CardJudge
 from sim.studies.components.result import ComponentsFacts
 from sim.studies.components.tables import chart, rows_of, summary
-from sim.studies.components.text import NO_TAKING, findings, judgements_of, method, no_hands, no_plays
+from sim.studies.components.text import NO_TAKING, findings, method, no_hands, no_plays
 from sim.studies.components.verdicts import flagged, judge, with_bans
 from sim.studies.components.worth import METRICS, CardEstimates, labels_of, measurable
 from sim.studies.moves.counting import play_beside_bans, usual_games_of_a_ban
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import USUAL_CANDIDATES, read_candidates
-from sim.studies.moves.picks import CHOICES, OFFERS, PICK_RATE, TURN
+from sim.studies.moves.picks import CHOICES, FREE_USES, OFFERS, PICK_RATE, TURN
 from sim.studies.moves.verdicts import usual_threshold
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords, read_decimal, read_share
@@ -109,8 +110,8 @@ def components(
             listed,
             {"cards": chart(judged), **bans.charts(), "summary": summary(judged, stakes[0], study.chosen)},
             assumptions=[*bans.method(), *method(experiment, judged)],
-            judgements=[*judgements_of(experiment, judged, listed), *bans.judgements()],
-            more_metrics=bans.interactions.values(),
+            judgements=CardJudge(experiment, judged, labels).judgements(bans.pairs()),
+            more_metrics=[*bans.interactions.values(), *FREE_USES],
         )
 
 

@@ -34,7 +34,7 @@ def rows_of(
 def chart(judged: Sequence[JudgedCard]) -> pd.DataFrame:
     records = (
         CardRecord(
-            card.table, card.name, card.copies, card.worth, card.verdict, card.by_worth,
+            card.table, card.name, card.copies, card.worth, card.shown_verdict, card.by_worth,
             card.rates.get(DRAWN, UNKNOWN).value, card.rates.get(PLAYED, UNKNOWN).value, card.never_played,
         )
         for card in judged
@@ -68,4 +68,4 @@ def _line(card: JudgedCard, stake: Metric, chosen: Sequence[str]) -> dict[str, s
         for metric, rate in card.rates.items()
         if metric.name in chosen
     }
-    return line | {"verdict": card.verdict + (", never played" if card.never_played else "")}
+    return line | {"verdict": card.shown_verdict + (", never played" if card.never_played else "")}

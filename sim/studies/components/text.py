@@ -1,17 +1,18 @@
 """The cards' verdicts, in sentences."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from more_itertools import map_reduce
 
 from sim.engine.experiment import Experiment
 from sim.engine.hands import hands_of, tables_of
 from sim.loading.game import PARTS, Game
 from sim.results import wording
-from sim.results.finding import GRAVE, Finding, worst_on
-from sim.results.judgement import ConcernKind, Judgement
+from sim.results.finding import Finding
 from sim.results.wording import counted
 from sim.studies.components.verdicts import JudgedCard, furthest_first
-from sim.studies.components.worth import DRAWN, WORTH, CardEstimates
-from sim.studies.moves.text import level_for
+from sim.studies.components.worth import DRAWN, CardEstimates
 from sim.studies.shared.text import lineup_text, never_finished, not_judged
 from sim.text import names
 
@@ -27,14 +28,14 @@ def findings(
     yield from _worths(judged, least)
     for cards in done:
         own = [card for card in judged if card.table == cards.table and card.copies]
-        yield from _never_offered(own) if cards.table in taken else _gaps(cards, own)
+        yield from _never_offered(cards.experiment, own) if cards.table in taken else _gaps(cards, own)
         yield from _plays(cards, own)
     yield from never_finished(done[0].experiment, done[0].followed)
 
 
 def _worths(judged: Sequence[JudgedCard], least: float) -> Iterator[Finding]:
     limit = wording.threshold(least)
-    faulty = furthest_first(card for card in judged if card.flagged)
+    faulty = furthest_first(card for card in judged if card.flagged and not card.is_meant)
     for card in faulty[:MOST_NAMED]:
         size = wording.points(abs(card.worth), [least])
         text = (
@@ -53,7 +54,7 @@ def _worths(judged: Sequence[JudgedCard], least: float) -> Iterator[Finding]:
     if fine := [card for card in judged if card.by_worth == "fine"]:
         who = (
             f"{counted(len(fine), 'card')} {_are(fine)}"
-            if faulty or unsure
+            if unsure or any(card.flagged for card in judged)
             else "Every card that is dealt is"
         )
         if any(card.copies and card.by_worth == "not measured" for card in judged):
@@ -63,11 +64,22 @@ def _worths(judged: Sequence[JudgedCard], least: float) -> Iterator[Finding]:
         )
 
 
-def _never_offered(own: Sequence[JudgedCard]) -> Iterator[Finding]:
+def _never_offered(experiment: Experiment, own: Sequence[JudgedCard]) -> Iterator[Finding]:
     missing = [card for card in own if card.verdict == "not measured"]
-    if idle := [card for card in missing if not card.banned or card.banned.verdict == "forced"]:
-        text = f"{_some(idle)} {_are(idle)} not measured: neither chance nor a player's choice gave out any."
-        yield not_judged(text, "loss")
+    idle = [card for card in missing if not card.banned or card.banned.verdict == "forced"]
+    for reason, cards in map_reduce(idle, partial(why_not_measured, experiment)).items():
+        yield not_judged(f"{_some(cards)} {_are(cards)} not measured: {reason}.", "loss")
+
+
+def why_not_measured(experiment: Experiment, card: JudgedCard) -> str:
+    if card.banned:
+        return (
+            "taken only when there was no choice" if card.banned.verdict == "forced" else "no ban was played"
+        )
+    options = experiment.game.options.values()
+    choosing = {one.name: experiment.rules[one.name] for one in options if one.domain.cards_of == card.table}
+    under = f", which had {wording.changes_text(choosing)}" if choosing else ""
+    return f"never in an opening hand or on offer in these games{under}"
 
 
 def _gaps(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]:
@@ -105,36 +117,6 @@ def _plays(cards: CardEstimates, own: Sequence[JudgedCard]) -> Iterator[Finding]
         yield not_judged(text, "played", "warning" if cards.games >= ENOUGH_DRAWS * len(own) else "unsure")
     if cards.counts.sees_plays and not idle:
         yield Finding("Every card gets played.", "fine", "played")
-
-
-def judgements_of(
-    experiment: Experiment, judged: Sequence[JudgedCard], findings: Sequence[Finding]
-) -> Iterator[Judgement]:
-    players, on_plays = experiment.players, worst_on("played", findings)
-    for card in judged:
-        name, worth = card.name, card.worth
-        if card.by_worth != "not measured":
-            text = (
-                f"{name}, in an opening hand, {'raises' if worth.value > 0 else 'lowers'} the chance of "
-                f"winning by {wording.points(abs(worth))}."
-            )
-            finding = Finding(text, level_for(card.by_worth), "worth").tested(card.evidence, subject=name)
-            kind: ConcernKind = "weak cards" if card.by_worth == "too weak" else "strong cards"
-            yield Judgement(
-                kind,
-                finding,
-                players,
-                WORTH,
-                worth,
-                name,
-                card.table,
-                abs(worth.value),
-                {name: worth.side_of(0)},
-            )
-        if card.never_played and on_plays and on_plays.level in GRAVE:
-            yield Judgement(
-                "weak cards", Finding(f"{name} is never played.", "warning", "played"), players, name=name
-            )
 
 
 def no_hands(game: Game, table: str) -> str:

@@ -12,6 +12,7 @@ from sim.stats.intervals import ALPHA
 from sim.studies.components.result import FlaggedCard
 from sim.studies.components.worth import PLAYED, WORTH, CardEstimates
 from sim.studies.moves.verdicts import BanVerdict, JudgedPick, worst_first
+from sim.studies.shared.design import is_meant
 
 # Of its verdicts by worth and by a ban, a card gets the one that comes first here.
 CardVerdict = Literal["too strong", "too weak", "unsure", "fine", "not measured"]
@@ -32,6 +33,16 @@ class JudgedCard:
     draws: int
     least: float  # The worth beyond which it is flagged.
     banned: JudgedPick | None = None
+    is_meant: bool = False  # Whether it is so by design.
+
+    @property
+    def shown_verdict(self) -> str:
+        """That the players left a card alone is a fact about them, and does not make it weak."""
+        if self.is_meant and self.verdict in ("too strong", "too weak"):
+            return "by design"
+        return (
+            "not used" if self.banned and self.banned.verdict == "dead" and not self.flagged else self.verdict
+        )
 
     @property
     def verdict(self) -> CardVerdict:
@@ -67,12 +78,9 @@ def judge(
         for row, worth in enumerate(cards.estimates(WORTH, ALPHA / max(count, 1))):
             copies = int(cards.experiment.tables[table][row]["count"])
             own = {metric: column[row] for metric, column in rates.items()}
-            verdict = _verdict(worth, least)
-            judged.append(
-                JudgedCard(
-                    table, labels[table][row], copies, worth, verdict, own, int(cards.drawn[row]), least
-                )
-            )
+            name, verdict = labels[table][row], _verdict(worth, least)
+            card = JudgedCard(table, name, copies, worth, verdict, own, int(cards.drawn[row]), least)
+            judged.append(replace(card, is_meant=is_meant(cards.experiment.game, (name,))))
     return sorted(judged, key=lambda card: math.inf if math.isnan(card.worth.value) else -card.worth.value)
 
 

@@ -15,6 +15,7 @@ from sim.studies.moves.result import MATTERS, LossRecord, MovesFacts, PairRecord
 from sim.studies.shared.charts import WHISKERS
 
 TONES = {"essential": "warning", "harmful": "warning", "dead": "quiet", "unsure": "unsure", "fine": "fine"}
+TONES["by design"] = "quiet"
 PAIR_TONES = {"together": "warning", "unsure": "unsure"}
 MOST_COMPARED = 12
 
@@ -31,7 +32,7 @@ def ban_tiles(view: ResultView) -> Iterator[Tile]:
     for label, verdict, topic in (
         ("Cannot do without", "essential", "loss"),
         ("Better left alone", "harmful", "loss"),
-        ("Surely dead", "dead", "use"),
+        ("Not used by these players", "dead", "use"),
     ):
         chosen = [loss.name for loss in judged if loss.verdict == verdict]
         if judged:
@@ -40,7 +41,7 @@ def ban_tiles(view: ResultView) -> Iterator[Tile]:
                 f"{len(chosen):,} of {len(judged):,}",
                 some_of(chosen),
                 topic,
-                "warning" if chosen else "",
+                view.level(topic) if chosen and view.level(topic) != "fine" else "",
             )
 
 
@@ -85,12 +86,24 @@ def ban_charts(view: ResultView, noun: str, stake: str, threshold: float) -> Ite
         plot = Ranking(rows, unit, axis, line=(0, "They add up"), wide=True)
         yield Chart("pairs", f"{noun.title()}s that go together", guide, plot, table)
     uses = view.tables["uses"]
-    if len(rates := _of(uses, "pick_rate")):
+    # A folder of release 0.2.0 does not tell forced moves apart.
+    rate_name = "pick_rate.free" if len(_of(uses, "pick_rate.free")) else "pick_rate"
+    if len(rates := _of(uses, rate_name)):
         picks, left_off = extremes(list(zip(rates["name"], row_estimates(rates), strict=True)), noun)
-        rows = [RankingRow(name, rate, number(rate) if rate.value else "never") for name, rate in picks]
-        plot = Ranking(rows, "share", "Chosen when offered", bars=True, wide=True)
+        forced = _of(uses, "forced.per_game")
+        forced_names = set(forced["name"][forced["value"] > 0])
+        rows = [
+            RankingRow(
+                name,
+                rate,
+                number(rate) if rate.value else "only if forced" if name in forced_names else "never",
+            )
+            for name, rate in picks
+        ]
+        plot = Ranking(rows, "share", view.metric(rate_name).label, bars=True, wide=True)
+        guide = "Decisions that offered nothing else are left out. " * bool(forced_names) + WHISKERS
         table = estimates_table(view, uses[uses["value"].notna()], ["name"])
-        yield Chart("use", f"How often each {noun} is chosen", WHISKERS + left_off, plot, table)
+        yield Chart("use", f"How often each {noun} is chosen", guide + left_off, plot, table)
 
 
 def _figure(row: LossRecord | PairRecord, unit: Unit, usual: str) -> str:

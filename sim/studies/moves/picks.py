@@ -21,6 +21,10 @@ TURN = Metric("turn.mean", "Mean turn on which it is chosen", "turns", "move use
 BY_WINNER = Metric("chosen.per_winner", "Times chosen by a winner", "number", "move use", "winners' choices")
 BY_LOSER = Metric("chosen.per_loser", "Times chosen by a loser", "number", "move use", "losers' choices")
 USES = (OFFERS, CHOICES, PICK_RATE, TURN, BY_WINNER, BY_LOSER)
+# These tell a choice from a move that was the only one on offer.
+FREE_RATE = Metric("pick_rate.free", "Chosen when there was a choice", "share", "move use")
+FORCED_MOVES = Metric("forced.per_game", "Times that it was the only move, in a game", "number", "move use")
+FREE_USES = (FREE_RATE, FORCED_MOVES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,12 @@ class Pick:
             TURN.name: intervals.ratio(counts[:, TURNS], counts[:, CHOSEN]).clipped(1),
             BY_WINNER.name: intervals.ratio(counts[:, BY_WINNERS], seats[:, WINNERS]).clipped(0),
             BY_LOSER.name: intervals.ratio(counts[:, BY_LOSERS], seats[:, LOSERS]).clipped(0),
+        }
+
+    def free_uses(self) -> dict[str, Estimate]:
+        return {
+            FREE_RATE.name: self.share(self.free_choices, self.free_offers),
+            FORCED_MOVES.name: intervals.ratio(self.counts[:, FORCED], self.among.games_by_group).clipped(0),
         }
 
     def share(self, some: np.ndarray, whole: np.ndarray, alpha: float = ALPHA) -> Estimate:

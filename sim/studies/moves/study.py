@@ -7,10 +7,12 @@ from sim.engine.patterns import fits, read_patterns
 from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.studies.moves import tables, text
+from sim.studies.moves.answers import foregone
 from sim.studies.moves.counting import count_moves, usual_games_of_a_ban
+from sim.studies.moves.judgements import judgements_of
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.pairs import USUAL_CANDIDATES, find_pairs, read_candidates
-from sim.studies.moves.picks import USES, Pick
+from sim.studies.moves.picks import FREE_USES, USES, Pick
 from sim.studies.moves.result import FlaggedMove, MovesFacts
 from sim.studies.moves.text import OF_MOVES
 from sim.studies.moves.verdicts import judge, usual_threshold, worst_first
@@ -57,14 +59,14 @@ def moves(
         judged = judge(study, experiment, picks, least)
         search = find_pairs(study, experiment, judged, candidates)
         unseen = [pattern for pattern in patterns if not any(fits(pick.name, [pattern]) for pick in picks)]
-        foregone = [pick for pick, _ in text.foregone(every) if pick in picks]
+        usual = [pick for pick, _ in foregone(every) if pick in picks]
         facts = MovesFacts(
             **vars(study.facts(experiment, counted.games)),
             stake=stakes[0].name,
             threshold=least,
             flagged=[
                 *(FlaggedMove(move.label, move.verdict) for move in worst_first(judged)),
-                *(FlaggedMove(pick.label, "foregone") for pick in foregone),
+                *(FlaggedMove(pick.label, "foregone") for pick in usual),
             ],
             candidates=search.candidates,
             pairs=tables.pair_records(search.confirmed),
@@ -75,7 +77,7 @@ def moves(
             [
                 *text.verdicts(experiment, judged, least, OF_MOVES),
                 *text.pairs_found(search, OF_MOVES),
-                *text.of_questions(every, picks),
+                *text.of_questions(study.game, every, picks),
                 *(
                     Finding(f"{pattern} was never offered in these games.", "unsure", "use").on(
                         "not judged", subject=pattern
@@ -91,6 +93,6 @@ def moves(
                 DESCRIPTION,
                 *text.how_to_name(experiment, picks),
             ],
-            judgements=text.judgements_of(experiment, judged, foregone),
-            more_metrics=tables.interactions(search.confirmed).values(),
+            judgements=judgements_of(experiment, judged, every),
+            more_metrics=[*tables.interactions(search.confirmed).values(), *FREE_USES],
         )

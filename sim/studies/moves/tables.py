@@ -10,7 +10,16 @@ from sim.results.estimate import ESTIMATE, Estimate
 from sim.results.metrics import Metric
 from sim.results.records import table_of
 from sim.studies.moves.pairs import Pair
-from sim.studies.moves.picks import BY_LOSER, BY_WINNER, CHOICES, OFFERS, PICK_RATE, TURN
+from sim.studies.moves.picks import (
+    BY_LOSER,
+    BY_WINNER,
+    CHOICES,
+    FORCED_MOVES,
+    FREE_RATE,
+    OFFERS,
+    PICK_RATE,
+    TURN,
+)
 from sim.studies.moves.result import LossRecord, PairRecord
 from sim.studies.moves.verdicts import JudgedPick
 from sim.studies.shared.tables import shortened, tidy
@@ -51,9 +60,15 @@ def rows_of(
 
 def charts(judged: Sequence[JudgedPick], pairs: Sequence[Pair]) -> dict[str, pd.DataFrame]:
     """The tables for the charts, with the intervals that the verdicts used."""
-    uses = [(move.label, name, *estimate) for move in judged for name, estimate in move.pick.uses().items()]
+    uses = [
+        (move.label, name, *estimate)
+        for move in judged
+        for name, estimate in (move.pick.uses() | move.pick.free_uses()).items()
+    ]
     return {
-        "losses": table_of((LossRecord(move.label, move.verdict, move.lost) for move in judged), LossRecord),
+        "losses": table_of(
+            (LossRecord(move.label, move.shown_verdict, move.lost) for move in judged), LossRecord
+        ),
         "uses": pd.DataFrame(uses, columns=["name", "metric", *ESTIMATE]),
         "pairs": table_of(pair_records(pairs), PairRecord),
     }
@@ -74,17 +89,21 @@ def pair_records(pairs: Sequence[Pair]) -> list[PairRecord]:
 
 
 def summary(judged: Sequence[JudgedPick], noun: str, stake: Metric, chosen: Sequence[str]) -> pd.DataFrame:
+    is_ever_forced = any(move.pick.free_uses()[FORCED_MOVES.name].value for move in judged)
+
     def line(move: JudgedPick) -> Iterator[tuple[str, str]]:
         uses = move.pick.uses()
         yield noun, move.label
         for metric, title in TITLES.items():
             if metric.name in chosen:
                 yield title, wording.number(uses[metric.name], metric.unit)
+        if is_ever_forced and PICK_RATE.name in chosen:
+            yield "given a choice", wording.number(move.pick.free_uses()[FREE_RATE.name])
         if BY_WINNER.name in chosen and BY_LOSER.name in chosen:
             both = (wording.number(uses[side.name], "number") for side in (BY_WINNER, BY_LOSER))
             yield "winner / loser", " / ".join(both)
         if stake.name in chosen:
             yield "loss if banned", wording.figure(move.lost, stake.unit, True, move.lines)
-            yield "verdict", move.verdict
+            yield "verdict", move.shown_verdict
 
     return shortened([dict(line(move)) for move in judged], noun)

@@ -1,35 +1,32 @@
 """What the bans show, in sentences. `components` says the same of cards."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-
-import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.engine.rule_functions import NUMBERED, functions_of
+from sim.loading.game import Game
 from sim.loading.strategy import LEARNER
 from sim.observers.moves import FORCED
 from sim.results import wording
 from sim.results.estimate import Estimate
-from sim.results.finding import Evidence, Finding, Level
-from sim.results.judgement import ConcernKind, Judgement
+from sim.results.finding import Evidence, Finding
 from sim.results.metrics import Metric
+from sim.results.section import BY_DESIGN
 from sim.results.wording import counted, figure
 from sim.runner.job import banning
-from sim.stats.intervals import ALPHA
+from sim.studies.moves.answers import NEARLY_ALWAYS, foregone
 from sim.studies.moves.losses import LOSS, stakes_of
 from sim.studies.moves.pairs import Pair, PairSearch
 from sim.studies.moves.picks import PICK_RATE, Pick
 from sim.studies.moves.verdicts import MATTERS, MOST_BANS, SELDOM, JudgedPick, worst_first
+from sim.studies.shared.design import is_meant
 from sim.studies.shared.text import RARE, not_judged
 from sim.text import names
 from sim.text.commands import Command
 
 MOST_NAMED = 8
-NEARLY_ALWAYS = 0.95
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,9 @@ OF_MOVES, OF_CARDS = (
 def verdicts(
     experiment: Experiment, judged: Sequence[JudgedPick], threshold: float, words: PickWording
 ) -> Iterator[Finding]:
-    stake, faulty = stakes_of(experiment.game)[0], worst_first(judged)
+    stake, flagged = stakes_of(experiment.game)[0], worst_first(judged)
+    meant = [move for move in flagged if move.is_meant]
+    faulty = [move for move in flagged if move not in meant]
     weighty = [move for move in faulty if move.verdict != "dead"]
     for move in weighty[:MOST_NAMED]:
         text = f"A player cannot do without {move.label}"
@@ -71,7 +70,7 @@ def verdicts(
     if idle := [
         move
         for move in judged
-        if move.verdict == "fine" and move.free_rate.value < SELDOM <= move.free_rate.high
+        if move.verdict in ("fine", "unsure") and move.free_rate.value < SELDOM <= move.free_rate.high
     ]:
         who = f"{_some(idle)} {'is' if len(idle) == 1 else 'are'}"
         yield Finding(
@@ -81,7 +80,7 @@ def verdicts(
     yield from _unmeasured(judged)
     scale = max((move.loss.scale(stake) for move in judged if move.loss and move.loss.free), default=1.0)
     loss, gain = (f"{_limit(share * scale, stake)}" for share in (threshold, MATTERS))
-    if unsure := [move for move in judged if move.verdict == "unsure"]:
+    if unsure := [move for move in judged if move.verdict == "unsure" and move.pick.free_choices.any()]:
         text = (
             f"Too few games to say whether a ban on {_some(unsure, 'or')} "
             f"costs over {loss} or gains over {gain}."
@@ -92,6 +91,15 @@ def verdicts(
         if fine[0].lost.low > 0:
             text += f" Without {fine[0].label}, a player {_outcome(fine[0], stake)}."
         yield Finding(text, "fine", "loss").tested(*(move.evidence(stake) for move in fine))
+    if meant:
+        yield _by_design(meant, stake, words)
+
+
+def _by_design(meant: Sequence[JudgedPick], stake: Metric, words: PickWording) -> Finding:
+    sentences = [f"By design, {_some(meant)} {'is' if len(meant) == 1 else 'are'} not judged."]
+    if needed := [move for move in meant if move.verdict == "essential"]:
+        sentences.append(f"A player who never {words.makes} {needed[0].label} {_outcome(needed[0], stake)}.")
+    return Finding(" ".join(sentences), "fine", BY_DESIGN)
 
 
 def _outcome(judged: JudgedPick, stake: Metric) -> str:
@@ -120,9 +128,8 @@ def _dead(dead: Sequence[JudgedPick], words: PickWording) -> Finding:
     if any(move.pick.counts[:, FORCED].any() for move in dead):
         how += " that left a choice"
     who = f"{_some(dead)} {'is' if len(dead) == 1 else 'are'}"
-    return Finding(f"{who} dead to these players: {how}, and not missed.", "warning", "use").tested(
-        *map(_seldom, dead)
-    )
+    text = f"{who} dead to these players: {how}, and not missed. Players with another plan may differ."
+    return Finding(text, "unsure", "use").on("outside", *map(_seldom, dead))
 
 
 def _seldom(judged: JudgedPick) -> Evidence:
@@ -189,33 +196,9 @@ def _beyond_the_usual(pair: Pair) -> Evidence:
     )
 
 
-def questions_of(picks: Sequence[Pick]) -> list[list[Pick]]:
-    """The moves that answer each question. Those whose name is a single word are taken to answer the same."""
-
-    def question(pick: Pick) -> str:
-        return pick.name[0] if len(pick.name) > 1 else ""
-
-    return [list(same) for _, same in groupby(sorted(picks, key=question), question)]
-
-
-def foregone(picks: Sequence[Pick]) -> list[tuple[Pick, Estimate]]:
-    """Each answer that is nearly always given, though there are others, with its share of the answers."""
-    questions = [
-        answers for answers in questions_of(picks) if sum(pick.free_offers.any() for pick in answers) > 1
-    ]
-    usual_answers = []
-    for answers in questions:
-        usual, alpha = max(answers, key=lambda pick: pick.free_choices.sum()), ALPHA / len(questions)
-        share = usual.share(
-            usual.free_choices, np.sum([pick.free_choices for pick in answers], axis=0), alpha
-        )
-        if min(share.low, usual.share(usual.free_choices, usual.free_offers, alpha).low) > NEARLY_ALWAYS:
-            usual_answers.append((usual, share))
-    return usual_answers
-
-
-def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Finding]:
-    for usual, share in [pair for pair in foregone(picks) if pair[0] in shown][:MOST_NAMED]:
+def of_questions(game: Game, picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Finding]:
+    told = [pair for pair in foregone(picks) if pair[0] in shown and not is_meant(game, pair[0].name)]
+    for usual, share in told[:MOST_NAMED]:
         question = f"The question “{usual.name[0]}”" if len(usual.name) > 1 else "The choice of move"
         text = (
             f"{question} is hardly a decision for these players: "
@@ -228,46 +211,9 @@ def of_questions(picks: Sequence[Pick], shown: Sequence[Pick]) -> Iterator[Findi
         yield Finding("No player ever had a choice between moves of different names.", "fine", "use")
 
 
-def judgements_of(
-    experiment: Experiment, judged: Sequence[JudgedPick], foregone: Sequence[Pick]
-) -> Iterator[Judgement]:
-    kinds: dict[str, ConcernKind] = {"harmful": "harmful moves", "dead": "dead moves"}
-    answers = Counter(move.pick.name[:-1] for move in judged)
-    for move in judged:
-        # Of two answers, each is needed wherever the choice between them matters.
-        if move.verdict != "essential" or answers[move.pick.name[:-1]] > 2:
-            yield from judgement_of_a_ban(experiment, move, kinds.get(move.verdict, "needed moves"))
-    for pick in foregone:
-        finding = Finding(f"Players who are offered {pick.label} nearly always take it.", "warning", "use")
-        yield Judgement("foregone", finding, experiment.players, name=pick.label)
-
-
-def judgement_of_a_ban(experiment: Experiment, judged: JudgedPick, kind: ConcernKind) -> Iterator[Judgement]:
-    name, lost, stake = judged.label, judged.lost, stakes_of(experiment.game)[0]
-    if judged.verdict in ("forced", "not measured"):
-        return
-    outcome = f"{'loses' if lost.value > 0 else 'gains'} {_amount(abs(lost), stake)}"
-    text = f"A player who does without {name} {outcome}."
-    finding = Finding(text, level_for(judged.verdict), "loss").tested(judged.evidence(stake), subject=name)
-    if judged.verdict == "dead":
-        finding = Finding(f"{name} is hardly ever chosen, and is not missed.", "warning", "use").tested(
-            _seldom(judged), subject=name
-        )
-    yield Judgement(
-        kind,
-        finding,
-        experiment.players,
-        stake,
-        lost,
-        name,
-        weight=abs(lost.value),
-        leanings={name: lost.side_of(0)},
-    )
-
-
-def level_for(verdict: str) -> Level:
-    """A move's or a card's verdict names a fault unless it is one of these two."""
-    return "fine" if verdict == "fine" else "unsure" if verdict == "unsure" else "warning"
+def outcome_of_a_ban(experiment: Experiment, judged: JudgedPick) -> str:
+    """`loses 28.8 (±2.1) points of win chance`."""
+    return _outcome(judged, stakes_of(experiment.game)[0])
 
 
 def method(experiment: Experiment, judged: Sequence[JudgedPick], words: PickWording) -> Iterator[str]:
@@ -277,8 +223,11 @@ def method(experiment: Experiment, judged: Sequence[JudgedPick], words: PickWord
             "the others play freely. Its intervals and verdicts "
             f"are corrected for {counted(count, words.noun)}."
         )
-    if any(move.verdict == "essential" for move in judged):
-        yield f"A {words.noun} that is the way to score or to win is needed by design. Judge the others."
+    if any(move.verdict == "essential" and not move.is_meant for move in judged):
+        yield (
+            f"A {words.noun} that is the way to score or to win is needed by design. "
+            "Mark it with kit.by_design."
+        )
     scripted = not any(player.budget or player.strategy.learns for player in experiment.lineup)
     if scripted and any(move.verdict == "dead" for move in judged):
         yield (

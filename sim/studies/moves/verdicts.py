@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sim.engine.experiment import Experiment
@@ -14,6 +14,7 @@ from sim.stats.intervals import ALPHA
 from sim.studies.moves.losses import Loss, jobs_for, play_bans, stakes_of
 from sim.studies.moves.picks import Pick
 from sim.studies.moves.result import MATTERS
+from sim.studies.shared.design import is_meant
 from sim.studies.shared.study import Study
 
 BanVerdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
@@ -41,6 +42,11 @@ class JudgedPick:
     stuck: Estimate = UNKNOWN
     failure: Failure | None = None  # Why a strategy could not play without it.
     lines: tuple[float, ...] = ()  # The losses at which the verdict would change.
+    is_meant: bool = False  # Whether it is so by design.
+
+    @property
+    def shown_verdict(self) -> str:
+        return "by design" if self.is_meant and self.verdict in FAULTS else self.verdict
 
     @property
     def label(self) -> str:
@@ -48,6 +54,10 @@ class JudgedPick:
 
     def evidence(self, stake: Metric) -> Evidence:
         return Evidence(stake.name, self.lost, self.lines)
+
+    def in_wins(self, stake: Metric) -> float:
+        """The loss as a chance of winning, or as what counts as much in a game that is played for score."""
+        return self.lost.value / self.loss.scale(stake) if self.loss else math.nan
 
 
 def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold: float) -> list[JudgedPick]:
@@ -73,6 +83,7 @@ def judge(study: Study, experiment: Experiment, picks: Sequence[Pick], threshold
         )
         for pick in picks
     ]
+    judged = [replace(move, is_meant=is_meant(study.game, move.pick.name)) for move in judged]
     return sorted(judged, key=lambda move: -move.lost.value if move.lost.known else math.inf)
 
 
@@ -86,6 +97,8 @@ def _judged(
         return JudgedPick(pick, "not measured", rate, failure=loss)
     lost = loss.estimate(stake, alpha)
     verdict = _verdict(lost.times(1 / loss.scale(stake)), rate, threshold)
+    if verdict == "fine" and not pick.free_choices.any():  # Nobody tried it, so nothing clears it.
+        verdict = "unsure"
     lines = tuple(line * loss.scale(stake) for line in (-MATTERS, threshold))
     return JudgedPick(pick, verdict, rate, loss, lost, loss.stuck.estimate(alpha), lines=lines)
 

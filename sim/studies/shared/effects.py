@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
-import numpy as np
-
 from sim.engine.experiment import Experiment
 from sim.observers.standard import tally_columns
 from sim.results.estimate import UNKNOWN, Estimate, Estimates
@@ -220,10 +218,9 @@ def decisive(sized: Estimates) -> str:
 
 
 def size_of(sized: Estimates) -> Estimate:
-    """The largest change in thresholds, between the least and the most that the intervals allow."""
-    lows = [max(size.low, -size.high, 0) for size in sized.values()]
-    highs = [max(size.high, -size.low) for size in sized.values()]
-    return Estimate(abs(sized[decisive(sized)].value), float(np.max(lows)), float(np.max(highs)))
+    """The size of the change that the verdict is about, in thresholds."""
+    size = sized[decisive(sized)]
+    return Estimate(abs(size.value), max(size.low, -size.high, 0.0), max(size.high, -size.low))
 
 
 def verdict_of(sized: Estimates) -> EffectVerdict:

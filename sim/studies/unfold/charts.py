@@ -74,11 +74,22 @@ def _curves(view: ResultView[UnfoldFacts]) -> Iterator[Chart]:
             table = estimates_table(
                 view, curves[curves["metric"].isin([f"{key}.{side}" for side in SIDES])], ["turn"]
             )
-            plot = LinePlot(lines, "Turns played", "whole", track.meaning or f"Mean {track.name}", "number")
+            plot = LinePlot(
+                lines,
+                "Turns played, by all the players together",
+                "whole",
+                track.meaning or f"Mean {track.name}",
+                "number",
+            )
             yield Chart(key, f"By turn: {track.name}", guide, plot, table)
     table = estimates_table(view, curves[curves["metric"] == "curve.playing"], ["turn"])
     plot = LinePlot(
-        {"": points("curve.playing")}, "Turns played", "whole", "Share of games", "share", limits=(0, 1.03)
+        {"": points("curve.playing")},
+        "Turns played, by all the players together",
+        "whole",
+        "Share of games",
+        "share",
+        limits=(0, 1.03),
     )
     yield Chart("playing", "Games still going", "Where this falls, the other curves level off.", plot, table)
 

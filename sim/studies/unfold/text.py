@@ -10,7 +10,7 @@ from sim.results.estimate import UNKNOWN, Estimates
 from sim.results.finding import Evidence, Finding, worst_first
 from sim.results.judgement import NO_METRIC, Judgement
 from sim.results.records import estimates_by_metric
-from sim.results.wording import figure
+from sim.results.wording import beside, figure
 from sim.studies.shared.text import level_of
 from sim.studies.unfold.figures import (
     DEAL,
@@ -27,10 +27,12 @@ from sim.text import names
 
 MOST_DEALT, MOST_SAT_OUT = 0.5, 1 / 3  # Shares beyond which each is worth a warning.
 MOST_NAMED = 3
+AHEAD = 0.25  # Winners have pulled ahead once they have this share of their final lead.
 
 
 def findings(experiment: Experiment, estimates: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
     yield from _deal(estimates)
+    yield from _pulling_ahead(experiment, estimates, curves)
     yield from _halfway(experiment, estimates, curves)
     yield from _sources(experiment, estimates)
     yield from _waiting(estimates)
@@ -49,6 +51,27 @@ def _deal(estimates: Estimates) -> Iterator[Finding]:
     }
     text = f"{lead.get(level, 'The')} set-up alone explains {figure(share, lines=[MOST_DEALT])} of who wins."
     yield Finding(text, level, "deal").tested(Evidence.under(DEAL.name, share, MOST_DEALT))
+
+
+def _pulling_ahead(experiment: Experiment, estimates: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
+    """The turn from which the winners' mean score is surely ahead for good, by a share of its final lead."""
+    key = next((track.key for track in followed(experiment.game) if track.kind == "score"), "")
+    winner, loser = (estimates.get(f"{key}.{side}", UNKNOWN) for side in SIDES)
+    if not winner.low > loser.high:
+        return
+    won, lost = (curves[curves["metric"] == f"curve.{key}.{side}"].set_index("at") for side in SIDES)
+    lead = winner.value - loser.value
+    is_ahead = (won["low"] > lost["high"]) & (won["value"] - lost["value"] >= AHEAD * lead)
+    for_good = is_ahead[::-1].cummin()[::-1]
+    final = beside(lead, winner, "number")
+    text = f"Winners pull ahead only as the game ends, when they lead by {final} on average."
+    if for_good.any():
+        turn = int(for_good.idxmax())
+        text = (
+            f"Winners pull ahead by turn {turn:,}: from then on, their mean score leads by at least "
+            f"{AHEAD:.0%} of its final {final}."
+        )
+    yield Finding(text, "fine", f"curve.{key}")
 
 
 def _halfway(experiment: Experiment, estimates: Estimates, curves: pd.DataFrame) -> Iterator[Finding]:
@@ -132,6 +155,8 @@ def judgements_of(experiment: Experiment, estimates: Estimates) -> Iterator[Judg
 
 
 def method(experiment: Experiment, estimates: Estimates) -> Iterator[str]:
+    if (seats := experiment.players) > 1:
+        yield f"A turn is one player's. If they take one each, a round of the table is {seats} turns."
     if followed(experiment.game):
         yield (
             "In a curve, a game that is over keeps its final values. A loser is any player who did not win. "
