@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from functools import partial, wraps
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import typer
 
 from sim.cli import flags, streams
 from sim.cli.progress import ProgressBar
-from sim.errors import BadInput
+from sim.errors import BadInput, PlaytesterError
 from sim.text import names
 from sim.text.terminal import note
 
@@ -37,7 +37,8 @@ def verb(
     The function takes them as `**settings`, ready for the public API; those about printing and reports are
     dealt with here. The exit status is 1 if the answer's `ok` is false, and 130 if it is `partial`.
     A `live` verb prints its own table format as it goes, through the setting `live`. One that
-    `always_reports` writes a page that is named after the game, unless it is given another.
+    `always_reports` writes a page that is named after the game, unless it is given another, and it writes
+    drafts there meanwhile, through the setting `draft`.
     """
     added = {name: kind for name, kind in {**shared, **flags.DEBUG}.items() if name not in without}
 
@@ -77,6 +78,8 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool, always_reports: bo
         if path is None and always_reports:
             path = _usual_page(given["game"], call.__name__)
         heading = _read_heading(path, {name: given.pop(name) for name in flags.PAGE})
+    if always_reports and path:
+        given["draft"] = _drafting(path, heading)
     if live:
         given["live"] = partial(_write_parts, header=header) if form == "table" else None
     with ExitStack() as exits:
@@ -104,6 +107,20 @@ def _carry_out(call: Call, given: dict[str, Any], live: bool, always_reports: bo
         raise typer.Exit(130)
     if not ok:
         raise typer.Exit(1)
+
+
+def _drafting(path: str, heading: Mapping[str, Any]) -> Callable[[Any], None]:
+    is_first = True
+
+    def write(draft: Any) -> None:
+        nonlocal is_first
+        with suppress(PlaytesterError):  # A browser may hold the file for a moment, and a draft can wait.
+            draft.report(path, **heading)
+            if is_first:
+                note(f"A first page is in {path}. It fills in as the review goes on.")
+            is_first = False
+
+    return write
 
 
 def _usual_page(game: str, verb: str) -> str:

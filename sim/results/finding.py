@@ -12,8 +12,12 @@ Level = Literal["broken", "warning", "unsure", "fine"]
 LEVELS = get_args(Level)  # The worst is first.
 GRAVE = ("broken", "warning")  # These levels call for action.
 
-# What a finding rests on: an exact computation, or else the games of the bots that were used.
-Basis = Literal["proved", "bots"]
+# What a finding rests on. The surest is first.
+Basis = Literal[
+    "proved",  # An exact computation.
+    "confirmed",  # Strong players that were trained apart, and that no challenger surely beat by much.
+    "bots",  # Only the players that were used.
+]
 
 # What a finding claims of its evidence. `tests/findings/reader.py` checks each of these.
 Verdict = Literal[

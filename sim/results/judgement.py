@@ -8,10 +8,9 @@ from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import GRAVE, Finding
 from sim.results.metrics import Metric
 
-# From the most worth changing to the least.
 ConcernKind = Literal[
     "endings", "draws", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs",
-    "weak cards", "needed cards", "harmful moves", "needed moves", "dead moves", "foregone",
+    "weak cards", "needed moves", "dead moves", "foregone",
 ]  # fmt: skip
 # The topics of a card or a move that the players left alone, and of anything that their games never met.
 UNUSED, UNTESTED = "unused", "untested"
@@ -37,6 +36,12 @@ class Judgement:
     @property
     def is_grave(self) -> bool:
         return self.finding.level in GRAVE
+
+    def leans_with(self, other: "Judgement") -> bool:
+        """Whether both show the same fault, and not merely faults of one kind."""
+        products = [side * other.leanings.get(name, 0) for name, side in self.leanings.items() if side]
+        is_reversed = self.is_reversed_in(other) or other.is_reversed_in(self)
+        return self.kind == other.kind and not is_reversed and (not products or max(products) > 0)
 
     def is_reversed_in(self, other: "Judgement") -> bool:
         """Whether the seat, role, move or card that its finding is about leans the opposite way there."""

@@ -30,8 +30,9 @@ def review(
 ) -> object:
     """Start here: what is most worth changing?
 
-    It checks the game and trains a player, and then plays every number of players, the unclear rules, the
-    moves and the cards. With -s, those strategies play, and nothing is trained. The exit status is 1 if the
+    It checks the game, solves it if it can, trains a player and challenges it, and then plays every number
+    of players, the unclear rules, the moves and the cards. It leads with what is proved, or confirmed by a
+    second training. With -s, those strategies play, and nothing is trained. The exit status is 1 if the
     check finds a fault, or if a part fails.
     """
     return sim.review(game, effort=effort, games=games, players=players, **settings)

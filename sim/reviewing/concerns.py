@@ -1,42 +1,54 @@
 """What is worth changing, worst first, and whether each thing depends on the players' skill."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
+
+from more_itertools import map_reduce
 
 from sim.results.estimate import Estimate
-from sim.results.finding import LEVELS
-from sim.results.judgement import ConcernKind
+from sim.results.finding import Basis
 from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
-from sim.reviewing.judgements import CARDS, KINDS, MOVES, OF_ANY_PLAYERS, OF_TABLES, PartJudgement
+from sim.reviewing.evidence import Weighed
+from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
 from sim.text import names
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
 
 MOST_NAMED = 6
-OF_FAIRNESS = ("seats", "roles", "rulings", "strong cards")  # These are ranked together, by their weights.
-BY_DESIGN = "One that is the way to score or to win is needed by design, so look at the others."
+# The titles of concerns about fairness that is measured from another place, by their judgements' details.
+OTHER_TITLES = {"order": "Who starts decides too much", "final roles": "The roles are not equal at the end"}
 
 
 @dataclass(frozen=True)
 class Concern:
-    """Grave judgements of one kind, or about one ruling. Its text is that of the worst."""
+    """Faults of one kind, or about one ruling. Its text is that of the worst."""
 
-    judgements: Sequence[PartJudgement]
-    other: PartJudgement | None  # How players of the other skill answered the worst one's question.
+    faults: Sequence[Weighed]
+    elsewhere: Sequence[int] = ()  # Other numbers of players at which bots showed it, unconfirmed.
 
     @property
     def worst(self) -> PartJudgement:
-        return self.judgements[0]
+        return self.faults[0].judgement
+
+    @property
+    def basis(self) -> Basis:
+        return self.faults[0].basis
+
+    @property
+    def other(self) -> PartJudgement | None:
+        """How players of the other skill answered the worst one's question."""
+        return self.faults[0].answers.get("first" if self.worst.part.is_weak else "weak")
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(judgement.name for judgement in self.judgements))
+        return list(dict.fromkeys(fault.judgement.name for fault in self.faults))
 
     @property
     def title(self) -> str:
+        if self.worst.kind in OF_TABLES and self.worst.detail in OTHER_TITLES:
+            return OTHER_TITLES[self.worst.detail]
         return KINDS[self.worst.kind].title.format(some(self.names, 3))
 
     @property
@@ -44,18 +56,45 @@ class Concern:
         worst, text = self.worst, self.worst.finding.statement
         if worst.kind in OF_TABLES:
             text = f"{counted(worst.players, 'player')}: {text}"
-        alike = [judgement for judgement in self.judgements if judgement.part.is_weak == worst.part.is_weak]
-        if others := sorted({judgement.players for judgement in alike} - {worst.players}):
-            text += f" It is a concern with {names.listed(others, 'and')} players too."
+        counts = {fault.judgement.players for fault in self.faults}
+        if others := sorted(counts - {worst.players}):
+            text += f" It is so with {names.listed(others, 'and')} players too."
+        if others := sorted({*self.elsewhere} - counts):
+            text += f" Bots showed it with {names.listed(others, 'and')} players too."
         if rest := self.names[1:]:
             text += f" The like holds for {some(rest, MOST_NAMED)}."
-        return f"{text} {BY_DESIGN}" if worst.kind in ("needed cards", "needed moves") else text
+        return text
+
+    @property
+    def grounds(self) -> str:
+        """What it rests on, or why it is in doubt."""
+        fault, who = self.faults[0], self.worst.part.who
+        voices = ("second", "first")
+        other = next(
+            (one for voice, one in fault.answers.items() if voice in voices and one is not self.worst), None
+        )
+        if fault.basis == "proved":
+            return "It is proved, and rests on no bot."
+        if fault.basis == "confirmed" and not other:
+            return "Nobody has a choice to make, so it holds for any players."
+        rival = other.part.who if other else ""
+        return {
+            "": f"It is confirmed by {who} and {rival}, which came to their play apart.",
+            "disputed": f"The question is open: {who} shows this, and {rival} does not.",
+            "unsettled": f"It shows with {who}, and the games of {rival} are too few to confirm it.",
+            "one player": f"It is true of {who}, and no other strong player tried it.",
+            "not strong": f"It is true of {who}, which has not been shown to be strong.",
+            "pure skill": f"It is true of {who}, and may not be of best play.",
+            "random": "Only random players showed it.",
+        }[fault.doubt]
 
     @property
     def skill(self) -> Skill:
         one, other = self.worst, self.other
         if other is None:
             return "untested"
+        if one.kind == "endings" and not one.size.value:  # Only poor play gets it stuck.
+            return "depends"
         if other.is_grave:
             return "depends" if one.is_reversed_in(other) else "both"
         is_apart = one.size.low > other.size.high or one.size.high < other.size.low
@@ -64,15 +103,15 @@ class Concern:
     @property
     def about_skill(self) -> str:
         one, other = self.worst, self.other
-        if other is None and one.finding.basis == "proved":
-            return "It is proved, and rests on no bot."
         if other is None:
-            return f"It was tested only with {one.part.who}."
+            return "" if self.basis == "proved" else f"It was tested only with {one.part.who}."
         these, those = one.part.who, other.part.who
         if self.skill == "both":
             return f"It holds for both {these} and {those}.{self._figures()}"
         if self.skill == "unsettled":
             return f"It shows with {these}. These games do not settle whether it does with {those}."
+        if one.kind == "endings" and not one.size.value:
+            return f"It depends on skill.{self._figures()}"
         if other.is_grave:
             return f"It depends on skill: it is so with {these}, and the other way round with {those}."
         less = "not" if other.finding.level == "fine" else "surely less of one"
@@ -80,19 +119,13 @@ class Concern:
 
     def _figures(self) -> str:
         sides = [side for side in (self.worst, self.other) if side and side.size.known]
-        if len(sides) < 2 or self.worst.kind == "rulings" or sides[0].metric != sides[1].metric:
+        if len(sides) < 2 or self.worst.kind == "rulings" or sides[0].metric.name != sides[1].metric.name:
+            return ""
+        if self.worst.kind == "roles":  # Its metric is one role's wins, which may be any role's.
             return ""
         metric = self.worst.metric
         figures = (f"{_worded(side.size, metric)} with {side.part.who}" for side in sides)
         return f" {metric.label[:1].upper()}{metric.label[1:]}: {names.listed(figures, 'and')}."
-
-    @property
-    def rank(self) -> tuple[bool, int, int, float]:
-        """A fault that skilled play removes comes after those that it leaves, unless a game cannot end."""
-        worst = self.worst
-        is_outgrown = worst.part.is_weak and worst.kind != "endings" and self.skill == "depends"
-        place = get_args(ConcernKind).index(OF_FAIRNESS[0] if worst.kind in OF_FAIRNESS else worst.kind)
-        return is_outgrown, LEVELS.index(worst.finding.level), place, -worst.weight
 
 
 def _worded(size: Estimate, metric: Metric) -> str:
@@ -101,26 +134,29 @@ def _worded(size: Estimate, metric: Metric) -> str:
     return figure(size, metric.unit, change=metric.kind in ("loss", "card worth"))
 
 
-def concerns_of(judgements: Sequence[PartJudgement]) -> list[Concern]:
-    cards = {judgement.name for judgement in judgements if judgement.aspect == CARDS and judgement.is_grave}
-    groups = defaultdict(list)
-    for judgement in judgements:
-        is_a_cards = judgement.aspect == MOVES and judgement.name.rpartition(".")[2] in cards
-        if (
-            judgement.is_grave
-            and not is_a_cards
-            and (judgement.kind in OF_ANY_PLAYERS or not judgement.part.is_weak)
-        ):
-            groups[judgement.kind, judgement.name if judgement.kind == "rulings" else ""].append(judgement)
-    answers = {(judgement.part.is_weak, judgement.question): judgement for judgement in judgements}
-    concerns = []
-    for group in groups.values():
-        group.sort(
-            key=lambda judgement: (
-                judgement.part.is_weak,
-                LEVELS.index(judgement.finding.level),
-                -judgement.weight,
-            )
-        )
-        concerns.append(Concern(group, answers.get((not group[0].part.is_weak, group[0].question))))
-    return sorted(concerns, key=lambda concern: concern.rank)
+def concerns_of(faults: Iterable[Weighed], is_named: bool) -> tuple[list[Concern], list[Concern]]:
+    """Those to lead with, and those that are not confirmed. In each, the furthest from right is first.
+
+    If the players are named, what is true of them is what was asked, so it follows what is proved.
+    """
+    leading, unconfirmed = [], []
+    for group in map_reduce(faults, _subject).values():
+        group.sort(key=lambda fault: -fault.judgement.distance)
+        strong = [fault for fault in group if fault.doubt != "random"]
+        sure = [fault for fault in strong if fault.basis != "bots"] or (strong if is_named else [])
+        rest = [fault for fault in strong if fault not in sure]
+        if sure:
+            leading.append(Concern(sure, [fault.judgement.players for fault in rest]))
+            rest = [fault for fault in rest if fault.judgement.name not in leading[-1].names]
+        if rest or not strong:
+            unconfirmed.append(Concern(rest or group))
+    leading.sort(key=lambda concern: (concern.basis == "bots", -concern.worst.distance))
+    unconfirmed.sort(key=lambda concern: (concern.worst.part.is_weak, -concern.worst.distance))
+    return leading, unconfirmed
+
+
+def _subject(fault: Weighed) -> tuple[str, str]:
+    judgement = fault.judgement
+    if judgement.kind in OF_TABLES:
+        return judgement.kind, judgement.detail
+    return judgement.kind, judgement.name if judgement.kind == "rulings" else ""

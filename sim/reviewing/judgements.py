@@ -1,5 +1,6 @@
 """The judgements of a review's parts, each with the part that made it, so that players can be compared."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,12 +8,11 @@ from typing import NamedTuple
 from sim.results.judgement import ConcernKind, Judgement
 from sim.reviewing.parts import ReviewPart
 from sim.studies.run.fairness import SLIGHT
-from sim.studies.run.study import run
 
 # A run judges these at each number of players.
 OF_TABLES: tuple[ConcernKind, ...] = ("endings", "draws", "seats", "roles", "stalls")
-OF_ANY_PLAYERS = (*OF_TABLES, "rulings")  # A designer must know of these even if only weak players meet them.
 CARDS, MOVES = "the cards", "the moves"
+ANY_DEADLOCK = 0.15  # How far from right a game is if it can get stuck at all, however rarely.
 
 
 class KindWording(NamedTuple):
@@ -29,13 +29,11 @@ KINDS: dict[ConcernKind, KindWording] = {
     "strong cards": KindWording("Too strong: {}", CARDS),
     "stalls": KindWording("Play often stalls", "stalls"),
     "course": KindWording("Players may have too little to do with the result", "the course of a game"),
-    "pairs": KindWording("Two cards are strong together"),
-    "weak cards": KindWording("Too weak to use: {}", CARDS),
-    "needed cards": KindWording("Nobody can do without {}", CARDS),
-    "harmful moves": KindWording("Not worth doing: {}", MOVES),
+    "pairs": KindWording("Strong together: {}"),
+    "weak cards": KindWording("Too weak: {}", CARDS),
     "needed moves": KindWording("Nobody can do without {}", MOVES),
-    "dead moves": KindWording("Dead: {}", MOVES),
-    "foregone": KindWording("Hardly a decision: {}"),
+    "dead moves": KindWording("Not used: {}", MOVES),
+    "foregone": KindWording("Hardly a decision: {}", MOVES),
 }
 
 
@@ -55,11 +53,37 @@ class PartJudgement(Judgement):
 
     @property
     def is_worth_asking_the_weak(self) -> bool:
-        """Random players make every move, so they cannot show that one is unused."""
-        return self.kind in OF_ANY_PLAYERS or (self.is_grave and self.finding.topic not in ("use", "played"))
+        return self.kind in (*OF_TABLES, "rulings") or self.is_grave
 
     @property
     def question(self) -> Hashable:
         """It is equal for two judgements of the same thing, whoever played."""
-        study = run if self.finding.basis == "proved" and self.kind in OF_TABLES else self.part.study
-        return study, self.finding.topic, self.name, self.detail, self.players
+        if self.kind in OF_TABLES:
+            return self.kind, self.detail, self.players
+        return self.part.study, self.name or self.finding.topic, self.detail, self.players
+
+    @property
+    def distance(self) -> float:
+        """How far the game is from right: 0 if not at all, and 1 for such as a seat that always wins.
+
+        A change in a chance of winning counts as a share of a fair one, since that shrinks with more players.
+        """
+        of_a_fair_share = abs(self.weight) * max(self.players, 2)
+        match self.kind:
+            case "endings":
+                distance = ANY_DEADLOCK + 2 * math.sqrt(self.weight)
+            case "draws":
+                distance = 2 * self.weight - 1
+            case "seats":
+                distance = of_a_fair_share / 2
+            case "roles":
+                distance = self.weight
+            case "rulings" | "strong cards":
+                distance = of_a_fair_share
+            case "stalls":
+                distance = self.weight / 4
+            case "course":
+                distance = self.size.value / 3
+            case _:  # A weak card or an empty choice spoils less of a game than a card that wins it.
+                distance = of_a_fair_share / 2
+        return min(distance, 1.0)

@@ -1,9 +1,10 @@
 """The command with which to go on from each concern."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.engine.rules import card_names
+from sim.results.result import Result
 from sim.reviewing.judgements import CARDS, MOVES, PartJudgement
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.studies.components.study import THRESHOLD
@@ -24,7 +25,7 @@ def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) 
     lineup = judgement.part.lineup
     if judgement.finding.basis == "proved" and verb != "balance":
         verb, flags, lineup = "solve", {}, ()
-    if verb == "balance" and plan.learns and not judgement.part.is_weak:
+    if verb == "balance" and plan.learns and judgement.part.voice != "proof":
         lineup = lineup if plan.scripted == (WEAK,) else plan.scripted
         flags["--trials"] = FEW_TRIALS if plan.scripted == (WEAK,) else None
     shared = {"--players": judgement.players, "-s": list(lineup), "--set": baseline.changed}
@@ -33,8 +34,15 @@ def next_step(judgement: PartJudgement, baseline: Experiment, plan: ReviewPlan) 
     return Command.simulate(verb, baseline.game.reference, *typed(shared | flags))
 
 
+def closer_look(judgement: PartJudgement, results: Mapping[str, Result]) -> Command:
+    """What is not confirmed is not yet worth mending, so this only shows it again."""
+    return judgement.finding.invocation or results[judgement.part.name].invocation
+
+
 def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str, dict[str, object]]:
     kind = judgement.kind
+    if kind in ("seats", "roles") and (judgement.detail or kind == "roles"):
+        return "run", {"--report": f"{baseline.game.name}-{kind}.html"}
     if kind == "seats" and (varied := list(_options(baseline))[:MOST_VARIED]):
         return "balance", {"--vary": varied, "--target": f"seat_gap<{SLIGHT}"}
     if judgement.finding.topic == "worth" and (
@@ -42,6 +50,8 @@ def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str
     ):
         worth = f"{judgement.detail}.{judgement.name}.worth={-THRESHOLD:.0%}..{THRESHOLD:.0%}"
         return "balance", {"--vary": varied[:MOST_VARIED], "--target": worth}
+    if kind == "seats":
+        return "run", {"--report": f"{baseline.game.name}-seats.html"}
     if kind == "draws":
         return "run", {"--where": "ending == draw"}
     if kind == "stalls":
@@ -50,7 +60,7 @@ def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str
         return "compare", {"--with": {judgement.name: judgement.detail}}
     if judgement.aspect == CARDS or kind == "pairs":
         return "components", {}
-    if judgement.aspect == MOVES or kind == "foregone":
+    if judgement.aspect == MOVES:
         return "moves", {}
     return "unfold", {"--report": f"{baseline.game.name}-course.html"}
 

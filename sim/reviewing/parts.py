@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sim.engine.hands import tables_of
 from sim.errors import BadInput, GameError, PlaytesterError, Unsuited
@@ -18,10 +18,15 @@ from sim.studies.components.study import components
 from sim.studies.moves.study import moves
 from sim.studies.run.study import run
 from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.session import fresh_seed
 from sim.studies.shared.settings import Settings
 from sim.studies.shared.text import lineup_text
 from sim.studies.unfold.study import unfold
 from sim.text.commands import NO_COMMAND, ReplayableError
+
+# Whose evidence a part is: the solver's; the best player's; that of the other strong player, who may confirm
+# it; a cheaper player's, who stands in for the best to find what is worth its time; or random players'.
+Voice = Literal["proof", "first", "second", "stand-in", "weak"]
 
 
 @dataclass(frozen=True)
@@ -34,15 +39,24 @@ class ReviewPart:
     lineup: Lineup
     settings: dict[str, Any] = field(default_factory=dict)
     if_weak: dict[str, Any] = field(default_factory=dict)  # The settings that differ for weak players.
-    is_weak: bool = False
+    voice: Voice = "first"
 
     @property
     def who(self) -> str:
         return lineup_text(self.lineup)
 
+    @property
+    def is_weak(self) -> bool:
+        return self.voice == "weak"
+
     def for_the_weak(self) -> "ReviewPart":
         name, title = f"{self.name}-{WEAK}", f"{self.title}, at random"
-        return ReviewPart(name, title, self.study, (WEAK,), self.settings | self.if_weak, is_weak=True)
+        return ReviewPart(name, title, self.study, (WEAK,), self.settings | self.if_weak, voice="weak")
+
+    def for_the_second(self, plan: ReviewPlan, **changes: Any) -> "ReviewPart":
+        settings = self.settings | changes
+        name, title = f"{self.name}-second", f"{self.title}, a second opinion"
+        return ReviewPart(name, title, self.study, plan.second(settings["players"]), settings, voice="second")
 
     def at_length(self, games: int) -> "ReviewPart":
         return replace(self, name=f"{self.name}-longer", settings=self.settings | {"games": games})
@@ -59,7 +73,8 @@ def parts_of(plan: ReviewPlan) -> Iterator[ReviewPart]:
             "players": plan.usual if plan.audit_adapts else every["players"],
             "games": plan.games_of_a_reading,
         }
-        yield ReviewPart("audit", "Unclear rules", audit, plan.auditors, settings, every)
+        voice: Voice = "first" if plan.auditors == plan.strong(plan.usual) else "stand-in"
+        yield ReviewPart("audit", "Unclear rules", audit, plan.auditors, settings, every, voice)
     usual, bans = plan.strong(plan.usual), {"players": plan.usual, "games": plan.games_of_a_ban}
     yield ReviewPart("moves", "Moves", moves, usual, bans | {"pairs": 0})
     if tables_of(plan.game):
@@ -90,9 +105,11 @@ class PartRunner:
             for name in ("rules", "max_turns", "threads", "scheduler", "watcher", "start")
         }
         out = None if given.out is None else Path(given.out, PARTS, part.name)
+        # A second opinion has its own dice, so that one run of luck cannot convince both.
+        seed = fresh_seed(self._seed) if part.voice == "second" else self._seed
         try:
             result = part.study(
-                self._game, strategies=part.lineup, seed=self._seed, out=out, **shared, **part.settings
+                self._game, strategies=part.lineup, seed=seed, out=out, **shared, **part.settings
             )
         except Unsuited as error:
             self.leave_out(part.title.lower(), str(error))
@@ -108,7 +125,8 @@ class PartRunner:
 
     def lose(self, part: ReviewPart, error: Exception) -> None:
         """A failure costs only its own part, since the others may have taken many minutes."""
-        if isinstance(error, BadInput) and not self.played:  # A bad setting would fail every part.
+        has_played = any(played.voice != "proof" for played in self.played)
+        if isinstance(error, BadInput) and not has_played:  # A bad setting would fail every part.
             raise error
         command, cause = NO_COMMAND, str(error)
         if isinstance(error, ReplayableError):

@@ -1,65 +1,68 @@
 """Solving a small game, so that what is proved can overrule what the bots showed."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sim.loading.strategy import solver_of
-from sim.results.finding import Finding
+from sim.results.finding import Evidence, Finding, worst_on
+from sim.results.judgement import Judgement
+from sim.results.records import estimates_by_metric
 from sim.results.result import Result
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import PartRunner, ReviewPart
 from sim.reviewing.review_plan import ReviewPlan
+from sim.studies.run.text import MOST_DRAWN
 from sim.studies.shared.planning import AnyGame
+from sim.studies.shared.text import level_of
 from sim.studies.solve.naming import needed_labels
 from sim.studies.solve.study import solved
 from sim.system.threads import interruptibly
 
 MOST_POSITIONS = 500_000  # A larger game is refused within a few seconds.
-NEEDED = "needed"  # The topic of a move that the bots neglected, and that best play needs.
 
 
-def with_proofs(
-    judgements: Sequence[PartJudgement], runner: PartRunner, plan: ReviewPlan, keeps_players: bool
-) -> list[PartJudgement]:
-    """If it `keeps_players`, the user named them, so their verdict on the seats stands."""
-    needed: set[str] = set()
-    has_choices = True
+@dataclass
+class Proofs:
+    judgements: list[PartJudgement] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)  # The numbers of players at which the game was solved.
+    needed: set[str] = field(default_factory=set)  # The moves that best play cannot do without.
+
+    def needs(self, name: str) -> bool:
+        """Whether best play needs this move, or one that names this card."""
+        return any(name in (label, label.rpartition(".")[2]) for label in self.needed)
+
+
+def prove(runner: PartRunner, plan: ReviewPlan) -> Proofs:
+    """Solve each table from the smallest, until one cannot be solved. A larger one would fare no better."""
+    proofs = Proofs()
 
     def solve(game: AnyGame, *, strategies: object, scheduler: object, **settings: Any) -> Result:
-        nonlocal has_choices
         result, experiment, solution = solved(game, None, MOST_POSITIONS, settings, for_review=True)
-        needed.update(interruptibly(lambda: needed_labels(experiment, solution)))
-        has_choices = solution.has_choices
+        if experiment.players == plan.usual:
+            proofs.needed = interruptibly(lambda: needed_labels(experiment, solution))
         return result
 
-    part = ReviewPart("best-play", "Best play", solve, (solver_of(plan.game),), {"players": plan.usual})
-    if not (result := runner.play(part)):
-        return list(judgements)
-    proved = [PartJudgement(**vars(judgement), part=part) for judgement in result.judgements]
-    proved = [proof for proof in proved if proof.kind != "seats" or not (keeps_players and has_choices)]
-    # That poor play can get the game stuck is no news if some bots have shown it, and they say how often.
-    shown = {judgement.question for judgement in judgements if judgement.is_grave}
-    proved = [
-        proof for proof in proved if proof.kind == "seats" or proof.weight or proof.question not in shown
-    ]
-    questions = {proof.question for proof in proved}
-
-    def is_overruled(judgement: PartJudgement) -> bool:
-        """Bots may leave games unfinished in ways that best play never would, and that is still a concern."""
-        if judgement.question not in questions or (has_choices and judgement.part.is_weak):
-            return False
-        return judgement.kind == "seats" or not (has_choices and judgement.is_grave)
-
-    return [*proved, *(_unless_needed(one, needed) for one in judgements if not is_overruled(one))]
+    for players in sorted(plan.counts):
+        name, title = "best-play", "Best play"
+        if players != plan.usual:
+            name, title = f"{name}-{players}", f"{title} for {players}"
+        part = ReviewPart(name, title, solve, (solver_of(plan.game),), {"players": players}, voice="proof")
+        if not (result := runner.play(part)):
+            break
+        proofs.counts.append(players)
+        proofs.judgements += [
+            PartJudgement(**vars(judgement), part=part)
+            for judgement in (*result.judgements, *_draws(result, players))
+            if judgement.finding.basis == "proved"
+        ]
+    return proofs
 
 
-def _unless_needed(judgement: PartJudgement, needed: set[str]) -> PartJudgement:
-    """That a bot has no use for a move is a fact about the bot, if the move is ever the only best one."""
-    if judgement.kind not in ("dead moves", "harmful moves", "weak cards") or not judgement.is_grave:
-        return judgement
-    cards = {label.rpartition(".")[2] for label in needed} if judgement.kind == "weak cards" else ()
-    if judgement.name not in (*needed, *cards) or judgement.part.is_weak:
-        return judgement
-    text = f"Best play cannot do without {judgement.name}."
-    return replace(judgement, finding=Finding(text, "fine", NEEDED, basis="proved", subject=judgement.name))
+def _draws(result: Result, players: int) -> Iterator[Judgement]:
+    if outcome := worst_on("seats", result.findings):
+        draws = estimates_by_metric(result.tables["metrics"])["end.draw"]
+        finding = Finding(outcome.statement, level_of(draws, MOST_DRAWN), "endings")
+        finding = replace(finding.tested(Evidence.under("end.draw", draws, MOST_DRAWN)), basis=outcome.basis)
+        metric = result.meanings["end.draw"]
+        yield Judgement("draws", finding, players, metric, draws, detail="draws", weight=draws.value)

@@ -12,6 +12,9 @@ from sim.text.commands import Command
 
 MOST_CHIEF = 5  # How many concerns a review opens with.
 LOST = "lost"  # The topic of the finding that a part failed.
+# The topics of a review's other findings: a concern; a fault that is not confirmed; how good its player is;
+# the check's warning that a seat never moves; and that the review is still being played.
+CONCERN, UNCONFIRMED, STRENGTH, SKIPPED, DRAFT = "concern", "unconfirmed", "strength", "skipped_seat", "draft"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class ConcernRecord(ResultRecord):
     part: str
     topic: str
     basis: Basis = "bots"
+    grounds: str = ""  # What it rests on, or why it is in doubt, in a sentence.
+    distance: float = 0.0  # How far the game is from right, from 0 to 1.
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,11 @@ class ReviewFacts(Facts):
     games_are_per_part = False
 
     concerns: list[ConcernRecord] = field(default_factory=list)  # The worst first.
+    unconfirmed: list[ConcernRecord] = field(default_factory=list)  # What only some bots showed.
     parts: list[PartRecord] = field(default_factory=list)
 
     def commands(self) -> list[Command]:
-        return [concern.command for concern in self.concerns]
+        return [concern.command for concern in (*self.concerns, *self.unconfirmed)]
 
     def chapter_names(self) -> list[str]:
         return [part.name for part in self.parts]

@@ -34,6 +34,8 @@ class ReviewPlan:
     scripted: Lineup  # Those that -s gave, or else the best of the game's own strategies.
     games: int | None = None  # The value of --games.
     learnt: TrainedPlayer | None = None
+    is_named: bool = False  # Whether -s gave the players.
+    has_choices: bool = True
 
     @property
     def learns(self) -> bool:
@@ -42,7 +44,14 @@ class ReviewPlan:
     def strong(self, players: int) -> Lineup:
         if not self.learns:
             return self.scripted
-        return self._learner(1 if players == self.usual else OTHER_TABLES / (len(self.counts) - 1))
+        return self._learner(self._share_at(players))
+
+    def second(self, players: int) -> Lineup:
+        """The other strong player: a second training, or the first if a strategy of the game is the best."""
+        return self._learner(self._share_at(players), is_second=self.learns)
+
+    def _share_at(self, players: int) -> float:
+        return 1 if players == self.usual else OTHER_TABLES / (len(self.counts) - 1)
 
     @property
     def auditors(self) -> Lineup:
@@ -77,12 +86,13 @@ class ReviewPlan:
         moves = min(MOST_BANS, len(self.learnt.moves)) if self.learnt else 0
         return self._games(BANS / (1 + moves), MOST_FOR_A_BAN)
 
-    def _learner(self, share: float) -> Lineup:
+    def _learner(self, share: float, is_second: bool = False) -> Lineup:
         assert self.learnt
         effort = (
             max(LEAST_EFFORT, float(f"{self.learnt.effort * share:.2g}")) if share < 1 else self.learnt.effort
         )
-        return (learner_of(self.game) + ("" if effort == 1 else f":effort={effort:g}"),)
+        settings = [f"effort={effort:g}"] * (effort != 1) + [f"seed={self.learnt.seed + 1}"] * is_second
+        return (f"{learner_of(self.game)}:{','.join(settings)}".rstrip(":"),)
 
     def _games(self, share: float, most: int) -> int | None:
         if self.games or not self.learnt:

@@ -1,30 +1,36 @@
-"""The steps of a review: check the game, choose the players, play the parts, and rank what they found."""
+"""The steps of a review: check, solve, train and challenge a player, play the parts, and confirm faults."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Unpack
 
 from sim.authoring.check.checking import Checked, check
 from sim.engine.experiment import Experiment
-from sim.errors import BadInput, GameError
+from sim.errors import BadInput, GameError, PlaytesterError
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import refuse_bad_players, with_learning
 from sim.observers.block import play_block
 from sim.results.facts import ForbiddenPoint
-from sim.results.finding import Finding
+from sim.results.finding import Finding, worst_on
 from sim.results.result import Result
-from sim.reviewing.concerns import concerns_of
-from sim.reviewing.judgements import PartJudgement
-from sim.reviewing.next_steps import next_step
+from sim.reviewing import text
+from sim.reviewing.challenge import Standing, challenge
+from sim.reviewing.concerns import Concern, concerns_of
+from sim.reviewing.evidence import Scales
+from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
+from sim.reviewing.luck import is_pure_skill
+from sim.reviewing.marks import accounts, stray_marks, unmarked
+from sim.reviewing.next_steps import closer_look, next_step
 from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
-from sim.reviewing.proofs import with_proofs
-from sim.reviewing.result import PartRecord, ReviewFacts
+from sim.reviewing.proofs import Proofs, prove
+from sim.reviewing.result import SKIPPED, PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, ReviewPlan
+from sim.reviewing.second_opinions import second_opinions
 from sim.reviewing.tables import record_of, rows_of, side_by_side
-from sim.reviewing.text import announcement, findings, who_played
 from sim.studies.learn.study import learn
 from sim.studies.run.study import run
-from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.planning import AnyGame, Planner, usual_games
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import DEFAULT_GAME, ReviewKeywords, refuse_unknown
@@ -34,15 +40,21 @@ from sim.system.threads import interruptibly
 from sim.text.values import Domain
 
 CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.
+FIRST_LOOK = 0.02  # The games of the first draft, as a share of a usual run's.
 
 
 def review(
-    game: AnyGame = DEFAULT_GAME, *, effort: float | str | None = None, **settings: Unpack[ReviewKeywords]
+    game: AnyGame = DEFAULT_GAME,
+    *,
+    effort: float | str | None = None,
+    draft: Callable[[Result[ReviewFacts]], object] | None = None,
+    **settings: Unpack[ReviewKeywords],
 ) -> Result[ReviewFacts]:
     """All that is worth knowing about a game, and what is most worth changing. `.report` writes its page.
 
     `effort` scales the training, and the games with it. With `strategies`, those play in place of a learned
     player. `games` is for each run, reading and ban. `chapters` has the result of each part, by name.
+    `draft` is called with what is known so far, soon after the start and then after each part.
     """
     refuse_unknown(settings, sorted(ReviewKeywords.__optional_keys__), "review has no setting")
     if effort is not None:
@@ -60,7 +72,7 @@ def review(
     with Session("review", planner.game.name, recipe.identity, here) as session:
         session.keep_files(tables, {})
         session.claim(tables)
-        return Review(game, planner, effort, tables, refused, recipe, session).result()
+        return Review(game, planner, effort, tables, refused, recipe, session, draft).result()
 
 
 @dataclass
@@ -72,29 +84,60 @@ class Review:
     refused: Sequence[ForbiddenPoint]
     recipe: Recipe
     session: Session
+    draft: Callable[[Result[ReviewFacts]], object] | None
 
     def __post_init__(self) -> None:
         self.game, self.given = self.planner.game, self.planner.settings
         self.baseline = min(self.tables, key=lambda table: abs(table.players - self.game.usual))
         self.runner = PartRunner(self.game, self.given, self.session.seed)
+        self.plan = self._plan_as_given()
+        self.checked = Checked({}, [])
+        self.proofs = Proofs()
+        self.standing: Standing | None = None
+        self.is_open = False  # Whether it is a game of pure skill that could not be solved.
+        self.judgements: list[PartJudgement] = []
+        self.first_look: Result | None = None
 
     def result(self) -> Result[ReviewFacts]:
-        plan = self._plan_as_given()
-        self.given.watcher.note(announcement(plan, trains=not self.given.strategies))
-        checked = self._check()
-        if any(fault.topic != "ending" for fault in checked.faults):  # Its figures would be wrong.
-            return self._finish(checked, plan, [], ["Nothing more was played, since the game has faults."])
-        if not self.given.strategies:
-            plan = self._with_the_strongest(plan)
-        judgements = with_proofs(self._play(plan), self.runner, plan, bool(self.given.strategies))
-        return self._finish(checked, plan, judgements, who_played(plan))
+        self.given.watcher.note(text.announcement(self.plan))
+        self.checked = self._check()
+        if any(fault.topic != "ending" for fault in self.checked.faults):  # Its figures would be wrong.
+            return self.session.finish(self._result(["Nothing more was played, since the game has faults."]))
+        self._take_a_first_look()
+        self.plan = replace(self.plan, has_choices=any(map(self._has_choices, self.plan.counts)))
+        self.proofs = prove(self.runner, self.plan)
+        self.judgements += self.proofs.judgements
+        self.is_open = 2 in self.plan.counts and 2 not in self.proofs.counts and self._is_pure_skill()
+        self._show_a_draft()
+        if not self.plan.is_named:
+            self.plan = self._with_the_strongest(self.plan)
+            self._challenge()
+        self._play()
+        return self.session.finish(self._result(text.who_played(self.plan)))
 
     def _plan_as_given(self) -> ReviewPlan:
         rulings = [option for option in self.game.options.values() if option.kind == "ruling"]
-        lineup = tuple(self.planner.strategies) if self.given.strategies else (str(self.baseline.lineup[0]),)
-        counts = [table.players for table in self.tables]
+        is_named = bool(self.given.strategies)
+        lineup = tuple(self.planner.strategies) if is_named else (str(self.baseline.lineup[0]),)
+        counts, usual = [table.players for table in self.tables], self.baseline.players
         readings = sum(len(ruling.domain.choices) - 1 for ruling in rulings)
-        return ReviewPlan(self.game, counts, self.baseline.players, readings, lineup, self.given.games)
+        return ReviewPlan(self.game, counts, usual, readings, lineup, self.given.games, is_named=is_named)
+
+    def _take_a_first_look(self) -> None:
+        """A few games with no training, so that the first draft has something to say."""
+        if self.draft and not any(player.strategy.learns for player in self.baseline.everyone):
+            shared = {name: getattr(self.given, name) for name in ("rules", "max_turns", "threads")}
+            games = max(1, int(usual_games([self.baseline]) * FIRST_LOOK))
+            table = {"players": self.plan.usual, "strategies": self.plan.scripted, "seed": self.session.seed}
+            with suppress(PlaytesterError):  # A part that meets this failure will report it.
+                self.first_look = run(self.game, games=games, **table, **shared)
+            if self.first_look and self.first_look.partial:
+                raise KeyboardInterrupt
+        self._show_a_draft()
+
+    def _show_a_draft(self) -> None:
+        if self.draft:
+            self.draft(self._result([], is_draft=True))
 
     def _check(self) -> Checked:
         self.given.watcher.note("Checking the game")
@@ -105,7 +148,7 @@ class Review:
         return check(self.as_given, games=CHECKED_GAMES, seed=self.session.seed, **shared)
 
     def _with_the_strongest(self, plan: ReviewPlan) -> ReviewPlan:
-        if not any(self._has_choices(players) for players in plan.counts):
+        if not plan.has_choices:
             self.runner.leave_out("the learned player", "nobody ever has a choice to make.")
             return replace(plan, scripted=(WEAK,))
         settings = {"players": plan.usual, "effort": self.effort, "games": self.given.games}
@@ -124,15 +167,36 @@ class Review:
             return True
         return tally.total("choices") > tally.total("decisions")
 
-    def _play(self, plan: ReviewPlan) -> list[PartJudgement]:
+    def _is_pure_skill(self) -> bool:
+        table = replace(self.planner.plan(players=2, strategies=[WEAK]), seed=self.session.seed)
+        with suppress(GameError):
+            return self.plan.has_choices and interruptibly(lambda: is_pure_skill(table))
+        return False
+
+    def _challenge(self) -> None:
+        if not self.plan.learnt:
+            return
+        self.given.watcher.note(f"Challenging {self.plan.strong(self.plan.usual)[0]}")
+        try:
+            is_solved = self.plan.usual in self.proofs.counts
+            self.standing = challenge(self.planner, self.plan, self.session.seed, is_solved)
+        except Exception as error:
+            self.runner.lose(ReviewPart("challenge", "The challengers", run, ()), error)
+        self._show_a_draft()
+
+    def _play(self) -> None:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
-        judgements: list[PartJudgement] = []
+        plan = self.plan
         for part in parts_of(plan):
             own = self._judged(part, plan.games_to_confirm)
-            judgements += own
+            self.judgements += own
             if part.lineup != (WEAK,) and any(judgement.is_worth_asking_the_weak for judgement in own):
-                judgements += self._judged(part.for_the_weak(), plan.games_to_confirm)
-        return judgements
+                self.judgements += self._judged(part.for_the_weak(), plan.games_to_confirm)
+            self._show_a_draft()
+        if self.standing and self.standing.is_strong:
+            for part in list(second_opinions(unmarked(self.game, self.judgements), plan)):
+                self.judgements += self._judged(part)
+                self._show_a_draft()
 
     def _judged(self, part: ReviewPart, games_to_confirm: int | None = None) -> list[PartJudgement]:
         """Play a part. One of many short runs often looks unfair by luck, so a longer run replaces it."""
@@ -146,70 +210,107 @@ class Review:
             return self._judged(part.at_length(games_to_confirm))
         return judgements
 
-    def _finish(
-        self,
-        checked: Checked,
-        plan: ReviewPlan,
-        judgements: Sequence[PartJudgement],
-        assumptions: Iterable[str],
-    ) -> Result[ReviewFacts]:
-        game, baseline, runner = self.game, self.baseline, self.runner
-        concerns = concerns_of(judgements)
+    def _result(self, assumptions: Iterable[str], is_draft: bool = False) -> Result[ReviewFacts]:
+        """A draft has no chapters, since drawing their charts each time would take longer than the play."""
+        game, baseline, runner, plan = self.game, self.baseline, self.runner, self.plan
+        judgements = unmarked(game, self.judgements)
+        concerns, unconfirmed = concerns_of(self._scales().faults(judgements), plan.is_named)
         commands = [next_step(concern.worst, baseline, plan) for concern in concerns]
+        looks = [closer_look(concern.worst, runner.results) for concern in unconfirmed]
         cited = {concern.worst.part.name for concern in concerns}
+        cited |= {concern.worst.part.name for concern in unconfirmed if concern.worst.kind == "endings"}
         facts = ReviewFacts(
             game=game.name, summary=game.summary, cooperative=game.cooperative,
             players=[table.players for table in self.tables], games=self.given.games or 0,
             seed=self.session.seed, rules=dict(baseline.rules), assumed=baseline.assumptions,
             strategies=list(dict.fromkeys(part.who for part in runner.played if part.lineup)),
             concerns=list(map(record_of, concerns, commands)),
-            parts=[self._about(part, part.name in cited) for part in runner.played],
+            unconfirmed=list(map(record_of, unconfirmed, looks)),
+            parts=[] if is_draft else [self._about(part, part.name in cited) for part in runner.played],
         )  # fmt: skip
-        metrics = {
-            judgement.metric.name: judgement.metric for judgement in judgements if judgement.size.known
-        }
+        metrics = {one.metric.name: one.metric for one in judgements if one.size.known}
         shown = {
             "meanings": meanings(metrics.values()),
             "glossary": glossary(self.tables),
             "summary": side_by_side(runner.played, runner.results),
         }
         lost = [finding for _, finding in runner.lost]
-        ranked = findings(concerns, commands, judgements, any(part.study is run for part, _ in runner.lost))
-        result = Result.of(
+        findings = [
+            *self.checked.faults,
+            *lost,
+            *(warning for warning in self.checked.warnings if warning.topic == SKIPPED),
+            *text.of_concerns(concerns, commands),
+        ]
+        rest = list(text.of_the_rest(judgements, self._raised([*concerns, *unconfirmed]), self._is_strong))
+        remarks = [self.standing.finding] if self.standing else []
+        remarks += [text.PURE_SKILL] * self.is_open
+        remarks += [*text.of_unconfirmed(unconfirmed, looks), *text.of_gaps(judgements, self.proofs)]
+        if is_draft:
+            findings += [*text.of_a_draft(None if len(shown["summary"]) else self.first_look), *remarks]
+        else:  # A sound game's review opens by saying so.
+            is_sound = self._is_strong and all(concern.worst.part.is_weak for concern in unconfirmed)
+            findings += [*rest, *remarks] if is_sound and not findings else [*remarks, *rest]
+        return Result.of(
             "review",
             facts,
             rows_of(judgements),
             self.recipe.command(self.session.seed, self.given.games, None),
-            findings=[*checked.faults, *lost, *ranked, *self._caveats(checked)],
-            assumptions=[*assumptions, *runner.left_out, *list(assumptions_of(self.tables))[1:]],
+            findings=[*findings, *self._caveats()],
+            assumptions=[
+                *assumptions,
+                *text.coverage(baseline),
+                *accounts(game),
+                *runner.left_out,
+                *list(assumptions_of(self.tables))[1:],
+            ],
             tables=shown,
-            ok=checked.ok and not lost,
-            chapters=runner.results,
+            ok=self.checked.ok and not lost,
+            chapters={} if is_draft else runner.results,
         )
-        return self.session.finish(result)
+
+    @property
+    def _is_strong(self) -> bool:
+        return not self.plan.has_choices or bool(self.standing and self.standing.is_strong)
+
+    def _scales(self) -> Scales:
+        beaten = [
+            part.name for part, _ in self._doubts_of_runs() if part.settings["players"] != self.plan.usual
+        ]
+        return Scales(self.plan, self._is_strong, self.is_open, beaten)
+
+    def _raised(self, concerns: Sequence[Concern]) -> set[str]:
+        """The aspects that cannot be called sound. If a run was lost, those are all that a run judges."""
+        kinds = {concern.worst.kind for concern in concerns if not concern.worst.part.is_weak}
+        kinds |= {concern.worst.kind for concern in concerns if concern.worst.kind == "endings"}
+        if any(part.study is run and part.lineup for part, _ in self.runner.lost):
+            kinds.update(OF_TABLES)
+        if self.is_open or any(warning.topic == SKIPPED for warning in self.checked.warnings):
+            kinds.update(("seats", "roles"))
+        if self.checked.faults:
+            kinds.add("endings")
+        return {KINDS[kind].aspect for kind in kinds}
 
     def _about(self, part: ReviewPart, is_cited: bool) -> PartRecord:
         """A page has the strong players' parts, and others as evidence. Replays are most of its size."""
         is_usual = part.settings["players"] in (None, self.baseline.players)
-        return PartRecord(
-            part.name,
-            part.title,
-            list(part.lineup),
-            is_cited or not part.is_weak,
-            is_usual and not part.is_weak,
-        )
+        is_main = part.voice in ("proof", "first", "stand-in")
+        return PartRecord(part.name, part.title, list(part.lineup), is_cited or is_main, is_usual and is_main)
 
-    def _caveats(self, checked: Checked) -> Iterable[Finding]:
+    def _doubts_of_runs(self) -> Iterator[tuple[ReviewPart, Finding]]:
+        """Each run whose learner lost to a strategy of the game, with the warning that says so."""
+        for part in self.runner.played:
+            doubt = worst_on("learned", self.runner.results[part.name].findings)
+            if part.study is run and doubt and doubt.level == "warning":
+                yield part, doubt
+
+    def _caveats(self) -> Iterable[Finding]:
         """The doubts that qualify a review. Its check is too brief to call an option or an event idle."""
         yield from refusals(self.refused)
         yield from (
             replace(warning, level="unsure", topic="check")
-            for warning in checked.warnings
-            if warning.topic not in ("idle_option", "idle_event")
+            for warning in self.checked.warnings
+            if warning.topic not in ("idle_option", "idle_event", SKIPPED)
         )
-        for part in self.runner.played:
-            doubts = [
-                finding for finding in self.runner.results[part.name].findings if finding.topic == "learned"
-            ]
-            for doubt in doubts[:1] if self.runner.results[part.name].verb == "run" else []:
-                yield replace(doubt, text=f"With {part.title}, {doubt.text}", level="unsure")
+        yield from stray_marks(self.baseline, self.runner.results.get("moves"))
+        for part, doubt in self._doubts_of_runs():
+            yield replace(doubt, text=f"With {part.title}, {doubt.text}", level="unsure")

@@ -1,6 +1,7 @@
 """A review's rows, its concerns as plain data, and weak players beside strong ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from sim.results.result import Result
 from sim.results.wording import figure
 from sim.reviewing.concerns import Concern
 from sim.reviewing.judgements import PartJudgement
-from sim.reviewing.parts import ReviewPart
+from sim.reviewing.parts import ReviewPart, Voice
 from sim.reviewing.result import ConcernRecord
 from sim.text.commands import Command
 
@@ -41,14 +42,14 @@ def record_of(concern: Concern, command: Command) -> ConcernRecord:
     worst = concern.worst
     return ConcernRecord(
         worst.finding.level, worst.kind, concern.title, concern.evidence, concern.skill, concern.about_skill,
-        command, worst.part.name, worst.finding.topic, worst.finding.basis,
+        command, worst.part.name, worst.finding.topic, concern.basis, concern.grounds, worst.distance,
     )  # fmt: skip
 
 
 def side_by_side(parts: Sequence[ReviewPart], results: Mapping[str, Result]) -> pd.DataFrame:
     """A line for each run, by its number of players, without any column that would say nothing."""
     runs = [(part, results[part.name]) for part in parts if results[part.name].verb == "run"]
-    runs.sort(key=lambda run: (run[1].facts.players, run[0].is_weak))
+    runs.sort(key=lambda run: (run[1].facts.players, get_args(Voice).index(run[0].voice)))
     lines = pd.DataFrame([dict(_line(*run)) for run in runs]).fillna("")
     return lines.loc[:, (lines != "").any()]
 

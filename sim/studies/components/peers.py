@@ -35,7 +35,7 @@ def traits_of(rows: Sequence[Mapping[str, Value]]) -> list[Traits]:
 
 
 def fences(peers: Sequence[float], least: float) -> tuple[float, float]:
-    """The range that is unremarkable among these figures. It reaches at least `least` past their quartiles."""
+    """The range that is unremarkable among these figures. It reaches `least` or more past a quartile."""
     lower, upper = map(float, np.quantile(peers, [0.25, 0.75]))
     reach = max(FAR_OUT * (upper - lower), least)
     return lower - reach, upper + reach

@@ -1,0 +1,138 @@
+"""How good a review's best player is. Every rival that can be afforded tries to beat it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sim.engine.experiment import Experiment
+from sim.engine.player import Player
+from sim.learning.evaluation import WINS, Showing, is_contested, meeting
+from sim.learning.preparing import with_learning
+from sim.loading.strategy import solver_of, strategies_of
+from sim.results.estimate import Estimate
+from sim.results.finding import Evidence, Finding
+from sim.results.wording import some
+from sim.reviewing.result import STRENGTH
+from sim.reviewing.review_plan import WEAK, ReviewPlan
+from sim.runner.job import Job
+from sim.stats.intervals import ALPHA
+from sim.studies.shared.planning import Planner, significant
+from sim.studies.shared.session import Session
+
+MUCH = 0.2  # A rival wins by much if it gets this much more than its fair share: 60 to 40, between two.
+SEARCH, ROLLOUTS, FEWEST_ROLLOUTS, ROLLOUT_MOVES = "mcts", 200, 20, 40
+SEARCH_BUDGET = 10  # The moves that the search may imagine in all, for each decision of the training.
+FEWEST_GAMES, MOST_GAMES = 100, 2000
+MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Bout:
+    rival: str
+    showing: Showing  # The rival's, against the best player.
+    much: float
+    alpha: float
+
+    @property
+    def edge(self) -> Estimate:
+        return self.showing.edge.estimate(self.alpha)
+
+    def __str__(self) -> str:
+        return self.showing.in_words(self.alpha)
+
+
+@dataclass(frozen=True)
+class Standing:
+    best: str
+    second: str
+    bouts: Sequence[Bout]
+    has_search: bool
+
+    @property
+    def upset(self) -> Bout | None:
+        """The bout that the best player surely lost by most, if it lost any by much."""
+        lost = (bout for bout in self.bouts if bout.edge.low > bout.much)
+        return max(lost, key=lambda bout: bout.edge.value, default=None)
+
+    @property
+    def rout(self) -> Bout | None:
+        """The second player's bout, if it surely lost that by much."""
+        lost = (bout for bout in self.bouts if bout.rival == self.second and bout.edge.high < -bout.much)
+        return next(lost, None)
+
+    @property
+    def is_strong(self) -> bool:
+        return not (self.upset or self.rout)
+
+    @property
+    def finding(self) -> Finding:
+        bout = self.upset or self.rout or max(self.bouts, key=lambda bout: bout.edge.value)
+        if self.upset:
+            text = f"is not strong: against it, {bout.rival} {bout}."
+        elif self.rout:
+            text = f"has no equal to confirm what it shows: against it, {bout.rival} {bout}."
+        else:
+            rivals = some([bout.rival for bout in self.bouts], MOST_NAMED, "or")
+            text = f"seems strong: it is not surely beaten by much by {rivals}."
+            text += f" The closest is {bout.rival}, which {bout}."
+            text += "" if self.has_search else " No search could play."
+        text += "" if self.is_strong else " So bots confirm nothing here. Raise --effort."
+        finding = Finding(
+            f"The best player, {self.best}, {text}", "fine" if self.is_strong else "unsure", STRENGTH
+        )
+        return finding.on("described", Evidence("advantage", bout.edge, is_quoted=False), subject=bout.rival)
+
+
+def challenge(planner: Planner, plan: ReviewPlan, seed: int, is_solved: bool) -> Standing:
+    """Each rival plays the same deals in every seat, against a table of the best player."""
+    assert plan.learnt
+    (best,), (second,) = plan.strong(plan.usual), plan.second(plan.usual)
+    search = dict(_search(plan))
+    rivals = dict.fromkeys([second, *_own_strategies(plan)], min(plan.games_of_a_run or math.inf, MOST_GAMES))
+    rivals |= search | ({solver_of(plan.game): MOST_GAMES} if is_solved else {})
+    rivals.pop(best, None)
+    bouts = []
+    with Session("review", plan.game.name, {}, replace(planner.settings, out=None, seed=seed)) as session:
+
+        def ready(text: str) -> Experiment:
+            table = planner.plan(players=plan.usual, strategies=[text])
+            return replace(with_learning(table, session.threads, session.watcher), seed=seed)
+
+        table = ready(best)
+        for rival, games in rivals.items():
+            showing = _showing(session, table, ready(rival).lineup[0], plan.learnt.metric, int(games))
+            bouts.append(Bout(rival, showing, _much(table, showing), ALPHA / len(rivals)))
+    return Standing(best, second, bouts, bool(search))
+
+
+def _showing(session: Session, table: Experiment, rival: Player, metric: str, games: int) -> Showing:
+    job = Job(tuple(meeting(table, rival, table.lineup[0])))
+    (played,) = session.play([job], math.ceil(max(games, FEWEST_GAMES) / job.stride) * job.stride)
+    if session.interrupted or not played:
+        raise KeyboardInterrupt
+    return Showing.of(metric, job.experiments, played.tallies)
+
+
+def _much(table: Experiment, showing: Showing) -> float:
+    """The least edge that is much. For a score or a length, it is a tenth of the size or of the spread."""
+    if showing.metric == WINS:
+        return MUCH / (table.players - 1) if is_contested(table) else MUCH / 2
+    spread = math.sqrt(showing.other.variance * showing.other.deals)
+    return MUCH / 2 * max(abs(showing.other.value), spread)
+
+
+def _own_strategies(plan: ReviewPlan) -> list[str]:
+    offered = strategies_of(plan.game).items()
+    own = [name for name, strategy in offered if not (strategy.mark.generic or strategy.lacks(plan.game))]
+    return [*own, WEAK]
+
+
+def _search(plan: ReviewPlan) -> Iterator[tuple[str, int]]:
+    """A tree search, with the rollouts and the games that it can afford. No clock has a part."""
+    search, learnt = strategies_of(plan.game).get(SEARCH), plan.learnt
+    if learnt and search and search.mark.generic and not search.lacks(plan.game):
+        decisions = max(1.0, learnt.decisions / max(learnt.games, 1))
+        per_rollout = decisions / plan.usual * min(decisions, ROLLOUT_MOVES)
+        affordable = SEARCH_BUDGET * learnt.decisions / per_rollout  # Games times rollouts.
+        rollouts = significant(int(max(FEWEST_ROLLOUTS, min(ROLLOUTS, affordable / FEWEST_GAMES))))
+        yield f"{SEARCH}:rollouts={rollouts}", min(MOST_GAMES, int(affordable / rollouts))

@@ -1,0 +1,77 @@
+"""Weighing what the solver and each player said of one question, to decide what the answer rests on."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from more_itertools import map_reduce
+
+from sim.results.finding import Basis
+from sim.reviewing.judgements import PartJudgement
+from sim.reviewing.parts import Voice
+from sim.reviewing.review_plan import ReviewPlan
+
+# Why a fault that some bots showed is not confirmed.
+Doubt = Literal[
+    "",
+    "disputed",  # The other strong player showed otherwise.
+    "unsettled",  # Its games were too few to say.
+    "one player",  # It did not play this.
+    "not strong",  # A challenger beat the players, or one of them beat the other by much.
+    "pure skill",  # Only best play could say.
+    "random",  # Only random players showed it.
+]
+# These are about how games go, and not about who wins, so bots can show them even in a game of pure skill.
+OF_THE_COURSE = ("endings", "stalls")
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """A fault, as the most trusted of those who showed it put it."""
+
+    judgement: PartJudgement
+    basis: Basis
+    doubt: Doubt
+    answers: Mapping[Voice, PartJudgement]  # What each of them said of the same question.
+
+
+@dataclass(frozen=True)
+class Scales:
+    plan: ReviewPlan
+    is_strong: bool  # Whether the two strong players stood up to their challengers.
+    is_open: bool  # Whether it is a game of pure skill for two, and was not solved.
+    beaten: Collection[str]  # The parts at other tables whose learner lost to a strategy of the game.
+
+    def faults(self, judgements: Sequence[PartJudgement]) -> Iterator[Weighed]:
+        for same in map_reduce(judgements, lambda judgement: judgement.question).values():
+            if weighed := self._weigh({judgement.part.voice: judgement for judgement in same}):
+                yield weighed
+
+    def _weigh(self, answers: Mapping[Voice, PartJudgement]) -> Weighed | None:
+        if proof := answers.get("proof"):
+            if proof.is_grave:
+                return Weighed(proof, "proved", "", answers)
+            if not (self.plan.is_named and self.plan.has_choices):
+                return None
+        # Once the best player has answered, what its stand-in said no longer counts.
+        first, second = answers.get("first") or answers.get("stand-in"), answers.get("second")
+        shown = next((one for one in (first, second, answers.get("weak")) if one and one.is_grave), None)
+        if shown is None:
+            return None
+        if not self.plan.has_choices:  # Nobody could play it better.
+            return Weighed(shown, "confirmed", "", answers)
+        doubt = self._doubt(shown, first if shown is second else second)
+        return Weighed(shown, "bots" if doubt else "confirmed", doubt, answers)
+
+    def _doubt(self, shown: PartJudgement, other: PartJudgement | None) -> Doubt:
+        if shown.part.is_weak:
+            return "random"
+        if self.is_open and shown.players == 2 and shown.kind not in OF_THE_COURSE:
+            return "pure skill"
+        if other and other.finding.level == "unsure" and other.finding.verdict != "not judged":
+            return "unsettled"
+        if other and not (other.is_grave and shown.leans_with(other)):
+            return "disputed"
+        if not self.is_strong or any(one and one.part.name in self.beaten for one in (shown, other)):
+            return "not strong"
+        return "" if other and "stand-in" not in (shown.part.voice, other.part.voice) else "one player"
