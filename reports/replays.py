@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -105,11 +106,13 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             "frames": [
                 {name: int(frame[name]) for name in ("number", "turn", "skipped")}
                 | {"caption": str(frame["caption"])[:LONGEST_LINE], "views": list(map(view_of, stages))}
+                | _scores_and_events(frame)
                 for frame, stages in zip(frames, steps, strict=True)
             ],
         }
         if "beside" in replay and tabs:
             games = [*tabs[-1]["games"], game]
+            _pair_by_turn(games, tabs[-1]["parts_at"])
             ending = " ".join(f"{side['reading']}: {side['ending']}" for side in games)
             tabs[-1] |= {"games": games, "command": replay["beside"], "ending": ending}
         else:
@@ -118,6 +121,26 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
                 {**about, "seats": _seats(replay), "parts_at": replay.get("parts_at"), "games": [game]}
             )
     return Viewer(tabs, shapes)
+
+
+def _scores_and_events(frame: Mapping[str, Any]) -> dict[str, Any]:
+    scores = (f"seat {seat}: {float(score):,.6g}" for seat, score in enumerate(frame.get("scores", ()), 1))
+    more = {"scores": " · ".join(scores), "events": list(map(str, frame.get("events", ())))}
+    return {name: value for name, value in more.items() if value}
+
+
+def _pair_by_turn(games: Sequence[Mapping[str, Any]], parting: int | None) -> None:
+    """After two games part, a turn may take more moves in one. Number them so that turns keep in step."""
+    if parting is None:
+        return
+    placed = []
+    for game in games:
+        later = (frame for frame in game["frames"] if frame["number"] > parting)
+        for turn, frames in groupby(later, lambda frame: frame["turn"]):
+            placed += [((turn, place), frame) for place, frame in enumerate(frames)]
+    numbers = {key: number for number, key in enumerate(sorted({key for key, _ in placed}), parting + 1)}
+    for key, frame in placed:
+        frame["number"] = numbers[key]
 
 
 def _trimmed(replay: Mapping[str, Any], most: int) -> tuple[list[dict[str, Any]], int]:

@@ -53,6 +53,23 @@ function partingOf(tab, stops) {
   return found >= 0 ? found : stops.findIndex((stop) => stop.number === tab.parts_at);
 }
 
+// The menu of places to jump to: each event, and the start of each turn. A value is a place of the slider.
+function jumpsOf(tab) {
+  const places = new Map(tab.stops.map((stop, place) => [stop.number, place]).reverse());
+  const [events, turns] = [new Map(), new Map()];
+  const note = (list, label, frame) => list.has(label) || list.set(label, places.get(frame.number));
+  for (const frame of tab.games.flatMap((game) => game.frames).sort((a, b) => a.number - b.number)) {
+    if (frame.turn) note(turns, `Turn ${frame.turn}`, frame);
+    for (const event of frame.events ?? []) note(events, `${event}, turn ${frame.turn}`, frame);
+  }
+  const groups = Object.entries({ Events: events, Turns: turns }).filter(([, list]) => list.size);
+  return groups.map(([label, list]) => {
+    const group = Object.assign(document.createElement("optgroup"), { label });
+    group.append(...[...list].map(([text, place]) => new Option(text, place)));
+    return group;
+  });
+}
+
 function showSide(side, game, stop, shapes) {
   const part = (selector) => side.querySelector(selector);
   const say = (selector, text) => Object.assign(part(selector), { textContent: text, hidden: !text });
@@ -65,6 +82,7 @@ function showSide(side, game, stop, shapes) {
   part(".moment").hidden = part(".told").hidden = part(".table").hidden = isLeftOut;
   say(".turn", frame.turn ? `Turn ${frame.turn} of ${Math.max(game.turns, frame.turn)}.` : "");
   say(".caption", `${frame.caption}${ofSteps}${isOver ? `. ${game.ending}` : ""}`);
+  say(".scores", frame.scores && !isLeftOut ? `Score: ${frame.scores}` : "");
   part(".told").replaceChildren(...view.told.map((line) => element("li", line)));
 
   const compared = before && !game.marks_itself;
@@ -118,6 +136,7 @@ function startViewer(viewer) {
         : "";
     part(".parting").hidden = part("[data-step=parting]").hidden = tab.parting < 0;
     part(".sides").replaceChildren(...tab.games.map(() => blankSide.cloneNode(true)));
+    part("select").replaceChildren(new Option("Go to…", ""), ...jumpsOf(tab));
     slider.max = tab.stops.length - 1;
     show(tab.place);
   }
@@ -138,6 +157,10 @@ function startViewer(viewer) {
     };
   }
   slider.oninput = () => show(slider.value);
+  part("select").onchange = ({ target }) => {
+    if (target.value) show(target.value);
+    target.value = "";
+  };
   viewer.classList.add("live");
   choose(0);
   return { viewer, steps };
@@ -152,7 +175,7 @@ function inSight({ viewer }) {
 
 // The arrows drive the viewer that has the focus, or else the one on the screen. Home and End need the focus.
 document.addEventListener("keydown", (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest(".scroll")) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest(".scroll, select")) return;
   const focused = viewers.find(({ viewer }) => viewer.contains(event.target));
   const keys = { ArrowLeft: "back", ArrowRight: "next", ...(focused && { Home: "first", End: "last" }) };
   const step = (focused ?? viewers.find(inSight))?.steps[keys[event.key]];

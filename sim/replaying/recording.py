@@ -7,14 +7,17 @@
 | `told` | The lines that it told after those. |
 | `text`, `picture` | The table after the move. With no `show_state`, the text is only what has changed, |
 | `whole` | and then a recording has all of it here. |
+| `scores`, `events` | Only for a page: each seat's score after the move, and the events that it brought. |
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 from sim import kit
 from sim.engine.experiment import Experiment
+from sim.errors import GameError
 from sim.kit import narration, views
 from sim.replaying import state_text
 from sim.replaying.lines import LineGame, line_command
@@ -61,6 +64,8 @@ def show_ending(game: Playthrough) -> str:
         words = _ENDINGS[game.ending]
     elif game.experiment.game.cooperative:
         words = "The players win together"
+    elif team := _winning_team(game):
+        words = f"The {team} team ({'seats' if seats[1:] else 'seat'} {names.listed(seats, 'and')}) wins"
     else:
         words = (
             f"Seat {seats[0]} wins"
@@ -70,9 +75,22 @@ def show_ending(game: Playthrough) -> str:
     return f"{words} after {game.turns:,} turn{'s' * (game.turns != 1)}."
 
 
-def make_move(game: Playthrough, move: int | None, roster: Roster | None = None) -> str:
+def _winning_team(game: Playthrough) -> str:
+    """The team, or the role that several seats have, whose seats are just the winners."""
+    rulebook, winners = game.experiment.game, game.winners
+    roles = [str(game.state.role[seat]) for seat in range(game.state.players)] if rulebook.roles else []
+    teams = {**rulebook.teams, **{role: (role,) for role in roles if roles.count(role) > 1}}
+    seats_of = {team: [seat for seat, role in enumerate(roles) if role in own] for team, own in teams.items()}
+    return next((team for team, seats in seats_of.items() if seats == winners), "")
+
+
+def make_move(
+    game: Playthrough, move: int | None, roster: Roster | None = None, shows_role: bool = False
+) -> str:
     """Make a move, or with None open the next turn. Say what it was, and which events it brought."""
-    seat, before = game.state.seat + 1, game.events
+    seat, before = str(game.state.seat + 1), game.events
+    if shows_role and game.experiment.game.roles and move is not None:
+        seat += f" ({game.state.role[game.state.seat]})"
     if move is None:
         caption, notes = f"Seat {seat}'s turn begins", []
         game.open_turn()
@@ -130,9 +148,10 @@ class Viewing:
             game.listener, self._fields = self._hear, self._fields or self._shown_fields(game.state)
             turn, seat = 0 if game.is_setting_up else game.state.turn + 1, game.state.seat + 1
             before = views.clone(game.state) if move is None else None
-            frame = self._frame(
-                {"number": number, "turn": turn, "seat": seat, "caption": make_move(game, move, self._roster)}
-            )
+            events, caption = game.events, make_move(game, move, self._roster, self.pictures)
+            frame = self._frame({"number": number, "turn": turn, "seat": seat, "caption": caption})
+            if self.pictures and game.events != events:
+                frame["events"] = [name for name, count in game.events.items() if count > events[name]]
             if before is None or frame["told"] or frame["steps"] or game.ending or self._has_changed(before):
                 yield frame if before is None else {**frame, "opens": True}
         game.finish()
@@ -159,7 +178,16 @@ class Viewing:
                 lines, marks = [], []
         self._heard.clear()
         table = self._table(self.game.state, self._shown_fields(self.game.state), marks)
-        return {**frame, "steps": steps, "told": lines, **table}
+        return {**frame, "steps": steps, "told": lines, **table, **self._scores()}
+
+    def _scores(self) -> Frame:
+        if self.pictures and self.rulebook.has("score"):
+            # The engine never asks in the middle of a turn, so a game's `score` need not work then.
+            with suppress(GameError):
+                return {
+                    "scores": [float(self.game.ask("score", seat)) for seat in range(self.game.state.players)]
+                }
+        return {}
 
     def _table(self, state: Any, fields: Any, marks: list[Any]) -> Frame:
         table: Frame = {"picture": None, "marked": True} if marks else {"picture": None}
@@ -171,8 +199,8 @@ class Viewing:
                 return {**table, "text": str(self.game.ask("show_state", None, state=state))}
         before, self._fields = self._fields, fields
         if before is None:
-            return {**table, "text": state_text.in_full(self._fields)}
-        whole = {"whole": state_text.in_full(self._fields)} if self.pictures else {}
+            return {**table, "text": state_text.in_full(self._fields, is_brief=self.pictures)}
+        whole = {"whole": state_text.in_full(self._fields, is_brief=True)} if self.pictures else {}
         return {**table, "text": state_text.changes(before, self._fields), **whole}
 
 

@@ -1,7 +1,10 @@
 """The games that a result shows move by move."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from sim.engine.experiment import Experiment
 from sim.observers.block import play_block
@@ -17,6 +20,7 @@ from sim.text.values import Value
 
 UNFINISHED_TITLES = {"end.deadlock": "A deadlock", "end.timeout": "A timeout"}
 MOST_FRAMES = 200
+MOST_FRAMES_OF_A_TYPICAL_GAME = 600  # This is the game that a reader watches from end to end.
 MOST_FRAMES_BESIDE = 40  # The frames kept of each of two games that are shown side by side.
 
 
@@ -121,7 +125,8 @@ def _recorded(example: Example) -> Iterator[dict[str, Any]]:
     """Its replays. Of two that go side by side, the second has `beside`: the command for both."""
     before, index, title, beside = example.experiment, _index(example), example.title, example.beside
     if beside is None:
-        yield record(before, index, title=title, most_frames=MOST_FRAMES)
+        most = MOST_FRAMES_OF_A_TYPICAL_GAME if example.game is None else MOST_FRAMES
+        yield record(before, index, title=title, most_frames=most)
         return
     parting = parting_of(before, beside.experiment, index)
     marks: list[dict[str, Any]] = [{}, {"beside": str(beside.command)}]
@@ -133,4 +138,9 @@ def _recorded(example: Example) -> Iterator[dict[str, Any]]:
 def _index(example: Example) -> int:
     if example.game is not None:
         return example.game
-    return int(abs(play_block(example.experiment, 0, example.among).turns - example.turns).argmin())
+    # A typical game ends as most do, and has the events that most have. Its length comes after those.
+    block = play_block(example.experiment, 0, example.among, rows=True)
+    rows = block.rows or {}
+    traits = [rows["ending"], *(rows[f"count.{event}"] > 0 for event in example.experiment.game.events)]
+    oddities = sum(trait != Counter(trait.tolist()).most_common(1)[0][0] for trait in traits)
+    return int(np.lexsort((abs(block.turns - example.turns), oddities))[0])
