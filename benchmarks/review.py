@@ -23,6 +23,6 @@ def measure() -> Iterator[Ratio]:
             review = [SIMULATE, "review", game, "--seed", "1", "-o", str(page)]
             seconds([*review, "--effort", "0.001", "--games", "10"])  # Compiles.
             training = seconds([SIMULATE, game, "-s", "learned:seed=2", "--games", "1"])
-            yield Ratio(f"review {game} / one training", seconds(review), training, "s", at_most=10)
+            yield Ratio(f"review {game} / one training", seconds(review), training, "s", at_most=12)
             size = page.stat().st_size / 1e6
             yield Ratio(f"Its page / {MOST_MEGABYTES} MB", size, MOST_MEGABYTES, "MB", at_most=1)

@@ -218,7 +218,9 @@ class Study:
         caveats = [CUT_SHORT] if self._timed_out else []
         if self._mean_games:
             caveats.append(unseen_games(self._mean_games))
-        ranked = [*missed, *worst_first([*findings, *skewed, *doubts_of_learners([*self._taught.values()])])]
+        # A doubt about the players qualifies all that they showed, so it stands beside the first finding.
+        ranked, doubts = worst_first([*findings, *skewed]), doubts_of_learners([*self._taught.values()])
+        ranked = [*missed, *ranked[:1], *doubts, *ranked[1:]]
         if (stall := what_a_stall_is(self.game)) and any(map(_leaves_stalls_unexplained, ranked)):
             caveats.insert(0, stall)
         examples = [*examples, *games_behind(ranked, self._seeded, examples)]

@@ -1,0 +1,111 @@
+"""A review leads with the one fault that was planted, and with nothing if none was.
+
+For a long run, set PLAYTESTER_REVIEW_SEEDS to a number of seeds. Nine reviews in ten must then be right.
+"""
+
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import sim
+from sim.reviewing import challenge
+from sim.reviewing.parts import PartRunner
+
+PLANTED = Path(__file__).with_name("planted.py")
+SEEDS = range(1, 1 + int(os.environ.get("PLAYTESTER_REVIEW_SEEDS", 1)))
+TITLES = {
+    "seat": "The seats are not equal",
+    "starter": "Who starts decides too much",
+    "role": "The roles are not equal",
+    "card": "Too strong: Diamond",
+    "move": "Hardly a decision: sign.rock",
+    "deadlock": "Some games do not end properly",
+    "draws": "Most games are drawn",
+    "ruling": "The rulebook must settle toll",
+}
+
+
+def review(fault, seed=1, **more):
+    return sim.review(PLANTED, rules={"fault": fault}, effort=0.02, seed=seed, threads=1, **more)
+
+
+reviewed = cache(review)
+
+
+def on(topic, result):
+    return [finding for finding in result.findings if finding.topic == topic]
+
+
+@pytest.mark.parametrize("fault", TITLES)
+def test_the_planted_fault_leads(fault):
+    leads = [reviewed(fault, seed).about["concerns"][:1] for seed in SEEDS]
+    right = [
+        lead
+        for lead in leads
+        if [(one["title"], one["basis"]) for one in lead] == [(TITLES[fault], "confirmed")]
+    ]
+    assert len(right) >= 0.9 * len(SEEDS), leads
+
+
+def test_a_sound_game_has_no_concern_and_opens_by_saying_so():
+    reviews = [reviewed("none", seed) for seed in SEEDS]
+    assert sum(not result.about["concerns"] for result in reviews) >= 0.9 * len(SEEDS)
+    assert reviews[0].findings[0].topic == "sound" and reviews[0].findings[0].level == "fine"
+    (strength,) = on("strength", reviews[0])
+    assert strength.level == "fine" and "seed=" in strength.text and "mcts" in strength.text
+
+
+def test_what_was_not_tested_is_named_and_is_not_called_sound():
+    result = reviewed("none", 1)
+    assert "toll" in on("untested", result)[0].text and "unclear rules" not in on("sound", result)[0].text
+    assert "It covers only fault=none. For another setting, add --set." in result.assumptions
+    assert not any("Curse" in finding.text for finding in result.findings)
+
+
+def test_a_card_that_nobody_bought_is_a_fact_about_the_players():
+    result = reviewed("card", 1)
+    assert [concern["kind"] for concern in result.about["concerns"]] == ["strong cards"]
+    assert on("unused", result)[0].text.startswith("These players did not use ")
+
+
+def test_nothing_is_confirmed_once_a_challenger_wins_by_much(monkeypatch):
+    monkeypatch.setattr(challenge, "MUCH", -0.5)
+    result = review("seat")
+    assert not result.about["concerns"] and on("strength", result)[0].level == "unsure"
+    assert [(one["kind"], one["basis"]) for one in result.about["unconfirmed"]] == [("seats", "bots")]
+    assert "balance" not in result.about["unconfirmed"][0]["command"]
+
+
+def test_the_question_is_open_where_the_second_training_disagrees(monkeypatch):
+    play = PartRunner.play
+
+    def play_fairly_if_second(runner, part):
+        given = runner._given
+        if part.voice == "second":
+            runner._given = replace(given, rules={"fault": "none"})
+            part = replace(part, settings=part.settings | {"games": 40_000})
+        result, runner._given = play(runner, part), given
+        return result
+
+    monkeypatch.setattr(PartRunner, "play", play_fairly_if_second)
+    result = review("seat")
+    assert not result.about["concerns"] and "The question is open" in on("unconfirmed", result)[0].text
+
+
+def test_a_draft_comes_before_any_training_and_fills_in(tmp_path):
+    drafts = []
+    whole = review("seat", draft=drafts.append)
+    assert "Going first is an advantage" in on("first look", drafts[0])[0].text
+    assert not drafts[0].about["strategies"] and not drafts[0].about["concerns"]
+    assert drafts[-1].about["concerns"] == whole.about["concerns"] == reviewed("seat", 1).about["concerns"]
+    drafts[0].report(tmp_path / "page.html")
+    assert "still being played" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_in_a_game_of_pure_skill_no_bot_is_believed_about_the_seats():
+    result = sim.review("connect_four", strategies="wary", games=300, seed=1, threads=1)
+    assert "one seat can force a win" in on("pure skill", result)[0].text
+    assert not result.about["concerns"] and not any("the seats" in one.text for one in on("sound", result))
