@@ -87,3 +87,14 @@ def test_both_readings_unfinished_games_are_told_in_one_unit():
     assert re.search(
         r"of games could never finish, against 5\.\d% \(±0\.2\) of games as read now", said(result)
     )
+
+
+def test_a_ruling_that_these_games_never_met_is_not_cleared():
+    result = sim.audit("bejeweled", only="sides", players=4, games=300, seed=7, threads=1)
+    (finding,), (reading,) = result.findings, result.about["readings"]
+    assert (finding.level, reading["verdict"], reading["tested"]) == ("unsure", "not tested", False)
+    assert "adjacent (south and west)" in finding.text and "Pieces and seats" in finding.text
+
+
+def test_an_effect_lies_within_its_own_range(result):
+    assert all(one["effect_low"] <= one["effect"] <= one["effect_high"] for one in result.about["readings"])

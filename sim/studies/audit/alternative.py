@@ -27,6 +27,12 @@ class Alternative:
     changes: Estimates  # With intervals that hold for all the audit's alternatives at once.
     sized: Estimates  # Those that the verdict rests on, in thresholds.
     thresholds: Thresholds
+    is_inert: bool = False  # Whether it has no event, and changed no game at any number of players.
+
+    @property
+    def stated_verdict(self) -> str:
+        """For the JSON and the CSV, in which an inert reading has always been negligible."""
+        return effects.verdict_of(self.sized) if self.is_inert else self.verdict
 
     @property
     def reading(self) -> str:

@@ -1,6 +1,7 @@
 """Which unclear rules matter, ranked, each with its question."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 from more_itertools import map_reduce
@@ -23,7 +24,7 @@ VERDICTS = {
 
 
 def section(view: ResultView[AuditFacts]) -> Section:
-    readings = view.facts.readings
+    readings = [one if one.tested else replace(one, verdict="not tested") for one in view.facts.readings]
     if not readings:
         return Section("Rules audit")
     guide = (

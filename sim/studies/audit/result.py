@@ -28,6 +28,7 @@ class Reading(ResultRecord):
     meaning: str = ""  # What the reading means, if the game says.
     current_meaning: str = ""
     place: str = ""  # Where the rulebook has the passage.
+    tested: bool = True  # Whether its situation is known to have come up.
 
 
 @dataclass(kw_only=True)

@@ -19,7 +19,7 @@ from sim.stats.intervals import ALPHA
 from sim.studies.audit.alternative import Alternative
 from sim.studies.audit.result import AuditFacts, Reading
 from sim.studies.audit.tables import ROW, reading_of, rows_of, summary
-from sim.studies.audit.text import findings, judgement_of, method
+from sim.studies.audit.text import by_reading, findings, judgement_of, method
 from sim.studies.shared import effects
 from sim.studies.shared.effects import WINNER_CHANGED, Effect, read_thresholds, threshold_flags
 from sim.studies.shared.examples import Example, both_ways, unfinished_games
@@ -71,6 +71,13 @@ def audit(
 
         played = study.play(jobs, changes_of)
         alternatives = _ranked([other for own in map(alternatives_of, jobs, played) for other in own])
+        for same in by_reading(alternatives):
+            is_everywhere = len(same) + len(refused) > study.game.most - study.game.fewest
+            is_inert = is_everywhere and all(
+                other.effect.identical and not other.ruling.event for other in same
+            )
+            for other in same:
+                other.is_inert = is_inert
         games = max((other.effect.before.games for other in alternatives), default=0)
         facts = study.facts(experiments[0], games)
         facts.players = [group[0].players for group in groups]

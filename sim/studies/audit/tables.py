@@ -19,7 +19,7 @@ ROW = ["players", "ruling", "reading", "verdict", "before", "after", "metric", *
 
 def rows_of(other: Alternative, study: Study) -> Iterator[dict[str, object]]:
     chosen = study.chosen if study.settings.metrics else [*other.effect.judged, WINNER_CHANGED.name]
-    leading = (other.after.players, other.ruling.name, other.reading, other.verdict)
+    leading = (other.after.players, other.ruling.name, other.reading, other.stated_verdict)
     return other.effect.rows(dict(zip(ROW, leading, strict=False)), other.changes, chosen)
 
 
@@ -30,7 +30,8 @@ def reading_of(other: Alternative) -> Reading:
         question=other.ruling.meaning,
         current=str(other.before.rules[other.ruling.name]),
         reading=other.reading,
-        verdict=other.verdict,
+        verdict=other.stated_verdict,
+        tested=other.verdict != "not tested",
         effect=other.size,
         metric=other.largest,
         change=other.changes[other.largest],
