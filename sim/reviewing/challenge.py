@@ -72,8 +72,8 @@ class Standing:
         elif self.rout:
             text = f"has no equal to confirm what it shows: against it, {bout.rival} {bout}."
         else:
-            rivals = some([bout.rival for bout in self.bouts], MOST_NAMED, "or")
-            text = f"seems strong: it is not surely beaten by much by {rivals}."
+            rivals = some([bout.rival for bout in self.bouts], MOST_NAMED, "and")
+            text = f"seems strong: of {rivals}, none surely beats it by much."
             text += f" The closest is {bout.rival}, which {bout}."
             text += "" if self.has_search else " No search could play."
         text += "" if self.is_strong else " So bots confirm nothing here. Raise --effort."

@@ -84,6 +84,7 @@ class Concern:
             "unsettled": f"It shows with {who}, and the games of {rival} are too few to confirm it.",
             "one player": f"It is true of {who}, and no other strong player tried it.",
             "not strong": f"It is true of {who}, which has not been shown to be strong.",
+            "slight": f"{who} and {rival} show it, but it is small enough to be a quirk of their training.",
             "pure skill": f"It is true of {who}, and may not be of best play.",
             "random": "Only random players showed it.",
         }[fault.doubt]

@@ -1,12 +1,13 @@
 """Weighing what the solver and each player said of one question, to decide what the answer rests on."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from more_itertools import map_reduce
 
 from sim.results.finding import Basis
+from sim.results.judgement import UNTESTED
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import Voice
 from sim.reviewing.review_plan import ReviewPlan
@@ -18,11 +19,15 @@ Doubt = Literal[
     "unsettled",  # Its games were too few to say.
     "one player",  # It did not play this.
     "not strong",  # A challenger beat the players, or one of them beat the other by much.
+    "slight",  # Both show it, but it is small enough to be a quirk that both trainings happened on.
     "pure skill",  # Only best play could say.
     "random",  # Only random players showed it.
 ]
 # These are about how games go, and not about who wins, so bots can show them even in a game of pure skill.
 OF_THE_COURSE = ("endings", "stalls")
+# A learner plays one seat, role or reading a little better than another by luck. So a gap of these kinds that
+# is nearer to right than this is believed only if random players show it too.
+QUIRKY, LARGEST_QUIRK = ("seats", "roles", "rulings"), 0.1
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,8 @@ class Scales:
         if not self.plan.has_choices:  # Nobody could play it better.
             return Weighed(shown, "confirmed", "", answers)
         doubt = self._doubt(shown, first if shown is second else second)
+        if not doubt and first and second and _may_be_a_quirk(first, second, answers.get("weak")):
+            doubt = "slight"
         return Weighed(shown, "bots" if doubt else "confirmed", doubt, answers)
 
     def _doubt(self, shown: PartJudgement, other: PartJudgement | None) -> Doubt:
@@ -75,3 +82,24 @@ class Scales:
         if not self.is_strong or any(one and one.part.name in self.beaten for one in (shown, other)):
             return "not strong"
         return "" if other and "stand-in" not in (shown.part.voice, other.part.voice) else "one player"
+
+
+def _may_be_a_quirk(first: PartJudgement, second: PartJudgement, weak: PartJudgement | None) -> bool:
+    is_shared = weak and weak.is_grave and first.leans_with(weak)
+    return first.kind in QUIRKY and not is_shared and min(first.distance, second.distance) < LARGEST_QUIRK
+
+
+def without_noise(judgements: Sequence[PartJudgement]) -> list[PartJudgement]:
+    """A learner adapts to each reading, so its games differ even under one that changes nothing.
+
+    If no game of random players differed, and the learner showed no fault, the reading was not tested.
+    """
+    unmet = {
+        one.question: one.finding for one in judgements if one.part.is_weak and one.finding.topic == UNTESTED
+    }
+    return [
+        replace(one, finding=unmet[one.question])
+        if one.kind == "rulings" and one.question in unmet and one.finding.level == "unsure"
+        else one
+        for one in judgements
+    ]

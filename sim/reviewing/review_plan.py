@@ -36,6 +36,9 @@ class ReviewPlan:
     learnt: TrainedPlayer | None = None
     is_named: bool = False  # Whether -s gave the players.
     has_choices: bool = True
+    training: int = (
+        0  # Which training gave the best player, counted from 0. The next one is the second player.
+    )
 
     @property
     def learns(self) -> bool:
@@ -91,7 +94,9 @@ class ReviewPlan:
         effort = (
             max(LEAST_EFFORT, float(f"{self.learnt.effort * share:.2g}")) if share < 1 else self.learnt.effort
         )
-        settings = [f"effort={effort:g}"] * (effort != 1) + [f"seed={self.learnt.seed + 1}"] * is_second
+        settings = [f"effort={effort:g}"] * (effort != 1)
+        if later := self.training + is_second:
+            settings.append(f"seed={self.learnt.seed + later}")
         return (f"{learner_of(self.game)}:{','.join(settings)}".rstrip(":"),)
 
     def _games(self, share: float, most: int) -> int | None:

@@ -17,7 +17,7 @@ from sim.results.result import Result
 from sim.reviewing import text
 from sim.reviewing.challenge import Standing, challenge
 from sim.reviewing.concerns import Concern, concerns_of
-from sim.reviewing.evidence import Scales
+from sim.reviewing.evidence import Scales, without_noise
 from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
 from sim.reviewing.luck import is_pure_skill
 from sim.reviewing.marks import accounts, stray_marks, unmarked
@@ -180,6 +180,12 @@ class Review:
         try:
             is_solved = self.plan.usual in self.proofs.counts
             self.standing = challenge(self.planner, self.plan, self.session.seed, is_solved)
+            if self.plan.learns and (upset := self.standing.upset) and upset.rival == self.standing.second:
+                self.given.watcher.note(
+                    f"{upset.rival} is much stronger, so it takes over, and is challenged."
+                )
+                self.plan = replace(self.plan, training=self.plan.training + 1)
+                self.standing = challenge(self.planner, self.plan, self.session.seed, is_solved)
         except Exception as error:
             self.runner.lose(ReviewPart("challenge", "The challengers", run, ()), error)
         self._show_a_draft()
@@ -213,7 +219,7 @@ class Review:
     def _result(self, assumptions: Iterable[str], is_draft: bool = False) -> Result[ReviewFacts]:
         """A draft has no chapters, since drawing their charts each time would take longer than the play."""
         game, baseline, runner, plan = self.game, self.baseline, self.runner, self.plan
-        judgements = unmarked(game, self.judgements)
+        judgements = without_noise(unmarked(game, self.judgements))
         concerns, unconfirmed = concerns_of(self._scales().faults(judgements), plan.is_named)
         commands = [next_step(concern.worst, baseline, plan) for concern in concerns]
         looks = [closer_look(concern.worst, runner.results) for concern in unconfirmed]

@@ -264,7 +264,9 @@ def test_bad_input_is_refused_before_any_play(settings, cause):
 
 
 def test_the_players_fit_the_budget():
-    learnt = type("TrainedPlayer", (), {"beaten_by": [], "effort": 1.0, "games": 200_000, "moves": range(50)})
+    learnt = type(
+        "TrainedPlayer", (), {"beaten_by": [], "effort": 1.0, "games": 200_000, "seed": 1, "moves": range(50)}
+    )
 
     def cast(readings, scripted):
         return ReviewPlan(load_game("pig"), range(1, 7), 2, readings, (scripted,), None, learnt)
