@@ -13,7 +13,19 @@ from sim.kit.state import MOST_SEATS, WON
 from sim.loading.game import MOST_EVENTS, MOST_MEASURES, MOST_ROLES, Game
 from sim.observers.seat_notes import SeatNotes
 from sim.observers.tracks import MOST_TRACKS, tracks_of
-from sim.results.tally import ENDINGS, EXAMPLES, GROUPS, POINT, SIDES, STAGES, TIMED_GAMES, TIMED_TURNS
+from sim.results.tally import (
+    ENDINGS,
+    EXAMPLES,
+    GROUPS,
+    NOTED,
+    POINT,
+    SHARED,
+    SIDES,
+    STAGES,
+    STARTS,
+    TIMED_GAMES,
+    TIMED_TURNS,
+)
 
 FIRST_EVENT = STATE.members["events"][0]
 ANYONE, WINNER, LOSER = range(len(SIDES))
@@ -55,16 +67,24 @@ class Group(kit.Record):
     measures: kit.Array = kit.array(MOST_MEASURES, of=Points)
     # Each pair of roles that was in one game. A role always meets itself.
     meetings: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)
+    shared_wins: int
+    starts: kit.Array = kit.array(MOST_SEATS)  # The games that each seat began, but for the first seat.
+    # What `seat_wins` would gain if seats counted from the starter, and `meetings` if roles were as they end.
+    seat_wins_recount: kit.Array = kit.array(MOST_SEATS)
+    meetings_recount: kit.Array = kit.array(MOST_ROLES, MOST_ROLES, of=Results)
     sides: kit.Array = kit.array(len(SIDES))  # The number of seats on each side.
     tracks: kit.Array = kit.array(MOST_TRACKS, len(SIDES), of=Points)
 
 
 class StandardObserver(Observer):
     events: int
-    timed: bool  # This and the next three are facts about the current game.
+    timed: bool  # This and the next six are facts about the current game.
     is_watched: bool  # Whether it is timed or has splits to read. One test for each move is quicker than two.
     decisions: int
     choices: int
+    is_setting_up: bool  # A game that asks may put questions to the players during its set-up.
+    starter: int  # The seat that the set-up left to move.
+    final_roles: kit.Pile = kit.pile(MOST_ROLES)
     turns: Any = NUMBERS  # This and the next three have an entry for each game of the block.
     outcomes: Any = NUMBERS
     kept_numbers: Any = NUMBERS  # This is empty unless a row is wanted for each game.
@@ -81,7 +101,9 @@ class StandardObserver(Observer):
         self.timed = match.index < TIMED_GAMES and self.events > 0
         if self.timed:
             self.events_seen.fill(0)
-        self.is_watched = self.timed | self.seats.has_splits
+        self.starter = match.state.seat
+        self.is_setting_up = match.blank._between_turns != 0 and match.state._between_turns == 0
+        self.is_watched = self.timed | self.seats.has_splits | self.is_setting_up
         if kit.rarely(self.seats.has_splits):
             self.seats.start(match)
 
@@ -96,6 +118,9 @@ class StandardObserver(Observer):
     def watch(self, match: Match, turn: int) -> None:
         state = match.state
         self.seats.moved(match)
+        if self.is_setting_up and state._between_turns:
+            self.starter, self.is_setting_up = state.seat, False
+            self.is_watched = self.timed | self.seats.has_splits
         if self.timed and (state.turn != turn or state.ending):
             for event in range(self.events):
                 more = event_count(state, event) - self.events_seen[event]
@@ -115,12 +140,16 @@ class StandardObserver(Observer):
         for seat in kit.each_bit(state.winners):
             group.seat_wins[seat] += share
             group.player_wins[match.sitting[seat]] += share
+        group.shared_wins += share < SHARES[1] and state.winners != 0
+        if kit.rarely(self.starter != 0):
+            recount_seats(state, group, self.starter % state.players, share)
         self.count_events(match, group)
         count_points(match, group)
         if match.follows_lead:
             count_lead(match, group, turns, share)
         if match.role_cards:
-            count_roles(match, group, share)
+            count_roles(match, match.roles, group.meetings, share, 1)
+            self.recount_roles(match, group, share)
         if kit.rarely(self.seats.tracks):
             self.count_tracks(match, group, number)
         if self.kept_numbers:
@@ -138,6 +167,15 @@ class StandardObserver(Observer):
             self.examples[kind].add(match.index)
             if len(self.examples[kind]) == EXAMPLES:
                 self.full |= 1 << kind
+
+    def recount_roles(self, match: Match, group: Group, share: int) -> None:
+        self.final_roles, has_changed = match.roles, False
+        for seat in range(match.state.players):
+            self.final_roles[seat] = int(match.state.role[seat])
+            has_changed |= self.final_roles[seat] != match.roles[seat]
+        if has_changed:
+            count_roles(match, match.roles, group.meetings_recount, share, -1)
+            count_roles(match, self.final_roles, group.meetings_recount, share, 1)
 
     def count_tracks(self, match: Match, group: Group, number: int) -> None:
         state, notes = match.state, self.seats
@@ -206,20 +244,28 @@ def count_lead(match: Match, group: Group, turns: int, share: int) -> None:
             group.margin.add(ahead - behind)
 
 
-def count_roles(match: Match, group: Group, share: int) -> None:
+def recount_seats(state: kit.State, group: Group, starter: int, share: int) -> None:
+    group.starts[starter] += 1
+    for seat in kit.each_bit(state.winners):
+        group.seat_wins_recount[seat] -= share
+        group.seat_wins_recount[(seat + state.players - starter) % state.players] += share
+
+
+def count_roles(match: Match, roles: kit.Pile, meetings: kit.Array, share: int, times: int) -> None:
+    """Count this game so many `times`, as if the seats had these roles."""
     present = 0
     for seat in range(match.state.players):
-        present |= 1 << match.roles[seat]
+        present |= 1 << roles[seat]
     for other in kit.each_bit(present):
         for role in kit.each_bit(present):
-            group.meetings[role, other].games += 1
+            meetings[role, other].games += times
         counted = 0
         for seat in kit.each_bit(match.state.winners):
-            role = match.roles[seat]
+            role = roles[seat]
             if not match.has_teams:
-                group.meetings[role, other].wins += share
+                meetings[role, other].wins += share * times
             elif not counted >> role & 1:
-                group.meetings[role, other].wins += SHARES[1]
+                meetings[role, other].wins += SHARES[1] * times
             counted |= 1 << role
 
 
@@ -265,6 +311,16 @@ def columns_of(kind: TallyKind) -> dict[str, tuple[Any, ...]]:
         for side, who in enumerate(SIDES) if track.kind != "score" else ():
             columns |= {f"seats.{who}": ("sides", side), f"{track.key}.{who}": ("tracks", place, side)}
     return columns
+
+
+def recounts_of(kind: TallyKind) -> dict[str, tuple[Any, ...]]:
+    """As `columns_of`, for a tally's `recounts`."""
+    recounts: dict[str, tuple[Any, ...]] = {NOTED: ("games",), SHARED: ("shared_wins",)}
+    recounts |= {f"{STARTS}{seat + 1}": ("starts", seat) for seat in range(1, kind.players)}
+    for name, (first, *rest) in columns_of(kind).items():
+        if first in ("seat_wins", "meetings"):
+            recounts[name] = (f"{first}_recount", *rest)
+    return recounts
 
 
 def tally_columns(experiment: Experiment) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from sim.kit.shapes import Struct
 from sim.kit.state import MOST_SEATS, TIMED_OUT
 from sim.loading.game import MOST_EVENTS
 from sim.observers.seat_notes import SeatReadings
-from sim.observers.standard import Group, StandardObserver, TallyKind, columns_of, tally_columns
+from sim.observers.standard import Group, StandardObserver, TallyKind, columns_of, recounts_of, tally_columns
 from sim.observers.statistic import Statistic
 from sim.results.tally import ENDINGS, ENDLESS_TURN, EXAMPLES, GROUPS, POINT, TIMED_GAMES, Tally
 
@@ -69,7 +69,14 @@ class StandardCounts(Statistic):
             (int(turns[longest]), games[longest]),
             {name: indices for name, indices in examples.items() if indices},
             {name: counts for name, counts in timed.items() if counts},
+            self._recounts(observer),
         )
+
+    def _recounts(self, observer: StandardObserver) -> dict[str, np.ndarray]:
+        words = views.raw(observer.groups).view(np.int64).reshape(GROUPS, -1)
+        names, places = _recount_places(TallyKind.of(self.experiment))
+        sums = words[:, places]
+        return {names[column]: sums[:, column].astype(object) for column in np.flatnonzero(sums.any(axis=0))}
 
     def _groups(self, observer: StandardObserver) -> np.ndarray:
         places, points = _places(TallyKind.of(self.experiment))
@@ -110,20 +117,28 @@ class StandardCounts(Statistic):
 @lru_cache(maxsize=64)
 def _places(kind: TallyKind) -> tuple[list[int], list[int]]:
     """Which word of a group holds each column, and which columns are `Points`, of two words."""
-    places, points = [], []
-    for column, path in enumerate(columns_of(kind).values()):
-        offset = 0
-        shape: Any = layout.shape_of(Group)
-        for step in path:
-            if isinstance(step, str):
-                start, shape = shape.members[step]
-            else:
-                start, shape = step * shape.item.size, shape.item
-            offset += start
-        places.append(offset // 8)
-        if isinstance(shape, Struct):
-            points.append(column)
-    return places, points
+    located = [_locate(path) for path in columns_of(kind).values()]
+    points = [column for column, (_, shape) in enumerate(located) if isinstance(shape, Struct)]
+    return [place for place, _ in located], points
+
+
+@lru_cache(maxsize=64)
+def _recount_places(kind: TallyKind) -> tuple[list[str], list[int]]:
+    paths = recounts_of(kind)
+    return list(paths), [_locate(path)[0] for path in paths.values()]
+
+
+def _locate(path: Sequence[Any]) -> tuple[int, Any]:
+    """The word of a group at which this path ends, and the shape that lies there."""
+    offset = 0
+    shape: Any = layout.shape_of(Group)
+    for step in path:
+        if isinstance(step, str):
+            start, shape = shape.members[step]
+        else:
+            start, shape = step * shape.item.size, shape.item
+        offset += start
+    return offset // 8, shape
 
 
 def _counts(bins: np.ndarray, first: int) -> dict[int, int]:

@@ -30,11 +30,20 @@ A tracked experiment adds these, for each of the `SIDES`:
 |---|---|
 | `seats.SIDE` | the number of seats on that side |
 | `track.NAME.SIDE`, `points.NAME.SIDE` | their final values, in `POINT` units |
+
+`Tally.recounts` measures fairness from another place. It leaves out any of these that is all 0:
+
+| key | summed over the group's games |
+|---|---|
+| `noted`, `shared` | 1, unless release 0.2.0 or an earlier one played it; 1 if the win was shared |
+| `starts.seatK` | 1 if the set-up left this seat to move, and it is not the first |
+| `win.seatK` | what that column would gain if the seats were numbered from the one that started |
+| `role.*`, `meet.*` | what those would gain if the roles were counted as they end, and not as they are dealt |
 """
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +54,7 @@ POINT = 2**30
 ENDINGS = ("win", "draw", "loss", "deadlock", "timeout")
 STAGES = (10, 20, 30, 40, 50, 60, 70, 80, 90)
 SIDES = ("mean", "winner", "loser")  # Every seat, those that won, and all the others.
+NOTED, SHARED, STARTS = "noted", "shared", "starts.seat"
 EXAMPLES = 3
 ENDLESS_TURN = "endless turn"  # Among the examples: games that timed out short of the limit of turns.
 TIMED_GAMES = 20_000  # The turns on which events happen are noted only for games below this index.
@@ -59,6 +69,17 @@ class Tally:
     longest: tuple[int, int]  # The greatest length, and the lowest index of a game that long.
     examples: Mapping[str, tuple[int, ...]]  # The lowest indices with each `end.ENDING` or `EVENT`.
     event_turns: Mapping[str, Mapping[int, int]]  # How often each event happened on each turn.
+    recounts: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def noted(self, key: str) -> int:
+        return int(self.recounts[key].sum()) if key in self.recounts else 0
+
+    def recounted(self) -> "Tally":
+        """The same games, with the seats numbered from the starter and the roles as they end."""
+        groups = self.groups.copy()
+        for name in self.recounts.keys() & self.columns:
+            groups[:, self.columns.index(name)] += self.recounts[name]
+        return replace(self, groups=groups, recounts={})
 
     def __getitem__(self, column: str) -> np.ndarray:
         return self.groups[:, self.columns.index(column)]
@@ -83,10 +104,21 @@ class Tally:
         }
         longest = max(self.longest, other.longest, key=lambda game: (game[0], -game[1]))
         lengths = _sum(self.lengths, other.lengths)
-        return Tally(self.columns, self.groups + other.groups, lengths, longest, examples, event_turns)
+        recounts = {
+            name: self.recounts.get(name, 0) + other.recounts.get(name, 0)
+            for name in {*self.recounts, *other.recounts}
+        }
+        recounts = {name: sums for name, sums in recounts.items() if np.any(sums)}
+        groups = self.groups + other.groups
+        return Tally(self.columns, groups, lengths, longest, examples, event_turns, recounts)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tally) and self.to_json() == other.to_json()
+        """A tally of an earlier release has no recounts, so those are compared only if both are whole."""
+        if not isinstance(other, Tally):
+            return False
+        are_noted = all(tally.noted(NOTED) == tally.games for tally in (self, other))
+        ours, theirs = (tally if are_noted else replace(tally, recounts={}) for tally in (self, other))
+        return ours.to_json() == theirs.to_json()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -96,6 +128,7 @@ class Tally:
             "longest": list(self.longest),
             "examples": {name: list(indices) for name, indices in sorted(self.examples.items())},
             "event_turns": {name: _pairs(turns) for name, turns in sorted(self.event_turns.items())},
+            "recounts": {name: sums.tolist() for name, sums in sorted(self.recounts.items())},
         }
 
     @classmethod
@@ -107,6 +140,7 @@ class Tally:
             (data["longest"][0], data["longest"][1]),
             {name: tuple(indices) for name, indices in data["examples"].items()},
             {name: dict(turns) for name, turns in data["event_turns"].items()},
+            {name: np.array(sums, dtype=object) for name, sums in data.get("recounts", {}).items()},
         )
 
 

@@ -12,13 +12,14 @@ from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
 from sim.reviewing.evidence import Weighed
 from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
+from sim.studies.run.fairness import FINAL_ROLES, ORDER
 from sim.text import names
 
 Skill = Literal["both", "depends", "unsettled", "untested"]
 
 MOST_NAMED = 6
 # The titles of concerns about fairness that is measured from another place, by their judgements' details.
-OTHER_TITLES = {"order": "Who starts decides too much", "final roles": "The roles are not equal at the end"}
+OTHER_TITLES = {ORDER: "Who starts decides too much", FINAL_ROLES: "The roles are not equal at the end"}
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ class Review:
     def _take_a_first_look(self) -> None:
         """A few games with no training, so that the first draft has something to say."""
         if self.draft and not any(player.strategy.learns for player in self.baseline.everyone):
-            shared = {name: getattr(self.given, name) for name in ("rules", "max_turns", "threads")}
+            shared = {name: getattr(self.given, name) for name in ("rules", "max_turns", "threads", "start")}
             games = max(1, int(usual_games([self.baseline]) * FIRST_LOOK))
             table = {"players": self.plan.usual, "strategies": self.plan.scripted, "seed": self.session.seed}
             with suppress(PlaytesterError):  # A part that meets this failure will report it.

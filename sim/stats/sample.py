@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.results.estimate import NOT_JUDGED, Estimate
 from sim.results.metrics import PERCENTILES, SEAT_KINDS, UNFINISHED, Metric, metrics_of, named
-from sim.results.tally import WIN, Tally
+from sim.results.tally import STARTS, WIN, Tally
 from sim.stats import intervals
 from sim.stats.intervals import ALPHA
 
@@ -56,6 +56,21 @@ class Sample:
         groups = self.tally.groups.copy()
         groups[:, self.tally.columns.index("games")] -= sum(self.tally[ending] for ending in UNFINISHED)
         return Sample(replace(self.tally, groups=groups), *self._seating)
+
+    @cached_property
+    def recounted(self) -> "Sample":
+        """The same games, with the seats numbered from the starter and the roles as they end."""
+        return Sample(self.tally.recounted(), *self._seating)
+
+    @property
+    def starters(self) -> list[int]:
+        """The seats, from 0, that began some game."""
+        later = [self.tally.noted(f"{STARTS}{seat + 1}") for seat in range(1, len(self.seats))]
+        return [seat for seat, games in enumerate([self.games - sum(later), *later]) if games]
+
+    @property
+    def roles_change(self) -> bool:
+        return any(name.startswith(("role.", "meet.")) for name in self.tally.recounts)
 
     def fair_estimates(self, alpha: float = ALPHA) -> dict[str, Estimate]:
         """Every metric, but with those of the seats' fairness from the finished games, if most were."""

@@ -30,17 +30,21 @@ def saved(tmp_path_factory):
 
 def test_the_planted_faults_come_worst_first(saved):
     concerns = saved[1].about["concerns"]
-    assert [each["kind"] for each in concerns[:3]] == ["endings", "seats", "rulings"]
+    assert [each["kind"] for each in concerns[:3]] == ["seats", "endings", "rulings"]
+    assert [each["basis"] for each in concerns] == ["proved", "proved", "confirmed"]
     assert "toll" in concerns[2]["title"] and not any("flag" in each["title"] for each in concerns)
     assert [each.command for each in saved[1].findings[:3]] == [each["command"] for each in concerns[:3]]
 
 
 def test_a_saved_concern_keeps_what_it_rests_on(saved):
-    endings, seats, ruling = sim.load(saved[0]).findings[:3]
-    assert (endings.subject, endings.verdict) == ("end.deadlock", "occurred")
-    assert endings.estimate.low < 0.1 < endings.estimate.high  # One berth in ten strands random players.
-    assert str(endings.example.command) == endings.command
-    assert (seats.subject, seats.basis, ruling.subject) == ("seat 1", "proved", "toll")
+    seats, endings, ruling = sim.load(saved[0]).findings[:3]
+    assert (endings.subject, endings.basis, endings.invocation.words[1]) == (
+        "end.deadlock",
+        "proved",
+        "replay",
+    )
+    assert (seats.subject, seats.estimate.value) == ("seat 1", pytest.approx(0.7))
+    assert (ruling.subject, ruling.verdict, ruling.basis) == ("toll", "outside", "confirmed")
 
 
 def test_it_says_what_depends_on_skill(saved):
@@ -50,8 +54,8 @@ def test_it_says_what_depends_on_skill(saved):
         "depends",
         "both",
     ]
-    assert "concern with random, and not with learned" in found["endings"]["about_skill"]
-    assert re.search("concern with perfect, and not with random", found["seats"]["about_skill"])
+    assert re.search(r"with perfect and (9|10)\.\d% .* with random", found["endings"]["about_skill"])
+    assert "concern with perfect, and not with random" in found["seats"]["about_skill"]
 
 
 def test_a_ruling_is_told_as_an_audit_tells_it(saved):
@@ -94,7 +98,9 @@ def test_the_other_way_round_is_said_of_the_seat_that_is_named(tmp_path, skilled
 
 def test_every_table_is_played_by_both(saved):
     table = saved[1].tables["summary"]
-    assert list(table["players"]) == ["2", "2", "3", "3"] and list(table["played by"][1::2]) == ["random"] * 2
+    assert [
+        list(table["players"][table["played by"] == who]) for who in ("learned:effort=0.02", "random")
+    ] == [["2", "3"]] * 2
     assert saved[1].chapters["2-players"].metrics.value["win.seat1"] == pytest.approx(0.7, abs=0.02)
 
 
@@ -115,7 +121,7 @@ def test_the_page_opens_with_the_concerns_and_links_to_their_charts(saved, tmp_p
         each["title"] for each in result.about["concerns"]
     ]
     links = re.findall(r'href="#(.*?)"[^>]*>Evidence', head)
-    assert [link.partition("-")[2] for link in links[:3]] == ["endings", "seats", "effects"]
+    assert [link.partition("-")[2] for link in links[:3]] == ["seats", "endings", "effects"]
     assert all(f'id="{link}"' in page for link in links)
     assert "<b>toll" not in page and str(Path(FERRY).parent) not in page
 

@@ -1,10 +1,11 @@
 """Which set-ups stand out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sim.results.plots import Ranking, RankingRow
 from sim.results.records import row_estimates
-from sim.results.section import MOST_ROWS, Chart, Section, Tile, estimates_table, extremes, some_of
+from sim.results.section import MOST_ROWS, Chart, Numbers, Section, Tile, estimates_table, extremes, some_of
 from sim.results.view import ResultView
 from sim.results.wording import number
 from sim.studies.by.result import ByFacts
@@ -25,8 +26,17 @@ def section(view: ResultView[ByFacts]) -> Section:
     tile = Tile(
         "Stand out", f"{len(odd):,} of {len(facts.setups):,}", some_of(odd), topic, "warning" if odd else ""
     )
-    figures = estimates_table(view, view.rows, ["setup"])
-    return Section(f"By {facts.by}", list(_charts(view)), [tile], figures)
+    tiles = [tile]
+    if unused := [setup.setup for setup in facts.setups if setup.verdict == "not tested"]:
+        count = f"{len(unused):,} of {len(facts.setups):,}"
+        tiles.append(Tile("Not tested", count, some_of(unused), "setups", "unsure"))
+    figures = _with_range(estimates_table(view, view.rows, ["setup"]), "95% range of this figure alone")
+    return Section(f"By {facts.by}", list(_charts(view)), tiles, figures)
+
+
+def _with_range(table: Numbers, heading: str) -> Numbers:
+    """A verdict's range is wider than that of the same figure alone, so each says which it is."""
+    return replace(table, headings=[*table.headings[:-1], heading])
 
 
 def _charts(view: ResultView[ByFacts]) -> Iterator[Chart]:
@@ -57,7 +67,10 @@ def _charts(view: ResultView[ByFacts]) -> Iterator[Chart]:
         guide += f" The other {len(own) - MOST_ROWS:,} are only in the table." if len(own) > MOST_ROWS else ""
         axis = f"{'Change' if several else f'{labels[0]}: change'} in {'points' if unit == 'share' else unit}"
         plot = Ranking(rows, "change" if unit == "share" else unit, axis, line=(0, "No effect"), wide=True)
-        yield Chart(aspect, title, guide, plot, estimates_table(view, own, ["setup", "verdict"], change=True))
+        table = estimates_table(view, own, ["setup", "verdict"], change=True)
+        yield Chart(
+            aspect, title, guide, plot, _with_range(table, "Range that holds for all set-ups at once")
+        )
 
 
 def _seat_chart(view: ResultView[ByFacts]) -> Iterator[Chart]:

@@ -35,6 +35,7 @@ class RatioMetric:
     bottom: int = columns.GAMES
     aspect: str = ""
     best: float | None = None  # What it should be, if that is known.
+    is_mirror: bool = False  # Of two seats, the second loses just what the first gains.
 
     @property
     def effect(self) -> Metric:
@@ -56,7 +57,9 @@ def ratios_of(experiment: Experiment, with_condition: bool) -> list[RatioMetric]
     for seat in range(seats if contested else 0):
         ratios.append(RatioMetric(usual[f"win.seat{seat + 1}"], columns.FIRST_SEAT + seat))
         share = _of_won_games(f"seat{seat + 1}", f"seat {seat + 1}")
-        ratios.append(RatioMetric(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats))
+        ratios.append(
+            RatioMetric(share, columns.FIRST_SEAT + seat, WON, "fairness", 1 / seats, seats == seat + 1 == 2)
+        )
     for place, role in enumerate(game.roles if contested else ()):
         wins = columns.FIRST_SEAT + seats + 2 * place
         ratios.append(RatioMetric(_of_won_games(f"role.{role}", role), wins, wins + 1, "fairness"))
@@ -108,9 +111,13 @@ class Setup:
     estimates: Estimates  # With plain 95% intervals.
     # The largest of each aspect, the largest first. None if every game has it.
     effects: Sequence[SetupEffect]
+    thing: str = ""  # The last part of its name, such as the card in `seat1.Dragon`.
+    is_unused: bool = False
 
     @property
     def verdict(self) -> str:
+        if self.is_unused:
+            return "not tested"
         verdicts = [effect.verdict for effect in self.effects]
         return next(
             (verdict for verdict in ("stands out", "unsure", "fine") if verdict in verdicts), "in every game"
@@ -135,16 +142,18 @@ def setups_of(played: Sums, ratios: Sequence[RatioMetric], repeats: int) -> list
                     estimates[ratio.metric.name], ratio.read(rest, repeats)
                 )
             every = (
-                _effect(ratio, sums, rest, repeats, alpha, typical[ratio], len(varied)) for ratio in judged
+                _effect(ratio, sums, rest, repeats, alpha, typical[ratio], len(varied))
+                for ratio in judged
+                if not ratio.is_mirror
             )
             for effect in sorted((effect for effect in every if effect.change.known), key=_worst_first):
                 effects.setdefault(effect.ratio.aspect, effect)
-        setups.append(Setup(text_of(name), games, estimates, list(effects.values())))
+        setups.append(Setup(text_of(name), games, estimates, list(effects.values()), name[-1]))
     return sorted(setups, key=lambda setup: _worst_first(setup.effects[0]) if setup.effects else (math.inf,))
 
 
 def _worst_first(effect: SetupEffect) -> tuple[float, ...]:
-    """Of two seats, one gains what the other loses, and the one that gains is named."""
+    """Of two roles, one gains what the other loses, and the one that gains is named."""
     return effect.verdict != "stands out", *(round(part, 9) for part in effect.rank), -effect.change.value
 
 

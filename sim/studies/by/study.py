@@ -16,6 +16,7 @@ from sim.studies.by.seats import run_by_seat
 from sim.studies.by.setups import SHARE, each_estimate, ratios_of, setups_of
 from sim.studies.by.tables import effects, summary
 from sim.studies.by.text import findings, method
+from sim.studies.by.unused import with_unused_marked
 from sim.studies.shared import tables
 from sim.studies.shared.conditions import for_a_folder, read_condition
 from sim.studies.shared.planning import AnyGame, Planner
@@ -64,7 +65,7 @@ def run_by(game: AnyGame, by: str, where: str | None, settings: StudyKeywords) -
     ) as study:
         experiment = study.seeded(planned)
         played = study.play_one(Job.summing(SetupCounts(experiment, by, steps)), estimates).summed
-        setups = setups_of(played, ratios, repeats)
+        setups = with_unused_marked(experiment, setups_of(played, ratios, repeats), played.games)
         facts = ByFacts(
             **vars(study.facts(experiment, played.games)),
             by=by,

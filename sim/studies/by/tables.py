@@ -16,6 +16,7 @@ def effects(setups: Sequence[Setup]) -> pd.DataFrame:
     rows = [
         (setup.name, effect.ratio.aspect, effect.verdict, effect.ratio.effect.name, *effect.change)
         for setup in setups
+        if not setup.is_unused
         for effect in setup.effects
     ]
     return pd.DataFrame(rows, columns=["setup", "aspect", "verdict", "metric", *ESTIMATE])

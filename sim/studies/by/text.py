@@ -44,12 +44,15 @@ def findings(by: str, setups: Sequence[Setup]) -> Iterator[Finding]:
             "unsure",
             next(effect for effect in unsure[0].effects if effect.verdict == "unsure").ratio.aspect,
         ).tested(_size(unsure[0], "unsure"))
+    if unused := [setup for setup in setups if setup.is_unused]:
+        them = "it" if len(unused) == 1 else "them"
+        yield not_judged(f"Not tested: {_some(unused)}. These players hardly ever chose {them}.", "setups")
     if fine:
         judged = {effect.ratio.aspect for effect in fine[0].effects}
         aspects = names.listed(words for aspect, words in ASPECTS.items() if aspect in judged)
         text = f"{_some(fine)} {'does' if len(fine) == 1 else 'do'} not stand out in {aspects}."
         yield Finding(text, "fine", fine[0].effects[0].ratio.aspect).tested(_size(fine[0], "fine"))
-    if not (odd or unsure or fine):
+    if not (odd or unsure or fine or unused):
         always = f"the same {by} every time: {_some(setups)}" if setups else f"nothing for {by}"
         text = f"The set-up gave {always}. If an option leaves it to chance, add that with --set."
         yield not_judged(text, "setups")

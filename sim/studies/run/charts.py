@@ -17,6 +17,7 @@ from sim.studies.shared.charts import (
     lead_chart,
     length_chart,
     player_chart,
+    recounted_chart,
     role_charts,
     seat_chart,
     seats_in,
@@ -31,9 +32,11 @@ def section(view: ResultView[RunFacts]) -> Section:
     metrics, (players,) = view.tables["metrics"], view.facts.player_counts
     estimates = estimates_in(metrics)
     charts = [
+        *recounted_chart(view, "order", "Wins by turn order", "The set-up decides who starts."),
         *seat_chart(view, estimates),
         *player_chart(view, estimates),
         *role_charts(view, estimates),
+        *recounted_chart(view, "final roles", "Wins by role at the end", "Roles may change in play."),
         *length_chart(view, estimates),
         *ending_chart(view, estimates),
         *lead_chart(view, estimates),
@@ -50,6 +53,10 @@ def section(view: ResultView[RunFacts]) -> Section:
         tiles.append(Tile("Stalls", number(stalls), detail, "events", view.level("events"), brief))
     if view.level("roles"):
         tiles.insert(1, _top_role(view, estimates))
+    for topic in ("final roles", "order"):
+        if shares := shares_of(view, {}, topic, ()):
+            share, label = number(shares.found[shares.named]), view.metric(shares.named).label
+            tiles.insert(0, Tile(label, share, f"of {shares.among}", topic, view.level(topic)))
     return Section(counted(players, "player"), charts, tiles, estimates_table(view, metrics))
 
 

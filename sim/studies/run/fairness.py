@@ -5,15 +5,17 @@ winner to come, but a game that timed out might have gone to anybody, so a verdi
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate, Estimates
 from sim.results.finding import Evidence, Finding, Level, Verdict
-from sim.results.tally import WIN
-from sim.results.wording import at_most, fair_share, figure, number, points
+from sim.results.metrics import Metric
+from sim.results.tally import NOTED, SHARED, WIN
+from sim.results.wording import at_most, counted, fair_share, figure, number, points
 from sim.stats.intervals import ALPHA, subtract, wilson
 from sim.stats.sample import Sample
 from sim.studies.shared.text import RARE, not_judged
@@ -21,6 +23,7 @@ from sim.text import names
 
 SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
 MOST_NAMED = 4
+ORDER, FINAL_ROLES = "order", "final roles"  # The topics of the wins by turn order, and by roles as they end.
 PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
 
 Evenness = Literal["even", "uneven", "unsure", "cut short"]
@@ -35,6 +38,7 @@ class Contest:
     among: str = "games"
     fair: float | None = None
     named: str = ""  # The metric that the sentence is about.
+    metrics: Sequence[Metric] = ()  # Those of the shares that a run does not otherwise have.
 
 
 def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
@@ -53,11 +57,52 @@ def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
         few = f"only {sample.finished.games:,} of the {sample.games:,} games finished"
         yield from (_not_judged(noun, topic, f"{few}.") for topic, noun in topics.items())
         return
-    yield _seats(experiment, sample)
+    is_noted = sample.tally.noted(NOTED) == sample.games
+    has_other_starters = len(sample.starters) > 1 and not experiment.start_flag
+    if has_other_starters and is_noted:
+        yield _recounted(_seats(experiment, sample, ORDER), ORDER)
+    yield _seats(experiment, sample, "seats")
     if "players" in topics:
         yield _players(experiment, sample)
     if "roles" in topics:
-        yield _roles(experiment, sample, sides, noun)
+        yield _roles(experiment, sample, sides, noun + ", as they are dealt," * sample.roles_change)
+    final_sides = _sides(experiment, sample.recounted) if sample.roles_change and is_noted else {}
+    if len(final_sides) > 1:
+        final = _roles(experiment, sample.recounted, final_sides, f"{noun}, as they end,")
+        yield _recounted(final, FINAL_ROLES)
+    if (has_other_starters or sample.roles_change) and not is_noted:
+        text = (
+            "Some of these games were saved by an earlier release, which noted neither who started nor how "
+            "the roles ended. To judge those, choose another --out."
+        )
+        yield Contest(not_judged(text, "saved"))
+
+
+def _recounted(contest: Contest, topic: str) -> Contest:
+    """A contest among recounted games, with its own topic and its own names for the shares."""
+
+    def metric_for(name: str) -> Metric:
+        if topic == ORDER:
+            place = int(name.removeprefix("win.seat"))
+            label = f"{_in_order(place - 1).capitalize()} wins"
+            return Metric(f"win.order{place}", label, "share", of=f"Going {PLACES[place - 1]}")
+        role = name.removeprefix("win.role.")
+        return Metric(f"win.final_role.{role}", f"Whoever ends as {role} wins", "share", of=role)
+
+    metrics = {name: metric_for(name) for name in contest.shares}
+    renamed = {name: metric.name for name, metric in metrics.items()}
+    evidence = (replace(one, metric=renamed.get(one.metric, one.metric)) for one in contest.finding.evidence)
+    return replace(
+        contest,
+        finding=replace(contest.finding, topic=topic, evidence=tuple(evidence)),
+        shares={renamed[name]: share for name, share in contest.shares.items()},
+        named=renamed.get(contest.named, ""),
+        metrics=list(metrics.values()),
+    )
+
+
+def _in_order(place: int) -> str:
+    return f"whoever sits {counted(place, 'place')} after the starter" if place else "whoever starts"
 
 
 def player_labels(experiment: Experiment) -> dict[str, str]:
@@ -93,7 +138,11 @@ def _among(sample: Sample) -> str:
     return "finished games" if sample.unfinished else "games"
 
 
-def _seats(experiment: Experiment, sample: Sample) -> Contest:
+def _seats(experiment: Experiment, sample: Sample, topic: str) -> Contest:
+    """The seats by their numbers, or by their `ORDER` from the starter."""
+    is_split, are_many = sample.tally.noted(SHARED) >= RARE * sample.games, len(sample.starters) > 1
+    is_in_order = topic == ORDER or (sample.starters == [0] and not experiment.start_flag)
+    sample = sample.recounted if topic == ORDER else sample
     finished, count = sample.finished, len(sample.seats)
     gap, fair = finished.seat_gap(), finished.totals["end.win"] / finished.games / count
     # Between two seats, the gap is either one's advantage, and no second question is being asked.
@@ -111,29 +160,41 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
     own, (fair_text, as_read) = shares[seat], fair_share(fair, [shares[seat]])
     # One seat's range can just miss a fair share while no two seats surely differ. The gap's is shown then.
     wins = number(own) if own.side_of(fair) and not gap.low > 0 else figure(own, lines=(fair, as_read))
-    told = f"seat {seat + 1} wins {wins} of {_among(sample)}, where a fair share is {fair_text}"
+    who = _in_order if topic == ORDER else lambda seat: f"seat {seat + 1}"
+    told = f"{who(seat)} wins {wins} of {_among(sample)}, where a fair share is {fair_text}"
     level: Level = "fine" if verdict == "even" else "unsure"
     if confounded:
         text = f"Different players keep their seats, so seat and skill cannot be told apart: {told}."
         level = "unsure"
     elif differ:
-        text = f"{_seat_headline(experiment, seat, own.side_of(fair), verdict == 'even')}: {told}."
+        text = (
+            f"{_seat_headline(experiment, seat, own.side_of(fair), verdict == 'even', is_in_order)}: {told}."
+        )
         if count > 2:
             best, worst = (
                 shares.index(pick(shares, key=lambda share: share.value)) + 1 for pick in (max, min)
             )
-            text += f" Seat {best} wins {points(gap, [SLIGHT])} more often than seat {worst}."
+            more = f"{points(gap, [SLIGHT])} more often than {who(worst - 1)}"
+            text += f" {who(best - 1).capitalize()} wins {more}."
         if verdict == "uneven" and gap.value < SLIGHT:
             text += " That is probably too slight to matter."
         elif verdict == "uneven":
             level = "broken" if gap.low > fair else "warning"
     elif verdict == "even":
-        text = f"No seat has an advantage that matters: {told}."
+        none = "No place in the turn order" if topic == ORDER else "No seat"
+        none = (
+            "Apart from who starts, no seat"
+            if are_many and not (is_in_order or experiment.start_flag)
+            else none
+        )
+        text = f"{none} has an advantage that matters: {told}."
         text += f" Seats differ by at most {at_most(gap.high * 100)} points."
     else:
-        question = "this position favours a seat" if experiment.start_flag else "going first is an advantage"
+        question = "going first is an advantage" if is_in_order else "a seat has an advantage"
+        question = "this position favours a seat" if experiment.start_flag else question
         text = f"Too few games to say whether {question}: {told}."
         text += f" Seats could differ by up to {at_most(gap.high * 100)} points."
+    text += " A win that several seats share is split among them." * is_split
     by_metric = dict(zip(sample.seats, shares, strict=True))
     claim: Verdict = (
         "not judged"
@@ -152,7 +213,7 @@ def _seats(experiment: Experiment, sample: Sample) -> Contest:
     return Contest(finding, by_metric, _among(sample), fair, sample.seats[seat])
 
 
-def _seat_headline(experiment: Experiment, seat: int, side: int, slight: bool) -> str:
+def _seat_headline(experiment: Experiment, seat: int, side: int, slight: bool, is_in_order: bool) -> str:
     if not side:
         return f"The seats are {'not quite equal' if slight else 'unequal'}"
     if experiment.start_flag:
@@ -160,7 +221,11 @@ def _seat_headline(experiment: Experiment, seat: int, side: int, slight: bool) -
         return f"From this position, seat {seat + 1} is {standing}"
     what = "advantage" if side > 0 else "disadvantage"
     article = "a slight" if slight else "an" if side > 0 else "a"
-    return f"Going {PLACES[seat]} is {article} {what}"
+    return (
+        f"Going {PLACES[seat]} is {article} {what}"
+        if is_in_order
+        else f"Seat {seat + 1} has {article} {what}"
+    )
 
 
 def _players(experiment: Experiment, sample: Sample) -> Contest:
@@ -235,6 +300,9 @@ def _roles(experiment: Experiment, sample: Sample, sides: Mapping[str, str], nou
             if role in sides.values():
                 swing = max(swing, min(totals["end.timeout"], totals[f"role.games.{role}"] - won) / won)
     among = "games" if totals["end.win"] == sample.games else "its games that somebody won"
+    holders = _rival_holders(experiment, sample)
+    shares = {role: share.times(1 / holders.get(role, 1)) for role, share in shares.items()}
+    sides = {f"each {side}" if holders.get(role, 1) > 1 else side: role for side, role in sides.items()}
     rivals = {
         side: Evidence(f"win.role.{role}", shares[role]) for side, role in sides.items() if role in shares
     }
@@ -244,9 +312,21 @@ def _roles(experiment: Experiment, sample: Sample, sides: Mapping[str, str], nou
     if finding := _rivalry(rivals, swing, noun, "roles", among):
         by_metric = {f"win.role.{role}": share for role, share in shares.items()}
         top = sides[max(rivals, key=lambda side: rivals[side].estimate.value)]
-        fair = None if experiment.game.teams else 1 / experiment.players
+        deck, fair = experiment.game.role_cards(experiment.players), None
+        if holders or not (experiment.game.teams or len(set(deck)) < len(deck)):
+            fair = 1 / experiment.players
+        elif all(totals[f"role.games.{role}"] == sample.games for role in sides.values()):
+            fair = 1 / len(sides)
         return Contest(replace(finding, subject=top), by_metric, among, fair, f"win.role.{top}")
     return _cut_short(noun, "roles", sample)
+
+
+def _rival_holders(experiment: Experiment, sample: Sample) -> dict[str, int]:
+    """How many seats have each role, if they are the same in every game and do not win as a team."""
+    deck, tally = experiment.game.role_cards(experiment.players), sample.tally
+    win_alone = tally.noted(NOTED) == sample.games and tally.noted(SHARED) < RARE * sample.games
+    is_fixed = len(deck) == experiment.players and not (experiment.game.teams or sample.roles_change)
+    return Counter(deck) if win_alone and is_fixed else {}
 
 
 def _rivalry(

@@ -12,6 +12,7 @@ from sim.results.result import Result
 from sim.results.tally import TIMED_GAMES, TIMED_TURNS
 from sim.stats.sample import Sample
 from sim.studies.by.study import run_by
+from sim.studies.run.fairness import contests_of
 from sim.studies.run.tables import charts, matchups, summaries
 from sim.studies.run.text import findings_of, judgements_of
 from sim.studies.shared import tables
@@ -22,6 +23,7 @@ from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study, estimates_of, sample_of
 from sim.studies.where.study import run_where
 
+AS_DEALT = "A role's wins are those of the seats that were dealt it."
 UNCOMMON = 0.5  # The share of games up to which an ending or an event gets examples.
 TITLES = {"end.win": "A won game", "end.draw": "A drawn game", "end.loss": "A game lost by all"}
 TITLES |= {"end.deadlock": "A deadlocked game", "end.timeout": "A timed-out game"}
@@ -105,6 +107,10 @@ def run(
             shown,
             examples=list(_examples(experiment, sample, estimates)),
             command=so_far if study.session.interrupted else None,
+            assumptions=[AS_DEALT] * bool(study.game.roles and not sample.roles_change),
+            more_metrics=[
+                metric for contest in contests_of(experiment, sample) for metric in contest.metrics
+            ],
             judgements=judgements_of(sample, estimates, findings),
         )
 

@@ -12,7 +12,7 @@ from sim.results.judgement import ConcernKind, Judgement
 from sim.results.metrics import UNFINISHED, named
 from sim.results.wording import counted, figure, number, rarity
 from sim.stats.sample import Sample
-from sim.studies.run.fairness import contests_of, stalling_sides
+from sim.studies.run.fairness import FINAL_ROLES, ORDER, contests_of, stalling_sides
 from sim.studies.shared.examples import example_game
 from sim.studies.shared.text import RARE, SEE_ONE, how_many, level_of, occurrence, unfinished, what_a_stall_is
 from sim.system.threads import interruptibly
@@ -157,18 +157,12 @@ def _assured(never: Estimate) -> Level:
 def judgements_of(sample: Sample, estimates: Estimates, findings: Sequence[Finding]) -> Iterator[Judgement]:
     players = len(sample.seats)
 
-    def judged(
-        kind: ConcernKind, topic: str, metric: str, rivals: Estimates, weight: float | None = None
-    ) -> Iterator[Judgement]:
+    def judged(kind: ConcernKind, topic: str, metric: str) -> Iterator[Judgement]:
         if metric in estimates and (finding := worst_on(topic, findings)):
-            size, total = estimates[metric], sum(share.value for share in rivals.values())
-            leanings = {name: share.side_of(total / len(rivals)) for name, share in rivals.items()}
-            weight = size.value if weight is None else weight
-            yield Judgement(
-                kind, finding, players, sample.metrics[metric], size, weight=weight, leanings=leanings
-            )
+            size = estimates[metric]
+            yield Judgement(kind, finding, players, sample.metrics[metric], size, weight=size.value)
 
-    yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: estimates[name].value), {})
+    yield from judged("endings", "endings", max(UNFINISHED, key=lambda name: estimates[name].value))
     if sample.contested:
         draws = estimates["end.draw"]
         text = f"{figure(draws, lines=[MOST_DRAWN])} of games are drawn."
@@ -178,14 +172,29 @@ def judgements_of(sample: Sample, estimates: Estimates, findings: Sequence[Findi
         yield Judgement(
             "draws", drawn, players, sample.metrics["end.draw"], draws, detail="draws", weight=draws.value
         )
-        seats = {f"seat {seat}": estimates[name] for seat, name in enumerate(sample.seats, 1)}
-        yield from judged("seats", "seats", "seat_gap", seats)
-    roles = {
-        one.of: estimates[name]
-        for name, one in sample.metrics.items()
-        if one.kind == "role wins" and estimates[name].known
-    }
-    if roles:
-        gap = max(roles.values()).value - min(roles.values()).value
-        yield from judged("roles", "roles", f"win.role.{next(iter(roles))}", roles, gap)
-    yield from judged("stalls", "events", "stall.games", {})
+    for topic in ("seats", ORDER, "roles", FINAL_ROLES):
+        if finding := worst_on(topic, findings):
+            yield _of_fairness(sample.recounted if topic in (ORDER, FINAL_ROLES) else sample, finding)
+    yield from judged("stalls", "events", "stall.games")
+
+
+def _of_fairness(sample: Sample, finding: Finding) -> Judgement:
+    estimates, is_of_seats = sample.estimates(), finding.topic in ("seats", ORDER)
+    metric, rivals = (
+        "seat_gap",
+        {f"seat {seat}": estimates[name] for seat, name in enumerate(sample.seats, 1)},
+    )
+    if not is_of_seats:
+        roles = [
+            one for one in sample.metrics.values() if one.kind == "role wins" and estimates[one.name].known
+        ]
+        metric, rivals = roles[0].name, {one.of: estimates[one.name] for one in roles}
+    wins = [share.value for share in rivals.values()]
+    leanings = {name: share.side_of(sum(wins) / len(wins)) for name, share in rivals.items()}
+    quoted = [one.estimate.value for one in finding.evidence if one.metric.startswith("win.")] or wins
+    weight = estimates[metric].value if is_of_seats else max(quoted) - min(quoted)
+    detail = finding.topic if finding.topic in (ORDER, FINAL_ROLES) else ""
+    return Judgement(
+        "seats" if is_of_seats else "roles", finding, len(sample.seats), sample.metrics[metric],
+        estimates[metric], detail=detail, weight=weight, leanings=leanings,
+    )  # fmt: skip

@@ -73,11 +73,25 @@ def shares_of(view: ResultView, estimates: Estimates, topic: str, metrics: Colle
 
 def seat_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
     if shares := shares_of(view, estimates, "seats", seats_in(view, estimates)):
-        guide = f"Seat 1 goes first. In a fair game every bar reaches the dashed line. {LIKELY}"
+        guide = f"In a fair game every bar reaches the dashed line. {LIKELY}"
         plot = _bars(shares, seat_names(view, shares.found))
         gaps = ["first_player_advantage", "seat_gap"] if shares.among == "games" else []
         table = metrics_table(view, {**estimates, **shares.found}, [*shares.found, *gaps])
         yield Chart("seats", "Wins by seat", guide, plot, table)
+
+
+def recounted_chart(view: ResultView, topic: str, title: str, guide: str) -> Iterator[Chart]:
+    """Wins by turn order or by final role, which only the table `fairness` has."""
+    if shares := shares_of(view, {}, topic, ()):
+        plot = _bars(shares, {name: view.metric(name).of for name in shares.found})
+        yield Chart(
+            topic.replace(" ", "-"),
+            title,
+            f"{guide} {LIKELY}",
+            plot,
+            metrics_table(view, shares.found, shares.found),
+            [topic],
+        )
 
 
 def player_chart(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
@@ -105,7 +119,7 @@ def role_charts(view: ResultView, estimates: Estimates) -> Iterator[Chart]:
     if shares:
         ranked = sorted(shares.found, key=lambda metric: -shares.found[metric].value)
         names = {metric: view.metric(metric).of for metric in ranked}
-        guide = f"Roles are dealt apart from seats and players, so this is the role's own strength. {LIKELY}"
+        guide = f"These are the roles as they are dealt, which is apart from seats and players. {LIKELY}"
         plot = _bars(shares, names, "Share won of the games that it was in")
         yield Chart("roles", "Wins by role", guide, plot, metrics_table(view, shares.found, names))
         if view.records("matchups", Matchup):
