@@ -38,7 +38,7 @@ A tracked experiment adds these, for each of the `SIDES`:
 | `noted`, `shared` | 1, unless release 0.2.0 or an earlier one played it; 1 if the win was shared |
 | `starts.seatK` | 1 if the set-up left this seat to move, and it is not the first |
 | `win.seatK` | what that column would gain if the seats were numbered from the one that started |
-| `role.*`, `meet.*` | what those would gain if the roles were counted as they end, and not as they are dealt |
+| `role.*`, `meet.*` | what those would gain if roles were counted as they end, and not as dealt |
 """
 
 from collections import Counter

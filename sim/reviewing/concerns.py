@@ -18,6 +18,7 @@ from sim.text import names
 Skill = Literal["both", "depends", "unsettled", "untested"]
 
 MOST_NAMED = 6
+PROOF = 1.5  # Of faults of one kind, a proved one is told unless another is over this many times as bad.
 # The titles of concerns about fairness that is measured from another place, by their judgements' details.
 OTHER_TITLES = {ORDER: "Who starts decides too much", FINAL_ROLES: "The roles are not equal at the end"}
 
@@ -143,7 +144,7 @@ def concerns_of(faults: Iterable[Weighed], is_named: bool) -> tuple[list[Concern
     """
     leading, unconfirmed = [], []
     for group in map_reduce(faults, _subject).values():
-        group.sort(key=lambda fault: -fault.judgement.distance)
+        group.sort(key=lambda fault: -fault.judgement.distance * (PROOF if fault.basis == "proved" else 1))
         strong = [fault for fault in group if fault.doubt != "random"]
         sure = [fault for fault in strong if fault.basis != "bots"] or (strong if is_named else [])
         rest = [fault for fault in strong if fault not in sure]

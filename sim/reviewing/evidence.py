@@ -76,7 +76,8 @@ class Scales:
         if self.is_open and shown.players == 2 and shown.kind not in OF_THE_COURSE:
             return "pure skill"
         if other and other.finding.level == "unsure" and other.finding.verdict != "not judged":
-            return "unsettled"
+            is_apart = shown.size.low > other.size.high or shown.size.high < other.size.low
+            return "disputed" if is_apart else "unsettled"
         if other and not (other.is_grave and shown.leans_with(other)):
             return "disputed"
         if not self.is_strong or any(one and one.part.name in self.beaten for one in (shown, other)):

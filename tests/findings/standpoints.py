@@ -4,7 +4,7 @@ from sim import kit
 
 PLAYERS = kit.players(2, 4, usual=3)
 ROLES = kit.roles({2: ["black", "white"], 3: ["black", "white", "white"], 4: ["black", "white"] * 2})
-TWISTS = ("rolled", "asked", "last starts", "swapped", "alone", "teams", "skipping")
+TWISTS = ("rolled", "asked", "last starts", "swapped", "alone", "teams")
 
 
 class Rules(kit.Rules):
@@ -38,6 +38,3 @@ def turn(state, rules, dice):
         state.steps[state.seat] += 1
         if state.steps[state.seat] == 3:
             state.win(state.seat)
-        elif rules.twist == "skipping":
-            state.end_turn()
-            state.end_turn()

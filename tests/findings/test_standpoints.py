@@ -14,6 +14,21 @@ from sim.studies.shared.study import sample_of
 from tests.findings.reader import contradictions
 
 GAME = Path(__file__).with_name("standpoints.py")
+SKIPPING = """
+from sim import kit
+
+PLAYERS = kit.players(3, 4)
+
+class State(kit.State):
+    moves: int
+
+def turn(state, rules, dice):
+    state.moves += state.ask(state.seat, "go", [1, 2])
+    if state.moves > 8:
+        state.win(dice.below(state.players))
+    state.end_turn()
+    state.end_turn()
+"""
 
 
 def run(twist, players):
@@ -79,9 +94,7 @@ def test_games_saved_before_starters_were_noted_give_no_verdict_on_them():
 
 def test_check_names_the_seats_that_never_move(tmp_path):
     path = tmp_path / "skipping.py"
-    path.write_text(GAME.read_text().replace('"rolled", choices=TWISTS', '"skipping", choices=TWISTS[-1:]'))
+    path.write_text(SKIPPING)
     checked = sim.check(path, players=4, games=60, jit=False)
     assert checked.ok and "seats 2 and 4 never move" in checked.warnings[0].text
-    assert all(
-        one.topic != "skipped_seat" for one in sim.check(path, players=3, games=60, jit=False).warnings
-    )
+    assert not sim.check(path, players=3, games=60, jit=False).warnings

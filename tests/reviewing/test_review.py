@@ -30,14 +30,14 @@ def saved(tmp_path_factory):
 
 def test_the_planted_faults_come_worst_first(saved):
     concerns = saved[1].about["concerns"]
-    assert [each["kind"] for each in concerns[:3]] == ["seats", "endings", "rulings"]
-    assert [each["basis"] for each in concerns] == ["proved", "proved", "confirmed"]
-    assert "toll" in concerns[2]["title"] and not any("flag" in each["title"] for each in concerns)
+    assert [each["kind"] for each in concerns] == ["seats", "endings", "foregone", "rulings"]
+    assert [each["basis"] for each in concerns] == ["proved", "proved", "confirmed", "confirmed"]
+    assert "toll" in concerns[3]["title"] and not any("flag" in each["title"] for each in concerns)
     assert [each.command for each in saved[1].findings[:3]] == [each["command"] for each in concerns[:3]]
 
 
 def test_a_saved_concern_keeps_what_it_rests_on(saved):
-    seats, endings, ruling = sim.load(saved[0]).findings[:3]
+    seats, endings, _, ruling = sim.load(saved[0]).findings[:4]
     assert (endings.subject, endings.basis, endings.invocation.words[1]) == (
         "end.deadlock",
         "proved",
@@ -121,7 +121,7 @@ def test_the_page_opens_with_the_concerns_and_links_to_their_charts(saved, tmp_p
         each["title"] for each in result.about["concerns"]
     ]
     links = re.findall(r'href="#(.*?)"[^>]*>Evidence', head)
-    assert [link.partition("-")[2] for link in links[:3]] == ["seats", "endings", "effects"]
+    assert [link.partition("-")[2] for link in links[:3]] == ["seats", "endings", "loss"]
     assert all(f'id="{link}"' in page for link in links)
     assert "<b>toll" not in page and str(Path(FERRY).parent) not in page
 
@@ -162,7 +162,8 @@ def test_the_command_names_its_page_after_the_game(simulate, tmp_path):  # noqa:
     answer = json.loads(done.out)
     assert done.status == 0 and (tmp_path / "ferry-review.html").exists()
     assert answer["concerns"][0]["kind"] == "seats" and answer["concerns"][0]["skill"] == "untested"
-    assert answer["players"] == [2]
+    assert answer["players"] == [2] and "A first page is in" in done.err
+    assert "still being played" not in (tmp_path / "ferry-review.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("current, is_uneven", [(0, False), (0.02, True)])
@@ -217,7 +218,7 @@ def test_a_strategy_that_fails_at_one_table_costs_only_that_part(simulate, tmp_p
 def test_a_fault_of_ours_in_one_part_costs_only_that_part(monkeypatch, tmp_path):
     monkeypatch.setattr("sim.reviewing.parts.audit", lambda *_, **__: {}["oops"])
     result = sim.review(FERRY, strategies="random", players=2, games=2000, seed=1)
-    assert (result.ok, list(result.chapters)) == (False, ["2-players", "moves", "course", "best-play"])
+    assert (result.ok, list(result.chapters)) == (False, ["best-play", "2-players", "moves", "course"])
     assert (result.findings[0].subject, result.findings[0].level) == ("audit", "warning")
     assert "KeyError: 'oops'" in result.findings[0].text
 
@@ -237,14 +238,14 @@ def test_small_viewers_leave_their_share_to_the_large():
 
 def test_nobody_is_trained_for_a_game_with_no_choices():
     result = sim.review("chutes", players=2, games=5000, seed=1)
-    assert "player" not in result.chapters and result.about["strategies"] == ["random", "perfect"]
+    assert "player" not in result.chapters and result.about["strategies"] == ["perfect", "random"]
     assert "Left out: the learned player, since nobody ever has a choice to make." in result.assumptions
     assert "overshoot" in result.about["concerns"][0]["title"]
 
 
 def test_a_game_that_good_players_draw_says_so():
     draws = concerns_of(sim.review("tic_tac_toe", strategies="mcts:rollouts=300", games=100, seed=1))["draws"]
-    assert (draws["title"], draws["skill"]) == ("Most games are drawn", "depends")
+    assert (draws["title"], draws["skill"], draws["basis"]) == ("Most games are drawn", "depends", "proved")
 
 
 def test_a_game_with_a_bug_is_not_played_further(simulate, tmp_path):  # noqa: F811

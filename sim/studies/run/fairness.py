@@ -91,6 +91,7 @@ def _recounted(contest: Contest, topic: str) -> Contest:
 
     metrics = {name: metric_for(name) for name in contest.shares}
     renamed = {name: metric.name for name, metric in metrics.items()}
+    renamed["seat_gap"] = "order_gap"
     evidence = (replace(one, metric=renamed.get(one.metric, one.metric)) for one in contest.finding.evidence)
     return replace(
         contest,
