@@ -1,7 +1,7 @@
 """A fair game of three rounds, in which `fault` plants one thing that a review should lead with.
 
-In each round everyone chooses a hand sign in secret, which scores by a circle, and buys a charm, which scores
-if its colour comes up. So no sign and no charm is better than another.
+In each round everyone chooses a sign and buys a charm, in secret. Each scores if a die then shows it, so no
+sign and no charm is better than another.
 """
 
 from sim import kit
@@ -45,9 +45,9 @@ def setup(state, rules, dice):
 def turn(state, rules, dice):
     signs = [SIGNS.index(sign) for sign in state.ask_all("sign", SIGNS)]
     charms = state.ask_all("buy", [charm.card() for charm in rules.charms])
-    colour = dice.below(5)
+    lucky_sign, colour = dice.below(3), dice.below(5)
     for seat in range(2):
-        state.points[seat] += (signs[seat] - signs[1 - seat]) % 3 == 1
+        state.points[seat] += signs[seat] == lucky_sign
         state.points[seat] += 3 * (rules.fault == "move" and signs[seat] == 0)
         state.points[seat] += 2 * (int(charms[seat]) == colour) - (charms[seat].name == "Curse")
         state.points[seat] += 2 * (rules.fault == "card" and charms[seat].name == "Diamond")
