@@ -50,6 +50,7 @@ class Usage:
     shared: Container[str]  # Those that are given, or that give, what goes on having another name.
     stored: Container[str]  # Those that are put into a container or an object, and are also replaced.
     heaps: Container[str]  # Those that `heapq` is used on, which needs a real list.
+    piles: Container[str] = ()  # Those that a pile's own methods, such as `draw`, are used on.
 
 
 class _Everything:
@@ -57,7 +58,9 @@ class _Everything:
         return True
 
 
-ANY_USAGE = Usage(*[_Everything()] * len(dataclasses.fields(Usage)))  # What is flat under it is always flat.
+ANY_USAGE = Usage(
+    *[_Everything()] * (len(dataclasses.fields(Usage)) - 1)
+)  # What is flat under it is always flat.
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +131,9 @@ def _needs_box(of: Any, name: str, usage: Usage) -> bool:
     if isinstance(of, Shape) or _is_kits(of) or _is_flat_value(of):
         return False
     if cls in _FLAT_CONTAINERS and arguments:
+        inner = typing.get_args(arguments[-1]) if is_list(arguments[-1]) else ()
+        if name + ITEM in usage.piles and inner and all(map(_is_flat_value, (*arguments[:-1], *inner))):
+            return False  # Python's own lists lack those methods, and released games use them.
         if not all(_is_flat_value(each) or _is_kits(each) for each in arguments):
             return True
         has_no_default = cls is collections.defaultdict and arguments[1] not in (int, float)
@@ -234,11 +240,13 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     is_card = isinstance(shape, Scalar) and shape.table is not None
     indexed = len(members) or (SMALL_KEYS if shape in (shapes.INT, shapes.SEAT) or is_card else 1)
     is_hashed = length > _FEW_KEYS and not (members or is_card or getattr(shape, "choices", ()))
+    # Each collision costs a mispredicted jump, so a dict that was given much room gets a sparse table.
+    spread = 8 if length > ROOM else 2
     mark = shapes.scalar("h" if length < 2**15 else "q")
     body: dict[str, Any] = {
         "all_keys": Field(shape, List, length),
         "places": Field(mark, Array, indexed),
-        "table": Field(mark, Array, 2 << (length - 1).bit_length() if is_hashed else 1),
+        "table": Field(mark, Array, spread << (length - 1).bit_length() if is_hashed else 1),
         "_counts": counts,
         "_enum": key if members else (),
         "_numbers": {member: number for number, member in enumerate(members)},

@@ -42,7 +42,7 @@ def table_of(experiment: Experiment, line: LineOfPlay) -> Experiment:
 
 def line_command(experiment: Experiment, line: str) -> Command:
     """It names the players only if they have options of their own, and leaves out the seed."""
-    words = experiment.flags()[:-2]
+    words = replace(experiment, seed=-1).flags()[:-2]  # A --start then names its own seed.
     if not any(player.settings for player in experiment.lineup) and "-s" in words:
         del words[words.index("-s") : words.index("-s") + 2 * experiment.named]
     return Command.simulate("replay", *words, "--line", line)
@@ -128,10 +128,12 @@ class LineGame(Playthrough):
         try:
             if what == loop.BEGIN:
                 copy(match.blank, state, match.state_size)
-                if match.role_cards:
+                if match.role_cards and not match.has_opening:
                     loop.deal_roles(match, dice)
             state.in_turn = what == loop.APPLY
-            if what == loop.BEGIN and not state._between_turns:
+            if what == loop.BEGIN and match.has_opening:
+                loop.open_position(match, dice)
+            elif what == loop.BEGIN and not state._between_turns:
                 match.hooks.setup.python(state, self.rules, dice)
             else:
                 match.hooks.play.python(state, self.rules, argument, dice)
@@ -152,7 +154,9 @@ def explain_failure(experiment: Experiment, failed: MoveFailed) -> NoReturn:
     last, seated = failed.line.steps[-1], experiment.orders[failed.line.seating]
     table = table_of(experiment, failed.line)
     if last.place is None:
-        lineup = tuple(experiment.lineup[place] for place in seated)
+        players = (experiment.lineup[place] for place in seated)
+        pairs = zip(players, table.lineup, strict=True)
+        lineup = tuple(stand_in if player.strategy.solves else player for player, stand_in in pairs)
         table = replace(experiment, lineup=lineup, named=len(lineup), fixed_seats=True)
     game = LineGame(table, text_of(failed.line)).follow()
     if last.place is None:

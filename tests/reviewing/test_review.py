@@ -30,17 +30,21 @@ def saved(tmp_path_factory):
 
 def test_the_planted_faults_come_worst_first(saved):
     concerns = saved[1].about["concerns"]
-    assert [each["kind"] for each in concerns[:3]] == ["endings", "seats", "rulings"]
-    assert "toll" in concerns[2]["title"] and not any("flag" in each["title"] for each in concerns)
+    assert [each["kind"] for each in concerns] == ["seats", "endings", "foregone", "rulings"]
+    assert [each["basis"] for each in concerns] == ["proved", "proved", "confirmed", "confirmed"]
+    assert "toll" in concerns[3]["title"] and not any("flag" in each["title"] for each in concerns)
     assert [each.command for each in saved[1].findings[:3]] == [each["command"] for each in concerns[:3]]
 
 
 def test_a_saved_concern_keeps_what_it_rests_on(saved):
-    endings, seats, ruling = sim.load(saved[0]).findings[:3]
-    assert (endings.subject, endings.verdict) == ("end.deadlock", "occurred")
-    assert endings.estimate.low < 0.1 < endings.estimate.high  # One berth in ten strands random players.
-    assert str(endings.example.command) == endings.command
-    assert (seats.subject, seats.basis, ruling.subject) == ("seat 1", "proved", "toll")
+    seats, endings, _, ruling = sim.load(saved[0]).findings[:4]
+    assert (endings.subject, endings.basis, endings.invocation.words[1]) == (
+        "end.deadlock",
+        "proved",
+        "replay",
+    )
+    assert (seats.subject, seats.estimate.value) == ("seat 1", pytest.approx(0.7))
+    assert (ruling.subject, ruling.verdict, ruling.basis) == ("toll", "outside", "confirmed")
 
 
 def test_it_says_what_depends_on_skill(saved):
@@ -50,8 +54,8 @@ def test_it_says_what_depends_on_skill(saved):
         "depends",
         "both",
     ]
-    assert "concern with random, and not with learned" in found["endings"]["about_skill"]
-    assert re.search("concern with perfect, and not with random", found["seats"]["about_skill"])
+    assert re.search(r"with perfect and (9|10)\.\d% .* with random", found["endings"]["about_skill"])
+    assert "concern with perfect, and not with random" in found["seats"]["about_skill"]
 
 
 def test_a_ruling_is_told_as_an_audit_tells_it(saved):
@@ -94,7 +98,9 @@ def test_the_other_way_round_is_said_of_the_seat_that_is_named(tmp_path, skilled
 
 def test_every_table_is_played_by_both(saved):
     table = saved[1].tables["summary"]
-    assert list(table["players"]) == ["2", "2", "3", "3"] and list(table["played by"][1::2]) == ["random"] * 2
+    assert [
+        list(table["players"][table["played by"] == who]) for who in ("learned:effort=0.02", "random")
+    ] == [["2", "3"]] * 2
     assert saved[1].chapters["2-players"].metrics.value["win.seat1"] == pytest.approx(0.7, abs=0.02)
 
 
@@ -115,7 +121,7 @@ def test_the_page_opens_with_the_concerns_and_links_to_their_charts(saved, tmp_p
         each["title"] for each in result.about["concerns"]
     ]
     links = re.findall(r'href="#(.*?)"[^>]*>Evidence', head)
-    assert [link.partition("-")[2] for link in links[:3]] == ["endings", "seats", "effects"]
+    assert [link.partition("-")[2] for link in links[:3]] == ["seats", "endings", "loss"]
     assert all(f'id="{link}"' in page for link in links)
     assert "<b>toll" not in page and str(Path(FERRY).parent) not in page
 
@@ -156,7 +162,8 @@ def test_the_command_names_its_page_after_the_game(simulate, tmp_path):  # noqa:
     answer = json.loads(done.out)
     assert done.status == 0 and (tmp_path / "ferry-review.html").exists()
     assert answer["concerns"][0]["kind"] == "seats" and answer["concerns"][0]["skill"] == "untested"
-    assert answer["players"] == [2]
+    assert answer["players"] == [2] and "A first page is in" in done.err
+    assert "still being played" not in (tmp_path / "ferry-review.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("current, is_uneven", [(0, False), (0.02, True)])
@@ -211,7 +218,7 @@ def test_a_strategy_that_fails_at_one_table_costs_only_that_part(simulate, tmp_p
 def test_a_fault_of_ours_in_one_part_costs_only_that_part(monkeypatch, tmp_path):
     monkeypatch.setattr("sim.reviewing.parts.audit", lambda *_, **__: {}["oops"])
     result = sim.review(FERRY, strategies="random", players=2, games=2000, seed=1)
-    assert (result.ok, list(result.chapters)) == (False, ["2-players", "moves", "course", "best-play"])
+    assert (result.ok, list(result.chapters)) == (False, ["best-play", "2-players", "moves", "course"])
     assert (result.findings[0].subject, result.findings[0].level) == ("audit", "warning")
     assert "KeyError: 'oops'" in result.findings[0].text
 
@@ -231,14 +238,14 @@ def test_small_viewers_leave_their_share_to_the_large():
 
 def test_nobody_is_trained_for_a_game_with_no_choices():
     result = sim.review("chutes", players=2, games=5000, seed=1)
-    assert "player" not in result.chapters and result.about["strategies"] == ["random", "perfect"]
+    assert "player" not in result.chapters and result.about["strategies"] == ["perfect", "random"]
     assert "Left out: the learned player, since nobody ever has a choice to make." in result.assumptions
     assert "overshoot" in result.about["concerns"][0]["title"]
 
 
 def test_a_game_that_good_players_draw_says_so():
     draws = concerns_of(sim.review("tic_tac_toe", strategies="mcts:rollouts=300", games=100, seed=1))["draws"]
-    assert (draws["title"], draws["skill"]) == ("Most games are drawn", "depends")
+    assert (draws["title"], draws["skill"], draws["basis"]) == ("Most games are drawn", "depends", "proved")
 
 
 def test_a_game_with_a_bug_is_not_played_further(simulate, tmp_path):  # noqa: F811
@@ -264,7 +271,9 @@ def test_bad_input_is_refused_before_any_play(settings, cause):
 
 
 def test_the_players_fit_the_budget():
-    learnt = type("TrainedPlayer", (), {"beaten_by": [], "effort": 1.0, "games": 200_000, "moves": range(50)})
+    learnt = type(
+        "TrainedPlayer", (), {"beaten_by": [], "effort": 1.0, "games": 200_000, "seed": 1, "moves": range(50)}
+    )
 
     def cast(readings, scripted):
         return ReviewPlan(load_game("pig"), range(1, 7), 2, readings, (scripted,), None, learnt)

@@ -14,6 +14,7 @@ SCATTER = bits.signed(0x9E3779B97F4A7C15)
 MAPPINGS, SETS = (dict, mappings.Dict), (set, frozenset, mappings.Set)
 COUNTERS = (collections.Counter, mappings.Counter)
 FEW = 12  # Up to so many keys are simply searched.
+MANY = 64  # From so many, a table is kept sparser, since each collision costs a mispredicted jump.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,10 @@ def _home(code: int, size: int) -> int:
     return bits.shr(bits.wrapping_product(code, SCATTER), 32) & (size - 1)
 
 
+def _spread(codes: list[int]) -> int:
+    return 2 if len(codes) < MANY else 4
+
+
 def _enter(table: list[int], code: int, place: int) -> None:
     at = _home(code, len(table))
     while table[at]:
@@ -82,7 +87,7 @@ def _enter(table: list[int], code: int, place: int) -> None:
 @raw.noinline
 def _add_code(codes: list[int], table: list[int], code: int) -> None:
     codes.append(code)
-    if 2 * len(codes) <= len(table):
+    if _spread(codes) * len(codes) <= len(table):
         _enter(table, code, len(codes) - 1)
     else:
         _index(codes, table)
@@ -92,7 +97,7 @@ def _add_code(codes: list[int], table: list[int], code: int) -> None:
 def _index(codes: list[int], table: list[int]) -> None:
     table.clear()
     if len(codes) > FEW:
-        for _ in range(2 << len(codes).bit_length()):
+        for _ in range(_spread(codes) << len(codes).bit_length()):
             table.append(0)
         for place, code in enumerate(codes):
             _enter(table, code, place)
@@ -152,13 +157,13 @@ class Dict(Keyed):
         return self
 
     def keys(self) -> Any:
-        return DictView(self, 0)
+        return DictPart(self, 0)
 
     def values(self) -> Any:
-        return DictView(self, 1)
+        return DictPart(self, 1)
 
     def items(self) -> Any:
-        return DictView(self, None)
+        return DictPart(self, None)
 
     def get(self, key: Any, default: Any = None) -> Any:
         place = self.place(key)
@@ -323,7 +328,7 @@ def _a_counter(other: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class DictView:
+class DictPart:
     """A dict's keys, its values, or with None both."""
 
     whole: Any
@@ -378,7 +383,7 @@ class DictView:
         return self.as_set().difference(other)
 
 
-DICT_VIEWS = (DictView, mappings.DictView)
+DICT_VIEWS = (DictPart, mappings.DictView)
 
 
 @dataclass(frozen=True, eq=False)
@@ -549,7 +554,7 @@ def code_of_frozenset(items: Any, code_of: Any) -> int:
 
 def _a_set(other: Any) -> Any:
     if isinstance(other, DICT_VIEWS):
-        return other.as_set() if isinstance(other, DictView) else set(other)
+        return other.as_set() if isinstance(other, DictPart) else set(other)
     if not isinstance(other, SETS):
         raw.mismatch("this needs a set on both sides")
     return other
