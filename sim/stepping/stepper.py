@@ -8,6 +8,7 @@ from sim.engine import loop
 from sim.engine.bridge import dispatching  # noqa: F401  (It lets Numba take a record as an argument.)
 from sim.engine.bridge.kernel import kernel
 from sim.engine.experiment import Experiment
+from sim.engine.history import IN_GAME, IN_TURN
 from sim.engine.match import STATE, Match, context_of
 from sim.engine.rule_functions import MATCH
 from sim.engine.seating import new_state
@@ -53,6 +54,8 @@ def take_step(match: Match, saved: kit.State, what: int, argument: int) -> int:
     elif what == RESTORE:
         copy_state(saved, state, match.state_size)
         match.moves_in_turn = match.secrets.keepers = match.secrets.count = 0
+        if match.keeps_history:  # A learner must not recall the answers of the line that was left.
+            match.history.row[IN_GAME] = match.history.row[IN_TURN] = 0
     elif what == CHOOSE:
         match.move = loop.decide(match, state, rules, match.seat_rngs[state.seat])
     else:
