@@ -146,7 +146,8 @@ def concerns_of(faults: Iterable[Weighed], is_named: bool) -> tuple[list[Concern
     for group in map_reduce(faults, _subject).values():
         group.sort(key=lambda fault: -fault.judgement.distance * (PROOF if fault.basis == "proved" else 1))
         strong = [fault for fault in group if fault.doubt != "random"]
-        sure = [fault for fault in strong if fault.basis != "bots"] or (strong if is_named else [])
+        asked = [fault for fault in strong if is_named and fault.doubt != "pure skill"]
+        sure = [fault for fault in strong if fault.basis != "bots"] or asked
         rest = [fault for fault in strong if fault not in sure]
         if sure:
             leading.append(Concern(sure, [fault.judgement.players for fault in rest]))

@@ -34,7 +34,9 @@ def table(words):
 
 
 def tally(words, games):
-    return digest(released_tally(table(words), games).to_json())
+    saved = released_tally(table(words), games).to_json()
+    del saved["recounts"]  # The release had none.
+    return digest(saved)
 
 
 def sums(words, *kinds):
