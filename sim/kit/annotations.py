@@ -17,7 +17,7 @@ from sim.kit import shapes
 from sim.kit.class_cache import by_class
 from sim.kit.codes import is_frozen
 from sim.kit.fields import Field
-from sim.kit.mappings import SMALL_KEYS, Counter, DefaultDict, Dict, Set
+from sim.kit.mappings import SMALL_KEYS, SMALL_PAIRS, Counter, DefaultDict, Dict, Set
 from sim.kit.scalars import Seat
 from sim.kit.sequences import Array, List
 from sim.kit.shapes import Scalar, Shape
@@ -231,6 +231,11 @@ def _bundle(cls: type, annotations: Any) -> Shape | None:
     return shapes.bundle(cls, items) if items and all(items) else None
 
 
+def _is_pair_of_ints(shape: Shape) -> bool:
+    is_tuple = isinstance(shape, shapes.Bundle) and issubclass(shape.cls, tuple)
+    return is_tuple and [item for _, item in getattr(shape, "items", ())] == [shapes.INT] * 2
+
+
 @cache
 def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     if (shape := value_shape(key)) is None:
@@ -239,6 +244,9 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     length = len(members) or length
     is_card = isinstance(shape, Scalar) and shape.table is not None
     indexed = len(members) or (SMALL_KEYS if shape in (shapes.INT, shapes.SEAT) or is_card else 1)
+    # The grid for pairs takes 8 kB, which is too much for a small dict or for one of many.
+    if length >= ROOM and _is_pair_of_ints(shape):
+        indexed = SMALL_PAIRS
     is_hashed = length > _FEW_KEYS and not (members or is_card or getattr(shape, "choices", ()))
     # Each collision costs a mispredicted jump, so a dict that was given much room gets a sparse table.
     spread = 8 if length > ROOM else 2

@@ -11,6 +11,9 @@ from sim.kit.primitives import detached, may_overflow, require, set_slot, slot
 from sim.kit.views import Record
 
 SMALL_KEYS = 256  # A whole number below this is its own index, and needs no hashing.
+# A pair of small numbers, such as a square or an edge, also has an index: its cell in a grid of this side.
+PAIR_SIDE, LEAST_IN_A_PAIR = 64, -8
+SMALL_PAIRS = PAIR_SIDE**2
 SCATTER = signed(0x9E3779B97F4A7C15)  # The multiplier of Fibonacci hashing: 2**64 over the golden ratio.
 CHANGED = "it changed size while it was looped over. Loop over a list of it"
 
@@ -24,17 +27,22 @@ def _hash(key: Any) -> int:
     return shr(folded_product(code, SCATTER), 16)
 
 
+def _is_pair_of_ints(key: Any) -> bool:
+    return isinstance(key, tuple) and len(key) == 2 and isinstance(key[0], int) and isinstance(key[1], int)
+
+
 class Keyed(Record):
     """Keys, in the order in which they came, with two indexes. Each holds 1 more than a key's place, or 0."""
 
     _pythonic = True
     _enum: ClassVar[Any] = ()  # If the keys are an enum's members, that enum,
     _numbers: ClassVar[Any] = {}  # and each member's index in `places`.
-    _hash = staticmethod(_hash)  # For `shortcuts`.
+    _hash = staticmethod(_hash)  # This and the next are for `shortcuts`.
+    _in_a_pair = range(LEAST_IN_A_PAIR, LEAST_IN_A_PAIR + PAIR_SIDE)
     __hash__ = None  # type: ignore[assignment]
 
     all_keys: Any
-    places: Any  # It is indexed by a small whole number, or by an enum's member.
+    places: Any  # It is indexed by a small whole number, by a pair of those, or by an enum's member.
     table: Any  # A hash table with linear probing, for other keys. If its length is 1, they are searched.
 
     def __len__(self) -> int:
@@ -64,6 +72,13 @@ class Keyed(Record):
             and 0 <= key < SMALL_KEYS
         ):
             return int(key)
+        if len(self.places) == SMALL_PAIRS and not self._numbers and _is_pair_of_ints(key):
+            row, column = (
+                wrapping_sum(int(key[0]), -LEAST_IN_A_PAIR),
+                wrapping_sum(int(key[1]), -LEAST_IN_A_PAIR),
+            )
+            if 0 <= row | column < PAIR_SIDE:
+                return row * PAIR_SIDE + column
         return -1
 
     def _place(self, key: Any) -> int:
@@ -72,7 +87,7 @@ class Keyed(Record):
         if index >= 0:
             return slot(self.places, index) - 1
         # A float or a NumPy integer may equal a key that is only in `places`.
-        if len(self.table) > 1 and (len(self.places) == 1 or isinstance(key, int)):
+        if len(self.table) > 1 and (len(self.places) == 1 or isinstance(key, int) or _is_pair_of_ints(key)):
             return slot(self.table, self._probe(key)) - 1
         for place in range(len(self.all_keys)):
             if slot(self.all_keys, place) == key:

@@ -6,6 +6,8 @@ which is also the one that is compiled.
 
 from array import array
 from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import product
 from typing import Any
 
 from sim.kit import shapes
@@ -252,9 +254,11 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
     )
     # Hashing an enum's member runs Python code, so members are told apart by their identity.
     indexes = {id(member): index for member, index in usual._numbers.items()}
-    small, mask, size = places.capacity, table.capacity - 1, keys.item.size
+    small, mask, size = _small_keys(shape), table.capacity - 1, keys.item.size
     homes, read_key, first = _Homes(usual._hash, mask), reader(keys.item), keys_at + keys.start - size
-    key_class = int if small > 1 else getattr(keys.item, "cls", str)
+    key_class = int if small else getattr(keys.item, "cls", str)
+    has_grid = isinstance(keys.item, shapes.Bundle) and places.capacity > 1
+    cells = _cells_of(usual._in_a_pair) if has_grid else {}
 
     def find_member(view: Any, key: Any) -> int:
         index = indexes.get(id(key))
@@ -266,6 +270,12 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
         if type(key) in _PLAIN and 0 <= key < small:
             return view._memory.halves[((view._offset + places_at) >> 1) + key] - 1
         return find_hashed(view, key)
+
+    def find_pair(view: Any, key: Any) -> int:
+        index = cells.get(key) if type(key) is key_class else None
+        if index is None:
+            return find_hashed(view, key)
+        return view._memory.halves[((view._offset + places_at) >> 1) + index] - 1
 
     def find_hashed(view: Any, key: Any) -> int:
         if type(key) is not key_class or not mask:
@@ -279,7 +289,12 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
 
     if places.item.code != "h":
         return usual._place
-    return find_member if indexes else find_number if small > 1 else find_hashed
+    return find_member if indexes else find_number if small else find_pair if cells else find_hashed
+
+
+@cache
+def _cells_of(numbers: range) -> dict[tuple[int, ...], int]:
+    return {pair: index for index, pair in enumerate(product(numbers, repeat=2))}
 
 
 def _of_keyed(shape: Struct, reader: ReaderOf) -> Methods:
@@ -311,9 +326,10 @@ def _of_keyed(shape: Struct, reader: ReaderOf) -> Methods:
 
 def _small_keys(shape: Struct) -> int:
     """How many whole numbers, from 0, are their own indexes in a dict's or a set's `places`."""
-    usual: Any = shape.cls
-    places: Any = shape.members["places"][1]
-    return places.capacity if places.capacity > 1 and places.item.code == "h" and not usual._numbers else 0
+    members: Any = shape.members
+    (_, keys), (_, places) = members["all_keys"], members["places"]
+    is_number = isinstance(keys.item, Scalar) and not keys.item.is_coded
+    return places.capacity if is_number and places.capacity > 1 and places.item.code == "h" else 0
 
 
 def _of_dict(shape: Struct, reader: ReaderOf, find: Callable[[Any, Any], int]) -> Methods:

@@ -22,9 +22,10 @@ class Square:
 
 KEYS = {
     int: [0, 1, 255, 256, -1, 2**40, *range(300, 330)],
+    kit.Seat: list(map(kit.Seat, range(-1, 12))),
     str: [f"word{number}" for number in range(40)],
     Good: list(Good),
-    tuple[int, int]: [(x, y) for x in range(-3, 4) for y in range(7)],
+    tuple[int, int]: [(x, y) for x in (-9, -8, 0, 1, 55, 56, 2**63 - 1) for y in (-9, -8, 0, 1, 55, 56, 64)],
     tuple[Good, str]: [(good, word) for good in Good for word in "abc"],
     Square: [Square(x, good) for x in range(9) for good in Good],
     int | None: [None, *range(20)],

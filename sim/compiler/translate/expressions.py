@@ -43,6 +43,7 @@ from sim.compiler.translate import (
     narrating,
     numbers,
     operators,
+    places,
     purity,
 )
 from sim.kit import narration
@@ -362,6 +363,11 @@ def _spread(builder: FunctionBuilder, nodes: list[ast.expr]) -> list[Value]:
 
 
 def list_display(builder: FunctionBuilder, node: ast.List | ast.Set | ast.Tuple) -> Value:
+    match node:
+        case ast.List([ast.Starred(ast.Name() as first), ast.Starred(ast.Name() as second)]):
+            both = builder.translate(first), builder.translate(second)
+            if all(places.is_series(value.type) for value in both):
+                return calls.call(builder, library.sequences.concatenated, *both)
     if not _has_star(node.elts):
         made = lists.list_of(builder, [builder.translate(each) for each in node.elts])
     else:
