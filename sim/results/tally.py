@@ -104,8 +104,9 @@ class Tally:
         }
         longest = max(self.longest, other.longest, key=lambda game: (game[0], -game[1]))
         lengths = _sum(self.lengths, other.lengths)
+        none = np.zeros(GROUPS, dtype=object)
         recounts = {
-            name: self.recounts.get(name, 0) + other.recounts.get(name, 0)
+            name: self.recounts.get(name, none) + other.recounts.get(name, none)
             for name in {*self.recounts, *other.recounts}
         }
         recounts = {name: sums for name, sums in recounts.items() if np.any(sums)}

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
-from sim.learning.evaluation import TURNS
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import MOST_EFFORT
 from sim.loading.strategy import learner_of
-from sim.results.estimate import Estimate
-from sim.results.finding import Finding, worst_first
+from sim.results.finding import Finding
 from sim.results.wording import changes_text, some
 from sim.text.commands import Command, typed
 
@@ -40,8 +38,7 @@ def doubts_of_learners(experiments: Sequence[Experiment]) -> Iterator[Finding]:
                 doubts |= {doubt.text: doubt for doubt in _doubts(experiment, player, experiments[0])}
     yield from list(doubts.values())[:MOST_WARNINGS]
     if rest := len(list(doubts)[MOST_WARNINGS:]):
-        level = worst_first(list(doubts.values())[MOST_WARNINGS:])[0].level
-        yield Finding(f"The like holds for {rest:,} more of the learned players.", level, "learned")
+        yield Finding(f"The like holds for {rest:,} more of the learned players.", "warning", "learned")
 
 
 def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Iterator[Finding]:
@@ -57,26 +54,12 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
                 f"For one that does, use -s {learner_of(experiment.game)}."
             )
             yield Finding(text, "warning", "learned")
-    if _was_improving(learnt) and not learnt.beaten_by:
-        text = f"{name} was still improving when its training ended, so better players may show otherwise."
-        yield Finding(text, "unsure", "learned").showing(learn_command(experiment, learnt, MORE_EFFORT))
     if learnt.beaten_by:
         changed = {key: value for key, value in experiment.rules.items() if baseline.rules.get(key) != value}
         changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
         where = f" with {changes_text(changed)}" if changed else ""
         text = f"{name} is not the strongest player{where}: {learnt.beaten_by[0]}. More effort may help."
         yield Finding(text, "warning", "learned").showing(learn_command(experiment, learnt, MORE_EFFORT))
-
-
-def _was_improving(learnt: TrainedPlayer) -> bool:
-    """Whether it ended surely better against its yardstick than it was at any point of its first half."""
-    if len(learnt.curve) < 2:
-        return False
-    points = [(decisions, Estimate(*figures)) for decisions, _, _, *figures in learnt.curve]
-    points = [(decisions, -figure if learnt.metric == TURNS else figure) for decisions, figure in points]
-    *before, (last, final) = points
-    early = [figure.high for decisions, figure in before if 2 * decisions <= last * (1 + 1e-2)]
-    return bool(early) and final.low > max(early)
 
 
 def learn_command(experiment: Experiment, learnt: TrainedPlayer, times: float) -> Command:
