@@ -18,10 +18,7 @@ from benchmarks.timing import Ratio, in_turn, peak_megabytes, simulate
 
 ENV_GAMES, KERNEL_GAMES = 300, 1_000_000
 SMALL_RUN, LARGE_RUN = "2e5", "2e6"
-# Menagerie, with a split of each seat.
-MARKED_GAME = """
-from sim import kit
-from sim.examples.menagerie import *
+SPLIT = """
 
 @kit.split
 def hand_cost(state, rules, seat):
@@ -102,7 +99,8 @@ def nudges() -> Iterator[Ratio]:
 
 def memory() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as folder:
-        (game := Path(folder, "marked.py")).write_text(MARKED_GAME)
+        sim.new(game := Path(folder, "marked.py"), "menagerie")
+        game.write_text(game.read_text(encoding="utf-8") + SPLIT, encoding="utf-8")
         folders = (str(Path(folder, str(number))) for number in count())
         for name, words, saves, most in (
             ("seats' rows", [str(game), "--keep-games"], True, 1.5),

@@ -35,7 +35,8 @@ def test_bots_are_said_to_differ_from_themselves_one_time_in_twenty(tmp_path, mo
     alarms = sum(
         compare({2: people}, {2: table[:20_000]}, seed).differs.any() for seed, people in enumerate(samples)
     )
-    assert abs(alarms / SEEDS - 0.05) < 2.6 * math.sqrt(0.05 * 0.95 / SEEDS), alarms
+    print(f"{alarms} of {SEEDS} sets of playtests were said to differ.")
+    assert abs(alarms / SEEDS - 0.05) < 2.6 * math.sqrt(0.05 * 0.95 / SEEDS)
 
 
 def test_careless_people_differ_and_are_likened_to_careless_bots(tmp_path):
