@@ -12,6 +12,7 @@ import struct
 from typing import Any
 
 from sim.kit.bits import signed, wrapping_sum
+from sim.kit.class_cache import by_class
 from sim.kit.dice import mix
 from sim.kit.scalars import Card, Choice, SeatNumber
 from sim.kit.seats import fields_with_seats
@@ -55,7 +56,7 @@ def _code_of_items(*codes: int) -> int:
     return functools.reduce(joined, codes, TUPLE)
 
 
-@functools.cache
+@by_class
 def is_frozen(cls: Any) -> bool:
     return dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[union-attr]
 
