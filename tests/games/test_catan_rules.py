@@ -81,8 +81,8 @@ def test_the_robber_must_move_and_steals_from_one_who_has_built_there():
     rivals = {"settlements": [8], "hand": "wool"}, {"settlements": [7]}, {"settlements": [2], "hand": "ore"}
     game = Position({"settlements": [0], "hand": "grain"}, *rivals, roll=7)
     assert set(game.asked[2].split()) == set(map(str, range(18)))
-    assert game.answer("robber.0").asked == (0, "rob", "1")
-    assert (game.answer("rob.1").hand(), game.hand(1)) == ("grain wool", "")
+    assert game.answer("robber.0").asked == (0, "rob", "seat2")
+    assert (game.answer("rob.seat2").hand(), game.hand(1)) == ("grain wool", "")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_one_card_of_any_kind_is_played_before_the_roll_or_after_it():
 
 def test_a_knight_moves_the_robber_and_nobody_discards():
     game = Position({"cards": "knight"}, {"settlements": [0], "hand": "ore " * 9})
-    assert game.answer("play_first.knight robber.0 rob.1").hand() == "ore"
+    assert game.answer("play_first.knight robber.0 rob.seat2").hand() == "ore"
     assert game.state.people[1].hand_size == 8
 
 
