@@ -109,3 +109,9 @@ def test_in_a_game_of_pure_skill_no_bot_is_believed_about_the_seats():
     assert "Going first is an advantage" in result.about["unconfirmed"][0]["evidence"]
     assert "one seat can force a win" in on("pure skill", result)[0].text
     assert not result.about["concerns"] and not any("the seats" in one.text for one in on("sound", result))
+
+
+def test_a_script_that_buys_one_card_does_not_make_it_too_strong():
+    result = sim.components("dominion", strategies="money", games=500, pairs=0, seed=7, threads=1)
+    (smithy,) = (one for one in result.judgements if one.name == "Smithy")
+    assert smithy.finding.topic == "untested" and not any(one.is_grave for one in result.judgements)

@@ -118,3 +118,9 @@ def test_a_folder_carries_on_and_plain_python_agrees(tmp_path, flag, page_of):
     assert "turns" in page_of(sim.load(tmp_path / "out"))
     with pytest.raises(sim.BadInput):
         sim.run(RELAY, games=50, out=tmp_path / "out")
+
+
+def test_a_card_that_nobody_bought_is_not_cleared():
+    result = sim.run("dominion", by="kingdom", rules={"kingdom": "random"}, games=1000, seed=7, threads=1)
+    assert [one["setup"] for one in result.about["setups"] if one["verdict"] != "not tested"] == ["Smithy"]
+    assert set(result.tables["effects"]["metric"].str.extract(r"(seat\d)")[0].dropna()) == {"seat1"}

@@ -79,8 +79,15 @@ class CardJudge:
         return [other for other in others if self._traits[other.table, other.name].is_peer_of(own, is_bought)]
 
     def _peers_when_bought(self, card: JudgedCard) -> dict[str, float]:
+        """Each peer's loss. One that a script leaves out was never tried, so its loss of 0 says nothing."""
+        player = self.experiment.lineup[0]
+        has_tried_all = player.strategy.learns or player.budget
         bans = ((peer.name, peer.banned) for peer in self._peers(card, is_bought=True))
-        return {name: ban.lost.value for name, ban in bans if ban and ban.lost.known}
+        return {
+            name: ban.lost.value
+            for name, ban in bans
+            if ban and ban.lost.known and (has_tried_all or ban.free_rate.value >= SELDOM)
+        }
 
     def _by_worth(self, card: JudgedCard) -> Judgement:
         name, worth = card.name, card.worth
@@ -121,7 +128,7 @@ class CardJudge:
         )
 
     def _without_peers(self, card: JudgedCard, is_fine: bool, detail: str = "") -> Judgement:
-        finding = not_judged("too few cards of a like kind and cost to compare with", UNTESTED)
+        finding = not_judged("too few cards of a like kind and cost came into play to compare with", UNTESTED)
         if is_fine:
             finding = Finding(f"{card.name} does not stand out.", "fine", "worth" if detail else "loss")
         return Judgement("strong cards", finding, self.experiment.players, name=card.name, detail=detail)

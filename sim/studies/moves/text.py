@@ -70,7 +70,9 @@ def verdicts(
     if idle := [
         move
         for move in judged
-        if move.verdict in ("fine", "unsure") and move.free_rate.value < SELDOM <= move.free_rate.high
+        if move.verdict in ("fine", "unsure")
+        and move.free_rate.value < SELDOM <= move.free_rate.high
+        and not move.is_meant
     ]:
         who = f"{_some(idle)} {'is' if len(idle) == 1 else 'are'}"
         yield Finding(
