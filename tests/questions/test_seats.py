@@ -24,11 +24,13 @@ def test_fields_keys_objects_and_moves_are_shown_from_one(capsys):
     assert ("give", "seat2", "1") in game.learn_names().values()
     game.make(game.legal()[2])
     assert (game.state.last_victim, game.state.banners[0], game.state.forts[0].owner) == (1, 2, 2)
-    assert show_state(game).splitlines()[:-1] == [
+    assert show_state(game).splitlines() == [
         "last_victim: seat 2",
         "banners: {0: seat 3}",
         "grudges: {seat 1: 0, seat 2: 1}",
-        "forts: [(owner seat 3, raiders [seat 2])]",
+        "forts: [Fort#1]",
+        "coins: [2, 4, 2]",
+        "Fort#1: owner seat 3, raiders [seat 2]",
     ]
 
 
