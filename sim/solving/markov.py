@@ -12,7 +12,7 @@ from sim.engine.bridge.kernel import kernel
 from sim.solving.graph import ENDED, MOST_WORK, Graph
 from sim.solving.rows import FLOATS
 
-NEXT_TO_NONE = 1e-17  # Of what came into a component.
+NEXT_TO_NONE = 1e-13  # Of what came into a component.
 FEWEST_SWEEPS = 64
 
 

@@ -246,6 +246,10 @@ def _best(exploration: Exploration, seat: int, precision: float, is_together: bo
         raise exploration.too_large()
     open_play.mark_stuck(exploration, GIVEN not in problem.agents or not exploration.explorer.has_choices)
     stuck_line, stakes = open_play.stuck_line(exploration), worths(exploration.outcomes, seat, experiment)
+    if not (exploration.explorer.has_choices or problem.keeps_decisions):
+        stops, _ = open_play.play_through(exploration, True)
+        _refuse_unfollowed(exploration, stops.lost)
+        return SolvedSeating(exploration, stops, stuck_line)
     total = _constant_sum(exploration, has_rival)
     if not experiment.game.for_score:
         span, for_ever = (0.0, 1.0), 0.0 if is_together else 1 / experiment.players
