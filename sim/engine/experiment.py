@@ -21,6 +21,11 @@ from sim.text.values import Domain, Value, spelt
 STREAMS = 1  # Raise it when a seed no longer gives the games that it gave. Saved runs are then not extended.
 USUAL_TURNS, MOST_TURNS = 10_000, 1_000_000
 MOST_SEATINGS = math.factorial(8)
+FLAT_STATE = (
+    "A player that release 0.2.0 saved sits at this table, so the game is played as it was then: a record "
+    "or a list is copied when it is put into another. If the rules keep one in a variable while its list "
+    "changes, the figures may be wrong. Train the player again with simulate learn."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,13 +122,14 @@ class Experiment:
 
     @property
     def assumptions(self) -> list[str]:
-        """A warning for each table that is a guess, or that may not have been read as it was meant."""
+        """A warning for each table that is a guess or may have been misread, and for a flat state."""
         guesses = [
             option.assumed
             for name, option in self.game.options.items()
             if option.assumed and (self.rules[name] in option.builtin or self.rules[name] == option.default)
         ]
-        return [*guesses, *(rows.warning for rows in self.tables.values() if rows.warning)]
+        doubts = [rows.warning for rows in self.tables.values() if rows.warning]
+        return [*guesses, *doubts, *[FLAT_STATE] * self.game.is_flat]
 
     @property
     def accounts(self) -> list[str]:
@@ -238,6 +244,9 @@ def plan(
             f"{len(texts)} strategies are too many for a table of {seats}. Give one -s for each player."
         )
     given = [read_player(game, text, values) for text in texts]
+    # A player of format 1 reads the state's bytes as release 0.2.0 laid them out.
+    if any(player.strategy.is_of_format_1 for player in (*given, *(own.guide for own in given if own.guide))):
+        game = game.flattened()
     lineup = (*given, *[given[-1]] * (seats - len(given)))
     turns = int(Domain(int, 1, MOST_TURNS).read(max_turns, "--max-turns"))
     experiment = Experiment(

@@ -51,8 +51,9 @@ _TAKEN_METRICS = ("win", "end", "turns", "choices", "score", "leader_wins")
 
 
 class Game:
-    def __init__(self, source: Source, start: StartFunction | None = None) -> None:
+    def __init__(self, source: Source, start: StartFunction | None = None, is_flat: bool = False) -> None:
         self.start = start
+        self.is_flat = is_flat  # Whether no field may be an object, as in release 0.2.0.
         self.source, self.module, self.reference = source, source.module, source.reference
         self.files = source.files
         self.name = Path(source.reference).stem if source.files else source.reference
@@ -67,14 +68,21 @@ class Game:
             raise GameError(f"{self.reference}: {str(error).rstrip('.')}.") from error
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _game, (self.source, self.start)
+        return _game, (self.source, self.start, self.is_flat)
 
     def __repr__(self) -> str:
         return f"Game({self.reference!r})"
 
     def starting(self, start: StartFunction | None) -> "Game":
         """The same game, with this function after its `setup`."""
-        return _game(self.source, start)
+        return _game(self.source, start, self.is_flat)
+
+    def flattened(self) -> "Game":
+        """The game with its state laid out as in release 0.2.0. It is unchanged if that would refuse it."""
+        try:
+            return _game(self.source, self.start, True) if self.catalog else self
+        except GameError:
+            return self
 
     def has(self, part: str) -> bool:
         return inspect.isfunction(self.part(part))
@@ -189,7 +197,7 @@ class Game:
     def _with_objects(self, state: type) -> type:
         """The State, with a box for each field that cannot lie flat. If it has any, there is a `catalog`."""
         self.catalog: Catalog | None = None
-        if not shapes.boxes_in(layout.state_shape(with_usage(state, ANY_USAGE), self.most)):
+        if self.is_flat or not shapes.boxes_in(layout.state_shape(with_usage(state, ANY_USAGE), self.most)):
             return state
         from sim.loading import aliases
 
@@ -337,8 +345,8 @@ def load_game(game: "str | os.PathLike[str] | ModuleType | Game") -> Game:
     return _game(sources.installed(points[name].module, name))
 
 
-def _game(source: Source, start: StartFunction | None = None) -> Game:
-    return _loaded_game(source, start)
+def _game(source: Source, start: StartFunction | None = None, is_flat: bool = False) -> Game:
+    return _loaded_game(source, start, is_flat)
 
 
 _loaded_game = lru_cache(maxsize=64)(Game)

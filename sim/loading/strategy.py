@@ -3,7 +3,9 @@
 import inspect
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from sim import kit
@@ -72,6 +74,13 @@ class Strategy:
     @property
     def needs(self) -> tuple[str, ...]:
         return self.mark.needs
+
+    @property
+    def is_of_format_1(self) -> bool:
+        """Whether it is a player that release 0.2.0 saved. A file that cannot be read is reported later."""
+        with suppress(OSError), Path(self.file).expanduser().open("rb") as file:
+            return file.readline(64).split() == [b"playtester", b"player", b"1"]
+        return False
 
     @property
     def files(self) -> Mapping[str, str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import sim
+from sim.engine.experiment import FLAT_STATE, plan
 from sim.learning.player_file import from_bytes
 from tests.learning.conftest import BRIEF, taught
 
@@ -21,6 +22,7 @@ STORED = Path(__file__).with_name("format_1.player")
     [
         ("pig", "format_1", "hold", 2000, (0.493, 20.118)),
         ("tic_tac_toe", "format_1_imagining", "random", 1000, (0.9, 6.227)),
+        (Path(__file__).with_name("herds.py"), "format_1_nested", "random", 500, (0.954, 16.822)),
         (Path(__file__).with_name("frosts.py"), "format_2", "greedy", 1000, (0.927, 1.617)),
     ],
 )
@@ -33,6 +35,13 @@ def test_a_stored_player_still_plays_the_same(game, name, rival, games, figures)
         found["score.seat1" if name == "format_2" else "turns.mean"],
     ) == pytest.approx(figures, abs=1e-9)
     assert from_bytes(path.read_bytes(), name).to_bytes() == path.read_bytes()
+
+
+def test_a_game_is_flat_only_for_a_player_of_format_1_and_says_so():
+    game, saved = STORED.with_name("herds.py"), str(STORED.with_stem("format_1_nested"))
+    flat, usual = (plan(game, seed=1, strategies=[strategy]) for strategy in (saved, "random"))
+    assert (flat.assumptions, usual.assumptions) == ([FLAT_STATE], [])
+    assert usual.game.catalog and not pickle.loads(pickle.dumps(flat.game)).catalog
 
 
 def test_a_folder_knows_a_player_of_format_1_as_its_release_did():
