@@ -245,7 +245,8 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     is_card = isinstance(shape, Scalar) and shape.table is not None
     indexed = len(members) or (SMALL_KEYS if shape in (shapes.INT, shapes.SEAT) or is_card else 1)
     # The grid for pairs takes 8 kB, which is too much for a small dict or for one of many.
-    if length >= ROOM and _is_pair_of_ints(shape):
+    # In a very large one, only some keys would lie in it, and the processor could not guess which.
+    if ROOM <= length <= SMALL_PAIRS // 4 and _is_pair_of_ints(shape):
         indexed = SMALL_PAIRS
     is_hashed = length > _FEW_KEYS and not (members or is_card or getattr(shape, "choices", ()))
     # Each collision costs a mispredicted jump, so a dict that was given much room gets a sparse table.

@@ -62,11 +62,8 @@ def is_frozen(cls: Any) -> bool:
 
 
 def items_of(answer: Any) -> Any:
-    return (
-        answer
-        if isinstance(answer, tuple)
-        else [getattr(answer, name) for name in _field_names(type(answer))]
-    )
+    cls: Any = type(answer)
+    return answer if isinstance(answer, tuple) else [getattr(answer, name) for name in _field_names(cls)]
 
 
 @functools.cache

@@ -258,7 +258,7 @@ def _finder(shape: Struct, reader: ReaderOf) -> Callable[[Any, Any], int]:
     homes, read_key, first = _Homes(usual._hash, mask), reader(keys.item), keys_at + keys.start - size
     key_class = int if small else getattr(keys.item, "cls", str)
     has_grid = isinstance(keys.item, shapes.Bundle) and places.capacity > 1
-    cells = _cells_of(usual._in_a_pair) if has_grid else {}
+    cells: Any = _cells_of(usual._in_a_pair) if has_grid else {}
 
     def find_member(view: Any, key: Any) -> int:
         index = indexes.get(id(key))
@@ -319,7 +319,7 @@ def _of_keyed(shape: Struct, reader: ReaderOf) -> Methods:
             if view._memory.words[(view._offset + keys_at) >> 3] != count:
                 view._refuse_change()
 
-    methods = {"_place": find, "__len__": length, "__contains__": contains, "__iter__": each}
+    methods: Methods = {"_place": find, "__len__": length, "__contains__": contains, "__iter__": each}
     has_values = "all_values" in members and not shapes.is_place(members["all_values"][1].item)
     return methods | (_of_dict(shape, reader, find) if has_values else {})
 

@@ -25,7 +25,7 @@ class Roster:
         _find_objects(fields, shown)
         # What has gone from sight is forgotten, or its number would tell of it when it came back.
         self._names = {key: pair for key, pair in self._names.items() if key in shown}
-        entries: dict[Name, Fields] = {}
+        entries: dict[str, Fields] = {}
         waiting: list[tuple[Fields, Fields]] = []  # A chain of objects may be too long for recursion.
 
         def named(value: Any) -> Any:

@@ -144,8 +144,8 @@ def draw_state(state: State, rules: Rules, canvas: kit.Canvas) -> None:
     canvas.rect(0, 0, canvas.width, 430, SEA_COLOUR)
     for seat in range(state.players):
         points, hand, *rest = player_parts(state, rules, seat, True)
-        for y, text in ((448, f"Seat {seat + 1}: {points}; {hand}"), (461, "; ".join(rest))):
-            canvas.text(8, y + 32 * seat, text, 11, SEAT_COLOURS[seat], "start")
+        for top, text in ((448, f"Seat {seat + 1}: {points}; {hand}"), (461, "; ".join(rest))):
+            canvas.text(8, top + 32 * seat, text, 11, SEAT_COLOURS[seat], "start")
     for one, other in HARBOURS:
         middle = [(start + end) / 2 for start, end in zip(POINTS[one], POINTS[other], strict=True)]
         x, y = on_canvas((1.22 * middle[0], 1.22 * middle[1]))
