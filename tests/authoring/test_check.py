@@ -113,7 +113,8 @@ def test_idle_options_and_events_and_loose_limits_are_only_warnings(tmp_path):
     )
     checked = sim.check(game, **PLAIN)
     assert checked.ok
-    assert sorted(finding.text.split()[2 - (finding.topic == "limits")] for finding in checked.warnings) == [
+    idle = [finding for finding in checked.warnings if finding.topic != "skipped_seat"]  # It has one move.
+    assert sorted(finding.text.split()[2 - (finding.topic == "limits")] for finding in idle) == [
         "forgotten",
         "parts=0,",
         "unread",

@@ -89,6 +89,7 @@ def test_a_turn_that_never_ends_is_named(game):
 
 
 def test_it_is_named_though_other_games_end_on_the_last_turn_allowed(game):
-    path = game("    if state.points[0] == 7:\n        return" + GOLF)
+    # A field keeps growing, so that the endless turn cannot be proved a deadlock.
+    path = game("    if state.points[0] == 7:\n        state.points[1] += 1\n        return" + GOLF)
     findings = sim.run(path, games=100, seed=1, max_turns=6).findings
     assert any("had a turn that never ended" in finding.text for finding in findings)
