@@ -163,8 +163,8 @@ def _checked(facts: dict[str, Any], weights: bytes, version: int) -> TrainedPlay
     plan = _plan_from(facts.pop("plan"), version)
     if version == 1 and facts.keys() & _SINCE_FORMAT_2:
         raise ValueError
-    codes = {name: tuple(map(int, facts[name])) for name in ("moves", "symbols")[:version]}
-    learnt, slots = TrainedPlayer(**facts | codes, plan=plan, weights=weights, format=version), plan.slots
+    facts |= {name: tuple(map(int, facts[name])) for name in ("moves", "symbols")[:version]}
+    learnt, slots = TrainedPlayer(**facts, plan=plan, weights=weights, format=version), plan.slots
     sound = [
         len({slot[:3] for slot in slots}) == len(slots) <= MOST_SLOTS,
         all(slot.feature and slot.bucket >= 0 and abs(slot.usual) < 2**63 for slot in slots),

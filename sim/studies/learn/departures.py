@@ -35,9 +35,8 @@ def departures_of(notes: Notes, mentor: str) -> Departures | None:
         own = advised == label
         if own.sum() >= FEWEST_ADVICES:
             others, counts = np.unique(made[own & departs], return_counts=True)
-            names = (".".join(notes.names[name]) for name in (label, int(others[counts.argmax()])))
-            moves.append(
-                Departure(*names, rate(games[own], departs[own]), per_game(notes, games[own & departs]))
-            )
+            name, instead = (".".join(notes.names[move]) for move in (label, int(others[counts.argmax()])))
+            share, often = rate(games[own], departs[own]), per_game(notes, games[own & departs])
+            moves.append(Departure(name, instead, share, often))
     moves.sort(key=lambda move: (-move.per_game.value, move.advised))
     return Departures(mentor, rate(games, departs), moves)
