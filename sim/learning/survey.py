@@ -55,6 +55,7 @@ from sim.observers.statistic import Statistic
 
 LOOKS, MOST_BUCKETS_READ = 40_000, 200_000_000  # It reads so many positions, or fewer of a large state.
 FIRST_GAMES, MOST_GAMES, MOST_DECISIONS = 16, 16_384, 4_000_000
+MOST_STUCK_GAMES = 64  # A game that gets stuck is slow to play, since each deadlock is proved.
 KNOTS_TO_THE_TOP = 12
 MOST_REPLIES = 40  # With more moves than these at a time, trying each reply to each takes too long.
 LARGE, VAST = 2**8, 2**24  # A large number may be a set of bits, and a vast one is nothing else.
@@ -195,6 +196,8 @@ class Survey:
         first = self._play(FIRST_GAMES, 2**40)
         length = max(1.0, first.decisions / FIRST_GAMES)
         self.games = max(FIRST_GAMES, min(MOST_GAMES, int(MOST_DECISIONS / 16 / length)))
+        if first.endings[TIMED_OUT] + first.endings[DEADLOCKED] == FIRST_GAMES:
+            self.games = min(self.games, MOST_STUCK_GAMES)
         looks = min(LOOKS, MOST_BUCKETS_READ // first.encoder.count + 1)
         surveyor = self._play(self.games, max(1, int(length * self.games / looks)))
         if surveyor.endings[TIMED_OUT] + surveyor.endings[DEADLOCKED] == self.games:

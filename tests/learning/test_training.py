@@ -45,10 +45,11 @@ def test_an_interrupted_training_carries_on(shelf, monkeypatch, stop_at):
                 raise KeyboardInterrupt
 
     monkeypatch.setattr(training, "SAVING_SECONDS", 0)
-    whole, first, second = file_of("pig"), Stopping(stop_at), Stopping(1)
+    learner = "learned:effort=0.001"
+    whole, first, second = file_of("pig", learner), Stopping(stop_at), Stopping(1)
     with pytest.raises(KeyboardInterrupt):
-        file_of("pig", watcher=first)
-    assert file_of("pig", watcher=second) == whole
+        file_of("pig", learner, watcher=first)
+    assert file_of("pig", learner, watcher=second) == whole
     assert second.shares[0] > stop_at and second.shares[-1] == 1
 
 
