@@ -62,16 +62,16 @@ class Position(Playthrough):
             mat = state.mats[(seat + step) % state.players]
             for pile, text in piles.items():
                 for name in cards(text)[:: -1 if pile == "deck" else 1]:
-                    card = self._take(name, spare)
+                    card = self._from_supply(name, spare)
                     getattr(mat, pile).append(card)
                     mat.owned[card] += 1
         for name, count in left.items():
             while self.left(name) > count:
-                state.trash.append(self._take(name, []))
+                state.trash.append(self._from_supply(name, []))
         state.trash += spare
         state.empty_piles = list(state.supply.values()).count(0)
 
-    def _take(self, name, spare):
+    def _from_supply(self, name, spare):
         card, supply = self.rules.cards.named(name), self.state.supply
         if card in spare:
             spare.remove(card)
