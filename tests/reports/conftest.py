@@ -45,6 +45,8 @@ STUDIES = {
     "by": lambda: sim.run(LOTTERY, by="last", games=3000, seed=1),
     "moves": lambda: sim.moves("pig", games=300, seed=1),
     "solve": lambda: sim.solve("kuhn_poker", precision=0.001),
+    "each": lambda: sim.sweep("pig", each="*", games=300, seed=1),
+    "playtests": lambda: sim.playtests("pig", Path(__file__).with_name("evenings.csv"), games=2000, seed=1),
     "unfold": lambda: sim.unfold("pig", games=300, seed=1),
     "learn": lambda: sim.learn("menagerie", effort=0.002, games=300, seed=1),
     "learn alone": lambda: sim.learn("pig", effort=0.002, players=1, games=300, seed=1),

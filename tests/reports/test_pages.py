@@ -57,6 +57,8 @@ CHARTS = {
     "by": "fairness length",
     "moves": "loss use winners",
     "unfold": "curve.score playing histogram.score events waiting deal",
+    "each": "effects",
+    "playtests": "figures bots",
     "solve": "openings seats scores endings",
     "learn": "strength curve habits",
     "learn alone": "strength curve habits",
@@ -188,8 +190,8 @@ def test_seconds_per_turn_gives_minutes(visit, tmp_path):
 
 def test_an_audit_ranks_its_rulings(page_of, visit):
     page = visit(page_of("audit"))
-    assert re.search("host .* Matters .* ink .* Negligible", chart_text(page, "effects"))
-    assert page.locator(".tile .detail").all_text_contents() == ["host", "", "ink"]
+    assert re.search("host .* Matters .* ink .* Not tested", chart_text(page, "effects"))
+    assert page.locator(".tile .detail").all_text_contents() == ["host", "", "", "ink"]
 
 
 def test_saved_folders_make_one_page_with_contents(visit, tmp_path):

@@ -31,6 +31,8 @@ ONE_OF_EACH = [
     "moves",
     "unfold",
     "solve",
+    "each",
+    "playtests",
     "learn alone",
 ]
 
