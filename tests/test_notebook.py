@@ -1,10 +1,15 @@
 """Notebooks, in a real Jupyter kernel."""
 
+import types
 from pathlib import Path
 
 import nbformat
+import numba
 import pytest
 from nbclient import NotebookClient
+
+from sim.engine.bridge import on_demand
+from sim.loading.source import of_module
 
 GAME = """
 import sys
@@ -35,6 +40,15 @@ def test_the_manuals_notebook_runs_and_its_own_checks_hold(tmp_path):
     cells = NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute().cells
     shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", ())]
     assert sum("text/html" in data for data in shown) >= 3 and any("image/png" in data for data in shown)
+
+
+def test_a_notebooks_other_numba_code_is_left_alone():
+    notebook = types.ModuleType("notebook")
+    notebook.spread = numba.njit(parallel=True)(lambda: 1)
+    notebook.used = numba.njit(lambda: 2)
+    exec("def play():\n    return used()", vars(notebook))
+    on_demand.make_safe(of_module(notebook), ("play",))
+    assert notebook.used.targetoptions["boundscheck"] and notebook.spread.targetoptions["parallel"]
 
 
 def test_a_game_is_written_played_and_edited_in_a_notebook(tmp_path):

@@ -32,6 +32,7 @@ INNER = {
     kit.Pile: {"forget_order"},
     kit.Legal: {"forget_order"},
     kit.Search: {
+        "copy_steps",
         "hooks",
         "rules",
         "state_size",

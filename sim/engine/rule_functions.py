@@ -188,8 +188,9 @@ class RuleFunctions:
 
     def __init__(self, game: Game, words: tuple[Any, ...]) -> None:
         self.game = game
-        for source in (game.source, *([game.start.source] if game.start else [])):
-            on_demand.make_safe(source)
+        on_demand.make_safe(game.source, game.declared_names)
+        if game.start:
+            on_demand.make_safe(game.start.source, (game.start.attribute,))
         self._own = [(game.state_shape, False), (game.rules_shape, True)]
         tables = {
             key: name for name, option in game.options.items() if option.row for key in (option.row, name)
@@ -364,7 +365,7 @@ class RuleFunctions:
         label, checked = f"strategy {strategy.attribute}", strategy.source.checked
         if strategy.is_kernel:
             return StrategyKernel(strategy, [(STATE, False), (RULES, True), *rest])
-        on_demand.make_safe(strategy.source)
+        on_demand.make_safe(strategy.source, (strategy.attribute,))
         if strategy.mark.generic:
             arguments, world = [(STATE, False), (RULES, True), *rest], World(checked, helpers=on_demand)
         else:

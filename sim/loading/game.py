@@ -136,9 +136,17 @@ class Game:
         """A hash of all that decides play, except `prepare`, whose work is in each experiment's rules."""
         unused = (*_NOT_IN_PLAY, *(("moves", "play") if self.asks else ("turn",)))
         used = (part for part in PARTS if part not in unused)
-        marks = (*self.measurers, *self.namers, *self.splitters, *self.trackers, *self.scorers)
-        own = self.source.digest(*_DECLARATIONS, *used, *marks)
+        own = self.source.digest(*_DECLARATIONS, *used, *self._marked_names)
         return digest(own, self.start.source.digest(self.start.attribute)) if self.start else own
+
+    @property
+    def _marked_names(self) -> tuple[str, ...]:
+        return *self.measurers, *self.namers, *self.splitters, *self.trackers, *self.scorers
+
+    @property
+    def declared_names(self) -> tuple[str, ...]:
+        """The members of its module that make up the game. A notebook has much else beside them."""
+        return *_DECLARATIONS, *PARTS, *self._marked_names
 
     @property
     def see(self) -> Command:

@@ -128,9 +128,9 @@ class Review:
         if self.draft and not any(player.strategy.learns for player in self.baseline.everyone):
             shared = {name: getattr(self.given, name) for name in ("rules", "max_turns", "threads", "start")}
             games = max(1, int(usual_games([self.baseline]) * FIRST_LOOK))
-            table = {"players": self.plan.usual, "strategies": self.plan.scripted, "seed": self.session.seed}
+            shared |= {"players": self.plan.usual, "strategies": self.plan.scripted}
             with suppress(PlaytesterError):  # A part that meets this failure will report it.
-                self.first_look = run(self.game, games=games, **table, **shared)
+                self.first_look = run(self.game, games=games, seed=self.session.seed, **shared)
             if self.first_look and self.first_look.partial:
                 raise KeyboardInterrupt
         self._show_a_draft()

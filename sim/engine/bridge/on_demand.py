@@ -7,11 +7,12 @@ from sim.compiler.helper_calls import CompiledHelper, Format
 from sim.loading.source import Source
 
 
-def make_safe(source: Source) -> None:
+def make_safe(source: Source, names: tuple[str, ...]) -> None:
+    """`names` are the members in use. Only those count in a notebook, which has much that is no game's."""
     if not source.stands_alone or any("numba" in text for text in source.texts.values()):
         from sim.engine.bridge import safety
 
-        safety.make_safe(source)
+        safety.make_safe(source, None if source.texts else names)
 
 
 def compile_call(helper: Any, arguments: Sequence[Format], keywords: Mapping[str, Format]) -> CompiledHelper:

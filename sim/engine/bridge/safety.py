@@ -12,13 +12,15 @@ from sim.loading.source import Source
 
 
 @lru_cache(maxsize=64)
-def make_safe(source: Source) -> None:
+def make_safe(source: Source, names: tuple[str, ...] | None) -> None:
     """Turn on Numba's bounds checks, unless the file says `CHECKED = False`, and turn off `parallel`.
 
     Games are already shared among threads, and Numba's default threading layer ends the process if two call
     it at once. Code that was compiled before is dropped, as it lacks the checks and may have stale globals.
+    It covers what these `names` reach, or with None the whole module.
     """
-    own = {name: value for name, value in vars(source.module).items() if not name.startswith("__")}
+    members = vars(source.module)
+    own = {name: members[name] for name in names or members if name in members and not name.startswith("__")}
     reached = fingerprint.reachable(own)
     for thing in reached:
         if isinstance(thing, DUFunc) and source.checked:

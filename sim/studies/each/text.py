@@ -6,7 +6,7 @@ import pandas as pd
 
 from sim.results.facts import Thresholds
 from sim.results.finding import Evidence, Finding
-from sim.results.wording import PLAIN_RANGES, counted, figure, some, threshold, with_unit
+from sim.results.wording import PLAIN_RANGES, figure, some, threshold, with_unit
 from sim.studies.each.trial import NudgeTrial
 from sim.studies.shared import effects
 from sim.studies.shared.examples import example_game
@@ -70,10 +70,11 @@ def method(numbers: int, thresholds: Thresholds, has_rulings: bool) -> Iterator[
         "Each number is moved by a tenth, or at least by 1 if it is whole, each way and alone, on the same "
         "seeds. A larger change, or two together, may matter where these do not."
     )
+    together = f"all {numbers:,} numbers" if numbers > 1 else "this number's nudges"
     yield (
         f"A nudge matters if it surely moves a share by {threshold(thresholds.share)}, or the length by "
-        f"{thresholds.length * 100:g}%. The ranges in the verdicts, the table and the chart hold for all "
-        f"{counted(numbers, 'number')} at once. {PLAIN_RANGES}"
+        f"{thresholds.length * 100:g}%. The ranges in the verdicts, the table and the chart hold for "
+        f"{together} at once. {PLAIN_RANGES}"
     )
     if has_rulings:
         yield "Rulings are not nudged. `simulate audit` tries their readings."
