@@ -66,7 +66,7 @@ def _pulling_ahead(experiment: Experiment, estimates: Estimates, curves: pd.Data
     final = beside(lead, winner, "number")
     text = f"Winners pull ahead only as the game ends, when they lead by {final} on average."
     if for_good.any():
-        turn = int(for_good.index[for_good.argmax()])
+        turn = int(for_good.index[int(for_good.argmax())])
         text = (
             f"Winners pull ahead by turn {turn:,}: from then on, their mean score leads by at least "
             f"{AHEAD:.0%} of its final {final}."
