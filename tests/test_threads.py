@@ -1,7 +1,10 @@
-"""A small stack, such as Windows gives, must not end the process."""
+"""A small stack, as on Windows, must not end the process. Ending a thread must not leave a lock held."""
 
 import subprocess
 import sys
+import threading
+
+from sim.system import threads
 
 LONG_GAME = """
 from sim import kit
@@ -27,3 +30,28 @@ def test_a_long_function_compiles_where_threads_have_small_stacks(tmp_path):
     (tmp_path / "long.py").write_text(LONG_GAME.format(steps="\n".join(steps)))
     done = subprocess.run([sys.executable, "-c", SMALL_STACKS], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_no_error_is_raised_in_a_thread_that_may_hold_a_librarys_lock():
+    inside, leave, ended = threading.Event(), threading.Event(), []
+    library = {"__name__": "llvmlite.binding.ffi", "inside": inside, "leave": leave}
+    exec("def call():\n    inside.set()\n    leave.wait()", library)
+
+    def work():
+        try:
+            library["call"]()
+            while True:
+                inside.set()
+        except KeyError:
+            ended.append(True)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    inside.wait()
+    assert not threads.raise_in(thread.ident, KeyError)
+    inside.clear()
+    leave.set()
+    inside.wait()
+    assert threads.raise_in(thread.ident, KeyError)
+    thread.join(60)
+    assert ended

@@ -93,7 +93,9 @@ class _Watchdog:
                     self._look(watch)
                 if self.probed and (self.probed not in self.watches or not self.probed.looks):
                     self._end_probe()
-                if not self.watches:
+                elif self.probe_thread and not self.probed:  # It could not safely be ended before.
+                    self._end_probe()
+                if not self.watches and not self.probe_thread:
                     self.is_running = False
                     return
 
@@ -107,7 +109,7 @@ class _Watchdog:
             self._sample(watch, PROBE_PATIENCE if watch.thread == self.probe_thread else patience)
         elif watch is self.probed and watch.looks > patience + LONGEST_PROBE:
             self._tell(watch, "")
-        elif watch.looks >= patience and not self.probed:
+        elif watch.looks >= patience and not (self.probed or self.probe_thread):
             self.probed = watch
             start_thread(lambda: self._run_probe(watch, position))
 
@@ -163,9 +165,9 @@ class _Watchdog:
     def _end_probe(self) -> None:
         if self.probed:
             self.patience[self.probed.run] = 2 * self.patience.get(self.probed.run, PATIENCE)
-        if self.probe_thread:
-            raise_in(self.probe_thread, _ProbeOver)
-        self.probed, self.probe_thread = None, 0
+        if self.probe_thread and raise_in(self.probe_thread, _ProbeOver):
+            self.probe_thread = 0
+        self.probed = None
 
 
 def _loop_around(file: str, lines: list[int]) -> int:

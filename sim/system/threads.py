@@ -2,16 +2,19 @@
 
 import ctypes
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from traceback import walk_stack
 from typing import TypeVar
 
 T = TypeVar("T")
 
 GLANCE = 0.1  # Seconds between looks up from any wait, which is when some systems deliver a Ctrl-C.
 STACK_BYTES = 2**24  # Windows gives an eighth of this, which LLVM overflows on a long function.
+_WITH_LOCKS = ("llvmlite", "numba", "importlib")
 
 _starting = threading.Lock()
 
@@ -25,9 +28,18 @@ def start_thread(task: Callable[[], object]) -> None:
             threading.stack_size(usual)
 
 
-def raise_in(thread: int, error: type[BaseException]) -> None:
-    """Raise an error in another thread, when it next runs a line of Python."""
+def raise_in(thread: int, error: type[BaseException]) -> bool:
+    """Raise an error in another thread, when it next runs a line of Python. Gives whether it did.
+
+    It does not if the thread is within a library that takes its locks in Python. An error there could leave
+    one held, and all later compiling would then wait for ever.
+    """
+    innermost = sys._current_frames().get(thread)
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(innermost)) if innermost else ()
+    if any(module.partition(".")[0] in _WITH_LOCKS for module in modules):
+        return False
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
+    return True
 
 
 def interruptibly(task: Callable[[], T], patience: float = math.inf) -> T:

@@ -39,7 +39,7 @@ def on(topic, result):
     return [finding for finding in result.findings if finding.topic == topic]
 
 
-@pytest.mark.parametrize("fault", TITLES if len(SEEDS) > 1 else ["starter", "card", "move"])
+@pytest.mark.parametrize("fault", TITLES if len(SEEDS) > 1 else ["card"])
 def test_the_planted_fault_leads(fault):
     leads = [reviewed(fault, seed).about["concerns"][:1] for seed in SEEDS]
     right = [

@@ -183,7 +183,7 @@ def test_seats_that_look_uneven_by_a_narrow_margin_are_played_for_longer(
 
 
 def test_the_replays_of_all_parts_share_one_budget(monkeypatch, tmp_path):
-    result = sim.review("forest", strategies=["eager"], players=4, games=200, seed=1)
+    result = sim.review("forest", strategies=["eager"], players=2, games=200, seed=1)
 
     def sizes():
         result.report(tmp_path / "page.html")

@@ -47,6 +47,8 @@ class _Attempt(threading.Thread):
         return self.outcome["value"]
 
     def abandon(self) -> None:
+        """One that is merely busy has a moment in which to end by itself."""
+        self.join(GLANCE)
         if not self.outcome:
             raise_in(self.ident or 0, _Abandoned)
 

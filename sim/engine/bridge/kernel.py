@@ -19,6 +19,7 @@ class Kernel:
     def __init__(self, function: Callable[..., Any], description: str) -> None:
         self.python, self.description = function, description
         self._overloads: dict[tuple[shapes.Shape, ...], Any] = {}
+        self._addresses: dict[tuple[shapes.Shape, ...], int] = {}
         self._lock = threading.Lock()
 
     @cached_property
@@ -49,9 +50,11 @@ class Kernel:
         """Where `primitives.call` can call it. It must return an integer."""
         from sim.engine.bridge.dispatching import native_address, returns_int
 
-        result = self.compile(*arguments)
-        assert returns_int(result)
-        return native_address(result)
+        if arguments not in self._addresses:  # Asking LLVM takes its lock, which play should never need.
+            result = self.compile(*arguments)
+            assert returns_int(result)
+            self._addresses[arguments] = native_address(result)
+        return self._addresses[arguments]
 
 
 def kernel(description: str) -> Callable[[Callable[..., Any]], Kernel]:
