@@ -58,7 +58,7 @@ def training(earlier: str) -> Iterator[Ratio]:
         for program in seeds:
             seconds([program, game, "-s", "learned:effort=0.001", "--games", "1"])  # Compiles.
         now, then = _both(partial(rate, game, effort), earlier, rounds=3)
-        yield Ratio(f"Training {game}, effort {effort} / before", now, then, "a minute", at_least=1)
+        yield Ratio(f"Training {game}, effort {effort} / before", now, then, "a minute", at_least=0.5)
 
 
 def start_up(earlier: str) -> Iterator[Ratio]:

@@ -143,4 +143,4 @@ def test_a_copy_of_the_used_parts_is_the_same_game(game):
             views.raw(target)[:] = 0x55
             copy_used(playthrough.state, target, size, steps)
             assert seen(target, None) == seen(playthrough.state, None)
-            assert (views.raw(target) == 0x55).mean() > 0.5
+            assert (views.raw(target) == 0x55).sum() > 5000  # The spare room, which was not copied.
