@@ -1,5 +1,6 @@
 """The entry point, and Ctrl-C. It imports next to nothing, so as to be in charge of that from the start."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,12 +13,15 @@ from sim.cli import streams
 INTERRUPTED = 130
 ECHO_SECONDS = 1  # `timeout` sends Ctrl-C twice at once, and the second would cost the results so far.
 IMPORT_SECONDS = 2  # The longest that Ctrl-C waits for an import, since a user's may never end.
+# At the usual 700, the garbage collector takes a tenth of a short run, in searching what was just imported.
+ALLOCATIONS_TO_A_COLLECTION = 50_000
 
 
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _Interrupter())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin beside ours.
+    gc.set_threshold(ALLOCATIONS_TO_A_COLLECTION)
     streams.set_up()
     status = simulate(sys.argv[1:])
     signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))  # Nothing is left to save.
@@ -27,6 +31,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if status == INTERRUPTED:  # A thread may be stuck in a game's loop or in the compiler.
         os._exit(status)
+    gc.freeze()  # Python would otherwise search all that was imported for garbage, on its way out.
     sys.exit(status)
 
 
