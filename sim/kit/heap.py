@@ -8,6 +8,7 @@ the game's types. Blocks never move. Plain play has no heap, and uses Python's o
 
 from typing import Any
 
+from sim.kit.bits import rarely
 from sim.kit.primitives import LINE, copy_line
 
 GAP = 2**23  # The bytes between a state and its heap, which a paused turn may use.
@@ -41,6 +42,7 @@ def start_of(state_size: int) -> int:
 
 
 def copy_heap(source: Any, target: Any, state_size: int) -> None:
-    start = start_of(state_size)
-    for offset in range(start, start + source._heap_bytes, LINE):
-        copy_line(source, target, offset)
+    if rarely(source._heap_bytes):
+        start = start_of(state_size)
+        for offset in range(start, start + source._heap_bytes, LINE):
+            copy_line(source, target, offset)

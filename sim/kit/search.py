@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from sim.kit import layout, shapes
-from sim.kit.bits import popcount
+from sim.kit.bits import popcount, rarely
 from sim.kit.dice import Dice
 from sim.kit.fields import array
 from sim.kit.heap import copy_heap
@@ -96,7 +96,7 @@ class Search(Record):
     def copy(self, state: Any, number: int = 0) -> Any:
         """Make copy `number`, 0 to 3, the same as `state`, hidden cards and all, and return it."""
         target = self.copies[number]
-        if len(self.copy_steps):
+        if rarely(len(self.copy_steps)):  # The hint keeps this loop out of the way of small games.
             copy_used(state, target, self.state_size, self.copy_steps)
         else:
             copy_state(state, target, self.state_size)
