@@ -54,7 +54,11 @@ def is_quantity(header: str) -> bool:
 def match(cells: Sequence[Cell], columns: Sequence[Column]) -> ColumnMatch:
     """The closest spellings are settled first, and a header that is taken is not offered again."""
     matched = _match(tuple(cell if isinstance(cell, str) else "" for cell in cells), tuple(columns))
-    return ColumnMatch(dict(matched.places), dict(matched.rivals))
+    own = {column: column for column in columns}  # The cache may hold equal columns of an earlier caller's.
+    return ColumnMatch(
+        {own[column]: place for column, place in matched.places.items()},
+        {own[column]: place for column, place in matched.rivals.items()},
+    )
 
 
 @lru_cache(maxsize=256)  # A study reads its table again for each experiment.

@@ -36,7 +36,7 @@ def read_rows(data: bytes, title: str, name: str) -> Iterator[Row]:
     walked = sum(widths.values()) + max(widths) - len(widths)
     # Calamine allocates the whole rectangle around the cells, so its size is checked first.
     check_span(max(walked, max(widths) * max(widths.values()) // _EMPTY_CELLS_PER_CELL), name)
-    sheet = load_workbook(io.BytesIO(data)).get_sheet_by_name(title)
+    sheet = load_workbook(io.BytesIO(data)).get_sheet_by_name(title, load_merged_cells=True)
     values = {
         number: row
         for number, row in enumerate(sheet.iter_rows() if sheet.start else (), 1)

@@ -1,11 +1,14 @@
 """Card lists as designers keep them: with notes, with no header, with no count, and on several sheets."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import sim
 from sim.cli.main import simulate
+from sim.sheets.column_matching import match
+from sim.sheets.inference import COUNT, NAME
 from tests.sheets.samples import DECK, TREES, column_of, read, refusal
 from tests.sheets.test_in_games import game, total
 from tests.sheets.test_workbooks import book
@@ -137,3 +140,11 @@ def test_a_table_names_its_encoding():
     for encoding, message in (("utf-8", "is not UTF-8 text"), ("hex", "there is no encoding 'hex'")):
         with pytest.raises(sim.BadInput, match=message):
             sim.describe("mine.py", table="cards", rules={"cards.encoding": encoding})
+
+
+def test_a_table_that_was_read_earlier_changes_no_new_game():
+    match(["Title", "Copies"], [replace(NAME), replace(COUNT)])
+    assert new("Title,Copies\nElm,2\nOak,3\n")[0] == [
+        {"name": "Elm", "count": 2},
+        {"name": "Oak", "count": 3},
+    ]
