@@ -13,7 +13,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from traceback import walk_stack
 from types import FrameType
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ import psutil
 from sim.engine.experiment import Experiment
 from sim.engine.match import Match
 from sim.loading.tracebacks import at_line, own_frames
-from sim.system.threads import raise_in, start_thread
+from sim.system.threads import is_within, raise_in, start_thread
 from sim.text.terminal import note
 
 TICK = 0.1  # Seconds between looks. Waits are counted in looks, so that a suspended process is not blamed.
@@ -115,8 +114,7 @@ class _Watchdog:
 
     def _sample(self, watch: _Watch, patience: float) -> None:
         innermost, experiment = sys._current_frames()[watch.thread], watch.experiment
-        modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(innermost))
-        if any(name.partition(".")[0] in _MAY_TAKE_LONG for name in modules):
+        if is_within(innermost, _MAY_TAKE_LONG):
             watch.looks, watch.samples = 0, []
             return
         own = [player.strategy.source for player in experiment.everyone if not player.strategy.is_kernel]

@@ -5,9 +5,10 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, wait
 from traceback import walk_stack
+from types import FrameType
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -28,15 +29,19 @@ def start_thread(task: Callable[[], object]) -> None:
             threading.stack_size(usual)
 
 
+def is_within(innermost: FrameType, modules: Collection[str]) -> bool:
+    """Whether any call on this stack is in one of these modules, or in a package that is named there."""
+    names = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(innermost))
+    return any(name in modules or name.partition(".")[0] in modules for name in names)
+
+
 def raise_in(thread: int, error: type[BaseException]) -> bool:
     """Raise an error in another thread, when it next runs a line of Python. Gives whether it did.
 
     It does not if the thread is within a library that takes its locks in Python. An error there could leave
     one held, and all later compiling would then wait for ever.
     """
-    innermost = sys._current_frames().get(thread)
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(innermost)) if innermost else ()
-    if any(module.partition(".")[0] in _WITH_LOCKS for module in modules):
+    if (innermost := sys._current_frames().get(thread)) and is_within(innermost, _WITH_LOCKS):
         return False
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
     return True

@@ -9,7 +9,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, TypeVar
 
-from sim.system.threads import GLANCE, raise_in
+from sim.system.threads import GLANCE, is_within, raise_in
 
 T = TypeVar("T")
 
@@ -93,5 +93,4 @@ class Watch:
 
 def _is_numba_compiling() -> bool:
     """A kernel may first be needed in the middle of a game, as the one that proves a deadlock is."""
-    frames = (frame for top in sys._current_frames().values() for frame, _ in traceback.walk_stack(top))
-    return any(frame.f_globals.get("__name__") == "numba.core.compiler" for frame in frames)
+    return any(is_within(top, ["numba.core.compiler"]) for top in sys._current_frames().values())
