@@ -8,19 +8,18 @@ import numpy as np
 
 from sim import kit
 from sim.engine import labels
-from sim.engine.labels import Labels, Name
+from sim.engine.labels import Name
 from sim.engine.loop import LARGEST_SCORE
 from sim.engine.match import Match, context_of
-from sim.engine.observer import NUMBERS, SHARES, Observer, add_points
+from sim.engine.observer import NUMBERS, SHARES, add_points
 from sim.engine.rule_functions import LEGAL, RuleFunction, RuleFunctions, functions_of
 from sim.errors import BadInput
 from sim.kit import layout
 from sim.kit.codes import NONE, code_of
-from sim.kit.primitives import call
-from sim.kit.views import Function
-from sim.observers.condition import Condition, Steps, fill_condition
+from sim.observers.condition import Steps, fill_condition
 from sim.observers.finals import bin_of, value_of
-from sim.observers.seat_notes import END, has_set_up
+from sim.observers.seat_notes import END
+from sim.observers.setups import SplitObserver
 from sim.observers.split_values import MarkedSplit, marked_splits
 from sim.observers.statistic import Statistic
 from sim.results.tally import GROUPS
@@ -31,35 +30,13 @@ NUMBER = "\0number"  # The first part of the name of a value that is a number.
 WINS, SCORE, MATCHED, FIRST_SEAT = range(4)
 
 
-class SeatSetupObserver(Observer):
-    split: Function
-    condition: Condition
-    labels: Labels
-    setting_up: bool
-    last_seen: Any = (
-        NUMBERS  # For each label's place, this numbers the last seat that it counted for, from 1.
-    )
+class SeatSetupObserver(SplitObserver):
+    last_seen: Any = NUMBERS  # For each label's place, the last seat that it counted for, from 1.
     by_seat: Any = NUMBERS  # The sums over all games, indexed by group, seat and column.
-    choices: Any = NUMBERS  # This counts the choices that players made during the set-up.
-    sums: Any = NUMBERS  # These are indexed by the label's place, the group and the column.
-    codes: kit.Legal
-
-    def start(self, match: Match) -> None:
-        self.setting_up = True
-        self.moved(match, 0)
-
-    def offered(self, match: Match) -> None:
-        self.choices[match.group] += self.setting_up and len(match.legal) > 1
-
-    def moved(self, match: Match, turn: int) -> None:
-        if self.setting_up and has_set_up(match):
-            self.setting_up = False
-            self.codes.clear()
-            call(self.split, match.state, match.rules, self.codes)
 
     def end(self, match: Match, number: int) -> None:
         seats, seat, matched = match.state.players, 0, self.condition.holds(match)
-        for code in self.codes:
+        for code in self.decided_labels:
             if code == END:
                 add_seat(self.by_seat, match.group * seats + seat, match, seat, matched)
                 seat += 1

@@ -31,14 +31,13 @@ GAMES, TURNS, MATCHED, FIRST_ENDING = range(4)
 FIRST_SEAT = FIRST_ENDING + len(ENDINGS)
 
 
-class SetupObserver(Observer):
+class SplitObserver(Observer):
+    """Reads a split's labels once the set-up is over. A subclass counts the game under them."""
+
     split: Function
     condition: Condition
     labels: Labels
     setting_up: bool  # A game that asks may put questions to the players during its set-up.
-    last_seen: Any = NUMBERS  # For each label's place, this is the last game that it counted in, from 1.
-    game: Any = NUMBERS  # The columns of the current game.
-    every: Any = NUMBERS  # The sums over all games, indexed by group and column.
     choices: Any = NUMBERS  # This counts the choices that players made during the set-up.
     sums: Any = NUMBERS  # These are indexed by the label's place, the group and the column.
     decided_labels: kit.Legal
@@ -55,6 +54,12 @@ class SetupObserver(Observer):
             self.setting_up = False
             self.decided_labels.clear()
             call(self.split, match.state, match.rules, self.decided_labels)
+
+
+class SetupObserver(SplitObserver):
+    last_seen: Any = NUMBERS  # For each label's place, this is the last game that it counted in, from 1.
+    game: Any = NUMBERS  # The columns of the current game.
+    every: Any = NUMBERS  # The sums over all games, indexed by group and column.
 
     def end(self, match: Match, number: int) -> None:
         game, columns = self.game, len(self.game)

@@ -30,6 +30,10 @@ ENGINE = (
 )
 
 
+def descendants(cls):
+    return [kin for child in cls.__subclasses__() for kin in (child, *descendants(child))]
+
+
 def is_numbas(kernel):
     options = kernel.dispatcher.targetoptions
     return isinstance(kernel.dispatcher, numba.core.registry.CPUDispatcher) and options["nogil"]
@@ -71,9 +75,7 @@ def test_no_observer_goes_through_the_translator(translated):
     sim.unfold("pig", games=10, seed=1)
     for module in pkgutil.walk_packages(sim.observers.__path__, "sim.observers."):
         importlib.import_module(module.name)
-    methods = {
-        method for cls in Observer.__subclasses__() for method in vars(cls).values() if callable(method)
-    }
+    methods = {method for cls in descendants(Observer) for method in vars(cls).values() if callable(method)}
     assert len(methods) > 20 and translated and not methods.intersection(translated)
     assert len(loop.play_games.dispatcher.nopython_signatures) >= 2
 
