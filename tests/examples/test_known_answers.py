@@ -1,4 +1,4 @@
-"""Each row of the table in docs/examples.md is run, and held to an answer that was found another way."""
+"""Each row of the table in docs/games.md is run, and held to an answer that was found another way."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from tests.examples import exact
 
 ROOT = Path(__file__).parents[2]
 ROWS = re.findall(
-    r"^\| `(.+?)` \| `(.+?)` \| (\S+) ± (\S+) \| (\S+) \|$", (ROOT / "docs/examples.md").read_text(), re.M
+    r"^\| `(.+?)` \| `(.+?)` \| (\S+) ± (\S+) \| (\S+) \|$", (ROOT / "docs/games.md").read_text(), re.M
 )
 KNOWN = {
     "pig": lambda: {"win.seat1": exact.pig()[1]},

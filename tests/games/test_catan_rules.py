@@ -1,4 +1,4 @@
-"""Each of Catan's rules, from a position. docs/catan.md has the map with its corners' numbers."""
+"""Each of Catan's rules, from a position. docs/games.md has the map with its corners' numbers."""
 
 from collections import Counter
 

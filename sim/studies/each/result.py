@@ -1,4 +1,4 @@
-"""What `sweep --each` found, as data. docs/questions.md says what each field of the JSON means."""
+"""What `sweep --each` found, as data. docs/commands.md says what each field of the JSON means."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""What `playtests` found, as data. docs/questions.md says what each field of the JSON means."""
+"""What `playtests` found, as data. docs/commands.md says what each field of the JSON means."""
 
 import math
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a tournament found, as data. docs/commands.md says what each field of the JSON means."""
+"""What a tournament found, as data. docs/strategies.md says what each field of the JSON means."""
 
 from dataclasses import dataclass
 
