@@ -1,6 +1,9 @@
+from functools import cache
+
 import pytest
 
 from sim.cli import progress
+from sim.engine import memo
 
 
 @pytest.fixture(autouse=True)
@@ -9,3 +12,9 @@ def no_notes_of_compiling(request, monkeypatch):
     if not request.node.get_closest_marker("hears_compiling"):
         monkeypatch.setattr(progress.ProgressBar, "compiling", lambda self: None)
         monkeypatch.setattr(progress.ProgressBar, "_compiling_kernel", lambda self, description: None)
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered(monkeypatch, tmp_path_factory):
+    """No test may be spared its work by an earlier one, or by an earlier run of itself."""
+    monkeypatch.setattr(memo, "folder", cache(lambda: tmp_path_factory.mktemp("memos")))

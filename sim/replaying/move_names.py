@@ -1,11 +1,13 @@
 """Learning the names of the moves that compiled code has met."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from sim.engine import labels
 from sim.engine.experiment import Experiment
 from sim.engine.labels import Labels, Name
 from sim.engine.match import Match
+from sim.engine.memo import Memo
 from sim.engine.patterns import fits
 from sim.engine.rule_functions import NUMBERED, functions_of
 from sim.engine.seating import known_moves
@@ -21,18 +23,28 @@ def learn_names(experiment: Experiment, table: Labels) -> Mapping[int, Name]:
             "tell apart. Group them under fewer names, with a function that is marked @kit.move_name."
         )
     known, functions = known_moves(experiment), functions_of(experiment)
-    wanted: dict[int, set[int]] = {}  # By game.
-    for label, index in labels.met(table).items():
-        if label not in known and (functions.naming or functions.namer):
-            wanted.setdefault(index, set()).add(label)
-        elif label not in known:
-            known[label] = NUMBERED, str(label)
-    for index, unknown in wanted.items():
-        for offered in names_offered(experiment, index):
-            unknown -= offered.keys()
-            if not unknown:
-                break
+    unknown = {label: index for label, index in labels.met(table).items() if label not in known}
+    if not (functions.naming or functions.namer):
+        known.update({label: (NUMBERED, str(label)) for label in unknown})
+    elif unknown:
+        # Following a long game as plain Python takes as long as a thousand compiled games.
+        memo = Memo(experiment, "moves", experiment.game.digest, experiment.card_names)
+        known.update({label: tuple(name) for label, name in memo.read() or () if label not in known})
+        if unknown.keys() - known.keys():
+            _follow(experiment, unknown)
+            memo.write(list(known.copy().items()))
     return known
+
+
+def _follow(experiment: Experiment, first_games: Mapping[int, int]) -> None:
+    """Follow the game in which each label first came up, as far as it has any that is still unknown."""
+    known, by_game = known_moves(experiment), defaultdict(set)
+    for label, index in first_games.items():
+        by_game[index].add(label)
+    for index, wanted in by_game.items():
+        decisions = names_offered(experiment, index)
+        while not all(label in known for label in wanted) and next(decisions, None) is not None:
+            pass
 
 
 def names_offered(experiment: Experiment, index: int) -> Iterator[dict[int, Name]]:

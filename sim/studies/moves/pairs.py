@@ -92,16 +92,16 @@ def find_pairs(study: Study, experiment: Experiment, judged: Sequence[JudgedPick
     }
     candidates = list(singles)[:most]
     couples = [couple for couple in combinations(candidates, 2) if not _share_a_card(experiment, *couple)]
-    joint = play_bans(study, jobs_for(study, experiment, list(map(_both, couples))))
-    tried = [
-        Pair((first, second), (singles[first], singles[second]), loss, stake)
-        for first, second in couples
-        if isinstance(loss := joint.get(_both((first, second))), Loss)
-    ]
-    tried = sorted(
-        (pair for pair in tried if pair.holds(experiment.players)), key=lambda pair: -_oddness(pair)
-    )
-    best = [pair.picks for pair in tried[:CONFIRMED]]
+    best, tried = couples, len(couples)
+    if len(couples) > CONFIRMED:  # Or else all are to be confirmed, and there is no need to choose.
+        joint = play_bans(study, jobs_for(study, experiment, list(map(_both, couples))))
+        pairs = [
+            Pair((first, second), (singles[first], singles[second]), loss, stake)
+            for first, second in couples
+            if isinstance(loss := joint.get(_both((first, second))), Loss)
+        ]
+        held = [pair for pair in pairs if pair.holds(experiment.players)]
+        best, tried = [pair.picks for pair in sorted(held, key=_oddness, reverse=True)[:CONFIRMED]], len(held)
     bans = list(dict.fromkeys(ban for picks in best for ban in (picks[0].ban, picks[1].ban, _both(picks))))
     afresh = replace(experiment, seed=fresh_seed(experiment.seed))
     fresh = play_bans(study, jobs_for(study, afresh, bans, per_job=3 * CONFIRMED))  # All on the same games.
@@ -110,7 +110,10 @@ def find_pairs(study: Study, experiment: Experiment, judged: Sequence[JudgedPick
         first, second, both = map(fresh.get, (picks[0].ban, picks[1].ban, _both(picks)))
         if isinstance(first, Loss) and isinstance(second, Loss) and isinstance(both, Loss):
             confirmed.append(Pair(picks, (first, second), both, stake, ALPHA / len(best)))
-    return PairSearch(len(candidates), len(tried), sorted(confirmed, key=lambda pair: -_oddness(pair)))
+    if len(couples) <= CONFIRMED:
+        confirmed = [pair for pair in confirmed if pair.holds(experiment.players)]
+        tried = len(confirmed)
+    return PairSearch(len(candidates), tried, sorted(confirmed, key=lambda pair: -_oddness(pair)))
 
 
 def _share_a_card(experiment: Experiment, first: Pick, second: Pick) -> bool:

@@ -6,10 +6,12 @@ same in every study. A guide that does not surely help is left out, and so can d
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from sim.engine.experiment import Experiment
+from sim.engine.memo import remembered
 from sim.engine.player import Player
 from sim.observers.block import play_block, prepare
 from sim.system.threads import interruptibly
@@ -50,11 +52,15 @@ class Auditions:
         for player in experiment.lineup:
             if _is_untried(player):
                 if (unbanned := player.banned(())) not in self._trust:
-                    self._watcher.note(f"Trying whether {player.guide} helps {player.strategy.name}")
-                    self._trust[unbanned] = _audition(experiment, unbanned)
+                    table = replace(experiment, lineup=(unbanned,) * experiment.players, seed=SEED)
+                    self._trust[unbanned] = remembered(table, "trust", partial(self._try, table, unbanned))
                 player = _trusting(player, self._trust[unbanned])
             lineup.append(player)
         return replace(experiment, lineup=tuple(lineup))
+
+    def _try(self, table: Experiment, player: Player) -> str:
+        self._watcher.note(f"Trying whether {player.guide} helps {player.strategy.name}")
+        return _audition(table, player)
 
 
 def _is_untried(player: Player) -> bool:

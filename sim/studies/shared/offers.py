@@ -1,16 +1,19 @@
 """A first look at the moves that a game offers, so that a name can be checked before a study begins."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from sim.engine.compiling import is_compiled
 from sim.engine.experiment import Experiment
 from sim.engine.labels import Name, text_of
+from sim.engine.memo import remembered
 from sim.engine.patterns import respelt
 from sim.engine.player import Player, read_player
 from sim.errors import BadInput
-from sim.observers.moves import MoveCounts
+from sim.observers.moves import CHOSEN, MoveCounts
 from sim.runner.job import Job
 from sim.system.threads import interruptibly
 from sim.system.watcher import Watcher
@@ -20,11 +23,15 @@ from sim.text.commands import Command
 LOOKS = (20, 200, 5000)  # Samples of these many games are tried in turn, until the moves sought come up.
 PLAIN_LOOKS = (2, 20)
 MOST_TURNS = 300
+MOST_DECISIONS = (
+    10**6
+)  # The last sample is cut short at about so many, so that a long game causes no long wait.
 
 
-def offered(experiment: Experiment, games: int) -> set[Name]:
+def offered(experiment: Experiment, games: int, most_decisions: float = math.inf) -> set[Name]:
     """The moves of some games by random players, and by those of the table that are quick and ready.
 
+    Each kind of player has fewer games, if so many would take more than about `most_decisions`.
     The seed is fixed, so that no study's luck decides what is accepted.
     """
     quick = (
@@ -33,9 +40,22 @@ def offered(experiment: Experiment, games: int) -> set[Name]:
     moves: set[Name] = set()
     for player in dict.fromkeys([read_player(experiment.game, "random", experiment.rules), *quick]):
         lineup, turns = (player,) * experiment.players, min(experiment.max_turns, MOST_TURNS)
-        job = Job.summing(MoveCounts(replace(experiment, lineup=lineup, seed=0, max_turns=turns)))
-        moves.update(job.play(0, games).summed.named)
+        table = replace(experiment, lineup=lineup, seed=0, max_turns=turns)
+        fitting = games
+        if most_decisions < math.inf:
+            fitting = int(min(games, most_decisions * LOOKS[0] / max(1, _sample(table, LOOKS[0])[1])))
+        moves.update(map(tuple, _sample(table, max(1, fitting))[0]))
     return moves
+
+
+def _sample(table: Experiment, games: int) -> Any:
+    """The names of the moves that these games offer, and how many decisions they take."""
+
+    def play() -> list[Any]:
+        counts = Job.summing(MoveCounts(table)).play(0, games).summed.named
+        return [list(counts), sum(int(sums[:, CHOSEN].sum()) for sums in counts.values())]
+
+    return remembered(table, ("offered", games), play)
 
 
 def surveyed(experiment: Experiment, watcher: Watcher) -> set[Name]:
@@ -47,8 +67,11 @@ def surveyed(experiment: Experiment, watcher: Watcher) -> set[Name]:
 def looks(experiment: Experiment, watcher: Watcher) -> Iterator[set[Name]]:
     """The moves that are offered in more and more games."""
     compiled = interruptibly(lambda: is_compiled(experiment, watcher.compiling))
+    known: set[Name] = set()
     for games in LOOKS if compiled else PLAIN_LOOKS:
-        yield interruptibly(partial(offered, experiment, games))
+        limit = MOST_DECISIONS if games > LOOKS[1] else math.inf
+        known = known | interruptibly(partial(offered, experiment, games, limit))
+        yield known
 
 
 def checked(patterns: Sequence[str], experiment: Experiment, watcher: Watcher) -> dict[str, str]:
@@ -78,7 +101,8 @@ def _with_any_card(known: Iterable[Name], experiment: Experiment) -> Iterator[Na
 def _no_such_move(pattern: str, known: set[Name], experiment: Experiment) -> BadInput:
     texts = sorted(map(text_of, known))
     if "*" in pattern:
-        texts = sorted({text for name in known for text in (f"{name[0]}.*", f"*.{name[-1]}")})
+        groups = ((f"{name[0]}.*", f"*.{name[-1]}") if name[1:] else name for name in known)
+        texts = sorted({text for group in groups for text in group})
     wider = next(filter(None, (respelt(wide, known) for wide in (f"*.{pattern}", f"{pattern}.*"))), None)
     hint = f"Did you mean {wider!r}?" if wider else names.suggest(pattern, texts)
     see = Command.simulate("moves", experiment.game.reference)
