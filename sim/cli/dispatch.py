@@ -19,6 +19,7 @@ _MODULES = {name: authoring if name in vars(authoring) else study_module(name, "
 _DECLARED = {name: getattr(module, name) for name, module in _MODULES.items() if module}
 VERBS = list(_DECLARED)  # The first is the default.
 BAD_INPUT = 2
+MOST_VERBS_NAMED = 4
 BARE_FLAGS = {"--each": "*"}  # Typer has no flag whose value may be left out, so these are filled in for it.
 
 
@@ -54,9 +55,7 @@ def _with_verb(arguments: list[str]) -> tuple[str, list[str]]:
     if verb := names.find(first, VERBS):
         return verb, [verb, *arguments[1:]]
     if first.isalpha() and (near := difflib.get_close_matches(first.lower(), VERBS, n=1, cutoff=0.75)):
-        from sim.loading.game import game_names
-
-        if not names.find(first, game_names()):
+        if not _is_game(first):
             raise BadInput(
                 f"there is no verb or game {first!r}. Did you mean {near[0]!r}? See: simulate --help"
             )
@@ -67,10 +66,18 @@ def _with_verb(arguments: list[str]) -> tuple[str, list[str]]:
 
 
 def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
-    return [
-        f"{word}={BARE_FLAGS[word]}" if word in BARE_FLAGS and following.startswith("-") else word
-        for word, following in pairwise([*arguments, "-"])
-    ]
+    """A flag has no value if another flag follows it, or if it stands between the verb and a game."""
+    filled = list(arguments)
+    for place, (word, following) in enumerate(pairwise([*arguments, "-"])):
+        if word in BARE_FLAGS and (following.startswith("-") or (place == 1 and _is_game(following))):
+            filled[place] = f"{word}={BARE_FLAGS[word]}"
+    return filled
+
+
+def _is_game(word: str) -> bool:
+    from sim.loading.game import game_names
+
+    return word.lower().endswith(".py") or bool(names.find(word, game_names()))
 
 
 def _command(verbs: Sequence[str]) -> Any:
@@ -113,4 +120,17 @@ def _message(error: Exception, verb: str) -> str:
         return str(error)
     text = " ".join(error.format_message().split())
     see = " ".join(filter(None, ("simulate", verb, "--help")))
+    unknown = getattr(error, "option_name", "") if text.lower().startswith("no such option") else ""
+    if verb and unknown and (takers := _verbs_that_take(unknown)):
+        others = names.listed(takers, "and") if len(takers) <= MOST_VERBS_NAMED else "other verbs"
+        text = f"{verb} does not take {unknown}, which is for {others}"
     return f"{text[:1].lower()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'} See: {see}"
+
+
+def _verbs_that_take(flag: str) -> list[str]:
+    commands = _command(VERBS).commands
+    return [
+        verb
+        for verb in VERBS
+        if any(flag in (*option.opts, *option.secondary_opts) for option in commands[verb].params)
+    ]

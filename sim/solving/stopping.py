@@ -97,7 +97,6 @@ def metrics_of(stops: Stops, experiment: Experiment, seating: int, has_measures:
         metrics[f"{measure}.mean"] = mean_of(stops, outcomes[:, 2 + players + place])
     if game.has("score"):
         metrics |= {f"score.seat{seat + 1}": scores[seat] for seat in seats}
-    if game.for_score:
         metrics |= {f"score.player{player + 1}": scores[seat_of[player]] for player in seats}
     return metrics
 

@@ -74,3 +74,15 @@ def test_bad_input_gets_one_line_before_anything_is_compiled_or_saved(simulate, 
 def test_other_bad_input(simulate, line, words):
     ran = simulate(line)
     assert ran.status == 2 and ran.err.count("\n") == 1 and words in ran.err
+
+
+def test_a_flag_of_another_verb_is_not_taken_for_a_misspelling(simulate):
+    assert "solve does not take --no-jit, which is for other verbs." in simulate("solve pig --no-jit").err
+    assert "run does not take --against, which is for learn and solve." in simulate("pig --against hold").err
+
+
+def test_each_may_stand_before_the_game(simulate):
+    before, after = (
+        simulate(f"sweep {words} --games 100 --seed 1 --format csv") for words in ("--each pig", "pig --each")
+    )
+    assert before.status == 0 and before.out == after.out

@@ -151,3 +151,13 @@ def test_a_sample_shows_only_a_size_that_the_game_has():
         return surely_exceeds(positions, experiment, reads_of(experiment.game), 0, 1_000_000)
 
     assert exceeds(1_000_000) and not exceeds(161_029, columns=4, rows=4)
+
+
+def test_each_players_score_is_given_though_the_game_is_played_to_win():
+    solved = sim.solve("pig", rules={"goal": 12}, strategies=["hold:at=4", "hold"], fixed_seats=True)
+    scores = solved.metrics.value
+    assert (scores["score.player1"], scores["score.player2"]) == (
+        scores["score.seat1"],
+        scores["score.seat2"],
+    )
+    assert "Left out" not in solved.to_text()

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sim.authoring.check.alike_options import alike_options
 from sim.authoring.check.bulk import Bulk
 from sim.authoring.check.copies import CopyWatch
 from sim.authoring.check.faults import Fault, Guarded
@@ -170,6 +171,8 @@ class Inspection:
                 if case.players == self.baseline.players and not case.change:
                     follower.repeat(self.afresh)
                     self._test_copies(follower, moves)
+                    for warning in alike_options(follower.moments):
+                        _keep(self.warnings, warning)
                 self._test_secrets(follower, max(moves // 3, PROBES))
             self._test_ending(case, *self._play(case))
 
