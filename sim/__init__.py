@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from sim.studies.components.study import components
     from sim.studies.learn.study import learn
     from sim.studies.moves.study import moves
+    from sim.studies.plans.study import plans
     from sim.studies.playtests.study import playtests
     from sim.studies.run.study import run
     from sim.studies.solve.study import solve
@@ -40,8 +41,8 @@ if TYPE_CHECKING:
 # The public API, with the verbs in the order of --help.
 __all__ = [  # noqa: RUF022
     "run", "review", "describe", "replay", "tournament", "sweep", "compare", "audit", "balance", "components",
-    "learn", "moves", "unfold", "solve", "playtests", "report", "new", "check", "play", "start", "env",
-    "load", "Result", "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
+    "learn", "plans", "moves", "unfold", "solve", "playtests", "report", "new", "check", "play", "start",
+    "env", "load", "Result", "Finding", "PlaytesterError", "BadInput", "BadRules", "GameError",
 ]  # fmt: skip
 
 # The module of each name that is not the function of a folder in `sim/studies/`.

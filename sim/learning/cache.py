@@ -29,6 +29,9 @@ class TrainingCache:
 
     def finish(self, learnt: TrainedPlayer) -> None:
         self.write(FINISHED, learnt.to_bytes())
+        self.drop_checkpoints()
+
+    def drop_checkpoints(self) -> None:
         with contextlib.suppress(OSError):
             for path in cache.folder().glob(f"{self._key}-trainer*.learning"):
                 path.unlink()

@@ -1,5 +1,6 @@
 """One player beside another: how a training chooses among its candidates, and how its strength is told."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from sim.learning.lineups import set_apart, with_lineup
 from sim.learning.trainer import ThreadPool
 from sim.observers.block import play_block
 from sim.results.estimate import Estimate
-from sim.results.metrics import Unit
+from sim.results.metrics import Metric, Unit
 from sim.results.tally import POINT, WIN, Tally
 from sim.results.wording import figure
 from sim.stats.deals import Mean
@@ -17,7 +18,10 @@ from sim.stats.intervals import ALPHA
 
 WINS, SCORE, TURNS = "win.share", "score.mean", "turns.mean"
 UNITS: dict[str, Unit] = {WINS: "share", SCORE: "number", TURNS: "turns"}
+LABELS = {WINS: "Share of games won", SCORE: "Mean score", TURNS: "Mean length"}
+METRICS = [Metric(name, label, UNITS[name]) for name, label in LABELS.items()]
 VERBS = {WINS: "wins", SCORE: "scores", TURNS: "takes"}
+MARGIN = 0.1  # A player is much weaker if it falls short of a fair share by this part of it.
 
 
 def is_contested(experiment: Experiment) -> bool:
@@ -39,6 +43,7 @@ class Showing:
     metric: str
     own: Mean
     other: Mean
+    rivals: int = 0  # How many seats the other had at their table. It is 0 if they played apart.
 
     @classmethod
     def of(cls, metric: str, experiments: Sequence[Experiment], tallies: Sequence[Tally]) -> "Showing":
@@ -55,13 +60,24 @@ class Showing:
             return Mean.of(sum(rest, first), tally["games"] * (1 if shared else len(players)), deals, scale)
 
         if is_contested(table):
-            return cls(metric, mean(tallies[0], seats[:1]), mean(tallies[0], seats[1:]))
+            return cls(metric, mean(tallies[0], seats[:1]), mean(tallies[0], seats[1:]), len(seats) - 1)
         return cls(metric, mean(tallies[0], seats), mean(tallies[1], seats))
 
     @property
     def edge(self) -> Mean:
         """Above 0 if it did better."""
         return self.other - self.own if self.metric == TURNS else self.own - self.other
+
+    @property
+    def margin(self) -> float:
+        """The least edge that would matter to a person. For two rivals it is a split of 55% to 45%."""
+        if self.metric == WINS:
+            return MARGIN / (self.rivals or 2)
+        spread = math.sqrt(max(side.variance * side.deals for side in (self.own, self.other)))
+        return max(2 * MARGIN * spread, MARGIN**2 * abs(self.other.value), MARGIN**6)
+
+    def reversed(self) -> "Showing":
+        return replace(self, own=self.other, other=self.own)
 
     def told(self, mean: Mean, alpha: float = ALPHA) -> Estimate:
         return mean.share(alpha) if self.metric == WINS else mean.estimate(alpha)

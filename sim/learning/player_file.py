@@ -7,7 +7,7 @@ docs/learning.md gives its format. The JSON in it is every field of `TrainedPlay
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,10 +22,13 @@ from sim.learning import readings, tables
 from sim.learning.entries import MOST_ENTRIES
 from sim.learning.network import (
     BANNED,
+    LOGIT,
     MOST_KNOTS,
     MOST_KNOWN_MOVES,
     MOST_SLOTS,
     MOST_SYMBOLS,
+    MOVE_ROWS,
+    OUTCOME,
     InputLayout,
     Network,
     Slot,
@@ -37,7 +40,7 @@ FORMAT = 2
 _MAGIC = b"playtester player "
 # Format 1 has only these in its plan, and only so many numbers for each slot.
 _FIRST_PLAN, _FIRST_SLOT = ("slots", "imagines", "foresees", "lead_steps"), 8
-_SINCE_FORMAT_2 = ("symbols", "mentor")
+_SINCE_FORMAT_2 = ("symbols", "mentor", "still_improving")
 
 
 @dataclass(eq=False)
@@ -61,6 +64,7 @@ class TrainedPlayer:
     beaten_by: list[str] = field(default_factory=list)  # A sentence for each of the game's own strategies.
     symbols: tuple[int, ...] = ()
     mentor: str = ""  # The strategy that it builds on, as `-s` would give it, if there is one.
+    still_improving: bool = False  # Whether the second half of its training made it much stronger.
     format: int = FORMAT
 
     def __getstate__(self) -> dict[str, Any]:
@@ -118,6 +122,12 @@ class TrainedPlayer:
                 workspace.banned_seats = -1
                 workspace.bans.add(workspace.network.first_row_of(label) + BANNED)
         return workspace
+
+    def trusting_its_mentor(self, share: float) -> "TrainedPlayer":
+        """The player with only this share of its mentor's prior. Its own logits are raised to that end."""
+        rows, first = self.rows.copy(), self.plan.first_move_row
+        rows[[OUTCOME, *range(first + LOGIT, self.plan.rows_for(len(self.moves)), MOVE_ROWS)]] /= share
+        return replace(self, weights=rows.tobytes(), sharpness=self.sharpness * share)
 
     def rule_functions(self, experiment: Experiment) -> dict[str, RuleFunction]:
         """The game's functions that only this player calls, by the field of `Readings` that holds each."""
@@ -181,6 +191,7 @@ def _checked(facts: dict[str, Any], weights: bytes, version: int) -> TrainedPlay
         bool((np.abs(learnt.rows) < 1e6).all()),
         0 < learnt.sharpness < 1e6 and math.isfinite(plan.lead_steps),
         isinstance(learnt.game, str) and isinstance(learnt.players, int),
+        isinstance(learnt.still_improving, bool),
         all(isinstance(mapping, dict) for mapping in (learnt.rules, learnt.cards)),
         all(isinstance(sentence, str) for sentence in learnt.beaten_by),
         len(learnt.bans) <= MOST_BANS and isinstance(learnt.against, str) and 0 < learnt.effort < math.inf,

@@ -33,6 +33,7 @@ MOST_RECALLED, IN_ORDER = 32, 4  # It recalls at most so many answers, and the o
 MOST_UNKNOWN = 256
 ADVICE_ODDS = 7.5  # Before any training, a mentor's move is this many times as likely as all the others.
 AUTO, NOTHING = "auto", "nothing"  # These may stand for a strategy in `from`.
+NO_PLAN, BEST = "none", "best"  # These may stand for a number in `plan`.
 EXACT_AMOUNTS = 12  # Larger amounts share symbols, with one for each doubling.
 # Each kind of symbol is hashed with one of these.
 _NAME, _ADVISED, _PART, _SEAT, _RECALLED, _WHOLE = range(6)
@@ -393,6 +394,7 @@ def _sample_by_script(workspace: Workspace, step: Transition, dice: kit.Dice) ->
     seed=kit.option(1, "Which of its independent trainings to use", low=0, high=10**9),
     against=Option("option", "itself", "The strategy that it trains against", Domain(str)),
     first=Option("option", "none", "The --set under which it trains before it adapts", Domain(str)),
+    plan=Option("option", NO_PLAN, f"A plan that `simulate plans` finds: {BEST}, or its number", Domain(str)),
     **{"from": Option("option", AUTO, f"The strategy that it builds on, or {NOTHING}", Domain(str))},
 )
 def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Workspace, search: Any) -> int:

@@ -1,6 +1,7 @@
 """Giving an experiment's learned players what they have learnt: from a file, the cache or a new training."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
@@ -27,8 +28,12 @@ from sim.learning.mentors import (
     with_learnt,
 )
 from sim.learning.network import with_bits
+from sim.learning.plans.repertoire import Repertoire
+from sim.learning.plans.search import PlanSearch
 from sim.learning.player_file import TrainedPlayer, from_bytes
+from sim.learning.policy import BEST, NO_PLAN
 from sim.learning.readings import OBJECTS, PARTS, TRACKS, tracks_read
+from sim.learning.resources import Progress, Resources
 from sim.learning.trainer import ThreadPool
 from sim.learning.training import Training, TrainingRequest
 from sim.loading.identity import digest, shipped_digest
@@ -45,30 +50,50 @@ _FIRST_SEED = (
     2**61
 )  # Far from any seed that a study plays, so that no player is judged on its training games.
 _in_use: "WeakValueDictionary[str, TrainedPlayer]" = WeakValueDictionary()
+# Two threads that want the same player must not both train it.
+_locks: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
+REPERTOIRES_KEPT = 4
+_repertoires: dict[str, Repertoire] = {}
 
 
 def with_learning(
     experiment: Experiment, threads: int, watcher: Watcher, for_bans: bool = False
 ) -> Experiment:
+    """The experiment with its players trained on this machine."""
+    return all_with_learning([experiment], Resources(threads, watcher), for_bans)[0]
+
+
+def all_with_learning(
+    experiments: Sequence[Experiment], resources: Resources, for_bans: bool = False
+) -> list[Experiment]:
     """If one learner has a ban, all that are like it learn bans too, so that the ban alone sets it apart.
 
     `for_bans` says that the first player is going to be given some.
     """
-    under_bans = [player for player in experiment.lineup if player.ban] + [experiment.lineup[0]] * for_bans
-    banned = {(player.strategy, player.values) for player in under_bans}
 
-    def trained(player: Player) -> Player:
+    def trained(experiment: Experiment, player: Player, resources: Resources) -> Player:
         if player.guide:
-            player = replace(player, guide=trained(player.guide))
+            player = replace(player, guide=trained(experiment, player.guide, resources))
+        under_bans = [one for one in experiment.lineup if one.ban] + [experiment.lineup[0]] * for_bans
+        banned = {(one.strategy, one.values) for one in under_bans}
         with_bans = (player.strategy, player.values) in banned and not player.strategy.file
         if not player.strategy.learns or (player.learnt and (player.learnt.bans or not with_bans)):
             return player
         if player.strategy.file:
             return with_learnt(experiment, player, load(player.strategy.file, experiment))
-        return with_learnt(experiment, player, _trained(experiment, player, with_bans, threads, watcher))
+        return with_learnt(experiment, player, _trained(experiment, player, with_bans, resources))
 
-    players = {player: trained(player) for player in experiment.lineup}
-    return replace(experiment, lineup=tuple(players[player] for player in experiment.lineup))
+    learners = [
+        (experiment, player)
+        for experiment in experiments
+        for player in dict.fromkeys(experiment.lineup)
+        if player.strategy.learns or player.guide
+    ]
+    ready = dict(zip(learners, resources.each([partial(trained, *pair) for pair in learners]), strict=True))
+    return [
+        replace(table, lineup=tuple(ready.get((table, player), player) for player in table.lineup))
+        for table in experiments
+    ]
 
 
 def refuse_bad_players(experiment: Experiment) -> None:
@@ -78,6 +103,7 @@ def refuse_bad_players(experiment: Experiment) -> None:
             load(player.strategy.file, experiment)
         elif player.strategy.learns:
             _table(experiment, player, experiment.changed)
+            _plan_number(player)
             if (first := _first_rules(player)) is not None:
                 plan(experiment.game, seed=0, rules=first, players=experiment.players)
 
@@ -137,52 +163,104 @@ def _table(experiment: Experiment, player: Player, rules: Mapping[str, Value]) -
     return plan(game, seed=seed, rules=rules, players=experiment.players, strategies=strategies)
 
 
-def _trained(
-    experiment: Experiment, player: Player, with_bans: bool, threads: int, watcher: Watcher
-) -> TrainedPlayer:
+def _plan_number(player: Player) -> int | None:
+    """The plan that a learner asks for, counted from 1."""
+    text = str(player.params.plan).strip().lower()
+    if text == NO_PLAN:
+        return None
+    if player.params.against != ITSELF:
+        raise BadInput(f"{player}: a plan is trained against the other plans, so leave out `against`.")
+    if text != BEST and not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise BadInput(
+            f"{player.strategy.name}'s plan must be {BEST}, or the number of one that `simulate plans` "
+            f"lists, not {player.params.plan!r}."
+        )
+    return 1 if text == BEST else int(text)
+
+
+def _trained(experiment: Experiment, player: Player, with_bans: bool, resources: Resources) -> TrainedPlayer:
     table, first = _table(experiment, player, experiment.changed), _first_rules(player)
     before = table if first is None else _table(experiment, player, first)
     request = TrainingRequest(before, player.params.effort, player.params.seed)
-    learnt = _fulfilled(request, threads, watcher)
+    if (number := _plan_number(player)) is None:
+        learnt = _fulfilled(request, resources)
+    else:
+        learnt = _repertoire(request, resources).numbered(number, player, before.game.name).learnt
     request = replace(request, table=table, earlier=learnt, rules_differ=before.key != table.key)
     if with_bans or request.rules_differ:
-        return _fulfilled(replace(request, with_bans=with_bans), threads, watcher)
+        return _fulfilled(replace(request, with_bans=with_bans, keeps_plan=number is not None), resources)
     return learnt
 
 
-def _fulfilled(request: TrainingRequest, threads: int, watcher: Watcher) -> TrainedPlayer:
-    if rival := request.rival:
-        others = with_learning(
-            replace(request.table, lineup=(rival,) * request.table.players), threads, watcher
-        )
-        request = replace(
-            request, table=replace(request.table, lineup=(request.table.lineup[0], *others.lineup[1:]))
-        )
-    table = request.table
-    earlier = request.earlier and request.earlier.digest
+def plans_of(experiment: Experiment, player: Player, resources: Resources) -> Repertoire:
+    """The plans among which this learner's `plan` chooses."""
+    first = _first_rules(player)
+    table = _table(experiment, player, experiment.changed if first is None else first)
+    return _repertoire(TrainingRequest(table, player.params.effort, player.params.seed), resources)
+
+
+def _repertoire(request: TrainingRequest, resources: Resources) -> Repertoire:
+    first = _fulfilled(request, resources)
+    key, kept = _cache_for(request, "plans")
+    with _locks.setdefault(key, threading.Lock()):
+        if not (repertoire := _repertoires.get(key) or Repertoire.read(kept)):
+            resources.watcher.note(
+                f"Scouts are looking for other plans in {request.table.game.name}. "
+                "This takes up to four more trainings, and happens once."
+            )
+            with closing(ThreadPool(resources.threads)) as pool:
+                repertoire = PlanSearch(request, kept, resources, pool).run(first)
+            resources.watcher.training(1.0)
+            repertoire.write(kept)
+        _repertoires[key] = repertoire
+        if len(_repertoires) > REPERTOIRES_KEPT:
+            del _repertoires[next(iter(_repertoires))]
+        return repertoire
+
+
+def _cache_for(request: TrainingRequest, *more: str) -> tuple[str, TrainingCache]:
+    table, earlier = request.table, request.earlier and request.earlier.digest
     # The strategies that it meets, or may build on, have a part in what it learns.
     met = [
         player.strategy for player in (named_mentor(table, table.lineup[0]), *own_strategies(table)) if player
     ]
-    key = digest(table.key, table.code, _own_code(), earlier, request.with_bans, [one.digest for one in met])
+    key = digest(
+        table.key, table.code, _own_code(), earlier, request.with_bans, request.keeps_plan,
+        [strategy.digest for strategy in met], *more,
+    )  # fmt: skip
     sources = (*table.sources, *(strategy.source for strategy in met))
-    kept = TrainingCache(None if any(source.opaque for source in sources) else key)
-    if learnt := _in_use.get(key) or kept.read_player():
+    return key, TrainingCache(None if any(source.opaque for source in sources) else key)
+
+
+def _fulfilled(request: TrainingRequest, resources: Resources) -> TrainedPlayer:
+    table, watcher = request.table, resources.watcher
+    if rival := request.rival:
+        (others,) = all_with_learning([replace(table, lineup=(rival,) * table.players)], resources)
+        table = replace(table, lineup=(table.lineup[0], *others.lineup[1:]))
+        request = replace(request, table=table)
+    key, kept = _cache_for(request)
+    with _locks.setdefault(key, threading.Lock()):
+        if learnt := _in_use.get(key) or kept.read_player():
+            return _in_use.setdefault(key, learnt)
+        learner = replace(table.lineup[0], mentor=named_mentor(table, table.lineup[0]))
+        if not interruptibly(
+            partial(is_compiled, replace(table, lineup=(learner, *table.lineup[1:])), watcher.compiling)
+        ):
+            raise Unsuited(
+                f"a player can learn only a game that compiles, and {table.game.name} is played as plain "
+                "Python. Mend what the note above names."
+            )
+        watcher.note(_announcement(request))
+        learnt = resources.run(partial(_train, request, kept), table, watcher.training)
+        watcher.training(1.0)
+        kept.finish(learnt)
         return _in_use.setdefault(key, learnt)
-    learner = replace(table.lineup[0], mentor=named_mentor(table, table.lineup[0]))
-    if not interruptibly(
-        partial(is_compiled, replace(table, lineup=(learner, *table.lineup[1:])), watcher.compiling)
-    ):
-        raise Unsuited(
-            f"a player can learn only a game that compiles, and {table.game.name} is played as plain Python. "
-            "Mend what the note above names."
-        )
-    watcher.note(_announcement(request))
-    with closing(ThreadPool(threads)) as pool:
-        learnt = Training(request, pool, kept, watcher.training).run()
-    watcher.training(1.0)
-    kept.finish(learnt)
-    return _in_use.setdefault(key, learnt)
+
+
+def _train(
+    request: TrainingRequest, kept: TrainingCache, pool: ThreadPool, progress: Progress
+) -> TrainedPlayer:
+    return Training(request, pool, kept, progress).run()
 
 
 @cache

@@ -359,6 +359,18 @@ class Survey:
         return bool(1 < seen["most"] <= FIRST_ITEMS and seen["total"] >= 0.75 * seen["most"] * self._looks)
 
 
+_latest: dict[tuple[object, ...], Survey] = {}
+
+
+def survey_of(experiment: Experiment) -> Survey:
+    """The latest survey is kept, since a search for plans trains many players at one table."""
+    key = experiment.game, experiment.key, experiment.code
+    if not (survey := _latest.get(key)):
+        _latest.clear()
+        survey = _latest[key] = Survey(experiment)
+    return survey
+
+
 def _slot(feature: Feature, bucket: int, least: int, most: int, is_small: bool) -> Slot:
     """Knots go on past the most that was seen, since good players get further than random ones."""
     slot = Slot(feature.name, bucket, -1, 1, 1.0, least if least == most else 0, 1.0, True)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,15 @@ class Bonus:
     until: float = 0.7  # The purse falls in a line to 0, at this share of the training.
 
 
+@dataclass(frozen=True)
+class League:
+    """Whom a learner meets, and what it is paid. Most shards seat it against a table of one opponent."""
+
+    opponents: Sequence[Player] = ()
+    self_playing: int = SELF_PLAYING_SHARDS
+    bonus: Bonus = Bonus()
+
+
 @dataclass
 class TrainingProgress:
     length: float  # A moving average of the number of decisions in a game.
@@ -157,15 +166,12 @@ class Trainer:
         untrained: TrainedPlayer,
         hyperparameters: Hyperparameters,
         length: float,
-        opponents: Sequence[Player] = (),
-        bonus: Bonus | None = None,
+        league: League | None = None,
     ) -> None:
-        """The learner is the first player of `table`. `untrained` has its inputs, but no weights.
-
-        If there are `opponents`, most shards seat the learner against a table of one of those, in turn.
-        """
+        """The learner is the first player of `table`. `untrained` has its inputs, but no weights."""
+        league = league or League()
         self.table, self.untrained, self.hyperparameters = table, untrained, hyperparameters
-        self.bonus = bonus or Bonus()
+        self.bonus = league.bonus
         self.progress = TrainingProgress(length, earned=float(len(self.bonus.labels)))
         self._learner, plan = with_learnt(table, table.lineup[0], untrained), untrained.plan
         self.network = plan.new_network(table, MOST_KNOWN_MOVES, MOST_SYMBOLS)
@@ -177,10 +183,7 @@ class Trainer:
         self._settings.paid.extend(self.bonus.labels)
         for name in _STEADY:
             setattr(self._settings, name, getattr(hyperparameters, name))
-        met = [
-            *[None] * SELF_PLAYING_SHARDS,
-            *islice(cycle(opponents or [None]), SHARDS - SELF_PLAYING_SHARDS),
-        ]
+        met = islice(chain([None] * league.self_playing, cycle(league.opponents or [None])), SHARDS)
         self._shards = [_Shard(self, self._settings, self._rows, opponent) for opponent in met]
         adam = self._adam
         self._play_games = loop.play_games.compile(MATCH, ACCUMULATOR, INT, INT).entry_point

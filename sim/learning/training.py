@@ -21,8 +21,8 @@ from sim.learning.mentors import can_imagine, named_mentor, own_strategies, with
 from sim.learning.notes import take_notes
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import AUTO, MOST_BANS
-from sim.learning.survey import Design, Survey
-from sim.learning.trainer import ThreadPool, Trainer
+from sim.learning.survey import Design, survey_of
+from sim.learning.trainer import Hyperparameters, League, ThreadPool, Trainer
 
 TRIAL = 0.06  # The share of the training that each candidate has before they meet.
 CURVE_POINTS = 8
@@ -34,6 +34,8 @@ SELDOM = 0.02  # A move that is made fewer times a game than this would not be m
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # An evaluation plays between these numbers of deals.
 WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when it loses to none.
 WRONG_CHOICES = 0.1  # The same, where it only decides which player is kept.
+TRUST = (0.5, 0.25, 0.125)  # The shares of a mentor's prior that a trained player tries, beside the whole.
+IMPROVING = 2.0  # In margins. For two rivals, it is a split of 60% to 40%.
 SAVING_SECONDS = 2.0
 
 
@@ -47,6 +49,7 @@ class TrainingRequest:
     earlier: TrainedPlayer | None = None  # The player that it starts from, if it is to adapt.
     rules_differ: bool = False  # Whether the rules differ from those that the earlier player learnt.
     with_bans: bool = False  # Whether it is to learn to do without each of the earlier player's moves.
+    keeps_plan: bool = False  # Whether the earlier player is a plan, which no beginner may take over from.
 
     @property
     def rival(self) -> Player | None:
@@ -64,16 +67,16 @@ class Training:
     ) -> None:
         self.request, self.pool, self.cache, self._progress = request, pool, cache, progress
         table, self.game = request.table, request.table.game
-        self._random = read_player(self.game, "random", table.rules)
-        self.survey = survey = Survey(with_lineup(replace(table, max_turns=USUAL_TURNS), self._random))
+        self.random = read_player(self.game, "random", table.rules)
+        self.survey = survey = survey_of(with_lineup(replace(table, max_turns=USUAL_TURNS), self.random))
         self.table = replace(table, max_turns=min(USUAL_TURNS, 2 * survey.longest + 20))
         self.task = LearningTask(self.table, survey, is_self_play=not request.rival)
         self.evaluator = Evaluator(replace(self.table, seed=table.seed + 1), self.task.metric, pool)
+        self._shares: dict[int, float] = {}  # How much of its training each candidate has had.
+        self._passed: dict[str, TrainedPlayer] = {}
 
     def run(self) -> TrainedPlayer:
-        self._shares = [0.0] * 3
-        self._passed: dict[str, TrainedPlayer] = {}
-        return self._judged(self._adapted(self.request.earlier) if self.request.earlier else self._afresh())
+        return self.judged(self._adapted(self.request.earlier) if self.request.earlier else self._afresh())
 
     def _afresh(self) -> list[TrainedPlayer]:
         """Two candidates race. If the game gives them the same design, they still differ in their luck."""
@@ -81,13 +84,13 @@ class Training:
         if named and self.survey.has_map:
             return self._mentored(designs[BY_EFFECTS], named)
         trainers = [self._trainer(number, design) for number, design in enumerate(designs)]
-        best = self._best([self._train(number, trainer, TRIAL) for number, trainer in enumerate(trainers)])
+        best = self._best([self.train(number, trainer, TRIAL) for number, trainer in enumerate(trainers)])
         design, trainer = designs[BY_EFFECTS if self.survey.has_map else best], trainers[best]
         if named:
             return self._mentored(design, named)
         if not (mentors := self._possible_mentors()):
             return self._stages(best, trainer)
-        early = self._train(best, trainer, 1 / CURVE_POINTS)
+        early = self.train(best, trainer, 1 / CURVE_POINTS)
         showings = {mentor: self._beside(early, mentor, 0.004) for mentor in mentors}
         mentor, showing = min(showings.items(), key=lambda pair: pair[1].edge.value)
         is_race = self.survey.has_map and showing.metric == WINS and is_contested(self.table)
@@ -106,7 +109,7 @@ class Training:
     ) -> list[TrainedPlayer]:
         """A candidate with a mentor has a trial. It goes on if it or the mentor beats the finished one."""
         trainer = self._trainer(MENTORED, design, mentor)
-        challengers = (mentor, self._as_player(self._train(MENTORED, trainer, TRIAL)))
+        challengers = (mentor, self.as_player(self.train(MENTORED, trainer, TRIAL)))
         if not any(self._loses(stages[-1], challenger) for challenger in challengers):
             return stages
         finalists = [stages, self._raced(self._stages(MENTORED, trainer), mentor)]
@@ -116,47 +119,74 @@ class Training:
         return self._raced(self._stages(MENTORED, self._trainer(MENTORED, design, mentor)), mentor)
 
     def _raced(self, stages: list[TrainedPlayer], mentor: Player) -> list[TrainedPlayer]:
-        """Training can make it worse than its mentor. With no weights, it makes just its mentor's moves."""
+        """Settle how far it trusts its mentor. With no weights at all, it makes just its mentor's moves.
+
+        Where each decision matters little, what it has learnt is too faint to outweigh the whole prior.
+        """
         last = stages[-1]
-        if self.request.rival or self.request.with_bans or not self._loses(last, mentor):
+        if self.request.with_bans:
             return stages
-        return [*stages[:-1], replace(last, weights=bytes(len(last.weights)), sharpness=SHARP)]
+        rival = self.request.rival or mentor
+        best = self._beside(last, rival, 0.008).edge
+        for share in TRUST:
+            edge = self._beside(bolder := stages[-1].trusting_its_mentor(share), rival, 0.008).edge
+            if (edge - best).estimate(WRONG_CHOICES).low > 0:
+                last, best = bolder, edge
+            elif edge.value < best.value:
+                break
+        if not self.request.rival and best.estimate(WRONG_CHOICES).high < 0:
+            last = replace(last, weights=bytes(len(last.weights)), sharpness=SHARP)
+        return [*stages[:-1], last]
 
     def _loses(self, learnt: TrainedPlayer, rival: Player) -> bool:
         return self._beside(learnt, rival, 0.008).edge.estimate(WRONG_CHOICES).high < 0
 
     def _adapted(self, earlier: TrainedPlayer) -> list[TrainedPlayer]:
         """Old habits may be past mending. If a beginner does better under the new rules, it takes over."""
-        mentor, by_effects = self._as_player(earlier).mentor, self.task.by_effects
-        looks_up = earlier.plan.describes and (
-            not mentor or earlier.plan.imagines or bool(earlier.plan.entries)
-        )
-        design = Design(looks_up and by_effects.looks_up, earlier.plan.imagines)
+        design, mentor = self.design_of(earlier)
         stages = self._stages(0, self._trainer(0, design, mentor, earlier))
-        if self.request.rules_differ:
+        if self.request.rules_differ and not self.request.keeps_plan:
             trainer = self._trainer(1, design, mentor)
-            showing = self._beside(self._train(1, trainer, TRIAL), self._as_player(stages[-1]), 0.004)
+            showing = self._beside(self.train(1, trainer, TRIAL), self.as_player(stages[-1]), 0.004)
             stages = self._stages(1, trainer) if showing.edge.estimate(WRONG_WARNINGS).low > 0 else stages
         return self._raced(stages, mentor) if mentor else stages
 
+    def design_of(self, learnt: TrainedPlayer) -> tuple[Design, Player | None]:
+        """The design and the mentor that give another network the same inputs."""
+        mentor, plan = self.as_player(learnt).mentor, learnt.plan
+        looks_up = plan.describes and (not mentor or plan.imagines or bool(plan.entries))
+        return Design(looks_up and self.task.by_effects.looks_up, plan.imagines, bool(mentor)), mentor
+
     def _stages(self, number: int, trainer: Trainer) -> list[TrainedPlayer]:
         shares = (TRIAL, *(point / CURVE_POINTS for point in range(1, CURVE_POINTS + 1)))
-        return [self._train(number, trainer, share) for share in shares]
+        return [self.train(number, trainer, share) for share in shares]
 
     def _trainer(
         self, number: int, design: Design, mentor: Player | None = None, earlier: TrainedPlayer | None = None
     ) -> Trainer:
-        request, survey, table = self.request, self.survey, self.table
         design = design._replace(has_mentor=mentor is not None)
+        hyperparameters = self.task.hyperparameters(design, self.request.effort, adapts=earlier is not None)
+        return self.new_trainer(number, design, hyperparameters, mentor, earlier, self.table, League())
+
+    def new_trainer(
+        self,
+        number: int,
+        design: Design,
+        hyperparameters: Hyperparameters,
+        mentor: Player | None,
+        earlier: TrainedPlayer | None,
+        table: Experiment,
+        league: League,
+    ) -> Trainer:
+        request, survey = self.request, self.survey
         plan, filled = survey.plan(design)
-        hyperparameters = self.task.hyperparameters(design, request.effort, adapts=earlier is not None)
         cards = {name: card_names(self.game.options[name], rows) for name, rows in table.tables.items()}
         untrained = TrainedPlayer(
             self.game.name, table.players, dict(table.rules), cards, plan, survey.moves, 1.0, b"",
             self._bans(), request.effort, request.seed, str(request.rival or ""), mentor=str(mentor or ""),
         )  # fmt: skip
         seed = stream(mix(table.seed), number) % 2**62
-        trainer = Trainer(replace(table, seed=seed), untrained, hyperparameters, self.task.length)
+        trainer = Trainer(replace(table, seed=seed), untrained, hyperparameters, self.task.length, league)
         # A player that has fallen back on its mentor has no weights to start from.
         if earlier and earlier.rows.any():
             trainer.initialise_from(earlier)
@@ -170,21 +200,21 @@ class Training:
         """The moves to learn to do without, which are those that the earlier player makes most."""
         if not (self.request.with_bans and self.request.earlier):
             return []
-        notes = take_notes(with_lineup(self.table, self._as_player(self.request.earlier)))
+        notes = take_notes(with_lineup(self.table, self.as_player(self.request.earlier)))
         made = [label for label, chosen in notes.chosen.items() if len(chosen) > SELDOM * notes.games]
         made.sort(key=lambda label: -len(notes.chosen[label]))
         return [[label, list(notes.names[label])] for label in made[:MOST_BANS]]
 
-    def _train(self, number: int, trainer: Trainer, share: float) -> TrainedPlayer:
+    def train(self, number: int, trainer: Trainer, share: float) -> TrainedPlayer:
         """The player after this share of its training. An interrupted training may have passed it already."""
         name, saved_at = f"trainer{number}-{share}", time.monotonic()
-        self._shares[number] = max(self._shares[number], share)
+        self._shares[number] = max(self._shares.get(number, 0.0), share)
         if passed := self._passed.get(name) or self.cache.read_player(name):
             return passed
         while trainer.progress.decisions < share * trainer.hyperparameters.decisions:
             trainer.train_one_batch(self.pool)
             self._shares[number] = min(share, trainer.progress.decisions / trainer.hyperparameters.decisions)
-            self._progress(min(0.99, sum(self._shares) / (1 + 2 * TRIAL)))
+            self._progress(min(0.99, sum(self._shares.values()) / (1 + 2 * TRIAL)))
             if time.monotonic() > saved_at + SAVING_SECONDS:
                 self.cache.write(f"trainer{number}", trainer.saved())
                 saved_at = time.monotonic()
@@ -193,14 +223,14 @@ class Training:
         self.cache.write(f"trainer{number}", trainer.saved())
         return learnt
 
-    def _as_player(self, learnt: TrainedPlayer) -> Player:
+    def as_player(self, learnt: TrainedPlayer) -> Player:
         return with_learnt(self.table, self.table.lineup[0], learnt)
 
     def _best(self, candidates: list[TrainedPlayer], share: float = 0.004) -> int:
         """Self-play does not notice a bad plan that both sides share, so they meet other players too."""
 
         def fitness(learnt: TrainedPlayer) -> float:
-            others = [self._as_player(other) for other in candidates if other is not learnt]
+            others = [self.as_player(other) for other in candidates if other is not learnt]
             rivals = (
                 [self.request.rival] if self.request.rival else [*others, *own_strategies(self.table)[:3]]
             )
@@ -208,9 +238,9 @@ class Training:
 
         return candidates.index(max(candidates, key=fitness))
 
-    def _judged(self, stages: list[TrainedPlayer]) -> TrainedPlayer:
+    def judged(self, stages: list[TrainedPlayer]) -> TrainedPlayer:
         """The last stage, with its results against the game's own strategies, and its learning curve."""
-        last, rivals = stages[-1], list(dict.fromkeys([*own_strategies(self.table), self._random]))
+        last, rivals = stages[-1], list(dict.fromkeys([*own_strategies(self.table), self.random]))
         showings = {rival: self._beside(last, rival, 0.008) for rival in rivals}
         alpha = WRONG_WARNINGS / len(rivals)
         beaten_by = [
@@ -223,13 +253,33 @@ class Training:
         for stage in stages:
             showing = self._beside(stage, yardstick, 0.003)
             curve.append([stage.decisions, str(yardstick), showing.metric, *showing.told(showing.own)])
-        return replace(last, curve=curve, beaten_by=beaten_by)
+        return replace(last, curve=curve, beaten_by=beaten_by, still_improving=self._is_improving(stages))
+
+    def _is_improving(self, stages: list[TrainedPlayer]) -> bool:
+        """Whether it is surely, and much, stronger than it was halfway through its training."""
+        if len(stages) == 1:
+            return False
+        last, halfway = stages[-1], stages[len(stages) // 2]
+        if rival := self.request.rival:
+            showing = self._beside(last, rival, 0.008)
+            gain = showing.edge - self._beside(halfway, rival, 0.008).edge
+        else:
+            showing = self._beside(last, self.as_player(halfway), 0.008)
+            gain = showing.edge
+        return gain.estimate(WRONG_CHOICES).low > 0 and gain.value > IMPROVING * showing.margin
 
     def _beside(self, learnt: TrainedPlayer, rival: Player, share: float) -> Showing:
+        return self.meet(self.as_player(learnt), rival, share)
+
+    def meet(self, learner: Player, rival: Player, share: float) -> Showing:
         """An evaluation that takes about this share of the training's time."""
+        return self.evaluator.between(learner, rival, self.deals(learner, rival, share))
+
+    def deals(self, learner: Player, rival: Player, share: float) -> int:
         work = WORK * min(self.request.effort, 1.0) * share / (1 + rival.budget)
         cost = min(map(self.task.cost, (Design(), self.task.by_effects)))
-        deals = int(work / cost / min(self.task.length, learnt.decisions / learnt.games))
-        return self.evaluator.between(
-            self._as_player(learnt), rival, max(FEWEST_DEALS, min(MOST_DEALS, deals))
-        )
+        return max(FEWEST_DEALS, min(MOST_DEALS, int(work / cost / self.length_of(learner.learnt))))
+
+    def length_of(self, learnt: TrainedPlayer) -> float:
+        """About how many decisions one of its games has."""
+        return min(self.task.length, learnt.decisions / learnt.games)

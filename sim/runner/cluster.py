@@ -16,7 +16,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from sim.errors import BadInput
@@ -24,6 +24,8 @@ from sim.runner import transport
 from sim.runner.job import Job, name_job
 from sim.runner.workers import BlockRequest, BlockResult, Deliver, prepare_all, run_task
 from sim.system.threads import GLANCE, interruptibly
+
+T = TypeVar("T")
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
@@ -51,7 +53,7 @@ class Cluster:
         self._uploads: dict[object, Any] = {}  # Each value that tasks share has its future here.
         self._prepared: set[tuple[str, ...]] = set()
         self._threads: dict[str, int] = {}  # By worker.
-        self._exits = ExitStack()
+        self._exits, self._preparing = ExitStack(), threading.Lock()
 
     def prepare(self, jobs: Sequence[Job], compiling: Callable[[], None]) -> None:
         if self._client is None:
@@ -88,6 +90,20 @@ class Cluster:
         self._send(partial(_play, task, name_job(task.job)), [task.job]).add_done_callback(
             lambda future: threading.Thread(target=arrived, args=[future], daemon=True).start()
         )
+
+    def run(self, task: Callable[[int], Callable[[], T]], job: Job, compiling: Callable[[], None]) -> T:
+        """Have one worker do a long task, and wait for it. Several threads may call this at once.
+
+        `task` is given the cluster's number of threads. What it returns is run where `job` can be played.
+        """
+        with self._preparing:
+            self.prepare([job], compiling)
+            future = self._send(partial(_checked, task(self.count() or 1), job, name_job(job)), [job])
+        while not future.done():
+            time.sleep(GLANCE / 4)
+            with self._preparing:
+                self.count()
+        return self._collect(future)
 
     def cancel(self) -> None:
         futures, self._futures = self._futures, set()
@@ -238,13 +254,17 @@ def _beyond_ctrl_c() -> dict[str, Any]:
 
 
 def _play(task: BlockRequest, name: str) -> BlockResult:
-    if name_job(task.job) != name:
+    return _checked(partial(run_task, task, None), task.job, name)
+
+
+def _checked(task: Callable[[], T], job: Job, name: str) -> T:
+    if name_job(job) != name:
         raise BadInput(
             "the game or a strategy is not the same on a worker as it is here. Look for an environment "
             "variable, an installed module, a file read by its absolute path, or a change made after import."
         )
-    prepare_all([task.job])  # A worker that joined late compiles here, where it does not count as play.
-    return run_task(task, None)
+    prepare_all([job])  # A worker that joined late compiles here, where it does not count as play.
+    return task()
 
 
 def _quietly(close: Callable[[], object]) -> None:

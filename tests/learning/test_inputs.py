@@ -22,7 +22,7 @@ from sim.learning.lineups import with_lineup
 from sim.learning.mentors import with_learnt
 from sim.learning.readings import Readings
 from sim.learning.survey import Design
-from sim.learning.trainer import Bonus, ThreadPool, Trainer
+from sim.learning.trainer import Bonus, League, ThreadPool, Trainer
 from sim.learning.training import Training, TrainingRequest
 from sim.observers.block import play_block
 from sim.replaying.playthrough import Playthrough
@@ -115,7 +115,7 @@ def test_a_trainer_pays_for_chosen_moves_and_meets_a_pool():
 
     def turns(bonus, opponents=()):
         model = training._trainer(0, Design())
-        trainer = Trainer(model.table, model.untrained, model.hyperparameters, 50, opponents, bonus)
+        trainer = Trainer(model.table, model.untrained, model.hyperparameters, 50, League(opponents, bonus=bonus))
         trainer.initialise(4)
         while trainer.progress.decisions < trainer.hyperparameters.decisions:
             trainer.train_one_batch(pool)
@@ -124,9 +124,9 @@ def test_a_trainer_pays_for_chosen_moves_and_meets_a_pool():
         return length, trainer.progress.decisions / trainer.progress.games
 
     hold = code_of(("push", "hold"))
-    (usual, own), (paid, _) = turns(None), turns(Bonus((hold,), purse=20, until=100))
+    (usual, own), (paid, _) = turns(Bonus()), turns(Bonus((hold,), purse=20, until=100))
     assert paid > 2 * usual  # Holding early and often makes for long games.
-    assert turns(None, [timid])[1] < 0.9 * own  # Against the pool, only one seat's decisions are its own.
+    assert turns(Bonus(), [timid])[1] < 0.9 * own  # Against the pool, only one seat's decisions are its own.
 
 
 @pytest.mark.parametrize("game", ["catan", CLAIMS])

@@ -71,7 +71,7 @@ class Confirming:
         trials = self._trials
         sides = [trials.experiments(change, self.seed) for change in changes]
         runs = {players: Job(tuple(side[players] for side in sides)) for players in self._goals.counts}
-        cards = [trials.card_jobs(side) for side in sides]
+        cards = [trials.own_jobs(side) for side in sides]
         totals = trials.play([*runs.values(), *(job for own in cards for job in own)], games)
         confirmed = []
         for place, own in enumerate(cards):

@@ -23,7 +23,7 @@ from sim.studies.balance.search import search
 from sim.studies.balance.space import Knob, Space, read_knobs
 from sim.studies.balance.tables import facts_of, rows_of, tables_of
 from sim.studies.balance.text import findings, method
-from sim.studies.balance.trials import BudgetWatcher, Trials, card_metrics
+from sim.studies.balance.trials import VIABLE_PLANS, BudgetWatcher, Trials, card_metrics
 from sim.studies.shared.examples import Example, typical
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
 from sim.studies.shared.settings import DEFAULT_GAME, BalanceKeywords, Pairs, texts_of
@@ -33,6 +33,7 @@ from sim.text import names
 from sim.text.values import Domain
 
 USUAL_TRIALS, MOST_TRIALS = 256, 10_000
+TRIALS_OF_PLANS = 12  # Each candidate then takes up to five trainings.
 
 
 def balance(
@@ -65,7 +66,9 @@ def balance(
         )
     asked = [goal.metric for goal in (*wanted, objective) if goal]
     planner.track_if_named(asked)
-    most = USUAL_TRIALS if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
+    of_plans = [VIABLE_PLANS] * any(names.fold(name).startswith("plans.") for name in asked)
+    usual = TRIALS_OF_PLANS if of_plans else USUAL_TRIALS
+    most = usual if trials is None else int(Domain(int, 1, MOST_TRIALS).read(trials, "--trials"))
     baselines = [
         planner.plan({"players": count})
         for count in counts or [int(planner.settings.players or planner.game.usual)]
@@ -73,10 +76,11 @@ def balance(
     space = Space(read_knobs(axes, baselines[0], may_stay=not objective))
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
     cards = {} if swaps_tables else card_metrics(baselines[0], asked, planner.settings.watcher)
-    known = {baseline.players: [*metrics_of(tally_columns(baseline)), *cards] for baseline in baselines}
+    others = [*cards, *(metric.name for metric in of_plans)]
+    known = {baseline.players: [*metrics_of(tally_columns(baseline)), *others] for baseline in baselines}
     goals = settle_goals(wanted, objective, known, cards.keys(), planner.game.reference)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
-    metrics = [*all_metrics(baselines), *(cards[name].metric for name in aims if name in cards)]
+    metrics = [*all_metrics(baselines), *of_plans, *(cards[name].metric for name in aims if name in cards)]
     table = _table_to_write(write, space.knobs, baselines[0])
     flags = {
         "--players": ",".join(map(str, goals.counts)),
@@ -84,7 +88,7 @@ def balance(
         "--target": [target.typed for target in wanted],
         "--maximize" if maximize else "--minimize": goals.objective and goals.objective.metric,
     }
-    judging = {"--trials": None if most == USUAL_TRIALS else most}
+    judging = {"--trials": None if most == usual else most}
     with Study("balance", planner, baselines, flags, judging, metrics=metrics, aims=aims) as study:
         playing = Trials(study, goals, cards)
         _try_tables(space.knobs, playing)

@@ -18,7 +18,9 @@ from sim.studies.balance.race import SEARCH_ALPHA
 from sim.studies.components.acquisition import Acquisition, acquisitions
 from sim.studies.components.worth import DRAWN, PLAYED, USED, WORTH, CardEstimates, measurable, rows_as_read
 from sim.studies.moves.losses import LOSS, SCORE_LOSS, jobs_for, losses_in, stakes_of
+from sim.studies.shared.learners import learner_with
 from sim.studies.shared.planning import Changes
+from sim.studies.shared.plans import RoundRobin, seated_plans
 from sim.studies.shared.study import Study, sample_of
 from sim.system.watcher import Watcher
 from sim.text import names
@@ -26,6 +28,7 @@ from sim.text.commands import ReplayableError
 
 OWNED = {WORTH: "worth", DRAWN: "draws per game", PLAYED: "plays per game", USED: "plays per draw"}
 OWNED |= {LOSS: "loss if banned", SCORE_LOSS: "loss of score if banned"}
+VIABLE_PLANS = Metric("plans.viable", "Viable plans", "number", "other", "the number of viable plans")
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Trials:
         self.study, self.goals, self._cards = study, goals, cards
         self._planned: dict[tuple[object, ...], dict[int, Experiment] | str] = {}
         self._games: dict[str, int] = {}  # So far, by job.
+        self._round_robins: dict[str, RoundRobin] = {}  # By job.
 
     @property
     def games(self) -> int:
@@ -101,8 +105,9 @@ class Trials:
         if isinstance(self.plan(changes), str):
             return []
         experiments = self.experiments(changes, self.study.session.seed)
-        counts = dict.fromkeys(players for players, name in self.goals.needed if name not in self._cards)
-        return [*(Job((experiments[players],)) for players in counts), *self.card_jobs(experiments)]
+        apart = {*self._cards, VIABLE_PLANS.name}
+        counts = dict.fromkeys(players for players, name in self.goals.needed if name not in apart)
+        return [*(Job((experiments[players],)) for players in counts), *self.own_jobs(experiments)]
 
     def play(self, jobs: Sequence[Job], games: int | None) -> dict[str, Total]:
         """Each job's total, by its key. With None, they are played to --games or --precision."""
@@ -127,13 +132,29 @@ class Trials:
             )
         return measured
 
-    def card_jobs(self, experiments: Mapping[int, Experiment]) -> list[Job]:
+    def own_jobs(self, experiments: Mapping[int, Experiment]) -> list[Job]:
+        """The jobs for the metrics that a plain run does not have."""
         jobs: list[Job] = []
         for players, experiment in experiments.items():
             tables = (card.table for card in self._cards_at(players).values() if not card.taking)
             jobs += [Job.summing(CardCounts(experiment, table)) for table in dict.fromkeys(tables)]
             jobs += jobs_for(self.study, experiment, list(dict.fromkeys(self._bans(experiment).values())))
+            if (players, VIABLE_PLANS.name) in self.goals.needed:
+                jobs.append(self._job_of_plans(experiment))
         return jobs
+
+    def _job_of_plans(self, table: Experiment) -> Job:
+        """The plans are sought afresh under each set of rules, since a change may make new ones viable."""
+        first, own = table.lineup[0], {}
+        if first.strategy.learns and not first.strategy.file:
+            own = {
+                name: value for name, value in first.settings.items() if name in ("effort", "seed", "from")
+            }
+        plans = seated_plans(self.study, table, learner_with(self.study.planner, own))[1]
+        round_robin = RoundRobin(table, [plan.player for plan in plans])
+        job = Job(tuple(round_robin.experiments))
+        self._round_robins[job.key] = round_robin
+        return job
 
     def _cards_at(self, players: int) -> dict[str, CardMetric]:
         needed = (name for count, name in self.goals.needed if count == players)
@@ -147,7 +168,9 @@ class Trials:
         """What the goals need of one job."""
         players = job.experiments[0].players
         wanted = [name for count, name in self.goals.needed if count == players]
-        if job.bans:
+        if round_robin := self._round_robins.get(job.key):
+            yield (players, VIABLE_PLANS.name), round_robin.metagame(total.tallies, alpha).count_viable
+        elif job.bans:
             losses = losses_in(job, total)
             for name, ban in self._bans(job.experiments[0]).items():
                 if isinstance(loss := losses.get(ban), Failure):

@@ -9,11 +9,13 @@ import pandas as pd
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.finding import Finding
+from sim.runner.total import Sums
 from sim.studies.components.acquisition import Acquisition
 from sim.studies.components.result import ComponentsFacts
 from sim.studies.moves import tables, text
 from sim.studies.moves.counting import count_moves
 from sim.studies.moves.losses import stakes_of
+from sim.studies.moves.other_plans import AcrossPlans
 from sim.studies.moves.pairs import find_pairs
 from sim.studies.moves.picks import Pick
 from sim.studies.moves.text import OF_CARDS
@@ -35,14 +37,21 @@ class Bans:
     ) -> None:
         self._experiment, self._taken, self._threshold = experiment, taken, threshold
         self._stakes, cards = stakes_of(study.game), dict[Pick, tuple[str, str]]()
+
+        def picks_of(counted: Sums) -> list[Pick]:
+            known = len(cards)
+            for table, taking in taken.items():
+                for row, pick in taking.picks(experiment, counted, labels[table]):
+                    name = (table, *pick.name) if len(taken) > 1 else pick.name
+                    cards[replace(pick, name=name)] = table, labels[table][row]
+            return list(cards)[known:]
+
         if taken:
             with suppress(KeyboardInterrupt):  # The cards' worths are still to be shown.
-                counted = count_moves(study, experiment)
-                for table, taking in taken.items():
-                    for row, pick in taking.picks(experiment, counted, labels[table]):
-                        name = (table, *pick.name) if len(taken) > 1 else pick.name
-                        cards[replace(pick, name=name)] = table, labels[table][row]
-        self._all = judge(study, experiment, list(cards), threshold)
+                picks_of(count_moves(study, experiment))
+        judged = judge(study, experiment, list(cards), threshold)
+        self._plans = AcrossPlans(study, experiment, judged, picks_of, threshold)
+        self._all = self._plans.judged
         self.judged = {cards[card.pick]: card for card in self._all}  # By table and name.
         self._pairs = find_pairs(study, experiment, self._all, candidates)
         self.interactions = tables.interactions(self._pairs.confirmed)
@@ -56,7 +65,12 @@ class Bans:
             return facts
         pairs, stake = tables.pair_records(self._pairs.confirmed), self._stakes[0].name
         return replace(
-            facts, stake=stake, loss_threshold=self._threshold, candidates=self._pairs.candidates, pairs=pairs
+            facts,
+            stake=stake,
+            loss_threshold=self._threshold,
+            candidates=self._pairs.candidates,
+            pairs=pairs,
+            plans=self._plans.records(),
         )
 
     def pairs(self) -> list[Finding]:
@@ -64,6 +78,7 @@ class Bans:
 
     def findings(self) -> Iterator[Finding]:
         yield from text.verdicts(self._experiment, self._all, self._threshold, OF_CARDS)
+        yield from self._plans.findings(OF_CARDS)
         yield from self.pairs()
 
     def charts(self) -> dict[str, pd.DataFrame]:
@@ -73,3 +88,4 @@ class Bans:
         for table, taking in self._taken.items():
             yield f"In the table {table}, a ban on a card forbids {taking}."
         yield from text.method(self._experiment, self._all, OF_CARDS)
+        yield from self._plans.method()

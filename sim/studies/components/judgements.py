@@ -16,7 +16,7 @@ from sim.studies.components.text import why_not_measured
 from sim.studies.components.verdicts import JudgedCard
 from sim.studies.components.worth import WORTH
 from sim.studies.moves.losses import stakes_of
-from sim.studies.moves.text import outcome_of_a_ban
+from sim.studies.moves.text import in_another_plan, outcome_of_a_ban
 from sim.studies.moves.verdicts import SELDOM
 from sim.studies.shared.text import not_judged
 
@@ -39,7 +39,9 @@ class CardJudge:
                 continue
             if card.by_worth != "not measured":
                 yield self._by_worth(card)
-            if card.never_played or (card.banned and card.banned.free_rate.value < SELDOM):
+            if card.banned and card.banned.verdict == "other plan":
+                yield Judgement("weak cards", in_another_plan(card.banned), players, name=card.name)
+            elif card.never_played or (card.banned and card.banned.free_rate.value < SELDOM):
                 yield Judgement("weak cards", not_judged("", UNUSED), players, name=card.name)
             elif card.banned and card.banned.lost.known:
                 yield self._by_ban(card)

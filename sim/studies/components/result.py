@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sim.results.estimate import Estimate
 from sim.results.facts import Facts
 from sim.results.records import ResultRecord
-from sim.studies.moves.result import PairRecord
+from sim.studies.moves.result import PairRecord, PlanUse
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class ComponentsFacts(Facts):
     loss_threshold: float | None = None
     candidates: int | None = None
     pairs: list[PairRecord] | None = None
+    plans: list[PlanUse] | None = None
 
 
 FACTS = ComponentsFacts

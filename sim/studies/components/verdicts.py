@@ -18,7 +18,7 @@ from sim.studies.shared.design import is_meant
 CardVerdict = Literal["too strong", "too weak", "unsure", "fine", "not measured"]
 BY_A_BAN: dict[BanVerdict, CardVerdict] = {
     "essential": "too strong", "harmful": "too weak", "dead": "too weak", "unsure": "unsure", "fine": "fine",
-    "forced": "not measured", "not measured": "not measured",
+    "other plan": "fine", "forced": "not measured", "not measured": "not measured",
 }  # fmt: skip
 
 
@@ -40,6 +40,8 @@ class JudgedCard:
         """That the players left a card alone is a fact about them, and does not make it weak."""
         if self.is_meant and self.verdict in ("too strong", "too weak"):
             return "by design"
+        if self.banned and self.banned.verdict == "other plan" and not self.flagged:
+            return self.banned.verdict
         return (
             "not used" if self.banned and self.banned.verdict == "dead" and not self.flagged else self.verdict
         )

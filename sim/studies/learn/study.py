@@ -9,16 +9,13 @@ import pandas as pd
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.errors import BadInput
-from sim.learning.evaluation import SCORE, TURNS, UNITS, WINS, Showing, is_contested, meeting
+from sim.learning.evaluation import METRICS, Showing, is_contested, meeting
 from sim.learning.lineups import with_lineup
 from sim.learning.mentors import is_from_a_file, named_mentor
 from sim.learning.notes import take_notes
-from sim.learning.player_file import TrainedPlayer
-from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
-from sim.learning.preparing import with_learning
-from sim.loading.strategy import learner_of, strategies_of
+from sim.learning.policy import LEAST_EFFORT
+from sim.learning.preparing import all_with_learning
 from sim.results.estimate import ESTIMATE, Estimate
-from sim.results.metrics import Metric
 from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
@@ -29,17 +26,20 @@ from sim.studies.learn.result import LearnFacts
 from sim.studies.learn.strength import LESSER, RivalMeeting, Strength
 from sim.studies.learn.text import findings, method
 from sim.studies.shared.examples import Example
-from sim.studies.shared.planning import AnyGame, Planner, significant, usual_games
+from sim.studies.shared.learners import (
+    PLAYER_FILE,
+    games_of_a_meeting,
+    learner_settings,
+    learner_with,
+    refuse_unused,
+    rivals_of,
+)
+from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, StudyKeywords
 from sim.studies.shared.study import Study
-from sim.system.destination import Destination
-from sim.text.values import Domain, Value
+from sim.text.values import Value
 
-PLAYER_FILE = Destination("player", (".player",), "known by the end of its name")
 TESTING = 0.03  # A meeting plays this share of the games of a usual training.
-FEWEST_USUAL_GAMES, FEWEST_DEALS = 2000, 10
-LABELS = {WINS: "Share of games won", SCORE: "Mean score", TURNS: "Mean length"}
-UNUSED = {"fixed_seats": "--fixed-seats", "same_deals": "--same-deals", "metrics": "--metric"}
 
 
 def learn(
@@ -59,11 +59,12 @@ def learn(
     each, and `seed` is for those games and not the training.
     """
     planner = Planner(game, settings)
-    for name in (name for name in UNUSED if getattr(planner.settings, name)):
-        raise BadInput(f"learn has no use for {UNUSED[name]}. Leave it out.")
+    refuse_unused("learn", planner)
     if output is not None:
         PLAYER_FILE.check(output)
-    own = _own_settings(planner, against, effort, training_seed)
+    own = learner_settings(effort, training_seed)
+    if against is not None:
+        own["against"] = str(planner.player(against)).replace(",", ";")
     if builds_on is not None:
         own["from"] = builds_on.replace(",", ";")
         if output is not None and is_from_a_file(builds_on):
@@ -71,11 +72,10 @@ def learn(
                 f"a saved player is only data, so it cannot run {builds_on}. "
                 "Move that strategy into the game's own file, or leave out --output."
             )
-    learner, lesser = _learner(planner, own), _learner(planner, own | {"effort": _lesser(own)})
+    learner, lesser = learner_with(planner, own), learner_with(planner, own | {"effort": _lesser(own)})
     table = planner.plan(strategies=[str(learner)])
     target = None if against is None else planner.player(against)
-    rivals = _rivals(planner, target, named_mentor(table, learner))
-    metrics = [Metric(name, LABELS[name], UNITS[name]) for name in LABELS]
+    rivals = rivals_of(planner, target, named_mentor(table, learner))
     flags = {
         "-s": [str(planner.player(text)) for text in planner.settings.strategies],
         "--against": target and str(target),
@@ -84,7 +84,9 @@ def learn(
         "--training-seed": own.get("seed"),
     }
     experiments = [table, *(with_lineup(table, rival) for rival in rivals)]
-    with Study("learn", planner, experiments, flags, metrics=metrics, aims=list(LABELS)) as study:
+    with Study(
+        "learn", planner, experiments, flags, metrics=METRICS, aims=[one.name for one in METRICS]
+    ) as study:
         table = _trained(study, table)
         learner, learnt = table.lineup[0], table.lineup[0].learnt
         if output is not None:
@@ -93,7 +95,7 @@ def learn(
         lesser = _trained(study, with_lineup(table, lesser)).lineup[0]
         pairs = [*((learner, rival) for rival in rivals), (lesser, target) if target else (learner, lesser)]
         jobs = [study.job(*meeting(table, *pair)) for pair in pairs]
-        games = _games_of_a_meeting(study, learnt, jobs)
+        games = games_of_a_meeting(study, learnt, jobs, TESTING)
         strength = Strength(table, list(_meet(study, learnt.metric, pairs, jobs, games)), lesser, target)
         # The target may be a learned player too, so this table needs its own training.
         shown = _trained(study, with_lineup(table, learner, target)) if target else table
@@ -119,47 +121,11 @@ def learn(
 
 def _trained(study: Study, table: Experiment) -> Experiment:
     """Train first, so that the study adds no warning of a weak learner: `learn` measures that itself."""
-    return study.seeded(with_learning(table, study.session.threads, study.session.watcher))
-
-
-def _own_settings(
-    planner: Planner, against: str | None, effort: float | str | None, seed: int | str | None
-) -> dict[str, Value]:
-    own: dict[str, Value] = {}
-    if effort is not None:
-        own["effort"] = Domain(float, LEAST_EFFORT, MOST_EFFORT).read(effort, "--effort")
-    if seed is not None:
-        own["seed"] = Domain(int, 0, 10**9).read(seed, "--training-seed")
-    if against is not None:
-        own["against"] = str(planner.player(against)).replace(",", ";")
-    return own
+    return study.seeded(all_with_learning([table], study.session.resources)[0])
 
 
 def _lesser(own: dict[str, Value]) -> float:
     return max(LEAST_EFFORT, float(own.get("effort", 1.0)) * LESSER)
-
-
-def _learner(planner: Planner, own: dict[str, Value]) -> Player:
-    name, pairs = learner_of(planner.game), ",".join(f"{key}={value}" for key, value in own.items())
-    return planner.player(f"{name}:{pairs}")
-
-
-def _rivals(planner: Planner, target: Player | None, mentor: Player | None) -> list[Player]:
-    """The strategies to meet. Generic searches are slow, so they come only when they are named."""
-    offered = strategies_of(planner.game).items()
-    own = [name for name, strategy in offered if not (strategy.mark.generic or strategy.lacks(planner.game))]
-    named = [planner.player(text) for text in (*planner.settings.strategies, *own, "random")]
-    return list(dict.fromkeys(filter(None, [target, mentor, *named])))
-
-
-def _games_of_a_meeting(study: Study, learnt: TrainedPlayer, jobs: Sequence[Job]) -> int:
-    """In whole deals, since a deal cut short would favour whoever sat first."""
-    games, stride = study.games, jobs[0].stride
-    if not (study.settings.games or study.settings.precision):
-        most = usual_games(experiment for job in jobs for experiment in job.experiments)
-        affordable = int(learnt.games / max(learnt.effort, 0.1) * TESTING)
-        games = min(most, max(FEWEST_USUAL_GAMES, significant(affordable)))
-    return max(FEWEST_DEALS, -(-games // stride)) * stride
 
 
 def _meet(

@@ -14,7 +14,14 @@ from sim.results.wording import number
 from sim.studies.moves.result import MATTERS, LossRecord, MovesFacts, PairRecord
 from sim.studies.shared.charts import WHISKERS
 
-TONES = {"essential": "warning", "harmful": "warning", "dead": "quiet", "unsure": "unsure", "fine": "fine"}
+TONES = {
+    "essential": "warning",
+    "harmful": "warning",
+    "dead": "quiet",
+    "other plan": "quiet",
+    "unsure": "unsure",
+    "fine": "fine",
+}
 TONES["by design"] = "quiet"
 PAIR_TONES = {"together": "warning", "unsure": "unsure"}
 MOST_COMPARED = 12

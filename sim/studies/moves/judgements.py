@@ -14,7 +14,7 @@ from sim.results.wording import figure
 from sim.studies.moves.answers import UsualAnswer, usual_answers
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.picks import Pick
-from sim.studies.moves.text import outcome_of_a_ban
+from sim.studies.moves.text import in_another_plan, outcome_of_a_ban
 from sim.studies.moves.verdicts import SELDOM, JudgedPick
 from sim.studies.shared.design import is_pass
 from sim.studies.shared.text import not_judged
@@ -34,6 +34,8 @@ def judgements_of(
         if move.verdict == "not measured":
             finding = not_judged("no ban could be played", UNTESTED)
             yield Judgement("needed moves", finding, players, name=name)
+        elif move.verdict == "other plan":
+            yield Judgement("dead moves", in_another_plan(move), players, name=name)
         elif move.free_rate.value < SELDOM:
             yield Judgement("dead moves", not_judged("", UNUSED), players, stake, move.lost, name)
         else:

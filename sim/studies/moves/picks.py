@@ -6,9 +6,20 @@ import numpy as np
 
 from sim.engine.labels import Name, text_of
 from sim.engine.patterns import pattern_of
-from sim.observers.moves import BY_LOSERS, BY_WINNERS, CHOSEN, FORCED, LOSERS, OFFERED, TURNS, WINNERS
+from sim.observers.moves import (
+    BY_LOSERS,
+    BY_WINNERS,
+    CHOSEN,
+    COLUMNS,
+    FORCED,
+    LOSERS,
+    OFFERED,
+    TURNS,
+    WINNERS,
+)
 from sim.results.estimate import Estimate
 from sim.results.metrics import Metric
+from sim.results.tally import GROUPS
 from sim.runner.job import BanPatterns
 from sim.runner.total import Sums
 from sim.stats import intervals
@@ -37,6 +48,11 @@ class Pick:
     @classmethod
     def each_move(cls, counted: Sums) -> list["Pick"]:
         return [cls(name, (pattern_of(name),), counts, counted) for name, counts in counted.named.items()]
+
+    @classmethod
+    def never(cls, name: Name, counted: Sums) -> "Pick":
+        """A move that was not offered in these games."""
+        return cls(name, (pattern_of(name),), np.zeros((GROUPS, COLUMNS), np.int64), counted)
 
     @property
     def label(self) -> str:

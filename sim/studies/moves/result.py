@@ -36,6 +36,16 @@ class PairRecord(ResultRecord):
     estimate: Estimate  # The joint loss less the summed one.
 
 
+@dataclass(frozen=True)
+class PlanUse(ResultRecord):
+    """What one plan makes of a move or a card."""
+
+    name: str
+    plan: str  # As -s gives it.
+    verdict: str
+    estimate: Estimate  # What a ban on it costs that plan.
+
+
 @dataclass(kw_only=True)
 class MovesFacts(Facts):
     stake: str = ""  # The metric that the verdicts rest on.
@@ -43,6 +53,7 @@ class MovesFacts(Facts):
     flagged: list[FlaggedMove] = field(default_factory=list)
     candidates: int = 0  # How many moves were also banned in pairs.
     pairs: list[PairRecord] = field(default_factory=list)
+    plans: list[PlanUse] | None = None  # Only with `plan=best`.
 
 
 FACTS = MovesFacts

@@ -6,11 +6,13 @@ from typing import Unpack
 from sim.engine.patterns import fits, read_patterns
 from sim.results.finding import Finding
 from sim.results.result import Result
+from sim.runner.total import Sums
 from sim.studies.moves import tables, text
 from sim.studies.moves.answers import foregone
 from sim.studies.moves.counting import count_moves, usual_games_of_a_ban
 from sim.studies.moves.judgements import judgements_of
 from sim.studies.moves.losses import stakes_of
+from sim.studies.moves.other_plans import AcrossPlans
 from sim.studies.moves.pairs import USUAL_CANDIDATES, find_pairs, read_candidates
 from sim.studies.moves.picks import FREE_USES, USES, Pick
 from sim.studies.moves.result import FlaggedMove, MovesFacts
@@ -54,9 +56,14 @@ def moves(
     ) as study:
         experiment = study.seeded(planned, for_bans=True)
         counted = count_moves(study, experiment)
+
+        def picks_of(counted: Sums) -> list[Pick]:
+            return [pick for pick in Pick.each_move(counted) if not patterns or fits(pick.name, patterns)]
+
         every = Pick.each_move(counted)
         picks = [pick for pick in every if not patterns or fits(pick.name, patterns)]
-        judged = judge(study, experiment, picks, least)
+        plans = AcrossPlans(study, experiment, judge(study, experiment, picks, least), picks_of, least)
+        judged = plans.judged
         search = find_pairs(study, experiment, judged, candidates)
         unseen = [pattern for pattern in patterns if not any(fits(pick.name, [pattern]) for pick in picks)]
         usual = [pick for pick, _ in foregone(every) if pick in picks]
@@ -70,12 +77,14 @@ def moves(
             ],
             candidates=search.candidates,
             pairs=tables.pair_records(search.confirmed),
+            plans=plans.records(),
         )
         return study.finish(
             facts,
             tables.rows_of(judged, stakes, search.confirmed, study.chosen),
             [
                 *text.verdicts(experiment, judged, least, OF_MOVES),
+                *plans.findings(OF_MOVES),
                 *text.pairs_found(search, OF_MOVES),
                 *text.of_questions(study.game, every, picks),
                 *(
@@ -90,6 +99,7 @@ def moves(
             | {"summary": tables.summary(judged, "move", stakes[0], study.chosen)},
             assumptions=[
                 *text.method(experiment, judged, OF_MOVES),
+                *plans.method(),
                 DESCRIPTION,
                 *text.how_to_name(experiment, picks),
             ],

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from sim.engine.experiment import Experiment
 from sim.engine.rule_functions import NUMBERED, functions_of
 from sim.loading.game import Game
-from sim.loading.strategy import LEARNER
 from sim.observers.moves import FORCED
 from sim.results import wording
 from sim.results.estimate import Estimate
@@ -54,6 +53,8 @@ def verdicts(
     weighty = [move for move in faulty if move.verdict != "dead"]
     for move in weighty[:MOST_NAMED]:
         text = f"A player cannot do without {move.label}"
+        if move.users is not None and move.verdict == "essential":
+            text = f"The best plan cannot do without {move.label}"
         if move.verdict == "harmful":
             text = f"{move.label} is not worth {words.making} as these players do"
         text += f": one who never {words.makes} it {_outcome(move, stake)}"
@@ -130,7 +131,9 @@ def _dead(dead: Sequence[JudgedPick], words: PickWording) -> Finding:
     if any(move.pick.counts[:, FORCED].any() for move in dead):
         how += " that left a choice"
     who = f"{_some(dead)} {'is' if len(dead) == 1 else 'are'}"
-    text = f"{who} dead to these players: {how}, and not missed. Players with another plan may differ."
+    text = f"{who} dead to these players: {how}, and not missed. That is true of their plan alone."
+    if dead[0].users is not None:
+        text = f"No plan that we found uses {_some(dead, 'or')}. With the best: {how}, and not missed."
     return Finding(text, "unsure", "use").on("outside", *map(_seldom, dead))
 
 
@@ -213,6 +216,11 @@ def of_questions(game: Game, picks: Sequence[Pick], shown: Sequence[Pick]) -> It
         yield Finding("No player ever had a choice between moves of different names.", "fine", "use")
 
 
+def in_another_plan(judged: JudgedPick) -> Finding:
+    """For a move or a card that the best plan does without."""
+    return Finding(f"{judged.label} is part of {names.listed(judged.users or (), 'and')}.", "fine", "plans")
+
+
 def outcome_of_a_ban(experiment: Experiment, judged: JudgedPick) -> str:
     """`loses 28.8 (±2.1) points of win chance`."""
     return _outcome(judged, stakes_of(experiment.game)[0])
@@ -229,12 +237,6 @@ def method(experiment: Experiment, judged: Sequence[JudgedPick], words: PickWord
         yield (
             f"A {words.noun} that is the way to score or to win is needed by design. "
             "Mark it with kit.by_design."
-        )
-    scripted = not any(player.budget or player.strategy.learns for player in experiment.lineup)
-    if scripted and any(move.verdict == "dead" for move in judged):
-        yield (
-            "A scripted player never tries what its author left out. "
-            f"To test a dead {words.noun}, add -s {LEARNER}."
         )
 
 

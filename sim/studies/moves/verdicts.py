@@ -17,7 +17,7 @@ from sim.studies.moves.result import MATTERS
 from sim.studies.shared.design import is_meant
 from sim.studies.shared.study import Study
 
-BanVerdict = Literal["essential", "harmful", "dead", "fine", "unsure", "forced", "not measured"]
+BanVerdict = Literal["essential", "harmful", "dead", "other plan", "fine", "unsure", "forced", "not measured"]
 FAULTS = ("essential", "harmful", "dead")
 
 SELDOM = 0.01  # A move may be dead if its pick rate is under this.
@@ -43,6 +43,7 @@ class JudgedPick:
     failure: Failure | None = None  # Why a strategy could not play without it.
     lines: tuple[float, ...] = ()  # The losses at which the verdict would change.
     is_meant: bool = False  # Whether it is so by design.
+    users: tuple[str, ...] | None = None  # The plans that use it, if it was judged across them.
 
     @property
     def shown_verdict(self) -> str:

@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 from sim.engine.experiment import Experiment
 from sim.errors import BadInput
+from sim.learning.resources import Resources
 from sim.observers.block import MOST_GAMES
 from sim.results.result import Result
 from sim.runner.job import Job, name_job
@@ -40,10 +41,11 @@ class Session:
         self._job_runs: dict[str, JobRun] = {}
         self._expected = self._passed = 0  # The games of all the batches, and of those that are forgotten.
         self._workers: Workers = Threads(self.threads)
+        self._cluster = None
         if settings.scheduler is not None:
             from sim.runner.cluster import Cluster
 
-            self._workers = Cluster(settings.scheduler, self.threads, self.watcher.note)
+            self._workers = self._cluster = Cluster(settings.scheduler, self.threads, self.watcher.note)
         self._saver = None
         if settings.out is not None:
             from sim.studies.shared.saving import Saver
@@ -59,6 +61,11 @@ class Session:
             exits.callback(self._workers.close)
             if self._saver:
                 self._saver.close(failed=isinstance(error, Exception))
+
+    @property
+    def resources(self) -> Resources:
+        """Where its players are trained."""
+        return Resources(self.threads, self.watcher, self._cluster)
 
     def keep_files(self, experiments: Sequence[Experiment], varied: Mapping[str, str]) -> None:
         """Have the folder copy the user's files, also those that its command names and no game reads."""

@@ -15,7 +15,7 @@ from typing import Final, Self
 import pandas as pd
 
 from sim.engine.experiment import Experiment
-from sim.learning.preparing import refuse_bad_players, with_learning
+from sim.learning.preparing import all_with_learning, refuse_bad_players
 from sim.results.estimate import Estimate, Skewed
 from sim.results.facts import F, Facts
 from sim.results.finding import Finding, worst_first
@@ -107,7 +107,7 @@ class Study:
     def seeded(self, experiment: Experiment, seed: int | None = None, for_bans: bool = False) -> Experiment:
         """The experiment, ready to play: on the study's seed or another, with any learners trained."""
         if learners := [player for player in experiment.everyone if player.strategy.learns]:
-            experiment = with_learning(experiment, self.session.threads, self.session.watcher, for_bans)
+            (experiment,) = all_with_learning([experiment], self.session.resources, for_bans)
             if not all(player.learnt for player in learners):
                 self._taught.setdefault(replace(experiment, seed=0).key, experiment)
         experiment = self._auditions.settle(experiment)

@@ -1,0 +1,245 @@
+"""The search for plans. It trains scouts, a champion and specialists, and keeps the distinct, sound ones.
+
+It is a form of policy-space response oracles (Lanctot and others, 2017), in which rewards make the oracles
+differ. Every choice here is made from counts and from the dice, and none by the clock.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+from sim.engine.player import Player
+from sim.kit.dice import mix, stream
+from sim.learning.actor_critic import MOST_PAID
+from sim.learning.cache import TrainingCache
+from sim.learning.evaluation import Showing, is_contested
+from sim.learning.lineups import with_lineup
+from sim.learning.mentors import own_strategies
+from sim.learning.plans.courses import (
+    CHAMPION,
+    RUNNER_UP,
+    SCOUT,
+    SHORT_SCOUT,
+    SPECIALIST,
+    Course,
+    Method,
+    follow,
+)
+from sim.learning.plans.metagame import Metagame
+from sim.learning.plans.profile import MOST_DECISIONS, Profile, profile_of
+from sim.learning.plans.repertoire import Plan, Repertoire
+from sim.learning.player_file import TrainedPlayer
+from sim.learning.resources import Resources
+from sim.learning.trainer import ThreadPool
+from sim.learning.training import WRONG_CHOICES, Training, TrainingRequest
+from sim.results.estimate import Estimate
+
+GROUPS, SPECIALISTS = 5, 4
+FIRST_COURSE = 10  # The first plan's candidates have the numbers before this.
+# These are in margins. A scout with a new plan has had less practice than one that slid back to the first, so
+# it is given a start. One that is still too far behind the first plan gets no more training.
+GRACE, HOPELESS = 3.0, 6.0
+MEETING, PROFILING = 0.008, 0.004  # The time for each, as a share of a training's.
+MOST_PROFILED = 2000  # In games.
+CLEAR_FORK = 0.25  # A fork is worth telling a designer of if it explains this share of the variance.
+MOST_PLANS = 6
+_WHOLE_SEARCH = (
+    3 * SCOUT.share
+    + math.comb(GROUPS, 2) * SHORT_SCOUT.share
+    + CHAMPION.share
+    + RUNNER_UP.share
+    + SPECIALISTS * SPECIALIST.share
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    player: Player
+    profile: Profile
+
+    def plays_like(self, other: "Candidate") -> bool:
+        return self.profile.plays_like(other.profile)
+
+
+class PlanSearch:
+    def __init__(
+        self, request: TrainingRequest, cache: TrainingCache, resources: Resources, pool: ThreadPool
+    ) -> None:
+        """`pool` plays the meetings. The trainings are given to `resources`."""
+        self.request, self.cache, self.resources = request, cache, resources
+        self.training = Training(request, pool, cache, lambda share: None)
+        self.table = self.training.evaluator.table
+        self._done: dict[int, float] = {}  # The share of a training that each course has had.
+        self._showings: dict[tuple[Candidate, Candidate], Showing] = {}
+
+    def run(self, learnt: TrainedPlayer) -> Repertoire:
+        """`learnt` is what self-play found, which is the first plan."""
+        self.first = first = self._candidate(learnt, 0)
+        if not first.profile.made:
+            return Repertoire([Plan(learnt, is_first=True)], tried=0, has_choices=False)
+        candidates = [first]
+        for challenger in self._trained_on(self._scouts()):
+            self._admit(challenger, candidates)
+        best = candidates[self._order(self._metagame(candidates))[0]]
+        forks = best.profile.forks(SPECIALISTS)
+        trained = len(candidates)
+        for specialist in self._train(SPECIALIST, [(best, [best.player], fork.moves) for fork in forks]):
+            if not any(specialist.plays_like(candidate) for candidate in candidates):
+                candidates.append(specialist)
+        kept = self._sound(candidates, trained)
+        plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
+        return Repertoire(plans, tried=len(self._done))
+
+    def _scouts(self) -> list[Candidate]:
+        """Long scouts, for plans of many parts, and then short ones, for a few moves that need each other.
+
+        The first long scout is paid for every neglected move, and the others each for a random half. For the
+        short ones, those moves are dealt into groups, and each scout gets two, so any two moves meet.
+        """
+        everything = profile_of(with_lineup(self.table, self.training.random), self._games(self.first.player))
+        moves = {**self.first.profile.made, **everything.made}
+        neglected = [label for label in moves if self.first.profile.neglects(label)][:MOST_PAID]
+
+        def shuffled(number: int) -> list[int]:
+            return sorted(neglected, key=partial(stream, stream(mix(self.table.seed), number)))
+
+        def scouts(method: Method, purses: list[list[int]]) -> list[Candidate]:
+            distinct = dict.fromkeys(tuple(sorted(paid)) for paid in purses if paid)
+            return self._train(method, [(None, [self.first.player], paid) for paid in distinct])
+
+        half = (len(neglected) + 1) // 2
+        halves = [shuffled(0)[:half], shuffled(0)[half:]]
+        groups = [shuffled(1)[group::GROUPS] for group in range(GROUPS)]
+        return [
+            *scouts(SCOUT, [neglected, *halves]),
+            *scouts(SHORT_SCOUT, [one + other for one, other in combinations(groups, 2)]),
+        ]
+
+    def _promise(self, scout: Candidate) -> float:
+        showing = self._showing(scout, self.first)
+        return showing.edge.value / showing.margin + GRACE * (not scout.plays_like(self.first))
+
+    def _trained_on(self, scouts: Sequence[Candidate]) -> list[Candidate]:
+        """The champion and the runner-up, if any scouts deserve them. A scout that training spoils stays."""
+        hopeful: list[Candidate] = []
+        for scout in sorted(scouts, key=self._promise, reverse=True):
+            showing = self._showing(scout, self.first)
+            if scout.plays_like(self.first):
+                is_hopeful = showing.edge.estimate(WRONG_CHOICES).low > 0
+            else:
+                is_hopeful = showing.edge.value > -HOPELESS * showing.margin
+            if is_hopeful and not any(scout.plays_like(earlier) for earlier in hopeful):
+                hopeful.append(scout)
+        own = [player for player in own_strategies(self.table) if "search" not in player.strategy.extras]
+        trained: list[Candidate] = []
+        for scout, method in zip(hopeful, (CHAMPION, RUNNER_UP), strict=False):
+            league = [*trained, self.first, *hopeful]
+            (grown,) = self._train(method, [(scout, [*(one.player for one in league), *own[:1]], ())])
+            trained.append(scout if self._is_better(scout, grown) else grown)
+        return trained
+
+    def _is_better(self, one: Candidate, other: Candidate) -> bool:
+        return self._edge(one, other).low > 0 > self._edge(other, one).high
+
+    def _admit(self, challenger: Candidate, candidates: list[Candidate]) -> None:
+        """Plans that play alike are one plan. The earlier player stays, unless the later is surely better."""
+        for place, candidate in enumerate(candidates):
+            if challenger.plays_like(candidate):
+                if self._is_better(challenger, candidate):
+                    candidates[place] = challenger
+                return
+        candidates.append(challenger)
+
+    def _sound(self, candidates: Sequence[Candidate], trained: int) -> list[Candidate]:
+        """Those that are viable, with the strongest first. The first `trained` need only match self-play.
+
+        In a circle, a player that picks among the others at random is their mix, and not one more plan.
+        """
+        metagame = self._metagame(candidates)
+        places = [
+            place
+            for place in self._order(metagame)
+            if place in metagame.viable
+            or (place < trained and metagame.edges[place][0].value >= -metagame.margin)
+        ][:MOST_PLANS]
+        ring = [candidates[place].profile for place in metagame.circle]
+        return [
+            candidates[place]
+            for place in places
+            if place in metagame.circle or not candidates[place].profile.is_a_blend_of(ring)
+        ]
+
+    @staticmethod
+    def _order(metagame: Metagame) -> list[int]:
+        """Of the plans that are in the equilibrium, the earliest is first: it has had the most training."""
+        return sorted(
+            metagame.plans,
+            key=lambda plan: 0 if metagame.shares[plan] else 1 - metagame.against_the_mix(plan),
+        )
+
+    def _plan(self, candidate: Candidate, kept: Sequence[Candidate], is_first: bool) -> Plan:
+        profile, learnt = candidate.profile, candidate.player.learnt
+        marks = profile.marks([other.profile for other in kept if other is not candidate])
+        forks = [fork for fork in profile.forks(SPECIALISTS) if fork.explains >= CLEAR_FORK]
+        return Plan(
+            learnt if candidate is self.first else self.training.judged([learnt]),
+            profile.named(marks),
+            [profile.named(fork.moves) for fork in forks],
+            is_first,
+        )
+
+    def _metagame(self, candidates: Sequence[Candidate]) -> Metagame:
+        edges = [[self._edge(one, other) for other in candidates] for one in candidates]
+        margins = [self._showing(candidate, candidates[0]).margin for candidate in candidates[1:]]
+        return Metagame(edges, max(margins, default=0.0))
+
+    def _edge(self, one: Candidate, other: Candidate) -> Estimate:
+        return Estimate(0, 0, 0) if one is other else self._showing(one, other).edge.estimate(WRONG_CHOICES)
+
+    def _showing(self, one: Candidate, other: Candidate) -> Showing:
+        if (one, other) not in self._showings:
+            showing = self.training.meet(one.player, other.player, MEETING)
+            self._showings[one, other] = showing
+            if self.table.players == 2 or not is_contested(self.table):
+                self._showings[other, one] = showing.reversed()
+        return self._showings[one, other]
+
+    def _train(
+        self, method: Method, orders: Sequence[tuple[Candidate | None, Sequence[Player], tuple[int, ...]]]
+    ) -> list[Candidate]:
+        """Each order has the player to start from, if any; its opponents; and the moves that are paid."""
+        lengths = [self.first.profile, *(start.profile for start, _, _ in orders if start)]
+        max_turns = int(max(max(2 * profile.turns, profile.longest + 1) for profile in lengths))
+        courses = [
+            Course(number, method, (start or self.first).player.learnt, bool(start), rivals, paid, max_turns)
+            for number, (start, rivals, paid) in enumerate(orders, FIRST_COURSE + len(self._done))
+        ]
+        self._done |= {course.number: 0.0 for course in courses}
+        players = self.resources.each([partial(self._followed, course) for course in courses])
+        return [
+            self._candidate(learnt, course.number) for learnt, course in zip(players, courses, strict=True)
+        ]
+
+    def _followed(self, course: Course, resources: Resources) -> TrainedPlayer:
+        def progress(share: float) -> None:
+            self._done[course.number] = share * course.method.share
+            resources.watcher.training(min(0.99, sum(self._done.values()) / _WHOLE_SEARCH))
+
+        name = f"trainer-course{course.number}"
+        if not (learnt := self.cache.read_player(name)):
+            task = partial(follow, self.request, self.cache, course)
+            learnt = resources.run(task, self.request.table, progress)
+            self.cache.write(name, learnt.to_bytes())
+        progress(1.0)
+        return learnt
+
+    def _candidate(self, learnt: TrainedPlayer, number: int) -> Candidate:
+        player = self.training.as_player(learnt)
+        player = replace(player, values=(*player.values, ("candidate", number)))
+        return Candidate(player, profile_of(with_lineup(self.table, player), self._games(player)))
+
+    def _games(self, player: Player) -> int:
+        most = min(MOST_PROFILED, int(MOST_DECISIONS / 2 / self.training.length_of(player.learnt)) + 1)
+        return min(most, 3 * self.training.deals(player, player, PROFILING))
