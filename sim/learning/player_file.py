@@ -40,7 +40,7 @@ FORMAT = 2
 _MAGIC = b"playtester player "
 # Format 1 has only these in its plan, and only so many numbers for each slot.
 _FIRST_PLAN, _FIRST_SLOT = ("slots", "imagines", "foresees", "lead_steps"), 8
-_SINCE_FORMAT_2 = ("symbols", "mentor", "still_improving")
+_SINCE_FORMAT_2 = ("symbols", "mentor")
 
 
 @dataclass(eq=False)
@@ -135,6 +135,7 @@ class TrainedPlayer:
 
     def to_bytes(self) -> bytes:
         left_out = ("weights", "format", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
+        left_out += () if self.still_improving else ("still_improving",)
         facts = {name: value for name, value in self.__getstate__().items() if name not in left_out}
         body = json.dumps({**facts, "plan": self._plan_facts()}).encode() + b"\n" + self.weights
         return b"%s%d\n%s\n%s" % (_MAGIC, self.format, hashlib.sha256(body).hexdigest().encode(), body)
