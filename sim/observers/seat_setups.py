@@ -7,24 +7,19 @@ from typing import Any
 import numpy as np
 
 from sim import kit
-from sim.engine import labels
 from sim.engine.labels import Name
 from sim.engine.loop import LARGEST_SCORE
-from sim.engine.match import Match, context_of
+from sim.engine.match import Match
 from sim.engine.observer import NUMBERS, SHARES, add_points
 from sim.engine.rule_functions import LEGAL, RuleFunction, RuleFunctions, functions_of
-from sim.errors import BadInput
 from sim.kit import layout
 from sim.kit.codes import NONE, code_of
-from sim.observers.condition import Steps, fill_condition
 from sim.observers.finals import bin_of, value_of
 from sim.observers.seat_notes import END
-from sim.observers.setups import SplitObserver
+from sim.observers.setups import SplitCounts, SplitObserver
 from sim.observers.split_values import MarkedSplit, marked_splits
-from sim.observers.statistic import Statistic
 from sim.results.tally import GROUPS
 
-ROOM = 2**13
 NUMBER = "\0number"  # The first part of the name of a value that is a number.
 # Each column is a fixed-point sum, of two words. After these comes a count for each seat.
 WINS, SCORE, MATCHED, FIRST_SEAT = range(4)
@@ -57,11 +52,10 @@ def add_seat(sums: Any, row: int, match: Match, seat: int, matched: bool) -> Non
 
 
 @dataclass(frozen=True)
-class SeatSetupCounts(Statistic):
-    name: str
-    steps: Steps = ()
-
+class SeatSetupCounts(SplitCounts):
     observer = SeatSetupObserver
+    room = 2**13
+    way_to_fewer = "Let it return fewer, or a number, which is put into bands."
 
     @property
     def split(self) -> MarkedSplit:
@@ -85,25 +79,17 @@ class SeatSetupCounts(Statistic):
 
     def ready(self, observer: SeatSetupObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
-        observer.split = self.rule_functions[0].bound_to(context_of(match))
-        fill_condition(observer.condition, self.steps)
-        labels.make_room(observer.labels, ROOM)
-        observer.last_seen = layout.scratch("q", ROOM)
-        observer.sums = layout.scratch("q", ROOM * GROUPS * self.width * 2)
+        self.ready_labels(observer, match, 2 * self.width)
+        observer.last_seen = layout.scratch("q", self.room)
 
     def named(self, observer: SeatSetupObserver) -> list[tuple[Name, np.ndarray]]:
-        met = labels.met(observer.labels)
-        if labels.is_full(observer.labels):
-            raise BadInput(
-                f"{self.name} takes over {ROOM - 1:,} values, which is the most to tell apart. "
-                "Let it return fewer, or a number, which is put into bands."
-            )
+        met = self.labels_met(observer)
         names: dict[int, Name]
         if self.split.is_numeric:
             names = {label: ("none",) if label == NONE else (NUMBER, repr(value_of(label))) for label in met}
         else:
             names = self.split.names_of(self.experiment, met)
-        sums = layout.as_array(observer.sums).reshape(ROOM, GROUPS, self.width, 2)
+        sums = layout.as_array(observer.sums).reshape(self.room, GROUPS, self.width, 2)
         return [(names[label], sums[place].copy()) for place, label in enumerate(met)]
 
     def explain(self, index: int, error: Exception) -> None:

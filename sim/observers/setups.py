@@ -1,7 +1,7 @@
 """How games go, counted separately for each thing that their set-up decided."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,7 +25,6 @@ from sim.observers.statistic import Statistic
 from sim.replaying.set_ups import after_set_up
 from sim.results.tally import ENDINGS, GROUPS, WIN
 
-ROOM = 2**10
 # After the endings come each seat's wins, and then for each role its wins and the won games that it was in.
 GAMES, TURNS, MATCHED, FIRST_ENDING = range(4)
 FIRST_SEAT = FIRST_ENDING + len(ENDINGS)
@@ -88,15 +87,39 @@ class SetupObserver(SplitObserver):
 
 
 @dataclass(frozen=True)
-class SetupCounts(Statistic):
-    split: str
+class SplitCounts(Statistic):
+    """What counting by game and counting by seat share. The first rule function gives the split's labels."""
+
+    name: str
     steps: Steps = ()
 
+    room: ClassVar[int]  # The places for labels, of which the last is for those that did not fit.
+    way_to_fewer: ClassVar[str]
+
+    def ready_labels(self, observer: SplitObserver, match: Match, words_per_group: int) -> None:
+        observer.split = self.rule_functions[0].bound_to(context_of(match))
+        fill_condition(observer.condition, self.steps)
+        labels.make_room(observer.labels, self.room)
+        observer.sums = layout.scratch("q", self.room * GROUPS * words_per_group)
+
+    def labels_met(self, observer: SplitObserver) -> dict[int, int]:
+        if labels.is_full(observer.labels):
+            raise BadInput(
+                f"{self.name} takes over {self.room - 1:,} values, which is the most to tell apart. "
+                f"{self.way_to_fewer}"
+            )
+        return labels.met(observer.labels)
+
+
+@dataclass(frozen=True)
+class SetupCounts(SplitCounts):
     observer = SetupObserver
+    room = 2**10
+    way_to_fewer = "Group them in a function that is marked @kit.split, and give its name to --by."
 
     @property
     def key(self) -> tuple[str, ...]:
-        return "by", self.split, repr(self.steps)
+        return "by", self.name, repr(self.steps)
 
     @property
     def width(self) -> int:
@@ -108,34 +131,25 @@ class SetupCounts(Statistic):
 
     @property
     def rule_functions(self) -> list[RuleFunction]:
-        return [split_function(functions_of(self.experiment), self.split)]
+        return [split_function(functions_of(self.experiment), self.name)]
 
     def ready(self, observer: SetupObserver, match: Match, games: range) -> None:
         super().ready(observer, match, games)
-        observer.split = self.rule_functions[0].bound_to(context_of(match))
-        fill_condition(observer.condition, self.steps)
-        labels.make_room(observer.labels, ROOM)
-        observer.last_seen, observer.game = layout.scratch("q", ROOM), layout.scratch("q", self.width)
-        observer.sums = layout.scratch("q", ROOM * GROUPS * self.width)
+        self.ready_labels(observer, match, self.width)
+        observer.last_seen, observer.game = layout.scratch("q", self.room), layout.scratch("q", self.width)
 
     def named(self, observer: SetupObserver) -> list[tuple[Name, np.ndarray]]:
-        game, met = self.experiment.game, labels.met(observer.labels)
-        if labels.is_full(observer.labels):
-            raise BadInput(
-                f"{self.split} takes over {ROOM - 1:,} values, "
-                "which is the most to tell apart. Group them in "
-                "a function that is marked @kit.split, and give its name to --by."
-            )
-        known = labels.known_names("splits", game, self.experiment.card_names, self.split)
+        game, met = self.experiment.game, self.labels_met(observer)
+        known = labels.known_names("splits", game, self.experiment.card_names, self.name)
         for label, index in met.items():
             if label not in known:
                 known.update(self._names_in(index))
-        sums = layout.as_array(observer.sums).reshape(ROOM, GROUPS, self.width)
+        sums = layout.as_array(observer.sums).reshape(self.room, GROUPS, self.width)
         return [(known[label], sums[place].copy()) for place, label in enumerate(met)]
 
     def _names_in(self, index: int) -> dict[int, Name]:
         game, decided = after_set_up(self.experiment, index), list[Any]()
-        doing, split = f"reading {self.split}", splits_of(self.experiment.game)[self.split]
+        doing, split = f"reading {self.name}", splits_of(self.experiment.game)[self.name]
         game.attempt(doing, split, views.clone(game.state), game.rules, decided.append)
         return {game.attempt(doing, code_of, value): labels.parts_of(value) for value in decided}
 

@@ -19,7 +19,7 @@ from sim.kit.heap import SLOT
 from sim.kit.primitives import copy
 from sim.kit.shapes import INT, boxes_in
 from sim.loading.tracebacks import at_line, returning_line, user_error
-from sim.replaying.watchdog import Position, watching
+from sim.replaying.watchdog import LoopStep, watching
 from sim.results.tally import ENDINGS
 from sim.solving import deadlock
 from sim.solving.rows import row_of
@@ -356,13 +356,13 @@ class Playthrough:
 class _Probe(Playthrough):
     """Takes each step as plain Python first, so that the watchdog can see the line at which it sticks."""
 
-    def __init__(self, experiment: Experiment, stuck: Position) -> None:
+    def __init__(self, experiment: Experiment, stuck: LoopStep) -> None:
         self.stuck = stuck
         super().__init__(experiment, stuck.game)
 
     def _step(self, what: int, argument: int = 0) -> int:
         if what == loop.DECIDE:  # A search is very slow as plain Python, so only the stuck choice is.
-            is_wanted = Position.of(self.match) == self.stuck
+            is_wanted = LoopStep.of(self.match) == self.stuck
         else:
             is_wanted = self.compiled is self.match
         if is_wanted:
@@ -370,5 +370,5 @@ class _Probe(Playthrough):
         return super()._step(what, argument)
 
 
-def probe(experiment: Experiment, stuck: Position) -> None:
+def probe(experiment: Experiment, stuck: LoopStep) -> None:
     _Probe(experiment, stuck).finish()

@@ -32,18 +32,18 @@ MOST_MEGABYTES = 500  # The memory that one move may take in plain Python.
 _MAY_TAKE_LONG = ("numba", "bdb", "importlib")  # Compiling a helper, waiting in a debugger, and importing.
 
 
-class Position(NamedTuple):
+class LoopStep(NamedTuple):
     game: int
     turn: int
     moves_in_turn: int
     is_applying: bool
 
     @classmethod
-    def of(cls, match: Match) -> "Position":
+    def of(cls, match: Match) -> "LoopStep":
         return cls(match.index, match.state.turn, match.moves_in_turn, match.is_applying)
 
 
-Probe = Callable[[Experiment, Position], None]
+Probe = Callable[[Experiment, LoopStep], None]
 
 
 class OutOfMemory(Exception):
@@ -65,7 +65,7 @@ class _Watch:
     match: Match
     probe: Probe | None
     thread: int
-    position: Position | None = None
+    position: LoopStep | None = None
     looks: int = 0  # For how many looks it has stood at that position.
     memory: int = 0  # The bytes that the process held when it had first stood still.
     samples: list[dict[FrameType, int]] = field(default_factory=list)  # The author's frames, and their lines.
@@ -99,7 +99,7 @@ class _Watchdog:
                     return
 
     def _look(self, watch: _Watch) -> None:
-        if (position := Position.of(watch.match)) != watch.position:
+        if (position := LoopStep.of(watch.match)) != watch.position:
             watch.position, watch.looks, watch.samples = position, 0, []
             return
         watch.looks += 1
@@ -143,7 +143,7 @@ class _Watchdog:
             )
         self._end_probe()
 
-    def _run_probe(self, watch: _Watch, position: Position) -> None:
+    def _run_probe(self, watch: _Watch, position: LoopStep) -> None:
         # If the game fails there, it fails in the thread that is watched too, which reports it.
         with suppress(_ProbeOver), self._as_probe(watch), suppress(Exception):
             if watch.probe and watch is self.probed:

@@ -72,7 +72,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Problem:
+class SearchProblem:
     """Who is free to choose, and what tells positions apart."""
 
     experiment: Experiment
@@ -94,7 +94,7 @@ class Problem:
 class Exploration:
     """The positions of one seating. If they were too many, `shortfall` says how far it got."""
 
-    def __init__(self, problem: Problem, limits: Limits) -> None:
+    def __init__(self, problem: SearchProblem, limits: Limits) -> None:
         self.problem, self.limits, self.shortfall = problem, limits, ""
         experiment = problem.experiment
         if not is_compiled(experiment):
@@ -272,7 +272,7 @@ def _new_graph(limits: Limits, has_secrets: bool) -> Graph:
     return graph
 
 
-def _new_explorer(problem: Problem, limits: Limits, match: Match, graph: Graph) -> Explorer:
+def _new_explorer(problem: SearchProblem, limits: Limits, match: Match, graph: Graph) -> Explorer:
     experiment, nodes = problem.experiment, len(graph.kinds)
     game, players = experiment.game, experiment.players
     explorer: Explorer = views.new(layout.shape_of(Explorer))

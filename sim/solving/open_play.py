@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +27,7 @@ from sim.solving.minimax import ValueBounds
 from sim.solving.rows import first, row_of
 from sim.solving.solution import Bounded, LineOfPlay, NeededMove
 from sim.solving.stopping import Stops, stops_at
-from sim.system.threads import GLANCE, start_thread
+from sim.system.threads import GLANCE, in_thread
 
 SETTLED, TIE = 1e-15, 1e-10  # Of the range of the stakes.
 ENDLESS_TURNS = 1e6  # What a game without end counts as, when turns are to be saved.
@@ -38,16 +38,8 @@ MOST_FIRST_STEPS = 3000  # In the search for where a game's first choices are ma
 
 def watched(exploration: Exploration, doing: str, task: Callable[[], object]) -> None:
     """Do a pass over the graph in a thread, so that progress can be shown and Ctrl-C is heard."""
-    outcome: Future[object] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(task())
-        except BaseException as error:
-            outcome.set_exception(error)
-
     exploration.graph.done = 0
-    start_thread(attempt)
+    outcome = in_thread(task)
     while wait([outcome], GLANCE).not_done:
         notices.solving(
             doing, exploration.positions, exploration.graph.done / max(exploration.graph.ordered, 1)

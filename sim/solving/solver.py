@@ -13,7 +13,7 @@ from sim.kit.state import TIMED_OUT
 from sim.solving import open_play, secret_play
 from sim.solving.counters import EVERY_TURN, CounterReads, reads_in, reads_of
 from sim.solving.explorer import Explorer
-from sim.solving.exploring import Exploration, Limits, Problem
+from sim.solving.exploring import Exploration, Limits, SearchProblem
 from sim.solving.graph import ROOT, edges_of
 from sim.solving.identity import sights_differ
 from sim.solving.knowledge import GIVEN
@@ -73,7 +73,9 @@ def figures_of_players(experiment: Experiment, limits: Limits) -> Solution:
     reads, parts = _reads(experiment, experiment.lineup), []
     follows_all = all(player.is_random or player.params.mistakes > 0 for player in experiment.lineup)
     for seating in range(experiment.seatings):
-        problem = Problem(experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment))
+        problem = SearchProblem(
+            experiment, reads, [GIVEN] * experiment.players, seating, watch=_watch(experiment)
+        )
         exploration = Exploration(problem, _share_of(limits, experiment)).run()
         open_play.mark_stuck(exploration, follows_all or not exploration.explorer.has_choices)
         stops, endless_line = open_play.play_through(exploration, True)
@@ -124,7 +126,7 @@ def solve_best(
             )
 
     agents, observers = ([0, 1], [0, 1]) if are_rivals else ([0] * players, [0])
-    problem = Problem(
+    problem = SearchProblem(
         experiment,
         _reads(experiment, ()),
         agents,
@@ -148,7 +150,7 @@ def best_reply(experiment: Experiment, limits: Limits) -> Solution:
     for seating, order in enumerate(experiment.orders):
         seat = order.index(0)
         agents = [0 if other == seat else GIVEN for other in range(experiment.players)]
-        problem = Problem(experiment, reads, agents, seating, watch=_watch(experiment))
+        problem = SearchProblem(experiment, reads, agents, seating, watch=_watch(experiment))
         exploration = _explored(problem, _share_of(limits, experiment), [seat])
         parts.append(
             _summary(_best(exploration, seat, 0.0, experiment.game.cooperative), "best reply", reads)
@@ -161,7 +163,7 @@ def _share_of(limits: Limits, experiment: Experiment) -> Limits:
     return replace(limits, positions=max(1, 2 * limits.positions // max(experiment.seatings, 2)))
 
 
-def _explored(problem: Problem, limits: Limits, observers: list[int]) -> Exploration:
+def _explored(problem: SearchProblem, limits: Limits, observers: list[int]) -> Exploration:
     def watch(explorer: Explorer) -> None:
         problem.watch(explorer)
         if explorer.has_secret_answers:

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Unpack
 
 from sim.errors import BadInput
-from sim.stepping.position import Table
+from sim.stepping.position import SharedGame
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.settings import DEFAULT_GAME, PositionKeywords
 from sim.text.values import Domain
@@ -31,4 +31,4 @@ def env(
     from sim.stepping.pettingzoo_env import Environment
 
     spare = None if spare_actions is None else int(Domain(int, 0).read(spare_actions, "spare_actions"))
-    return Environment(Table(game, settings, "env"), spare, render_mode)
+    return Environment(SharedGame(game, settings, "env"), spare, render_mode)

@@ -20,17 +20,17 @@ from sim.system.threads import interruptibly
 
 
 @dataclass(frozen=True, eq=False, slots=True, repr=False)
-class History:
+class MoveChain:
     """A move and all that came before it, which copies of a position share. The first has no move."""
 
     seed: int
     index: int
-    earlier: "History | None" = None
+    earlier: "MoveChain | None" = None
     move: int = 0
     dice: int = 0  # The position of the dice as the move was made.
 
-    def then(self, move: int, dice: int) -> "History":
-        return History(self.seed, self.index, self, move, dice)
+    def then(self, move: int, dice: int) -> "MoveChain":
+        return MoveChain(self.seed, self.index, self, move, dice)
 
 
 class Retracer:
@@ -46,9 +46,9 @@ class Retracer:
         self.match: Match = interruptibly(lambda: new_match(experiment, self.is_compiled))
         self._step = loop.step if self.is_compiled else loop.step.python
         self.must_replay = self.match.has_follower or (self.is_compiled and bool(game.asks or game.catalog))
-        self._reached: History | None = None
+        self._reached: MoveChain | None = None
 
-    def go_to(self, state: Any, history: History) -> bool:
+    def go_to(self, state: Any, history: MoveChain) -> bool:
         """False if the moves lead to another state, because this one was edited, and it cannot be copied."""
         wants_moves = self.must_replay or self.match.keeps_secrets
         with suppress(Exception):  # After an edit, the same moves may be ones that the rules cannot make.
@@ -63,7 +63,7 @@ class Retracer:
             self.match.secrets.keepers = 0
         return not self.must_replay
 
-    def _replay(self, history: History) -> bool:
+    def _replay(self, history: MoveChain) -> bool:
         match, step, moves = self.match, history, []
         while step.earlier and step is not self._reached:
             moves.append(step)

@@ -10,8 +10,8 @@ from pettingzoo import AECEnv
 from sim.errors import BadInput
 from sim.results.wording import some
 from sim.stepping.dealer import MOST_LISTED
-from sim.stepping.position import Position, Table
-from sim.stepping.survey import survey
+from sim.stepping.position import Position, SharedGame
+from sim.stepping.spaces import spaces_of
 from sim.stepping.vectors import LARGEST
 from sim.text import names
 from sim.text.values import LARGEST as LARGEST_SEED
@@ -23,10 +23,10 @@ RENDER_MODES = ["ansi", "human"]
 class Environment(AECEnv):
     """An action stands for one move in every position, but for the spare ones that follow `action_names`."""
 
-    def __init__(self, table: Table, spare_actions: int | None, render_mode: str | None) -> None:
+    def __init__(self, table: SharedGame, spare_actions: int | None, render_mode: str | None) -> None:
         super().__init__()
         self._table, self._game = table, table.planner.game
-        met = survey(table)
+        met = spaces_of(table)
         self.metadata = {"name": self._game.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode and names.match(render_mode, RENDER_MODES, "there is no render_mode")
         self.action_names, self.feature_names = list(met.actions.values()), met.vectoriser.names

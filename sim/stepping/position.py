@@ -27,7 +27,7 @@ from sim.results.wording import some
 from sim.runner.workers import usable_cores
 from sim.stepping.chances import Chances, chances_of, choose_afresh
 from sim.stepping.dealer import MOST_LISTED, Dealer
-from sim.stepping.history import History, Retracer
+from sim.stepping.history import MoveChain, Retracer
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, PositionKeywords, refuse_unknown
 from sim.system.threads import interruptibly
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 EDITED = "this position's state was edited, and {} needs a game that its moves alone lead to. Use `start=`."
 
 
-class Table:
+class SharedGame:
     """What all the positions of one `sim.start` or `sim.env` share."""
 
     def __init__(self, game: AnyGame, settings: PositionKeywords, caller: str) -> None:
@@ -66,9 +66,9 @@ class Table:
 class Position:
     """A game at one decision, or at its end. Seats count from 0 here, as they do in the rules."""
 
-    def __init__(self, table: Table, seed: int, index: int) -> None:
+    def __init__(self, table: SharedGame, seed: int, index: int) -> None:
         self._table, self._dealer, self._game = table, table.dealer, table.planner.game
-        self._history, self._moves_in_turn = History(seed, index), 0
+        self._history, self._moves_in_turn = MoveChain(seed, index), 0
         self._state, self._dice = self._dealer.begin(seed, index)
         self._reach_decision()
 
@@ -291,5 +291,5 @@ def start(game: AnyGame = DEFAULT_GAME, *, index: int = 0, **settings: Unpack[Po
     matter only for their own options and for a stepper's `choice`.
     """
     number = int(Domain(int, 0, MOST_GAMES - 1).read(index, "index"))
-    table = Table(game, settings, "start")
+    table = SharedGame(game, settings, "start")
     return Position(table, table.seed, number)

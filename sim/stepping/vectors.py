@@ -15,7 +15,7 @@ from sim.loading.game import Game
 
 ORDERED_ITEMS = 16  # So many items of a list are read one by one. All of them are counted by kind.
 WIDE = 2**20  # An integer that ever reaches this is taken for a set of places, and is read bit by bit.
-SPARE_SLOTS = 32  # Features that the survey did not meet share these, by a hash of their names.
+SPARE_SLOTS = 32  # Features that no sampled game had share these, by a hash of their names.
 LARGEST = float(np.finfo(np.float32).max)
 _LEFT_OUT = ("seat", "players", "in_turn", "events")
 

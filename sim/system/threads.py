@@ -47,8 +47,7 @@ def raise_in(thread: int, error: type[BaseException]) -> bool:
     return True
 
 
-def interruptibly(task: Callable[[], T], patience: float = math.inf) -> T:
-    """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
+def in_thread(task: Callable[[], T]) -> Future[T]:
     outcome: Future[T] = Future()
 
     def attempt() -> None:
@@ -58,7 +57,12 @@ def interruptibly(task: Callable[[], T], patience: float = math.inf) -> T:
             outcome.set_exception(error)
 
     start_thread(attempt)
-    deadline = time.monotonic() + patience
+    return outcome
+
+
+def interruptibly(task: Callable[[], T], patience: float = math.inf) -> T:
+    """Do `task` in a thread. Python handles Ctrl-C only between calls, and the compiler's calls are long."""
+    outcome, deadline = in_thread(task), time.monotonic() + patience
     while wait([outcome], GLANCE).not_done:
         if time.monotonic() > deadline:
             raise TimeoutError

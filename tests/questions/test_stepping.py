@@ -137,8 +137,8 @@ def test_a_stepper_takes_up_a_paused_turn():
 @pytest.mark.filterwarnings("ignore::UserWarning")  # PettingZoo lists its own masked games by name.
 @pytest.mark.parametrize("game", [*game_names(), RAIDERS])
 def test_an_environment_conforms_and_shows_a_seat_nothing_hidden(game, monkeypatch):
-    monkeypatch.setattr("sim.stepping.survey.MOST_STEPS", 100)
-    monkeypatch.setattr("sim.stepping.survey.FIRST_STATES", 10)
+    monkeypatch.setattr("sim.stepping.spaces.MOST_STEPS", 100)
+    monkeypatch.setattr("sim.stepping.spaces.FIRST_STATES", 10)
     env = sim.env(game, max_turns=12)
     conformance.api_test(env, num_cycles=30)
     conformance.seed_test(lambda: sim.env(game, max_turns=12), num_cycles=30)

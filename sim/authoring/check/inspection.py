@@ -12,7 +12,7 @@ from sim.authoring.check.bulk import Bulk
 from sim.authoring.check.copies import CopyWatch
 from sim.authoring.check.faults import Fault, Guarded
 from sim.authoring.check.following import Follower
-from sim.authoring.check.secrets import Secrets
+from sim.authoring.check.secrets import SecretTests
 from sim.authoring.check.watch import Watch
 from sim.engine import observation, rule_functions
 from sim.engine.compiling import can_compile, is_compiled
@@ -71,7 +71,7 @@ class Inspection:
         self.strategies = list(dict.fromkeys(["random", *own, *strategies]))
         self.guarded = Guarded(game.source) if game.has("invariant") else game
         self.compiled: Game | None = None  # The game as it is played in bulk, once it has compiled.
-        self.watch, self.secrets = Watch(patience), Secrets(observation.Disguiser(game))
+        self.watch, self.secrets = Watch(patience), SecretTests(observation.Disguiser(game))
         self.faults: dict[Any, Fault] = {}
         self.warnings: dict[Any, Fault] = {}
         self.bulk = Bulk(self.watch, threads if baseline.jit else 1)  # Plain Python runs one at a time.

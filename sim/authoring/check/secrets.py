@@ -17,7 +17,7 @@ from sim.replaying.playthrough import Moment, Playthrough
 from sim.replaying.recording import show_move, show_state
 
 
-class Secrets:
+class SecretTests:
     """It remembers which fields have held something hidden, and which of those a redeal has changed."""
 
     def __init__(self, disguiser: observation.Disguiser) -> None:

@@ -1,4 +1,4 @@
-"""NumPy's arrays: indexing them, and working on them item by item. `array_functions` has the rest."""
+"""NumPy's arrays: indexing them, and working on them item by item. Other `array_*` files have the rest."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """What each of NumPy's functions does to one number of each type.
 
-Each is given Python's own numbers, and `translate/narrow.py` then cuts its result down to NumPy's type. A
+Each is given Python's own numbers, and `translate/numpy_scalars.py` cuts its result down to NumPy's type. A
 uint64 comes as the signed number with the same bits.
 """
 

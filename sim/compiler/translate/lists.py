@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sim.compiler.diagnostics import CHANGED_GLOBAL, Mismatch
-from sim.compiler.model import arena, cases, heap
+from sim.compiler.model import arena, heap
 from sim.compiler.model.arena import HEADER, ITEMS, ROOM
 from sim.compiler.model.function_builder import FunctionBuilder
 from sim.compiler.model.types import (
@@ -270,7 +270,3 @@ def place_among(builder: FunctionBuilder, codes: tuple[int, ...], code: str) -> 
         body.jump(meeting)
     body.current = meeting
     return int_value(body.get(slot))
-
-
-def constant_at(builder: FunctionBuilder, items: Value, index: Value) -> Value:
-    return cases.fold(builder, lambda row, place: row[place], items, index)

@@ -126,7 +126,7 @@ def generalise(builder: FunctionBuilder, names: frozenset[str]) -> None:
 
 
 def repeat(builder: FunctionBuilder, one_iteration: Callable[[], None]) -> None:
-    """Translate `one_round`, and go back to its start from where it ends. It must keep its own ways out."""
+    """Translate `one_iteration`, and loop back from its end to its start. It must keep its own ways out."""
     body = builder.body
     changed = builder.instance.assumptions.loops.setdefault(builder.place("loop"), {})
     variables = dict(builder.variables)

@@ -49,7 +49,7 @@ def raw(translator: Any) -> Any:
 
 
 def _of_a_view(function: Any) -> Any:
-    """Like `form_of`, for a translator that must know just which shape its first argument has."""
+    """Like `intrinsic`, for a translator that must know just which shape its first argument has."""
 
     def mark(translator: Any) -> Any:
         def form(builder: FunctionBuilder, view: Value, *more: Value) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.kit import views
 from sim.loading.game import Game
-from sim.stepping.position import Position, Table
+from sim.stepping.position import Position, SharedGame
 from sim.stepping.vectors import Vectoriser
 
 SEED = 2**61 - 1  # It is far from any seed that a user would play.
@@ -19,26 +19,26 @@ SURE_GAMES = 10  # If every move came up in so many games, no other is expected.
 
 
 @dataclass(frozen=True)
-class Survey:
+class Spaces:
     actions: dict[int, str]  # The name of each move that came up, by its code, in the order of the actions.
     spare_actions: int  # How many more actions to keep for moves that did not.
     vectoriser: Vectoriser
 
 
-_surveys: dict[tuple[Game, str], Survey] = {}
+_kept_spaces: dict[tuple[Game, str], Spaces] = {}
 
 
-def survey(table: Table) -> Survey:
+def spaces_of(table: SharedGame) -> Spaces:
     """It is kept for a while, since a trainer makes many environments of one game."""
     key = table.planner.game, table.dealer.experiment.key
-    if key not in _surveys:
-        _surveys[key] = _survey(table)
-        if len(_surveys) > MOST_KEPT:
-            del _surveys[next(iter(_surveys))]
-    return _surveys[key]
+    if key not in _kept_spaces:
+        _kept_spaces[key] = _met_in_random_games(table)
+        if len(_kept_spaces) > MOST_KEPT:
+            del _kept_spaces[next(iter(_kept_spaces))]
+    return _kept_spaces[key]
 
 
-def _survey(table: Table) -> Survey:
+def _met_in_random_games(table: SharedGame) -> Spaces:
     dealer, game, chooser = table.dealer, table.planner.game, random.Random(0)
     names: dict[int, str] = {}
     games_with, states, steps, widest = Counter[int](), list[Any](), 0, 0
@@ -62,7 +62,7 @@ def _survey(table: Table) -> Survey:
     is_unbroken = bool(order) and not dealer.naming and order[-1] - order[0] == len(order) - 1
     is_whole = is_unbroken and min(games_with.values()) >= SURE_GAMES
     spare = 0 if is_whole else max(2 * widest, 8)
-    return Survey({code: names[code] for code in order}, spare, Vectoriser(game, states))
+    return Spaces({code: names[code] for code in order}, spare, Vectoriser(game, states))
 
 
 def _natural(name: str) -> list[tuple[int, str]]:
