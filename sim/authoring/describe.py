@@ -152,7 +152,9 @@ def _description(planner: Planner) -> Description:
     parameters = [pair for strategy in strategies.values() for pair in strategy.params.items()]
     parameters += [("mistakes", MISTAKES), ("ban", BAN)]
     rows += dict.fromkeys(_option("parameter", *pair) for pair in parameters)
-    rows += [("metric", each.name, "", each.unit, each.label) for each in all_metrics([planner.plan()])]
+    rows += [
+        ("metric", metric.name, "", metric.unit, metric.label) for metric in all_metrics([planner.plan()])
+    ]
     about = {"game": game.name, "summary": game.summary, "cooperative": game.cooperative}
     about["players"] = {"fewest": game.fewest, "most": game.most, "usual": game.usual}
     usually = f", usually {game.usual}" if game.fewest < game.most else ""

@@ -142,15 +142,18 @@ class _Joiner:
         origin = importlib.util.resolve_name(relative, package)
         if not f"{origin}.".startswith(f"{self.main}."):
             self.imports.add(text.replace(f"from {relative} ", f"from {origin} ", 1))
-        elif any(each.asname for each in node.names):
+        elif any(alias.asname for alias in node.names):
             raise self._refusal(f"{module} imports a name as another")
         else:
             self.add(origin)
 
     def _declare(self, node: ast.stmt, module: str) -> bool:
         """Note the names that a statement defines. True if it is to be dropped."""
-        targets = [each for target in getattr(node, "targets", ()) for each in ast.walk(target)]
-        defined = [getattr(node, "name", ""), *(each.id for each in targets if isinstance(each, ast.Name))]
+        targets = [inner for target in getattr(node, "targets", ()) for inner in ast.walk(target)]
+        defined = [
+            getattr(node, "name", ""),
+            *(target_node.id for target_node in targets if isinstance(target_node, ast.Name)),
+        ]
         if set(defined) & set(_DROPPED):
             return True
         for name in filter(None, defined):

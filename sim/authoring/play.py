@@ -46,7 +46,7 @@ def play(
     played, lineup[yours] = person.game, "you"
     _say(f"{study.game.name}, seed {experiment.seed}. Type a move's number or its words, or q to leave.")
     _say(", ".join(f"Seat {number}: {who}" for number, who in enumerate(lineup, 1)))
-    for assumption in (*experiment.assumptions, *(each.text for each in doubts_of_learners([experiment]))):
+    for assumption in (*experiment.assumptions, *(doubt.text for doubt in doubts_of_learners([experiment]))):
         _say(assumption)
     if _play_out(played, person, ask or input):
         _say(show_ending(played) + (" You win!" if yours in played.winners else ""))
@@ -114,7 +114,7 @@ def _choose(moves: dict[int, str], notes: dict[int, str], ask: Callable[[str], s
 
 def _spellings(words: str) -> list[str]:
     """`buy.Witch` may be typed as `buy witch`, or as `witch`."""
-    return [names.fold(each.replace(".", " ")) for each in (words, words.partition(".")[2] or words)]
+    return [names.fold(spelling.replace(".", " ")) for spelling in (words, words.partition(".")[2] or words)]
 
 
 def _say(text: str) -> None:

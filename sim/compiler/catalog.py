@@ -105,7 +105,7 @@ def _parts_of_function(function: Any) -> Iterator[tuple[Any, Any]]:
 def attributes_in(cls: type, catalog: Catalog | None) -> tuple[str, ...]:
     """The attributes that this class's family gives its objects, in the order of their slots."""
     family = family_of(cls)
-    members = [each for each in _descendants(family) if family_of(each) is family]
+    members = [descendant for descendant in _descendants(family) if family_of(descendant) is family]
     if catalog and id(family) in catalog.numbers:  # A strategy's own subclass must not change the layout.
         members = [member for member in members if id(member) in catalog.numbers]
     bases = {base for member in members for base in member.__mro__ if is_authors(base)}
@@ -119,7 +119,10 @@ def special_methods(family: type) -> set[str]:
 
 
 def _descendants(cls: Any) -> list[type]:
-    return [cls, *(each for sub in cls.__subclasses__() if is_ordinary(sub) for each in _descendants(sub))]
+    return [
+        cls,
+        *(descendant for sub in cls.__subclasses__() if is_ordinary(sub) for descendant in _descendants(sub)),
+    ]
 
 
 @cache
@@ -128,7 +131,9 @@ def _set_by(cls: type) -> frozenset[str]:
     names = {*vars(cls).get("__dataclass_fields__", ()), *vars(cls).get("__annotations__", ())}
     for name, member in vars(cls).items():
         functions = [getattr(member, part, member) for part in ("fget", "fset", "func")]
-        names.update(*(_set_on_self(each.__code__) for each in functions if inspect.isfunction(each)))
+        names.update(
+            *(_set_on_self(function.__code__) for function in functions if inspect.isfunction(function))
+        )
         is_stored = not hasattr(member, "__get__") or isinstance(member, types.MemberDescriptorType)
         if not name.startswith("_") and (is_stored or hasattr(member, "attrname")):
             names.add(name)

@@ -120,7 +120,9 @@ class _Decoder:
             classes: Any = self.types.cell((cls, CLASSES)).item
             code = word(self.state, block + heap.ROOM)
             cls = next(
-                each.value for each in classes.among if self.world.catalog.numbers[id(each.value)] == code
+                member.value
+                for member in classes.among
+                if self.world.catalog.numbers[id(member.value)] == code
             )
         made = object.__new__(cls) if kind == heap.OBJECT else cls()
         self.waiting.append(lambda: self._fill(kind, made, block))

@@ -60,7 +60,7 @@ def _holds(node: Definition, code: types.CodeType) -> bool:
         return True
     body = node.body
     start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
-    spans = [each for each in code.co_positions() if None not in each and each[3]]
+    spans = [position for position in code.co_positions() if None not in position and position[3]]
     inside = [start <= (first, left) and (last, right) <= end for first, last, left, right in spans]
     return any(inside) and all(
         holds or span[2] == node.col_offset for holds, span in zip(inside, spans, strict=True)
@@ -77,7 +77,7 @@ def _read(text: str) -> tuple[dict[Any, list[Definition]], dict[Any, list[types.
     codes: dict[Any, list[types.CodeType]] = {}
     for node in ast.walk(tree) if "lambda" in text else _statements(tree):
         if isinstance(node, ast.FunctionDef):
-            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
             nodes.setdefault((node.name, first), []).append(node)
         elif isinstance(node, ast.Lambda):
             nodes.setdefault(("<lambda>", node.lineno), []).append(node)
@@ -115,25 +115,37 @@ def names_set_in(node: ast.AST) -> frozenset[str]:
     """The variables that a function, a loop or a pattern gives a value to."""
     nodes = list(within(node))
     loop_names = {
-        id(name) for each in nodes if isinstance(each, ast.comprehension) for name in ast.walk(each.target)
+        id(name)
+        for candidate in nodes
+        if isinstance(candidate, ast.comprehension)
+        for name in ast.walk(candidate.target)
     }
     found = set()
-    for each in nodes:
-        if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load) and id(each) not in loop_names:
-            found.add(each.id)
-        elif isinstance(each, ast.arg):
-            found.add(each.arg)
-        elif isinstance(each, ast.alias):
-            found.add(each.asname or each.name.partition(".")[0])
-        elif isinstance(name := getattr(each, "name", None) or getattr(each, "rest", None), str):
+    for candidate in nodes:
+        if (
+            isinstance(candidate, ast.Name)
+            and not isinstance(candidate.ctx, ast.Load)
+            and id(candidate) not in loop_names
+        ):
+            found.add(candidate.id)
+        elif isinstance(candidate, ast.arg):
+            found.add(candidate.arg)
+        elif isinstance(candidate, ast.alias):
+            found.add(candidate.asname or candidate.name.partition(".")[0])
+        elif isinstance(name := getattr(candidate, "name", None) or getattr(candidate, "rest", None), str):
             found.add(name)
-    outer = {name for each in nodes if isinstance(each, ast.Global | ast.Nonlocal) for name in each.names}
+    outer = {
+        name
+        for candidate in nodes
+        if isinstance(candidate, ast.Global | ast.Nonlocal)
+        for name in candidate.names
+    }
     return frozenset(found - outer)
 
 
 @cache
 def names_read_in(node: ast.AST) -> frozenset[str]:
-    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+    return frozenset(inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
 
 
 @cache
@@ -153,9 +165,9 @@ def free_names_in(node: ast.AST) -> frozenset[str]:
 def names_stored_whole(node: ast.AST) -> frozenset[str]:
     """The variables that are assigned to a field or an item, as `spare` is in `state.deck = spare`."""
     stores = (
-        each for each in within(node) if isinstance(each, ast.Assign) and isinstance(each.value, ast.Name)
+        inner for inner in within(node) if isinstance(inner, ast.Assign) and isinstance(inner.value, ast.Name)
     )
-    return frozenset(each.value.id for each in stores if not isinstance(each.targets[0], ast.Name))  # type: ignore[attr-defined]
+    return frozenset(store.value.id for store in stores if not isinstance(store.targets[0], ast.Name))  # type: ignore[attr-defined]
 
 
 @cache
@@ -165,7 +177,7 @@ def constant_set(node: ast.Set) -> frozenset[Any]:
 
 @cache
 def is_generator(node: Definition) -> bool:
-    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in within(node))
+    return any(isinstance(inner, ast.Yield | ast.YieldFrom) for inner in within(node))
 
 
 @cache
@@ -174,14 +186,14 @@ def signature_of(node: Definition) -> inspect.Signature:
     given, kinds = node.args, inspect.Parameter
     positional = [*given.posonlyargs, *given.args]
     found = []
-    for place, each in enumerate(positional):
-        kind = kinds.POSITIONAL_ONLY if each in given.posonlyargs else kinds.POSITIONAL_OR_KEYWORD
+    for place, parameter in enumerate(positional):
+        kind = kinds.POSITIONAL_ONLY if parameter in given.posonlyargs else kinds.POSITIONAL_OR_KEYWORD
         required = place < len(positional) - len(given.defaults)
-        found.append(kinds(each.arg, kind, default=kinds.empty if required else None))
+        found.append(kinds(parameter.arg, kind, default=kinds.empty if required else None))
     if given.vararg:
         found.append(kinds(given.vararg.arg, kinds.VAR_POSITIONAL))
-    for each, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
-        found.append(kinds(each.arg, kinds.KEYWORD_ONLY, default=None if default else kinds.empty))
+    for parameter, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
+        found.append(kinds(parameter.arg, kinds.KEYWORD_ONLY, default=None if default else kinds.empty))
     if given.kwarg:
         found.append(kinds(given.kwarg.arg, kinds.VAR_KEYWORD))
     return inspect.Signature(found)
@@ -197,12 +209,12 @@ def as_generator(node: Comprehension) -> ast.FunctionDef:
             body = [ast.If(test, body, [])]
         items = ast.Name("_items", ast.Load()) if loop is node.generators[0] else loop.iter
         body = [ast.For(loop.target, items, body, [])]
-    if outer := [each.target.id for each in within(node) if isinstance(each, ast.NamedExpr)]:
+    if outer := [inner.target.id for inner in within(node) if isinstance(inner, ast.NamedExpr)]:
         body.insert(0, ast.Nonlocal(outer))
     function: Any = ast.parse("def comprehension(_items): pass").body[0]
     function.body = body
-    for each in (function, *function.args.args):
-        ast.copy_location(each, node)
+    for made in (function, *function.args.args):
+        ast.copy_location(made, node)
     return ast.fix_missing_locations(function)
 
 
@@ -218,9 +230,9 @@ def as_sifting(node: Comprehension) -> ast.ListComp | None:
     test = loop.ifs[0]
     *earlier, last = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
     parts = list(ast.walk(last))
-    uses = [each for each in parts if isinstance(each, ast.Name) and each.id == node.elt.id]
-    owners = [each.value for each in parts if isinstance(each, ast.Attribute)]
-    if not uses or any(each not in owners for each in uses) or not isinstance(last, ast.Compare):
+    uses = [part for part in parts if isinstance(part, ast.Name) and part.id == node.elt.id]
+    owners = [part.value for part in parts if isinstance(part, ast.Attribute)]
+    if not uses or any(use not in owners for use in uses) or not isinstance(last, ast.Compare):
         return None
     loops = [*node.generators[:-1], ast.comprehension(loop.target, loop.iter, earlier, 0)]
     sifting = ast.ListComp(ast.Tuple([last, node.elt], ast.Load()), loops)

@@ -54,15 +54,15 @@ def _is_known(module: str) -> bool:
 
 @cache
 def names_in(code: types.CodeType) -> frozenset[str]:
-    return frozenset(name for each in codes_in(code) for name in each.co_names)
+    return frozenset(name for inner_code in codes_in(code) for name in inner_code.co_names)
 
 
 def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
     """This code and all that is nested in it, outermost first."""
     yield code
-    for each in code.co_consts:
-        if isinstance(each, types.CodeType):
-            yield from codes_in(each)
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from codes_in(constant)
 
 
 def globals_of(function: Any) -> dict[str, Any]:
@@ -74,11 +74,11 @@ def globals_of(function: Any) -> dict[str, Any]:
 def _global_names(code: types.CodeType) -> frozenset[str]:
     """Not those of attributes: `state.seat` does not read a notebook's `seat`. `dis` would be far slower."""
     names = set()
-    for each in codes_in(code):
+    for inner_code in codes_in(code):
         high = 0
-        for operation, low in zip(each.co_code[::2], each.co_code[1::2], strict=True):
+        for operation, low in zip(inner_code.co_code[::2], inner_code.co_code[1::2], strict=True):
             if operation in (_GLOBAL, _NAME):
-                names.add(each.co_names[(high | low) >> 1 if operation == _GLOBAL else high | low])
+                names.add(inner_code.co_names[(high | low) >> 1 if operation == _GLOBAL else high | low])
             high = (high | low) << 8 if operation == dis.EXTENDED_ARG else 0
     return frozenset(names)
 
@@ -88,7 +88,11 @@ def imports_of(function: Any) -> Iterator[types.ModuleType | None]:
     for code in codes_in(function.__code__):
         if _IMPORT not in code.co_code[::2]:
             continue
-        steps = [each for each in dis.get_instructions(code) if each.opcode != dis.EXTENDED_ARG]
+        steps = [
+            instruction
+            for instruction in dis.get_instructions(code)
+            if instruction.opcode != dis.EXTENDED_ARG
+        ]
         for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
             if step.opcode == _IMPORT:
                 importer = function.__builtins__["__import__"]
@@ -304,10 +308,14 @@ def _numba_settings(function: Any) -> tuple[Any, ...]:
     options = [getattr(compiler or function, name, None) for name in ("targetoptions", "locals")]
     is_stated = not getattr(function, "_can_compile", True)
     signatures = function.nopython_signatures if is_stated else getattr(function, "_sig", None)
-    templates = [each for _, type_ in builtin_registry.globals for each in getattr(type_, "templates", ())]
-    overloads = [vars(each).get("_overload_func") for each in (*templates, *builtin_registry.attributes)]
-    homes = [(each.__func__, each.__func__.__module__ or "") for each in overloads if each]
-    own = [each for each, home in homes if not (_is_library(home) or home.startswith("sim."))]
+    templates = [
+        template for _, type_ in builtin_registry.globals for template in getattr(type_, "templates", ())
+    ]
+    overloads = [
+        vars(template).get("_overload_func") for template in (*templates, *builtin_registry.attributes)
+    ]
+    homes = [(overload.__func__, overload.__func__.__module__ or "") for overload in overloads if overload]
+    own = [reached for reached, home in homes if not (_is_library(home) or home.startswith("sim."))]
     return repr(options), str(signatures), own
 
 

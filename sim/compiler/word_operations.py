@@ -31,7 +31,10 @@ def formatted(value: Any, conversion: int, spec: str) -> str:
 
 _OPERATORS = "add mul mod contains getitem lt le gt ge".split()
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{each.__name__: each for each in (concatenate, formatted, len, str, repr, int, ord, chr, format)},
+    **{
+        built_in.__name__: built_in
+        for built_in in (concatenate, formatted, len, str, repr, int, ord, chr, format)
+    },
     **{name: getattr(operator, name) for name in _OPERATORS},
     **{f"str.{name}": method for name, method in vars(str).items() if not name.startswith("_")},
 }

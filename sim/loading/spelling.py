@@ -20,7 +20,7 @@ def words_in_play(texts: Iterable[str]) -> set[str]:
     used: list[ast.AST] = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda)]
     for node in used:  # It grows, as one constant may be made from another.
         read = _names_in(node, ast.Load)
-        used += [each for names, each in constants if names & read and each not in used]
+        used += [constant for names, constant in constants if names & read and constant not in used]
     return {word for node in used for word in _words_in(node)}
 
 

@@ -169,7 +169,9 @@ def _named(game: Game, name: str) -> Strategy:
 def _in_file(path: str, name: str) -> Strategy:
     source = sources.of_file(path)
     functions = [
-        key for key, each in vars(source.module).items() if inspect.isfunction(getattr(each, "py_func", each))
+        key
+        for key, member in vars(source.module).items()
+        if inspect.isfunction(getattr(member, "py_func", member))
     ]
     if not name:
         raise BadInput(

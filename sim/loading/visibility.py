@@ -143,7 +143,7 @@ def path_to(whole_shape: Any, offset: int, shape: shapes.Shape) -> tuple[str | i
     if isinstance(whole_shape, shapes.Series):
         place, rest = divmod(offset - whole_shape.start, whole_shape.item.size)
         return place, *path_to(whole_shape.item, rest, shape)
-    name, (start, inner) = [each for each in whole_shape.members.items() if each[1][0] <= offset][-1]
+    name, (start, inner) = [member for member in whole_shape.members.items() if member[1][0] <= offset][-1]
     return name, *path_to(inner, offset - start, shape)
 
 

@@ -114,9 +114,9 @@ class Curves(Statistic):
         sums = layout.as_array(observer.sums).reshape(len(turns), GROUPS, 2, observer.tracks, 2, 2)
         endings = layout.as_array(observer.ended).reshape(len(turns), GROUPS, 3)
         return [
-            ((what, str(turns[place])), each[place].copy())
+            ((what, str(turns[place])), totals[place].copy())
             for place in range(observer.furthest + 1)
-            for what, each in (("curve", sums), ("ended", endings))
+            for what, totals in (("curve", sums), ("ended", endings))
         ]
 
     def explain(self, index: int, error: Exception) -> None:

@@ -34,8 +34,8 @@ class Track:
 def tracks_of(game: Game) -> tuple[Track, ...]:
     """All of a game's tracks. The sources of points come last, since they are read only at the end."""
     score = [Track("score", "score", "", game.part("score"))] if game.has("score") else []
-    marked = [Track("track", name, summary_of(each), each) for name, each in game.trackers.items()]
-    points = [Track("points", name, summary_of(each), each) for name, each in game.scorers.items()]
+    marked = [Track("track", name, summary_of(tracker), tracker) for name, tracker in game.trackers.items()]
+    points = [Track("points", name, summary_of(scorer), scorer) for name, scorer in game.scorers.items()]
     return (*score, *(marked or list(_fields(game))[:MOST_FIELDS]), *points)
 
 
@@ -53,8 +53,11 @@ def _fields(game: Game) -> Iterator[Track]:
             and not name.startswith("roles_")
         ):
             own = part.item(0)
-            for member, each in (own.members() if own.is_a(kit.Record) else {"": own}).items():
-                if (is_pile := each.is_a(kit.Pile)) or each.shape in (shapes.INT, shapes.FLOAT):
+            for member, member_shape in (own.members() if own.is_a(kit.Record) else {"": own}).items():
+                if (is_pile := member_shape.is_a(kit.Pile)) or member_shape.shape in (
+                    shapes.INT,
+                    shapes.FLOAT,
+                ):
                     meaning = "How many it holds" if is_pile else ""
                     yield Track(
                         "track", f"{name}.{member}".rstrip("."), meaning, _reading(name, member, is_pile)

@@ -12,13 +12,13 @@ def parting_of(before: Experiment, after: Experiment, index: int) -> int | None:
 
     A line of the table that differs from the set-up on, such as one that states a rule, is passed over.
     """
-    games = [Viewing(each, index) for each in (before, after)]
+    games = [Viewing(experiment, index) for experiment in (before, after)]
     always: set[int] = set()
-    for ours, theirs in zip(*(each.frames() for each in games), strict=False):
+    for ours, theirs in zip(*(viewing.frames() for viewing in games), strict=False):
         lines = _differing_lines(ours, theirs)
         if ours["number"] == 0 and before.game.has("show_state"):
             always = lines
-        ends = [(each.game.ending, each.game.winners) for each in games]
+        ends = [(viewing.game.ending, viewing.game.winners) for viewing in games]
         if _story(ours) != _story(theirs) or ends[0] != ends[1] or lines - always:
             return min(ours["number"], theirs["number"])
         if len(always) > ours["text"].count("\n") // 2:

@@ -79,8 +79,8 @@ class Follower:
             show_move(game, move)
             if made % SHOWN_EVERY == 0:
                 _show(game)
-            for each in filter(None, (game, twin)):
-                each.make(move)
+            for playthrough in filter(None, (game, twin)):
+                playthrough.make(move)
             if twin and (field := _first_difference(game.state, twin.compiled_state)):
                 raise Fault.at(game, "seed", _UNLIKE.format(f"state.{field}"))
             made += 1

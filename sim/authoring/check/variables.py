@@ -161,7 +161,7 @@ class Variables:
 
     def _is_redeal_of(self, real: Any, other: Any) -> bool:
         """Whether they differ in what is hidden, and only as a redeal could make them."""
-        ours, theirs = (list(_hidden_values(each, self.seat)) for each in (real, other))
+        ours, theirs = (list(_hidden_values(copy, self.seat)) for copy in (real, other))
         if ours == theirs or not self.rulebook.redeal:
             return False
         position, deals = self.dice.bits(), []

@@ -271,7 +271,7 @@ def _starts(array: Any, key: Any) -> Any:
             raise IndexError
         starts = [array.start + offset(place, array.steps) for place in places(key.shape) if key.at(place)]
         return starts, (len(starts),), key.ndim
-    return [array.start + inside(each, len(array)) * array.steps[0] for each in key.flat], key.shape, 1
+    return [array.start + inside(element, len(array)) * array.steps[0] for element in key.flat], key.shape, 1
 
 
 def _picked(array: Any, key: Any) -> Any:

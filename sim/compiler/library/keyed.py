@@ -59,8 +59,8 @@ class Keyed:
 @raw.noinline
 def _search(codes: list[int], table: list[int], code: int) -> int:
     if not table:
-        for place, each in enumerate(codes):
-            if each == code:
+        for place, known_code in enumerate(codes):
+            if known_code == code:
                 return place
         return -1
     at = _home(code, len(table))
@@ -207,8 +207,8 @@ class Dict(Keyed):
         return Dict(_numbers(), [], _numbers(), [], factory)
 
     def clear(self) -> None:
-        for each in (self.codes, self.table):
-            each.clear()
+        for column in (self.codes, self.table):
+            column.clear()
         self.all_keys.clear()
         self.all_values.clear()
 
@@ -479,8 +479,8 @@ class Set(Keyed):
         )
 
     def clear(self) -> None:
-        for each in (self.codes, self.table):
-            each.clear()
+        for column in (self.codes, self.table):
+            column.clear()
         self.all_keys.clear()
 
     def copy(self) -> Any:

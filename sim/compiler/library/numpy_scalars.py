@@ -42,7 +42,7 @@ def number_type(dtype: Any) -> Any:
 def types_for(ufunc: Any, *classes: type) -> list[Any]:
     """The type that NumPy turns each operand into, and then that of the result."""
     given = [cls if cls in (int, float) and len(classes) > 1 else np.dtype(strong(cls)) for cls in classes]
-    return [number_type(each) for each in ufunc.resolve_dtypes((*given, None))]
+    return [number_type(dtype) for dtype in ufunc.resolve_dtypes((*given, None))]
 
 
 def strong(cls: type) -> Any:

@@ -198,8 +198,8 @@ class Tuple:
         return _like(self, [raw.item(self, place) for place in places_in(key, len(self))])
 
     def __contains__(self: Any, item: Any) -> bool:
-        for each in self:
-            if each == item:
+        for element in self:
+            if element == item:
                 return True
         return False
 
@@ -221,8 +221,8 @@ class Tuple:
 
     def count(self: Any, item: Any) -> int:
         result = 0
-        for each in self:
-            result += bool(each == item)
+        for element in self:
+            result += bool(element == item)
         return result
 
 

@@ -34,7 +34,7 @@ def watching(builder: FunctionBuilder, replaced: frozenset[Any], step: Callable[
     first = body.offset(body.offset("%context", context.WATCHES), count, ENTRY)
     for place, (slot, *numbers) in enumerate(entries):
         for at, (type_, part) in enumerate(
-            [("ptr", body.get(slot)), *(("i64", str(each)) for each in numbers)]
+            [("ptr", body.get(slot)), *(("i64", str(number)) for number in numbers)]
         ):
             builder.store(type_, part, body.offset(first, place * ENTRY + 8 * at), "")
     builder.set_context("watched", body.binop("add", count, len(entries)))
@@ -55,7 +55,7 @@ def _entries(builder: FunctionBuilder, inside: frozenset[Any]) -> list[tuple[str
     def holds_hit(leaf: Type, seen: tuple[Type, ...] = ()) -> bool:
         is_new = isinstance(leaf, ListOf) and not leaf.cell.in_heap and leaf not in seen
         inner = leaves(leaf.cell.item) if is_new else ()  # type: ignore[attr-defined]
-        return any(is_hit(each) or holds_hit(each, (*seen, leaf)) for each in inner)
+        return any(is_hit(inner_type) or holds_hit(inner_type, (*seen, leaf)) for inner_type in inner)
 
     entries = []
     for key, type_ in builder.variables.items():

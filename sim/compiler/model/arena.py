@@ -32,7 +32,7 @@ def at(builder: FunctionBuilder, offset: str) -> str:
 
 def distance(builder: FunctionBuilder, pointer: str, base: str = "%context") -> str:
     """How many bytes `pointer` lies after `base`."""
-    end, start = (builder.body.emit("i64", f"ptrtoint ptr {each} to i64") for each in (pointer, base))
+    end, start = (builder.body.emit("i64", f"ptrtoint ptr {address} to i64") for address in (pointer, base))
     return builder.body.binop("sub", end, start)
 
 

@@ -96,7 +96,7 @@ class Body:
         cases = list(cases)
         listed = " ".join(f"i64 {number}, label %{block.label}" for number, block in cases)
         self.end(
-            f"switch i64 {code}, label %{otherwise.label} [{listed}]", otherwise, *(each for _, each in cases)
+            f"switch i64 {code}, label %{otherwise.label} [{listed}]", otherwise, *(case for _, case in cases)
         )
 
     def reachable(self) -> list[BasicBlock]:

@@ -34,7 +34,8 @@ def split(builder: FunctionBuilder, value: Value, step: Callable[[Value], Value 
     if isinstance(value.type, Union):
         which, *held = value.items
         return builder.switch(
-            which.part, [([tag], partial(split, builder, each, step)) for tag, each in enumerate(held)]
+            which.part,
+            [([tag], partial(split, builder, alternative, step)) for tag, alternative in enumerate(held)],
         )
     if isinstance(value.type, OneOf):
         return each_constant(builder, value, step)
@@ -66,13 +67,13 @@ def constants_of(type_: Any) -> Sequence[Any] | None:
     if isinstance(type_, EnumMember):
         return views.members_of(type_.cls)
     if isinstance(type_, OneOf):
-        return [each.value for each in type_.among]
+        return [member.value for member in type_.among]
     return (False, True) if type_ is BOOL else None
 
 
 def can_fold(*values: Value) -> bool:
     lists = [constants_of(value.type) for value in values]
-    return None not in lists and math.prod(len(each or ()) for each in lists) <= MAX_CASES
+    return None not in lists and math.prod(len(listed or ()) for listed in lists) <= MAX_CASES
 
 
 def _code(builder: FunctionBuilder, value: Value) -> tuple[str, Callable[[Any], int]]:
@@ -89,7 +90,9 @@ def each_constant(builder: FunctionBuilder, value: Value, step: Callable[[Value]
     if len(constants) == 1:
         return step(const(constants[0]))
     code, code_of = _code(builder, value)
-    return builder.switch(code, [([code_of(each)], partial(step, const(each))) for each in constants])
+    return builder.switch(
+        code, [([code_of(constant)], partial(step, const(constant))) for constant in constants]
+    )
 
 
 def fold(builder: FunctionBuilder, function: Callable[..., Any], *values: Value) -> Value:
@@ -112,7 +115,9 @@ def fold(builder: FunctionBuilder, function: Callable[..., Any], *values: Value)
     if len(results) == 1:
         return _result(builder, *results)
     ordered = sorted(results, key=lambda result: len(results[result]))  # The last needs no list of codes.
-    return builder.switch(code, [(results[each], partial(_result, builder, each)) for each in ordered])
+    return builder.switch(
+        code, [(results[constant], partial(_result, builder, constant)) for constant in ordered]
+    )
 
 
 def _attempt(function: Callable[..., Any], arguments: list[Any]) -> Const | str:

@@ -200,7 +200,11 @@ def _number_of_view(builder: FunctionBuilder, type_: ViewOf) -> int:
         inner = (
             [member for _, member in shape.members.values()] if hasattr(shape, "members") else [shape.item]
         )
-        places += [each for each in dict.fromkeys(inner) if shapes.is_place(each) and each not in places]
+        places += [
+            inner_type
+            for inner_type in dict.fromkeys(inner)
+            if shapes.is_place(inner_type) and inner_type not in places
+        ]
     if type_.shape not in places and type_.shape.cls is not Dice:
         raise Uncompiled(NOT_KEPT.format(described(type_)))
     return places.index(type_.shape) if type_.shape in places else -1
@@ -221,7 +225,8 @@ def _load(builder: FunctionBuilder, state: str, slot: str, type_: Type, if_unset
         builder.check(builder.body.compare("eq", tag, tag_of(builder, type_)))
         return _unboxed(builder, state, slot, type_)
     cases: list[Any] = [
-        ([tag_of(builder, each)], partial(_unboxed, builder, state, slot, each)) for each in types
+        ([tag_of(builder, held_type)], partial(_unboxed, builder, state, slot, held_type))
+        for held_type in types
     ]
     cases += [([heap.UNSET], if_unset)] if if_unset else []
     value = builder.switch(tag, [*cases, ([], builder.fail)])
@@ -268,9 +273,9 @@ def _store(builder: FunctionBuilder, state: str, slot: str, value: Value) -> Non
         which, *held = value.items
         blocks, meeting = [body.block() for _ in held], body.block()
         body.switch(which.part, blocks[-1], enumerate(blocks[:-1]))
-        for block, each in zip(blocks, held, strict=True):
+        for block, alternative in zip(blocks, held, strict=True):
             body.current = block
-            _store(builder, state, slot, each)
+            _store(builder, state, slot, alternative)
             body.jump(meeting)
         body.current = meeting
     elif value.type is not UNKNOWN and value.type is not NEVER:
@@ -370,8 +375,10 @@ def constant(builder: FunctionBuilder, value: Any, type_: Any) -> Value:
     """A constant as a type that has lists of the heap. They are made afresh, and marked as constants."""
     if isinstance(type_, Union):
         wanted = family(builder.unifier.general(Const(value)))
-        matching = [each for each in type_.alternatives if family(each) == wanted]
-        alternative = (matching or [each for each in type_.alternatives if family(each) is tuple])[0]
+        matching = [alternative for alternative in type_.alternatives if family(alternative) == wanted]
+        alternative = (
+            matching or [alternative for alternative in type_.alternatives if family(alternative) is tuple]
+        )[0]
         return builder.convert(builder.convert(const(value), alternative), type_)
     if isinstance(type_, TupleOf):
         return Value(type_, parts_of(map(builder.convert, map(const, value), type_.items)))

@@ -64,5 +64,5 @@ class HeapTypes:
         return [
             len(self.held_views),
             dict(self.added),
-            *(of_type(each.root.item) for each in self.cells.values()),
+            *(of_type(cell.root.item) for cell in self.cells.values()),
         ]

@@ -96,9 +96,11 @@ class Unifier:
             other = second if first is UNKNOWN else first
             return UNKNOWN if other is UNSET else other
         families: dict[Any, Type] = {}
-        for each in map(self.general, (*alternatives(first), *alternatives(second))):
-            known = families.get(family(each))
-            families[family(each)] = each if known is None else self._unify_family(known, each)
+        for alternative in map(self.general, (*alternatives(first), *alternatives(second))):
+            known = families.get(family(alternative))
+            families[family(alternative)] = (
+                alternative if known is None else self._unify_family(known, alternative)
+            )
         types = tuple(families.values())
         return types[0] if len(types) == 1 else Union(types)
 

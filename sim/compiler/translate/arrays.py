@@ -54,7 +54,7 @@ def _array(
     builder: FunctionBuilder, cls: type, items: Value, start: Value, shape: Value, steps: Value
 ) -> Value:
     def integers(given: Value) -> Value:
-        parts = tuple(numbers.as_int(builder, each) for each in lists.known_items(given) or ())
+        parts = tuple(numbers.as_int(builder, element) for element in lists.known_items(given) or ())
         return Value(TupleOf((INT,) * len(parts)), parts)
 
     return tuple_of([items, int_value(numbers.as_int(builder, start)), integers(shape), integers(steps)], cls)
@@ -73,7 +73,7 @@ def _new_array(
     def of_type(number_type: Value) -> Value:
         body, count = builder.body, "1"
         cls = _class(number_type.type.value, shape, is_transposed.type.value)
-        for length in (numbers.as_int(builder, each) for each in lists.known_items(shape) or ()):
+        for length in (numbers.as_int(builder, extent) for extent in lists.known_items(shape) or ()):
             builder.check(body.compare("sge", length, 0))
             count = body.binop("mul", count, length)
             builder.check(body.compare("ult", body.binop("or", count, length), 2**31), arena.FULL)
@@ -106,8 +106,8 @@ def _holds_numbers(builder: FunctionBuilder, rows: Value) -> Value:
             rows.type.cell.relied_on = True
             types = [rows.type.cell.item]
         else:
-            types = [each.type for each in lists.known_items(rows) or ()]
-        classes = (class_of(each) for type_ in types for each in alternatives(type_))
+            types = [row.type for row in lists.known_items(rows) or ()]
+        classes = (class_of(alternative) for type_ in types for alternative in alternatives(type_))
         return const(not any(issubclass(cls, (np.ndarray, *library.arrays.ROWS)) for cls in classes))
 
     return cases.split(builder, rows, of_one)

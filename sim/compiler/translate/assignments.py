@@ -32,8 +32,12 @@ def assign(builder: FunctionBuilder, target: Any, value: Value, former: Value | 
             builder, builder.translate(target.value), builder.translate(target.slice), former or value
         )
     elif value.type is UNKNOWN:
-        for each in target.elts:
-            assign(builder, getattr(each, "value", each) if isinstance(each, ast.Starred) else each, FAULTY)
+        for element in target.elts:
+            assign(
+                builder,
+                getattr(element, "value", element) if isinstance(element, ast.Starred) else element,
+                FAULTY,
+            )
     else:
         cases.split(builder, value, partial(_unpack, builder, target.elts))
 
@@ -66,11 +70,13 @@ def unpacked(builder: FunctionBuilder, value: Value, count: int, star: int | Non
 
 
 def _unpack(builder: FunctionBuilder, targets: list[ast.expr], value: Value) -> None:
-    star = next((place for place, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
+    star = next((place for place, element in enumerate(targets) if isinstance(element, ast.Starred)), None)
     items = unpacked(builder, value, len(targets), star)
-    targets = [each.value if isinstance(each, ast.Starred) else each for each in targets]
-    if all(isinstance(each, ast.Name) for each in targets) or not any(
-        "ptr" in each.type.slots for each in items
+    targets = [
+        target_node.value if isinstance(target_node, ast.Starred) else target_node for target_node in targets
+    ]
+    if all(isinstance(target_node, ast.Name) for target_node in targets) or not any(
+        "ptr" in element.type.slots for element in items
     ):
         for target, item in zip(targets, items, strict=True):
             assign(builder, target, item)

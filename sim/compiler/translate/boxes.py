@@ -62,8 +62,14 @@ def assign_declared(
         )
         return None
 
-    constants = [each for type_ in alternatives(value.type) for each in getattr(type_, "among", None) or ()]
-    if holds_list or value.is_const or any(_is_thawed(getattr(each, "value", None)) for each in constants):
+    constants = [
+        member for type_ in alternatives(value.type) for member in getattr(type_, "among", None) or ()
+    ]
+    if (
+        holds_list
+        or value.is_const
+        or any(_is_thawed(getattr(constant, "value", None)) for constant in constants)
+    ):
         cases.split(builder, value, assign_one)
     else:
         assign(builder, state, slot, cell, value)

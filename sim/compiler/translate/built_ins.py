@@ -171,7 +171,7 @@ def _as_tuple(builder: FunctionBuilder, record: Value) -> Value:
             members.attribute(builder, record, name) for name in members.field_names(class_of(record.type))
         ]
         if not fields or not all(
-            numbers.is_number(each.type) or comparing.is_word(each.type) for each in fields
+            numbers.is_number(field.type) or comparing.is_word(field.type) for field in fields
         ):
             raise Uncompiled("the compiler knows astuple only for numbers and words. Write out the tuple")
         return tuple_of(fields)
@@ -291,13 +291,13 @@ def _extreme(function: Any, instruction: str) -> Handler:
     """Two whole numbers need no jump."""
 
     def form(builder: FunctionBuilder, *values: Value, **keywords: Value) -> Value:
-        if len(values) == 2 and not keywords and all(class_of(each.type) is int for each in values):
-            if any(each.type is INT for each in values) and all(
-                each.type is INT or abs(each.type.value) < 2**63 for each in values
+        if len(values) == 2 and not keywords and all(class_of(operand.type) is int for operand in values):
+            if any(operand.type is INT for operand in values) and all(
+                operand.type is INT or abs(operand.type.value) < 2**63 for operand in values
             ):
                 return int_value(
                     builder.llvm(
-                        instruction, "i64", *(("i64", numbers.as_int(builder, each)) for each in values)
+                        instruction, "i64", *(("i64", numbers.as_int(builder, operand)) for operand in values)
                     )
                 )
         return _substituted(builder, function, values, keywords)
@@ -326,8 +326,8 @@ def _substituted(builder: FunctionBuilder, function: Any, values: Sequence[Value
     pure = function in _PURE or getattr(function, "__module__", "") == "math"
     of_class = isinstance(function, types.MethodDescriptorType) and function.__objclass__ in (str, int, float)
     known = all(
-        each.is_const and not callable(each.type.value) and not operators.is_mutable(each.type.value)
-        for each in every
+        operand.is_const and not callable(operand.type.value) and not operators.is_mutable(operand.type.value)
+        for operand in every
     )
     substitute = library.SUBSTITUTES.get(function)
     if (pure or of_class) and (known or not substitute) and function not in library.numbers.BY_PYTHON:
@@ -344,7 +344,7 @@ def _substituted(builder: FunctionBuilder, function: Any, values: Sequence[Value
 
         return cases.split_all(builder, every, folded)
     if substitute:
-        if type(None) in (class_of(each.type) for each in values[:1]) and function is not filter:
+        if type(None) in (class_of(operand.type) for operand in values[:1]) and function is not filter:
             raise Mismatch(NOTHING)
         return calls.call_with(builder, const(substitute), values, keywords)
     return None
@@ -354,7 +354,7 @@ def call_library(builder: FunctionBuilder, function: Any, values: Sequence[Value
     if not isinstance(function, Hashable):
         return None
     if getattr(function, "__module__", "") == "math":
-        values = [_as_pythons(builder, each) for each in values]
+        values = [_as_pythons(builder, operand) for operand in values]
     if function in library.numbers.BY_PYTHON and not keywords:
         return cases.split_all(
             builder,
@@ -372,12 +372,14 @@ def _as_pythons(builder: FunctionBuilder, value: Value) -> Value:
 
 def by_python(builder: FunctionBuilder, gives: type, function: Any, *values: Value) -> Value:
     """Call back into Python, for a function of numbers whose last digit only Python's own code would give."""
-    if all(each.is_const for each in values):
+    if all(operand.is_const for operand in values):
         return cases.fold(builder, function, *values)
-    integers = [numbers.is_int(each.type) for each in values]
+    integers = [numbers.is_int(operand.type) for operand in values]
     parts = [
-        ("i64", numbers.as_int(builder, each)) if is_int else ("double", numbers.as_float(builder, each))
-        for each, is_int in zip(values, integers, strict=True)
+        ("i64", numbers.as_int(builder, operand))
+        if is_int
+        else ("double", numbers.as_float(builder, operand))
+        for operand, is_int in zip(values, integers, strict=True)
     ]
     letters = "".join("q" if is_int else "d" for is_int in (gives is int, *integers))
     name = f"python.{getattr(function, '__module__', 'numpy')}.{function.__name__}.{letters}"
@@ -396,7 +398,7 @@ def call_wrapper(builder: FunctionBuilder, function: Any, values: Sequence[Value
             builder, const(function.__func__), [const(function.__self__), *values], keywords
         )
     if isinstance(function, functools.partial):
-        given = {name: const(each) for name, each in function.keywords.items()}
+        given = {name: const(argument) for name, argument in function.keywords.items()}
         return calls.call_with(
             builder, const(function.func), [*map(const, function.args), *values], given | dict(keywords)
         )

@@ -137,7 +137,7 @@ def _call_one(
         return _call_python(builder, function, arguments, keywords)
     if (value := builder.program.dispatch.objects.call(builder, function, arguments, keywords)) is not None:
         return value
-    if any(each.type is UNKNOWN for each in (*arguments, *keywords.values())):
+    if any(argument.type is UNKNOWN for argument in (*arguments, *keywords.values())):
         return FAULTY
     key = function if isinstance(function, Hashable) else None
     dispatch = builder.program.dispatch
@@ -190,7 +190,7 @@ def _call_starred(
     arguments: Sequence[Value],
     keywords: Mapping[str, Value],
 ) -> Value:
-    place = next(place for place, each in enumerate(arguments) if is_starred(each))
+    place = next(place for place, argument in enumerate(arguments) if is_starred(argument))
     named = len(node.args.posonlyargs) + len(node.args.args)
     if not node.args.vararg:
         return with_each_length(
@@ -199,12 +199,12 @@ def _call_starred(
     if place < named:
         raise Uncompiled(UNKNOWN_LENGTH)
     rest = lists.new_list(builder)
-    for each in arguments[named:]:
+    for argument in arguments[named:]:
         call(
             builder,
-            library.List.extend if is_starred(each) else library.List.append,
+            library.List.extend if is_starred(argument) else library.List.append,
             rest,
-            *(each.items if is_starred(each) else [each]),
+            *(argument.items if is_starred(argument) else [argument]),
         )
     given = bind(builder, function, node, arguments[:named], keywords)
     given[node.args.vararg.arg] = Value(ListOf(rest.type.cell, tuple), rest.parts)
@@ -213,7 +213,7 @@ def _call_starred(
 
 def with_each_length(builder: FunctionBuilder, arguments: Sequence[Value], most: int, step: Any) -> Value:
     """Follow each length of the first `*items` that leaves at most so many arguments."""
-    place = next(place for place, each in enumerate(arguments) if is_starred(each))
+    place = next(place for place, argument in enumerate(arguments) if is_starred(argument))
     items = arguments[place].items[0]
 
     def with_length(length: int) -> Value:
@@ -302,7 +302,7 @@ def known_dict(builder: FunctionBuilder, entries: Mapping[Any, Value]) -> Value:
 def entries_of(value: Value) -> dict[Any, Value] | None:
     """Those of a constant dict, or of one that `known_dict` made."""
     if value.is_const and isinstance(value.type.value, Mapping):
-        return {key: const(each) for key, each in value.type.value.items()}
+        return {key: const(entry) for key, entry in value.type.value.items()}
     if getattr(value.type, "cls", None) is library.Dict and value.items[1].is_const:
         return dict(zip(value.items[1].type.value, lists.known_items(value.items[3]) or (), strict=True))
     return None
@@ -317,7 +317,7 @@ def _call_inner(builder: FunctionBuilder, function: Closure, given: Mapping[str,
     node = function.node
     if getattr(node, "name", None) not in definitions.names_read_in(node):
         return frames.inline(builder, function, given)
-    if any(isinstance(each, ast.Nonlocal) for each in ast.walk(node)):
+    if any(isinstance(inner, ast.Nonlocal) for inner in ast.walk(node)):
         raise Uncompiled(
             "an inner function that calls itself cannot set a `nonlocal`. Return the value instead"
         )

@@ -98,7 +98,7 @@ def is_word(type_: Any) -> bool:
 
 def refuse_misspelt(type_: Any, others: Sequence[Any]) -> None:
     """Refuse a word that a choice can never be, or a name that no card has."""
-    for word in (each for each in others if type(each) is str):
+    for word in (other for other in others if type(other) is str):
         if isinstance(type_, ChoiceOf):
             places.must_be_among(word, type_.among)
         elif (
@@ -154,12 +154,12 @@ def _equal(builder: FunctionBuilder, first: Value, second: Value) -> Value:
     if isinstance(first.type, Coded) and first.type == second.type:
         return bool_value(body.compare("eq", first.part, second.part))
     first, second = (
-        numbers.card_of_row(builder, each) if numbers.is_row(each.type) else each for each in (first, second)
+        numbers.card_of_row(builder, side) if numbers.is_row(side.type) else side for side in (first, second)
     )
     for one, other in ((first, second), (second, first)):
         if isinstance(one.type, Str) and (result := _equals_word(builder, one, other)):
             return result
-    named = [isinstance(each.type, ChoiceOf | EnumMember) for each in (first, second)]
+    named = [isinstance(side.type, ChoiceOf | EnumMember) for side in (first, second)]
     if any(named) and cases.can_fold(first, second):
         return cases.fold(builder, _same, first, second)
     if numbers.is_number(first.type) and numbers.is_number(second.type):
@@ -188,7 +188,7 @@ def _equal_compounds(builder: FunctionBuilder, first: Value, second: Value) -> V
     """Of tuples, lists, records and the like."""
     if is_word(first.type) or is_word(second.type):
         return FALSE
-    first, second = (loops.as_container(builder, each) if _opens(each) else each for each in (first, second))
+    first, second = (loops.as_container(builder, side) if _opens(side) else side for side in (first, second))
     for one, other in ((first, second), (second, first)):
         if hasattr(class_of(one.type), "_dataclass") and isinstance(one.type, ViewOf):
             break
@@ -243,8 +243,8 @@ def ordered(builder: FunctionBuilder, test: str, first: Value, second: Value) ->
 def _ordered(builder: FunctionBuilder, test: str, first: Value, second: Value) -> Value:
     if numpy_scalars.takes(test, first, second):
         return truth(builder, numpy_scalars.by_operator(builder, test, first, second))
-    for each in (first, second):
-        library.leave_to_python(each.type)
+    for side in (first, second):
+        library.leave_to_python(side.type)
     if first.is_const and second.is_const:
         return cases.fold(builder, getattr(operator, test), first, second)
     if numbers.is_number(first.type) and numbers.is_number(second.type):
@@ -252,15 +252,15 @@ def _ordered(builder: FunctionBuilder, test: str, first: Value, second: Value) -
     if is_word(first.type) and is_word(second.type):
         if not (cases.can_fold(first) and cases.can_fold(second)):
             return cases.fold(builder, getattr(operator, test), first, second)
-        every = sorted({word for each in (first, second) for word in cases.constants_of(each.type) or ()})
+        every = sorted({word for side in (first, second) for word in cases.constants_of(side.type) or ()})
         return ordered(
             builder, test, cases.fold(builder, every.index, first), cases.fold(builder, every.index, second)
         )
-    first, second = (loops.as_container(builder, each) if _opens(each) else each for each in (first, second))
+    first, second = (loops.as_container(builder, side) if _opens(side) else side for side in (first, second))
     for one, other, name in ((first, second, test), (second, first, _MIRRORED[test])):
         if method := loops.method_of(one, f"__{name}__"):
             return truth(builder, calls.call(builder, method, one, other))
-    classes = [class_of(each.type) for each in (first, second)]
+    classes = [class_of(side.type) for side in (first, second)]
     if lists.is_sequence(first.type) and lists.is_sequence(second.type):
         if issubclass(classes[0], list) == issubclass(classes[1], list):
             ours, theirs = lists.known_items(first), lists.known_items(second)
@@ -299,7 +299,7 @@ def by_operator(builder: FunctionBuilder, test: str, first: Value, second: Value
             return numpy_scalars.by_operator(builder, test, first, second)
         return _as_truth(builder, test, first, second)
 
-    if any(numpy_scalars.is_numpys(type_) for each in (first, second) for type_ in _types_in(each)):
+    if any(numpy_scalars.is_numpys(type_) for side in (first, second) for type_ in _types_in(side)):
         return cases.split_all(builder, [first, second], of_one)
     return _as_truth(builder, test, first, second)
 
@@ -341,12 +341,12 @@ def _identical(builder: FunctionBuilder, first: Value, second: Value) -> Value:
             else FALSE
         )
     if issubclass(class_of(types[0]), dict | set | deque) and TupleOf in map(type, types):
-        is_made = all(isinstance(each.type, TupleOf) and each.parts for each in (first, second))
+        is_made = all(isinstance(side.type, TupleOf) and side.parts for side in (first, second))
         if is_made:  # The address of its first list stands for it.
             return bool_value(builder.body.compare("eq", first.part, second.part, "ptr"))
     if all(is_in_heap(type_) and type_.cell.constant for type_ in types):  # Each use of a global copies it.
         rooms = (
-            builder.load("i64", builder.body.offset(each.part, ROOM), "list") for each in (first, second)
+            builder.load("i64", builder.body.offset(side.part, ROOM), "list") for side in (first, second)
         )
         builder.check(builder.body.compare("sge", builder.body.binop("and", *rooms), 0), SAME_GLOBAL)
     if cases.can_fold(first, second) and not is_word(types[0]):

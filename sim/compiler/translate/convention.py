@@ -53,7 +53,9 @@ def emit_call(
         operands.append(f"i1 {resuming or body.get(flag)}")
         body.put(flag, "0")
     operands += [
-        f"{slot} {part}" for each in arguments for slot, part in zip(each.type.slots, each.parts, strict=True)
+        f"{slot} {part}"
+        for argument in arguments
+        for slot, part in zip(argument.type.slots, argument.parts, strict=True)
     ]
 
     def emit() -> list[str]:
@@ -138,11 +140,13 @@ def finish(builder: FunctionBuilder, result: Value, parameters: list[Value]) -> 
 def declared(builder: FunctionBuilder, parameters: list[Value], are_real: bool) -> list[str]:
     """LLVM is told that it may read any part of the state or the rules, ahead of the test that guards it."""
     result = []
-    for each in parameters:
-        shape = each.type.shape if isinstance(each.type, ViewOf) and are_real else None
+    for parameter in parameters:
+        shape = parameter.type.shape if isinstance(parameter.type, ViewOf) and are_real else None
         is_root = shape and shape in (builder.world.state, builder.world.rules)
         note = f" align 8 dereferenceable({shape.size})" if shape and is_root else ""
-        result += [f"{slot}{note} {part}" for slot, part in zip(each.type.slots, each.parts, strict=True)]
+        result += [
+            f"{slot}{note} {part}" for slot, part in zip(parameter.type.slots, parameter.parts, strict=True)
+        ]
     return result
 
 
@@ -154,10 +158,10 @@ def _exit_block(builder: FunctionBuilder, type_: Type) -> Callable[..., None]:
     """
     body, gives, types = builder.body, result_type(type_), ("i32", *type_.slots)
     current, last = body.current, body.block()
-    slots = [body.slot((last, place), each) for place, each in enumerate(types)]
+    slots = [body.slot((last, place), held_type) for place, held_type in enumerate(types)]
     body.current, packed = last, "poison"
-    for place, (slot, each) in enumerate(zip(slots, types, strict=True)):
-        packed = body.emit(gives, f"insertvalue {gives} {packed}, {each} {body.get(slot)}, {place}")
+    for place, (slot, held_type) in enumerate(zip(slots, types, strict=True)):
+        packed = body.emit(gives, f"insertvalue {gives} {packed}, {held_type} {body.get(slot)}, {place}")
     body.end(f"ret {gives} {packed}")
     body.current = current
 

@@ -58,7 +58,7 @@ _UNARY = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}
 _TESTS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _KEEP_LOW_BITS = (ast.Add, ast.Sub, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift)
 _ORDER_INDEPENDENT = {
-    Const(each) for each in (any, all, sum, min, max, sorted, len, set, frozenset)
+    Const(built_in) for built_in in (any, all, sum, min, max, sorted, len, set, frozenset)
 }  # Of order.
 Ways = tuple[list[Exit], list[Exit]]  # Where a condition holds, and where it does not.
 
@@ -109,7 +109,7 @@ def variable(builder: FunctionBuilder, key: tuple[int, str]) -> Value:
     else:
         after = builder.body.emit("i64", f"zext i1 {builder.body.compare('sgt', which.part, unset)} to i64")
         value = Value(
-            Union(tuple(each.type for each in held)),
+            Union(tuple(case.type for case in held)),
             (builder.body.binop("sub", which.part, after), *parts_of(held)),
         )
     builder.write(key, value)
@@ -128,8 +128,8 @@ def subscript(builder: FunctionBuilder, node: ast.Subscript) -> Value:
 
 
 def slice_(builder: FunctionBuilder, node: ast.Slice) -> Value:
-    parts = [builder.translate(each) if each else NONE for each in (node.lower, node.upper, node.step)]
-    if all(each.is_const for each in parts):
+    parts = [builder.translate(bound) if bound else NONE for bound in (node.lower, node.upper, node.step)]
+    if all(part.is_const for part in parts):
         return cases.fold(builder, slice, *parts)
     return tuple_of(parts, library.Slice)
 
@@ -137,19 +137,19 @@ def slice_(builder: FunctionBuilder, node: ast.Slice) -> Value:
 def read_only(builder: FunctionBuilder, node: ast.expr) -> Value:
     """A list that is written out only to be looked through need not be made."""
     if isinstance(node, ast.List) and not _has_star(node.elts):
-        return tuple_of([builder.translate(each) for each in node.elts])
-    if isinstance(node, ast.Set) and all(isinstance(each, ast.Constant) for each in node.elts):
+        return tuple_of([builder.translate(element) for element in node.elts])
+    if isinstance(node, ast.Set) and all(isinstance(element, ast.Constant) for element in node.elts):
         return const(definitions.constant_set(node))
     if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
         keys = [key.value for key in node.keys]  # type: ignore[union-attr]
         if all(type(key) in (int, str) for key in keys):
-            values = [builder.translate(each) for each in node.values]
+            values = [builder.translate(operand) for operand in node.values]
             return calls.known_dict(builder, dict(zip(keys, values, strict=True)))
     return builder.translate(node)
 
 
 def _has_star(nodes: list[ast.expr]) -> bool:
-    return any(isinstance(each, ast.Starred) for each in nodes)
+    return any(isinstance(candidate, ast.Starred) for candidate in nodes)
 
 
 def keep_low_bits(builder: FunctionBuilder, node: ast.expr) -> None:
@@ -175,8 +175,8 @@ def _masks(builder: FunctionBuilder, node: ast.BinOp) -> bool:
     if not isinstance(node.op, ast.BitAnd | ast.Mod) or not isinstance(node.left, ast.BinOp):
         return False
     if not all(
-        isinstance(each, simple) and not scope_of(builder, getattr(each, "id", ""))
-        for each in ast.walk(node.right)
+        isinstance(inner, simple) and not scope_of(builder, getattr(inner, "id", ""))
+        for inner in ast.walk(node.right)
     ):
         return False
     mask = builder.translate(node.right)
@@ -216,15 +216,15 @@ def bool_op(builder: FunctionBuilder, node: ast.BoolOp) -> Value:
         )
         yes, no = (
             [
-                each._replace(value=const(holds)) if is_test or each.value.type is BOOL else each
-                for each in way
+                branch._replace(value=const(holds)) if is_test or branch.value.type is BOOL else branch
+                for branch in way
             ]
             for way, holds in zip(ways, (True, False), strict=True)
         )
         exits += yes if isinstance(node.op, ast.Or) else no
         if not (onward := no if isinstance(node.op, ast.Or) else yes):
             break
-        builder.merge([each._replace(value=NONE) for each in onward])
+        builder.merge([branch._replace(value=NONE) for branch in onward])
     else:
         builder.follow(exits, lambda: builder.translate(node.values[-1]))
     return builder.merge(exits)
@@ -289,7 +289,7 @@ def condition(builder: FunctionBuilder, node: ast.expr) -> Ways:
         yes, no = _condition(builder, node)
     except Unreachable:
         return [], []
-    return [each._replace(value=NONE) for each in yes], [each._replace(value=NONE) for each in no]
+    return [branch._replace(value=NONE) for branch in yes], [branch._replace(value=NONE) for branch in no]
 
 
 def _condition(builder: FunctionBuilder, node: ast.expr) -> Ways:
@@ -335,7 +335,9 @@ def narrowing(builder: FunctionBuilder, subject: ast.expr, test: Any) -> Ways:
     try:
         if isinstance(value.type, Union):
             which, *held = value.items
-            builder.switch(which.part, [([tag], partial(test_one, each)) for tag, each in enumerate(held)])
+            builder.switch(
+                which.part, [([tag], partial(test_one, alternative)) for tag, alternative in enumerate(held)]
+            )
         else:
             test_one(value)
     except Unreachable:
@@ -369,22 +371,22 @@ def list_display(builder: FunctionBuilder, node: ast.List | ast.Set | ast.Tuple)
             if all(places.is_series(value.type) for value in both):
                 return calls.call(builder, library.sequences.concatenated, *both)
     if not _has_star(node.elts):
-        made = lists.list_of(builder, [builder.translate(each) for each in node.elts])
+        made = lists.list_of(builder, [builder.translate(element) for element in node.elts])
     else:
         made = lists.new_list(builder)
-        for each in node.elts:
-            if isinstance(each, ast.Starred):
-                loops.each(builder, builder.translate(each.value), partial(lists.append, builder, made))
+        for element in node.elts:
+            if isinstance(element, ast.Starred):
+                loops.each(builder, builder.translate(element.value), partial(lists.append, builder, made))
             else:
-                lists.append(builder, made, builder.translate(each))
+                lists.append(builder, made, builder.translate(element))
     return calls.call(builder, set, made) if isinstance(node, ast.Set) else made
 
 
 def tuple_display(builder: FunctionBuilder, node: ast.Tuple) -> Value:
     made = None
     items: list[Value] = []
-    for each in node.elts:
-        for value in _spread(builder, [each]):
+    for element in node.elts:
+        for value in _spread(builder, [element]):
             if made is None and calls.is_starred(value):
                 made = lists.list_of(builder, items)
             if made is None:
@@ -466,15 +468,15 @@ def call(builder: FunctionBuilder, node: ast.Call) -> Value:
         if (
             callee.type in _ORDER_INDEPENDENT
             and len(node.args) == 1
-            and all(each.arg != "key" for each in node.keywords)
+            and all(keyword.arg != "key" for keyword in node.keywords)
         ):
             builder.in_any_order.add(node.args[0])
-    if callee.is_const and node.args and any(callee.type.value is each for each in lanes.WRAPPING):
+    if callee.is_const and node.args and any(callee.type.value is function for function in lanes.WRAPPING):
         keep_low_bits(builder, node.args[0])
     if (
         callee.is_const
         and node.args
-        and any(callee.type.value is each for each in library.numpy_scalars.INTEGER_TYPES)
+        and any(callee.type.value is scalar_type for scalar_type in library.numpy_scalars.INTEGER_TYPES)
     ):
         builder.cast_to.update(dict.fromkeys(_keeping_low_bits(node.args[0]), callee.type.value))
     arguments = _spread(builder, node.args)
@@ -493,7 +495,7 @@ def call(builder: FunctionBuilder, node: ast.Call) -> Value:
 def _call_spread(
     builder: FunctionBuilder, callee: Value, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
-    starred = (place for place, each in enumerate(arguments) if calls.is_starred(each))
+    starred = (place for place, argument in enumerate(arguments) if calls.is_starred(argument))
     place = next((place for place in starred if not isinstance(arguments[place].items[0].type, ListOf)), None)
     if place is None:
         return calls.call_with(builder, callee, arguments, keywords)
@@ -507,7 +509,7 @@ def _call_spread(
 
 
 def joined_str(builder: FunctionBuilder, node: ast.JoinedStr) -> Value:
-    pieces = [builder.translate(each) for each in node.values]
+    pieces = [builder.translate(operand) for operand in node.values]
     return cases.split_all(builder, pieces, partial(cases.fold, builder, word_operations.concatenate))
 
 

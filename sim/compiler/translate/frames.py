@@ -62,12 +62,14 @@ def run_frame(builder: FunctionBuilder, frame: Frame, given: Mapping[str, Value]
         builder.follow(frame.returns, lambda: builder.translate(node.body))
     else:
         builder.follow(frame.returns, lambda: builder.run(node.body))
-    kept = any(is_local(each.value.type) for each in frame.returns)  # Its result may reach its variables.
+    kept = any(
+        is_local(returned.value.type) for returned in frame.returns
+    )  # Its result may reach its variables.
     exits = []
-    for each in frame.returns:
-        builder.variables = each.variables
+    for returned in frame.returns:
+        builder.variables = returned.variables
         builder.forget(() if kept else [frame])
-        exits.append(Exit(each.block, builder.variables, each.value))
+        exits.append(Exit(returned.block, builder.variables, returned.value))
     return builder.merge(exits)
 
 

@@ -89,10 +89,10 @@ def _translate(
         world.questions.clear()
         world.questions.update(program.questions)
     used = used_by(entry)
-    sound = set().union(*(each.sound for each in used))
+    sound = set().union(*(used_part.sound for used_part in used))
     return Translation(
-        program.module.text([each.text for each in used]),
-        sorted({problem for each in used for problem, node in each.problems if node not in sound}),
+        program.module.text([used_part.text for used_part in used]),
+        sorted({problem for used_part in used for problem, node in used_part.problems if node not in sound}),
         {number: problem for problem, number in program.limits.items()},
         tuple(sorted(program.module.words)),
         program.names_moves,
@@ -152,7 +152,9 @@ def _entry(program: Program, function: Any, arguments: Sequence[Argument], gives
     types = [INT if shape is shapes.INT else ViewOf(shape, frozen) for shape, frozen in arguments]
     given = [Value(type_, (body.register(type_.slots[0]),)) for type_ in types]
     if builder.world.rules:
-        rules = next(each for each in given if getattr(each.type, "shape", None) is builder.world.rules)
+        rules = next(
+            argument for argument in given if getattr(argument.type, "shape", None) is builder.world.rules
+        )
         body.do(f"%rules = getelementptr i8, ptr {rules.part}, i64 0")
     if builder.world.turns:
         body.reserve("%turn", len(context.TURN_FIELDS))

@@ -34,9 +34,9 @@ def _on_bits(plain: Any, emit: Callable[..., str]) -> Handler:
         if set(names) != set(named) or len(values) > plain.__code__.co_argcount:
             raise Mismatch("this call does not fit its function")
         values = (*values, *(named[name] for name in names))
-        if all(each.is_const for each in values):
+        if all(operand.is_const for operand in values):
             return cases.fold(builder, plain, *values)
-        return int_value(emit(builder, *(_bits(builder, each) for each in values)))
+        return int_value(emit(builder, *(_bits(builder, operand) for operand in values)))
 
     return form
 
@@ -47,7 +47,7 @@ def _shift(builder: FunctionBuilder, operation: str, mask: str, places: str) -> 
 
 def _folded_product(builder: FunctionBuilder, a: str, b: str) -> str:
     body = builder.body
-    wide = [body.emit("i128", f"zext i64 {each} to i128") for each in (a, b)]
+    wide = [body.emit("i128", f"zext i64 {operand} to i128") for operand in (a, b)]
     product = body.emit("i128", f"mul i128 {wide[0]}, {wide[1]}")
     halves = (product, body.emit("i128", f"lshr i128 {product}, 64"))
     return body.binop("xor", *(body.emit("i64", f"trunc i128 {half} to i64") for half in halves))
@@ -131,7 +131,7 @@ def _spread(builder: FunctionBuilder, value: Value) -> Value:
 
 
 def _llvm(builder: FunctionBuilder, name: str, *vectors: str, gives: str = VECTOR) -> str:
-    return builder.llvm(f"llvm.{name}.v8i64", gives, *((VECTOR, each) for each in vectors))
+    return builder.llvm(f"llvm.{name}.v8i64", gives, *((VECTOR, vector) for vector in vectors))
 
 
 @intrinsic(Lanes.minimum)
@@ -188,10 +188,10 @@ def _at_least(builder: FunctionBuilder, lanes: Value, bound: Value) -> Value:
 def _only(builder: FunctionBuilder, lanes: Value, mask: Value) -> Value:
     """With AVX-512, LLVM must not know the mask, or it would choose a slower shuffle. So it is in a table."""
     if mask.is_const and not _has(builder, "avx512f"):
-        row = ", ".join(f"i64 {-(int(_bits(builder, mask)) >> each & 1)}" for each in range(8))
+        row = ", ".join(f"i64 {-(int(_bits(builder, mask)) >> lane & 1)}" for lane in range(8))
         return Value(LANES, (_lanewise(builder, "and", _vector(builder, lanes), f"<{row}>"),))
     if "lane_masks" not in builder.module.definitions:
-        rows = (", ".join(f"i64 {-(row >> each & 1)}" for each in range(8)) for row in range(256))
+        rows = (", ".join(f"i64 {-(row >> lane & 1)}" for lane in range(8)) for row in range(256))
         table = ", ".join(f"{VECTOR} <{row}>" for row in rows)
         builder.module.definitions["lane_masks"] = f"@lane_masks = weak constant [256 x {VECTOR}] [{table}]"
     at = builder.body.offset("@lane_masks", builder.body.binop("and", _bits(builder, mask), 255), 64)

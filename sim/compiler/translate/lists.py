@@ -203,7 +203,10 @@ def cursor(builder: FunctionBuilder, items: Value, used: str = "0") -> Value:
     """
     first = _first_item(builder, items)
     return tuple_of(
-        [int_value(builder.body.binop("add", first, each)) for each in (used, _header(builder, items, ROOM))]
+        [
+            int_value(builder.body.binop("add", first, address))
+            for address in (used, _header(builder, items, ROOM))
+        ]
     )
 
 

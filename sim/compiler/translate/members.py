@@ -51,7 +51,7 @@ class Super:
 
 
 def attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
-    if isinstance(value.type, OneOf) and all(_is_data(each.value, name) for each in value.type.among):
+    if isinstance(value.type, OneOf) and all(_is_data(member.value, name) for member in value.type.among):
         return cases.fold(builder, lambda each: getattr(each, name), value)
     if isinstance(value.type, OneOf) and (method := objects.shared_method(value, name)):
         return method
@@ -87,7 +87,9 @@ def _attribute(builder: FunctionBuilder, value: Value, name: str) -> Value:
         return _attribute(builder, places.row_of(builder, value), name)
     if isinstance(type_, TupleOf) and name in (fields := field_names(type_.cls)):
         return value.items[fields.index(name)]
-    if isinstance(type_, EnumMember) and all(_is_data(each, name) for each in views.members_of(type_.cls)):
+    if isinstance(type_, EnumMember) and all(
+        _is_data(member, name) for member in views.members_of(type_.cls)
+    ):
         return cases.fold(builder, lambda each: getattr(each, name), value)
     if name == "__class__" and is_ordinary(class_of(type_)):
         return const(class_of(type_))
@@ -123,7 +125,7 @@ def _of_base(builder: FunctionBuilder, cls: Value, owner: Value, name: str) -> V
 def _of_constant(constant: Any, name: str) -> Any:
     if isinstance(constant, types.ModuleType | type):
         if not hasattr(constant, name):
-            known = (each for each in dir(constant) if not each.startswith("_"))
+            known = (member for member in dir(constant) if not member.startswith("_"))
             raise Refusal(f"{constant.__name__} has no {name!r}. {names.suggest(name, known)}".strip())
         return getattr(constant, name)
     if isinstance(constant, np.iinfo | np.finfo | np.dtype):
@@ -177,7 +179,9 @@ def _no_such(value: Value, name: str) -> str:
             f"this is a number, so it has no {name!r}. To read a card's row, write rules.TABLE[card].{name}"
         )
     known = (
-        each for each in (*field_names(class_of(type_)), *dir(class_of(type_))) if not each.startswith("_")
+        member
+        for member in (*field_names(class_of(type_)), *dir(class_of(type_)))
+        if not member.startswith("_")
     )
     if hasattr(class_of(type_), name):
         raise Uncompiled(

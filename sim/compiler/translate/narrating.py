@@ -20,7 +20,7 @@ _CHANGERS = frozenset(
 
 def left_out(builder: FunctionBuilder, call: ast.Call) -> Value:
     function = builder.frame.scope.function
-    sets_variable = any(isinstance(each, ast.NamedExpr) for each in ast.walk(call))
+    sets_variable = any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(call))
     if sets_variable or _changes(call, function, set(), {function}):
         raise Refusal(CHANGES)
     return NONE
@@ -28,10 +28,10 @@ def left_out(builder: FunctionBuilder, call: ast.Call) -> Value:
 
 def _changes(node: ast.AST, function: Any, fresh: set[str], seen: set[Any]) -> bool:
     """Whether it plainly changes something that is not `fresh`. `check` finds the ways that are not plain."""
-    for each in ast.walk(node):
-        match each:
+    for descendant in ast.walk(node):
+        match descendant:
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                if _is_shared(each, fresh):
+                if _is_shared(descendant, fresh):
                     return True
             case ast.Call(ast.Attribute(owner, method)) if method in _CHANGERS and _is_shared(owner, fresh):
                 return True

@@ -91,7 +91,7 @@ def _is_floats(type_: Type) -> bool:
 
 
 def _is_floats_or_other(type_: Type) -> bool:
-    arrays = [each for each in alternatives(type_) if numpy_scalars.is_array(each)]
+    arrays = [alternative for alternative in alternatives(type_) if numpy_scalars.is_array(alternative)]
     return len(arrays) > 1 and any(map(_is_floats, arrays))
 
 
@@ -220,7 +220,11 @@ def _format_of_items(builder: FunctionBuilder, items: Value) -> Format:
 
 
 def _format_of_type(builder: FunctionBuilder, type_: Type) -> Format:
-    present = [builder.unifier.general(each) for each in alternatives(type_) if each != NONE.type]
+    present = [
+        builder.unifier.general(alternative)
+        for alternative in alternatives(type_)
+        if alternative != NONE.type
+    ]
     if not present:
         return formats.Constant(None)
     if len(present) < len(alternatives(type_)):

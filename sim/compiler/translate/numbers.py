@@ -64,7 +64,10 @@ def numpy_class(type_: Any) -> Any:
 
 def is_index(type_: Any) -> bool:
     """Whether it is a whole number, of Python's or of NumPy's."""
-    return all(is_int(each) or numpy_class(each) in INTEGER_TYPES for each in alternatives(type_))
+    return all(
+        is_int(alternative) or numpy_class(alternative) in INTEGER_TYPES
+        for alternative in alternatives(type_)
+    )
 
 
 def bits_or_plain(builder: FunctionBuilder, value: Value) -> Value:
@@ -171,7 +174,7 @@ def int_binop(builder: FunctionBuilder, operation: str, first: Value, second: Va
     """Any operator but `/` and `**`."""
     body = builder.body
     if operation in BITWISE and class_of(first.type) is bool and class_of(second.type) is bool:
-        parts = [builder.convert(each, BOOL).part for each in (first, second)]
+        parts = [builder.convert(side, BOOL).part for side in (first, second)]
         return bool_value(body.emit("i1", f"{BITWISE[operation]} i1 {parts[0]}, {parts[1]}"))
     if any(map(_is_big_int, (first, second))):
         return int_value(_with_big_int(builder, operation, first, second))
@@ -255,14 +258,14 @@ def _with_big_int(builder: FunctionBuilder, operation: str, first: Value, second
     """With a constant of over 64 bits, such as a mask of them all. Only the result need fit."""
     body, overflow = builder.body, overflow_of(builder)
     if operation in ("lshift", "rshift") or any(
-        _is_big_int(each) and abs(each.type.value) > 2**64 for each in (first, second)
+        _is_big_int(side) and abs(side.type.value) > 2**64 for side in (first, second)
     ):
         builder.fail(OVERFLOW)
     a, b = (
-        str(each.type.value)
-        if _is_big_int(each)
-        else body.emit("i128", f"sext i64 {as_int(builder, each)} to i128")
-        for each in (first, second)
+        str(side.type.value)
+        if _is_big_int(side)
+        else body.emit("i128", f"sext i64 {as_int(builder, side)} to i128")
+        for side in (first, second)
     )
     if operation in BITWISE or operation in ARITHMETIC:
         wide = body.emit("i128", f"{(BITWISE | ARITHMETIC)[operation]} i128 {a}, {b}")
@@ -301,23 +304,23 @@ def is_exact(value: Value) -> bool:
 def compared(builder: FunctionBuilder, test: str, first: Value, second: Value) -> Value:
     body = builder.body
     if is_int(first.type) and is_int(second.type):
-        if big_ints := [each for each in (first, second) if _is_big_int(each)]:
+        if big_ints := [side for side in (first, second) if _is_big_int(side)]:
             signs = [
-                str(1 if each.type.value > 0 else -1) if each in big_ints else "0" for each in (first, second)
+                str(1 if side.type.value > 0 else -1) if side in big_ints else "0" for side in (first, second)
             ]
             return bool_value(body.compare(TESTS[test], *signs))
         return bool_value(body.compare(TESTS[test], as_int(builder, first), as_int(builder, second)))
     a, b = as_float(builder, first), as_float(builder, second)
     result = body.emit("i1", f"fcmp {_FLOAT_TESTS[test]} double {a}, {b}")
-    small = any(each.is_const and abs(each.type.value) < EXACT for each in (first, second))
+    small = any(side.is_const and abs(side.type.value) < EXACT for side in (first, second))
     if small or not builder.world.checked or (is_exact(first) and is_exact(second)):
         return bool_value(result)
     # Two that are equal as fractions may still differ as whole numbers.
     sides = [
-        body.emit("i128", f"sext i64 {as_int(builder, each)} to i128")
-        if is_int(each.type)
+        body.emit("i128", f"sext i64 {as_int(builder, side)} to i128")
+        if is_int(side.type)
         else _widened(builder, part)
-        for each, part in ((first, a), (second, b))
+        for side, part in ((first, a), (second, b))
     ]
     tie = body.emit("i1", f"fcmp oeq double {a}, {b}")
     return bool_value(body.select(tie, "i1", body.compare(TESTS[test], sides[0], sides[1], "i128"), result))

@@ -91,10 +91,10 @@ def apply(builder: FunctionBuilder, ufunc: Any, values: Sequence[Value], is_oper
 
     def of_operands(*operands: Value) -> Value:
         function = ufunc
-        gives = _types(function, [operand_type(builder, each) for each in operands])[-1]
+        gives = _types(function, [operand_type(builder, operand) for operand in operands])[-1]
         meant = builder.node in builder.wrapping or builder.cast_to.get(builder.node) is gives
         tested = is_operator and builder.world.checked and not meant
-        if not any(is_array(each.type) for each in operands):
+        if not any(is_array(operand.type) for operand in operands):
             return operate(builder, function, tested, operands, is_operator)
         if is_operator and function is np.power and is_array(operands[0].type):
             if operand_type(builder, operands[0]) is np.bool_:
@@ -103,7 +103,7 @@ def apply(builder: FunctionBuilder, ufunc: Any, values: Sequence[Value], is_oper
                 function, operands = np.square, operands[:1]
         return calls.call(builder, library.arrays.apply, *map(const, (function, gives, tested)), *operands)
 
-    return cases.split_all(builder, [as_operand(builder, each) for each in values], of_operands)
+    return cases.split_all(builder, [as_operand(builder, operand) for operand in values], of_operands)
 
 
 def as_operand(builder: FunctionBuilder, value: Value) -> Value:
@@ -135,7 +135,7 @@ def operate(
     builder: FunctionBuilder, ufunc: Any, tested: bool, values: Sequence[Value], is_operator: bool = False
 ) -> Value:
     """For single numbers. If it is `tested`, a narrow one may not wrap."""
-    classes = [class_of(each.type) for each in values]
+    classes = [class_of(operand.type) for operand in values]
     *takes, gives = _types(ufunc, classes)
     if ufunc in COMPARISONS and all(cls in INTEGER_TYPES for cls in takes):
         return Value(NumpyNumber(np.bool_), _compare_integers(builder, COMPARISONS[ufunc], values).parts)
@@ -143,7 +143,7 @@ def operate(
         raise Uncompiled(f"the compiler does not know {ufunc.__name__} of a {takes[0].__name__}. Use float64")
     if is_operator and ufunc is np.power and gives is np.float64:
         function = library.numpy_scalars.float_power
-    operands = [_bare(fitted(builder, cls, each)) for cls, each in zip(takes, values, strict=True)]
+    operands = [_bare(fitted(builder, cls, operand)) for cls, operand in zip(takes, values, strict=True)]
     exact = calls.call(builder, function, *operands)
     result = cast(builder, gives, exact)
     if tested and ufunc in _MAY_WRAP and gives in INTEGER_TYPES and np.iinfo(gives).bits < 64:
@@ -154,13 +154,15 @@ def operate(
 
 def _compare_integers(builder: FunctionBuilder, test: Any, values: Sequence[Value]) -> Value:
     """They are compared as they are, even where one does not fit the other's type."""
-    if np.uint64 not in (numpy_class(each.type) for each in values):
-        first, second = (numbers.plain(builder, each) for each in values)
+    if np.uint64 not in (numpy_class(operand.type) for operand in values):
+        first, second = (numbers.plain(builder, operand) for operand in values)
         return numbers.compared(builder, test.__name__, first, second)
     given = []
-    for each in values:
-        is_unsigned = numpy_class(each.type) is np.uint64 or (each.is_const and each.type.value >= 2**63)
-        given += [_bare(fitted(builder, np.uint64 if is_unsigned else np.int64, each)), const(is_unsigned)]
+    for operand in values:
+        is_unsigned = numpy_class(operand.type) is np.uint64 or (
+            operand.is_const and operand.type.value >= 2**63
+        )
+        given += [_bare(fitted(builder, np.uint64 if is_unsigned else np.int64, operand)), const(is_unsigned)]
     order = calls.call(builder, library.numpy_scalars.unsigned_order, *given)
     return numbers.compared(builder, test.__name__, order, const(0))
 

@@ -127,7 +127,7 @@ def classes_of(builder: FunctionBuilder, type_: ObjectOf) -> Sequence[type]:
 
 def _classes(builder: FunctionBuilder, owner: Value) -> Sequence[type]:
     if isinstance(owner.type, OneOf):
-        return [type(each.value) for each in owner.type.among]
+        return [type(member.value) for member in owner.type.among]
     return cases.constants_of(type_of(builder, owner).type) or ()
 
 
@@ -296,7 +296,7 @@ def _bound_member(builder: FunctionBuilder, owner: Value, name: str, cls: type, 
 
 
 def _no_such(builder: FunctionBuilder, cls: type, name: str) -> str:
-    known = (each for each in (*slots_of(builder, cls), *dir(cls)) if not each.startswith("_"))
+    known = (member for member in (*slots_of(builder, cls), *dir(cls)) if not member.startswith("_"))
     return f"{cls.__name__} has no {name!r}. {names.suggest(name, known)}".strip()
 
 
@@ -351,9 +351,9 @@ def _store(builder: FunctionBuilder, owner: Value, name: str, value: Value) -> N
 
 def shared_method(value: Value, name: str) -> Value | None:
     """A method of one of some constant objects. Each function is then compiled once for all that share it."""
-    constants = [each.value for each in value.type.among]
-    if all(is_ordinary(type(each)) and name not in attributes_of(each) for each in constants):
-        if all(inspect.isfunction(_member(type(each), name)) for each in constants):
+    constants = [member.value for member in value.type.among]
+    if all(is_ordinary(type(constant)) and name not in attributes_of(constant) for constant in constants):
+        if all(inspect.isfunction(_member(type(constant), name)) for constant in constants):
             return calls.bound(calls.method_named(name), value)
     return None
 
@@ -430,7 +430,7 @@ def _invoke(
 
 def _constants_in(type_: Any) -> list[Any]:
     alternatives = getattr(type_, "alternatives", [type_])
-    return [each for one in alternatives for each in (one.among if isinstance(one, OneOf) else [one])]
+    return [member for one in alternatives for member in (one.among if isinstance(one, OneOf) else [one])]
 
 
 def _compare_fields(builder: FunctionBuilder, cls: type, test: str, first: Value, second: Value) -> Value:
@@ -442,7 +442,7 @@ def _compare_fields(builder: FunctionBuilder, cls: type, test: str, first: Value
     def with_second(second: Value) -> Value:
         if second.type == first.type:
             same = bool_value(
-                builder.body.compare("eq", *(type_of(builder, each).part for each in (first, second)))
+                builder.body.compare("eq", *(type_of(builder, side).part for side in (first, second)))
             )
         else:
             is_view = isinstance(second.type, ViewOf)

@@ -90,7 +90,7 @@ def _sum(builder: FunctionBuilder, node: ast.expr, holds: Value) -> Value:
     """It may outgrow 64 bits unless the test `holds`, since Python would not then have worked it out."""
     if not isinstance(node, ast.BinOp):
         return builder.translate(node)
-    a, b = (numbers.as_int(builder, _sum(builder, each, holds)) for each in (node.left, node.right))
+    a, b = (numbers.as_int(builder, _sum(builder, side, holds)) for side in (node.left, node.right))
     result, overflowed = numbers.with_overflow(builder, _ARITHMETIC[type(node.op)], a, b)
     if builder.frame.scope.overflow == "test":
         body = builder.body

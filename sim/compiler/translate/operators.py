@@ -63,24 +63,24 @@ def _binary(builder: FunctionBuilder, operation: str, in_place: bool, first: Val
     if numpy_scalars.takes(operation, first, second):
         return numpy_scalars.by_operator(builder, operation, first, second, in_place=in_place)
     both = first, second
-    ours, theirs = (lists.known_items(each) if class_of(each.type) is tuple else None for each in both)
+    ours, theirs = (lists.known_items(side) if class_of(side.type) is tuple else None for side in both)
     if operation == "add" and ours is not None and theirs is not None:
         if lists.keeps_growing(builder, len(ours + theirs)):
             return lists.variable_tuple(builder, ours + theirs)
-    if all(each.is_const and not is_mutable(each.type.value) for each in both):
+    if all(side.is_const and not is_mutable(side.type.value) for side in both):
         return cases.fold(builder, getattr(operator, operation), first, second)
-    for each in both:
-        library.leave_to_python(each.type)
-    flags = operation in numbers.BITWISE and any(isinstance(each.type, EnumMember) for each in both)
-    if all(numbers.is_number(each.type) for each in both) and not (flags and cases.can_fold(*both)):
+    for side in both:
+        library.leave_to_python(side.type)
+    flags = operation in numbers.BITWISE and any(isinstance(side.type, EnumMember) for side in both)
+    if all(numbers.is_number(side.type) for side in both) and not (flags and cases.can_fold(*both)):
         return _on_numbers(builder, operation, first, second)
     if class_of(first.type) is LANES.cls:
         return lanes.operate(builder, operation, first, second)
     if flags or (
-        any(comparing.is_word(each.type) for each in both)
-        and not any(lists.is_sequence(each.type) for each in both)
+        any(comparing.is_word(side.type) for side in both)
+        and not any(lists.is_sequence(side.type) for side in both)
     ):
-        if any(numbers.is_number(each.type) for each in both) and operation not in ("mul", "mod"):
+        if any(numbers.is_number(side.type) for side in both) and operation not in ("mul", "mod"):
             raise Mismatch(f"{SIGNS[operation]} cannot be used between a word and a number")
         return cases.fold(builder, getattr(operator, operation), first, second)
     ours, theirs = map(lists.known_items, both)
@@ -89,7 +89,7 @@ def _binary(builder: FunctionBuilder, operation: str, in_place: bool, first: Val
             return tuple_of(ours + theirs)
         if operation == "mul" and second.is_const and type(second.type.value) is int:
             return tuple_of(ours * second.type.value)
-    return _by_method(builder, operation, in_place, *(_container(builder, each) for each in both))
+    return _by_method(builder, operation, in_place, *(_container(builder, side) for side in both))
 
 
 def _container(builder: FunctionBuilder, value: Value) -> Value:
@@ -118,14 +118,14 @@ def _on_numbers(builder: FunctionBuilder, operation: str, first: Value, second: 
     if operation == "pow":
         function: Any = library.numbers.int_power if integers else library.numbers.power
         return calls.call(
-            builder, function, *(_plain_number(builder, each, integers) for each in (first, second))
+            builder, function, *(_plain_number(builder, side, integers) for side in (first, second))
         )
     if integers and operation != "truediv":
         return numbers.int_binop(builder, operation, first, second)
     if operation in ("floordiv", "mod"):
         function = library.numbers.floor_quotient if operation == "floordiv" else library.numbers.remainder
         return calls.call(
-            builder, function, *(_plain_number(builder, each, False) for each in (first, second))
+            builder, function, *(_plain_number(builder, side, False) for side in (first, second))
         )
     power_of_two = second.is_const and integers and abs(second.type.value).bit_count() == 1
     if (
@@ -137,7 +137,7 @@ def _on_numbers(builder: FunctionBuilder, operation: str, first: Value, second: 
         return calls.call(
             builder,
             library.numbers.quotient,
-            *(_plain_number(builder, each, True) for each in (first, second)),
+            *(_plain_number(builder, side, True) for side in (first, second)),
         )
     return numbers.float_binop(builder, operation, first, second)
 
@@ -304,7 +304,7 @@ def _contains(builder: FunctionBuilder, items: Value, item: Value) -> Value:
     known = lists.known_items(items)
     if known is not None and len(known) <= _SHORT:
         return comparing.first_that(
-            builder, True, [partial(comparing.equal, builder, each, item) for each in known]
+            builder, True, [partial(comparing.equal, builder, operand, item) for operand in known]
         )
     items = loops.as_container(builder, items)
     if _is_small_array(type_) and numbers.is_int(item.type):

@@ -119,7 +119,7 @@ def _each_part(builder: FunctionBuilder, parts: list[Any], values: list[Value]) 
 def _sequence(builder: FunctionBuilder, parts: list[Any], subject: Value) -> Any:
     if not issubclass(class_of(subject.type), list | tuple | range):
         return builder.fork(FALSE)
-    star = next((place for place, each in enumerate(parts) if isinstance(each, ast.MatchStar)), None)
+    star = next((place for place, pattern in enumerate(parts) if isinstance(pattern, ast.MatchStar)), None)
     count = calls.call(builder, len, subject)
     fits = (
         comparing.equal(builder, count, const(len(parts)))

@@ -76,8 +76,10 @@ def _require(
 def _call(builder: FunctionBuilder, function: Value, *arguments: Value) -> Value:
     body, result = builder.body, builder.body.slot("result", "i64")
     given = [
-        f"ptr {each.part}" if isinstance(each.type, ViewOf) else f"i64 {numbers.as_int(builder, each)}"
-        for each in arguments
+        f"ptr {argument.part}"
+        if isinstance(argument.type, ViewOf)
+        else f"i64 {numbers.as_int(builder, argument)}"
+        for argument in arguments
     ]
     target = function.part
     call = f"call i32 {target}({', '.join([f'ptr {result}', 'ptr %context', *given])})"
@@ -94,14 +96,14 @@ def _copy(builder: FunctionBuilder, source: Value, target: Value, size: Value) -
 @intrinsic(primitives.copy_line)
 def _copy_line(builder: FunctionBuilder, source: Value, target: Value, offset: Value) -> None:
     start = numbers.as_int(builder, offset)
-    ours, theirs = (builder.body.offset(each.part, start) for each in (target, source))
+    ours, theirs = (builder.body.offset(view.part, start) for view in (target, source))
     builder.move_bytes(ours, theirs, primitives.LINE)
 
 
 @intrinsic(primitives.same_bytes)
 def _same_bytes(builder: FunctionBuilder, first: Value, second: Value, offset: Value, size: Value) -> Value:
     starts = [
-        ("ptr", builder.body.offset(each.part, numbers.as_int(builder, offset))) for each in (first, second)
+        ("ptr", builder.body.offset(side.part, numbers.as_int(builder, offset))) for side in (first, second)
     ]
     order = builder.llvm("memcmp", "i32", *starts, ("i64", numbers.as_int(builder, size)))
     return bool_value(builder.body.compare("eq", order, 0, "i32"))
@@ -163,11 +165,11 @@ def _swap_slots(builder: FunctionBuilder, series: Value, first: Value, second: V
         raise Refusal(views.READ_ONLY)
     shape = series.type.shape.item
     one, other = (
-        places.address_of_item(builder, series, numbers.as_int(builder, each)) for each in (first, second)
+        places.address_of_item(builder, series, numbers.as_int(builder, side)) for side in (first, second)
     )
     if isinstance(shape, shapes.Scalar):
         type_ = places.STORED[shape.code]
-        held = [builder.load(type_, each, "item") for each in (one, other)]
+        held = [builder.load(type_, view, "item") for view in (one, other)]
         builder.store(type_, held[1], one, "item")
         builder.store(type_, held[0], other, "item")
     elif isinstance(shape, shapes.Boxed):
@@ -374,14 +376,14 @@ def _divide(builder: FunctionBuilder, first: Value, second: Value) -> Value:
 @raw
 def _instruction(builder: FunctionBuilder, name: Value, *values: Value) -> Value:
     """One of LLVM's operations on fractions. Each is exact, so it is the same on every processor."""
-    parts = (("double", numbers.as_float(builder, each)) for each in values)
+    parts = (("double", numbers.as_float(builder, operand)) for operand in values)
     return Value(FLOAT, (builder.llvm(f"llvm.{name.type.value}.f64", "double", *parts),))
 
 
 @raw
 def _from_c(builder: FunctionBuilder, name: Value, *values: Value) -> Value:
     """The very function of the C library that Python calls. LLVM may not put another in its place."""
-    parts = (("double", numbers.as_float(builder, each)) for each in values)
+    parts = (("double", numbers.as_float(builder, operand)) for operand in values)
     return Value(
         FLOAT,
         (builder.llvm(name.type.value, "double", *parts, attributes="nobuiltin nounwind memory(none)"),),

@@ -23,13 +23,13 @@ def changes_nothing(node: ast.AST, scope: Any) -> bool:
 
 def _is_pure(node: ast.AST, function: Any, own: set[str], seen: set[Any]) -> bool:
     """`own` are the names that are not globals. `seen` are the functions that are being looked into."""
-    for each in ast.walk(node):
-        if isinstance(each, _CHANGES):
+    for inner in ast.walk(node):
+        if isinstance(inner, _CHANGES):
             return False
-        if isinstance(each, ast.Attribute | ast.Subscript) and not isinstance(each.ctx, ast.Load):
+        if isinstance(inner, ast.Attribute | ast.Subscript) and not isinstance(inner.ctx, ast.Load):
             return False
-        if isinstance(each, ast.Call):
-            called = [each.func, *(keyword.value for keyword in each.keywords if keyword.arg == "key")]
+        if isinstance(inner, ast.Call):
+            called = [inner.func, *(keyword.value for keyword in inner.keywords if keyword.arg == "key")]
             if not all(_calls_purely(callee, function, own, seen) for callee in called):
                 return False
     return True

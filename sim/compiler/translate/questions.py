@@ -284,7 +284,8 @@ def _with_options(builder: FunctionBuilder, state: Value, function: Value) -> Va
 
     known = builder.program.questions_of_game().items()
     return builder.switch(
-        _get(builder, state, KIND), [([number], partial(for_question, *each)) for number, each in known]
+        _get(builder, state, KIND),
+        [([number], partial(for_question, *question)) for number, question in known],
     )
 
 
@@ -321,9 +322,9 @@ def _add_move(builder: FunctionBuilder, legal: Value, allowed: Value, move: Valu
 
 def _types_of(value: Value) -> list[Type]:
     return [
-        each
+        member
         for type_ in alternatives(value.type)
-        for each in (type_.among if isinstance(type_, OneOf) else [type_])
+        for member in (type_.among if isinstance(type_, OneOf) else [type_])
     ]
 
 

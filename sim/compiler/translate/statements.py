@@ -42,8 +42,8 @@ def raise_(builder: FunctionBuilder, node: ast.Raise) -> None:
 
 def assert_(builder: FunctionBuilder, node: ast.Assert) -> None:
     holds, fails = expressions.condition(builder, node.test)
-    for each in fails:
-        builder.body.current = each.block
+    for failure in fails:
+        builder.body.current = failure.block
         builder.body.jump(builder.failed)
     builder.merge(holds)
 
@@ -124,21 +124,23 @@ def _local_to_iteration(function: Any, loop: ast.For | ast.While) -> frozenset[s
             seen.update(_names(statement.value))
             fresh.update({statement.targets[0].id} - seen)
         seen.update(_names(statement))
-    inside = {id(each) for part in (getattr(loop, "target", loop), *loop.body) for each in ast.walk(part)}
-    inside -= {id(each) for part in loop.orelse for each in ast.walk(part)}
+    inside = {id(inner) for part in (getattr(loop, "target", loop), *loop.body) for inner in ast.walk(part)}
+    inside -= {id(inner) for part in loop.orelse for inner in ast.walk(part)}
     outside = {
-        each.id for each in ast.walk(function) if isinstance(each, ast.Name) and id(each) not in inside
+        inner.id for inner in ast.walk(function) if isinstance(inner, ast.Name) and id(inner) not in inside
     }
     inner = (
-        each for each in ast.walk(loop) if isinstance(each, ast.Lambda | ast.FunctionDef | ast.GeneratorExp)
+        inner
+        for inner in ast.walk(loop)
+        if isinstance(inner, ast.Lambda | ast.FunctionDef | ast.GeneratorExp)
     )
     return frozenset(
-        fresh - outside - {name for each in inner for name in _names(each)}
+        fresh - outside - {name for closure in inner for name in _names(closure)}
     ) & definitions.names_set_in(function)
 
 
 def _names(node: ast.AST) -> list[str]:
-    return [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
+    return [inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)]
 
 
 def function_def(builder: FunctionBuilder, node: ast.FunctionDef) -> None:
