@@ -115,7 +115,9 @@ def test_a_trainer_pays_for_chosen_moves_and_meets_a_pool():
 
     def turns(bonus, opponents=()):
         model = training._trainer(0, Design())
-        trainer = Trainer(model.table, model.untrained, model.hyperparameters, 50, League(opponents, bonus=bonus))
+        trainer = Trainer(
+            model.table, model.untrained, model.hyperparameters, 50, League(opponents, bonus=bonus)
+        )
         trainer.initialise(4)
         while trainer.progress.decisions < trainer.hyperparameters.decisions:
             trainer.train_one_batch(pool)

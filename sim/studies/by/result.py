@@ -1,4 +1,4 @@
-"""What `run --by` found, as data. docs/commands.md says what each field of the JSON means."""
+"""What `run --by` found, as data. docs/why.md says what each field of the JSON means."""
 
 from dataclasses import dataclass, field
 

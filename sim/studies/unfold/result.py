@@ -1,4 +1,4 @@
-"""What `unfold` found, as data. docs/commands.md says what each field of the JSON means."""
+"""What `unfold` found, as data. docs/why.md says what each field of the JSON means."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
