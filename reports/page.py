@@ -21,7 +21,7 @@ from sim.results.wording import counted, some
 from .digest import digests_of
 from .plots.drawing import describe, inline_svg
 from .plots.sheet import NARROW, WIDE
-from .replays import REVIEW_BUDGET, Viewer, fair_budget, viewer_of
+from .replays import BUDGET, REPLAY_BUDGET, REVIEW_BUDGET, Viewer, fair_budget, viewer_of
 from .sections import section_of
 
 TEMPLATES = resources.files(__package__) / "templates"
@@ -137,7 +137,7 @@ def _with(title: str, rules: Sequence[str]) -> str:
 
 def _chapters(views: Sequence[ResultView]) -> list[Chapter]:
     chapters = [
-        Chapter(f"part{number}", view, section_of(view), viewer_of(view.replays) if view.replays else None)
+        Chapter(f"part{number}", view, section_of(view), _viewer_for(view))
         for number, view in enumerate(views, 1)
     ]
     several = len({view.facts.game for view in views}) > 1
@@ -161,6 +161,11 @@ def _chapters(views: Sequence[ResultView]) -> list[Chapter]:
         for number, chapter in enumerate(alike, 1):
             chapter.title += f" ({number})"
     return chapters
+
+
+def _viewer_for(view: ResultView) -> Viewer | None:
+    budget = REPLAY_BUDGET if view.verb == "replay" else BUDGET
+    return viewer_of(view.replays, budget) if view.replays else None
 
 
 def _share_out_replays(chapters: Sequence[Chapter]) -> None:

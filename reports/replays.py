@@ -7,7 +7,7 @@ treated as data: numbers, colours and text are each checked here, and nothing el
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -19,6 +19,7 @@ from sim.results.frames import numbered, worth_keeping
 BUDGET = 1_000_000  # Bytes, for all the games of one result.
 # For those of all the parts of a review, whose page must stay small enough to send.
 REVIEW_BUDGET = 2_000_000
+REPLAY_BUDGET = 4_000_000  # For the page of `replay`, which is there to show every move.
 LONGEST_TEXT, LONGEST_LINE, MOST_LINES = 20_000, 2_000, 200
 FEWEST_FRAMES = 3  # The first, the last, and where two readings part.
 _COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]{1,25}|(rgb|hsl)a?\([0-9.,%/ ]{1,40}\)")
@@ -28,10 +29,11 @@ _COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]{1,25}|(rgb|hsl)a?\([0-9.,%/ ]{
 class Viewer:
     tabs: list[dict[str, Any]]  # As the page's script reads them.
     shapes: list[Markup]
+    rows: list[list[str]]  # Each distinct row of a table of fields. A view lists those that it shows.
 
     @property
     def size(self) -> int:
-        text = json.dumps(self.tabs, separators=(",", ":"), ensure_ascii=False)
+        text = json.dumps([self.tabs, self.rows], separators=(",", ":"), ensure_ascii=False)
         # In a page, each of these becomes an escape of six bytes.
         return len((text + "".join(self.shapes)).encode(errors="replace")) + 5 * sum(map(text.count, "<>&'"))
 
@@ -54,7 +56,7 @@ def fair_budget(sizes: Sequence[int], total: int) -> int:
 
 
 def viewer_of(replays: Sequence[Mapping[str, Any]], budget: int = BUDGET) -> Viewer:
-    """Games too large for the budget lose their middles, and then, if that is not enough, their pictures."""
+    """Games too large for the budget lose some moves, and then, if that is not enough, their pictures."""
     longest = max(len(replay["frames"]) for replay in replays)
     for pictures in (True, False):
         most = longest
@@ -68,6 +70,7 @@ def viewer_of(replays: Sequence[Mapping[str, Any]], budget: int = BUDGET) -> Vie
 def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> Viewer:
     known: dict[str, int] = {}  # A shape's number, by its repr, which is quicker to make than its markup.
     shapes: list[Markup] = []
+    rows: dict[tuple[str, ...], int] = {}  # A row's number, by its cells.
 
     def pack(picture: Mapping[str, Any]) -> list[float]:
         """The width and height, then runs of shapes as a first number and a count."""
@@ -82,21 +85,25 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
                 runs += [number, 1]
         return [_extent(picture["width"]), _extent(picture["height"]), *runs]
 
-    def view_of(step: Mapping[str, Any]) -> dict[str, Any]:
+    def view_of(step: Mapping[str, Any], labels: Collection[str]) -> dict[str, Any]:
         picture = pack(step["picture"]) if pictures and step["picture"] else None
         view = {
             "told": [str(line)[:LONGEST_LINE] for line in step.get("told", ())[:MOST_LINES]],
             "text": "" if picture and "caption" not in step else str(step["text"])[:LONGEST_TEXT],
             "picture": picture,
         }
-        return view | (
-            {"whole": str(step["whole"])[:LONGEST_TEXT]} if "whole" in step and not picture else {}
-        )
+        shown = [row for row in step.get("rows", ())[:MOST_LINES] if row[0] in labels]
+        cells = (tuple(str(cell)[:LONGEST_LINE] for cell in row) for row in shown)
+        return view | ({"rows": [rows.setdefault(row, len(rows)) for row in cells]} if shown else {})
 
     tabs: list[dict[str, Any]] = []
     for replay in replays:
         frames, skipped = _trimmed(replay, most)
         steps = [[*frame.get("steps", ()), frame] for frame in frames]
+        # A row that is empty all through the game is left out. Any other keeps its place in every frame.
+        labels = {
+            row[0] for stages in steps for step in stages for row in step.get("rows", ()) if any(row[1:])
+        }
         game = {
             "reading": f"With {replay['reading']}" if "reading" in replay else "",
             "ending": replay["ending"],
@@ -105,7 +112,8 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             "marks_itself": any(step.get("marked") for stages in steps for step in stages),
             "frames": [
                 {name: int(frame[name]) for name in ("number", "turn", "skipped")}
-                | {"caption": str(frame["caption"])[:LONGEST_LINE], "views": list(map(view_of, stages))}
+                | {"caption": str(frame["caption"])[:LONGEST_LINE]}
+                | {"views": [view_of(step, labels) for step in stages]}
                 | _scores_and_events(frame)
                 for frame, stages in zip(frames, steps, strict=True)
             ],
@@ -120,7 +128,7 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
             tabs.append(
                 {**about, "seats": _seats(replay), "parts_at": replay.get("parts_at"), "games": [game]}
             )
-    return Viewer(tabs, shapes)
+    return Viewer(tabs, shapes, list(map(list, rows)))
 
 
 def _scores_and_events(frame: Mapping[str, Any]) -> dict[str, Any]:
@@ -146,7 +154,8 @@ def _pair_by_turn(games: Sequence[Mapping[str, Any]], parting: int | None) -> No
 def _trimmed(replay: Mapping[str, Any], most: int) -> tuple[list[dict[str, Any]], int]:
     """At most so many frames, each with its number and the moves `skipped` before it; and all those moves."""
     frames = numbered(replay["frames"], int(replay["skipped"]))
-    kept = worth_keeping([frame["number"] for frame in frames], most, replay.get("parts_at"))
+    turn_ends = {frame["turn"]: frame["number"] for frame in frames}.values()
+    kept = worth_keeping([frame["number"] for frame in frames], most, replay.get("parts_at"), turn_ends)
     shown, waiting = [], 0
     for frame in frames:
         waiting += int(frame.get("skipped", 0))

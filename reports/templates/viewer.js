@@ -25,6 +25,31 @@ function markedText(text, before) {
   return words.map(([word, isNew]) => (isNew ? element("mark", word) : word));
 }
 
+// The fields as two tables: the seats' own, with a column for each, and then the rest. Changed cells are marked.
+function tablesOf(rows, before) {
+  const earlier = new Map(before.map((row) => [`${row.length} ${row[0]}`, row]));
+  const lineOf = (row) => {
+    const [line, old] = [document.createElement("tr"), earlier.get(`${row.length} ${row[0]}`)];
+    line.append(Object.assign(element("th", row[0]), { scope: "row" }));
+    row.slice(1).forEach((text, place) => {
+      const cell = line.appendChild(element("td", text));
+      cell.classList.toggle("new", before.length > 0 && text !== old?.[place + 1]);
+      cell.classList.toggle("grid", text.includes("\n"));
+    });
+    return line;
+  };
+  const groups = [rows.filter((row) => row.length > 2), rows.filter((row) => row.length === 2)];
+  return groups.filter((group) => group.length).map((group) => {
+    const table = document.createElement("table");
+    if (group[0].length > 2) {
+      const titles = group[0].map((_, seat) => element("th", seat ? `Seat ${seat}` : ""));
+      table.createTHead().insertRow().append(...titles);
+    }
+    table.createTBody().append(...group.map(lineOf));
+    return table;
+  });
+}
+
 // Every place that the slider can stop at: a move's number, and one of its views.
 function stopsOf(tab) {
   const views = new Map();
@@ -70,7 +95,7 @@ function jumpsOf(tab) {
   });
 }
 
-function showSide(side, game, stop, shapes) {
+function showSide(side, game, stop, shapes, rows) {
   const part = (selector) => side.querySelector(selector);
   const say = (selector, text) => Object.assign(part(selector), { textContent: text, hidden: !text });
   const { frame, step, view, before, isLeftOut, isOver } = shownAt(game, stop);
@@ -86,10 +111,10 @@ function showSide(side, game, stop, shapes) {
   part(".told").replaceChildren(...view.told.map((line) => element("li", line)));
 
   const compared = before && !game.marks_itself;
-  part(".state").replaceChildren(...(compared && !view.whole ? markedText(view.text, before.text) : [view.text]));
+  part(".state").replaceChildren(...(compared && !view.rows ? markedText(view.text, before.text) : [view.text]));
   part(".state").hidden = Boolean(view.picture) || !view.text;
-  part(".whole").hidden = Boolean(view.picture) || !view.whole;
-  part(".whole pre").textContent = view.whole ?? "";
+  const rowsIn = (shown) => (shown?.rows ?? []).map((number) => rows[number]);
+  part(".fields").replaceChildren(...tablesOf(rowsIn(view), rowsIn(before)));
 
   const [picture, numbers, old] = [part(".picture"), shapesIn(view.picture), new Set(shapesIn(before?.picture))];
   const glows = compared && numbers.filter((number) => !old.has(number)).length <= FEW * numbers.length;
@@ -102,7 +127,7 @@ function showSide(side, game, stop, shapes) {
 
 function startViewer(viewer) {
   const part = (selector) => viewer.querySelector(selector);
-  const tabs = JSON.parse(part("script").textContent);
+  const [tabs, rows] = JSON.parse(part("script").textContent);
   const shapes = [...part("template").content.firstElementChild.children];
   const buttons = [...viewer.querySelectorAll(".games button")];
   const [slider, blankSide] = [part("input"), part(".side")];
@@ -117,7 +142,7 @@ function startViewer(viewer) {
     slider.value = place; // The slider keeps it in range.
     tab.place = slider.valueAsNumber;
     const stop = tab.stops[tab.place];
-    tab.games.forEach((game, number) => showSide(part(".sides").children[number], game, stop, shapes));
+    tab.games.forEach((game, number) => showSide(part(".sides").children[number], game, stop, shapes, rows));
     const since = ["They are alike so far.", "The two games part here.", "They have parted."];
     part(".parting").textContent = since[1 + Math.sign(tab.place - tab.parting)];
     part(".parting").classList.toggle("here", tab.place === tab.parting);

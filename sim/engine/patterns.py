@@ -36,7 +36,11 @@ def respelt(pattern: str, known: Iterable[Name]) -> str | None:
     loose = (r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", part))) for part in _literals(pattern))
     any_spelling = re.compile(".*".join(f"({part})" for part in loose), re.IGNORECASE | re.DOTALL)
     match = next(filter(None, map(any_spelling.fullmatch, texts)), None)
-    return "*".join(map(escaped, match.groups())) if match else None
+    if match:
+        return "*".join(map(escaped, match.groups()))
+    # A game that takes to offering `kit.Seat` turns `send.2` into `send.seat3`. The old name still fits.
+    renamed = re.sub(r"(?<=\.)\d+(?=\.|$)", lambda number: f"seat{int(number[0]) + 1}", pattern)
+    return renamed if any(map(_exactly(renamed).fullmatch, texts)) else None
 
 
 def _literals(pattern: str) -> list[str]:

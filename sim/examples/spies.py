@@ -39,7 +39,7 @@ def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     """The leader picks a crew, everyone votes on it, and if most agree it goes."""
     state.aboard.fill(False)
     for _ in range(CREWS[state.players][state.done + state.spoilt]):
-        free = [seat for seat in range(state.players) if not state.aboard[seat]]
+        free = [kit.Seat(seat) for seat in range(state.players) if not state.aboard[seat]]
         state.aboard[state.ask(state.seat, "send", free)] = True
     if 2 * state.ask_all("vote", ("yes", "no")).count("yes") > state.players:
         state.refused = 0

@@ -6,7 +6,7 @@
 | `steps` | The pictures that the game asked for in the middle of the move, each with what it `told` first. |
 | `told` | The lines that it told after those. |
 | `text`, `picture` | The table after the move. With no `show_state`, the text is only what has changed, |
-| `whole` | and then a recording has all of it here. |
+| `rows` | and then a recording for a page has all of it here, as a table. |
 | `scores`, `events` | Only for a page: each seat's score after the move, and the events that it brought. |
 """
 
@@ -19,7 +19,7 @@ from sim import kit
 from sim.engine.experiment import Experiment
 from sim.errors import GameError
 from sim.kit import narration, views
-from sim.replaying import state_text
+from sim.replaying import state_table, state_text
 from sim.replaying.lines import LineGame, line_command
 from sim.replaying.playthrough import Playthrough
 from sim.replaying.roster import Roster
@@ -198,10 +198,11 @@ class Viewing:
             if self.rulebook.has("show_state"):
                 return {**table, "text": str(self.game.ask("show_state", None, state=state))}
         before, self._fields = self._fields, fields
-        if before is None:
-            return {**table, "text": state_text.in_full(self._fields, is_brief=self.pictures)}
-        whole = {"whole": state_text.in_full(self._fields, is_brief=True)} if self.pictures else {}
-        return {**table, "text": state_text.changes(before, self._fields), **whole}
+        if not self.pictures or table["picture"]:
+            text = state_text.in_full(fields) if before is None else state_text.changes(before, fields)
+            return {**table, "text": text}
+        text = "" if before is None else state_text.changes(before, fields)
+        return {**table, "text": text, "rows": state_table.rows_of(fields)}
 
 
 def _moves_of(game: Playthrough) -> Iterator[int | None]:
@@ -221,12 +222,14 @@ def _make(game: Playthrough, move: int | None) -> None:
         game.make(move)
 
 
-def _played(game: Playthrough) -> tuple[Playthrough, list[int | None]]:
-    moves = []
+def _played(game: Playthrough) -> tuple[Playthrough, list[int | None], list[int]]:
+    """The game at its end, its moves, and the number of the last frame of each turn."""
+    moves, turn_ends = [], {}
     for move in _moves_of(game):
-        _make(game, move)
         moves.append(move)
-    return game, moves
+        turn_ends[game.state.turn] = len(moves)
+        _make(game, move)
+    return game, moves, list(turn_ends.values())
 
 
 def record(
@@ -244,12 +247,12 @@ def record(
     A frame that follows some has a count of its own. Those near the frame numbered `parting` are kept.
     """
     stuck_turn = 0
-    game, moves = _played(
+    game, moves, turn_ends = _played(
         LineGame(experiment, line) if line else Playthrough(experiment, index, stepwise=True)
     )
     if game.stuck_among and not line and (stuck_turn := stuck_turn_of(experiment, index)):
-        game, moves = _played(Playthrough(experiment, index, stepwise=True, stuck_turn=stuck_turn))
-    kept = worth_keeping(range(len(moves) + 1), most_frames or len(moves) + 1, parting)
+        game, moves, turn_ends = _played(Playthrough(experiment, index, stepwise=True, stuck_turn=stuck_turn))
+    kept = worth_keeping(range(len(moves) + 1), most_frames or len(moves) + 1, parting, turn_ends)
     frames = list(Viewing(experiment, index, pictures, stuck_turn, line).frames(moves, kept))
     left_out = {number for number, move in enumerate(moves, 1) if move is not None} - kept
     for earlier, frame in pairwise(frames):

@@ -37,9 +37,9 @@ def plain_text(game: Game, state: Any, seat: int | None, roster: Roster | None =
     return in_full(shown_fields(game, state, seat, roster))
 
 
-def in_full(fields: Fields, is_brief: bool = False) -> str:
+def in_full(fields: Fields) -> str:
     """A line for each field, and for each row of a grid or each seat's record."""
-    lines, fields = [], _without_empties(fields) if is_brief else fields
+    lines = []
     for name, value in fields.items():
         if isinstance(value, Seats) and all(isinstance(each, Fields) for each in value):
             for seat, record in enumerate(value, 1):
@@ -54,17 +54,6 @@ def in_full(fields: Fields, is_brief: bool = False) -> str:
         elif name != "eliminated" or value:
             lines.append(f"{name}: {words(value)}")
     return "\n".join(lines)
-
-
-def _without_empties(fields: Fields) -> Fields:
-    """The fields, and those of each seat's record, that hold something."""
-    kept = Fields()
-    for name, value in fields.items():
-        if isinstance(value, Seats) and all(isinstance(record, Fields) for record in value):
-            value = Seats(map(_without_empties, value))
-        if value is not None and not (isinstance(value, list | dict) and not value):
-            kept[name] = value
-    return kept
 
 
 def changes(before: Fields, after: Fields) -> str:

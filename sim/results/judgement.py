@@ -9,8 +9,8 @@ from sim.results.finding import GRAVE, Finding
 from sim.results.metrics import Metric
 
 ConcernKind = Literal[
-    "endings", "draws", "seats", "roles", "rulings", "strong cards", "stalls", "course", "pairs",
-    "weak cards", "needed moves", "dead moves", "foregone",
+    "endings", "draws", "difficulty", "seats", "roles", "rulings", "strong cards", "stalls", "course",
+    "pairs", "weak cards", "needed moves", "dead moves", "foregone",
 ]  # fmt: skip
 # The topics of a card or a move that the players left alone, and of anything that their games never met.
 UNUSED, UNTESTED = "unused", "untested"
@@ -32,6 +32,9 @@ class Judgement:
     weight: float = 0.0  # This ranks it among its kind. Where it can be, it is a change in a win chance.
     # Where a fault could go either way: whether each seat, role, move or card is surely high (1) or low (-1).
     leanings: Mapping[str, int] = field(default_factory=dict)
+    # Of a card or a move that is left alone while most of its peers are used: for it and then for each of
+    # those, the ban that holds a player to that one.
+    peers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def is_grave(self) -> bool:

@@ -10,14 +10,14 @@ from sim.results.tally import POINT, SIDES, WIN
 
 Unit = Literal["share", "turns", "number"]
 Kind = Literal[
-    "seat wins", "player wins", "role wins", "seat gap", "ending", "length", "choices",
+    "seat wins", "player wins", "role wins", "recounted wins", "seat gap", "ending", "length", "choices",
     "event games", "event per game", "event per turn", "measure",
     "seat score", "player score", "lead", "leader wins", "card worth", "card use", "move use", "loss",
     "effect", "final", "seat event", "curve", "histogram", "track", "points", "other",
 ]  # fmt: skip
 
 PERCENTILES = {"turns.median": 50, "turns.p05": 5, "turns.p95": 95}
-WIN_KINDS = ("seat wins", "player wins", "role wins")
+WIN_KINDS = ("seat wins", "player wins", "role wins", "recounted wins")
 SEAT_KINDS = ("seat wins", "seat gap")
 TRACK_KINDS = ("track", "points")
 UNFINISHED = ("end.deadlock", "end.timeout")

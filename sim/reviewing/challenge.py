@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
-from sim.learning.evaluation import WINS, Showing, is_contested, meeting
+from sim.learning.evaluation import SCORE, WINS, Showing, is_contested, meeting
 from sim.learning.preparing import with_learning
 from sim.loading.strategy import solver_of, strategies_of
 from sim.results.estimate import Estimate
@@ -83,34 +84,49 @@ class Standing:
         return finding.on("described", Evidence("advantage", bout.edge, is_quoted=False), subject=bout.rival)
 
 
-def challenge(planner: Planner, plan: ReviewPlan, seed: int, is_solved: bool) -> Standing:
-    """Each rival plays the same deals in every seat, against a table of the best player."""
-    assert plan.learnt
+class Ring:
+    """Where players meet, at the usual table and on the review's seed. Use it in a `with` block."""
+
+    def __init__(self, planner: Planner, plan: ReviewPlan, seed: int) -> None:
+        self._planner, self._players, self._seed = planner, plan.usual, seed
+        self._metric = plan.learnt.metric if plan.learnt else SCORE if plan.game.for_score else WINS
+        self._session = Session("review", plan.game.name, {}, replace(planner.settings, out=None, seed=seed))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._session.__exit__(kind, error, trace)
+
+    def table(self, strategy: str, ban: Sequence[str] = ()) -> Experiment:
+        """A table of one kind of player, which is ready to play."""
+        text = str(self._planner.player(strategy).banned(ban)) if ban else strategy
+        table = self._planner.plan(players=self._players, strategies=[text])
+        return replace(with_learning(table, self._session.threads, self._session.watcher), seed=self._seed)
+
+    def bout(self, name: str, table: Experiment, player: Player, games: int, alpha: float) -> Bout:
+        """The player has the same deals in every seat, against the table's players."""
+        job = Job(tuple(meeting(table, player, table.lineup[0])))
+        (played,) = self._session.play([job], math.ceil(max(games, FEWEST_GAMES) / job.stride) * job.stride)
+        if self._session.interrupted or not played:
+            raise KeyboardInterrupt
+        showing = Showing.of(self._metric, job.experiments, played.tallies)
+        return Bout(name, showing, _much(table, showing), alpha)
+
+
+def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
+    """Each rival meets a table of the best player."""
     (best,), (second,) = plan.strong(plan.usual), plan.second(plan.usual)
     search = dict(_search(plan))
     rivals = dict.fromkeys([second, *_own_strategies(plan)], min(plan.games_of_a_run or math.inf, MOST_GAMES))
     rivals |= search | ({solver_of(plan.game): MOST_GAMES} if is_solved else {})
     rivals.pop(best, None)
-    bouts = []
-    with Session("review", plan.game.name, {}, replace(planner.settings, out=None, seed=seed)) as session:
-
-        def ready(text: str) -> Experiment:
-            table = planner.plan(players=plan.usual, strategies=[text])
-            return replace(with_learning(table, session.threads, session.watcher), seed=seed)
-
-        table = ready(best)
-        for rival, games in rivals.items():
-            showing = _showing(session, table, ready(rival).lineup[0], plan.learnt.metric, int(games))
-            bouts.append(Bout(rival, showing, _much(table, showing), ALPHA / len(rivals)))
+    table, alpha = ring.table(best), ALPHA / len(rivals)
+    bouts = [
+        ring.bout(rival, table, ring.table(rival).lineup[0], int(games), alpha)
+        for rival, games in rivals.items()
+    ]
     return Standing(best, second, bouts, bool(search))
-
-
-def _showing(session: Session, table: Experiment, rival: Player, metric: str, games: int) -> Showing:
-    job = Job(tuple(meeting(table, rival, table.lineup[0])))
-    (played,) = session.play([job], math.ceil(max(games, FEWEST_GAMES) / job.stride) * job.stride)
-    if session.interrupted or not played:
-        raise KeyboardInterrupt
-    return Showing.of(metric, job.experiments, played.tallies)
 
 
 def _much(table: Experiment, showing: Showing) -> float:

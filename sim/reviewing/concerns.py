@@ -6,7 +6,6 @@ from typing import Literal
 
 from more_itertools import map_reduce
 
-from sim.results.estimate import Estimate
 from sim.results.finding import Basis
 from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
@@ -29,6 +28,7 @@ class Concern:
 
     faults: Sequence[Weighed]
     elsewhere: Sequence[int] = ()  # Other numbers of players at which bots showed it, unconfirmed.
+    is_the_only_table: bool = False  # Whether the review has just one number of players.
 
     @property
     def worst(self) -> PartJudgement:
@@ -56,7 +56,7 @@ class Concern:
     @property
     def evidence(self) -> str:
         worst, text = self.worst, self.worst.finding.statement
-        if worst.kind in OF_TABLES:
+        if worst.kind in OF_TABLES and not self.is_the_only_table:
             text = f"{counted(worst.players, 'player')}: {text}"
         counts = {fault.judgement.players for fault in self.faults}
         if others := sorted(counts - {worst.players}):
@@ -76,7 +76,9 @@ class Concern:
             (one for voice, one in fault.answers.items() if voice in voices and one is not self.worst), None
         )
         if fault.basis == "proved":
-            return "It is proved, and rests on no bot."
+            return "It rests on no bot."
+        if self.worst.part.voice == "proof" and not fault.doubt:
+            return "It shows in games of best play, and rests on no bot."
         if fault.basis == "confirmed" and not other:
             return "Nobody has a choice to make, so it holds for any players."
         rival = other.part.who if other else ""
@@ -87,6 +89,7 @@ class Concern:
             "one player": f"It is true of {who}, and no other strong player tried it.",
             "not strong": f"It is true of {who}, which has not been shown to be strong.",
             "slight": f"{who} and {rival} show it, but it is small enough to be a quirk of their training.",
+            "equal skill": f"It shows with {who}, but not with random players, so it may come of skill.",
             "pure skill": f"It is true of {who}, and may not be of best play.",
             "random": "Only random players showed it.",
         }[fault.doubt]
@@ -107,7 +110,8 @@ class Concern:
     def about_skill(self) -> str:
         one, other = self.worst, self.other
         if other is None:
-            return "" if self.basis == "proved" else f"It was tested only with {one.part.who}."
+            is_moot = self.basis != "bots" and (one.part.voice == "proof" or not one.is_worth_asking_the_weak)
+            return "" if is_moot else f"It was tested only with {one.part.who}."
         these, those = one.part.who, other.part.who
         if self.skill == "both":
             return f"It holds for both {these} and {those}.{self._figures()}"
@@ -127,17 +131,22 @@ class Concern:
         if self.worst.kind == "roles":  # Its metric is one role's wins, which may be any role's.
             return ""
         metric = self.worst.metric
-        figures = (f"{_worded(side.size, metric)} with {side.part.who}" for side in sides)
+        figures = (f"{_worded(side, metric)} with {side.part.who}" for side in sides)
         return f" {metric.label[:1].upper()}{metric.label[1:]}: {names.listed(figures, 'and')}."
 
 
-def _worded(size: Estimate, metric: Metric) -> str:
+def _worded(side: PartJudgement, metric: Metric) -> str:
+    size = side.size
+    if side.finding.basis == "proved":
+        return f"{size.value * 100:.1f} points" if metric.kind == "seat gap" else f"{size.value:.1%}"
     if metric.kind == "seat gap":
         return points(size)
     return figure(size, metric.unit, change=metric.kind in ("loss", "card worth"))
 
 
-def concerns_of(faults: Iterable[Weighed], is_named: bool) -> tuple[list[Concern], list[Concern]]:
+def concerns_of(
+    faults: Iterable[Weighed], is_named: bool, is_one_table: bool = False
+) -> tuple[list[Concern], list[Concern]]:
     """Those to lead with, and those that are not confirmed. In each, the furthest from right is first.
 
     If the players are named, what is true of them is what was asked, so it follows what is proved.
@@ -146,14 +155,14 @@ def concerns_of(faults: Iterable[Weighed], is_named: bool) -> tuple[list[Concern
     for group in map_reduce(faults, _subject).values():
         group.sort(key=lambda fault: -fault.judgement.distance * (PROOF if fault.basis == "proved" else 1))
         strong = [fault for fault in group if fault.doubt != "random"]
-        asked = [fault for fault in strong if is_named and fault.doubt != "pure skill"]
+        asked = [fault for fault in strong if is_named and fault.doubt not in ("pure skill", "equal skill")]
         sure = [fault for fault in strong if fault.basis != "bots"] or asked
         rest = [fault for fault in strong if fault not in sure]
         if sure:
-            leading.append(Concern(sure, [fault.judgement.players for fault in rest]))
+            leading.append(Concern(sure, [fault.judgement.players for fault in rest], is_one_table))
             rest = [fault for fault in rest if fault.judgement.name not in leading[-1].names]
         if rest or not strong:
-            unconfirmed.append(Concern(rest or group))
+            unconfirmed.append(Concern(rest or group, (), is_one_table))
     leading.sort(key=lambda concern: (concern.basis == "bots", -concern.worst.distance))
     unconfirmed.sort(key=lambda concern: (concern.worst.part.is_weak, -concern.worst.distance))
     return leading, unconfirmed

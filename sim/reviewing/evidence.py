@@ -11,6 +11,7 @@ from sim.results.judgement import UNTESTED
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import Voice
 from sim.reviewing.review_plan import ReviewPlan
+from sim.studies.unfold.figures import DEAL
 
 # Why a fault that some bots showed is not confirmed.
 Doubt = Literal[
@@ -20,6 +21,7 @@ Doubt = Literal[
     "one player",  # It did not play this.
     "not strong",  # A challenger beat the players, or one of them beat the other by much.
     "slight",  # Both show it, but it is small enough to be a quirk that both trainings happened on.
+    "equal skill",  # It shows between strong players, and not between random ones.
     "pure skill",  # Only best play could say.
     "random",  # Only random players showed it.
 ]
@@ -55,7 +57,10 @@ class Scales:
     def _weigh(self, answers: Mapping[Voice, PartJudgement]) -> Weighed | None:
         if proof := answers.get("proof"):
             if proof.is_grave:
-                return Weighed(proof, "proved", "", answers)
+                is_exact = proof.finding.basis == "proved"
+                if _may_be_a_reward(proof, answers.get("weak")) and self.plan.has_choices:
+                    return Weighed(proof, "bots", "equal skill", answers)
+                return Weighed(proof, "proved" if is_exact else "confirmed", "", answers)
             if not (self.plan.is_named and self.plan.has_choices):
                 return None
         # Once the best player has answered, what its stand-in said no longer counts.
@@ -65,7 +70,12 @@ class Scales:
             return None
         if not self.plan.has_choices:  # Nobody could play it better.
             return Weighed(shown, "confirmed", "", answers)
-        doubt = self._doubt(shown, first if shown is second else second)
+        other = first if shown is second else second
+        if _is_one_players_quirk(shown, other, answers.get("weak")):
+            return None
+        doubt = self._doubt(shown, other)
+        if doubt in ("", "one player", "not strong") and _may_be_a_reward(shown, answers.get("weak")):
+            doubt = "equal skill"
         if not doubt and first and second and _may_be_a_quirk(first, second, answers.get("weak")):
             doubt = "slight"
         return Weighed(shown, "bots" if doubt else "confirmed", doubt, answers)
@@ -83,6 +93,26 @@ class Scales:
         if not self.is_strong or any(one and one.part.name in self.beaten for one in (shown, other)):
             return "not strong"
         return "" if other and "stand-in" not in (shown.part.voice, other.part.voice) else "one player"
+
+
+def _may_be_a_reward(shown: PartJudgement, weak: PartJudgement | None) -> bool:
+    """Good play is meant to win a game against no rivals, and between equals any edge of the deal tells.
+
+    So neither is a fault unless it is so for random players too.
+    """
+    is_too_easy = shown.kind == "difficulty" and shown.size.value > 0.5
+    if not weak or not (is_too_easy or shown.metric.name == DEAL.name):
+        return False
+    return weak.size.value < 0.5 if is_too_easy else not weak.is_grave
+
+
+def _is_one_players_quirk(
+    shown: PartJudgement, other: PartJudgement | None, weak: PartJudgement | None
+) -> bool:
+    """Whether a slight gap is missing both with the other strong player and with random ones."""
+    if not (other and weak) or other.is_grave or weak.is_grave or shown.kind not in QUIRKY:
+        return False
+    return shown.distance < LARGEST_QUIRK and other.distance < shown.distance * 2 / 3
 
 
 def _may_be_a_quirk(first: PartJudgement, second: PartJudgement, weak: PartJudgement | None) -> bool:

@@ -10,7 +10,7 @@ from sim.reviewing.parts import ReviewPart
 from sim.studies.run.fairness import SLIGHT
 
 # A run judges these at each number of players.
-OF_TABLES: tuple[ConcernKind, ...] = ("endings", "draws", "seats", "roles", "stalls")
+OF_TABLES: tuple[ConcernKind, ...] = ("endings", "draws", "difficulty", "seats", "roles", "stalls")
 CARDS, MOVES = "the cards", "the moves"
 ANY_DEADLOCK = 0.15  # How far from right a game is if it can get stuck at all, however rarely.
 
@@ -23,6 +23,7 @@ class KindWording(NamedTuple):
 KINDS: dict[ConcernKind, KindWording] = {
     "endings": KindWording("Some games do not end properly", "the endings"),
     "draws": KindWording("Most games are drawn", "the endings"),
+    "difficulty": KindWording("It is too {}", "the difficulty"),
     "seats": KindWording("The seats are not equal", "the seats"),
     "roles": KindWording("The roles are not equal", "the roles"),
     "rulings": KindWording("The rulebook must settle {}", "the unclear rules"),
@@ -32,7 +33,7 @@ KINDS: dict[ConcernKind, KindWording] = {
     "pairs": KindWording("Strong together: {}"),
     "weak cards": KindWording("Too weak: {}", CARDS),
     "needed moves": KindWording("Nobody can do without {}", MOVES),
-    "dead moves": KindWording("Not used: {}", MOVES),
+    "dead moves": KindWording("Not worth choosing: {}", MOVES),
     "foregone": KindWording("Hardly a decision: {}", MOVES),
 }
 
@@ -53,7 +54,15 @@ class PartJudgement(Judgement):
 
     @property
     def is_worth_asking_the_weak(self) -> bool:
+        """Random players give every answer alike, so they cannot show that one is preferred or shunned."""
+        if self.kind == "foregone" or self.peers:
+            return False
         return self.kind in (*OF_TABLES, "rulings") or self.is_grave
+
+    @property
+    def is_beyond_the_solver(self) -> bool:
+        """Whether it is about wins that are counted other than by seat."""
+        return self.kind == "roles" or (self.kind == "seats" and bool(self.detail))
 
     @property
     def question(self) -> Hashable:
@@ -74,6 +83,8 @@ class PartJudgement(Judgement):
                 distance = ANY_DEADLOCK + 2 * math.sqrt(self.weight)
             case "draws":
                 distance = 2 * self.weight - 1
+            case "difficulty":
+                distance = self.weight / 2
             case "seats":
                 distance = of_a_fair_share / 2
             case "roles":
@@ -84,6 +95,10 @@ class PartJudgement(Judgement):
                 distance = self.weight / 4
             case "course":
                 distance = self.size.value / 3
-            case _:  # A weak card or an empty choice spoils less of a game than a card that wins it.
+            case "foregone":  # The rest of a game may be sound, though one of its questions is empty.
+                distance = min(of_a_fair_share, 1.0) / 6
+            case _ if self.peers:
+                distance = self.weight / 4
+            case _:  # A weak card spoils less of a game than a card that wins it.
                 distance = of_a_fair_share / 2
         return min(distance, 1.0)

@@ -12,7 +12,7 @@ from sim.studies.shared.design import marked_names
 from sim.studies.shared.text import not_judged
 from sim.text import names
 
-MARKABLE_KINDS = ("seats", "roles", "draws", "stalls", "course")
+MARKABLE_KINDS = ("seats", "roles", "draws", "difficulty", "stalls", "course")
 
 
 def unmarked(game: Game, judgements: Sequence[PartJudgement]) -> list[PartJudgement]:

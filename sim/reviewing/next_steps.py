@@ -52,6 +52,10 @@ def _verb_and_flags(judgement: PartJudgement, baseline: Experiment) -> tuple[str
         return "balance", {"--vary": varied[:MOST_VARIED], "--target": worth}
     if kind == "seats":
         return "run", {"--report": f"{baseline.game.name}-seats.html"}
+    if kind == "difficulty" and (varied := list(_options(baseline))[:MOST_VARIED]):
+        return "balance", {"--vary": varied, "--target": "end.win=0.3..0.7"}
+    if kind == "difficulty":
+        return "run", {"--report": f"{baseline.game.name}-{kind}.html"}
     if kind == "draws":
         return "run", {"--where": "ending == draw"}
     if kind == "stalls":

@@ -88,7 +88,7 @@ class PartRunner:
     """Plays parts on the review's seed and workers, each into its own folder, and keeps their results."""
 
     def __init__(self, game: AnyGame, settings: Settings, seed: int) -> None:
-        self._game, self._given, self._seed = game, settings, seed
+        self._game, self.settings, self._seed = game, settings, seed
         self.results: dict[str, Result] = {}
         self.played: list[ReviewPart] = []
         self.left_out: list[str] = []
@@ -96,7 +96,7 @@ class PartRunner:
 
     def play(self, part: ReviewPart) -> Result | None:
         """None, if this game cannot have such a part, or if it fails."""
-        given = self._given
+        given = self.settings
         given.watcher.note(
             f"Playing: {part.title}" + (f", with {part.who}" if part.lineup and not part.is_weak else "")
         )
@@ -136,7 +136,7 @@ class PartRunner:
         text = f"The part “{part.title}” failed, so this review says nothing of it: {cause}"
         finding = Finding(text, "broken" if isinstance(error, GameError) else "warning", LOST)
         self.lost.append((part, finding.on("not judged", subject=part.name).showing(command)))
-        self._given.watcher.note(f"“{part.title}” failed. The review goes on without it.")
+        self.settings.watcher.note(f"“{part.title}” failed. The review goes on without it.")
 
     def withdraw(self, part: ReviewPart) -> None:
         self.played.remove(part)
@@ -144,4 +144,4 @@ class PartRunner:
 
     def leave_out(self, what: str, cause: str) -> None:
         self.left_out.append(f"Left out: {what}, since {cause}")
-        self._given.watcher.note(self.left_out[-1])
+        self.settings.watcher.note(self.left_out[-1])

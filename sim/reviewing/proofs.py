@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sim.engine.experiment import Experiment
 from sim.loading.strategy import solver_of
 from sim.results.finding import Evidence, Finding, worst_on
 from sim.results.judgement import Judgement
@@ -12,7 +13,8 @@ from sim.results.result import Result
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import PartRunner, ReviewPart
 from sim.reviewing.review_plan import ReviewPlan
-from sim.studies.run.text import MOST_DRAWN
+from sim.studies.run.study import run
+from sim.studies.run.text import MOST_DRAWN, of_difficulty
 from sim.studies.shared.planning import AnyGame
 from sim.studies.shared.text import level_of
 from sim.studies.solve.naming import needed_labels
@@ -35,10 +37,11 @@ class Proofs:
 
 def prove(runner: PartRunner, plan: ReviewPlan) -> Proofs:
     """Solve each table from the smallest, until one cannot be solved. A larger one would fare no better."""
-    proofs = Proofs()
+    proofs, tables = Proofs(), dict[int, Experiment]()
 
     def solve(game: AnyGame, *, strategies: object, scheduler: object, **settings: Any) -> Result:
         result, experiment, solution = solved(game, None, MOST_POSITIONS, settings, for_review=True)
+        tables[experiment.players] = experiment
         if experiment.players == plan.usual:
             proofs.needed = interruptibly(lambda: needed_labels(experiment, solution))
         return result
@@ -53,10 +56,29 @@ def prove(runner: PartRunner, plan: ReviewPlan) -> Proofs:
         proofs.counts.append(players)
         proofs.judgements += [
             PartJudgement(**vars(judgement), part=part)
-            for judgement in (*result.judgements, *_draws(result, players))
+            for judgement in (
+                *result.judgements,
+                *_draws(result, players),
+                *_difficulty(result, tables[players]),
+            )
             if judgement.finding.basis == "proved"
         ]
     return proofs
+
+
+def _difficulty(result: Result, experiment: Experiment) -> Iterator[Judgement]:
+    if outcome := worst_on("wins", result.findings):
+        won = estimates_by_metric(result.tables["metrics"])["end.win"]
+        for judgement in of_difficulty(experiment, won, result.meanings["end.win"], outcome.statement):
+            yield replace(judgement, finding=replace(judgement.finding, basis=outcome.basis))
+
+
+def games_of_best_play(plan: ReviewPlan) -> ReviewPart:
+    """The solver counts wins only by seat. Those by role and by turn order take games of its player."""
+    settings = {"players": plan.usual, "games": plan.games_to_confirm or plan.games_of_a_run}
+    return ReviewPart(
+        "best-play-games", "Games of best play", run, (solver_of(plan.game),), settings, voice="proof"
+    )
 
 
 def _draws(result: Result, players: int) -> Iterator[Judgement]:

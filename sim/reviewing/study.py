@@ -1,12 +1,13 @@
 """The steps of a review: check, solve, train and challenge a player, play the parts, and confirm faults."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Unpack
 
 from sim.authoring.check.checking import Checked, check
-from sim.engine.experiment import Experiment
+from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.errors import BadInput, GameError, PlaytesterError
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
 from sim.learning.preparing import refuse_bad_players, with_learning
@@ -14,23 +15,25 @@ from sim.observers.block import play_block
 from sim.results.facts import ForbiddenPoint
 from sim.results.finding import Finding, worst_on
 from sim.results.result import Result
+from sim.results.tally import Tally
 from sim.reviewing import text
-from sim.reviewing.challenge import Standing, challenge
+from sim.reviewing.challenge import Ring, Standing, challenge
 from sim.reviewing.concerns import Concern, concerns_of
+from sim.reviewing.duds import tried
 from sim.reviewing.evidence import Scales, without_noise
 from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
 from sim.reviewing.luck import is_pure_skill
 from sim.reviewing.marks import accounts, stray_marks, unmarked
 from sim.reviewing.next_steps import closer_look, next_step
 from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
-from sim.reviewing.proofs import Proofs, prove
+from sim.reviewing.proofs import Proofs, games_of_best_play, prove
 from sim.reviewing.result import SKIPPED, PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.reviewing.second_opinions import second_opinions
 from sim.reviewing.tables import record_of, rows_of, side_by_side
 from sim.studies.learn.study import learn
 from sim.studies.run.study import run
-from sim.studies.shared.planning import AnyGame, Planner, usual_games
+from sim.studies.shared.planning import AnyGame, Planner, significant, usual_games
 from sim.studies.shared.recipe import Recipe
 from sim.studies.shared.session import Session
 from sim.studies.shared.settings import DEFAULT_GAME, ReviewKeywords, refuse_unknown
@@ -40,6 +43,8 @@ from sim.system.threads import interruptibly
 from sim.text.values import Domain
 
 CHECKED_GAMES = 500  # For each number of players, reading and strategy. The parts then play far more.
+# If some games never end, each is stopped at this many times the longest that did, and no sooner than this.
+PATIENCE, FEWEST_TURNS = 10, 200
 FIRST_LOOK = 0.02  # The games of the first draft, as a share of a usual run's.
 
 
@@ -75,6 +80,10 @@ def review(
         return Review(game, planner, effort, tables, refused, recipe, session, draft).result()
 
 
+def _has_choices(tally: Tally | None) -> bool:
+    return tally is None or tally.total("choices") > tally.total("decisions")
+
+
 @dataclass
 class Review:
     as_given: AnyGame
@@ -96,17 +105,20 @@ class Review:
         self.standing: Standing | None = None
         self.is_open = False  # Whether it is a game of pure skill that could not be solved.
         self.judgements: list[PartJudgement] = []
+        self.limits: list[str] = []  # What the review changed of its own accord, in sentences.
         self.first_look: Result | None = None
 
     def result(self) -> Result[ReviewFacts]:
         self.given.watcher.note(text.announcement(self.plan))
         self.checked = self._check()
-        if any(fault.topic != "ending" for fault in self.checked.faults):  # Its figures would be wrong.
+        if any(fault.topic != "ending" for fault in self._faults):  # Its figures would be wrong.
             return self.session.finish(self._result(["Nothing more was played, since the game has faults."]))
         self._take_a_first_look()
-        self.plan = replace(self.plan, has_choices=any(map(self._has_choices, self.plan.counts)))
+        tallies = [self._at_random(players) for players in self.plan.counts]
+        self.plan = replace(self.plan, has_choices=any(map(_has_choices, tallies)))
         self.proofs = prove(self.runner, self.plan)
         self.judgements += self.proofs.judgements
+        self._cut_endless_games_short(tallies)
         self.is_open = 2 in self.plan.counts and 2 not in self.proofs.counts and self._is_pure_skill()
         self._show_a_draft()
         if not self.plan.is_named:
@@ -114,6 +126,12 @@ class Review:
             self._challenge()
         self._play()
         return self.session.finish(self._result(text.who_played(self.plan)))
+
+    @property
+    def _faults(self) -> list[Finding]:
+        """The check also tries the other settings of each option, which this review does not cover."""
+        options = [name for name, option in self.game.options.items() if option.kind == "option"]
+        return [fault for fault in self.checked.faults if fault.subject not in options]
 
     def _plan_as_given(self) -> ReviewPlan:
         rulings = [option for option in self.game.options.values() if option.kind == "ruling"]
@@ -159,13 +177,22 @@ class Review:
         learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
         return replace(plan, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
 
-    def _has_choices(self, players: int) -> bool:
+    def _at_random(self, players: int) -> Tally | None:
         table = self.planner.plan(players=players, strategies=[WEAK])
         try:
-            tally = interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
+            return interruptibly(lambda: play_block(table, 0, CHECKED_GAMES)).tally
         except GameError:  # A part that meets this failure will report it.
-            return True
-        return tally.total("choices") > tally.total("decisions")
+            return None
+
+    def _cut_endless_games_short(self, tallies: Sequence[Tally | None]) -> None:
+        """A few games that run to the usual limit would take nearly all the time of training and of play."""
+        lengths = sum((Counter(tally.lengths) for tally in tallies if tally), Counter[int]())
+        endless = lengths.pop(USUAL_TURNS, 0)
+        if self.baseline.max_turns != USUAL_TURNS or not 0 < endless < lengths.total():
+            return
+        if (limit := max(FEWEST_TURNS, significant(PATIENCE * max(lengths)))) < USUAL_TURNS:
+            self.planner.settings = self.runner.settings = replace(self.given, max_turns=limit)
+            self.limits = [text.cut_short(limit, max(lengths))]
 
     def _is_pure_skill(self) -> bool:
         table = replace(self.planner.plan(players=2, strategies=[WEAK]), seed=self.session.seed)
@@ -179,16 +206,20 @@ class Review:
         self.given.watcher.note(f"Challenging {self.plan.strong(self.plan.usual)[0]}")
         try:
             is_solved = self.plan.usual in self.proofs.counts
-            self.standing = challenge(self.planner, self.plan, self.session.seed, is_solved)
+            self.standing = self._standing(is_solved)
             if self.plan.learns and (upset := self.standing.upset) and upset.rival == self.standing.second:
                 self.given.watcher.note(
                     f"{upset.rival} is much stronger, so it takes over, and is challenged."
                 )
                 self.plan = replace(self.plan, training=self.plan.training + 1)
-                self.standing = challenge(self.planner, self.plan, self.session.seed, is_solved)
+                self.standing = self._standing(is_solved)
         except Exception as error:
             self.runner.lose(ReviewPart("challenge", "The challengers", run, ()), error)
         self._show_a_draft()
+
+    def _standing(self, is_solved: bool) -> Standing:
+        with Ring(self.planner, self.plan, self.session.seed) as ring:
+            return challenge(ring, self.plan, is_solved)
 
     def _play(self) -> None:
         """Weak players replay the runs and the audit, and any other part that gave cause for concern."""
@@ -199,6 +230,14 @@ class Review:
             if part.lineup != (WEAK,) and any(judgement.is_worth_asking_the_weak for judgement in own):
                 self.judgements += self._judged(part.for_the_weak(), plan.games_to_confirm)
             self._show_a_draft()
+        if (
+            plan.has_choices
+            and plan.usual in self.proofs.counts
+            and any(one.is_beyond_the_solver for one in self.judgements)
+        ):
+            self.judgements += [
+                one for one in self._judged(games_of_best_play(plan)) if one.is_beyond_the_solver
+            ]
         if self.standing and self.standing.is_strong:
             for part in list(second_opinions(unmarked(self.game, self.judgements), plan)):
                 self.judgements += self._judged(part)
@@ -214,13 +253,29 @@ class Review:
             self.given.watcher.note(f"That may be luck, so it is played for {games_to_confirm:,} games.")
             self.runner.withdraw(part)
             return self._judged(part.at_length(games_to_confirm))
-        return judgements
+        return [self._tried(judgement) for judgement in judgements]
+
+    def _tried(self, judgement: PartJudgement) -> PartJudgement:
+        """Only strong players' neglect is worth a trial, and only of what best play is not known to need."""
+        if not (judgement.peers and self.standing and self.standing.is_strong) or self.proofs.needs(
+            judgement.name
+        ):
+            return judgement
+        lengths = (
+            run.metrics.value["turns.max"] for run in self.runner.results.values() if run.verb == "run"
+        )
+        most_turns = min(self.baseline.max_turns, 2 * int(min(lengths, default=self.baseline.max_turns)))
+        with suppress(PlaytesterError), Ring(self.planner, self.plan, self.session.seed) as ring:
+            return tried(ring, judgement, most_turns)
+        return judgement
 
     def _result(self, assumptions: Iterable[str], is_draft: bool = False) -> Result[ReviewFacts]:
         """A draft has no chapters, since drawing their charts each time would take longer than the play."""
         game, baseline, runner, plan = self.game, self.baseline, self.runner, self.plan
         judgements = without_noise(unmarked(game, self.judgements))
-        concerns, unconfirmed = concerns_of(self._scales().faults(judgements), plan.is_named)
+        concerns, unconfirmed = concerns_of(
+            self._scales().faults(judgements), plan.is_named, len(plan.counts) == 1
+        )
         commands = [next_step(concern.worst, baseline, plan) for concern in concerns]
         looks = [closer_look(concern.worst, runner.results) for concern in unconfirmed]
         cited = {concern.worst.part.name for concern in concerns}
@@ -242,7 +297,7 @@ class Review:
         }
         lost = [finding for _, finding in runner.lost]
         findings = [
-            *self.checked.faults,
+            *self._faults,
             *lost,
             *(warning for warning in self.checked.warnings if warning.topic == SKIPPED),
             *text.of_concerns(concerns, commands),
@@ -264,6 +319,7 @@ class Review:
             findings=[*findings, *self._caveats()],
             assumptions=[
                 *assumptions,
+                *self.limits,
                 *text.coverage(baseline),
                 *accounts(game),
                 *runner.left_out,
@@ -292,7 +348,7 @@ class Review:
             kinds.update(OF_TABLES)
         if self.is_open or any(warning.topic == SKIPPED for warning in self.checked.warnings):
             kinds.update(("seats", "roles"))
-        if self.checked.faults:
+        if self._faults:
             kinds.add("endings")
         return {KINDS[kind].aspect for kind in kinds}
 
@@ -317,6 +373,10 @@ class Review:
             for warning in self.checked.warnings
             if warning.topic not in ("idle_option", "idle_event", SKIPPED)
         )
+        for fault in self.checked.faults:
+            if fault not in self._faults:
+                text = f"The check found a fault under another setting. {fault.text}"
+                yield replace(fault, text=text, level="unsure", topic="check")
         yield from stray_marks(self.baseline, self.runner.results.get("moves"))
         for part, doubt in self._doubts_of_runs():
             yield replace(doubt, text=f"With {part.title}, {doubt.text}", level="unsure")

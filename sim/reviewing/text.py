@@ -126,7 +126,7 @@ def of_the_rest(
         tested = [judgement for judgement in own if judgement.finding.topic not in (UNUSED, UNTESTED)]
         if not (aspect and tested) or aspect in raised:
             continue
-        if any(judgement.finding.level == "unsure" for judgement in tested):
+        if any(judgement.finding.level != "fine" for judgement in tested):
             unsure.append(aspect)
         else:
             fine.append(aspect if len(tested) == len(own) else f"{aspect} that came into play")
@@ -134,7 +134,7 @@ def of_the_rest(
         lead = "Nothing was" if is_strong else "With these players, nothing was"
         yield Finding(f"{lead} found amiss in {names.listed(fine, 'or')}.", "fine", "sound")
     if unsure:
-        text = f"Too few games to settle everything about {names.listed(unsure, 'and')}. Raise --games."
+        text = f"These games do not settle everything about {names.listed(unsure, 'and')}. Raise --games."
         yield Finding(text, "unsure", "unsettled")
 
 
@@ -143,6 +143,13 @@ def of_a_draft(first_look: Result | None) -> Iterator[Finding]:
     for finding in first_look.findings if first_look else ():
         who = first_look and first_look.facts.strategies[0]
         yield Finding(f"A first look, with {who}: {finding.statement}", "unsure", "first look")
+
+
+def cut_short(limit: int, longest: int) -> str:
+    return (
+        f"Some random games never ended, and none that did took over {counted(longest, 'turn')}. "
+        f"So, to save time, the parts were played with --max-turns {limit}."
+    )
 
 
 def coverage(baseline: Experiment) -> Iterator[str]:

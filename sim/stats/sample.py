@@ -60,7 +60,8 @@ class Sample:
     @cached_property
     def recounted(self) -> "Sample":
         """The same games, with the seats numbered from the starter and the roles as they end."""
-        return Sample(self.tally.recounted(), *self._seating)
+        is_alike = not self.tally.recounts.keys() & self.tally.columns
+        return self if is_alike else Sample(self.tally.recounted(), *self._seating)
 
     @property
     def starters(self) -> list[int]:

@@ -163,6 +163,7 @@ def _badge(finding, result, section):
 def _link(finding, result, section):
     """The chart of its topic shows the metric that it rests on."""
     charted = ("end.deadlock", "end.timeout", "end.win", "turns.mean", "seat_gap", "win.seat1", "stall.games")
+    charted += ("order_gap", "win.order1") * (result.verb != "run")
     metrics = {evidence.metric for evidence in finding.evidence} & {*charted}
     if metrics and finding.level != "fine" and result.verb in ("run", "sweep", "compare", "where"):
         chart = section.chart_of(finding.topic)

@@ -9,6 +9,7 @@ TWISTS = ("rolled", "asked", "last starts", "swapped", "alone", "teams")
 
 class Rules(kit.Rules):
     twist: str = kit.option("rolled", choices=TWISTS)
+    prize: str = kit.ruling("Who takes the prize?", "first home", "anyone")
 
 
 class State(kit.State):
@@ -37,4 +38,4 @@ def turn(state, rules, dice):
         state.ask(state.seat, "walk", ["left", "right"])
         state.steps[state.seat] += 1
         if state.steps[state.seat] == 3:
-            state.win(state.seat)
+            state.win(state.seat if rules.prize == "first home" else dice.below(state.players))

@@ -98,3 +98,34 @@ def test_check_names_the_seats_that_never_move(tmp_path):
     checked = sim.check(path, players=4, games=60, jit=False)
     assert checked.ok and "seats 2 and 4 never move" in checked.warnings[0].text
     assert not sim.check(path, players=3, games=60, jit=False).warnings
+
+
+def test_a_change_that_only_moves_the_starters_wins_matters():
+    given = {"games": 4000, "seed": 1, "threads": 1}
+    compared = sim.compare(GAME, changes={"twist": "alone"}, **given)
+    change = compared.rows.set_index("metric")["value"]
+    assert change["win.order1"] == pytest.approx(-2 / 3, abs=0.03) and abs(change["win.seat1"]) < 0.05
+    assert "turn order" in compared.findings[0].text and not contradictions(compared)
+    audited = sim.audit(GAME, players=3, **given)
+    assert [(row["verdict"], row["metric"]) for row in audited.about["readings"]] == [
+        ("matters", "order_gap")
+    ]
+    swept = sim.sweep(GAME, vary={"twist": ["rolled", "alone"]}, **given)
+    assert "for whoever starts runs from 3" in swept.findings[0].text and "win.order1" in swept.figures()
+
+
+def test_roles_are_compared_as_they_end_only_where_they_change():
+    given = {"players": 2, "games": 1000, "seed": 1, "threads": 1}
+    swapped = sim.compare(GAME, rules={"twist": "alone"}, changes={"twist": "swapped"}, **given).rows
+    assert swapped.set_index("metric")["after"]["win.final_role.black"] == 1
+    assert not swapped["metric"].str.contains("order|starter").any()
+    plain = sim.compare(GAME, rules={"twist": "alone"}, changes={"twist": "teams"}, **given).rows
+    assert not plain["metric"].str.contains("order|starter|final").any()
+
+
+def test_rolling_for_the_start_does_not_meet_a_target_for_the_seats():
+    result = sim.balance(
+        GAME, vary={"twist": ["rolled", "alone"]}, targets="seat_gap<0.1", games=4000, seed=1, threads=1
+    )
+    assert result.about["met"] and "twist=alone" in result.findings[0].text
+    assert "places in the turn order" in result.findings[0].text

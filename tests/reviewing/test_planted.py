@@ -14,7 +14,7 @@ import sim
 from sim.reviewing import challenge
 from sim.reviewing.parts import PartRunner
 
-PLANTED = Path(__file__).with_name("planted.py")
+PLANTED = Path(__file__).parents[2] / "benchmarks/planted/charms.py"
 SEEDS = range(1, 1 + int(os.environ.get("PLAYTESTER_REVIEW_SEEDS", 1)))
 TITLES = {
     "seat": "The seats are not equal",
@@ -83,10 +83,10 @@ def test_the_question_is_open_where_the_second_training_disagrees(monkeypatch):
     play = PartRunner.play
 
     def play_fairly_if_second(runner, part):
-        given = runner._given
+        given = runner.settings
         if part.voice == "second":
-            runner._given = replace(given, rules={"fault": "none"})
-        result, runner._given = play(runner, part), given
+            runner.settings = replace(given, rules={"fault": "none"})
+        result, runner.settings = play(runner, part), given
         return result
 
     monkeypatch.setattr(PartRunner, "play", play_fairly_if_second)

@@ -30,14 +30,14 @@ def saved(tmp_path_factory):
 
 def test_the_planted_faults_come_worst_first(saved):
     concerns = saved[1].about["concerns"]
-    assert [each["kind"] for each in concerns] == ["seats", "endings", "foregone", "rulings"]
+    assert [each["kind"] for each in concerns] == ["seats", "endings", "rulings", "foregone"]
     assert [each["basis"] for each in concerns] == ["proved", "proved", "confirmed", "confirmed"]
-    assert "toll" in concerns[3]["title"] and not any("flag" in each["title"] for each in concerns)
+    assert "toll" in concerns[2]["title"] and not any("flag" in each["title"] for each in concerns)
     assert [each.command for each in saved[1].findings[:3]] == [each["command"] for each in concerns[:3]]
 
 
 def test_a_saved_concern_keeps_what_it_rests_on(saved):
-    seats, endings, _, ruling = sim.load(saved[0]).findings[:4]
+    seats, endings, ruling, _ = sim.load(saved[0]).findings[:4]
     assert (endings.subject, endings.basis, endings.invocation.words[1]) == (
         "end.deadlock",
         "proved",
@@ -121,7 +121,7 @@ def test_the_page_opens_with_the_concerns_and_links_to_their_charts(saved, tmp_p
         each["title"] for each in result.about["concerns"]
     ]
     links = re.findall(r'href="#(.*?)"[^>]*>Evidence', head)
-    assert [link.partition("-")[2] for link in links[:3]] == ["seats", "endings", "loss"]
+    assert [link.partition("-")[2] for link in links[:3]] == ["seats", "endings", "effects"]
     assert all(f'id="{link}"' in page for link in links)
     assert "<b>toll" not in page and str(Path(FERRY).parent) not in page
 

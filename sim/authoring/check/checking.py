@@ -7,11 +7,12 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from sim.authoring.check.faults import Fault
 from sim.authoring.check.inspection import Inspection
 from sim.engine.player import Player
 from sim.results.answer import Answer, Line, Passage
-from sim.results.finding import Finding
-from sim.results.wording import counted
+from sim.results.finding import Finding, Level
+from sim.results.wording import changes_text, counted
 from sim.runner.workers import usable_cores
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import CheckKeywords, refuse_unknown, texts_of
@@ -108,14 +109,15 @@ def check(
     inspection.run(given.watcher.compiling)
     about = {"game": loaded.name, "players": inspection.counts, "seed": seed}
     about |= {"strategies": inspection.strategies, "games": inspection.bulk.played}
-    findings = [
-        Finding(each.text, "broken", each.topic).showing(each.command) for each in inspection.faults.values()
-    ]
-    findings += [
-        Finding(each.text, "warning", each.topic).showing(each.command)
-        for each in inspection.warnings.values()
-    ]
+    findings = [_finding(fault, "broken") for fault in inspection.faults.values()]
+    findings += [_finding(fault, "warning") for fault in inspection.warnings.values()]
     return Checked(about | {"moves_followed": inspection.followed}, findings)
+
+
+def _finding(fault: Fault, level: Level) -> Finding:
+    """If it came up only under another setting, its subject is that option."""
+    text = f"{fault.text} That is with {changes_text(fault.change)}." if fault.change else fault.text
+    return Finding(text, level, fault.topic, subject=next(iter(fault.change), "")).showing(fault.command)
 
 
 def _text_of(player: Player) -> str:

@@ -1,6 +1,7 @@
 """What the conformance test finds, and the game as it is played for the test."""
 
 import traceback
+from collections.abc import Mapping
 from typing import Any
 
 from sim.engine import loop
@@ -9,6 +10,7 @@ from sim.loading.game import Game
 from sim.loading.start import invariant_holds
 from sim.replaying.playthrough import Playthrough
 from sim.text.commands import NO_COMMAND, Command, ReplayableError
+from sim.text.values import Value
 
 
 class Fault(Exception):
@@ -17,6 +19,7 @@ class Fault(Exception):
     def __init__(self, topic: str, text: str, command: Command = NO_COMMAND) -> None:
         super().__init__(topic, text, command)
         self.topic, self.text, self.command = topic, text, command
+        self.change: Mapping[str, Value] = {}  # The other setting of an option under which it was first met.
 
     @classmethod
     def at(cls, game: Playthrough, topic: str, text: str) -> "Fault":

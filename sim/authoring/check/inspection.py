@@ -102,8 +102,11 @@ class Inspection:
         # Following is slow, so each other reading is followed at one table, and played in bulk at them all.
         cases = [case for case in cases if case.strategy in self.strategies[:2]]
         for number, change in enumerate(changes):
+            known = {*self.faults.values(), *self.warnings.values()}
             for place, case in enumerate(cases):
                 self._examine(replace(case, change=change), int(place == number % len(cases)))
+            for fault in {*self.faults.values(), *self.warnings.values()} - known:
+                fault.change = dict(change)
         if not self.faults:
             self._seek_idle_parts(options)
 

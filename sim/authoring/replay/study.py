@@ -23,7 +23,7 @@ from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.results.wording import changes_text
 from sim.solving.solution import LineOfPlay
-from sim.studies.shared.examples import MOST_FRAMES, Example, both_ways, example_game, readings_of
+from sim.studies.shared.examples import MOST_FRAMES_ALONE, Example, both_ways, example_game, readings_of
 from sim.studies.shared.planning import AnyGame, Planner
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, StudyKeywords, read_pairs
 from sim.studies.shared.study import Study
@@ -198,7 +198,10 @@ def replay(
         facts = ReplayFacts(**vars(study.facts(experiment, 1)), index=number, frames=[], seats=seats)
         show(_opening(facts))
         interruptibly(lambda: _follow(viewing, facts, (lambda parts: None) if others else show))
-        example, command = Example(experiment, number, f"Game {number}"), experiment.replay_command(number)
+        example, command = (
+            Example(experiment, number, f"Game {number}", most_frames=MOST_FRAMES_ALONE),
+            experiment.replay_command(number),
+        )
         if others:
             _put_beside(facts, experiment, others[0], wanted)
             show(_parting(facts))
@@ -223,7 +226,7 @@ def _replay_line(planner: Planner, line: str, show: Callable[[Iterable[Passage]]
         rows, command = pd.DataFrame(columns=["metric", *ESTIMATE]), line_command(experiment, line)
         result = Result.of("replay", facts, rows, command, findings=[Finding(facts.ending, "fine", "replay")])
         result.recorder = lambda: [
-            record(experiment, 0, title="The line", most_frames=MOST_FRAMES, line=line)
+            record(experiment, 0, title="The line", most_frames=MOST_FRAMES_ALONE, line=line)
         ]
         if planner.settings.out is not None:
             study.session.claim([experiment])

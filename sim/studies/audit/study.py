@@ -16,6 +16,7 @@ from sim.results.wording import changes_text
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.stats.intervals import ALPHA
+from sim.stats.recounts import with_twins
 from sim.studies.audit.alternative import Alternative
 from sim.studies.audit.result import AuditFacts, Reading
 from sim.studies.audit.tables import ROW, reading_of, rows_of, summary
@@ -51,7 +52,7 @@ def audit(
     chosen = [_read_choice(planner.game, text) for text in texts_of(only)]
     groups, refused = _plan(planner, chosen)
     experiments = [experiment for group in groups for experiment in group]
-    metrics = [*all_metrics(experiments), WINNER_CHANGED]
+    metrics = [*with_twins(all_metrics(experiments)), WINNER_CHANGED]
     readings = len(experiments) - len(groups)
     given: dict[str, object] = {} if planner.settings.players is not None else {"--players": None}
     given |= {"--ruling": ["=".join(choice) for choice in chosen]} if chosen else {}
@@ -71,6 +72,9 @@ def audit(
 
         played = study.play(jobs, changes_of)
         alternatives = _ranked([other for own in map(alternatives_of, jobs, played) for other in own])
+        study.leave_out_twins(name for other in alternatives for name in other.effect.recounted)
+        if alternatives:
+            comparisons = round(comparisons * max(other.effect.widening for other in alternatives))
         for same in by_reading(alternatives):
             is_everywhere = len(same) + len(refused) > study.game.most - study.game.fewest
             is_inert = is_everywhere and all(
@@ -131,7 +135,7 @@ def _alternatives(
             option for name, option in before.game.options.items() if before.rules[name] != after.rules[name]
         )
         # Where no game differed, one bound on how often a game could differ covers all the metrics.
-        changes = effect.changes(ALPHA / (readings if effect.identical else comparisons))
+        changes = effect.changes(ALPHA / (readings if effect.identical else comparisons * effect.widening))
         yield Alternative(
             ruling, before, after, effect, changes, effect.in_thresholds(changes, thresholds), thresholds
         )

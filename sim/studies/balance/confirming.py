@@ -8,6 +8,7 @@ from sim.results.estimate import Estimates
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.stats.intervals import ALPHA
+from sim.stats.recounts import with_recounts
 from sim.stats.sample import Sample
 from sim.studies.balance.goals import Readings, narrowed
 from sim.studies.balance.race import Candidate
@@ -93,7 +94,7 @@ class Confirming:
         readings = {
             (players, name): estimate
             for players, sample in samples.items()
-            for name, estimate in estimates_of(sample, alpha).items()
+            for name, estimate in with_recounts(sample, lambda games: estimates_of(games, alpha)).items()
         }
         return readings | dict(
             pair for job in cards for pair in self._trials.read(job, totals[job.key], alpha)

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import read_player
-from sim.errors import BadInput
+from sim.errors import BadInput, PlaytesterError
+from sim.observers.block import play_block
 from sim.observers.cards import CardCounts
 from sim.results.wording import counted, some
 from sim.runner.job import Job
@@ -15,10 +18,12 @@ from sim.studies.balance.trials import CardMetric, Trials
 from sim.studies.components.acquisition import acquisitions
 from sim.studies.components.worth import WORTH, CardEstimates
 from sim.studies.moves.losses import LOSS
-from sim.studies.shared.planning import Changes
+from sim.studies.shared.planning import Changes, Planner
+from sim.studies.shared.study import sample_of
+from sim.system.threads import interruptibly
 from sim.text import names
 
-PROBE_GAMES, MOST_NAMED = 2000, 4
+PROBE_GAMES, STARTS_SEEN, MOST_NAMED = 2000, 100, 4
 
 
 def extremes(knobs: Sequence[Knob]) -> list[Changes]:
@@ -29,6 +34,21 @@ def extremes(knobs: Sequence[Knob]) -> list[Changes]:
 def _ends(knob: Knob) -> Sequence[object]:
     numbers = [value for value in knob.values if not isinstance(value, str)]
     return [min(numbers), max(numbers)] if numbers else knob.values
+
+
+def starter_varies(planner: Planner, players: int, changes: Sequence[Changes]) -> bool:
+    """Whether the set-up decides who starts, under any of these changes. Only the first turn is played."""
+    for change in changes:
+        with suppress(PlaytesterError):  # The search will meet this failure, and report it.
+            table = planner.plan({"players": players, **change})
+            anyone = read_player(table.game, "random", table.rules)
+            opening = replace(table, lineup=(anyone,) * players, max_turns=1)
+            tally = interruptibly(partial(play_block, opening, 0, STARTS_SEEN)).tally
+            if len(sample_of(opening, tally).starters) > 1 and not (
+                table.start_flag or table.game.cooperative
+            ):
+                return True
+    return False
 
 
 def refuse_cards(trials: Trials, knobs: Sequence[Knob], cards: Mapping[str, CardMetric]) -> None:

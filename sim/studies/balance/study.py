@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -9,20 +10,21 @@ from sim.engine.experiment import Experiment
 from sim.errors import BadInput
 from sim.observers.standard import tally_columns
 from sim.results.finding import Finding
-from sim.results.metrics import metrics_of
+from sim.results.metrics import SEAT_KINDS, metrics_of
 from sim.results.result import Result
 from sim.results.wording import counted
 from sim.sheets import write_changed
+from sim.stats.recounts import telling_twins, twins_of, with_twins
 from sim.studies.balance.confirming import OVERTIME_GAMES, Confirming, has_overtime
-from sim.studies.balance.goals import FORMS, read_objective, read_targets, settle_goals
-from sim.studies.balance.measurable import refuse_cards, refuse_unseen
+from sim.studies.balance.goals import FORMS, Goals, read_objective, read_targets, settle_goals
+from sim.studies.balance.measurable import extremes, refuse_cards, refuse_unseen, starter_varies
 from sim.studies.balance.outcome import Outcome
 from sim.studies.balance.race import MOST_FINALISTS, Race
 from sim.studies.balance.result import BalanceFacts
 from sim.studies.balance.search import search
 from sim.studies.balance.space import Knob, Space, read_knobs
 from sim.studies.balance.tables import facts_of, rows_of, tables_of
-from sim.studies.balance.text import findings, method
+from sim.studies.balance.text import BY_STARTER, findings, method
 from sim.studies.balance.trials import VIABLE_PLANS, BudgetWatcher, Trials, card_metrics
 from sim.studies.shared.examples import Example, typical
 from sim.studies.shared.planning import AnyGame, Planner, all_metrics, usual_games
@@ -34,6 +36,7 @@ from sim.text.values import Domain
 
 USUAL_TRIALS, MOST_TRIALS = 256, 10_000
 TRIALS_OF_PLANS = 12  # Each candidate then takes up to five trainings.
+TWINS = ("win.order", "win.final", "order", "starter")  # How the names of recounted metrics begin.
 
 
 def balance(
@@ -77,10 +80,16 @@ def balance(
     swaps_tables = any(knob.name in baselines[0].tables for knob in space.knobs)
     cards = {} if swaps_tables else card_metrics(baselines[0], asked, planner.settings.watcher)
     others = [*cards, *(metric.name for metric in of_plans)]
-    known = {baseline.players: [*metrics_of(tally_columns(baseline)), *others] for baseline in baselines}
+    known = {baseline.players: [*_metrics_known(baseline, asked), *others] for baseline in baselines}
     goals = settle_goals(wanted, objective, known, cards.keys(), planner.game.reference)
+    as_typed = goals
+    goals = _from_the_starter(goals, planner, space.knobs, baselines)
     aims = list(dict.fromkeys(name for _, name in goals.needed))
-    metrics = [*all_metrics(baselines), *of_plans, *(cards[name].metric for name in aims if name in cards)]
+    metrics = [
+        *with_twins(all_metrics(baselines)),
+        *of_plans,
+        *(cards[name].metric for name in aims if name in cards),
+    ]
     table = _table_to_write(write, space.knobs, baselines[0])
     flags = {
         "--players": ",".join(map(str, goals.counts)),
@@ -95,18 +104,46 @@ def balance(
         refuse_cards(playing, space.knobs, cards)
         games = min(study.games, usual_games(baselines)) if study.settings.precision else study.games
         outcome = _find(playing, Race(space, goals, playing.measure, games, most))
+        samples = outcome.confirmed[outcome.winner].samples.values() if outcome.confirmed else []
+        study.leave_out_twins([*aims, *(name for sample in samples for name in telling_twins(sample))])
         written = [] if write is None else [_write(write, table, outcome)]
         return study.finish(
             facts_of(outcome, study),
             rows_of(outcome, study),
             [*findings(outcome, study.metrics), *written],
             tables_of(outcome, study),
-            assumptions=method(outcome),
+            assumptions=[*method(outcome), *[BY_STARTER] * (goals != as_typed)],
             cited=[outcome.rerun()],
             examples=_examples(outcome),
             ok=outcome.met and all(finding.level == "fine" for finding in written),
             described=[*outcome.experiments.values()],
         )
+
+
+def _metrics_known(baseline: Experiment, asked: Sequence[str]) -> list[str]:
+    """A twin must be asked for by the start of its own name, so that `win.*` means what it always did."""
+    usual = metrics_of(tally_columns(baseline))
+    is_named = any(names.fold(name).startswith(TWINS) for name in asked)
+    return [metric.name for metric in with_twins(usual.values())] if is_named else list(usual)
+
+
+def _from_the_starter(
+    goals: Goals, planner: Planner, knobs: Sequence[Knob], baselines: Sequence[Experiment]
+) -> Goals:
+    """Rolling for the start makes any seats equal, so a goal for the seats must then hold by turn order."""
+    metrics = [metric for metric in all_metrics(baselines) if metric.kind in SEAT_KINDS]
+    twins = {name: twin.name for name, twin in twins_of(metrics).items()}
+    counts = {players for players, name in goals.needed if name in twins}
+    varying = {players for players in counts if starter_varies(planner, players, extremes(knobs))}
+    more = [
+        replace(target, metric=twins[target.metric])
+        for target in goals.targets
+        if target.metric in twins and target.players in varying
+    ]
+    objective = goals.objective
+    if objective and objective.metric in twins and varying:
+        objective = replace(objective, metric=twins[objective.metric])
+    return Goals(tuple(dict.fromkeys([*goals.targets, *more])), objective, goals.counts)
 
 
 def _find(playing: Trials, race: Race) -> Outcome:

@@ -22,6 +22,10 @@ METHODS = {
     "optuna": "used Optuna",
     "interrupted": "was interrupted",
 }
+BY_STARTER = (
+    "The set-up decides who starts, which alone makes the seats equal. So each goal for the seats is held "
+    "to the places in the turn order."
+)
 
 
 def findings(outcome: Outcome, metrics: Mapping[str, Metric]) -> Iterator[Finding]:

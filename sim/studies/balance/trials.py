@@ -13,6 +13,7 @@ from sim.results.metrics import Metric
 from sim.runner.job import BanPatterns, Job
 from sim.runner.total import Failure, Total
 from sim.stats.intervals import ALPHA
+from sim.stats.recounts import with_recounts
 from sim.studies.balance.goals import Goals, Readings
 from sim.studies.balance.race import SEARCH_ALPHA
 from sim.studies.components.acquisition import Acquisition, acquisitions
@@ -191,7 +192,9 @@ class Trials:
             yield from (((players, name), by_measure[card.measure][card.row]) for name, card in own.items())
         else:
             for experiment, tally in zip(job.experiments, total.tallies, strict=True):
-                estimates = sample_of(experiment, tally).fair_estimates(alpha)
+                estimates = with_recounts(
+                    sample_of(experiment, tally), lambda sample: sample.fair_estimates(alpha)
+                )
                 yield from (((players, name), estimates[name]) for name in wanted if name in estimates)
 
     def _aimed_at(self, job: Job, total: Total) -> Iterator[tuple[str, Estimate]]:

@@ -16,9 +16,18 @@ from sim.studies.compare.result import Change, CompareFacts
 from sim.text.values import Value
 
 # Each holds kinds of metric, and single ones. A minor one repeats another, or has no zero to measure from.
-HEADLINES = {"seat wins", "role wins", "ending", "seat_gap", "stall.games", "turns.mean"}
+HEADLINES = {
+    "seat wins",
+    "role wins",
+    "recounted wins",
+    "ending",
+    "seat_gap",
+    "order_gap",
+    "stall.games",
+    "turns.mean",
+}
 MINOR = {"leader wins", "seat score", "player score", "length", "event games", "event per turn"}
-MINOR |= {"first_player_advantage", "winner_changed"}
+MINOR |= {"first_player_advantage", "starter_advantage", "winner_changed"}
 MOST_ROWS = 14
 FEW = 8  # If there are at most this many metrics, they were asked for by name, and all are drawn.
 

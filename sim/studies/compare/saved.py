@@ -8,6 +8,7 @@ from sim.results.finding import Finding, worst_first
 from sim.results.metrics import kinds_of
 from sim.results.result import Result
 from sim.runner.total import Difference
+from sim.stats.recounts import shown_metrics
 from sim.stats.sample import Sample
 from sim.store import SavedExperiment, SavedResult, load
 from sim.studies.compare.result import CompareFacts
@@ -49,6 +50,7 @@ def compare_saved(
     effect = Effect(_saved_sample(runs[0]), _saved_sample(runs[1]), not unlike, difference)
     metrics = [*effect.metrics.values(), WINNER_CHANGED] if difference else [*effect.metrics.values()]
     chosen = choose_metrics(settings.metrics, (metric.name for metric in metrics), before.game)
+    chosen = shown_metrics(chosen, metrics, [*effect.recounted, *settings.metrics])
     facts = compared(runs[0].facts, runs[1].facts, {}, thresholds, not unlike)
     rows, shown = tabulate(effect, tables.leading(facts, before.changed), chosen, settings, thresholds)
     change = f"{Path(second).resolve().name} in place of {Path(first).resolve().name}"

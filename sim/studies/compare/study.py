@@ -10,6 +10,7 @@ from sim.loading.game import game_names, load_game
 from sim.results.result import Result
 from sim.results.wording import changes_text
 from sim.runner.total import Total
+from sim.stats.recounts import with_twins
 from sim.studies.compare.result import CompareFacts
 from sim.studies.compare.saved import compare_saved
 from sim.studies.compare.tables import compared, tabulate
@@ -56,7 +57,7 @@ def compare(
     drafts = [] if other is None else [draft.reference]
     paired = before.players == after.players
     shared = {metric.name for metric in all_metrics([after])}
-    metrics = [metric for metric in all_metrics([before]) if metric.name in shared]
+    metrics = with_twins(metric for metric in all_metrics([before]) if metric.name in shared)
     with Study(
         "compare",
         planner,
@@ -68,6 +69,7 @@ def compare(
     ) as study:
         before, after = study.seeded(before), study.seeded(after)
         effect = _play(study, before, after, paired)
+        study.leave_out_twins(effect.recounted)
         change = ", ".join(filter(None, [*drafts, changes_text(wanted)]))
         old, new = study.facts(before, effect.before.games), study.facts(after, effect.after.games)
         facts = compared(RunFacts(**vars(old)), RunFacts(**vars(new)), wanted, thresholds, paired)

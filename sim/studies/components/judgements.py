@@ -11,10 +11,12 @@ from sim.results.finding import Evidence, Finding, Level
 from sim.results.judgement import UNTESTED, UNUSED, ConcernKind, Judgement
 from sim.results.metrics import Metric
 from sim.results.wording import points, some
+from sim.runner.job import BanPatterns
 from sim.studies.components.peers import FEWEST_PEERS, Traits, fences, traits_of
 from sim.studies.components.text import why_not_measured
 from sim.studies.components.verdicts import JudgedCard
 from sim.studies.components.worth import WORTH
+from sim.studies.moves.answers import held_to_each
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.text import in_another_plan, outcome_of_a_ban
 from sim.studies.moves.verdicts import SELDOM
@@ -42,7 +44,8 @@ class CardJudge:
             if card.banned and card.banned.verdict == "other plan":
                 yield Judgement("weak cards", in_another_plan(card.banned), players, name=card.name)
             elif card.never_played or (card.banned and card.banned.free_rate.value < SELDOM):
-                yield Judgement("weak cards", not_judged("", UNUSED), players, name=card.name)
+                unused, peers = not_judged("", UNUSED), self._peers_in_use(card)
+                yield Judgement("weak cards", unused, players, name=card.name, peers=peers)
             elif card.banned and card.banned.lost.known:
                 yield self._by_ban(card)
         # Two cards that need each other are a combination, which is a fault only if nobody can do without it.
@@ -79,6 +82,21 @@ class CardJudge:
         own = self._traits[card.table, card.name]
         others = [other for other in self._judged if other is not card and other.table == card.table]
         return [other for other in others if self._traits[other.table, other.name].is_peer_of(own, is_bought)]
+
+    def _peers_in_use(self, card: JudgedCard) -> dict[str, BanPatterns]:
+        """Only cards of its own kind and cost show that one which is never bought is a poor buy."""
+        if not card.banned:
+            return {}
+        own = self._traits[card.table, card.name]
+        bought = [
+            (other, other.banned.pick) for other in self.cards if other.banned and other.table == card.table
+        ]
+        peers = [
+            pick
+            for other, pick in bought
+            if other is not card and not other.is_meant and self._traits[other.table, other.name] == own
+        ]
+        return held_to_each(card.banned.pick, peers, [pick for _, pick in bought])
 
     def _peers_when_bought(self, card: JudgedCard) -> dict[str, float]:
         """Each peer's loss. One that a script leaves out was never tried, so its loss of 0 says nothing."""

@@ -11,6 +11,7 @@ from sim.text.values import Value
 KIND_COLUMNS, COST_COLUMNS = ("kind", "type", "category", "class"), ("cost", "price")
 FEWEST_PEERS = 2
 FAR_OUT = 3.0  # Tukey's outer fence lies this many interquartile ranges beyond a quartile.
+WIDE_GAP = 1.25  # As in Dixon's test, a gap is measured against the whole range of the peers.
 
 
 class Traits(NamedTuple):
@@ -38,4 +39,6 @@ def fences(peers: Sequence[float], least: float) -> tuple[float, float]:
     """The range that is unremarkable among these figures. It reaches `least` or more past a quartile."""
     lower, upper = map(float, np.quantile(peers, [0.25, 0.75]))
     reach = max(FAR_OUT * (upper - lower), least)
-    return lower - reach, upper + reach
+    # Among a few peers in two clusters, the quartiles span them all, so the gap to the nearest counts too.
+    gap = max(WIDE_GAP * (max(peers) - min(peers)), least)
+    return max(lower - reach, min(peers) - gap), min(upper + reach, max(peers) + gap)

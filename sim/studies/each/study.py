@@ -14,6 +14,7 @@ from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
 from sim.stats.intervals import ALPHA
+from sim.stats.recounts import with_twins
 from sim.studies.each import text
 from sim.studies.each.nudges import Nudge, nudges_of
 from sim.studies.each.result import EachFacts, RankedNumber
@@ -43,7 +44,8 @@ def sweep_each(
     with Study(
         "each", planner, [baseline, *planned.values()],
         {"--each": list(patterns)}, threshold_flags(thresholds),
-        metrics=[*all_metrics([baseline]), WINNER_CHANGED], words=["sweep", planner.game.reference],
+        metrics=[*with_twins(all_metrics([baseline])), WINNER_CHANGED],
+        words=["sweep", planner.game.reference],
     ) as study:  # fmt: skip
         trials = _play(study, baseline, planned, refused, thresholds)
         weightier: dict[str, NudgeTrial] = {}
@@ -93,7 +95,7 @@ def _play(
                 nudge,
                 after,
                 effect,
-                effect.changes(ALPHA / (len(planned) if effect.identical else comparisons)),
+                effect.changes(ALPHA / (len(planned) if effect.identical else comparisons * effect.widening)),
                 thresholds,
             )
             for nudge, after, effect in zip(
@@ -108,7 +110,9 @@ def _play(
     while True:
         job = study.job(baseline, *planned.values())
         try:
-            return trials_of(job, study.play_one(job, changes_of))
+            trials = trials_of(job, study.play_one(job, changes_of))
+            study.leave_out_twins(name for trial in trials for name in trial.effect.recounted)
+            return trials
         except ReplayableError as error:
             flags = list(error.command.words[2:-2])  # Those between `simulate replay` and `--index N`.
             pairs = zip(planned, job.experiments[1:], strict=True)

@@ -11,7 +11,8 @@ from sim.engine.experiment import Experiment
 from sim.results.finding import Evidence, Finding, Level
 from sim.results.judgement import UNTESTED, UNUSED, Judgement
 from sim.results.wording import figure
-from sim.studies.moves.answers import UsualAnswer, usual_answers
+from sim.runner.job import BanPatterns
+from sim.studies.moves.answers import UsualAnswer, held_to_each, question_of, usual_answers
 from sim.studies.moves.losses import stakes_of
 from sim.studies.moves.picks import Pick
 from sim.studies.moves.text import in_another_plan, outcome_of_a_ban
@@ -37,7 +38,10 @@ def judgements_of(
         elif move.verdict == "other plan":
             yield Judgement("dead moves", in_another_plan(move), players, name=name)
         elif move.free_rate.value < SELDOM:
-            yield Judgement("dead moves", not_judged("", UNUSED), players, stake, move.lost, name)
+            peers = _peers_in_use(move.pick, every)
+            yield Judgement(
+                "dead moves", not_judged("", UNUSED), players, stake, move.lost, name, peers=peers
+            )
         else:
             finding = _dominance(experiment, move, usual.get(move.pick))
             leanings = {name: move.lost.side_of(0)}
@@ -46,11 +50,23 @@ def judgements_of(
             )
 
 
+def _peers_in_use(unused: Pick, every: Sequence[Pick]) -> dict[str, BanPatterns]:
+    answers = [pick for pick in every if question_of(pick) == question_of(unused) and pick.free_offers.any()]
+    peers = [pick for pick in answers if _is_a_word(pick) and not is_pass(pick.name) and pick is not unused]
+    return held_to_each(unused, peers, answers) if _is_a_word(unused) else {}
+
+
+def _is_a_word(pick: Pick) -> bool:
+    """Numbers and places lie on a scale, and it is no fault if play keeps to one part of that."""
+    return not any(character.isdigit() for character in pick.name[-1])
+
+
 def _dominance(experiment: Experiment, move: JudgedPick, usual: UsualAnswer | None) -> Finding:
     stake, text = stakes_of(experiment.game)[0], f"A player who does without {move.label}"
     text = f"{text} {outcome_of_a_ban(experiment, move)}."
     others = sum(not is_pass(pick.name) for pick in usual.others) if usual else 0
-    if not (usual and others and (usual.is_foregone or (others > 1 and usual.share.low > CROWDING))):
+    can_crowd = others > 1 and _is_a_word(move.pick)
+    if not (usual and others and (usual.is_foregone or (can_crowd and usual.share.low > CROWDING))):
         return Finding(text, "fine", "loss").on("described", move.evidence(stake), subject=move.label)
     least_gain, threshold = move.lines
     line = -least_gain if usual.is_foregone else threshold

@@ -15,8 +15,9 @@ from sim.results.estimate import Estimate, Estimates
 from sim.results.finding import Evidence, Finding, Level, Verdict
 from sim.results.metrics import Metric
 from sim.results.tally import NOTED, SHARED, WIN
-from sim.results.wording import at_most, counted, fair_share, figure, number, points
+from sim.results.wording import at_most, fair_share, figure, number, points
 from sim.stats.intervals import ALPHA, subtract, wilson
+from sim.stats.recounts import PLACES, in_order, twins_of
 from sim.stats.sample import Sample
 from sim.studies.shared.text import RARE, not_judged
 from sim.text import names
@@ -24,7 +25,6 @@ from sim.text import names
 SLIGHT = 0.02  # A gap between win rates that nobody at a table would notice.
 MOST_NAMED = 4
 ORDER, FINAL_ROLES = "order", "final roles"  # The topics of the wins by turn order, and by roles as they end.
-PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
 
 Evenness = Literal["even", "uneven", "unsure", "cut short"]
 
@@ -60,7 +60,7 @@ def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
     is_noted = sample.tally.noted(NOTED) == sample.games
     has_other_starters = len(sample.starters) > 1 and not experiment.start_flag
     if has_other_starters and is_noted:
-        yield _recounted(_seats(experiment, sample, ORDER), ORDER)
+        yield _recounted(_seats(experiment, sample, ORDER), ORDER, sample)
     yield _seats(experiment, sample, "seats")
     if "players" in topics:
         yield _players(experiment, sample)
@@ -69,7 +69,7 @@ def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
     final_sides = _sides(experiment, sample.recounted) if sample.roles_change and is_noted else {}
     if len(final_sides) > 1:
         final = _roles(experiment, sample.recounted, final_sides, f"{noun}, as they end,")
-        yield _recounted(final, FINAL_ROLES)
+        yield _recounted(final, FINAL_ROLES, sample)
     if (has_other_starters or sample.roles_change) and not is_noted:
         text = (
             "Some of these games were saved by an earlier release, which noted neither who started nor how "
@@ -78,18 +78,10 @@ def contests_of(experiment: Experiment, sample: Sample) -> Iterator[Contest]:
         yield Contest(not_judged(text, "saved"))
 
 
-def _recounted(contest: Contest, topic: str) -> Contest:
+def _recounted(contest: Contest, topic: str, sample: Sample) -> Contest:
     """A contest among recounted games, with its own topic and its own names for the shares."""
-
-    def metric_for(name: str) -> Metric:
-        if topic == ORDER:
-            place = int(name.removeprefix("win.seat"))
-            label = f"{_in_order(place - 1).capitalize()} wins"
-            return Metric(f"win.order{place}", label, "share", of=f"Going {PLACES[place - 1]}")
-        role = name.removeprefix("win.role.")
-        return Metric(f"win.final_role.{role}", f"Whoever ends as {role} wins", "share", of=role)
-
-    metrics = {name: metric_for(name) for name in contest.shares}
+    twins = twins_of(sample.metrics.values())
+    metrics = {name: twins[name] for name in contest.shares}
     renamed = {name: metric.name for name, metric in metrics.items()}
     renamed["seat_gap"] = "order_gap"
     evidence = (replace(one, metric=renamed.get(one.metric, one.metric)) for one in contest.finding.evidence)
@@ -100,10 +92,6 @@ def _recounted(contest: Contest, topic: str) -> Contest:
         named=renamed.get(contest.named, ""),
         metrics=list(metrics.values()),
     )
-
-
-def _in_order(place: int) -> str:
-    return f"whoever sits {counted(place, 'place')} after the starter" if place else "whoever starts"
 
 
 def player_labels(experiment: Experiment) -> dict[str, str]:
@@ -161,7 +149,7 @@ def _seats(experiment: Experiment, sample: Sample, topic: str) -> Contest:
     own, (fair_text, as_read) = shares[seat], fair_share(fair, [shares[seat]])
     # One seat's range can just miss a fair share while no two seats surely differ. The gap's is shown then.
     wins = number(own) if own.side_of(fair) and not gap.low > 0 else figure(own, lines=(fair, as_read))
-    who = _in_order if topic == ORDER else lambda seat: f"seat {seat + 1}"
+    who = in_order if topic == ORDER else lambda seat: f"seat {seat + 1}"
     told = f"{who(seat)} wins {wins} of {_among(sample)}, where a fair share is {fair_text}"
     level: Level = "fine" if verdict == "even" else "unsure"
     if confounded:

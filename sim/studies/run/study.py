@@ -111,7 +111,7 @@ def run(
             more_metrics=[
                 metric for contest in contests_of(experiment, sample) for metric in contest.metrics
             ],
-            judgements=judgements_of(sample, estimates, findings),
+            judgements=judgements_of(experiment, sample, estimates, findings),
         )
 
 

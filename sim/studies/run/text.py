@@ -9,8 +9,9 @@ from sim.replaying.stuck_games import proved_deadlock, table_in_brief, what_repe
 from sim.results.estimate import Estimate, Estimates
 from sim.results.finding import Evidence, Finding, Level, worst_on
 from sim.results.judgement import ConcernKind, Judgement
-from sim.results.metrics import UNFINISHED, named
+from sim.results.metrics import UNFINISHED, Metric, named
 from sim.results.wording import counted, figure, number, rarity
+from sim.stats.recounts import twins_of
 from sim.stats.sample import Sample
 from sim.studies.run.fairness import FINAL_ROLES, ORDER, contests_of, stalling_sides
 from sim.studies.shared.examples import example_game
@@ -19,6 +20,7 @@ from sim.system.threads import interruptibly
 from sim.text import names
 
 MOST_DRAWN = 0.5  # A review warns of a greater share of draws than this.
+WINNABLE = (0.05, 0.9)  # A review warns if players with no rivals win a share outside this range.
 OFTEN = 0.1  # The share of games with a stall that is worth a warning.
 
 
@@ -154,8 +156,30 @@ def _assured(never: Estimate) -> Level:
     return "fine" if never.high < RARE else "unsure"
 
 
-def judgements_of(sample: Sample, estimates: Estimates, findings: Sequence[Finding]) -> Iterator[Judgement]:
-    players = len(sample.seats)
+def of_difficulty(experiment: Experiment, won: Estimate, metric: Metric, text: str) -> Iterator[Judgement]:
+    """Whether a game against no rivals is nearly always won, or hardly ever. `text` gives the figure."""
+    game = experiment.game
+    if game.for_score or not (game.cooperative or (game.most == 1 and won.value < 1)):
+        return
+    least, most = WINNABLE
+    side = max(won.side_of(most), 0) or min(won.side_of(least), 0)
+    level: Level = "warning" if side else "fine" if least <= won.low and won.high <= most else "unsure"
+    finding = Finding(text, level, "endings").tested(Evidence("end.win", won, WINNABLE), subject="end.win")
+    name, weight = "easy" if won.value > 0.5 else "hard", abs(2 * won.value - 1)
+    yield Judgement(
+        "difficulty", finding, experiment.players, metric, won, name, "difficulty", weight, {"end.win": side}
+    )
+
+
+def judgements_of(
+    experiment: Experiment, sample: Sample, estimates: Estimates, findings: Sequence[Finding]
+) -> Iterator[Judgement]:
+    players, won = len(sample.seats), estimates["end.win"]
+    if sample.totals["end.draw"] or not sample.contested:  # That nobody won is then judged in another way.
+        findings = [finding for finding in findings if finding.subject != "end.win"]
+    if sample.mostly_finished:
+        text = f"{figure(won, lines=WINNABLE)} of games are won."
+        yield from of_difficulty(experiment, won, sample.metrics["end.win"], f"{text[0].upper()}{text[1:]}")
 
     def judged(kind: ConcernKind, topic: str, metric: str) -> Iterator[Judgement]:
         if metric in estimates and (finding := worst_on(topic, findings)):
@@ -192,9 +216,14 @@ def _of_fairness(sample: Sample, finding: Finding) -> Judgement:
     wins = [share.value for share in rivals.values()]
     leanings = {name: share.side_of(sum(wins) / len(wins)) for name, share in rivals.items()}
     quoted = [one.estimate.value for one in finding.evidence if one.metric.startswith("win.")] or wins
-    weight = estimates[metric].value if is_of_seats else max(quoted) - min(quoted)
+    weight = (
+        estimates[metric].value
+        if is_of_seats
+        else (max(quoted) - min(quoted)) / (max(quoted) + min(quoted) or 1)
+    )
     detail = finding.topic if finding.topic in (ORDER, FINAL_ROLES) else ""
+    meaning = (twins_of(sample.metrics.values()) if detail else sample.metrics)[metric]
     return Judgement(
-        "seats" if is_of_seats else "roles", finding, len(sample.seats), sample.metrics[metric],
+        "seats" if is_of_seats else "roles", finding, len(sample.seats), meaning,
         estimates[metric], detail=detail, weight=weight, leanings=leanings,
     )  # fmt: skip

@@ -15,6 +15,7 @@ from sim.runner.job import Job
 from sim.runner.total import Difference, Total
 from sim.stats import differences
 from sim.stats.intervals import ALPHA, wilson
+from sim.stats.recounts import as_twins, telling_twins, twins_of, with_recounts
 from sim.stats.sample import Sample
 from sim.studies.shared.settings import read_share
 from sim.studies.shared.study import sample_of
@@ -27,7 +28,7 @@ LEVELS: dict[EffectVerdict, Level] = {"matters": "warning", "unsure": "unsure", 
 WINNER_CHANGED = Metric("winner_changed", "Same-seed games with another result", "share")
 # What a verdict rests on: these metrics, the endings, and where seats compete, these kinds of metric.
 COURSE = ("turns.mean", "stall.games")
-FAIRNESS = ("seat wins", "role wins", "seat gap")
+FAIRNESS = ("seat wins", "role wins", "recounted wins", "seat gap")
 
 
 def read_thresholds(share: object, length: object) -> Thresholds:
@@ -51,9 +52,14 @@ class Effect:
         self, before: Sample, after: Sample, paired: bool, difference: Difference | None = None
     ) -> None:
         self.before, self.after, self.paired, self.difference = before, after, paired, difference
-        self.old, self.new = before.estimates(), after.estimates()
+        self.old, self.new = with_recounts(before), with_recounts(after)
         self.metrics = {name: metric for name, metric in before.metrics.items() if name in after.metrics}
         self.judged = _judged(self.metrics, before.contested or after.contested)
+        usual, self._twins = len(self.judged), twins_of(self.metrics.values())
+        self.metrics |= {twin.name: twin for twin in self._twins.values()}
+        self.recounted = [name for name in telling_twins(before, after) if name in self.metrics]
+        self.judged += self.recounted
+        self.widening = len(self.judged) / usual  # By this the twins multiply the comparisons to allow for.
         if len(before.seats) != len(after.seats):  # Fewer seats each win more, which is no news.
             self.judged = [name for name in self.judged if self.metrics[name].kind not in WIN_KINDS]
         self.weighs_wins = all(comparable([unfinished_share(before), unfinished_share(after)]))
@@ -84,9 +90,10 @@ class Effect:
         )
 
     def changes(self, alpha: float = ALPHA) -> dict[str, Estimate]:
-        changes = (differences.paired if self.paired else differences.unpaired)(
-            self.before, self.after, alpha
-        )
+        subtract = differences.paired if self.paired else differences.unpaired
+        sides, recounted = (self.before, self.after), (self.before.recounted, self.after.recounted)
+        changes = subtract(*sides, alpha)
+        changes |= as_twins(changes if recounted == sides else subtract(*recounted, alpha), self._twins)
         if self.difference:
             games = self.before.games
             changes[WINNER_CHANGED.name] = wilson(
@@ -133,7 +140,9 @@ class Effect:
         first: dict[str, str] = {}
         for name in moved:
             kind = self.metrics[name].kind
-            first.setdefault("seat wins" if kind == "seat gap" else kind, name)
+            if kind == "seat gap":
+                kind = "recounted wins" if name in self.recounted else "seat wins"
+            first.setdefault(kind, name)
         return list(first.values())
 
     def movements(self, told: Iterable[str], changes: Estimates, thresholds: Thresholds) -> str:

@@ -21,6 +21,7 @@ from sim.text.values import Value
 UNFINISHED_TITLES = {"end.deadlock": "A deadlock", "end.timeout": "A timeout"}
 MOST_FRAMES = 200
 MOST_FRAMES_OF_A_TYPICAL_GAME = 600  # This is the game that a reader watches from end to end.
+MOST_FRAMES_ALONE = 5000  # For a game that has a page to itself.
 MOST_FRAMES_BESIDE = 40  # The frames kept of each of two games that are shown side by side.
 
 
@@ -39,6 +40,7 @@ class Example(NamedTuple):
     turns: float = 0
     among: int = 0  # How many of the first games to look through for it.
     beside: Beside | None = None
+    most_frames: int = MOST_FRAMES
 
 
 def example_game(
@@ -49,7 +51,8 @@ def example_game(
 
 
 def typical(experiment: Experiment, title: str, turns: float, games: int) -> Example:
-    return Example(experiment, None, title, turns, among=min(games, 1 + usual_games([experiment]) // 500))
+    among = min(games, 1 + usual_games([experiment]) // 500)
+    return Example(experiment, None, title, turns, among, most_frames=MOST_FRAMES_OF_A_TYPICAL_GAME)
 
 
 def both_ways(
@@ -125,8 +128,7 @@ def _recorded(example: Example) -> Iterator[dict[str, Any]]:
     """Its replays. Of two that go side by side, the second has `beside`: the command for both."""
     before, index, title, beside = example.experiment, _index(example), example.title, example.beside
     if beside is None:
-        most = MOST_FRAMES_OF_A_TYPICAL_GAME if example.game is None else MOST_FRAMES
-        yield record(before, index, title=title, most_frames=most)
+        yield record(before, index, title=title, most_frames=example.most_frames)
         return
     parting = parting_of(before, beside.experiment, index)
     marks: list[dict[str, Any]] = [{}, {"beside": str(beside.command)}]

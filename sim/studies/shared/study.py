@@ -25,6 +25,7 @@ from sim.results.result import CUT_SHORT, Result
 from sim.results.tally import Tally
 from sim.runner.job import Job
 from sim.runner.total import Total
+from sim.stats.recounts import shown_metrics, with_recounts
 from sim.stats.sample import Sample
 from sim.studies.shared.examples import Example, commands_of, games_behind, record_all
 from sim.studies.shared.guides import Auditions
@@ -104,6 +105,10 @@ class Study:
         aims = aims or (["end.win"] if self.game.cooperative else wins)
         return Precision(self.settings.precision, [self.metrics[name] for name in aims])
 
+    def leave_out_twins(self, telling: Iterable[str]) -> None:
+        """Once the games are played, choose no twin that is neither `telling` nor named by --metric."""
+        self.chosen = shown_metrics(self.chosen, self.metrics.values(), [*telling, *self.settings.metrics])
+
     def seeded(self, experiment: Experiment, seed: int | None = None, for_bans: bool = False) -> Experiment:
         """The experiment, ready to play: on the study's seed or another, with any learners trained."""
         if learners := [player for player in experiment.everyone if player.strategy.learns]:
@@ -143,10 +148,10 @@ class Study:
             self.session.expect(jobs, self.games)
         for start in range(0, len(jobs), BATCH):
             batch = jobs[start : start + BATCH]
-            for job, played in zip(batch, self._played(batch, estimates_of, self.games), strict=True):
+            for job, played in zip(batch, self._played(batch, _with_twins, self.games), strict=True):
                 if played:
                     sample = sample_of(job.experiments[0], played.tallies[0])
-                    estimates = sample.estimates()
+                    estimates = with_recounts(sample)
                     self._note_caveats(list(estimates.items()), played)
                     yield job, sample, estimates
             self.session.forget(batch)
@@ -259,6 +264,10 @@ def sample_of(experiment: Experiment, tally: Tally) -> Sample:
     kinds = () if experiment.fixed_seats else experiment.lineup
     repeats = experiment.seatings if experiment.same_deals else 1
     return Sample(tally, kinds, repeats, experiment.game.cooperative)
+
+
+def _with_twins(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:
+    return with_recounts(sample_of(job.experiments[0], played.tallies[0])).items()
 
 
 def estimates_of(job: Job, played: Total) -> Iterable[tuple[str, Estimate]]:

@@ -9,6 +9,7 @@ import numpy as np
 from sim.engine.experiment import Experiment
 from sim.results.estimate import Estimate
 from sim.results.metrics import SEAT_KINDS, WIN_KINDS
+from sim.stats.recounts import telling_twins
 from sim.stats.sample import Sample
 from sim.studies.shared.effects import band_of, unfinished_share
 from sim.text.values import Value
@@ -51,6 +52,7 @@ class SweepPoint:
 class SweepPoints(list[SweepPoint]):
     def __init__(self) -> None:
         self._ends: dict[tuple[str, int, int], tuple[float, SweepPoint, Sample]] = {}
+        self.recounted: dict[str, None] = {}  # The twins that are news at some point, in their order.
 
     def add(
         self,
@@ -60,6 +62,7 @@ class SweepPoints(list[SweepPoint]):
         estimates: Mapping[str, Estimate],
     ) -> None:
         stuck = unfinished_share(sample)
+        self.recounted |= dict.fromkeys(telling_twins(sample))
         self.append(
             SweepPoint(
                 changes,
@@ -73,7 +76,8 @@ class SweepPoints(list[SweepPoint]):
         )
         for metric, estimate in estimates.items():
             # A finding on fairness may leave out whole bands of points, so each band keeps its own ends.
-            band = band_of(stuck) if sample.metrics[metric].kind in SWAYED else 0
+            is_twin = metric not in sample.metrics
+            band = band_of(stuck) if is_twin or sample.metrics[metric].kind in SWAYED else 0
             for sign in (-1, 1) if estimate.margin >= 0 else ():
                 key = metric, sign, band
                 if key not in self._ends or sign * estimate.value > self._ends[key][0]:

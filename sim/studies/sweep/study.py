@@ -5,10 +5,11 @@ from typing import Any, Unpack, overload
 
 from sim.errors import BadInput
 from sim.results.result import Result
+from sim.stats.recounts import with_twins
 from sim.studies.each.study import sweep_each
 from sim.studies.run.tables import fairness
 from sim.studies.shared.effects import read_thresholds
-from sim.studies.shared.planning import AnyGame, Planner
+from sim.studies.shared.planning import AnyGame, Planner, all_metrics
 from sim.studies.shared.settings import DEFAULT_GAME, Pairs, Settings, StudyKeywords, texts_of
 from sim.studies.shared.study import Study
 from sim.studies.shared.text import refusals
@@ -70,13 +71,14 @@ def sweep(
     flags: dict[str, object] = {"--vary": {name: axis.text for name, axis in zip(varied, axes, strict=True)}}
     if "players" in varied:
         flags["--players"] = None
-    with Study("sweep", planner, experiments, flags) as study:
+    with Study("sweep", planner, experiments, flags, metrics=with_twins(all_metrics(experiments))) as study:
         changes = {study.job(experiment): dict(point) for point, experiment in distinct.items()}
         done = SweepPoints()
         for job, sample, estimates in study.play_each(list(changes)):
             done.add(changes[job], job.experiments[0], sample, estimates)
         if not done:
             raise KeyboardInterrupt
+        study.leave_out_twins(done.recounted)
         values: dict[str, Any] = {
             name: list(dict.fromkeys(point.changes[name] for point in done)) for name in varied
         }

@@ -11,7 +11,7 @@ from sim.results.wording import figure
 from sim.studies.shared import tables
 from sim.studies.shared.study import Study
 from sim.studies.shared.vary import player_parameter, settled
-from sim.studies.sweep.point import SweepPoint
+from sim.studies.sweep.point import SweepPoint, SweepPoints
 from sim.text.values import spelt
 
 MOST_COLUMNS = 6  # The terminal's table has a column for up to this many metrics, or else a line each.
@@ -33,7 +33,7 @@ def _leading(study: Study, point: SweepPoint) -> dict[str, object]:
     return tables.leading(study.facts(point.experiment, point.games), changed)
 
 
-def headlines(points: Sequence[SweepPoint]) -> list[str]:
+def headlines(points: SweepPoints) -> list[str]:
     """The metrics that are shown when none was asked for."""
 
     def happened(ending: str) -> bool:
@@ -42,7 +42,11 @@ def headlines(points: Sequence[SweepPoint]) -> list[str]:
     players = [f"win.player{whose[0]}" for name in points[0].changes if (whose := player_parameter(name))]
     shown = (players or ["win.player1"]) if any(point.is_mixed for point in points) else []
     if any(point.is_contested for point in points):
-        shown += ["first_player_advantage" if "players" in points[0].changes else "win.seat1", "seat_gap"]
+        usual, by_order = ("win.seat1", "seat_gap"), ("win.order1", "order_gap")
+        if "players" in points[0].changes:
+            usual, by_order = ("first_player_advantage", "seat_gap"), ("starter_advantage", "order_gap")
+        shown += [*by_order, "seat_gap"] if "order_gap" in points.recounted else usual
+        shown += [name for name in points.recounted if name.startswith("win.final_role.")][:1]
     elif happened("end.loss"):
         shown.append("end.win")
     shown += [name for name in ("turns.mean", "stall.games") if name in points[0].estimates]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 from sim.results.estimate import Estimate
@@ -9,6 +10,8 @@ from sim.results.finding import Evidence, Finding
 from sim.results.metrics import UNFINISHED, Metric
 from sim.results.wording import changes_text, counted, figure, with_unit
 from sim.stats.intervals import ALPHA
+from sim.stats.recounts import with_recounts
+from sim.stats.sample import Sample
 from sim.studies.run.text import findings_of
 from sim.studies.shared.effects import comparable
 from sim.studies.shared.examples import example_game
@@ -35,7 +38,8 @@ def trends(points: SweepPoints, metrics: Sequence[Metric]) -> Iterator[Finding]:
 
 def _trend(metric: Metric, points: SweepPoints, kept: Sequence[SweepPoint], left_out: int) -> Finding:
     ends = [pick(kept, key=lambda point: point.estimates[metric.name].value) for pick in (min, max)]
-    least, most = (points.sample_at(point).estimates(ALPHA / len(points))[metric.name] for point in ends)
+    widened = partial(Sample.estimates, alpha=ALPHA / len(points))
+    least, most = (with_recounts(points.sample_at(point), widened)[metric.name] for point in ends)
     low, high = (
         f"{with_unit(figure(estimate, metric.unit, lines=[(least.high + most.low) / 2]), metric.unit)} "
         f"at {changes_text(end.changes)}"

@@ -1,0 +1,50 @@
+"""Two traders each buy a good from a market in every round. A good pays most in its own season."""
+
+from sim import kit
+
+PLAYERS = kit.players(2, 2)
+FAULTS = ("strong", "weak", "endless")
+GOODS = [{"name": name, "cost": 2, "season": season} for season, name in enumerate(
+    ("Figs", "Furs", "Salt", "Silk", "Wine")
+)]  # fmt: skip
+ROUNDS = 6
+
+
+class Good(kit.Row):
+    name: str
+    cost: int
+    season: int
+
+
+class Rules(kit.Rules):
+    goods: kit.Table = kit.table(Good, {"usual": GOODS})
+    fault: str = kit.option("none", "What is wrong", choices=("none", *FAULTS))
+
+
+class State(kit.State):
+    coins: kit.PerSeat
+    season: int
+
+
+def setup(state, rules, dice):
+    state.season = dice.below(len(rules.goods))
+
+
+def turn(state, rules, dice):
+    bought = state.ask_all("buy", [good.card() for good in rules.goods])
+    for seat in range(2):
+        good = bought[seat]
+        takings = dice.roll(6) + 2 * (good.season == state.season)
+        takings += 4 * (rules.fault == "strong" and good.name == "Silk")
+        state.coins[seat] += (0 if rules.fault == "weak" and good.name == "Salt" else takings) - good.cost
+    state.season = dice.below(len(rules.goods))
+    lead = state.coins[0] - state.coins[1]
+    if state.turn + 1 == ROUNDS or (state.turn >= ROUNDS and rules.fault != "endless"):
+        if lead:
+            state.win(int(lead < 0))
+    if state.turn >= ROUNDS and rules.fault == "endless":
+        state.coins.fill(0)
+
+
+def score(state, rules, seat):
+    return state.coins[seat]
