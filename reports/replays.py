@@ -132,7 +132,9 @@ def _packed(replays: Sequence[Mapping[str, Any]], most: int, pictures: bool) -> 
 
 
 def _scores_and_events(frame: Mapping[str, Any]) -> dict[str, Any]:
-    scores = (f"seat {seat}: {float(score):,.6g}" for seat, score in enumerate(frame.get("scores", ()), 1))
+    scores = (
+        f"seat\xa0{seat}:\xa0{float(score):,.6g}" for seat, score in enumerate(frame.get("scores", ()), 1)
+    )
     more = {"scores": " · ".join(scores), "events": list(map(str, frame.get("events", ())))}
     return {name: value for name, value in more.items() if value}
 

@@ -121,7 +121,7 @@ def solve_best(
     def watch(explorer: Explorer) -> None:
         if players > 2 and not game.cooperative and explorer.has_choices:
             raise NoBestPlay(
-                f"there is no one best play among {players} rivals, since what is best for one depends on "
+                f"there is no one best play among {players} rivals: what is best for one depends on "
                 "whom the others choose to help."
             )
 

@@ -41,6 +41,8 @@ class Duel:
 
     def _widened(self, side: Mean, lead: Estimate) -> Estimate:
         value, low, high = side.share(self.alpha) if self.unit == "share" else side.estimate(self.alpha)
+        if value == 0 and lead.high < 0:  # The doubt is all the other side's, and must not blur "never".
+            return Estimate(value, low, high)
         widened = Estimate(
             value, min(low, self.middle + lead.low / 2), max(high, self.middle + lead.high / 2)
         )

@@ -130,3 +130,15 @@ def test_the_shipped_games_are_drawn_as_pictures(game, players, visit, tmp_path)
     assert page.locator('.picture [fill="grey"], .picture g').count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert ("deck is assumed" in page.inner_text(".assumptions")) == (game == "forest")
+
+
+def test_a_game_with_no_display_is_shown_as_a_table_of_its_seats(visit, tmp_path):
+    result = sim.replay("spies", seed=7, index=0)
+    result.report(path := tmp_path / "spies.html")
+    page = visit(path, viewport={"width": 390, "height": 800})
+    page.click("[data-step=next]")
+    seat = int(page.text_content(".caption").rpartition("send seat ")[2])
+    assert page.locator(".fields thead th").all_inner_texts() == ["", *(f"Seat {one}" for one in range(1, 6))]
+    assert page.locator(".fields tbody tr").first.all_inner_texts()[0].count("spy") == 2
+    assert page.eval_on_selector_all(".fields .new", "all => all.map(cell => cell.cellIndex)") == [seat]
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

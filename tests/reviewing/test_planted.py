@@ -1,35 +1,23 @@
 """A review leads with the one fault that was planted, and with nothing if none was.
 
-To try every fault, set PLAYTESTER_REVIEW_SEEDS to two seeds or more. Nine reviews in ten must be right.
+These are a few of the cases that `scripts/benchmark verdicts` reviews over many seeds.
 """
 
-import os
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 import sim
+from benchmarks.planted.cases import SOUND, contradictions, is_right, path_of
 from sim.reviewing import challenge
 from sim.reviewing.parts import PartRunner
 
-PLANTED = Path(__file__).parents[2] / "benchmarks/planted/charms.py"
-SEEDS = range(1, 1 + int(os.environ.get("PLAYTESTER_REVIEW_SEEDS", 1)))
-TITLES = {
-    "seat": "The seats are not equal",
-    "starter": "Who starts decides too much",
-    "role": "The roles are not equal",
-    "card": "Too strong: Diamond",
-    "move": "Hardly a decision: sign.rock",
-    "deadlock": "Some games do not end properly",
-    "draws": "Most games are drawn",
-    "ruling": "The rulebook must settle toll",
-}
 
-
-def review(fault, seed=1, **more):
-    return sim.review(PLANTED, rules={"fault": fault}, effort=0.02, games=1000, seed=seed, threads=1, **more)
+def review(fault, game="charms", **more):
+    return sim.review(
+        path_of(game), rules={"fault": fault}, effort=0.02, games=1000, seed=1, threads=1, **more
+    )
 
 
 reviewed = cache(review)
@@ -39,34 +27,41 @@ def on(topic, result):
     return [finding for finding in result.findings if finding.topic == topic]
 
 
-@pytest.mark.parametrize("fault", TITLES if len(SEEDS) > 1 else ["card"])
-def test_the_planted_fault_leads(fault):
-    leads = [reviewed(fault, seed).about["concerns"][:1] for seed in SEEDS]
-    right = [
-        lead
-        for lead in leads
-        if [(one["title"], one["basis"]) for one in lead] == [(TITLES[fault], "confirmed")]
-    ]
-    assert len(right) >= 0.9 * len(SEEDS), leads
+@pytest.mark.parametrize(
+    "game, fault", [("charms", "card"), ("bazaar", "weak"), ("regatta", "starter"), ("levee", "easy")]
+)
+def test_the_planted_fault_leads(game, fault):
+    result = reviewed(fault, game)
+    assert is_right(game, fault, result) and result.findings[0].topic == "concern", result.findings[0].text
+    assert not contradictions(game, fault, result)
+
+
+def test_best_play_judges_the_starter_of_a_game_that_is_solved():
+    assert "games of best play" in reviewed("starter", "regatta").about["concerns"][0]["grounds"]
+
+
+def test_a_fault_under_another_setting_is_only_a_remark():
+    (remark,) = on("check", reviewed("starter", "regatta"))
+    assert remark.level == "unsure" and remark.text.endswith("That is with fault=deadlock.")
 
 
 def test_a_sound_game_has_no_concern_and_opens_by_saying_so():
-    reviews = [reviewed("none", seed) for seed in SEEDS]
-    assert sum(not result.about["concerns"] for result in reviews) >= 0.9 * len(SEEDS)
-    assert reviews[0].findings[0].topic == "sound" and reviews[0].findings[0].level == "fine"
-    (strength,) = on("strength", reviews[0])
+    result = reviewed(SOUND)
+    assert is_right("charms", SOUND, result)
+    assert result.findings[0].topic == "sound" and result.findings[0].level == "fine"
+    (strength,) = on("strength", result)
     assert strength.level == "fine" and "seed=" in strength.text and "mcts" in strength.text
 
 
 def test_what_was_not_tested_is_named_and_is_not_called_sound():
-    result = reviewed("none", 1)
+    result = reviewed(SOUND)
     assert "toll" in on("untested", result)[0].text and "unclear rules" not in on("sound", result)[0].text
     assert "It covers only fault=none. For another setting, add --set." in result.assumptions
     assert not any("Curse" in finding.text for finding in result.findings)
 
 
 def test_a_card_that_nobody_bought_is_a_fact_about_the_players():
-    result = reviewed("card", 1)
+    result = reviewed("card", "charms")
     assert [concern["kind"] for concern in result.about["concerns"]] == ["strong cards"]
     assert on("unused", result)[0].text.startswith("These players did not use ")
 

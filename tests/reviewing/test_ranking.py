@@ -3,12 +3,15 @@
 import pytest
 
 from reports.replays import viewer_of
+from sim.engine.patterns import respelt
 from sim.results.finding import Finding
+from sim.results.frames import worth_keeping
 from sim.reviewing.concerns import concerns_of
 from sim.reviewing.evidence import Weighed
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import ReviewPart
 from sim.studies.components.peers import fences, traits_of
+from sim.studies.learn.habits import in_words
 
 
 def fault(kind, weight, basis="confirmed", doubt=""):
@@ -48,3 +51,37 @@ def test_two_games_keep_in_step_by_turn_after_they_part():
     ours, theirs = ({frame["number"]: frame["turn"] for frame in game["frames"]} for game in tab["games"])
     assert {ours[number] for number in ours.keys() & theirs.keys()} == {0, 1, 2, 3}
     assert all(ours[number] == theirs[number] for number in ours.keys() & theirs.keys())
+
+
+def test_a_card_far_below_two_clusters_of_peers_stands_out():
+    assert -0.12 < fences([-0.006, 0.004, 0.047, 0.055, 0.055], least=0.02)[0] < -0.05
+
+
+def test_a_long_game_keeps_the_end_of_every_turn():
+    turn_ends = range(10, 1001, 10)
+    kept = worth_keeping(range(1001), 150, turn_ends=turn_ends)
+    assert len(kept) == 150 and {0, 1, 999, *turn_ends} <= kept
+
+
+def test_a_ban_may_still_name_a_seat_by_its_number_from_0():
+    assert respelt("send.2", [("send", "seat2"), ("send", "seat3")]) == "send.seat3"
+    assert respelt("send.2", [("send", "2"), ("send", "seat3")]) == "send.2"
+    assert respelt("send.7", [("send", "seat3")]) is None
+
+
+@pytest.mark.parametrize(
+    "feature, words",
+    [
+        (("mats[own].wall.0: counts", "0", 2, True), "its wall has 2 or more items whose first part is 0"),
+        (("mats[next seat].hand: counts", "Gold", 1, False), "the next seat's hand has no Gold"),
+        (("supply", "Province", 4, False), "supply[Province] is 3 or less"),
+        (
+            ("track.wealth[2 seats on]: track", "", 9, True),
+            "the wealth of the player 2 seats on is 9 or more",
+        ),
+        (("lot: is set", "", 1, False), "lot is None"),
+        (("deck: length", "", 1, False), "deck is empty"),
+    ],
+)
+def test_a_habit_is_told_in_a_designers_words(feature, words):
+    assert in_words(*feature) == words

@@ -53,12 +53,15 @@ def _strength(view: ResultView[LearnFacts]) -> Chart:
 def _curve(view: ResultView[LearnFacts]) -> Chart:
     curve, metric = view.facts.curve, view.metric(view.facts.stake)
     up = f"{metric.label}, against {curve[0].opponent}" if view.facts.contested else metric.label
-    points = [(point.decisions, point.estimate) for point in curve]
-    plot = LinePlot({"": points}, "Decisions learnt from", "whole", up, metric.unit, line=_even(view))
+    scale, unit = (10**6, "millions") if curve[-1].decisions >= 10**6 else (10**3, "thousands")
+    points = [(point.decisions / scale, point.estimate) for point in curve]
+    plot = LinePlot(
+        {"": points}, f"Decisions learnt from, in {unit}", "number", up, metric.unit, line=_even(view)
+    )
     guide = (
         "The player at stages of its training, with a 95% band. It explores less and takes smaller steps "
-        "as the end nears, so the line rises and then levels off in any training, however long. Its shape "
-        "does not tell whether more effort would help."
+        "as the end nears, so a rise here does not show that more effort would help. That is judged "
+        "by a match with a player that trained for a quarter as long."
     )
     return Chart(
         "curve",

@@ -11,6 +11,7 @@ from sim.results.estimate import Estimate
 from sim.results.tally import GROUPS
 from sim.results.wording import figure
 from sim.stats.deals import Mean
+from sim.stats.recounts import PLACES
 
 TELLING = 0.2  # A sign is given if it explains this share of the variance in whether the move is made.
 FEWEST_OFFERS = 50
@@ -62,10 +63,8 @@ def _habit(notes: Notes, label: int) -> Habit:
     if holds.all() or not holds.any():
         return habit
     rates = tuple(rate(games[~choosing][side], chosen[~choosing][side]) for side in (holds, ~holds))
-    bound = f"{least:,} or more" if is_above else f"{least - 1:,} or less" if least > 1 else "0"
-    return Habit(
-        *name, habit.per_game, habit.pick_rate, f"{_in_words(*notes.numbers[column])} is {bound}", rates
-    )
+    condition = in_words(*notes.numbers[column], least, is_above, is_flag=seen[:, column].max() == 1)
+    return Habit(*name, habit.per_game, habit.pick_rate, condition, rates)
 
 
 def _by_group(games: np.ndarray) -> np.ndarray:
@@ -95,14 +94,35 @@ def _splits(seen: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[float, int, 
         yield float(explained[best]), int(column), best + 1, bool(surplus[best] > 0)
 
 
-def _in_words(sense: str, kind: str) -> str:
-    """`mats[own].hand: counts` and `Gold` give `the number of Gold in its hand`."""
-    place, _, reading = sense.partition(": ")
-    if match := re.fullmatch(r"(.*?)\[(own|next seat|\d+ seats on)\]\.?(.*)", place):
-        whose = {"own": "its", "next seat": "the next seat's"}.get(match[2], f"the seat {match[2]}'s")
-        place = f"{whose} {match[3] if match[3][:1].isalpha() else match[1] + match[3]}"
-    place = re.sub(r"(.*)\.(\d+)$", lambda item: f"part {int(item[2]) + 1} of the items of {item[1]}", place)
-    kind = f"{kind}s" if kind.isdigit() else kind
+def in_words(sense: str, kind: str, least: int, is_above: bool, is_flag: bool = False) -> str:
+    """A condition on a feature, which may count one `kind` of thing: `its hand has 2 or more of Gold`."""
+    path, _, reading = sense.partition(": ")
+    path = path.removeprefix("track.") if reading == "track" else path
+    stem, _, last = path.rpartition(".")
+    path, part = (stem, last) if last.isdigit() else (path, "")
+    place = _whose(path)
+    if reading == "is set":
+        return f"{place} is {'set' if is_above else 'None'}"
+    bound = f"{least:,} or more" if is_above else f"{least - 1:,} or less" if least > 1 else "0"
+    amount = bound.replace("less", "fewer") if is_above or least > 1 else "no"
+    items = "item" if amount == "no" else "items"
     if reading == "length":
-        return f"the size of {place}"
-    return f"the number of {kind} in {place}" if kind else place
+        return f"{place} is empty" if amount == "no" else f"{place} has {amount} items"
+    nth = f"{PLACES[int(part)]} part" if part and int(part) < len(PLACES) else "last part" * bool(part)
+    if reading == "counts" and part:
+        return f"{place} has {amount} {items} whose {nth} is {kind}"
+    if reading == "counts":
+        return f"{place} has {amount} {kind}s" if kind.isdigit() else f"{place} has {amount} {kind}"
+    if kind:  # A dict of numbers.
+        return f"{place}[{kind}] is {bound}"
+    place = f"the {nth} of {place}" if part else place
+    return f"{place} is {int(is_above)}" if is_flag else f"{place} is {bound}"
+
+
+def _whose(path: str) -> str:
+    """`mats[own].hand` gives `its hand`."""
+    if not (match := re.fullmatch(r"(.*?)\[(own|next seat|\d+ seats on)\]\.?(.*)", path)):
+        return path
+    field = match[3] if match[3][:1].isalpha() else match[1] + match[3]
+    whose = {"own": "its", "next seat": "the next seat's"}.get(match[2])
+    return f"{whose} {field}" if whose else f"the {field} of the player {match[2]}"

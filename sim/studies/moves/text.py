@@ -123,13 +123,11 @@ def _limit(share: float, stake: Metric) -> str:
 
 def _dead(dead: Sequence[JudgedPick], words: PickWording) -> Finding:
     how = f"{words.made} at under {SELDOM:.0%} of the chances"
+    is_ever_forced = any(move.pick.counts[:, FORCED].any() for move in dead)
     if not any(move.pick.free_choices.any() for move in dead):
-        how = (
-            f"never {words.made}, in "
-            f"{counted(sum(int(move.pick.free_offers.sum()) for move in dead), 'offer')}"
-        )
-    if any(move.pick.counts[:, FORCED].any() for move in dead):
-        how += " that left a choice"
+        never = f"{words.made} only when forced, and never" if is_ever_forced else f"never {words.made},"
+        how = f"{never} in {counted(sum(int(move.pick.free_offers.sum()) for move in dead), 'offer')}"
+    how += " that left a choice" * is_ever_forced
     who = f"{_some(dead)} {'is' if len(dead) == 1 else 'are'}"
     text = f"{who} dead to these players: {how}, and not missed. That is true of their plan alone."
     if dead[0].users is not None:
