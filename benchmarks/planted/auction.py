@@ -19,13 +19,13 @@ class State(kit.State):
     lot: int
 
 
-def setup(state, rules, dice):
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     for seat in range(state.players):
         state.coins[seat] = PURSE * (2 if rules.fault == "role" and state.role[seat] == "bank" else 1)
     state.lot = dice.roll(6)
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     bids = state.ask_all("bid", lambda seat: range(min(HIGHEST_BID, state.coins[seat]) + 1))
     highest = [seat for seat in range(state.players) if bids[seat] == max(bids)]
     buyer = highest[0] if rules.fault == "ties" else dice.choice(highest)
@@ -39,5 +39,5 @@ def turn(state, rules, dice):
         state.win(dice.choice([seat for seat in range(3) if state.points[seat] == max(state.points)]))
 
 
-def score(state, rules, seat):
+def score(state: State, rules: Rules, seat: int) -> int:
     return state.points[seat]

@@ -4,7 +4,7 @@ from sim import kit
 
 PLAYERS = kit.players(2, 2)
 FAULTS = ("strong", "weak", "endless")
-GOODS = [{"name": name, "cost": 2, "season": season} for season, name in enumerate(
+GOODS: list[dict[str, int | str]] = [{"name": name, "cost": 2, "season": season} for season, name in enumerate(
     ("Figs", "Furs", "Salt", "Silk", "Wine")
 )]  # fmt: skip
 ROUNDS = 6
@@ -26,11 +26,11 @@ class State(kit.State):
     season: int
 
 
-def setup(state, rules, dice):
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.season = dice.below(len(rules.goods))
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     bought = state.ask_all("buy", [good.card() for good in rules.goods])
     for seat in range(2):
         good = bought[seat]
@@ -46,5 +46,5 @@ def turn(state, rules, dice):
         state.coins.fill(0)
 
 
-def score(state, rules, seat):
+def score(state: State, rules: Rules, seat: int) -> int:
     return state.coins[seat]

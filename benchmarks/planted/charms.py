@@ -11,7 +11,9 @@ ROLES = ("sun", "moon")
 MEANT = kit.by_design("Curse")
 FAULTS = ("seat", "starter", "role", "card", "move", "deadlock", "draws", "ruling")
 SIGNS = ("rock", "paper", "scissors")
-CHARMS = [{"name": name, "cost": 3} for name in ("Amber", "Beryl", "Coral", "Diamond", "Emerald", "Curse")]
+CHARMS: list[dict[str, int | str]] = [
+    {"name": name, "cost": 3} for name in ("Amber", "Beryl", "Coral", "Diamond", "Emerald", "Curse")
+]
 ROUNDS = 3
 
 
@@ -32,7 +34,7 @@ class State(kit.State):
     omens: kit.Pile = kit.pile(20)  # Shuffled, which makes the game too large to solve.
 
 
-def setup(state, rules, dice):
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.omens = [number % 5 for number in range(20)]
     dice.shuffle(state.omens)
     state.seat = state.starter = dice.below(2) if rules.fault == "starter" else 0
@@ -42,7 +44,7 @@ def setup(state, rules, dice):
         state.points[seat] += 2 * (rules.fault == "role" and state.role[seat] == "sun")
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     signs = [SIGNS.index(sign) for sign in state.ask_all("sign", SIGNS)]
     charms = state.ask_all("buy", [charm.card() for charm in rules.charms])
     lucky_sign, colour = dice.below(3), dice.below(5)

@@ -18,7 +18,7 @@ class State(kit.State):
     sandbags: int
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     work = state.ask(state.seat, "work", ("fill", "build", "pump"))
     if work == "fill":
         state.sandbags = min(3, state.sandbags + 2)

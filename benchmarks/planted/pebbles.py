@@ -14,14 +14,14 @@ class State(kit.State):
     heap: int
 
 
-def setup(state, rules, dice):
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     if rules.fault == "none":
         state.heap = dice.choice((8, 9, 12, 14))
     else:
         state.heap = 13 if rules.fault == "first" else 12
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.heap -= state.ask(state.seat, "take", range(1, min(3, state.heap) + 1))
     if not state.heap:
         state.win(state.seat)

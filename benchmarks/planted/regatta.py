@@ -20,13 +20,13 @@ class State(kit.State):
     wind: int
 
 
-def setup(state, rules, dice):
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.seat = state.first = dice.below(2) if rules.fault == "starter" else 0
     state.place[state.first] = 2 * (rules.fault in ("seat", "starter"))
     state.wind = dice.below(3)
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     seat = state.seat
     way = state.ask(seat, "go", ("row", "sail", "drift"))
     if way == "row":
@@ -46,5 +46,5 @@ def turn(state, rules, dice):
             state.win(int(lead < 0))
 
 
-def score(state, rules, seat):
+def score(state: State, rules: Rules, seat: int) -> int:
     return state.place[seat]

@@ -4,7 +4,7 @@ from sim import kit
 
 PLAYERS = kit.players(2, 3, usual=2)
 FAULTS = ("strong", "weak", "draws")
-TROOPS = [
+TROOPS: list[dict[str, int | str]] = [
     {"name": name, "might": might, "count": 3}
     for name, might in {"Archer": 4, "Guard": 4, "Lancer": 5, "Pike": 5, "Rider": 5, "Scout": 4}.items()
 ]
@@ -28,7 +28,7 @@ class State(kit.State):
     prize: int
 
 
-def setup(state, rules, dice):
+def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.deck.stock(rules.troops)
     state.deck.shuffle(dice)
     for seat in range(state.players):
@@ -37,17 +37,17 @@ def setup(state, rules, dice):
     state.prize = dice.roll(3)
 
 
-def redeal(state, rules, seat, dice):
+def redeal(state: State, rules: Rules, seat: int, dice: kit.Dice) -> None:
     state.deck.redeal(state.hands, seat, dice)
 
 
-def might_of(troop, rules):
+def might_of(troop: Troop, rules: Rules) -> int:
     if rules.fault == "strong" and troop.name == "Rider":
         return 20
     return -9 if rules.fault == "weak" and troop.name == "Scout" else troop.might
 
 
-def turn(state, rules, dice):
+def turn(state: State, rules: Rules, dice: kit.Dice) -> None:
     sent = state.ask_all("send", lambda seat: state.hands[seat])
     forces = [might_of(rules.troops[card], rules) + dice.roll(10) for card in sent]
     for seat in range(state.players):
@@ -64,5 +64,5 @@ def turn(state, rules, dice):
         )
 
 
-def score(state, rules, seat):
+def score(state: State, rules: Rules, seat: int) -> int:
     return state.glory[seat]
