@@ -4,9 +4,10 @@ from sim import kit
 
 PLAYERS = kit.players(2, 2)
 FAULTS = ("strong", "weak", "endless")
-GOODS: list[dict[str, int | str]] = [{"name": name, "cost": 2, "season": season} for season, name in enumerate(
-    ("Figs", "Furs", "Salt", "Silk", "Wine")
-)]  # fmt: skip
+NAMES = ("Figs", "Furs", "Salt", "Silk", "Wine")
+GOODS: list[dict[str, int | str]] = [
+    {"name": name, "cost": 2, "season": season} for season, name in enumerate(NAMES)
+]
 ROUNDS = 6
 
 
