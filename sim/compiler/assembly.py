@@ -35,17 +35,32 @@ def _target() -> Any:
 
 def assemble(text: str, level: int = 3) -> tuple[bytes, tuple[str, ...]]:
     """An object file, optimised once and whole to this `level`, and the names that it needs from outside."""
+    machine = target_machine(level)
+    return finish(parse(text, machine, llvm.create_context()), machine, level)
+
+
+def target_machine(level: int = 3) -> Any:
     name, features = processor()
-    machine = _target().create_target_machine(cpu=name, features=features, opt=level, jit=True)
-    context = llvm.create_context()
+    return _target().create_target_machine(cpu=name, features=features, opt=level, jit=True)
+
+
+def parse(text: str, machine: Any, context: Any) -> llvm.ModuleRef:
     head = f'target datalayout = "{machine.target_data}"\ntarget triple = "{machine.triple}"\n'
-    module = llvm.parse_assembly(head + text, context)
+    return llvm.parse_assembly(head + text, context)
+
+
+def optimise(module: llvm.ModuleRef, machine: Any, level: int) -> None:
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
-    needs = tuple(each.name for each in module.functions if each.is_declaration)
+
+
+def finish(module: llvm.ModuleRef, machine: Any, level: int = 3) -> tuple[bytes, tuple[str, ...]]:
+    """As `assemble`, from a module."""
+    optimise(module, machine, level)
+    needs = tuple(function.name for function in module.functions if function.is_declaration)
     return machine.emit_object(module), needs
 
 

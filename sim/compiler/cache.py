@@ -7,6 +7,7 @@ import os
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -65,6 +66,12 @@ def write_file(path: Path, body: bytes) -> None:
         with tempfile.NamedTemporaryFile(dir=path.parent, suffix=path.suffix, delete=False) as file:
             file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
         os.replace(file.name, path)
-        for old in path.parent.glob(f"*{path.suffix}"):
-            if old.stat().st_mtime < time.time() - _UNUSED_SECONDS:
-                old.unlink()
+        _remove_unused(path.parent, path.suffix)
+
+
+@cache
+def _remove_unused(parent: Path, suffix: str) -> None:
+    """Once in each process is enough, and a cache may hold thousands of files."""
+    for old in parent.glob(f"*{suffix}"):
+        if old.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+            old.unlink()

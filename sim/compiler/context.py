@@ -53,6 +53,11 @@ FRAMES_ROOM = 2**18  # The bytes for the paused calls and their lists, which are
 PAUSE_ROOM = OPTIONS_ROOM + FRAMES_ROOM  # These follow a state that can pause. Few are ever touched.
 
 
+def name_of_place(place: str) -> str:
+    """How both compilers name a place in memory to LLVM. They must agree, since they may be linked."""
+    return place.encode("ascii", "xmlcharrefreplace").decode()
+
+
 class Context:
     """One thread may use it at a time. The system gives it pages only as they are touched."""
 

@@ -96,6 +96,12 @@ def address_of(task: Task, compiling: Callable[[], None] = lambda: None) -> int:
         return _loaded[machine.code][0]
 
 
+def size_at(address: int) -> int:
+    """The bytes of the object file that was loaded for the function at this address."""
+    with _lock:
+        return next(len(code) for code, (known, _) in _loaded.items() if known == address)
+
+
 def _assembled(translation: "Translation") -> MachineCode:
     translation.refuse_problems()
     key = _key(translation.text.encode())

@@ -100,10 +100,10 @@ def begin(match: Match, index: int) -> None:
         match.history.note(state, 0)
     if kit.rarely(match.has_opening):
         open_position(match, match.dice)
-    elif state._between_turns:
+    elif match.asks:
         if match.keeps_secrets:
             match.secrets.note(state, 0, match.dice)
-        call(match.hooks.play, state, match.rules, 0, match.dice)
+        call(match.hooks.setup, state, match.rules, 0, match.dice)
     else:
         call(match.hooks.setup, state, match.rules, match.dice)
     if match.follows_lead and not match.has_opening:
@@ -156,13 +156,15 @@ def offer(match: Match, state: kit.State, rules: kit.Rules) -> None:
 
 
 def decide(match: Match, state: kit.State, rules: kit.Rules, dice: kit.Dice) -> int:
-    chair = match.chairs[match.sitting[state.seat]]
+    # Where the first chair will do, the processor need not wait to learn whose turn it is.
+    place = match.sitting[state.seat] if kit.rarely(match.chairs_differ) else 0
+    chair = match.chairs[place]
     if kit.rarely(chair.hampered):
         if chair.has_ban and narrow(match, chair):
             return decide_narrowly(match, chair, dice)
         if dice.chance(chair.mistakes):
             return dice.choice(match.legal)
-    move = call(chair.decide, state, rules, match.legal, dice, chair.params, chair.search)
+    move = call(chair.decide, state, rules, match.legal, dice, chair.params, chair.search, place)
     if not chair.trusted:
         match.move = move
         if move not in match.legal:

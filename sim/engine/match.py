@@ -16,6 +16,8 @@ STATE, RULES = layout.state_shape(), layout.shape_of(kit.Rules)
 
 
 class Flag(kit.Record):
+    _settings = ("raised",)  # It is no constant, but a linked loop must read it in a way of its own.
+
     raised: bool
 
 
@@ -40,6 +42,8 @@ class Ban(kit.Record):
 class Chair(kit.Record):
     """A player, wherever they sit."""
 
+    _settings = ("decide", "has_ban", "hampered", "trusted")
+
     decide: Function
     # The loop only passes these two on, so any record will do for their type.
     params: Any = layout.link(RULES)
@@ -55,7 +59,15 @@ class Chair(kit.Record):
 class Match(kit.Record):
     """The settings that every game of an experiment shares, and then the current game."""
 
-    hooks: Hooks
+    # No kernel changes these, so a linked loop may take them for constants. See `sim.engine.linking`.
+    _settings = (
+        "asks chairs_differ follows_lead for_score has_follower has_opening has_prover has_score has_start "
+        "has_teams keeps_history keeps_options keeps_secrets max_turns measure_count renames rules "
+        "same_deals scratch_count seatings state_size"
+    ).split()
+
+    hooks: Hooks  # In a game that asks, `setup` is `play` again, which a linked loop then need not inline.
+    asks: bool
     state: Any = layout.link(STATE)
     blank: Any = layout.link(STATE)
     rules: Any = layout.link(RULES)
@@ -74,6 +86,7 @@ class Match(kit.Record):
     role_cards: kit.Pile = kit.pile(MOST_ROLES)
     has_teams: bool  # With teams, a role's win is counted whole, and is not shared with the rest of its team.
     chairs: kit.Array = kit.array(MOST_SEATS, of=Chair)
+    chairs_differ: bool  # In their strategy, its settings or its memory. If not, the first serves all seats.
     scratches: kit.Array = kit.array(
         2 * MOST_SEATS * (COPIES + 3), of=Scratch
     )  # Each search's, and its parts.

@@ -10,7 +10,7 @@ from sim.compiler.context import Context
 from sim.compiler.world import Argument, World
 from sim.engine import asking
 from sim.engine.bridge import on_demand
-from sim.engine.bridge.kernel import Kernel
+from sim.engine.bridge.kernel import Kernel, Unlinked
 from sim.engine.experiment import Experiment
 from sim.engine.hands import played_table
 from sim.engine.match import RULES, STATE, Match
@@ -139,6 +139,10 @@ class RuleFunction:
 
         return Task(self.translated, self.arguments, self.world, self.gives_move, self.label)
 
+    @property
+    def key(self) -> str | None:
+        return self.task.key
+
     def address(self, compiling: Compiling = lambda: None) -> int:
         """Raises the translator's `Problems`. `sim.engine.compiling` puts them in words."""
         if not self._address:
@@ -159,9 +163,17 @@ class StrategyKernel:
 
     def __init__(self, strategy: Strategy, arguments: Sequence[Argument]) -> None:
         self.python, self.arguments = strategy.function, arguments
+        self._shapes = [shape for shape, _ in arguments]
+
+    @property
+    def key(self) -> str:
+        return _kernel_of(self.python).key(*self._shapes)
 
     def address(self) -> int:
-        return _kernel_of(self.python).address(*(shape for shape, _ in self.arguments))
+        return _kernel_of(self.python).address(*self._shapes)
+
+    def unlinked(self) -> Unlinked:
+        return _kernel_of(self.python).unlinked(*self._shapes)
 
     def bound_to(self, context: Context | None) -> Function:
         return _function(self, context)
@@ -174,7 +186,7 @@ def _kernel_of(strategy: Any) -> Kernel:
 
 
 def _function(strategy: RuleFunction | StrategyKernel, context: Context | None) -> Function:
-    """Callers pass six arguments to every strategy, which machine code, unlike Python, may ignore."""
+    """Callers pass every strategy at least six arguments. Machine code, unlike Python, may ignore some."""
     count = len(strategy.arguments)
     return Function(lambda *given: strategy.python(*given[:count]), *_compiled(strategy, context))
 

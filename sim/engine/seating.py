@@ -31,6 +31,9 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
     context = Context() if compiled else None
     for name, function in rule_functions.functions_of(experiment).hooks_for(experiment.redeals).items():
         setattr(match.hooks, name, function.bound_to(context))
+    match.asks = game.asks
+    if game.asks:
+        match.hooks.setup = match.hooks.play
     match.rules = views.clone(experiment.rules_record)
     match.blank = layout.blank(game.state_shape, seats)
     match.blank._memory.cards = match.rules._memory.cards
@@ -67,6 +70,9 @@ def new_match(experiment: Experiment, compiled: bool) -> Match:
         _sit(match, match.chairs[place], experiment.lineup[place], experiment, compiled)
         for number, offset in enumerate(match.personal_offsets):
             match.chairs[place].personal[number] = word(match.rules, offset + 8 * seat)
+    first = experiment.lineup[0]
+    has_memory = experiment.searches or bool(first.strategy.mark.workspace) or any(first.ban)
+    match.chairs_differ = has_memory or any(player != first for player in experiment.lineup)
     loop.take_seats(match, 0)
     views.freeze(match.rules)
     match.has_start = bool(game.start or experiment.opening)

@@ -55,6 +55,8 @@ def copy_used(source: Any, target: Any, size: int, steps: Any) -> None:
 class Hooks(Record):
     """A game's functions. Those that it lacks do nothing."""
 
+    _settings = ("setup", "moves", "play", "leaders", "scores", "measures")  # See `sim.engine.linking`.
+
     setup: Function
     moves: Function
     play: Function

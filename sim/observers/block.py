@@ -14,6 +14,7 @@ from sim.compiler.diagnostics import Cause
 from sim.engine import loop
 from sim.engine.compiling import guarding_globals, is_compiled, limit_met
 from sim.engine.experiment import Experiment
+from sim.engine.linking.loops import LinkedLoopFailed, linked_loop
 from sim.engine.match import Flag, Match, context_of
 from sim.engine.observer import joined, parts_of
 from sim.engine.rule_functions import MATCH, Compiling
@@ -85,12 +86,26 @@ def _is_compiled(
 
 
 def observe(
-    experiment: Experiment, statistics: Sequence[Statistic], games: range, stride: int, stop: Stop | None
+    experiment: Experiment,
+    statistics: Sequence[Statistic],
+    games: range,
+    stride: int,
+    stop: Stop | None,
+    decisions_ahead: float = 0,
 ) -> list[Any]:
-    """Play these games, and give each statistic's observer as it then is."""
+    """Play these games, and give each statistic's observer as it then is.
+
+    `decisions_ahead` is about how many this thread has yet to make in the whole run. It changes no game.
+    """
     stuck_turns = None
+    to_link_for: float | None = decisions_ahead
     while True:
-        if (attempt := _attempt(experiment, statistics, games, stride, stop, stuck_turns)) is None:
+        try:
+            attempt = _attempt(experiment, statistics, games, stride, stop, stuck_turns, to_link_for)
+        except LinkedLoopFailed:
+            to_link_for = None
+            continue
+        if attempt is None:
             continue
         observers, match = attempt
         if stuck_turns is not None or not match.has_prover:
@@ -107,10 +122,12 @@ def _attempt(
     stride: int,
     stop: Stop | None,
     stuck_turns: Any,
+    decisions_ahead: float | None = None,
 ) -> tuple[list[Any], Match] | None:
     """Gives None if it met a long game, or a banned move of unknown name. The next attempt is ready for it.
 
     `stuck_turns` are those on which an earlier attempt found its games to be stuck.
+    With no `decisions_ahead`, the loop is never a linked one.
     """
     shape = joined([statistic.observer for statistic in statistics])
     compiled = _is_compiled(experiment, statistics)
@@ -128,16 +145,18 @@ def _attempt(
             deadlock.foresee(match, games, stuck_turns)
     if not (experiment.searches or match.has_prover or match.has_follower):
         forgo_branching(match)
-    clock.readying += time.perf_counter() - began
     match.stop, match.stride = (stop or Stop()).flag, stride
     observers = parts_of(together)
     for statistic, observer in zip(statistics, observers, strict=True):
         statistic.ready(observer, match, games)
+    if compiled and decisions_ahead is not None:  # The match is now just as it will be played.
+        play_games = linked_loop(experiment, match, shape, decisions_ahead) or play_games
+    clock.readying += time.perf_counter() - began
     guard = nullcontext() if compiled else guarding_globals(experiment)
     try:
         with guard, watching(experiment, match, probe if compiled else None):
             played = play_games(match, together, games.start, games.stop)
-    except GameError:
+    except (GameError, LinkedLoopFailed):
         raise
     except loop.NoProver:
         _with_long_games.add(experiment.game)
@@ -182,12 +201,14 @@ def play_block(
     seats: bool = False,
     stop: Stop | None = None,
     beside: Sequence[Statistic] = (),
+    decisions_ahead: float = 0,
 ) -> Block:
     """Games `lo` up to `hi`. Game i is counted in group (i // stride) % 100. Others may observe `beside`."""
     if not 0 < hi - lo <= LARGEST_BLOCK:
         raise ValueError(f"a block holds from 1 to {LARGEST_BLOCK} games")
     counts, games = StandardCounts(experiment, rows, seats), range(lo, hi)
-    observer, *_ = observe(experiment, [counts, *beside], games, stride or experiment.seatings, stop)
+    stride = stride or experiment.seatings
+    observer, *_ = observe(experiment, [counts, *beside], games, stride, stop, decisions_ahead)
     turns, outcomes = layout.as_array(observer.turns), layout.as_array(observer.outcomes)
     kept = counts.rows(observer, games) if rows else None
     return Block(counts.tally(observer, games), turns, outcomes, kept)

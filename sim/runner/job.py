@@ -81,15 +81,24 @@ class Job:
         for experiment in self.experiments:
             prepare(experiment, compiling, self._observing(experiment))
 
-    def play(self, lo: int, hi: int, stop: Stop | None = None, keep: Keep | None = None) -> Total:
-        """Games `lo` up to `hi`. If some fail, the error is that of the lowest."""
+    def decisions_in(self, total: Total) -> int:
+        """How many the first experiment's games took. It is 0 for a job that does not count them."""
+        return total.tallies[0].total("decisions") if total.tallies else 0
+
+    def play(
+        self, lo: int, hi: int, stop: Stop | None = None, keep: Keep | None = None, decisions_ahead: float = 0
+    ) -> Total:
+        """Games `lo` up to `hi`. If some fail, the error is that of the lowest.
+
+        With many `decisions_ahead` on this thread, it is worth linking the rules into the loop.
+        """
         games = range(lo, hi)
         if len(games) > LARGEST_BLOCK:
-            return self._in_halves(games, stop, keep)
+            return self._in_halves(games, stop, keep, decisions_ahead)
         if self.statistics:
             later = (self._sum_or_fail(place, games, stop, keep) for place in range(1, len(self.experiments)))
             return Total(len(games), sums=(self._sum(0, games, stop, keep), *later))
-        return (self._filter if self.condition else self._tally)(games, stop, keep)
+        return (self._filter if self.condition else self._tally)(games, stop, keep, decisions_ahead)
 
     def from_json(self, data: Mapping[str, Any]) -> Total:
         return Total.from_json(data, len(self.experiments), self._observing(self.experiments[0]))
@@ -113,11 +122,12 @@ class Job:
         counts = StandardCounts(experiment)
         return [counts, MatchingCounts(experiment, self.condition)] if self.condition else [counts]
 
-    def _in_halves(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
+    def _in_halves(self, games: range, stop: Stop | None, keep: Keep | None, decisions_ahead: float) -> Total:
         middle = games[len(games) // 2]
-        return self.play(games.start, middle, stop, keep) + self.play(middle, games.stop, stop, keep)
+        first = self.play(games.start, middle, stop, keep, decisions_ahead)
+        return first + self.play(middle, games.stop, stop, keep, decisions_ahead)
 
-    def _tally(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
+    def _tally(self, games: range, stop: Stop | None, keep: Keep | None, decisions_ahead: float) -> Total:
         try:
             blocks = [
                 play_block(
@@ -128,12 +138,13 @@ class Job:
                     rows=bool(keep),
                     seats=bool(keep),
                     stop=stop,
+                    decisions_ahead=decisions_ahead,
                 )
                 for experiment in self.experiments
             ]
         except GameError:
             if len(self.experiments) > 1 and len(games) > 1:  # Another experiment may fail in a lower game.
-                self._in_halves(games, stop, None)
+                self._in_halves(games, stop, None, 0)
             raise
         for place, block in enumerate(blocks):
             if keep and block.rows is not None:
@@ -141,13 +152,13 @@ class Job:
         differences = tuple(Difference.between(blocks[0], block, games.start) for block in blocks[1:])
         return Total(len(games), tuple(block.tally for block in blocks), differences)
 
-    def _filter(self, games: range, stop: Stop | None, keep: Keep | None) -> Total:
+    def _filter(self, games: range, stop: Stop | None, keep: Keep | None, decisions_ahead: float) -> Total:
         (experiment,) = self.experiments
         counts, matcher = (
             StandardCounts(experiment, bool(keep), bool(keep)),
             MatchingCounts(experiment, self.condition),
         )
-        every, matching = observe(experiment, [counts, matcher], games, self.stride, stop)
+        every, matching = observe(experiment, [counts, matcher], games, self.stride, stop, decisions_ahead)
         if keep:
             keep(0, games.start, counts.rows(every, games))
         matches = tuple(matcher.indices(matching)[:EXAMPLES])

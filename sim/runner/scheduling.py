@@ -50,6 +50,14 @@ class JobRun:
     def done(self) -> int:
         return 0 if self.total is None else self.total.games
 
+    @property
+    def decisions_ahead(self) -> float:
+        """Going by the games so far. A job that may stop early is expected to last as long again."""
+        if not (self.total and self.done):
+            return 0
+        games = min(self.games - self.done, self.done) if self.until else self.games - self.done
+        return self.job.decisions_in(self.total) / self.done * games
+
     def add(self, block: BlockResult) -> None:
         if self.keep:
             for rows in block.rows:
@@ -152,7 +160,8 @@ class Runner:
         if not self._waiting:  # The last blocks shrink, so that the workers finish together.
             left = sum(other.job_run.games - other.issued for other in self._lanes)
             size = min(size, max(size // 8, left // (2 * workers), 1))
-        task = BlockRequest(job_run.job, lo, min(lo + size, job_run.limit(lo)), job_run.keep is not None)
+        hi, keeps_rows = min(lo + size, job_run.limit(lo)), job_run.keep is not None
+        task = BlockRequest(job_run.job, lo, hi, keeps_rows, job_run.decisions_ahead / workers)
         lane.issued, lane.blocks[lo] = task.hi, None
         self._in_flight += 1
         self._workers.submit(task, lambda block: self._inbox.put((lane, task, block)))

@@ -25,6 +25,7 @@ class BlockRequest:
     lo: int
     hi: int
     rows: bool = False
+    decisions_ahead: float = 0  # About how many each worker has yet to make in this job.
 
 
 @dataclass
@@ -68,7 +69,7 @@ def run_task(task: BlockRequest, stop: Stop | None) -> BlockResult:
     outcome, start, readying = BlockResult(), time.perf_counter(), clock.readying
     keep = (lambda *rows: outcome.rows.append(rows)) if task.rows else None
     try:
-        outcome.total = task.job.play(task.lo, task.hi, stop, keep)
+        outcome.total = task.job.play(task.lo, task.hi, stop, keep, task.decisions_ahead)
     except BaseException as error:  # Even a game's `sys.exit` must reach whoever waits for this block.
         outcome.error = error
     outcome.seconds, outcome.overhead = time.perf_counter() - start, clock.readying - readying

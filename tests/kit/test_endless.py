@@ -1,5 +1,6 @@
 """A move that never ends names its game and the author's line."""
 
+import itertools
 import subprocess
 import sys
 
@@ -25,9 +26,11 @@ COMMAND = "from sim.replaying import watchdog; watchdog.TICK /= 5; from sim.cli.
 
 
 @pytest.mark.parametrize(
-    ("place", "flags"), [("in the rules", []), ("in the rules", ["--no-jit"]), ("in a strategy", [])]
+    ("place", "way"), [("in the rules", "plain"), *itertools.product(STUCK, ["compiled", "linked"])]
 )
-def test_an_endless_loop_gets_a_note_with_its_game_and_line(tmp_path, place, flags):
+def test_an_endless_loop_gets_a_note_with_its_game_and_line(tmp_path, monkeypatch, place, way):
+    monkeypatch.setenv("PLAYTESTER_LINK", str(int(way == "linked")))
+    flags = ["--no-jit"] * (way == "plain")
     counting = write_game(
         tmp_path, STUCK["in the rules"][0].replace("spin(dice)", "state.total = 1"), name="count.py"
     )

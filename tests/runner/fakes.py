@@ -40,7 +40,10 @@ class FakeJob:
     def prepare(self, compiling):
         compiling()
 
-    def play(self, lo, hi, stop=None, keep=None):
+    def decisions_in(self, total):
+        return 10 * total.games
+
+    def play(self, lo, hi, stop=None, keep=None, decisions_ahead=0):
         self.blocks.append((lo, hi))
         if lo <= self.stuck_at < hi:
             self.release.wait()

@@ -31,7 +31,7 @@ def test_every_game_of_every_job_is_played_once_and_added_in_order(threads, game
 
 def test_a_job_that_is_slow_to_start_is_not_cut_into_single_games():
     class SlowToStart(FakeJob):
-        def play(self, lo, hi, stop=None, keep=None):
+        def play(self, lo, hi, *_):
             assert len(self.blocks) < 8
             began = time.perf_counter()
             time.sleep(0.3)

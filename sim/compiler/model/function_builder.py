@@ -385,7 +385,7 @@ class FunctionBuilder:
     def _tag(self, place: str, type_: str) -> str:
         """Lists and frames use the same bytes for one type after another, so their tags name no type."""
         typed = place and not place.startswith(("context", "list", "frame"))
-        return self.module.tag(f"{place} {type_}" if typed else place)
+        return self.module.tag(place, type_ if typed else "")
 
     def context(self, name: str, type_: str = "i64") -> str:
         return self.load(type_, self._in_context(name), f"context {name}")

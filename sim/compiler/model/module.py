@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim.compiler.catalog import Catalog, is_authors
+from sim.compiler.context import name_of_place
 from sim.compiler.library import arrays
 from sim.compiler.model.body import zero
 from sim.compiler.model.types import (
@@ -63,17 +64,21 @@ class Module:
     def metadata(self, text: str) -> str:
         return self._metadata.setdefault(text, f"!{len(self._metadata)}")
 
-    def tag(self, place: str) -> str:
-        """Tells LLVM that differently named places never overlap, so that it keeps values in registers."""
+    def tag(self, place: str, stored: str = "") -> str:
+        """Tells LLVM that differently named places never overlap, so that it keeps values in registers.
+
+        Numba's kernels name the same places, but no `stored` type. Such a tag overlaps all that do.
+        """
         if not place:
             return ""
         type_ = self._place(place)
+        if stored:
+            type_ = self.metadata(f'!{{!"{stored}", {type_}, i64 0}}')
         return f", !tbaa {self.metadata(f'!{{{type_}, {type_}, i64 0}}')}"
 
     def _place(self, place: str) -> str:
-        name = place.encode("ascii", "xmlcharrefreplace").decode()
         around = self._place(ARENA) if place == "list" or place.startswith("context ") else "!3"
-        return self.metadata(f'!{{!"{name}", {around}, i64 0}}')
+        return self.metadata(f'!{{!"{name_of_place(place)}", {around}, i64 0}}')
 
     def declared(self, name: str, gives: str, *takes: str, attributes: str = "") -> str:
         self.definitions.setdefault(name, f'declare {gives} @"{name}"({", ".join(takes)}) {attributes}')

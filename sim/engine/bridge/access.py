@@ -12,6 +12,7 @@ from numba.core.errors import TypingError
 from numba.core.typing import templates
 
 from sim.engine.bridge.intrinsics import Site, intrinsic, is_integer
+from sim.engine.bridge.settings import SettingSite, is_setting
 from sim.engine.bridge.subroutines import method_type
 from sim.engine.bridge.view_types import (
     BOOL,
@@ -88,7 +89,12 @@ class _Attributes(templates.AttributeTemplate):
 @extending.lower_getattr_generic(ViewType)
 def _get_field(context: Any, builder: ir.IRBuilder, view: ViewType, pointer: ir.Value, name: str) -> ir.Value:
     site, (offset, shape) = Site(context, builder, (view,)), view.shape.members[name]
-    return _load(site, shape, site.offset(pointer, offset), f".{name}")
+    field = site.offset(pointer, offset)
+    if is_setting(view, name):
+        site = SettingSite(context, builder, (view,))
+        if shape is shapes.FUNCTION:
+            return site.function(field, f".{name}")
+    return _load(site, shape, field, f".{name}")
 
 
 @extending.lower_setattr_generic(ViewType)

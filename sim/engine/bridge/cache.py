@@ -44,9 +44,12 @@ class KernelCache(caching.FunctionCache):
         """No file is ever stale, so none need be removed."""
 
     def _path(self, signature: Any) -> Path | None:
-        if not self._enabled or (fingerprint := self._fingerprint(signature)) is None:
+        return folder() / f"{key}.nbc" if self._enabled and (key := self.key(signature)) else None
+
+    def key(self, signature: Any) -> str | None:
+        if (fingerprint := self._fingerprint(signature)) is None:
             return None
-        return folder() / f"{self._name}-{hashlib.sha256(_toolchain() + fingerprint).hexdigest()[:32]}.nbc"
+        return f"{self._name}-{hashlib.sha256(_toolchain() + fingerprint).hexdigest()[:32]}"
 
     def has(self, signature: Any) -> bool:
         return (path := self._path(signature)) is not None and files.read_file(path) is not None
@@ -56,12 +59,17 @@ class KernelCache(caching.FunctionCache):
         if (path := self._path(signature)) is None or (data := files.read_file(path)) is None:
             return None
         caching._cache_log("[cache] data loaded from %r", str(path))
-        return compiler.CompileResult._rebuild(target, *pickle.loads(data))
+        reduced, unlinked = pickle.loads(data)
+        result = compiler.CompileResult._rebuild(target, *reduced)
+        result.library.unlinked = unlinked
+        return result
 
     def save_overload(self, signature: Any, result: Any) -> None:
         holds_addresses = result.library.has_dynamic_globals or result.lifted
         if not holds_addresses and (path := self._path(signature)):
-            files.write_file(path, serialize.dumps(result._reduce()))
+            files.write_file(
+                path, serialize.dumps((result._reduce(), getattr(result.library, "unlinked", b"")))
+            )
             caching._cache_log("[cache] data saved to %r", str(path))
 
 

@@ -12,6 +12,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing import templates
 
+from sim.compiler.context import name_of_place
 from sim.engine.bridge.view_types import I64, INT, NONE, ChoiceType
 
 Writer = Callable[..., ir.Value | None]
@@ -37,11 +38,16 @@ class Site:
         pointer = self.builder.bitcast(pointer, value.type.as_pointer())
         self._tagged(self.builder.store(value, pointer, align=_alignment(value.type)), place)
 
+    def on_stack(self, stored: ir.Type, count: int = 1) -> ir.Value:
+        """Room for values. Numba's `alloca_once` would clear it wherever its function is inlined."""
+        with self.builder.goto_entry_block():
+            return self.builder.alloca(stored, count)
+
     def _tagged(self, access: ir.Instruction, place: str) -> ir.Instruction:
         """Tell LLVM that places with different names never overlap, so that it keeps values in registers."""
         if place:
             metadata = self.builder.module.add_metadata
-            node = metadata([ascii(place), metadata(["playtester"]), I64(0)])
+            node = metadata([name_of_place(place), metadata(["playtester"]), I64(0)])
             access.set_metadata("tbaa", metadata([node, node, I64(0)]))
         return access
 

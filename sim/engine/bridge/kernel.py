@@ -1,13 +1,21 @@
 """Kernels: the functions of ours that Numba compiles. Numba is not even imported until one is needed."""
 
 import threading
+import zlib
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim.kit import shapes
 from sim.kit.views import View
 from sim.system.threads import interruptibly
+
+
+class Unlinked(NamedTuple):
+    """A kernel's LLVM IR before it was optimised, and the name of its function there."""
+
+    bitcode: bytes
+    entry: str
 
 
 class Kernel:
@@ -55,6 +63,14 @@ class Kernel:
             assert returns_int(result)
             self._addresses[arguments] = native_address(result)
         return self._addresses[arguments]
+
+    def unlinked(self, *arguments: shapes.Shape) -> Unlinked:
+        result = self.compile(*arguments)
+        return Unlinked(zlib.decompress(result.library.unlinked), result.fndesc.llvm_func_name)
+
+    def key(self, *arguments: shapes.Shape) -> str:
+        """It changes whenever its code for these arguments could."""
+        return str(self.dispatcher._cache.key(self.compile(*arguments).signature.args))
 
 
 def kernel(description: str) -> Callable[[Callable[..., Any]], Kernel]:

@@ -125,7 +125,7 @@ def _same_bytes(site: Site, first: ir.Value, second: ir.Value, offset: ir.Value,
 
 def _invoke(site: Site, function: ir.Value, arguments: Any) -> tuple[ir.Value, ir.Value]:
     """Whether it failed, and where its result is. The field holds its address and then its context's."""
-    builder, result = site.builder, cgutils.alloca_once(site.builder, I64)
+    builder, result = site.builder, site.on_stack(I64)
     given = [result, site.load(site.offset(function, 8), POINTER, "function"), *arguments]
     prototype = ir.FunctionType(I32, [value.type for value in given])
     status = builder.call(site.load(function, prototype.as_pointer(), "function"), given)

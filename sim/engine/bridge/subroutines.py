@@ -6,6 +6,7 @@ Numba lowers each to LLVM IR, and only the whole kernel is optimised. That saves
 """
 
 import inspect
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -52,6 +53,7 @@ class _KernelLibrary(codegen.JITCodeLibrary):
         )
 
     def _optimize_final_module(self) -> None:
+        self.unlinked = zlib.compress(self._final_module.as_bitcode(), 1)  # For `sim.engine.linking`.
         # Numba's names for functions repeat between processes. If a cached kernel exported an inner
         # function, another kernel could be linked to it in place of its own. Internal linkage is not enough:
         # LLVM's run-time linker lets even a local symbol stand in for a later weak one, such as `NRT_decref`.

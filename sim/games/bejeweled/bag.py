@@ -75,14 +75,14 @@ def turn_to_mover(state: State, rules: Rules) -> Tray:
     return tray
 
 
-def swap_gems(state: State, rules: Rules, swap: int) -> None:
-    state.tray = swapped(state.tray, swap)
+def swap_gems(state: State, rules: Rules, swap: int) -> Tray:
+    tray = state.tray = swapped(state.tray, swap)
     if kit.rarely(rules.super_gems):
         state.supers = swapped(state.supers, swap)
+    return tray
 
 
-def place(state: State, cell: int, gem: int) -> None:
-    state.tray = with_gem(state.tray, cell, gem)
+def mark_if_super(state: State, cell: int, gem: int) -> None:
     if kit.rarely(gem & SUPER):
         state.supers |= kit.shl(1, cell)
 
@@ -92,8 +92,8 @@ def set_aside(state: State, rules: Rules, cells: int) -> None:
         state.lifted.add(whole_gem_at(state, rules, cell))
 
 
-def lift_and_push(state: State, rules: Rules, cells: int) -> None:
-    tray, gaps = pushed(state.tray, state.gaps | cells)
+def lift_and_push(state: State, rules: Rules, tray: Tray, cells: int) -> None:
+    tray, gaps = pushed(tray, state.gaps | cells)
     set_aside(state, rules, cells)
     if kit.rarely(rules.super_gems):
         state.supers, _ = pushed(state.supers, state.gaps | cells)
@@ -101,16 +101,19 @@ def lift_and_push(state: State, rules: Rules, cells: int) -> None:
 
 
 def refill(state: State, dice: kit.Dice) -> None:
+    tray = state.tray
     for cell in kit.each_bit(state.gaps):
-        index = fitting_gem(state.bag, state.tray, cell, dice)
+        index = fitting_gem(state.bag, tray, cell, dice)
         if kit.rarely(index == NONE_FITS):
             state.events.short_bag += 1
             state.lifted.move_to(state.bag)
-            index = fitting_gem(state.bag, state.tray, cell, dice)
+            index = fitting_gem(state.bag, tray, cell, dice)
             if kit.rarely(index == NONE_FITS):
                 index, state.line_left = dice.below(len(state.bag)), True
-        place(state, cell, state.bag.take(index))
-    state.gaps = 0
+        gem = state.bag.take(index)
+        tray = with_gem(tray, cell, gem)
+        mark_if_super(state, cell, gem)
+    state.tray, state.gaps = tray, 0
     state.lifted.move_to(state.bag)
 
 
@@ -119,5 +122,7 @@ def refresh_centre(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.tray &= ~CENTRE
     state.supers &= ~CENTRE
     for cell in kit.each_bit(CENTRE):
-        place(state, cell, state.bag.draw_blind(dice))
+        gem = state.bag.draw_blind(dice)
+        state.tray = with_gem(state.tray, cell, gem)
+        mark_if_super(state, cell, gem)
     state.lifted.move_to(state.bag)

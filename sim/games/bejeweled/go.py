@@ -41,7 +41,7 @@ from sim.games.bejeweled.pieces import (
     trade_parts,
 )
 from sim.games.bejeweled.show import cells_from_south, coins_text, lines_text, swapped_cells
-from sim.games.bejeweled.tray import CENTRE, gems_among, has_line, lined_up, swaps_by_colour
+from sim.games.bejeweled.tray import CENTRE, Tray, gems_among, has_line, lined_up, swaps_by_colour
 
 MOST_CLAIMS = 100
 
@@ -80,14 +80,12 @@ def play(state: State, rules: Rules, move: int, dice: kit.Dice) -> None:
         state.end_turn(state.seat)
         go_ends = rules.after_refresh == "turn_ends"
     else:
-        if is_swap(move):
-            make_swap(state, rules, move)
-        elif move == CLAIM:
-            claim(state)
         if kit.rarely(is_choice(move)):
             choose(state, rules, move)
         else:
-            collect(state, rules, dice)
+            if move == CLAIM:
+                claim(state)
+            collect(state, rules, make_swap(state, rules, move) if is_swap(move) else state.tray, dice)
         state.progress[state.seat] = progress_of(state.purse[state.seat], rules)
         if awaits_choice(state) or turn_ends_in_win(state, rules):
             return
@@ -135,10 +133,11 @@ def refresh_makes_line(state: State, rules: Rules, dice: kit.Dice) -> bool:
     return has_line(state.tray)
 
 
-def make_swap(state: State, rules: Rules, swap: int) -> None:
+def make_swap(state: State, rules: Rules, swap: int) -> Tray:
     state.passes, state.claiming = 0, False
-    swap_gems(state, rules, swap)
+    tray = swap_gems(state, rules, swap)
     kit.tell("The two gems change places", mark=swapped_cells(state, swap), show=True)
+    return tray
 
 
 def claim(state: State) -> None:
@@ -147,11 +146,12 @@ def claim(state: State) -> None:
     state.claims += 1
 
 
-def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
-    """Step 3, again for each cascade that the mover sees."""
+def collect(state: State, rules: Rules, tray: Tray, dice: kit.Dice) -> None:
+    """Step 3, again for each cascade that the mover sees. Handing the tray on keeps it in registers."""
     while True:
-        collect_lines(state, rules)
-        state.line_left = has_line(state.tray)
+        collect_lines(state, rules, tray)
+        tray = state.tray
+        state.line_left = has_line(tray)
         if not state.line_left or dice.chance(rules.overlook[state.seat]):
             if state.line_left:
                 kit.tell("overlooks a new line", seat=state.seat)
@@ -159,8 +159,7 @@ def collect(state: State, rules: Rules, dice: kit.Dice) -> None:
         state.events.cascade += 1
 
 
-def collect_lines(state: State, rules: Rules) -> None:
-    tray = state.tray
+def collect_lines(state: State, rules: Rules, tray: Tray) -> None:
     lines, owed = lined_up(tray), pay_for_lines(tray, rules)
     if kit.rarely(is_unusual(tray)):
         state.events.crossing += crossings(tray)
@@ -174,7 +173,7 @@ def collect_lines(state: State, rules: Rules) -> None:
     kit.tell("lines up", lines_text(lines, tray), seat=state.seat)
     pay(state, state.seat, owed)
     kit.tell(mark=cells_from_south(lines.union(), state), show=True)
-    lift_and_push(state, rules, lines.union())
+    lift_and_push(state, rules, tray, lines.union())
     kit.tell(
         "lifts them, and pushes the rest away",
         seat=state.seat,
