@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import vectors
-from benchmarks.timing import Ratio
+from benchmarks.timing import Ratio, linking
 
 NOT_AREAS = {"timing", "vectors", "grid_tic_tac_toe", "kuhn_reply", "asking_pig", "leduc", "yahtzee"}
 
@@ -49,9 +49,12 @@ def main() -> int:
             parser.error(str(error))
     missed = 0
     for area in chosen:
-        for ratio in importlib.import_module(f"benchmarks.{area}").measure():
-            print(line(ratio), flush=True)
-            missed += not ratio.met
+        with linking(
+            False
+        ):  # Or a short run would use any linked loop that an earlier one left in the cache.
+            for ratio in importlib.import_module(f"benchmarks.{area}").measure():
+                print(line(ratio), flush=True)
+                missed += not ratio.met
     return 1 if missed else 0
 
 

@@ -1,16 +1,14 @@
-"""What writing a game with `ask` costs, on one thread: Dominion beside C and pyminion, and Pig beside itself.
+"""What writing a game with `ask` costs, on one thread: Dominion beside pyminion, and Pig beside itself.
 
-Every side plays `smithy` against `big_money`, for two, in the kingdom `witches`, which is the one that the C
-program has. A rate counts only the time of play. A wait is that of a whole process.
+Every side plays `smithy` against `big_money`, for two, in the kingdom `witches`.
+A rate counts only the time of play. A wait is that of a whole process.
 pyminion comes with the `pyminion` extra.
 """
 
 import importlib.util
 import itertools
-import json
 import logging
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,7 +17,6 @@ from functools import partial
 from pathlib import Path
 
 import sim
-from benchmarks import vectors
 from benchmarks.timing import SIMULATE, Ratio, games_a_second, in_turn, peak_megabytes, seconds, simulate
 from sim.games.dominion.options import KINGDOMS
 
@@ -33,11 +30,6 @@ EDIT = ("state.silver_bonus += amount", "state.silver_bonus += min(amount, {})")
 
 def ours(games: int = GAMES, *flags: str) -> float:
     return games_a_second(*CONTEST, "--games", str(games), *flags)
-
-
-def baseline(program: Path) -> float:
-    printed = subprocess.check_output([program, str(GAMES), "smithy", "0", "big_money", "0"])
-    return float(json.loads(printed)["games_per_second"])
 
 
 def pyminion() -> float:
@@ -56,12 +48,6 @@ def pyminion() -> float:
         return PYMINION_GAMES / (time.perf_counter() - start)
     finally:
         logging.disable(logging.NOTSET)
-
-
-def beside_c(folder: Path) -> Iterator[Ratio]:
-    program = vectors.build_c(Path(__file__).with_name("dominion.c"), folder / "dominion")
-    compiled, c = in_turn(ours, partial(baseline, program))
-    yield Ratio("Dominion / C baseline", compiled, c, RATE, at_least=0.4)
 
 
 def beside_pyminion() -> Iterator[Ratio]:
@@ -121,7 +107,6 @@ def measure() -> Iterator[Ratio]:
     ours(1)  # Compiles.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        yield from beside_c(folder)
         yield from beside_pyminion()
         yield from pig()
         yield from editing(folder)

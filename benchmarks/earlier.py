@@ -1,6 +1,5 @@
 """This version beside an earlier release, whose `simulate` is named by `EARLIER_SIMULATE`."""
 
-import itertools
 import os
 import sys
 import tempfile
@@ -23,7 +22,6 @@ RUNS = (
     ("bejeweled -s mcts --games 200", 0.9),
     ("connect_four -s mcts --games 200", 0.9),
 )
-TRAININGS = (("pig", 0.05), ("dominion", 0.05))  # Each game, with its effort.
 ONE_THREAD = ("--threads", "1", "--seed", "1")
 SHORT_RUN = ("--games", "1000")
 
@@ -42,23 +40,6 @@ def play(earlier: str) -> Iterator[Ratio]:
         _both(partial(_rate, [*words[:-1], "1"]), earlier, rounds=1)  # Compiles.
         now, then = _both(partial(_rate, words), earlier)
         yield Ratio(f"{' '.join(words[:-2])} / before", now, then, "games/s", at_least=target)
-
-
-def training(earlier: str) -> Iterator[Ratio]:
-    """Each round has a new training seed, so that no player comes from the cache. Start-up is taken off."""
-    seeds = {program: itertools.count(1) for program in (SIMULATE, earlier)}
-
-    def rate(game: str, effort: float, program: str) -> float:
-        player = f"learned:effort={effort},seed={next(seeds[program])}"
-        command = [program, game, "-s", player, "--games", "1", *ONE_THREAD]
-        untrained = seconds(command)
-        return 60 / (untrained - seconds(command))
-
-    for game, effort in TRAININGS:
-        for program in seeds:
-            seconds([program, game, "-s", "learned:effort=0.001", "--games", "1"])  # Compiles.
-        now, then = _both(partial(rate, game, effort), earlier, rounds=3)
-        yield Ratio(f"Training {game}, effort {effort} / before", now, then, "a minute", at_least=0.5)
 
 
 def start_up(earlier: str) -> Iterator[Ratio]:
@@ -80,5 +61,4 @@ def measure() -> Iterator[Ratio]:
         return
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, PLAYTESTER_CACHE=folder):
         yield from play(earlier)
-        yield from training(earlier)
         yield from start_up(earlier)

@@ -38,11 +38,14 @@ def decisions_a_second(game: str, rules: dict[str, str], threads: int, effort: f
     return float(learnt.decisions / (time.perf_counter() - start))
 
 
-def prototype(folder: Path, header: Path, decisions: float) -> float:
-    flags = ("-ffast-math", f'-DGAME="{header}"', "-lm")
-    program = vectors.build_c(HERE / "prototype/learner.c", folder / "learner", *flags)
+def _rate_in_c(decisions: float, program: Path) -> float:
     printed = subprocess.check_output([program, str(decisions)], text=True)
     return decisions / float(re.findall(r"([\d.]+) s,", printed)[-1])
+
+
+def prototype(folder: Path, header: Path, decisions: float) -> float:
+    flags, brief = ("-ffast-math", f'-DGAME="{header}"', "-lm"), partial(_rate_in_c, decisions / 20)
+    return _rate_in_c(decisions, vectors.fastest_c(HERE / "prototype/learner.c", folder, brief, *flags))
 
 
 def measure() -> Iterator[Ratio]:

@@ -17,7 +17,7 @@ from typing import Any
 
 import sim
 from benchmarks.timing import Ratio, in_turn, peak_megabytes, simulate
-from benchmarks.vectors import build_c
+from benchmarks.vectors import fastest_c
 
 HERE = Path(__file__).parent
 BOARD, POSITIONS = {"columns": 5, "rows": 4}, 3_945_711
@@ -51,17 +51,18 @@ def _seconds(game: str, metric: str, answer: float, within: float, **settings: A
     return seconds
 
 
+def _seconds_in_c(program: Path) -> float:
+    return float(json.loads(subprocess.check_output([program, "5", "4", "4"]))["seconds"])
+
+
 def connect_four() -> Iterator[Ratio]:
     sim.solve("connect_four", rules={"columns": 3, "rows": 3})  # Compiles.
     with tempfile.TemporaryDirectory() as folder:
-        program = build_c(HERE / "connect_four.c", Path(folder, "connect_four"))
-
-        def in_c() -> float:
-            printed = subprocess.run([program, "5", "4", "4"], check=True, capture_output=True).stdout
-            return float(json.loads(printed)["seconds"])
-
+        program = fastest_c(HERE / "connect_four.c", Path(folder), lambda build: 1 / _seconds_in_c(build))
         ours, theirs = in_turn(
-            partial(_seconds, "connect_four", "end.draw", 1, 1e-9, rules=BOARD), in_c, rounds=ROUNDS
+            partial(_seconds, "connect_four", "end.draw", 1, 1e-9, rules=BOARD),
+            partial(_seconds_in_c, program),
+            rounds=ROUNDS,
         )
     yield Ratio("Solving Connect Four, 5 by 4 / C", ours, theirs, "s", at_most=15)
 

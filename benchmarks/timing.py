@@ -12,9 +12,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 SIMULATE = str(Path(sys.executable).with_name("simulate"))
 ROUNDS = 5
@@ -85,6 +87,11 @@ def simulate(*arguments: str, program: str = SIMULATE) -> Any:
 def games_a_second(*arguments: str, program: str = SIMULATE) -> float:
     answer = simulate(*arguments, program=program)
     return float(answer["games"] / answer["timing"]["play_seconds"])
+
+
+def linking(is_on: bool) -> AbstractContextManager[object]:
+    """Within it, every run has its rules linked into its loop, or none has, however long it is."""
+    return patch.dict(os.environ, {"PLAYTESTER_LINK": str(int(is_on))})
 
 
 def peak_megabytes(*arguments: str, program: str = SIMULATE) -> float:

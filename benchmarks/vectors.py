@@ -5,11 +5,16 @@ The width is kept in the environment, so that it reaches each process that a ben
 
 import os
 import platform
+import statistics
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import llvmlite.binding as llvm
+
+from benchmarks.timing import in_turn
 
 _CHOSEN = "BENCHMARK_VECTORS"
 
@@ -65,8 +70,25 @@ def narrow_to(bits: int) -> None:
     }
 
 
-def build_c(source: Path, program: Path, *flags: str) -> Path:
-    narrower = NARROWINGS[int(os.environ[_CHOSEN])].c_flags if _CHOSEN in os.environ else ()
-    compiler = os.environ.get("CC", "cc")
-    subprocess.run([compiler, "-O3", "-march=native", *narrower, source, *flags, "-o", program], check=True)
-    return program
+def c_builds() -> list[tuple[str, ...]]:
+    """The flags that are worth trying. With AVX-512, a C compiler often makes slower code than without."""
+    chosen = int(os.environ.get(_CHOSEN, 0))
+    targets = [("-march=native", *NARROWINGS[chosen].c_flags) if chosen else ("-march=native",)]
+    if width() == 512:
+        targets.append(("-march=native", *NARROWINGS[256].c_flags))
+    if width() >= 256:
+        targets.append(("-march=x86-64-v3",))
+    return [(level, *target) for level in ("-O2", "-O3") for target in targets]
+
+
+def fastest_c(source: Path, folder: Path, rate: Callable[[Path], float], *flags: str) -> Path:
+    """Build it in each way, and give the program that has the highest `rate` in a few rounds."""
+    compiler, builds = os.environ.get("CC", "cc"), {}
+    for number, build in enumerate(c_builds()):
+        program = folder / f"{source.stem}{number}"
+        subprocess.run([compiler, *build, source, *flags, "-o", program], check=True)
+        builds[program] = build
+    readings = in_turn(*(partial(rate, program) for program in builds), rounds=3)
+    fastest, _ = max(zip(builds, readings, strict=True), key=lambda pair: statistics.median(pair[1]))
+    print(f"{source.name} is fastest with {' '.join(builds[fastest])}", flush=True)
+    return fastest

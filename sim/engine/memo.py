@@ -46,7 +46,7 @@ def remembered(experiment: Experiment, question: object, work_out: Callable[[], 
     memo = Memo(experiment, question, experiment.key, experiment.code, experiment.jit)
     if (answer := memo.read()) is None:
         memo.write(answer := work_out())
-    return answer  # type: ignore[no-any-return]
+    return answer
 
 
 @cache

@@ -97,22 +97,28 @@ def observe(
 
     `decisions_ahead` is about how many this thread has yet to make in the whole run. It changes no game.
     """
-    stuck_turns = None
-    to_link_for: float | None = decisions_ahead
+    observers, match = _played(experiment, statistics, games, stride, stop, None, decisions_ahead)
+    if match.has_prover and layout.as_array(stuck_turns := match.prover.stuck_turns).any():
+        observers, _ = _played(experiment, statistics, games, stride, stop, stuck_turns, decisions_ahead)
+    return observers
+
+
+def _played(
+    experiment: Experiment,
+    statistics: Sequence[Statistic],
+    games: range,
+    stride: int,
+    stop: Stop | None,
+    stuck_turns: Any,
+    decisions_ahead: float | None,
+) -> tuple[list[Any], Match]:
+    """Make attempts until one plays all the games. Each that falls short prepares the next."""
     while True:
         try:
-            attempt = _attempt(experiment, statistics, games, stride, stop, stuck_turns, to_link_for)
+            if attempt := _attempt(experiment, statistics, games, stride, stop, stuck_turns, decisions_ahead):
+                return attempt
         except LinkedLoopFailed:
-            to_link_for = None
-            continue
-        if attempt is None:
-            continue
-        observers, match = attempt
-        if stuck_turns is not None or not match.has_prover:
-            return observers
-        stuck_turns = match.prover.stuck_turns
-        if not layout.as_array(stuck_turns).any():
-            return observers
+            decisions_ahead = None
 
 
 def _attempt(
@@ -122,7 +128,7 @@ def _attempt(
     stride: int,
     stop: Stop | None,
     stuck_turns: Any,
-    decisions_ahead: float | None = None,
+    decisions_ahead: float | None,
 ) -> tuple[list[Any], Match] | None:
     """Gives None if it met a long game, or a banned move of unknown name. The next attempt is ready for it.
 
@@ -175,10 +181,8 @@ def _attempt(
 
 def is_proved_stuck(experiment: Experiment, index: int) -> bool:
     """Whether a proof made this game a deadlock, and not the game's own rules."""
-    games, attempt = range(index, index + 1), None
-    while attempt is None:
-        attempt = _attempt(experiment, [StandardCounts(experiment)], games, 1, None, None)
-    return bool(attempt[1].has_prover and attempt[1].prover.proved)
+    _, match = _played(experiment, [StandardCounts(experiment)], range(index, index + 1), 1, None, None, None)
+    return bool(match.has_prover and match.prover.proved)
 
 
 def _refuse_endless_growth(experiment: Experiment, match: Match, error: Exception) -> None:

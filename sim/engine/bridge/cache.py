@@ -28,9 +28,14 @@ def folder() -> Path:
 
 
 class KernelCache(caching.FunctionCache):
-    def __init__(self, name: str, fingerprint: Callable[[Any], bytes | None]) -> None:
-        """`fingerprint` digests what the function does for a signature. If it gives None, nothing is kept."""
-        self._name, self._fingerprint = name, fingerprint
+    def __init__(
+        self, name: str, fingerprint: Callable[[Any], bytes | None], missed: Callable[[], None] = lambda: None
+    ) -> None:
+        """`fingerprint` digests what the function does for a signature. If it gives None, nothing is kept.
+
+        `missed` is called when the function is not in the cache, just before Numba compiles it.
+        """
+        self._name, self._fingerprint, self._missed = name, fingerprint, missed
         self.enable()
 
     def __repr__(self) -> str:
@@ -51,12 +56,10 @@ class KernelCache(caching.FunctionCache):
             return None
         return f"{self._name}-{hashlib.sha256(_toolchain() + fingerprint).hexdigest()[:32]}"
 
-    def has(self, signature: Any) -> bool:
-        return (path := self._path(signature)) is not None and files.read_file(path) is not None
-
     def load_overload(self, signature: Any, target: Any) -> Any:
         """Numba would first import all its compiler's tables, which is a quarter of a warm start."""
         if (path := self._path(signature)) is None or (data := files.read_file(path)) is None:
+            self._missed()
             return None
         caching._cache_log("[cache] data loaded from %r", str(path))
         reduced, unlinked = pickle.loads(data)

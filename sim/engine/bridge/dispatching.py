@@ -17,7 +17,7 @@ from sim.engine.bridge.view_types import Access, ViewType, type_of
 from sim.kit.shapes import Shape
 
 
-def new_dispatcher(function: Callable[..., Any]) -> Any:
+def new_dispatcher(function: Callable[..., Any], description: str) -> Any:
     with _jit_enabled():
         dispatcher = numba.njit(
             function,
@@ -28,15 +28,15 @@ def new_dispatcher(function: Callable[..., Any]) -> Any:
             _nrt=False,
         )
     # This is what `cache=True` does, but with a cache that keeps our promises.
-    dispatcher._cache = KernelCache(function.__name__, cache(partial(_fingerprint, function)))
+    dispatcher._cache = KernelCache(
+        function.__name__, cache(partial(_fingerprint, function)), partial(notices.compiling, description)
+    )
     return dispatcher
 
 
-def compile_for(dispatcher: Any, arguments: tuple[Shape, ...], description: str) -> Any:
+def compile_for(dispatcher: Any, arguments: tuple[Shape, ...]) -> Any:
     """Load or compile a kernel for arguments of these shapes, and give Numba's `CompileResult`."""
     signature = tuple(type_of(shape, Access.TRUSTED) for shape in arguments)
-    if not dispatcher._cache.has(signature):
-        notices.compiling(description)
     with _jit_enabled():
         dispatcher.compile(signature)
     return dispatcher.overloads[signature]

@@ -34,7 +34,7 @@ class Kernel:
     def dispatcher(self) -> Any:
         from sim.engine.bridge.dispatching import new_dispatcher
 
-        return new_dispatcher(self.python)
+        return new_dispatcher(self.python, self.description)
 
     def __call__(self, *arguments: View | int) -> Any:
         given = (argument._shape if isinstance(argument, View) else shapes.INT for argument in arguments)
@@ -52,7 +52,7 @@ class Kernel:
     def _compile(self, arguments: tuple[shapes.Shape, ...]) -> Any:
         from sim.engine.bridge.dispatching import compile_for
 
-        return compile_for(self.dispatcher, arguments, self.description)
+        return compile_for(self.dispatcher, arguments)
 
     def address(self, *arguments: shapes.Shape) -> int:
         """Where `primitives.call` can call it. It must return an integer."""
