@@ -8,7 +8,7 @@
 | `view_types` | A Numba type for each record and each sequence. |
 | `intrinsics` | Declaring a function whose LLVM IR is written by hand. |
 | `access`, `choices`, `primitives`, `network_rows` | The IR for fields and items, and for the kit's steps. |
-| `settings` | Reading the fields that `sim.engine.linking` may turn into constants. |
+| `settings`, `setting_names` | Reading the fields that `sim.engine.linking` may turn into constants. |
 | `on_demand` | Loading the files below only for a game that has Numba code of its own. |
 | `safety` | Bounds checks for a user's own Numba code. |
 | `helpers`, `helper_types`, `marshalling` | Calling that code from translated rules. |

@@ -9,8 +9,8 @@ from typing import Any
 from llvmlite import ir
 
 from sim.engine.bridge.intrinsics import Site
+from sim.engine.bridge.setting_names import setting_name
 from sim.engine.bridge.view_types import POINTER, ViewType
-from sim.engine.linking.names import setting_name
 
 
 class SettingSite(Site):

@@ -6,7 +6,6 @@ It plays the same games. If it fails, the usual loop plays the block again and e
 
 | file | its job |
 |---|---|
-| `names` | What the functions that read settings are called. `bridge/settings.py` writes those. |
 | `plan` | Reading from a match what can be linked and what is constant. |
 | `building` | Joining the modules of LLVM IR, and making machine code of them. |
 | `loops` | Deciding whether a run repays that, and finding its loop in memory or in the cache. |

@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 from sim.compiler import assembly
 from sim.compiler.cache import MachineCode
 from sim.engine.bridge.kernel import Unlinked
-from sim.engine.linking.names import SETTING, setting_name
+from sim.engine.bridge.setting_names import SETTING, setting_name
 from sim.engine.linking.plan import Callee, Plan
 from sim.engine.match import STATE, Chair, Flag, Match
 from sim.engine.rule_functions import RuleFunction, StrategyKernel

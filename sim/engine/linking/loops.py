@@ -39,7 +39,7 @@ def linked_loop(
 ) -> Callable[[Match, Any, int, int], int] | None:
     """A stand-in for `loop.play_games`, if so many `decisions` on this thread repay it."""
     decisions = {"0": 0, "1": float("inf")}.get(os.environ.get(SWITCH, ""), decisions)
-    # A search spends its time in a kernel of its own. Linking that gained `mcts` only 3%.
+    # A search spends its time in a kernel of its own. Linking that was found to gain about 3%.
     if decisions < TO_LOAD or experiment.searches:
         return None
     plan, arguments = Plan.of(experiment, match), (MATCH, observer, INT, INT)

@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
+from sim.engine.bridge.setting_names import setting_name
 from sim.engine.experiment import Experiment
-from sim.engine.linking.names import setting_name
 from sim.engine.match import Match
 from sim.engine.rule_functions import RuleFunction, StrategyKernel, functions_of
 from sim.kit import shapes, views

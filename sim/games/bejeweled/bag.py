@@ -82,6 +82,11 @@ def swap_gems(state: State, rules: Rules, swap: int) -> Tray:
     return tray
 
 
+def place(state: State, cell: int, gem: int) -> None:
+    state.tray = with_gem(state.tray, cell, gem)
+    mark_if_super(state, cell, gem)
+
+
 def mark_if_super(state: State, cell: int, gem: int) -> None:
     if kit.rarely(gem & SUPER):
         state.supers |= kit.shl(1, cell)
@@ -122,7 +127,5 @@ def refresh_centre(state: State, rules: Rules, dice: kit.Dice) -> None:
     state.tray &= ~CENTRE
     state.supers &= ~CENTRE
     for cell in kit.each_bit(CENTRE):
-        gem = state.bag.draw_blind(dice)
-        state.tray = with_gem(state.tray, cell, gem)
-        mark_if_super(state, cell, gem)
+        place(state, cell, state.bag.draw_blind(dice))
     state.lifted.move_to(state.bag)

@@ -1,4 +1,4 @@
-"""The symbols at which a kernel and its linker meet."""
+"""The names, in a kernel's IR, of the functions that read its settings. This file imports no Numba."""
 
 SETTING = "setting."
 
