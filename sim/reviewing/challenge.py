@@ -1,14 +1,14 @@
 """How good a review's best player is. Every rival that can be afforded tries to beat it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
 from sim.learning.evaluation import SCORE, WINS, Showing, is_contested, meeting
-from sim.learning.preparing import with_learning
+from sim.learning.preparing import all_with_learning
 from sim.loading.strategy import solver_of, strategies_of
 from sim.results.estimate import Estimate
 from sim.results.finding import Evidence, Finding
@@ -48,6 +48,7 @@ class Standing:
     second: str
     bouts: Sequence[Bout]
     has_search: bool
+    is_improving: bool = False  # Whether the best player was still improving when its training ended.
 
     @property
     def upset(self) -> Bout | None:
@@ -77,6 +78,7 @@ class Standing:
             text = f"seems strong: of {rivals}, none surely beats it by much."
             text += f" The closest is {bout.rival}, which {bout}."
             text += "" if self.has_search else " No search could play."
+        text += " It was still improving when its training ended." * self.is_improving
         text += "" if self.is_strong else " So bots confirm nothing here. Raise --effort."
         finding = Finding(
             f"The best player, {self.best}, {text}", "fine" if self.is_strong else "unsure", STRENGTH
@@ -101,8 +103,14 @@ class Ring:
     def table(self, strategy: str, ban: Sequence[str] = ()) -> Experiment:
         """A table of one kind of player, which is ready to play."""
         text = str(self._planner.player(strategy).banned(ban)) if ban else strategy
-        table = self._planner.plan(players=self._players, strategies=[text])
-        return replace(with_learning(table, self._session.threads, self._session.watcher), seed=self._seed)
+        return self.tables([(self._players, text)])[0]
+
+    def tables(self, wanted: Iterable[tuple[int, str]]) -> list[Experiment]:
+        """A table for each number of players and strategy. On a cluster, they train side by side."""
+        planned = [self._planner.plan(players=players, strategies=[text]) for players, text in wanted]
+        return [
+            replace(table, seed=self._seed) for table in all_with_learning(planned, self._session.resources)
+        ]
 
     def bout(self, name: str, table: Experiment, player: Player, games: int, alpha: float) -> Bout:
         """The player has the same deals in every seat, against the table's players."""
@@ -112,6 +120,23 @@ class Ring:
             raise KeyboardInterrupt
         showing = Showing.of(self._metric, job.experiments, played.tallies)
         return Bout(name, showing, _much(table, showing), alpha)
+
+
+def with_the_best_plan(ring: Ring, plan: ReviewPlan) -> ReviewPlan:
+    """The best plan becomes the best player if it surely beats the one who is best so far."""
+    assert plan.learnt
+    table, (holder,) = ring.table(plan.best_plan), plan.strong(plan.usual)
+    if table.lineup[0].learnt.digest == plan.learnt.digest:
+        return plan
+    bouts = {
+        rival: ring.bout(rival, table, ring.table(rival).lineup[0], MOST_GAMES, ALPHA)
+        for rival in dict.fromkeys([holder, plan.plain])
+    }
+    if not bouts[holder].edge.high < 0:
+        return plan
+    return replace(
+        plan, follows_a_plan=True, needs_a_search=bouts[plan.plain].edge.value < -bouts[plan.plain].much
+    )
 
 
 def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
@@ -126,7 +151,8 @@ def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
         ring.bout(rival, table, ring.table(rival).lineup[0], int(games), alpha)
         for rival, games in rivals.items()
     ]
-    return Standing(best, second, bouts, bool(search))
+    learnt = table.lineup[0].learnt
+    return Standing(best, second, bouts, bool(search), bool(learnt and learnt.still_improving))
 
 
 def _much(table: Experiment, showing: Showing) -> float:

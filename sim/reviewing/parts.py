@@ -76,9 +76,9 @@ def parts_of(plan: ReviewPlan) -> Iterator[ReviewPart]:
         voice: Voice = "first" if plan.auditors == plan.strong(plan.usual) else "stand-in"
         yield ReviewPart("audit", "Unclear rules", audit, plan.auditors, settings, every, voice)
     usual, bans = plan.strong(plan.usual), {"players": plan.usual, "games": plan.games_of_a_ban}
-    yield ReviewPart("moves", "Moves", moves, usual, bans | {"pairs": 0})
+    yield ReviewPart("moves", "Moves", moves, plan.banned, bans | {"pairs": 0})
     if tables_of(plan.game):
-        yield ReviewPart("cards", "Cards", components, usual, bans, {"pairs": 0})
+        yield ReviewPart("cards", "Cards", components, plan.banned, bans, {"pairs": 0})
     yield ReviewPart(
         "course", "The course of a game", unfold, usual, {"players": plan.usual, "games": plan.games_of_a_run}
     )

@@ -15,6 +15,7 @@ LOST = "lost"  # The topic of the finding that a part failed.
 # The topics of a review's other findings: a concern; a fault that is not confirmed; how good its player is;
 # the check's warning that a seat never moves; and that the review is still being played.
 CONCERN, UNCONFIRMED, STRENGTH, SKIPPED, DRAFT = "concern", "unconfirmed", "strength", "skipped_seat", "draft"
+PLANS = "plans"  # The topic of the verdict on the plans, and the name of the part that found them.
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.learning.player_file import TrainedPlayer
-from sim.learning.policy import LEAST_EFFORT
+from sim.learning.policy import BEST, LEAST_EFFORT
 from sim.loading.game import Game
 from sim.loading.strategy import learner_of
 from sim.studies.moves.verdicts import MOST_BANS
 from sim.studies.shared.planning import significant
 
 WEAK = "random"
-OTHER_TABLES = 1.6  # The budget for all the learners at other numbers of players than the usual one.
+OTHER_TABLES = 1.0  # The budget for all the learners at other numbers of players than the usual one.
 AUDIT, ADAPTING = 1.3, 0.31  # The budget for all the audit's learners, and the cost of adapting one.
-RUNS, READINGS, BANS = 0.3, 0.7, 1.2  # The games for each of these, as shares of a training's games.
+RUNS, READINGS, BANS = 0.3, 0.4, 0.8  # The games for each of these, as shares of a training's games.
+SECOND_SEARCH = 0.6  # The effort of a second search for plans, as a share of the first's.
 FEWEST_GAMES, MOST_GAMES, MOST_FOR_A_BAN = 1000, 100_000, 20_000
 LONGER = 10  # A run whose verdict may be luck is played again with this many times the games.
 
@@ -39,22 +40,43 @@ class ReviewPlan:
     training: int = (
         0  # Which training gave the best player, counted from 0. The next one is the second player.
     )
+    plans: int = 0  # How many plans were found, if they were sought.
+    follows_a_plan: bool = False  # Whether the best player is the best plan, and not plain `learned`.
+    needs_a_search: bool = False  # Whether that plan routs plain `learned`, which can then confirm nothing.
 
     @property
     def learns(self) -> bool:
-        return self.learnt is not None and not self.learnt.beaten_by
+        return self.follows_a_plan or (self.learnt is not None and not self.learnt.beaten_by)
+
+    @property
+    def plain(self) -> str:
+        return self._learner(1)[0]
+
+    @property
+    def best_plan(self) -> str:
+        return self._learner(1, is_a_plan=True)[0]
+
+    @property
+    def banned(self) -> Lineup:
+        """Who plays the bans. The best plan brings the others, so that worth is judged across them."""
+        is_across = self.learns and self.plans > 1 and not self.training
+        return (self.best_plan,) if is_across else self.strong(self.usual)
 
     def strong(self, players: int) -> Lineup:
         if not self.learns:
             return self.scripted
-        return self._learner(self._share_at(players))
+        return self._learner(self._share_at(players), is_a_plan=self.follows_a_plan and players == self.usual)
 
     def second(self, players: int) -> Lineup:
         """The other strong player: a second training, or the first if a strategy of the game is the best."""
+        if self.needs_a_search and players == self.usual:
+            return self._learner(SECOND_SEARCH, is_second=True, is_a_plan=True)
         return self._learner(self._share_at(players), is_second=self.learns)
 
     def _share_at(self, players: int) -> float:
-        return 1 if players == self.usual else OTHER_TABLES / (len(self.counts) - 1)
+        return (
+            1 if players == self.usual else OTHER_TABLES / (len(self.counts) - 1) / (1 + self.needs_a_search)
+        )
 
     @property
     def auditors(self) -> Lineup:
@@ -87,9 +109,9 @@ class ReviewPlan:
     @property
     def games_of_a_ban(self) -> int | None:
         moves = min(MOST_BANS, len(self.learnt.moves)) if self.learnt else 0
-        return self._games(BANS / (1 + moves), MOST_FOR_A_BAN)
+        return self._games(BANS / (1 + moves) / max(1, self.plans), MOST_FOR_A_BAN)
 
-    def _learner(self, share: float, is_second: bool = False) -> Lineup:
+    def _learner(self, share: float, is_second: bool = False, is_a_plan: bool = False) -> Lineup:
         assert self.learnt
         effort = (
             max(LEAST_EFFORT, float(f"{self.learnt.effort * share:.2g}")) if share < 1 else self.learnt.effort
@@ -97,6 +119,7 @@ class ReviewPlan:
         settings = [f"effort={effort:g}"] * (effort != 1)
         if later := self.training + is_second:
             settings.append(f"seed={self.learnt.seed + later}")
+        settings += [f"plan={BEST}"] * is_a_plan
         return (f"{learner_of(self.game)}:{','.join(settings)}".rstrip(":"),)
 
     def _games(self, share: float, most: int) -> int | None:

@@ -12,7 +12,7 @@ from sim.reviewing.review_plan import ReviewPlan
 from sim.studies.components.study import components
 from sim.studies.moves.study import moves
 
-MOST_RULINGS = 3  # A learner must adapt to each reading, so only the weightiest rulings are played again.
+MOST_RULINGS = 2  # A learner must adapt to each reading, so only the weightiest rulings are played again.
 
 
 def second_opinions(judgements: Sequence[PartJudgement], plan: ReviewPlan) -> Iterator[ReviewPart]:
@@ -28,6 +28,8 @@ def second_opinions(judgements: Sequence[PartJudgement], plan: ReviewPlan) -> It
         (judgement for judgement in grave if judgement.kind in OF_TABLES),
         lambda judgement: (judgement.kind, judgement.detail),
     )
+    if plan.needs_a_search:  # The learners at the other tables are plain, so they could confirm nothing.
+        runs = [judgement for judgement in runs if judgement.players == plan.usual]
     for judgement in unique_everseen(runs, lambda judgement: judgement.players):
         yield judgement.part.for_the_second(plan)
     yield from _audits([judgement for judgement in grave if judgement.kind == "rulings"], plan)

@@ -10,14 +10,15 @@ from sim.authoring.check.checking import Checked, check
 from sim.engine.experiment import USUAL_TURNS, Experiment
 from sim.errors import BadInput, GameError, PlaytesterError
 from sim.learning.policy import LEAST_EFFORT, MOST_EFFORT
-from sim.learning.preparing import refuse_bad_players, with_learning
+from sim.learning.preparing import all_with_learning, refuse_bad_players
 from sim.observers.block import play_block
 from sim.results.facts import ForbiddenPoint
 from sim.results.finding import Finding, worst_on
 from sim.results.result import Result
 from sim.results.tally import Tally
 from sim.reviewing import text
-from sim.reviewing.challenge import Ring, Standing, challenge
+from sim.reviewing.across_plans import is_a_circle, remarks_on, vetoed
+from sim.reviewing.challenge import Ring, Standing, challenge, with_the_best_plan
 from sim.reviewing.concerns import Concern, concerns_of
 from sim.reviewing.duds import tried
 from sim.reviewing.evidence import Scales, without_noise
@@ -27,11 +28,12 @@ from sim.reviewing.marks import accounts, stray_marks, unmarked
 from sim.reviewing.next_steps import closer_look, next_step
 from sim.reviewing.parts import PartRunner, ReviewPart, parts_of
 from sim.reviewing.proofs import Proofs, games_of_best_play, prove
-from sim.reviewing.result import SKIPPED, PartRecord, ReviewFacts
+from sim.reviewing.result import PLANS, SKIPPED, PartRecord, ReviewFacts
 from sim.reviewing.review_plan import WEAK, ReviewPlan
 from sim.reviewing.second_opinions import second_opinions
 from sim.reviewing.tables import record_of, rows_of, side_by_side
 from sim.studies.learn.study import learn
+from sim.studies.plans.study import plans
 from sim.studies.run.study import run
 from sim.studies.shared.planning import AnyGame, Planner, significant, usual_games
 from sim.studies.shared.recipe import Recipe
@@ -123,6 +125,8 @@ class Review:
         self._show_a_draft()
         if not self.plan.is_named:
             self.plan = self._with_the_strongest(self.plan)
+            self._show_a_draft()
+            self._find_the_plans()
             self._challenge()
         self._play()
         return self.session.finish(self._result(text.who_played(self.plan)))
@@ -174,7 +178,7 @@ class Review:
         if trained is None:
             return plan
         table = self.planner.plan(players=plan.usual, strategies=trained.facts.strategies[:1])
-        learnt = with_learning(table, self.session.threads, self.given.watcher).lineup[0].learnt
+        learnt = all_with_learning([table], self.session.resources)[0].lineup[0].learnt
         return replace(plan, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
 
     def _at_random(self, players: int) -> Tally | None:
@@ -200,6 +204,24 @@ class Review:
             return self.plan.has_choices and interruptibly(lambda: is_pure_skill(table))
         return False
 
+    def _find_the_plans(self) -> None:
+        """Where best play is known, it shows all that the plans could."""
+        plan = self.plan
+        if not plan.learnt or plan.usual in self.proofs.counts:
+            return
+        settings = {"players": plan.usual, "effort": self.effort, "games": self.given.games}
+        if result := self.runner.play(part := ReviewPart(PLANS, "The plans", plans, (), settings)):
+            self.plan = replace(plan, plans=len(result.facts.plans))
+            try:
+                with self._ring() as ring:
+                    self.plan = self.plan if is_a_circle(result) else with_the_best_plan(ring, self.plan)
+            except Exception as error:
+                self.runner.lose(part, error)
+        self._show_a_draft()
+
+    def _ring(self) -> Ring:
+        return Ring(self.planner, self.plan, self.session.seed)
+
     def _challenge(self) -> None:
         if not self.plan.learnt:
             return
@@ -207,18 +229,24 @@ class Review:
         try:
             is_solved = self.plan.usual in self.proofs.counts
             self.standing = self._standing(is_solved)
-            if self.plan.learns and (upset := self.standing.upset) and upset.rival == self.standing.second:
+            can_take_over = self.plan.learns and not self.plan.needs_a_search
+            if can_take_over and (upset := self.standing.upset) and upset.rival == self.standing.second:
                 self.given.watcher.note(
                     f"{upset.rival} is much stronger, so it takes over, and is challenged."
                 )
-                self.plan = replace(self.plan, training=self.plan.training + 1)
+                self.plan = replace(self.plan, training=self.plan.training + 1, follows_a_plan=False)
                 self.standing = self._standing(is_solved)
         except Exception as error:
             self.runner.lose(ReviewPart("challenge", "The challengers", run, ()), error)
         self._show_a_draft()
 
     def _standing(self, is_solved: bool) -> Standing:
-        with Ring(self.planner, self.plan, self.session.seed) as ring:
+        plan = self.plan
+        with self._ring() as ring:
+            if self.given.scheduler is not None:
+                wanted = [(players, plan.strong(players)[0]) for players in plan.counts]
+                with suppress(PlaytesterError):  # A part that meets this failure will report it.
+                    ring.tables([(plan.usual, plan.second(plan.usual)[0]), *wanted])
             return challenge(ring, self.plan, is_solved)
 
     def _play(self) -> None:
@@ -239,7 +267,7 @@ class Review:
                 one for one in self._judged(games_of_best_play(plan)) if one.is_beyond_the_solver
             ]
         if self.standing and self.standing.is_strong:
-            for part in list(second_opinions(unmarked(self.game, self.judgements), plan)):
+            for part in list(second_opinions(self._valid_judgements(), plan)):
                 self.judgements += self._judged(part)
                 self._show_a_draft()
 
@@ -265,14 +293,19 @@ class Review:
             run.metrics.value["turns.max"] for run in self.runner.results.values() if run.verb == "run"
         )
         most_turns = min(self.baseline.max_turns, 2 * int(min(lengths, default=self.baseline.max_turns)))
-        with suppress(PlaytesterError), Ring(self.planner, self.plan, self.session.seed) as ring:
+        with suppress(PlaytesterError), self._ring() as ring:
             return tried(ring, judgement, most_turns)
         return judgement
+
+    def _valid_judgements(self) -> list[PartJudgement]:
+        """The judgements, less what the author meant and what is true of one plan alone."""
+        results = self.runner.results
+        return vetoed(unmarked(self.game, self.judgements), results.get(PLANS), results)
 
     def _result(self, assumptions: Iterable[str], is_draft: bool = False) -> Result[ReviewFacts]:
         """A draft has no chapters, since drawing their charts each time would take longer than the play."""
         game, baseline, runner, plan = self.game, self.baseline, self.runner, self.plan
-        judgements = without_noise(unmarked(game, self.judgements))
+        judgements = without_noise(self._valid_judgements())
         concerns, unconfirmed = concerns_of(
             self._scales().faults(judgements), plan.is_named, len(plan.counts) == 1
         )
@@ -304,13 +337,24 @@ class Review:
         ]
         rest = list(text.of_the_rest(judgements, self._raised([*concerns, *unconfirmed]), self._is_strong))
         remarks = [self.standing.finding] if self.standing else []
+        # A doubt about the player qualifies all that it showed, so it stands beside the first finding.
+        is_doubted = self.standing and (self.standing.is_improving or not self.standing.is_strong)
+        doubts, remarks = (remarks, []) if is_doubted else ([], remarks)
+        remarks += remarks_on(runner.results[PLANS]) if PLANS in runner.results else []
         remarks += [text.PURE_SKILL] * self.is_open
-        remarks += [*text.of_unconfirmed(unconfirmed, looks), *text.of_gaps(judgements, self.proofs)]
+        remarks += [
+            *text.of_unconfirmed(unconfirmed, looks),
+            *text.of_gaps(judgements, self.proofs, plan.plans > 1),
+        ]
         if is_draft:
             findings += [*text.of_a_draft(None if len(shown["summary"]) else self.first_look), *remarks]
         else:  # A sound game's review opens by saying so.
             is_sound = self._is_strong and all(concern.worst.part.is_weak for concern in unconfirmed)
             findings += [*rest, *remarks] if is_sound and not findings else [*remarks, *rest]
+        place = int(
+            bool(concerns) or self._is_strong
+        )  # With nothing confirmed, a weak player is the chief news.
+        findings[place:place] = doubts
         return Result.of(
             "review",
             facts,
@@ -338,6 +382,10 @@ class Review:
         beaten = [
             part.name for part, _ in self._doubts_of_runs() if part.settings["players"] != self.plan.usual
         ]
+        if self.plan.needs_a_search:  # Plain learners miss the best plan, and played the other tables.
+            beaten += [
+                part.name for part in self.runner.played if part.settings["players"] != self.plan.usual
+            ]
         return Scales(self.plan, self._is_strong, self.is_open, beaten)
 
     def _raised(self, concerns: Sequence[Concern]) -> set[str]:

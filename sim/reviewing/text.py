@@ -30,11 +30,12 @@ PURE_SKILL = not_judged(
 
 def announcement(plan: ReviewPlan) -> str:
     trains, cards = not plan.is_named, ", and weigh each card" if tables_of(plan.game) else ""
-    training = "Train a player, and challenge it with the game's strategies, a second training and a search."
+    training = "Train a player, and find the plans unless the game was solved."
     steps = [
         "Check the game.",
         "Solve it, if it is small enough.",
         training if trains else f"Go on with {lineup_text(plan.scripted)}.",
+        *["Challenge the best player with the game's strategies, a second training and a search."] * trains,
         f"Play tables of {names.listed(plan.counts, 'and')}.",
         *[f"Play {counted(plan.readings, 'other reading')} of the unclear rules."] * bool(plan.readings),
         f"Ban each move{cards}, at a table of {plan.usual}.",
@@ -81,7 +82,7 @@ def _titles(concerns: Sequence[Concern]) -> str:
     return "; ".join(concern.title[:1].lower() + concern.title[1:] for concern in concerns)
 
 
-def of_gaps(judgements: Sequence[PartJudgement], proofs: Proofs) -> Iterator[Finding]:
+def of_gaps(judgements: Sequence[PartJudgement], proofs: Proofs, has_plans: bool) -> Iterator[Finding]:
     """What the strong players left alone, and what their games never met. Neither is a fault, or fine."""
     strong = [
         judgement for judgement in judgements if judgement.part.voice in ("first", "second", "stand-in")
@@ -91,7 +92,7 @@ def of_gaps(judgements: Sequence[PartJudgement], proofs: Proofs) -> Iterator[Fin
         for own in map_reduce(strong, lambda judgement: (judgement.aspect, judgement.name)).values()
         if all(judgement.finding.topic == UNTESTED for judgement in own)
     ]
-    used = {one.name for one in strong if one.finding.topic == "loss"}
+    used = {one.name for one in strong if one.finding.topic in ("loss", "plans") or one.is_grave}
     unused = list(
         dict.fromkeys(one.name for one in strong if one.finding.topic == UNUSED and one.name not in used)
     )
@@ -102,9 +103,8 @@ def of_gaps(judgements: Sequence[PartJudgement], proofs: Proofs) -> Iterator[Fin
         )
         yield Finding(f"{text}{them}.", "fine", "needed", basis="proved")
     if unused := [name for name in unused if name not in needed]:
-        yield not_judged(
-            f"These players did not use {some(unused, MOST_NAMED, 'or')}, or hardly ever.", UNUSED
-        )
+        who = "No plan that was found uses" if has_plans else "These players did not use"
+        yield not_judged(f"{who} {some(unused, MOST_NAMED, 'or')}, or hardly ever.", UNUSED)
     for reason, own in map_reduce(gaps, lambda judgement: judgement.finding.text).items():
         subjects = some([judgement.name for judgement in own], MOST_NAMED)
         yield not_judged(f"Not tested: {subjects} ({reason}).", UNTESTED)
@@ -164,14 +164,15 @@ def coverage(baseline: Experiment) -> Iterator[str]:
 
 def who_played(plan: ReviewPlan) -> Iterator[str]:
     learnt, scripted = plan.learnt, lineup_text(plan.scripted)
-    if learnt and learnt.beaten_by:
+    if learnt and not plan.learns:
         yield f"The strong player is {scripted}, since the learned one is weaker: {learnt.beaten_by[0]}."
     elif learnt:
         (learner,) = plan.strong(plan.usual)
-        yield f"The strong player is {learner}, which taught itself."
+        how = f"follows the best plan that was found, and beats {plan.plain}"
+        yield f"The strong player is {learner}, which {how if plan.follows_a_plan else 'taught itself'}."
         others = {plan.strong(players)[0] for players in plan.counts} - {learner}
         if others:
-            yield f"To save time, it trained less at the other numbers of players: {others.pop()}."
+            yield f"To save time, {others.pop()} played at the other numbers of players."
         if plan.readings and plan.auditors != plan.strong(plan.usual):
             yield f"To save time, {lineup_text(plan.auditors)} played the readings of the unclear rules."
         yield "Intervals cover the dice. Only what is confirmed allows for the luck of training too."

@@ -133,7 +133,9 @@ class CardJudge:
         if len(peers) < FEWEST_PEERS:
             return self._without_peers(card, ban.verdict in ("fine", "harmful"))
         threshold = ban.lines[-1]
-        most = max(threshold, fences(list(peers.values()), threshold)[1])
+        # Cards that nobody buys lose nothing and draw the fence in, so it must far outdo the best peer too.
+        best = max(0.0, *peers.values())
+        most = max(fences(list(peers.values()), threshold)[1], best + max(best, threshold))
         ranked = sorted(peers, key=lambda peer: -peers[peer])
         top = f"{peers[ranked[0]] * 100:.0f} points" if stake.unit == "share" else f"{peers[ranked[0]]:.2g}"
         text = (

@@ -7,7 +7,7 @@ from sim.engine.player import Player
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import MOST_EFFORT
 from sim.loading.strategy import learner_of
-from sim.results.finding import Finding
+from sim.results.finding import Finding, worst_first
 from sim.results.wording import changes_text, some
 from sim.text.commands import Command, typed
 
@@ -38,7 +38,8 @@ def doubts_of_learners(experiments: Sequence[Experiment]) -> Iterator[Finding]:
                 doubts |= {doubt.text: doubt for doubt in _doubts(experiment, player, experiments[0])}
     yield from list(doubts.values())[:MOST_WARNINGS]
     if rest := len(list(doubts)[MOST_WARNINGS:]):
-        yield Finding(f"The like holds for {rest:,} more of the learned players.", "warning", "learned")
+        level = worst_first(list(doubts.values())[MOST_WARNINGS:])[0].level
+        yield Finding(f"The like holds for {rest:,} more of the learned players.", level, "learned")
 
 
 def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Iterator[Finding]:
@@ -54,10 +55,14 @@ def _doubts(experiment: Experiment, player: Player, baseline: Experiment) -> Ite
                 f"For one that does, use -s {learner_of(experiment.game)}."
             )
             yield Finding(text, "warning", "learned")
+    changed = {key: value for key, value in experiment.rules.items() if baseline.rules.get(key) != value}
+    changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
+    where = f" with {changes_text(changed)}" if changed else ""
+    if learnt.still_improving and not learnt.beaten_by:
+        text = f"{name} was still improving{where} when its training ended, so a stronger player may differ."
+        more = learn_command(experiment, learnt, MORE_EFFORT)
+        yield Finding(text, "unsure", "learned").showing(more, ". Train it for longer with:")
     if learnt.beaten_by:
-        changed = {key: value for key, value in experiment.rules.items() if baseline.rules.get(key) != value}
-        changed |= {"players": experiment.players} if experiment.players != baseline.players else {}
-        where = f" with {changes_text(changed)}" if changed else ""
         text = f"{name} is not the strongest player{where}: {learnt.beaten_by[0]}. More effort may help."
         yield Finding(text, "warning", "learned").showing(learn_command(experiment, learnt, MORE_EFFORT))
 
