@@ -35,7 +35,7 @@ class State(kit.State):
 
 
 def setup(state: State, rules: Rules, dice: kit.Dice) -> None:
-    state.omens = [number % 5 for number in range(20)]
+    state.omens.extend([number % 5 for number in range(20)])
     dice.shuffle(state.omens)
     state.seat = state.starter = dice.below(2) if rules.fault == "starter" else 0
     state.points[state.starter] += 2 * (rules.fault in ("seat", "starter"))

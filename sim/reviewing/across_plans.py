@@ -1,15 +1,16 @@
 """What a game's plans add to a review: their verdict, and a veto on what is true of one plan alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sim.learning.plans.metagame import CIRCLE
 from sim.results.finding import Finding
+from sim.results.judgement import UNUSED
 from sim.results.result import Result
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.result import PLANS
 from sim.studies.moves.result import PlanUse
-from sim.studies.plans.result import PlansFacts
+from sim.studies.plans.result import PlanRecord, PlansFacts
 
 
 def is_a_circle(plans: Result[PlansFacts]) -> bool:
@@ -33,21 +34,32 @@ def vetoed(
     """A card that some plan needs is not weak, and one that a viable plan does without is not too strong."""
     if plans is None:
         return list(judgements)
-    viable = {plan.strategy for plan in plans.facts.plans if plan.viable}
+    viable = [plan for plan in plans.facts.plans if plan.viable]
     parts = (result for result in results.values() if result.verb in ("moves", "components"))
     uses: list[PlanUse] = [use for result in parts for use in result.facts.plans or ()]
     needed = {use.name for use in uses if use.verdict == "needs"}
-    used = {use.name for use in uses if use.verdict != "does not use"}
-    spared = {use.name for use in uses if use.verdict == "does not use" and use.plan in viable}
+    used = {use.name for use in uses if use.verdict != "does not use"} | _marks_of(plans.facts.plans)
+    unused = (use for use in uses if use.verdict == "does not use")
+    spared = {use.name for use in unused if any(plan.strategy == use.plan for plan in viable)}
+    spared |= _marks_of(viable) if is_a_circle(plans) else set()
 
     def is_vetoed(judgement: PartJudgement) -> bool:
-        if judgement.kind in ("weak cards", "dead moves"):
-            return judgement.name in (used if judgement.peers else needed)
-        return judgement.kind in ("strong cards", "foregone") and judgement.name in spared
+        if judgement.finding.topic == UNUSED or judgement.peers:
+            return judgement.name in used
+        if judgement.kind == "weak cards":
+            return judgement.is_grave and judgement.name in needed
+        return (
+            judgement.is_grave and judgement.kind in ("strong cards", "foregone") and judgement.name in spared
+        )
 
     return [
-        replace(judgement, finding=replace(judgement.finding, level="fine"))
-        if judgement.is_grave and is_vetoed(judgement)
+        replace(judgement, finding=replace(judgement.finding, level="fine", topic=PLANS))
+        if is_vetoed(judgement)
         else judgement
         for judgement in judgements
     ]
+
+
+def _marks_of(plans: Iterable[PlanRecord]) -> set[str]:
+    """The moves that mark these plans out, and the cards that those moves name."""
+    return {name for plan in plans for mark in plan.marks for name in (mark, mark.rpartition(".")[2])}

@@ -17,7 +17,7 @@ WEAK = "random"
 OTHER_TABLES = 1.0  # The budget for all the learners at other numbers of players than the usual one.
 AUDIT, ADAPTING = 1.3, 0.31  # The budget for all the audit's learners, and the cost of adapting one.
 RUNS, READINGS, BANS = 0.3, 0.4, 0.8  # The games for each of these, as shares of a training's games.
-SECOND_SEARCH = 0.6  # The effort of a second search for plans, as a share of the first's.
+SECOND_SEARCH = 0.8  # The effort of a second search for plans, as a share of the first's.
 FEWEST_GAMES, MOST_GAMES, MOST_FOR_A_BAN = 1000, 100_000, 20_000
 LONGER = 10  # A run whose verdict may be luck is played again with this many times the games.
 

@@ -103,8 +103,8 @@ def of_gaps(judgements: Sequence[PartJudgement], proofs: Proofs, has_plans: bool
         )
         yield Finding(f"{text}{them}.", "fine", "needed", basis="proved")
     if unused := [name for name in unused if name not in needed]:
-        who = "No plan that was found uses" if has_plans else "These players did not use"
-        yield not_judged(f"{who} {some(unused, MOST_NAMED, 'or')}, or hardly ever.", UNUSED)
+        who = "The plans that were found" if has_plans else "These players"
+        yield not_judged(f"{who} did not use {some(unused, MOST_NAMED, 'or')}, or hardly ever.", UNUSED)
     for reason, own in map_reduce(gaps, lambda judgement: judgement.finding.text).items():
         subjects = some([judgement.name for judgement in own], MOST_NAMED)
         yield not_judged(f"Not tested: {subjects} ({reason}).", UNTESTED)

@@ -90,6 +90,8 @@ VERBS = [
     ("tournament", {"strategies": ["random", "mcts:rollouts=5"]}),
     ("balance", {"vary": {"goal": "4,5"}, "targets": ["turns.mean<3"]}),
     ("learn", {"effort": 0.002}),
+    ("plans", {"effort": 0.002}),
+    ("sweep", {"each": True}),
     ("review", {"effort": 0.002}),
 ]
 

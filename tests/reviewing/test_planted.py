@@ -10,13 +10,19 @@ import pytest
 
 import sim
 from benchmarks.planted.cases import SOUND, contradictions, is_right, path_of
+from sim.learning.preparing import with_learning
 from sim.reviewing import challenge
 from sim.reviewing.parts import PartRunner
+from sim.reviewing.review_plan import ReviewPlan
+from sim.studies.shared.planning import Planner
+from sim.system.watcher import Watcher
+from tests.plans.conftest import COMBO
+from tests.plans.test_plans import EFFORT
 
 
 def review(fault, game="charms", **more):
     return sim.review(
-        path_of(game), rules={"fault": fault}, effort=0.02, games=1000, seed=1, threads=1, **more
+        path_of(game), rules={"fault": fault}, effort=0.01, games=1000, seed=1, threads=1, **more
     )
 
 
@@ -110,3 +116,27 @@ def test_a_script_that_buys_one_card_does_not_make_it_too_strong():
     result = sim.components("dominion", strategies="money", games=500, pairs=0, seed=7, threads=1)
     (smithy,) = (one for one in result.judgements if one.name == "Smithy")
     assert smithy.finding.topic == "untested" and not any(one.is_grave for one in result.judgements)
+
+
+def test_the_best_plan_takes_over_from_a_player_that_missed_it():
+    planner = Planner(COMBO, {"players": 2, "threads": 1})
+    table = with_learning(planner.plan(strategies=[f"learned:effort={EFFORT}"]), 1, Watcher())
+    plan = ReviewPlan(planner.game, [2], 2, 0, ("random",), learnt=table.lineup[0].learnt, plans=2)
+    with challenge.Ring(planner, plan, seed=1) as ring:
+        plan = challenge.with_the_best_plan(ring, plan)
+    assert plan.strong(2) == plan.banned == (f"learned:effort={EFFORT},plan=best",)
+    assert plan.second(2)[0].endswith(",seed=2,plan=best")
+
+
+def test_an_unsolved_games_review_gives_the_verdict_on_its_plans():
+    assert on("plans", reviewed(SOUND)) and not on("plans", reviewed("easy", "levee"))
+
+
+@pytest.mark.parametrize("is_improving", [False, True])
+def test_a_study_says_beside_its_first_finding_that_its_learner_was_still_improving(is_improving, tmp_path):
+    game = path_of("levee")
+    table = with_learning(Planner(game, {}).plan(strategies=["learned:effort=0.002"]), 1, Watcher())
+    learnt = replace(table.lineup[0].learnt, still_improving=is_improving, beaten_by=())
+    (saved := tmp_path / "one.player").write_bytes(learnt.to_bytes())
+    result = sim.run(game, strategies=[str(saved)], games=200, seed=1, threads=1)
+    assert ("was still improving" in result.findings[1].text) == is_improving

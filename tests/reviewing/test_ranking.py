@@ -1,17 +1,24 @@
 """The pieces of a review and its page that need no games."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 from reports.replays import viewer_of
 from sim.engine.patterns import respelt
+from sim.results.estimate import UNKNOWN
 from sim.results.finding import Finding
 from sim.results.frames import worth_keeping
+from sim.reviewing.across_plans import vetoed
 from sim.reviewing.concerns import concerns_of
 from sim.reviewing.evidence import Weighed
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import ReviewPart
 from sim.studies.components.peers import fences, traits_of
 from sim.studies.learn.habits import in_words
+from sim.studies.moves.result import PlanUse
+from sim.studies.plans.result import PlanRecord
 
 
 def fault(kind, weight, basis="confirmed", doubt=""):
@@ -85,3 +92,23 @@ def test_a_ban_may_still_name_a_seat_by_its_number_from_0():
 )
 def test_a_habit_is_told_in_a_designers_words(feature, words):
     assert in_words(*feature) == words
+
+
+def test_the_plans_veto_what_is_true_of_one_plan_alone():
+    def plan(number, mark, viable):
+        return PlanRecord(f"learned:plan={number}", "", [mark], 0.5, 0, 1, viable, number == 1)
+
+    def use(name, number, verdict):
+        return PlanUse(name, f"learned:plan={number}", verdict, UNKNOWN)
+
+    def levels(is_second_viable):
+        listed = [plan(1, "buy.Gold", True), plan(2, "buy.Smithy", is_second_viable)]
+        uses = [use("Village", 2, "needs"), use("Witch", 1, "needs"), use("Witch", 2, "does not use")]
+        cards = SimpleNamespace(verb="components", facts=SimpleNamespace(plans=uses))
+        faults = {"Village": "weak cards", "Moat": "weak cards", "Witch": "strong cards"}
+        judgements = [replace(fault(kind, 0.1).judgement, name=name) for name, kind in faults.items()]
+        kept = vetoed(judgements, SimpleNamespace(facts=SimpleNamespace(plans=listed)), {"cards": cards})
+        return [judgement.finding.level for judgement in kept]
+
+    assert levels(is_second_viable=True) == ["fine", "warning", "fine"]
+    assert levels(is_second_viable=False) == ["fine", "warning", "warning"]

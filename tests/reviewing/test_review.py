@@ -278,7 +278,7 @@ def test_the_players_fit_the_budget():
     def cast(readings, scripted):
         return ReviewPlan(load_game("pig"), range(1, 7), 2, readings, (scripted,), None, learnt)
 
-    assert [cast(0, "hold").strong(players) for players in (2, 6)] == [("learned",), ("learned:effort=0.32",)]
+    assert [cast(0, "hold").strong(players) for players in (2, 6)] == [("learned",), ("learned:effort=0.2",)]
     assert cast(2, "hold").auditors == ("learned",) and cast(9, "hold").auditors == ("hold",)
     assert cast(9, "random").auditors == ("learned:effort=0.34",)
     learnt.beaten_by = ["beside hold, it loses"]

@@ -10,7 +10,7 @@ from sim.results.estimate import Estimate
 from sim.results.finding import Evidence, Finding, Level
 from sim.results.judgement import UNTESTED, UNUSED, ConcernKind, Judgement
 from sim.results.metrics import Metric
-from sim.results.wording import points, some
+from sim.results.wording import counted, points, some
 from sim.runner.job import BanPatterns
 from sim.studies.components.peers import FEWEST_PEERS, Traits, fences, traits_of
 from sim.studies.components.text import why_not_measured
@@ -137,7 +137,11 @@ class CardJudge:
         best = max(0.0, *peers.values())
         most = max(fences(list(peers.values()), threshold)[1], best + max(best, threshold))
         ranked = sorted(peers, key=lambda peer: -peers[peer])
-        top = f"{peers[ranked[0]] * 100:.0f} points" if stake.unit == "share" else f"{peers[ranked[0]]:.2g}"
+        top = (
+            counted(round(peers[ranked[0]] * 100), "point")
+            if stake.unit == "share"
+            else f"{peers[ranked[0]]:.2g}"
+        )
         text = (
             f"A player who does without {card.name} {outcome_of_a_ban(self.experiment, ban)}. "
             f"Among its peers, {some(ranked, MOST_PEERS_NAMED)}, the greatest loss is {top}."
