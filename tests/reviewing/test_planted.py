@@ -14,6 +14,7 @@ from sim.learning.preparing import with_learning
 from sim.reviewing import challenge
 from sim.reviewing.parts import PartRunner
 from sim.reviewing.review_plan import ReviewPlan
+from sim.reviewing.study import Review
 from sim.studies.shared.planning import Planner
 from sim.system.watcher import Watcher
 from tests.plans.conftest import COMBO
@@ -27,6 +28,12 @@ def review(fault, game="charms", **more):
 
 
 reviewed = cache(review)
+
+
+@pytest.fixture
+def without_plans(monkeypatch):
+    """The search is most of a small review's time."""
+    monkeypatch.setattr(Review, "_find_the_plans", lambda review: None)
 
 
 def on(topic, result):
@@ -69,10 +76,10 @@ def test_what_was_not_tested_is_named_and_is_not_called_sound():
 def test_a_card_that_nobody_bought_is_a_fact_about_the_players():
     result = reviewed("card", "charms")
     assert [concern["kind"] for concern in result.about["concerns"]] == ["strong cards"]
-    assert on("unused", result)[0].text.startswith("These players did not use ")
+    assert " did not use Amber, " in on("unused", result)[0].text
 
 
-def test_nothing_is_confirmed_once_a_challenger_wins_by_much(monkeypatch):
+def test_nothing_is_confirmed_once_a_challenger_wins_by_much(monkeypatch, without_plans):
     monkeypatch.setattr(challenge, "MUCH", -0.5)
     result = review("seat")
     assert not result.about["concerns"] and on("strength", result)[0].level == "unsure"
@@ -80,7 +87,7 @@ def test_nothing_is_confirmed_once_a_challenger_wins_by_much(monkeypatch):
     assert "balance" not in result.about["unconfirmed"][0]["command"]
 
 
-def test_the_question_is_open_where_the_second_training_disagrees(monkeypatch):
+def test_the_question_is_open_where_the_second_training_disagrees(monkeypatch, without_plans):
     play = PartRunner.play
 
     def play_fairly_if_second(runner, part):
@@ -95,7 +102,7 @@ def test_the_question_is_open_where_the_second_training_disagrees(monkeypatch):
     assert not result.about["concerns"] and "The question is open" in on("unconfirmed", result)[0].text
 
 
-def test_a_draft_comes_before_any_training_and_fills_in(tmp_path):
+def test_a_draft_comes_before_any_training_and_fills_in(tmp_path, without_plans):
     drafts = []
     whole = review("seat", draft=drafts.append)
     assert "Going first is an advantage" in on("first look", drafts[0])[0].text
