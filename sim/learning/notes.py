@@ -35,6 +35,7 @@ LARGEST = 2**14  # A larger number is noted as this.
 class Offered(kit.Record):
     game: int
     decision: int  # The number of decisions that were noted before this one.
+    question: int
     label: int
     was_chosen: int
     was_advised: int
@@ -66,7 +67,7 @@ class NoteTaker(Observer):
             self.seen[self.decisions * len(slots) + place] = min(self.values[slots[place]], LARGEST)
         for option in match.legal:
             action = self.actions[self.offer_count]
-            action.game, action.decision = match.index, self.decisions
+            action.game, action.decision, action.question = match.index, self.decisions, state._question
             action.label, action.was_chosen = label_of(match, option), option == move
             action.was_advised = workspace.mentor.present and option == workspace.advice
             self.labels.place_of(action.label, match.index)
@@ -114,6 +115,7 @@ class Notes:
     # If it has a mentor, these have a row for each decision at which the mentor's move was on offer.
     advice: np.ndarray  # The decision, the label of the mentor's move, and that of its own.
     departs: np.ndarray  # Whether the two moves differed. They may do so and have the same label.
+    questions: np.ndarray  # The code of the question that was asked.
 
 
 def take_notes(experiment: Experiment) -> Notes:
@@ -143,7 +145,7 @@ def take_notes(experiment: Experiment) -> Notes:
     advice = np.column_stack([advised["decision"], advised["label"], made[advised["decision"]]])
     return Notes(
         taker.whole_games, seats, list(numbers.values()), seen, game, names, offered, chosen, advice,
-        advised["was_chosen"] == 0,
+        advised["was_chosen"] == 0, advised["question"],
     )  # fmt: skip
 
 

@@ -7,7 +7,7 @@ docs/learning.md gives its format. The JSON in it is every field of `TrainedPlay
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -22,25 +22,23 @@ from sim.learning import readings, tables
 from sim.learning.entries import MOST_ENTRIES
 from sim.learning.network import (
     BANNED,
-    LOGIT,
     MOST_KNOTS,
     MOST_KNOWN_MOVES,
     MOST_SLOTS,
     MOST_SYMBOLS,
-    MOVE_ROWS,
-    OUTCOME,
     InputLayout,
     Network,
     Slot,
     add_all,
 )
-from sim.learning.policy import MOST_BANS, MOST_RECALLED, Workspace, new_workspace
+from sim.learning.policy import MOST_BANS, MOST_FOLLOWED, MOST_RECALLED, Workspace, new_workspace
 
 FORMAT = 2
 _MAGIC = b"playtester player "
 # Format 1 has only these in its plan, and only so many numbers for each slot.
 _FIRST_PLAN, _FIRST_SLOT = ("slots", "imagines", "foresees", "lead_steps"), 8
 _SINCE_FORMAT_2 = ("symbols", "mentor")
+_OPTIONAL = ("follows", "still_improving")  # A file leaves these out if they are empty or false.
 
 
 @dataclass(eq=False)
@@ -64,6 +62,7 @@ class TrainedPlayer:
     beaten_by: list[str] = field(default_factory=list)  # A sentence for each of the game's own strategies.
     symbols: tuple[int, ...] = ()
     mentor: str = ""  # The strategy that it builds on, as `-s` would give it, if there is one.
+    follows: tuple[int, ...] = ()  # The codes of the questions that it leaves to its mentor.
     still_improving: bool = False  # Whether the second half of its training made it much stronger.
     format: int = FORMAT
 
@@ -75,6 +74,7 @@ class TrainedPlayer:
         """A hash of all that decides how it plays."""
         facts = [self._plan_facts(), self.moves, self.sharpness, self.bans]
         facts += [self.symbols, self.mentor] if self.format > 1 else []
+        facts += self.follows
         return hashlib.sha256(json.dumps(facts).encode() + self.weights).hexdigest()[:16]
 
     def _plan_facts(self) -> dict[str, Any]:
@@ -117,17 +117,12 @@ class TrainedPlayer:
             tables.as_matrix(network.rows)[:] = self.rows
             self._networks[key] = network
         workspace = new_workspace(self._networks[key], self.plan.readings, self.sharpness)
+        workspace.follows.extend(self.follows)
         for label, name in self.bans:
             if fits(tuple(name), ban):
                 workspace.banned_seats = -1
                 workspace.bans.add(workspace.network.first_row_of(label) + BANNED)
         return workspace
-
-    def trusting_its_mentor(self, share: float) -> "TrainedPlayer":
-        """The player with only this share of its mentor's prior. Its own logits are raised to that end."""
-        rows, first = self.rows.copy(), self.plan.first_move_row
-        rows[[OUTCOME, *range(first + LOGIT, self.plan.rows_for(len(self.moves)), MOVE_ROWS)]] /= share
-        return replace(self, weights=rows.tobytes(), sharpness=self.sharpness * share)
 
     def rule_functions(self, experiment: Experiment) -> dict[str, RuleFunction]:
         """The game's functions that only this player calls, by the field of `Readings` that holds each."""
@@ -135,7 +130,7 @@ class TrainedPlayer:
 
     def to_bytes(self) -> bytes:
         left_out = ("weights", "format", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
-        left_out += () if self.still_improving else ("still_improving",)
+        left_out += tuple(name for name in _OPTIONAL if not getattr(self, name))
         facts = {name: value for name, value in self.__getstate__().items() if name not in left_out}
         body = json.dumps({**facts, "plan": self._plan_facts()}).encode() + b"\n" + self.weights
         return b"%s%d\n%s\n%s" % (_MAGIC, self.format, hashlib.sha256(body).hexdigest().encode(), body)
@@ -175,6 +170,7 @@ def _checked(facts: dict[str, Any], weights: bytes, version: int) -> TrainedPlay
     if version == 1 and facts.keys() & _SINCE_FORMAT_2:
         raise ValueError
     facts |= {name: tuple(map(int, facts[name])) for name in ("moves", "symbols")[:version]}
+    facts["follows"] = tuple(map(int, facts.get("follows", ())))
     learnt, slots = TrainedPlayer(**facts, plan=plan, weights=weights, format=version), plan.slots
     sound = [
         len({slot[:3] for slot in slots}) == len(slots) <= MOST_SLOTS,
@@ -187,7 +183,8 @@ def _checked(facts: dict[str, Any], weights: bytes, version: int) -> TrainedPlay
         not (plan.foresees and plan.stops_with_turn),
         len(set(learnt.symbols)) == len(learnt.symbols) <= MOST_SYMBOLS and isinstance(learnt.mentor, str),
         len(set(learnt.moves)) == len(learnt.moves) <= MOST_KNOWN_MOVES,
-        all(-(2**63) <= move < 2**63 for move in (*learnt.moves, *learnt.symbols)),
+        all(-(2**63) <= move < 2**63 for move in (*learnt.moves, *learnt.symbols, *learnt.follows)),
+        len(learnt.follows) <= MOST_FOLLOWED,
         len(weights) == ROW_BYTES * plan.rows_for(len(learnt.moves), len(learnt.symbols)),
         bool((np.abs(learnt.rows) < 1e6).all()),
         0 < learnt.sharpness < 1e6 and math.isfinite(plan.lead_steps),

@@ -31,6 +31,7 @@ MOST_CHANGES = 48  # One imagined move has at most this many inputs for what it 
 MOST_DESCRIBING = 32  # and an option has at most this many symbols.
 MOST_RECALLED, IN_ORDER = 32, 4  # It recalls at most so many answers, and the order of the latest few.
 MOST_UNKNOWN = 256
+MOST_FOLLOWED = 64  # It leaves at most this many questions to its mentor.
 ADVICE_ODDS = 7.5  # Before any training, a mentor's move is this many times as likely as all the others.
 AUTO, NOTHING = "auto", "nothing"  # These may stand for a strategy in `from`.
 NO_PLAN, BEST = "none", "best"  # These may stand for a number in `plan`.
@@ -99,6 +100,7 @@ class Workspace(kit.Record):
     history: Any = layout.link(layout.shape_of(History))
     mentor: Guide
     advice: int  # The move that the mentor would have made at the latest decision.
+    follows: kit.Pile = kit.pile(MOST_FOLLOWED)  # At these questions it makes that move without a thought.
     option_parts: kit.Pile = kit.pile(MOST_PARTS)  # The codes of the option that is being described.
     # Symbols are gathered here, and then all looked up in one place, which keeps the machine code short.
     symbols: kit.Pile = kit.pile(2 * MOST_RECALLED + MOST_DESCRIBING)
@@ -410,6 +412,9 @@ def learned(state: Any, rules: Any, legal: kit.Legal, dice: kit.Dice, params: Wo
         search.imagine(state, dice)
     if workspace.mentor.present:
         _take_advice(workspace, rules, legal, dice, search)
+        is_free = not workspace.banned_seats >> state.seat & 1
+        if is_free and state._question in workspace.follows and workspace.advice in legal:
+            return workspace.advice
     workspace.readings.take(state, search.copies[0], search.rules, state.seat)
     workspace.add_observation(state)
     workspace.add(network.first_row_of(legal[0]) + parts.OFFERED_FIRST, 1.0)

@@ -1,7 +1,7 @@
 """Where trainings run: on this machine's threads, or on a cluster. The players are the same on either."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from sim.learning.actor_critic import SHARDS
 from sim.learning.trainer import ThreadPool
 from sim.runner.job import Job
 from sim.runner.workers import usable_cores
-from sim.system.threads import GLANCE, start_thread
+from sim.system.threads import GLANCE, in_thread
 from sim.system.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -46,16 +46,7 @@ class Resources:
         if len(calls) < 2 or not (self.cluster or self.threads // self.sharers > SHARDS):
             return [call(self) for call in calls]
         shared = replace(self, sharers=self.sharers * len(calls))
-        outcomes: list[Future[T]] = [Future() for _ in calls]
-
-        def attempt(call: Callable[[Resources], T], outcome: Future[T]) -> None:
-            try:
-                outcome.set_result(call(shared))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        for call, outcome in zip(calls, outcomes, strict=True):
-            start_thread(partial(attempt, call, outcome))
+        outcomes = [in_thread(partial(call, shared)) for call in calls]
         for outcome in outcomes:
             while wait([outcome], GLANCE).not_done:
                 pass

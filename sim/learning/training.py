@@ -5,6 +5,7 @@ Every choice here is made from counts and from the dice, and none by the clock.
 
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,7 +21,7 @@ from sim.learning.lineups import with_lineup
 from sim.learning.mentors import can_imagine, named_mentor, own_strategies, with_learnt
 from sim.learning.notes import take_notes
 from sim.learning.player_file import TrainedPlayer
-from sim.learning.policy import AUTO, MOST_BANS
+from sim.learning.policy import AUTO, MOST_BANS, MOST_FOLLOWED
 from sim.learning.survey import Design, survey_of
 from sim.learning.trainer import Hyperparameters, League, ThreadPool, Trainer
 
@@ -34,8 +35,8 @@ SELDOM = 0.02  # A move that is made fewer times a game than this would not be m
 FEWEST_DEALS, MOST_DEALS = 20, 20_000  # An evaluation plays between these numbers of deals.
 WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when it loses to none.
 WRONG_CHOICES = 0.1  # The same, where it only decides which player is kept.
-TRUST = (0.5, 0.25, 0.125)  # The shares of a mentor's prior that a trained player tries, beside the whole.
 IMPROVING = 2.0  # In margins. For two rivals, it is a split of 60% to 40%.
+AGREEING = 0.01  # It agrees with its mentor on a question if it departs at under this share of the times.
 SAVING_SECONDS = 2.0
 
 
@@ -119,24 +120,21 @@ class Training:
         return self._raced(self._stages(MENTORED, self._trainer(MENTORED, design, mentor)), mentor)
 
     def _raced(self, stages: list[TrainedPlayer], mentor: Player) -> list[TrainedPlayer]:
-        """Settle how far it trusts its mentor. With no weights at all, it makes just its mentor's moves.
-
-        Where each decision matters little, what it has learnt is too faint to outweigh the whole prior.
-        """
-        last = stages[-1]
-        if self.request.with_bans:
-            return stages
-        rival = self.request.rival or mentor
-        best = self._beside(last, rival, 0.008).edge
-        for share in TRUST:
-            edge = self._beside(bolder := stages[-1].trusting_its_mentor(share), rival, 0.008).edge
-            if (edge - best).estimate(WRONG_CHOICES).low > 0:
-                last, best = bolder, edge
-            elif edge.value < best.value:
-                break
-        if not self.request.rival and best.estimate(WRONG_CHOICES).high < 0:
-            last = replace(last, weights=bytes(len(last.weights)), sharpness=SHARP)
+        """Training can make it worse than its mentor. With no weights, it makes just its mentor's moves."""
+        last = self.following(stages[-1])
+        if not (self.request.rival or self.request.with_bans) and self._loses(last, mentor):
+            last = self.following(replace(last, weights=bytes(len(last.weights)), sharpness=SHARP))
         return [*stages[:-1], last]
+
+    def following(self, learnt: TrainedPlayer) -> TrainedPlayer:
+        """The player leaves to its mentor the questions on which they nearly always agree, to save time."""
+        notes = take_notes(
+            with_lineup(self.table, *filter(None, [self.as_player(learnt), self.request.rival]))
+        )
+        asked = Counter(notes.questions.tolist())
+        departed = Counter(notes.questions[notes.departs].tolist())
+        agreed = [code for code, count in asked.most_common() if departed[code] + 1 <= AGREEING * count]
+        return replace(learnt, follows=tuple(agreed[:MOST_FOLLOWED]))
 
     def _loses(self, learnt: TrainedPlayer, rival: Player) -> bool:
         return self._beside(learnt, rival, 0.008).edge.estimate(WRONG_CHOICES).high < 0

@@ -29,11 +29,13 @@ class Method:
 
 
 # A scout starts from nothing, and is paid for a while to make moves that the best players neglect.
-SCOUT = Method(0.45, entropy_coefficient=0.06, td_lambda=0.85, purse=1.0)
+SCOUT = Method(0.42, entropy_coefficient=0.06, td_lambda=0.85, purse=1.0)
 SHORT_SCOUT = replace(SCOUT, share=0.05, purse=2.0)
 # The champion is the most promising scout, trained on without pay. The runner-up is the next.
-CHAMPION = Method(1.0, entropy_coefficient=0.05, td_lambda=0.9, rate=0.77, mixes=True)
-RUNNER_UP = replace(CHAMPION, share=0.4)
+CHAMPION = Method(0.8, entropy_coefficient=0.05, td_lambda=0.9, rate=0.77, mixes=True)
+RUNNER_UP = replace(CHAMPION, share=0.3)
+# The defender is the first plan, trained on against the scouts.
+DEFENDER = replace(CHAMPION, share=0.12, rate=0.4, entropy_coefficient=0.02)
 # A specialist is the best player, paid to the end to take one of its own forks in every game.
 SPECIALIST = Method(0.08, entropy_coefficient=0.03, td_lambda=0.9, purse=0.6, until=2.0, self_playing=0)
 
@@ -75,4 +77,5 @@ def follow(
         course.number, design, hyperparameters, mentor, course.like if course.carries_on else None,
         replace(table, max_turns=min(table.max_turns, course.max_turns)), league,
     )  # fmt: skip
-    return replace(training.train(course.number, trainer, 1.0), sharpness=task.sharpness)
+    learnt = replace(training.train(course.number, trainer, 1.0), sharpness=task.sharpness)
+    return training.following(learnt) if mentor else learnt

@@ -32,7 +32,8 @@ WHOLE = 2**20  # A decision is shared among its options in these units.
 SELDOM, NEGLECT = 0.3, 0.5
 USUAL = 0.5  # A move that marks a plan out is made at least so many times a game,
 MARKED = 2.5  # and at least so many times as often as in another plan.
-DISTINCT = 0.2  # Two plans differ if such moves are this share of all their decisions.
+# Two plans differ if such moves are the first share of each one's decisions, or the second share of either's.
+DISTINCT, MOSTLY_NEW = 0.2, 0.6
 # They differ too if a choice that comes once a game, such as a faction, differs in this share of games.
 ONCE, OTHER_CHOICE = 1.1, 0.45
 OPTIONAL, NEARLY_ALWAYS = (
@@ -118,29 +119,29 @@ class Profile:
         return self.made.get(label, 0.0) < min(SELDOM, NEGLECT * self.by_chance.get(label, math.inf))
 
     def plays_like(self, other: "Profile") -> bool:
-        apart, everything = [], [*self.made.values(), *other.made.values()]
+        """A plan with something added is a variant of it. Another plan also gives something up."""
         for label in {**self.made, **other.made}:
-            less, more = sorted(side.made.get(label, 0.0) for side in (self, other))
-            if (
-                more - less >= OTHER_CHOICE
-                and max(side.offered.get(label, 0) for side in (self, other)) < ONCE
-            ):
+            comes_once = max(side.offered.get(label, 0) for side in (self, other)) < ONCE
+            if comes_once and abs(self.made.get(label, 0.0) - other.made.get(label, 0.0)) >= OTHER_CHOICE:
                 return False
-            if more >= MARKED * less and more - less >= OPTIONAL:
-                apart.append(more - less)
-        return math.fsum(apart) <= DISTINCT * math.fsum(everything)
+        less, more = sorted([self.novelty(other), other.novelty(self)])
+        return less <= DISTINCT and more <= MOSTLY_NEW
+
+    def novelty(self, other: "Profile") -> float:
+        """The share of its decisions that go to moves which the other makes far less often."""
+        pairs = ((made, other.made.get(label, 0.0)) for label, made in self.made.items())
+        excess = (made - theirs for made, theirs in pairs if made >= max(MARKED * theirs, theirs + OPTIONAL))
+        return math.fsum(excess) / (math.fsum(self.made.values()) or 1.0)
 
     def marks(self, others: Sequence["Profile"]) -> list[int]:
-        """The moves that it makes far more often than the others. Failing those, it gives its favourites."""
+        """The moves that it makes far more often than another does. Failing those, its favourites."""
         usual = {label: made for label, made in self.made.items() if made >= USUAL}
-        theirs = {
-            label: math.fsum(other.made.get(label, 0.0) for other in others) / max(len(others), 1)
-            for label in usual
-        }
+        theirs = {label: [other.made.get(label, 0.0) for other in others] for label in usual}
         excess = {
-            label: made - theirs[label]
+            label: made - mean
             for label, made in usual.items()
-            if others and made >= MARKED * theirs[label] and made >= NEGLECT * self.by_chance[label]
+            if others and made >= max(MARKED * min(theirs[label]), NEGLECT * self.by_chance[label])
+            if made > (mean := math.fsum(theirs[label]) / len(others))
         } or {
             label: made - self.by_chance[label]
             for label, made in usual.items()
@@ -165,7 +166,7 @@ class Profile:
         return sum(borrows) >= 2 and not any(invents)
 
     def forks(self, most: int) -> list[Fork]:
-        """Its optional moves, by how much of its play turns on each. None goes with an earlier one."""
+        """Its optional moves, by how much of its play turns on each. No two share a move."""
         counts, every_label, rows = self.counts, list(self.offered), len(self.counts)
         totals, forks = counts.sum(axis=0), []
         variance = sum(rows * square - total**2 for square, total in _pairs((counts**2).sum(axis=0), totals))
@@ -187,7 +188,7 @@ class Profile:
             )
         chosen: list[Fork] = []
         for fork in sorted(forks, key=lambda fork: -fork.explains):
-            if not any(fork.moves[0] in earlier.moves for earlier in chosen):
+            if not any({*fork.moves} & {*earlier.moves} for earlier in chosen):
                 chosen.append(fork)
         return chosen[:most]
 

@@ -19,6 +19,7 @@ from sim.learning.lineups import with_lineup
 from sim.learning.mentors import own_strategies
 from sim.learning.plans.courses import (
     CHAMPION,
+    DEFENDER,
     RUNNER_UP,
     SCOUT,
     SHORT_SCOUT,
@@ -39,8 +40,8 @@ from sim.results.estimate import Estimate
 GROUPS, SPECIALISTS = 5, 4
 FIRST_COURSE = 10  # The first plan's candidates have the numbers before this.
 # These are in margins. A scout with a new plan has had less practice than one that slid back to the first, so
-# it is given a start. One that is still too far behind the first plan gets no more training.
-GRACE, HOPELESS = 3.0, 6.0
+# it is given a start, in proportion to how new it is. One that is still too far behind the first plan gets no more training.
+GRACE, HOPELESS = 4.0, 6.0
 MEETING, PROFILING = 0.008, 0.004  # The time for each, as a share of a training's.
 MOST_PROFILED = 2000  # In games.
 CLEAR_FORK = 0.25  # A fork is worth telling a designer of if it explains this share of the variance.
@@ -48,6 +49,7 @@ MOST_PLANS = 6
 _WHOLE_SEARCH = (
     3 * SCOUT.share
     + math.comb(GROUPS, 2) * SHORT_SCOUT.share
+    + DEFENDER.share
     + CHAMPION.share
     + RUNNER_UP.share
     + SPECIALISTS * SPECIALIST.share
@@ -72,13 +74,15 @@ class PlanSearch:
         self.training = Training(request, pool, cache, lambda share: None)
         self.table = self.training.evaluator.table
         self._done: dict[int, float] = {}  # The share of a training that each course has had.
-        self._showings: dict[tuple[Candidate, Candidate], Showing] = {}
+        self._showings: dict[tuple[Player, Player], Showing] = {}
 
     def run(self, learnt: TrainedPlayer) -> Repertoire:
         """`learnt` is what self-play found, which is the first plan."""
         self.first = first = self._candidate(learnt, 0)
         if not first.profile.made:
             return Repertoire([Plan(learnt, is_first=True)], tried=0, has_choices=False)
+        own = [player for player in own_strategies(self.table) if "search" not in player.strategy.extras]
+        self._yardsticks = [first.player, *own[:1]]  # The scouts train against these, and are judged by them.
         candidates = [first]
         for challenger in self._trained_on(self._scouts()):
             self._admit(challenger, candidates)
@@ -93,7 +97,7 @@ class PlanSearch:
         return Repertoire(plans, tried=len(self._done))
 
     def _scouts(self) -> list[Candidate]:
-        """Long scouts, for plans of many parts, and then short ones, for a few moves that need each other.
+        """Long scouts, for plans of many parts, and short ones, for a few moves that need each other.
 
         The first long scout is paid for every neglected move, and the others each for a random half. For the
         short ones, those moves are dealt into groups, and each scout gets two, so any two moves meet.
@@ -107,36 +111,55 @@ class PlanSearch:
 
         def scouts(method: Method, purses: list[list[int]]) -> list[Candidate]:
             distinct = dict.fromkeys(tuple(sorted(paid)) for paid in purses if paid)
-            return self._train(method, [(None, [self.first.player], paid) for paid in distinct])
+            return self._train(method, [(None, self._yardsticks, paid) for paid in distinct])
 
-        half = (len(neglected) + 1) // 2
-        halves = [shuffled(0)[:half], shuffled(0)[half:]]
-        groups = [shuffled(1)[group::GROUPS] for group in range(GROUPS)]
-        return [
-            *scouts(SCOUT, [neglected, *halves]),
-            *scouts(SHORT_SCOUT, [one + other for one, other in combinations(groups, 2)]),
-        ]
+        groups, half = [shuffled(1)[group::GROUPS] for group in range(GROUPS)], (len(neglected) + 1) // 2
+        early = scouts(SCOUT, [neglected])
+        early += scouts(SHORT_SCOUT, [one + other for one, other in combinations(groups, 2)])
+        self._defend(early)
+        return [*early, *scouts(SCOUT, [shuffled(0)[:half], shuffled(0)[half:]] if half > 1 else [])]
+
+    def _defend(self, scouts: Sequence[Candidate]) -> None:
+        """Train the first plan against the scouts that trouble it, and make that player a yardstick too.
+
+        A network can go to pieces at the sight of something that it has never met. A scout that wins by
+        showing it that thing has found no plan, and a little practice takes its win away.
+        """
+        edges = {
+            scout: self._showing(scout, self.first) for scout in scouts if not scout.plays_like(self.first)
+        }
+        if is_contested(self.table) and any(
+            one.edge.value > -HOPELESS * one.margin for one in edges.values()
+        ):
+            league = sorted(edges, key=lambda scout: -edges[scout].edge.value)[:2]
+            (defender,) = self._train(DEFENDER, [(self.first, [scout.player for scout in league], ())])
+            self._yardsticks = [defender.player, *self._yardsticks]
 
     def _promise(self, scout: Candidate) -> float:
+        return self._standing(scout) + GRACE * scout.profile.novelty(self.first.profile)
+
+    def _standing(self, scout: Candidate) -> float:
+        """Its worst edge, in margins. One that is hopeless against the first plan need meet no other."""
         showing = self._showing(scout, self.first)
-        return showing.edge.value / showing.margin + GRACE * (not scout.plays_like(self.first))
+        if showing.edge.value > -HOPELESS * showing.margin:
+            showings = (self._meeting(scout.player, rival) for rival in self._yardsticks)
+            showing = min(showings, key=lambda showing: showing.edge.value)
+        return showing.edge.value / showing.margin
 
     def _trained_on(self, scouts: Sequence[Candidate]) -> list[Candidate]:
         """The champion and the runner-up, if any scouts deserve them. A scout that training spoils stays."""
         hopeful: list[Candidate] = []
         for scout in sorted(scouts, key=self._promise, reverse=True):
-            showing = self._showing(scout, self.first)
             if scout.plays_like(self.first):
-                is_hopeful = showing.edge.estimate(WRONG_CHOICES).low > 0
+                is_hopeful = self._is_better(scout, self.first)
             else:
-                is_hopeful = showing.edge.value > -HOPELESS * showing.margin
+                is_hopeful = self._standing(scout) > -HOPELESS
             if is_hopeful and not any(scout.plays_like(earlier) for earlier in hopeful):
                 hopeful.append(scout)
-        own = [player for player in own_strategies(self.table) if "search" not in player.strategy.extras]
         trained: list[Candidate] = []
         for scout, method in zip(hopeful, (CHAMPION, RUNNER_UP), strict=False):
-            league = [*trained, self.first, *hopeful]
-            (grown,) = self._train(method, [(scout, [*(one.player for one in league), *own[:1]], ())])
+            league = [*self._yardsticks, *(one.player for one in [*trained, *hopeful[:2]])]
+            (grown,) = self._train(method, [(scout, league, ())])
             trained.append(scout if self._is_better(scout, grown) else grown)
         return trained
 
@@ -199,9 +222,11 @@ class PlanSearch:
         return Estimate(0, 0, 0) if one is other else self._showing(one, other).edge.estimate(WRONG_CHOICES)
 
     def _showing(self, one: Candidate, other: Candidate) -> Showing:
+        return self._meeting(one.player, other.player)
+
+    def _meeting(self, one: Player, other: Player) -> Showing:
         if (one, other) not in self._showings:
-            showing = self.training.meet(one.player, other.player, MEETING)
-            self._showings[one, other] = showing
+            showing = self._showings[one, other] = self.training.meet(one, other, MEETING)
             if self.table.players == 2 or not is_contested(self.table):
                 self._showings[other, one] = showing.reversed()
         return self._showings[one, other]

@@ -1,5 +1,6 @@
 """A game's plans, seated and ready to play: for `plans`, and for the studies that judge across them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
@@ -27,9 +28,10 @@ class SeatedPlan:
 
     @property
     def marks(self) -> list[str]:
-        """To pass is hardly a plan, so it is a mark only if there is no other."""
-        marks = list(self.plan.marks)
-        return [mark for mark in marks if not is_pass(tuple(mark.split(".")))] or marks
+        """A card that several of them name comes first. To pass is a mark only if there is no other."""
+        marks = [mark for mark in self.plan.marks if not is_pass(tuple(mark.split(".")))]
+        named = Counter(mark.rpartition(".")[2] for mark in marks)
+        return sorted(marks or self.plan.marks, key=lambda mark: named[mark.rpartition(".")[2]] < 2)
 
     @property
     def name(self) -> str:
