@@ -1,6 +1,7 @@
 """How strong `learned` is at the usual effort, for three training seeds. It takes about an hour.
 
 Each ratio is of a figure to its goal. Players meet on the same deals in both seats, or play alone.
+Name other seeds in `TRAINING_SEEDS`, to measure only those.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import Any
 
 import sim
 from benchmarks.kuhn_reply import best_reply
-from benchmarks.timing import Ratio
+from benchmarks.timing import Ratio, training_seeds
 from sim.engine.experiment import plan
 from sim.learning.preparing import with_learning
 from sim.results.estimate import Estimate
@@ -19,7 +20,6 @@ from sim.studies.shared.settings import Watcher
 
 HERE = Path(__file__).parent
 NIM = HERE.parent / "tests/solving/games/nim.py"
-SEEDS = (1, 2, 3)
 WITCHES = {"kingdom": "witches"}
 # The game, its rules, the learner's settings, the games to play, and the share to win against each rival.
 CONTESTS: tuple[tuple[str, dict[str, str], str, int, dict[str, float]], ...] = (
@@ -39,62 +39,66 @@ SEARCHES: tuple[tuple[str, dict[str, str], int, int], ...] = (
 )
 
 
-def _run(game: str | Path, metric: str, *strategies: str, **settings: Any) -> Estimate:
+def measured(game: str | Path, metric: str, *strategies: str, **settings: Any) -> Estimate:
     result = sim.run(game, strategies=strategies, seed=1, **{"players": 2, "same_deals": True, **settings})
     return Estimate(*result.metrics.loc[metric, ["value", "low", "high"]])
 
 
-def _share(name: str, found: Estimate, goal: float) -> Ratio:
-    return Ratio(name, 100 * found.value, 100 * goal, f"% ({span(found)})", at_least=1)
+def share_of(name: str, estimate: Estimate, goal: float) -> Ratio:
+    return Ratio(name, 100 * estimate.value, 100 * goal, f"% ({span(estimate)})", at_least=1)
 
 
 def _with_seed(seed: int) -> Iterator[Ratio]:
     learned = f"learned:seed={seed}"
     for game, rules, more, games, goals in CONTESTS:
         for rival, goal in goals.items():
-            found = _run(game, "win.player1", learned + more, rival, rules=rules, games=games)
-            yield _share(f"{' '.join([game, *rules.values()])}: {learned}{more} / {rival}", found, goal)
-    turns = _run("pig", "turns.mean", learned, players=1, games=1_000_000)
+            estimate = measured(game, "win.player1", learned + more, rival, rules=rules, games=games)
+            yield share_of(f"{' '.join([game, *rules.values()])}: {learned}{more} / {rival}", estimate, goal)
+    turns = measured("pig", "turns.mean", learned, players=1, games=1_000_000)
     yield _turns(f"pig alone: {learned}", turns, 12.65)
-    yield _share(f"orchard: {learned}", _run("orchard", "end.win", learned, games=1_000_000), 0.765)
+    yield share_of(f"orchard: {learned}", measured("orchard", "end.win", learned, games=1_000_000), 0.765)
     kuhn = with_learning(plan("kuhn_poker", seed=1, strategies=[learned]), usable_cores(), Watcher())
     yield Ratio(f"kuhn_poker: a best reply to {learned}", best_reply(kuhn), 0.03, "chips", at_most=1)
     for game, rules, rollouts, games in SEARCHES:
         plain = f"mcts:rollouts={rollouts}"
-        found = _run(game, "win.player1", f"{plain},guide={learned}", plain, rules=rules, games=games)
-        yield _share(f"{game}: {plain},guide={learned}", found, 0.65)
+        estimate = measured(game, "win.player1", f"{plain},guide={learned}", plain, rules=rules, games=games)
+        yield share_of(f"{game}: {plain},guide={learned}", estimate, 0.65)
 
 
-def _turns(name: str, found: Estimate, goal: float) -> Ratio:
-    return Ratio(name, found.value, goal, f"turns ({span(found, 'turns')})", at_most=1)
+def _turns(name: str, estimate: Estimate, goal: float) -> Ratio:
+    return Ratio(name, estimate.value, goal, f"turns ({span(estimate, 'turns')})", at_most=1)
 
 
 def _on_maps(learned: str) -> Iterator[Ratio]:
     for player, share, turns in ((learned, 0.3, 75), (f"{learned},from=nothing", 0.2, 90)):
-        found = _run("catan", "win.player1", player, "greedy", players=4, games=4000)
-        yield _share(f"catan: {player} / three of greedy", found, share)
+        estimate = measured("catan", "win.player1", player, "greedy", players=4, games=4000)
+        yield share_of(f"catan: {player} / three of greedy", estimate, share)
         yield _turns(
-            f"catan: a table of {player}", _run("catan", "turns.mean", player, players=4, games=400), turns
+            f"catan: a table of {player}",
+            measured("catan", "turns.mean", player, players=4, games=400),
+            turns,
         )
     for players in range(2, 7):
         ours, planners = (
-            _run("forest", "turns.mean", player, players=players, games=10_000)
+            measured("forest", "turns.mean", player, players=players, games=10_000)
             for player in (learned, "planner")
         )
         yield _turns(f"forest for {players}: {learned} / twice planner", ours, 2 * planners.value)
 
 
 def _against_exact_play(learned: str) -> Iterator[Ratio]:
-    score = _run(HERE / "yahtzee.py", "score.seat1", learned, players=1, games=20_000)
+    score = measured(HERE / "yahtzee.py", "score.seat1", learned, players=1, games=20_000)
     yield Ratio(f"yahtzee: {learned}", score.value, 238, f"points ({span(score, 'number')})", at_least=1)
     reply = sim.solve(HERE / "leduc.py", against=learned).metrics.value["score.player1"]
     yield Ratio(f"leduc: a best reply to {learned}", reply, 0.15, "chips", at_most=1)
-    found = _run(NIM, "win.seat1", learned, "perfect", fixed_seats=True, same_deals=False, games=20_000)
-    yield _share(f"nim: {learned}, from seat 1 / perfect", found, 0.95)
+    estimate = measured(
+        NIM, "win.seat1", learned, "perfect", fixed_seats=True, same_deals=False, games=20_000
+    )
+    yield share_of(f"nim: {learned}, from seat 1 / perfect", estimate, 0.95)
 
 
 def measure() -> Iterator[Ratio]:
-    for seed in SEEDS:
+    for seed in training_seeds():
         yield from _with_seed(seed)
         yield from _on_maps(f"learned:seed={seed}")
         yield from _against_exact_play(f"learned:seed={seed}")

@@ -69,6 +69,10 @@ def in_turn(*measures: Callable[[], float], rounds: int = ROUNDS) -> list[list[f
     return readings
 
 
+def training_seeds() -> list[int]:
+    return [int(seed) for seed in os.environ.get("TRAINING_SEEDS", "1 2 3").split()]
+
+
 def seconds(command: Sequence[str], **options: Any) -> float:
     """How long a whole process takes."""
     start = time.perf_counter()

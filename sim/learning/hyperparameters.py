@@ -4,7 +4,7 @@ docs/learning.md gives the reasons for them.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sim.engine.copying import bytes_copied
 from sim.engine.experiment import Experiment
@@ -101,6 +101,11 @@ class LearningTask:
     @property
     def sharpness(self) -> float:
         return min(SHARP, max(1.0, self._own_decisions / 6)) if self._mixes else SHARP
+
+    @property
+    def for_a_plan(self) -> "LearningTask":
+        """The task for a player that keeps to one plan. It varies its moves only if no luck does."""
+        return replace(self, is_self_play=self.is_self_play and not self.survey.has_luck)
 
     def hyperparameters(self, design: Design, effort: float, adapts: bool) -> Hyperparameters:
         survey, for_score = self.survey, self.table.game.for_score

@@ -44,7 +44,6 @@ from sim.observers import block
 from sim.text.commands import ReplayableError
 
 ACCUMULATOR, ADAM = layout.shape_of(Accumulator), layout.shape_of(Adam)
-_LOGIT_SCALE_KEPT = 0.5  # Scaling its logits makes an adapting player explore, and keeps its ranking.
 _WORTH_SHARING = 400  # With fewer groups than this, one thread moves the weights sooner than several would.
 # These settings of a batch are hyperparameters that are not annealed.
 _STEADY = "magnet td_lambda turn_lambda usual_lead most_lead follows_lead step_penalty random_moves".split()
@@ -73,6 +72,8 @@ class Hyperparameters:
     step_penalty: float
     random_moves: int
     start: float = 1.0  # The linear annealing of the learning rate and the entropy starts at this share.
+    logits_kept: float = 0.5  # Scaling its logits makes an adapting player explore, and keeps its ranking.
+    learns_only_bans: bool = False  # If so, only the inputs for bans are trained. Free, it plays as before.
 
 
 @dataclass(frozen=True)
@@ -252,8 +253,8 @@ class Trainer:
             self.network.moves.add(move)
             theirs, ours = earlier.plan.first_move_row + MOVE_ROWS * number, self.network.first_row_of(move)
             self._weights[ours : ours + BANNED + 1] = rows[theirs : theirs + BANNED + 1]
-            self._weights[ours + LOGIT] *= _LOGIT_SCALE_KEPT
-        self._weights[OUTCOME] *= _LOGIT_SCALE_KEPT
+            self._weights[ours + LOGIT] *= self.hyperparameters.logits_kept
+        self._weights[OUTCOME] *= self.hyperparameters.logits_kept
         add_all(self.network.symbols, earlier.symbols)
         first, count = self.network.first_symbol_row, len(earlier.symbols)
         self._weights[first : first + count] = rows[len(rows) - count :]
@@ -288,11 +289,13 @@ class Trainer:
         correction = math.sqrt(1 - progress.beta2_power) / (1 - progress.beta1_power)
         self._adam.learning_rate = hyperparameters.learning_rate * left * correction
         in_use = [groups for groups in self._groups_in_use() if groups]
+        if hyperparameters.learns_only_bans:
+            in_use = [in_use[0][FIXED_ROWS + len(self._lines) + BANNED :: MOVE_ROWS]]
         parts = pool.threads if sum(map(len, in_use)) >= _WORTH_SHARING else 1
 
         def update(part: int) -> None:
             for groups in in_use:
-                self._update(self._adam, groups.start + part, groups.stop, parts)
+                self._update(self._adam, groups.start + part * groups.step, groups.stop, parts * groups.step)
 
         pool.each(update, parts)
         progress.batches += 1

@@ -37,6 +37,8 @@ WRONG_WARNINGS = 0.01  # The chance of saying that it loses to a strategy, when 
 WRONG_CHOICES = 0.1  # The same, where it only decides which player is kept.
 IMPROVING = 2.0  # In margins. For two rivals, it is a split of 60% to 40%.
 AGREEING = 0.01  # It agrees with its mentor on a question if it departs at under this share of the times.
+# A plan adapts with these shares of the usual learning rate and entropy, so that it stays the same plan.
+KEEPING_RATE, KEEPING_ENTROPY = 0.3, 0.2
 SAVING_SECONDS = 2.0
 
 
@@ -72,6 +74,8 @@ class Training:
         self.survey = survey = survey_of(with_lineup(replace(table, max_turns=USUAL_TURNS), self.random))
         self.table = replace(table, max_turns=min(USUAL_TURNS, 2 * survey.longest + 20))
         self.task = LearningTask(self.table, survey, is_self_play=not request.rival)
+        if request.keeps_plan:
+            self.task = self.task.for_a_plan
         self.evaluator = Evaluator(replace(self.table, seed=table.seed + 1), self.task.metric, pool)
         self._shares: dict[int, float] = {}  # How much of its training each candidate has had.
         self._passed: dict[str, TrainedPlayer] = {}
@@ -164,6 +168,15 @@ class Training:
     ) -> Trainer:
         design = design._replace(has_mentor=mentor is not None)
         hyperparameters = self.task.hyperparameters(design, self.request.effort, adapts=earlier is not None)
+        if self.request.keeps_plan and not self.request.rules_differ:
+            hyperparameters = replace(hyperparameters, logits_kept=1.0, learns_only_bans=True)
+        elif self.request.keeps_plan:
+            hyperparameters = replace(
+                hyperparameters,
+                learning_rate=hyperparameters.learning_rate * KEEPING_RATE,
+                entropy_coefficient=hyperparameters.entropy_coefficient * KEEPING_ENTROPY,
+                logits_kept=1.0,
+            )
         return self.new_trainer(number, design, hyperparameters, mentor, earlier, self.table, League())
 
     def new_trainer(

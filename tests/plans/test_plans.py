@@ -124,6 +124,8 @@ def test_a_move_is_unused_only_if_no_plan_uses_it():
         for rules in ({}, {"pike_bonus": 5})
     )
     assert not any(move["verdict"] == "dead" for move in circle.about["flagged"])
+    used = [(use["name"], use["plan"]) for use in circle.about["plans"] if use["verdict"] != "does not use"]
+    assert len(used) == len(dict(used)) == 3  # Learning to play under bans has left each plan as it was.
     assert any("No plan that we found uses raise." in finding.text for finding in single.findings)
 
 

@@ -58,10 +58,9 @@ def follow(
     table, design, mentor = training.table, *training.design_of(course.like)
     if not course.carries_on and not training.survey.has_map:  # A mentor would hold it to the mentor's plan.
         design, mentor = design._replace(has_mentor=False), None
-    # Without luck, a player that did not vary its moves would meet only one game.
     # In a long game it need not bluff, and a stray move in each long turn would wreck an engine.
     bluffs = method.mixes and training.task.sharpness < SHARP
-    task = replace(training.task, is_self_play=bluffs or not training.survey.has_luck)
+    task = training.task if bluffs else training.task.for_a_plan
     opponents = course.opponents if is_contested(table) else ()
     rivals = (SHARDS - method.self_playing) * (table.players - 1) * bool(opponents)
     cost = 1 + OPPONENTS_COST * rivals / (SHARDS * table.players - rivals)

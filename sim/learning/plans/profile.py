@@ -41,6 +41,7 @@ OPTIONAL, NEARLY_ALWAYS = (
     0.7,
 )  # A fork's move is made so often a game, but at under this share of offers.
 COMPANION = 2.0  # A move goes with another if it is this much more common in that one's games.
+FAVOURED = 0.4  # A favourite move is made so many times a game more than chance would make it.
 MOST_MARKS = 12
 
 
@@ -134,7 +135,7 @@ class Profile:
         return math.fsum(excess) / (math.fsum(self.made.values()) or 1.0)
 
     def marks(self, others: Sequence["Profile"]) -> list[int]:
-        """The moves that it makes far more often than another does. Failing those, its favourites."""
+        """The moves that it makes far more often than another does."""
         usual = {label: made for label, made in self.made.items() if made >= USUAL}
         theirs = {label: [other.made.get(label, 0.0) for other in others] for label in usual}
         excess = {
@@ -142,12 +143,14 @@ class Profile:
             for label, made in usual.items()
             if others and made >= max(MARKED * min(theirs[label]), NEGLECT * self.by_chance[label])
             if made > (mean := math.fsum(theirs[label]) / len(others))
-        } or {
-            label: made - self.by_chance[label]
-            for label, made in usual.items()
-            if made >= self.by_chance[label] + USUAL
         }
-        return sorted(excess, key=lambda label: -excess[label])[:MOST_MARKS]
+        return _greatest(excess)
+
+    @property
+    def favourites(self) -> list[int]:
+        """The moves that it makes far more often than chance would."""
+        excess = {label: made - self.by_chance[label] for label, made in self.made.items()}
+        return _greatest({label: more for label, more in excess.items() if more >= FAVOURED})
 
     def is_a_blend_of(self, others: Sequence["Profile"]) -> bool:
         """Whether it makes each of the others' marks at times, and has no move of its own."""
@@ -194,6 +197,10 @@ class Profile:
 
     def named(self, moves: Iterable[int]) -> list[str]:
         return [labels.text_of(self.names[label]) for label in moves]
+
+
+def _greatest(excess: Mapping[int, float]) -> list[int]:
+    return sorted(excess, key=lambda label: -excess[label])[:MOST_MARKS]
 
 
 def _pairs(one: np.ndarray, other: np.ndarray) -> list[tuple[int, int]]:

@@ -27,6 +27,7 @@ class Repertoire:
     plans: Sequence[Plan]  # The strongest is first.
     tried: int  # How many players were trained, beside the first.
     has_choices: bool = True
+    common: Sequence[str] = ()  # The moves that all the plans favour, if there are several plans.
 
     def numbered(self, number: int, player: Player, game: str) -> Plan:
         if 1 <= number <= len(self.plans):
@@ -43,14 +44,14 @@ class Repertoire:
         for number, plan in enumerate(self.plans):
             cache.write(f"plan{number}", plan.learnt.to_bytes())
         facts = [[plan.marks, plan.forks, plan.is_first] for plan in self.plans]
-        cache.write(INDEX, json.dumps([facts, self.tried, self.has_choices]).encode())
+        cache.write(INDEX, json.dumps([facts, self.tried, self.has_choices, self.common]).encode())
         cache.drop_checkpoints()
 
     @classmethod
     def read(cls, cache: TrainingCache) -> "Repertoire | None":
         if not (index := cache.read(INDEX)):
             return None
-        facts, tried, has_choices = json.loads(index)
+        facts, *others = json.loads(index)
         players = [cache.read_player(f"plan{number}") for number in range(len(facts))]
         plans = [Plan(learnt, *rest) for learnt, rest in zip(players, facts, strict=True) if learnt]
-        return cls(plans, tried, has_choices) if len(plans) == len(facts) else None
+        return cls(plans, *others) if len(plans) == len(facts) else None

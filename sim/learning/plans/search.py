@@ -40,7 +40,7 @@ from sim.results.estimate import Estimate
 GROUPS, SPECIALISTS = 5, 4
 FIRST_COURSE = 10  # The first plan's candidates have the numbers before this.
 # These are in margins. A scout with a new plan has had less practice than one that slid back to the first, so
-# it is given a start, in proportion to how new it is. One that is still too far behind the first plan gets no more training.
+# it is given a start, in proportion to how new it is. One that is too far behind gets no more training.
 GRACE, HOPELESS = 4.0, 6.0
 MEETING, PROFILING = 0.008, 0.004  # The time for each, as a share of a training's.
 MOST_PROFILED = 2000  # In games.
@@ -94,7 +94,9 @@ class PlanSearch:
                 candidates.append(specialist)
         kept = self._sound(candidates, trained)
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
-        return Repertoire(plans, tried=len(self._done))
+        favourites = [candidate.profile.favourites for candidate in kept]
+        common = [label for label in favourites[0] if all(label in own for own in favourites)]
+        return Repertoire(plans, len(self._done), common=kept[0].profile.named(common if kept[1:] else []))
 
     def _scouts(self) -> list[Candidate]:
         """Long scouts, for plans of many parts, and short ones, for a few moves that need each other.
@@ -204,7 +206,8 @@ class PlanSearch:
 
     def _plan(self, candidate: Candidate, kept: Sequence[Candidate], is_first: bool) -> Plan:
         profile, learnt = candidate.profile, candidate.player.learnt
-        marks = profile.marks([other.profile for other in kept if other is not candidate])
+        others = [other.profile for other in kept if other is not candidate]
+        marks = profile.marks(others) if others else profile.favourites
         forks = [fork for fork in profile.forks(SPECIALISTS) if fork.explains >= CLEAR_FORK]
         return Plan(
             learnt if candidate is self.first else self.training.judged([learnt]),

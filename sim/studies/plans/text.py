@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from sim.learning.evaluation import WINS, is_contested
 from sim.learning.plans.metagame import CIRCLE, SEVERAL
 from sim.results.finding import Evidence, Finding, Level
-from sim.results.wording import PLAIN_RANGES, figure, number, some
+from sim.results.wording import PLAIN_RANGES, figure, some
 from sim.studies.plans.contest import Contest
 from sim.studies.plans.portrait import Habit, Portrait
+from sim.studies.shared.design import is_pass
 from sim.text import names
 
 MOST_MARKS, MOST_SOURCES = 5, 4
+FEWEST_ROUNDS = 3  # A shorter game has no early or late.
 EARLY, LATE = 0.4, 0.6  # A move whose mean turn is before or after these shares of a game is called so.
 
 
@@ -70,6 +72,9 @@ def _verdict(contest: Contest, least: Level | None) -> Finding:
         nearest = max((place for place in metagame.plans if place != best), key=metagame.against_the_mix)
         text = f"One plan dominates: {viable}. {_capital(_beside(contest, best, nearest))}."
         level = "warning" if metagame.is_settled else level
+    common = [move for move in contest.repertoire.common if not is_pass(tuple(move.split(".")))]
+    if common and len(metagame.viable) > 1:
+        text += f" They all favour {some(common, MOST_MARKS)}."
     if not metagame.is_settled:
         text += " That is close to the line between viable and not, and more --games would settle it."
     return Finding(text, least or level, "verdict").on("described", subject=metagame.verdict)
@@ -110,7 +115,8 @@ def _portrayed(portrait: Portrait, is_alone: bool) -> str:
             f"Plan {seated.number} {'favours' if is_alone else 'is marked by'} {'; '.join(told)}."
         )
     else:
-        sentences.append(f"Plan {seated.number} favours no move by name.")
+        lacks = "favours no move by name" if is_alone else "lies between the others"
+        sentences.append(f"Plan {seated.number} {lacks}.")
     sources = sorted(portrait.points.items(), key=lambda pair: -abs(pair[1].value))[:MOST_SOURCES]
     if parts := [f"{figure(points, 'number')} from {source}" for source, points in sources if points.value]:
         sentences.append(f"A player's points are {names.listed(parts, 'and')}.")
@@ -120,14 +126,12 @@ def _portrayed(portrait: Portrait, is_alone: bool) -> str:
 
 def _habit(habit: Habit, portrait: Portrait, is_first: bool) -> str:
     text = f"{habit.move}, {figure(habit.per_game, 'number')} times{' a game' if is_first else ''}"
-    if not habit.turn.known:
+    if not habit.turn.known or portrait.turns.value < FEWEST_ROUNDS * portrait.table.players:
         return text
     stage = habit.turn.value / portrait.turns.value
     if EARLY <= stage <= LATE:
         return text
-    return (
-        f"{text}, mostly {'early' if stage < EARLY else 'late'} (around turn {number(habit.turn, 'turns')})"
-    )
+    return f"{text}, mostly {'early' if stage < EARLY else 'late'} (around turn {habit.turn.value:,.0f})"
 
 
 def method(contest: Contest) -> Iterator[str]:
