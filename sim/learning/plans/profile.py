@@ -34,6 +34,7 @@ USUAL = 0.5  # A move that marks a plan out is made at least so many times a gam
 MARKED = 2.5  # and at least so many times as often as in another plan.
 # Two plans differ if such moves are the first share of each one's decisions, or the second share of either's.
 DISTINCT, MOSTLY_NEW = 0.2, 0.6
+SHARED = 0.35  # They do not if this share of the decisions of each goes to the same new moves.
 # They differ too if a choice that comes once a game, such as a faction, differs in this share of games.
 ONCE, OTHER_CHOICE = 1.1, 0.45
 OPTIONAL, NEARLY_ALWAYS = (
@@ -127,6 +128,15 @@ class Profile:
                 return False
         less, more = sorted([self.novelty(other), other.novelty(self)])
         return less <= DISTINCT and more <= MOSTLY_NEW
+
+    def departs_like(self, other: "Profile", first: "Profile") -> bool:
+        """Whether they are built on the same moves, which the first plan neglects."""
+        own, theirs = (
+            {label: made for label, made in side.made.items() if first.neglects(label)}
+            for side in (self, other)
+        )
+        shared = math.fsum(min(made, theirs.get(label, 0.0)) for label, made in own.items())
+        return shared > SHARED * max(math.fsum(side.made.values()) for side in (self, other))
 
     def novelty(self, other: "Profile") -> float:
         """The share of its decisions that go to moves which the other makes far less often."""

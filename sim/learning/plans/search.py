@@ -90,7 +90,7 @@ class PlanSearch:
         forks = best.profile.forks(SPECIALISTS)
         trained = len(candidates)
         for specialist in self._train(SPECIALIST, [(best, [best.player], fork.moves) for fork in forks]):
-            if not any(specialist.plays_like(candidate) for candidate in candidates):
+            if not any(self._are_one_plan(specialist, candidate) for candidate in candidates):
                 candidates.append(specialist)
         kept = self._sound(candidates, trained)
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
@@ -168,10 +168,13 @@ class PlanSearch:
     def _is_better(self, one: Candidate, other: Candidate) -> bool:
         return self._edge(one, other).low > 0 > self._edge(other, one).high
 
+    def _are_one_plan(self, one: Candidate, other: Candidate) -> bool:
+        return one.plays_like(other) or one.profile.departs_like(other.profile, self.first.profile)
+
     def _admit(self, challenger: Candidate, candidates: list[Candidate]) -> None:
         """Plans that play alike are one plan. The earlier player stays, unless the later is surely better."""
         for place, candidate in enumerate(candidates):
-            if challenger.plays_like(candidate):
+            if self._are_one_plan(challenger, candidate):
                 if self._is_better(challenger, candidate):
                     candidates[place] = challenger
                 return

@@ -12,8 +12,7 @@ from sim.studies.shared.design import is_pass
 from sim.text import names
 
 MOST_MARKS, MOST_SOURCES = 5, 4
-FEWEST_ROUNDS = 3  # A shorter game has no early or late.
-EARLY, LATE = 0.4, 0.6  # A move whose mean turn is before or after these shares of a game is called so.
+FEWEST_ROUNDS = 3  # In a shorter game, the turn of a move says little.
 
 
 def findings(contest: Contest) -> Iterator[Finding]:
@@ -128,10 +127,7 @@ def _habit(habit: Habit, portrait: Portrait, is_first: bool) -> str:
     text = f"{habit.move}, {figure(habit.per_game, 'number')} times{' a game' if is_first else ''}"
     if not habit.turn.known or portrait.turns.value < FEWEST_ROUNDS * portrait.table.players:
         return text
-    stage = habit.turn.value / portrait.turns.value
-    if EARLY <= stage <= LATE:
-        return text
-    return f"{text}, mostly {'early' if stage < EARLY else 'late'} (around turn {habit.turn.value:,.0f})"
+    return f"{text}, around turn {habit.turn.value:,.0f}"
 
 
 def method(contest: Contest) -> Iterator[str]:

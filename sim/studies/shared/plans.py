@@ -16,7 +16,9 @@ from sim.results.estimate import Estimate
 from sim.results.tally import Tally
 from sim.studies.shared.design import is_pass
 from sim.studies.shared.study import Study
+from sim.text import names
 
+RIDDING = ("discard", "trash", "show", "reveal", "return")  # Such moves seldom say what a plan is about.
 NAMED_BY = 2  # A plan is called after so many of its marks.
 
 
@@ -28,10 +30,13 @@ class SeatedPlan:
 
     @property
     def marks(self) -> list[str]:
-        """A card that several of them name comes first. To pass is a mark only if there is no other."""
-        marks = [mark for mark in self.plan.marks if not is_pass(tuple(mark.split(".")))]
-        named = Counter(mark.rpartition(".")[2] for mark in marks)
-        return sorted(marks or self.plan.marks, key=lambda mark: named[mark.rpartition(".")[2]] < 2)
+        """What it takes and plays comes first. A pass is a mark only if there is no other."""
+        parts = {mark: tuple(mark.split(".")) for mark in self.plan.marks}
+        marks = [mark for mark in parts if not is_pass(parts[mark])] or list(parts)
+        named = Counter(parts[mark][-1] for mark in marks if names.fold(parts[mark][0]) not in RIDDING)
+        return sorted(
+            marks, key=lambda mark: (names.fold(parts[mark][0]) in RIDDING, named[parts[mark][-1]] < 2)
+        )
 
     @property
     def name(self) -> str:
