@@ -37,10 +37,8 @@ DISTINCT, MOSTLY_NEW = 0.2, 0.6
 SHARED = 0.35  # They do not if this share of the decisions of each goes to the same new moves.
 # They differ too if a choice that comes once a game, such as a faction, differs in this share of games.
 ONCE, OTHER_CHOICE = 1.1, 0.45
-OPTIONAL, NEARLY_ALWAYS = (
-    0.15,
-    0.7,
-)  # A fork's move is made so often a game, but at under this share of offers.
+# A fork's move is made at least so many times a game, but at under this share of its offers.
+OPTIONAL, NEARLY_ALWAYS = 0.15, 0.9
 COMPANION = 2.0  # A move goes with another if it is this much more common in that one's games.
 FAVOURED = 0.4  # A favourite move is made so many times a game more than chance would make it.
 MOST_MARKS = 12
@@ -168,7 +166,9 @@ class Profile:
             return False
         marks = [other.marks([one for one in others if one is not other])[:1] for other in others]
         borrows = [
-            OPTIONAL * other.made[label] <= self.made.get(label, 0.0) <= NEARLY_ALWAYS * other.made[label]
+            (1 - NEARLY_ALWAYS) / 2 * other.made[label]
+            <= self.made.get(label, 0.0)
+            <= NEARLY_ALWAYS * other.made[label]
             for other, own in zip(others, marks, strict=True)
             for label in own
         ]

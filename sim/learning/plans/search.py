@@ -86,13 +86,7 @@ class PlanSearch:
         candidates = [first]
         for challenger in self._trained_on(self._scouts()):
             self._admit(challenger, candidates)
-        best = candidates[self._order(self._metagame(candidates))[0]]
-        forks = best.profile.forks(SPECIALISTS)
-        trained = len(candidates)
-        for specialist in self._train(SPECIALIST, [(best, [best.player], fork.moves) for fork in forks]):
-            if not any(self._are_one_plan(specialist, candidate) for candidate in candidates):
-                candidates.append(specialist)
-        kept = self._sound(candidates, trained)
+        kept = self._sound(candidates, self._specialists(candidates))
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
         favourites = [candidate.profile.favourites for candidate in kept]
         common = [label for label in favourites[0] if all(label in own for own in favourites)]
@@ -180,24 +174,53 @@ class PlanSearch:
                 return
         candidates.append(challenger)
 
-    def _sound(self, candidates: Sequence[Candidate], trained: int) -> list[Candidate]:
-        """Those that are viable, with the strongest first. The first `trained` need only match self-play.
+    def _specialists(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """One for each of the chief forks of the best player, and for any clear fork of another."""
+        best = candidates[self._order(self._metagame(candidates))[0]]
+        forks = [
+            (candidate, fork)
+            for candidate in candidates
+            for fork in candidate.profile.forks(SPECIALISTS)
+            if candidate is best or fork.explains >= CLEAR_FORK
+        ]
+        forks.sort(key=lambda pair: (pair[1].explains < CLEAR_FORK, pair[0] is not best))
+        distinct: list[Candidate] = []
+        for specialist in self._train(
+            SPECIALIST, [(one, [one.player], fork.moves) for one, fork in forks[:SPECIALISTS]]
+        ):
+            distinct += self._new([specialist], distinct)
+        return distinct
 
-        In a circle, a player that picks among the others at random is their mix, and not one more plan.
+    def _new(self, players: Sequence[Candidate], known: Sequence[Candidate]) -> list[Candidate]:
+        return [one for one in players if not any(self._are_one_plan(one, other) for other in known)]
+
+    def _sound(self, trained: Sequence[Candidate], specialists: Sequence[Candidate]) -> list[Candidate]:
+        """Those that are viable, with the strongest first. One that was trained need only match self-play.
+
+        A *blend* picks among other plans, and so is rather like each. It must not hide two that are viable.
+        In a circle it is only their mix, and is left out.
         """
+        everyone = [*trained, *specialists]
+        blends = [
+            one
+            for one in trained
+            if one.profile.is_a_blend_of([other.profile for other in everyone if other is not one])
+        ]
+        pure = [one for one in trained if one not in blends]
+        pure += self._new(specialists, pure)
+        candidates = [*trained, *(one for one in specialists if one in pure)]
+        viable = [candidates[place] for place in self._metagame(candidates).viable]
+        if sum(one in pure for one in viable) < 2:
+            candidates = [*trained, *self._new(specialists, trained)]
+        elif self._metagame(rest := [one for one in viable if one in pure]).circle:
+            candidates = rest
         metagame = self._metagame(candidates)
-        places = [
-            place
-            for place in self._order(metagame)
-            if place in metagame.viable
-            or (place < trained and metagame.edges[place][0].value >= -metagame.margin)
-        ][:MOST_PLANS]
-        ring = [candidates[place].profile for place in metagame.circle]
+        matching = [one for one in trained if self._edge(one, trained[0]).value >= -metagame.margin]
         return [
             candidates[place]
-            for place in places
-            if place in metagame.circle or not candidates[place].profile.is_a_blend_of(ring)
-        ]
+            for place in self._order(metagame)
+            if place in metagame.viable or candidates[place] in matching
+        ][:MOST_PLANS]
 
     @staticmethod
     def _order(metagame: Metagame) -> list[int]:
