@@ -7,6 +7,7 @@ from typing import Self
 
 from sim.engine.experiment import Experiment
 from sim.engine.player import Player
+from sim.errors import GameError
 from sim.learning.evaluation import SCORE, WINS, Showing, is_contested, meeting
 from sim.learning.preparing import all_with_learning
 from sim.loading.strategy import solver_of, strategies_of
@@ -49,6 +50,7 @@ class Standing:
     bouts: Sequence[Bout]
     has_search: bool
     is_improving: bool = False  # Whether the best player was still improving when its training ended.
+    failed: Sequence[str] = ()  # The challengers whose games ended in an error.
 
     @property
     def upset(self) -> Bout | None:
@@ -77,7 +79,10 @@ class Standing:
             rivals = some([bout.rival for bout in self.bouts], MOST_NAMED, "and")
             text = f"seems strong: of {rivals}, none surely beats it by much."
             text += f" The closest is {bout.rival}, which {bout}."
+            text += " These games are too few to show much." * (bout.edge.margin > 2 * bout.much)
             text += "" if self.has_search else " No search could play."
+        if self.failed:
+            text += f" Games against {some(self.failed, MOST_NAMED)} ended in an error, and are left out."
         text += " It was still improving when its training ended." * self.is_improving
         text += "" if self.is_strong else " So bots confirm nothing here. Raise --effort."
         finding = Finding(
@@ -129,7 +134,7 @@ def with_the_best_plan(ring: Ring, plan: ReviewPlan) -> ReviewPlan:
     if table.lineup[0].learnt.digest == plan.learnt.digest:
         return plan
     bouts = {
-        rival: ring.bout(rival, table, ring.table(rival).lineup[0], MOST_GAMES, ALPHA)
+        rival: ring.bout(rival, table, ring.table(rival).lineup[0], _games_of_a_bout(plan), ALPHA)
         for rival in dict.fromkeys([holder, plan.plain])
     }
     if not bouts[holder].edge.high < 0:
@@ -143,16 +148,24 @@ def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
     """Each rival meets a table of the best player."""
     (best,), (second,) = plan.strong(plan.usual), plan.second(plan.usual)
     search = dict(_search(plan))
-    rivals = dict.fromkeys([second, *_own_strategies(plan)], min(plan.games_of_a_run or math.inf, MOST_GAMES))
+    rivals = dict.fromkeys([second, *_own_strategies(plan)], _games_of_a_bout(plan))
     rivals |= search | ({solver_of(plan.game): MOST_GAMES} if is_solved else {})
     rivals.pop(best, None)
     table, alpha = ring.table(best), ALPHA / len(rivals)
-    bouts = [
-        ring.bout(rival, table, ring.table(rival).lineup[0], int(games), alpha)
-        for rival, games in rivals.items()
-    ]
+    bouts, failed = [], []
+    for rival, games in rivals.items():
+        try:
+            bouts.append(ring.bout(rival, table, ring.table(rival).lineup[0], games, alpha))
+        except GameError:
+            if rival == second:
+                raise
+            failed.append(rival)
     learnt = table.lineup[0].learnt
-    return Standing(best, second, bouts, bool(search), bool(learnt and learnt.still_improving))
+    return Standing(best, second, bouts, bool(search), bool(learnt and learnt.still_improving), failed)
+
+
+def _games_of_a_bout(plan: ReviewPlan) -> int:
+    return min(plan.games_of_a_run or MOST_GAMES, MOST_GAMES)
 
 
 def _much(table: Experiment, showing: Showing) -> float:

@@ -17,8 +17,10 @@ WEAK = "random"
 OTHER_TABLES = 1.0  # The budget for all the learners at other numbers of players than the usual one.
 AUDIT, ADAPTING = 1.3, 0.31  # The budget for all the audit's learners, and the cost of adapting one.
 RUNS, READINGS, BANS = 0.3, 0.4, 0.8  # The games for each of these, as shares of a training's games.
+MEETING = 0.02  # The same, for each meeting of two plans.
 SECOND_SEARCH = 0.8  # The effort of a second search for plans, as a share of the first's.
 FEWEST_GAMES, MOST_GAMES, MOST_FOR_A_BAN = 1000, 100_000, 20_000
+FEWEST_SLOW_GAMES = 100
 LONGER = 10  # A run whose verdict may be luck is played again with this many times the games.
 
 Lineup = tuple[str, ...]
@@ -98,9 +100,16 @@ class ReviewPlan:
 
     @property
     def games_to_confirm(self) -> int | None:
-        """The games of a longer run. None if the review did not choose a run's, or chose the most."""
+        """The games of a longer run. None if the review did not choose a run's, or can afford no more."""
         games = self.games_of_a_run
-        return min(LONGER * games, MOST_GAMES) if games and games < MOST_GAMES and not self.games else None
+        if not games or self.games:
+            return None
+        affordable = significant(int(self._usual_games / len(self.counts))) if self.learnt else MOST_GAMES
+        return longer if (longer := min(LONGER * games, MOST_GAMES, affordable)) >= 2 * games else None
+
+    @property
+    def games_of_a_meeting(self) -> int | None:
+        return self._games(MEETING, MOST_FOR_A_BAN)
 
     @property
     def games_of_a_reading(self) -> int | None:
@@ -125,4 +134,13 @@ class ReviewPlan:
     def _games(self, share: float, most: int) -> int | None:
         if self.games or not self.learnt:
             return self.games
-        return significant(max(FEWEST_GAMES, min(most, int(self.learnt.games * share))))
+        # A low effort does not take a part below FEWEST_GAMES, unless the games are so slow that even a usual
+        # training has few of them.
+        fewest = min(FEWEST_GAMES, max(FEWEST_SLOW_GAMES, int(self._usual_games * share)))
+        return significant(max(fewest, min(most, int(self.learnt.games * share))))
+
+    @property
+    def _usual_games(self) -> float:
+        """The games of a training at full effort, or at ten times this one's if that is less."""
+        assert self.learnt
+        return self.learnt.games / min(1.0, max(self.learnt.effort, 0.1))

@@ -209,7 +209,7 @@ class Review:
         plan = self.plan
         if not plan.learnt or plan.usual in self.proofs.counts:
             return
-        settings = {"players": plan.usual, "effort": self.effort, "games": self.given.games}
+        settings = {"players": plan.usual, "effort": self.effort, "games": plan.games_of_a_meeting}
         if result := self.runner.play(part := ReviewPart(PLANS, "The plans", plans, (), settings)):
             self.plan = replace(plan, plans=len(result.facts.plans))
             try:

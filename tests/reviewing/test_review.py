@@ -9,6 +9,7 @@ import pytest
 import sim
 from reports.replays import fair_budget
 from sim.loading.game import load_game
+from sim.reviewing.challenge import Ring
 from sim.reviewing.review_plan import ReviewPlan
 from sim.studies.shared.settings import Watcher
 from sim.system import shipped
@@ -283,3 +284,17 @@ def test_the_players_fit_the_budget():
     assert cast(9, "random").auditors == ("learned:effort=0.34",)
     learnt.beaten_by = ["beside hold, it loses"]
     assert cast(2, "hold").strong(2) == cast(2, "hold").auditors == ("hold",)
+
+
+def test_a_challenger_that_fails_costs_only_its_own_bout(monkeypatch):
+    bout = Ring.bout
+
+    def fail_if_it_searches(ring, name, *rest):
+        if name.startswith("mcts"):
+            raise sim.GameError("it broke")
+        return bout(ring, name, *rest)
+
+    monkeypatch.setattr(Ring, "bout", fail_if_it_searches)
+    result = sim.review(FERRY, players=2, effort=0.02, games=1000, seed=1, threads=1)
+    (strength,) = (finding for finding in result.findings if finding.topic == "strength")
+    assert result.ok and "seems strong" in strength.text and "ended in an error" in strength.text
