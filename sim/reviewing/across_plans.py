@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sim.learning.plans.metagame import CIRCLE
-from sim.results.finding import Finding
+from sim.results.finding import Finding, Level
 from sim.results.judgement import UNUSED
 from sim.results.result import Result
 from sim.reviewing.judgements import PartJudgement
@@ -22,7 +22,7 @@ def remarks_on(plans: Result[PlansFacts]) -> Iterator[Finding]:
     """The verdict rests on one search, which may have missed a plan, so it is never a concern."""
     for finding in plans.findings:
         if finding.topic == "verdict":
-            level = "fine" if finding.level == "fine" else "unsure"
+            level: Level = "fine" if finding.level == "fine" else "unsure"
             yield replace(finding, level=level, topic=PLANS)
         elif finding.topic == "learned" and finding.level == "warning":
             yield replace(finding, level="unsure", topic=PLANS)

@@ -11,6 +11,7 @@ from sim.results.metrics import Metric
 from sim.results.wording import counted, figure, points, some
 from sim.reviewing.evidence import Weighed
 from sim.reviewing.judgements import KINDS, OF_TABLES, PartJudgement
+from sim.reviewing.review_plan import WEAK
 from sim.studies.run.fairness import FINAL_ROLES, ORDER
 from sim.text import names
 
@@ -111,7 +112,8 @@ class Concern:
         one, other = self.worst, self.other
         if other is None:
             is_moot = self.basis != "bots" and (one.part.voice == "proof" or not one.is_worth_asking_the_weak)
-            return "" if is_moot else f"It was tested only with {one.part.who}."
+            has_no_choices = self.basis == "confirmed" and one.part.lineup == (WEAK,)
+            return "" if is_moot or has_no_choices else f"It was tested only with {one.part.who}."
         these, those = one.part.who, other.part.who
         if self.skill == "both":
             return f"It holds for both {these} and {those}.{self._figures()}"

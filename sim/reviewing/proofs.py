@@ -29,6 +29,7 @@ class Proofs:
     judgements: list[PartJudgement] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)  # The numbers of players at which the game was solved.
     needed: set[str] = field(default_factory=set)  # The moves that best play cannot do without.
+    outcome: Finding | None = None  # What best play comes to, at the usual table.
 
     def needs(self, name: str) -> bool:
         """Whether best play needs this move, or one that names this card."""
@@ -54,6 +55,9 @@ def prove(runner: PartRunner, plan: ReviewPlan) -> Proofs:
         if not (result := runner.play(part)):
             break
         proofs.counts.append(players)
+        if players == plan.usual:
+            answers = (finding for finding in result.findings if finding.topic in ("seats", "scores", "wins"))
+            proofs.outcome = next(answers, None)
         proofs.judgements += [
             PartJudgement(**vars(judgement), part=part)
             for judgement in (

@@ -341,6 +341,7 @@ class Review:
         is_doubted = self.standing and (self.standing.is_improving or not self.standing.is_strong)
         doubts, remarks = (remarks, []) if is_doubted else ([], remarks)
         remarks += remarks_on(runner.results[PLANS]) if PLANS in runner.results else []
+        remarks += text.of_best_play(self.proofs.outcome, [*concerns, *unconfirmed])
         remarks += [text.PURE_SKILL] * self.is_open
         remarks += [
             *text.of_unconfirmed(unconfirmed, looks),

@@ -7,7 +7,7 @@ from more_itertools import map_reduce
 
 from sim.engine.experiment import Experiment
 from sim.engine.hands import tables_of
-from sim.results.finding import Finding
+from sim.results.finding import Finding, Level
 from sim.results.judgement import UNTESTED, UNUSED
 from sim.results.result import Result
 from sim.results.wording import changes_text, counted, some
@@ -80,6 +80,13 @@ def of_unconfirmed(concerns: Sequence[Concern], commands: Sequence[Command]) -> 
 
 def _titles(concerns: Sequence[Concern]) -> str:
     return "; ".join(concern.title[:1].lower() + concern.title[1:] for concern in concerns)
+
+
+def of_best_play(outcome: Finding | None, concerns: Sequence[Concern]) -> Iterator[Finding]:
+    """The solver's answer is worth telling even where it is no fault, unless a concern has told it."""
+    if outcome and not any(concern.worst.finding.statement == outcome.statement for concern in concerns):
+        level: Level = "fine" if outcome.level == "fine" else "unsure"
+        yield Finding(outcome.statement, level, "best play", basis=outcome.basis)
 
 
 def of_gaps(judgements: Sequence[PartJudgement], proofs: Proofs, has_plans: bool) -> Iterator[Finding]:

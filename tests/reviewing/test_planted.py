@@ -147,3 +147,9 @@ def test_a_study_says_beside_its_first_finding_that_its_learner_was_still_improv
     (saved := tmp_path / "one.player").write_bytes(learnt.to_bytes())
     result = sim.run(game, strategies=[str(saved)], games=200, seed=1, threads=1)
     assert ("was still improving" in result.findings[1].text) == is_improving
+
+
+def test_a_solved_games_review_tells_what_best_play_comes_to():
+    (outcome,) = on("best play", reviewed("starter", "regatta"))
+    assert outcome.basis == "proved" and "seat 1 wins 50% of games" in outcome.text
+    assert not on("best play", reviewed("easy", "levee"))  # Its concern has told it.

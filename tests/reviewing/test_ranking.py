@@ -107,7 +107,11 @@ def test_the_plans_veto_what_is_true_of_one_plan_alone():
         cards = SimpleNamespace(verb="components", facts=SimpleNamespace(plans=uses))
         faults = {"Village": "weak cards", "Moat": "weak cards", "Witch": "strong cards"}
         judgements = [replace(fault(kind, 0.1).judgement, name=name) for name, kind in faults.items()]
-        kept = vetoed(judgements, SimpleNamespace(facts=SimpleNamespace(plans=listed)), {"cards": cards})
+        kept = vetoed(
+            judgements,
+            SimpleNamespace(facts=SimpleNamespace(plans=listed, verdict="several")),
+            {"cards": cards},
+        )
         return [judgement.finding.level for judgement in kept]
 
     assert levels(is_second_viable=True) == ["fine", "warning", "fine"]
