@@ -6,10 +6,13 @@ The digests were recorded with that release, and are never recorded again. The l
 
 import hashlib
 import json
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from sim.engine.experiment import plan
+from sim.examples import spies
 from sim.kit import layout
 from sim.observers.block import observe
 from sim.observers.cards import CardCounts
@@ -50,6 +53,14 @@ def sums(words, *kinds):
     return digest(columns)
 
 
+def moves_of_spies():
+    """The release offered seats as plain numbers, which gives their moves other labels."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(spies.__file__).read_text(encoding="utf-8")
+        (path := Path(folder, "spies.py")).write_text(source.replace("kit.Seat(seat)", "seat"), "utf-8")
+        return sums(f"{path} wary", MoveCounts)
+
+
 CASES = {
     "bejeweled": lambda: tally("bejeweled collector random", 3000),
     "forest": lambda: tally("forest planner eager:mistakes=0.1", 1000),
@@ -57,7 +68,7 @@ CASES = {
     "spies": lambda: tally("spies wary random", 2000),
     "orchard": lambda: tally("orchard fullest", 2000),
     "lookahead": lambda: tally("menagerie lookahead random", 100),
-    "moves": lambda: sums("spies wary", MoveCounts),
+    "moves": moves_of_spies,
     "cards": lambda: sums("menagerie thrifty", lambda each: CardCounts(each, "cards")),
     "set-ups": lambda: sums("spies wary", lambda each: SetupCounts(each, "role")),
     "stakes": lambda: sums("kuhn_poker random", Stakes),

@@ -148,6 +148,7 @@ def fresh(monkeypatch):
 
     def search(threads=1, watcher=None, keeps=False):
         preparing._repertoires.clear()
+        preparing._in_use.clear()
         keeps or files.clear()
         table = plan(ARMIES, seed=1, strategies=["learned:effort=0.005"])
         repertoire = preparing.plans_of(table, table.lineup[0], Resources(threads, watcher or Watcher()))
@@ -193,7 +194,6 @@ def test_trainings_run_on_a_cluster_that_dask_started(fresh, tmp_path, monkeypat
             client.wait_for_workers(1, timeout=120)
             address = client.scheduler.address
         fresh()  # This empties the caches.
-        preparing._in_use.clear()
         monkeypatch.setattr("sim.learning.trainer.Trainer.train_one_batch", None)  # Nothing may train here.
         result = sim.plans(ARMIES, effort=0.005, training_seed=5, seed=1, games=200, scheduler=address)
     finally:

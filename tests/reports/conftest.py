@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import sim
+from tests.plans.conftest import ARMIES
 from tests.studies.games import LOTTERY
 
 DOODLE = Path(__file__).with_name("doodle.py")
@@ -50,6 +51,7 @@ STUDIES = {
     "unfold": lambda: sim.unfold("pig", games=300, seed=1),
     "learn": lambda: sim.learn("menagerie", effort=0.002, games=300, seed=1),
     "learn alone": lambda: sim.learn("pig", effort=0.002, players=1, games=300, seed=1),
+    "plans": lambda: sim.plans(ARMIES, effort=0.02, games=2000, seed=1),
 }
 
 

@@ -62,6 +62,7 @@ CHARTS = {
     "solve": "openings seats scores endings",
     "learn": "strength curve habits",
     "learn alone": "strength curve habits",
+    "plans": "marks table mix",
 }
 
 

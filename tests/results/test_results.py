@@ -34,6 +34,7 @@ ONE_OF_EACH = [
     "each",
     "playtests",
     "learn alone",
+    "plans",
 ]
 
 

@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sim.compiler import assembly
 from sim.compiler import cache as files
 from sim.engine import loop
 from sim.engine.experiment import Experiment
@@ -55,7 +54,9 @@ def linked_loop(
 
                 machine = interruptibly(lambda: build(loop.play_games.unlinked(*arguments), plan))
                 files.write(key, machine)
-            address, linker = assembly.link(machine.code, machine.needs)
+            from sim.compiler.assembly import link
+
+            address, linker = link(machine.code, machine.needs)
             _loaded[key] = _ENTRY(address), linker
     entry = _loaded[key][0]
 

@@ -1,5 +1,6 @@
 """How one plan plays, from games in which every seat follows it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ LENGTH = "turns.mean"
 class Habit:
     move: str
     per_game: Estimate  # For one player.
-    turn: Estimate
+    turn: Estimate | None  # None, if the move was too rare to give an interval.
 
 
 @dataclass(frozen=True)
@@ -46,4 +47,5 @@ def _habits(counted: Total, moves: Sequence[str], players: int) -> Iterator[Habi
     picks = {pick.label: pick for pick in Pick.each_move(counted.summed)}
     for move in moves:
         uses = (picks.get(move) or Pick.never(tuple(move.split(".")), counted.summed)).uses()
-        yield Habit(move, uses[CHOICES.name].times(1 / players), uses[TURN.name])
+        turn = uses[TURN.name]
+        yield Habit(move, uses[CHOICES.name].times(1 / players), turn if math.isfinite(turn.margin) else None)

@@ -49,7 +49,7 @@ def _rows(contest: Contest) -> Iterator[tuple[object, ...]]:
             yield strategy, "", "", points_metric(source), *points
         for habit in portrait.habits.values():
             yield strategy, "", habit.move, CHOICES.name, *habit.per_game
-            if habit.turn.known:
+            if habit.turn is not None:
                 yield strategy, "", habit.move, TURN.name, *habit.turn
 
 

@@ -125,7 +125,7 @@ def _portrayed(portrait: Portrait, is_alone: bool) -> str:
 
 def _habit(habit: Habit, portrait: Portrait, is_first: bool) -> str:
     text = f"{habit.move}, {figure(habit.per_game, 'number')} times{' a game' if is_first else ''}"
-    if not habit.turn.known or portrait.turns.value < FEWEST_ROUNDS * portrait.table.players:
+    if habit.turn is None or portrait.turns.value < FEWEST_ROUNDS * portrait.table.players:
         return text
     return f"{text}, around turn {habit.turn.value:,.0f}"
 
