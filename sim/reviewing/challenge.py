@@ -51,6 +51,7 @@ class Standing:
     has_search: bool
     is_improving: bool = False  # Whether the best player was still improving when its training ended.
     failed: Sequence[str] = ()  # The challengers whose games ended in an error.
+    needs_a_search: bool = False  # Whether the best player's plan is one that self-play misses.
 
     @property
     def upset(self) -> Bout | None:
@@ -66,14 +67,16 @@ class Standing:
 
     @property
     def is_strong(self) -> bool:
-        return not (self.upset or self.rout)
+        """A second search may miss the best plan. Its player is still as strong as a second training."""
+        return not self.upset and (self.needs_a_search or not self.rout)
 
     @property
     def finding(self) -> Finding:
-        bout = self.upset or self.rout or max(self.bouts, key=lambda bout: bout.edge.value)
+        bout = self.upset or max(self.bouts, key=lambda bout: bout.edge.value)
         if self.upset:
             text = f"is not strong: against it, {bout.rival} {bout}."
-        elif self.rout:
+        elif self.rout and not self.is_strong:
+            bout = self.rout
             text = f"has no equal to confirm what it shows: against it, {bout.rival} {bout}."
         else:
             rivals = some([bout.rival for bout in self.bouts], MOST_NAMED, "and")
@@ -81,6 +84,8 @@ class Standing:
             text += f" The closest is {bout.rival}, which {bout}."
             text += " These games are too few to show much." * (bout.edge.margin > 2 * bout.much)
             text += "" if self.has_search else " No search could play."
+            if self.rout:
+                text += " A second search found no plan as good, so only what both plans show is confirmed."
         if self.failed:
             text += f" Games against {some(self.failed, MOST_NAMED)} ended in an error, and are left out."
         text += " It was still improving when its training ended." * self.is_improving
@@ -161,7 +166,8 @@ def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
                 raise
             failed.append(rival)
     learnt = table.lineup[0].learnt
-    return Standing(best, second, bouts, bool(search), bool(learnt and learnt.still_improving), failed)
+    is_improving = bool(learnt and learnt.still_improving)
+    return Standing(best, second, bouts, bool(search), is_improving, failed, plan.needs_a_search)
 
 
 def _games_of_a_bout(plan: ReviewPlan) -> int:

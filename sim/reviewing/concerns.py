@@ -86,6 +86,7 @@ class Concern:
         return {
             "": f"It is confirmed by {who} and {rival}, which came to their play apart.",
             "disputed": f"The question is open: {who} shows this, and {rival} does not.",
+            "other plan": f"It is true of {who}, and not of {rival}, which follows another plan.",
             "unsettled": f"It shows with {who}, and the games of {rival} are too few to confirm it.",
             "one player": f"It is true of {who}, and no other strong player tried it.",
             "not strong": f"It is true of {who}, which has not been shown to be strong.",

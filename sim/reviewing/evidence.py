@@ -17,6 +17,7 @@ from sim.studies.unfold.figures import DEAL
 Doubt = Literal[
     "",
     "disputed",  # The other strong player showed otherwise.
+    "other plan",  # It showed otherwise, but one of the two follows a much weaker plan.
     "unsettled",  # Its games were too few to say.
     "one player",  # It did not play this.
     "not strong",  # A challenger beat the players, or one of them beat the other by much.
@@ -48,6 +49,7 @@ class Scales:
     is_strong: bool  # Whether the two strong players stood up to their challengers.
     is_open: bool  # Whether it is a game of pure skill for two, and was not solved.
     beaten: Collection[str]  # The parts at other tables whose learner lost to a strategy of the game.
+    plans_differ: bool = False  # Whether the second player follows a much weaker plan than the first.
 
     def faults(self, judgements: Sequence[PartJudgement]) -> Iterator[Weighed]:
         for same in map_reduce(judgements, lambda judgement: judgement.question).values():
@@ -85,11 +87,12 @@ class Scales:
             return "random"
         if self.is_open and shown.players == 2 and shown.kind not in OF_THE_COURSE:
             return "pure skill"
+        disputed: Doubt = "other plan" if self.plans_differ else "disputed"
         if other and other.finding.level == "unsure" and other.finding.verdict != "not judged":
             is_apart = shown.size.low > other.size.high or shown.size.high < other.size.low
-            return "disputed" if is_apart else "unsettled"
+            return disputed if is_apart else "unsettled"
         if other and not (other.is_grave and shown.leans_with(other)):
-            return "disputed"
+            return disputed
         if not self.is_strong or any(one and one.part.name in self.beaten for one in (shown, other)):
             return "not strong"
         return "" if other and "stand-in" not in (shown.part.voice, other.part.voice) else "one player"

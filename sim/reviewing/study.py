@@ -387,7 +387,8 @@ class Review:
             beaten += [
                 part.name for part in self.runner.played if part.settings["players"] != self.plan.usual
             ]
-        return Scales(self.plan, self._is_strong, self.is_open, beaten)
+        plans_differ = bool(self.plan.needs_a_search and self.standing and self.standing.rout)
+        return Scales(self.plan, self._is_strong, self.is_open, beaten, plans_differ)
 
     def _raised(self, concerns: Sequence[Concern]) -> set[str]:
         """The aspects that cannot be called sound. If a run was lost, those are all that a run judges."""

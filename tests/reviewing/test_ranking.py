@@ -7,12 +7,13 @@ import pytest
 
 from reports.replays import viewer_of
 from sim.engine.patterns import respelt
-from sim.results.estimate import UNKNOWN
+from sim.results.estimate import UNKNOWN, Estimate
 from sim.results.finding import Finding
 from sim.results.frames import worth_keeping
 from sim.reviewing.across_plans import vetoed
+from sim.reviewing.challenge import Standing
 from sim.reviewing.concerns import concerns_of
-from sim.reviewing.evidence import Weighed
+from sim.reviewing.evidence import Scales, Weighed
 from sim.reviewing.judgements import PartJudgement
 from sim.reviewing.parts import ReviewPart
 from sim.studies.components.peers import fences, traits_of
@@ -116,3 +117,24 @@ def test_the_plans_veto_what_is_true_of_one_plan_alone():
 
     assert levels(is_second_viable=True) == ["fine", "warning", "fine"]
     assert levels(is_second_viable=False) == ["fine", "warning", "warning"]
+
+
+@pytest.mark.parametrize("needs_a_search", [False, True])
+def test_a_second_search_that_misses_the_best_plan_does_not_void_the_challenge(needs_a_search):
+    lost = SimpleNamespace(rival="second", edge=Estimate(-0.78, -0.8, -0.76), much=0.2)
+    standing = Standing("best", "second", [lost], True, needs_a_search=needs_a_search)
+    assert standing.is_strong == needs_a_search
+    assert ("only what both plans show" in standing.finding.text) == needs_a_search
+
+
+@pytest.mark.parametrize(
+    ("level", "weighed"), [("warning", ("confirmed", "")), ("fine", ("bots", "other plan"))]
+)
+def test_only_what_two_unequal_plans_both_show_is_confirmed(level, weighed):
+    def said(voice, level):
+        part = ReviewPart(voice, "Part", print, (voice,), voice=voice)
+        return PartJudgement("stalls", Finding("It is so.", level, "stalls"), 2, weight=0.3, part=part)
+
+    scales = Scales(SimpleNamespace(has_choices=True, is_named=False), True, False, (), plans_differ=True)
+    (found,) = scales.faults([said("first", "warning"), said("second", level)])
+    assert (found.basis, found.doubt) == weighed

@@ -1,5 +1,6 @@
 """A game's plans, seated and ready to play: for `plans`, and for the studies that judge across them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from sim.studies.shared.study import Study
 from sim.text import names
 
 RIDDING = ("discard", "trash", "show", "reveal", "return")  # Such moves seldom say what a plan is about.
+VAGUE = re.compile(r"true|false|yes|no|seat\d+", re.IGNORECASE)
 NAMED_BY = 2  # A plan is called after so many of its marks.
 
 
@@ -42,7 +44,7 @@ class SeatedPlan:
     def name(self) -> str:
         """`plan 1 (Village, Smithy)`. A move's last part names it, unless that says nothing by itself."""
         words = [
-            last if last[:1].isalpha() and last.lower() not in ("true", "false", "yes", "no") else mark
+            last if last[:1].isalpha() and not VAGUE.fullmatch(last) else mark
             for mark in self.marks
             for last in mark.split(".")[-1:]
         ]
