@@ -340,9 +340,9 @@ class Review:
         # A doubt about the player qualifies all that it showed, so it stands beside the first finding.
         is_doubted = self.standing and (self.standing.is_improving or not self.standing.is_strong)
         doubts, remarks = (remarks, []) if is_doubted else ([], remarks)
+        remarks = [text.PURE_SKILL] * self.is_open + remarks
         remarks += remarks_on(runner.results[PLANS]) if PLANS in runner.results else []
         remarks += text.of_best_play(self.proofs.outcome, [*concerns, *unconfirmed])
-        remarks += [text.PURE_SKILL] * self.is_open
         remarks += [
             *text.of_unconfirmed(unconfirmed, looks),
             *text.of_gaps(judgements, self.proofs, plan.plans > 1),
@@ -352,9 +352,8 @@ class Review:
         else:  # A sound game's review opens by saying so.
             is_sound = self._is_strong and all(concern.worst.part.is_weak for concern in unconfirmed)
             findings += [*rest, *remarks] if is_sound and not findings else [*remarks, *rest]
-        place = int(
-            bool(concerns) or self._is_strong
-        )  # With nothing confirmed, a weak player is the chief news.
+        # With nothing confirmed, a weak player is the chief news.
+        place = int(bool(concerns) or self._is_strong)
         findings[place:place] = doubts
         return Result.of(
             "review",

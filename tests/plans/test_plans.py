@@ -146,11 +146,11 @@ def fresh(monkeypatch):
         TrainingCache, "write", lambda self, name, data: files.update({(self._key, name): data})
     )
 
-    def search(threads=1, watcher=None, keeps=False):
+    def search(threads=1, watcher=None, keeps=False, rules=None):
         preparing._repertoires.clear()
         preparing._in_use.clear()
         keeps or files.clear()
-        table = plan(ARMIES, seed=1, strategies=["learned:effort=0.005"])
+        table = plan(ARMIES, seed=1, rules=rules or {}, strategies=["learned:effort=0.005"])
         repertoire = preparing.plans_of(table, table.lineup[0], Resources(threads, watcher or Watcher()))
         return [(one.learnt.digest, list(one.marks)) for one in repertoire.plans]
 
@@ -173,6 +173,14 @@ def test_the_plans_are_the_same_on_any_threads_and_after_an_interruption(fresh):
         fresh(watcher=Stopping(-counting.left - 100))
     assert fresh(watcher=(resumed := Stopping(0)), keeps=True) == whole
     assert -resumed.left < -counting.left / 2
+
+
+def test_a_player_that_drags_is_no_plan_unless_it_wins(fresh, monkeypatch):
+    """Every game of Armies is as long, so here all the players but the first count as dragging."""
+    equal = {"counter": 0, "drill": False}
+    assert len(fresh(rules=equal)) > 1
+    monkeypatch.setattr("sim.learning.plans.search.DRAGGING", 0.5)
+    assert len(fresh(rules=equal)) == 1
 
 
 def test_trainings_run_on_a_cluster_that_dask_started(fresh, tmp_path, monkeypatch):

@@ -115,7 +115,7 @@ def test_a_draft_comes_before_any_training_and_fills_in(tmp_path, without_plans)
 def test_in_a_game_of_pure_skill_no_bot_is_believed_about_the_seats():
     result = sim.review("connect_four", strategies="random", games=3000, seed=1, threads=1)
     assert "Going first is an advantage" in result.about["unconfirmed"][0]["evidence"]
-    assert "one seat can force a win" in on("pure skill", result)[0].text
+    assert "one seat can force a win" in result.findings[0].text
     assert not result.about["concerns"] and not any("the seats" in one.text for one in on("sound", result))
 
 

@@ -82,6 +82,7 @@ def test_a_ban_may_still_name_a_seat_by_its_number_from_0():
     [
         (("mats[own].wall.0: counts", "0", 2, True), "its wall has 2 or more items whose first part is 0"),
         (("mats[next seat].hand: counts", "Gold", 1, False), "the next seat's hand has no Gold"),
+        (("hands[own]: counts", "0", 1, False), "there are no 0s in its hands"),
         (("supply", "Province", 4, False), "supply[Province] is 3 or less"),
         (
             ("track.wealth[2 seats on]: track", "", 9, True),

@@ -27,6 +27,7 @@ from sim.replaying.move_names import learn_names
 
 MOST_LABELS, MOST_MOVES = 2**16, 400  # Only the moves that are most often on offer are kept.
 MOST_DECISIONS = 2**18
+PILOT = 0.08  # This share of the games is played first, to see whether they fill the log.
 WHOLE = 2**20  # A decision is shared among its options in these units.
 # A move is neglected if it is made under so many times a game, and under this share of what chance would.
 SELDOM, NEGLECT = 0.3, 0.5
@@ -220,7 +221,11 @@ def _pairs(one: np.ndarray, other: np.ndarray) -> list[tuple[int, int]]:
 
 def profile_of(table: Experiment, games: int) -> Profile:
     """`table` has the same player in every seat."""
-    logger = block.observe(table, [_Logging(table)], range(games), 1, None)[0]
+    # A table of players that put off the end fills the log in a few games, and the rest would be wasted.
+    for played in (math.ceil(games * PILOT), games):
+        logger = block.observe(table, [_Logging(table)], range(played), 1, None)[0]
+        if logger.decisions == MOST_DECISIONS:
+            break
     met, games = list(labels.met(logger.labels)), logger.whole_games
     offers, by_chance = (layout.as_array(row)[: len(met)] for row in (logger.offers, logger.by_chance))
     kept = np.argsort(-offers, kind="stable")[:MOST_MOVES]

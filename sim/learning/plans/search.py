@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, filterfalse
 
 from sim.engine.player import Player
 from sim.kit.dice import mix, stream
@@ -44,6 +44,7 @@ FIRST_COURSE = 10  # The first plan's candidates have the numbers before this.
 GRACE, HOPELESS = 4.0, 6.0
 MEETING, PROFILING = 0.008, 0.004  # The time for each, as a share of a training's.
 MOST_PROFILED = 2000  # In games.
+DRAGGING = 4  # A player drags if its games are so many times as long as the first plan's.
 CLEAR_FORK = 0.25  # A fork is worth telling a designer of if it explains this share of the variance.
 MOST_PLANS = 6
 _WHOLE_SEARCH = (
@@ -75,6 +76,7 @@ class PlanSearch:
         self.table = self.training.evaluator.table
         self._done: dict[int, float] = {}  # The share of a training that each course has had.
         self._showings: dict[tuple[Player, Player], Showing] = {}
+        self._turns: dict[Player, float] = {}  # The mean length of a game at a table of each candidate.
 
     def run(self, learnt: TrainedPlayer) -> Repertoire:
         """`learnt` is what self-play found, which is the first plan."""
@@ -84,9 +86,9 @@ class PlanSearch:
         own = [player for player in own_strategies(self.table) if "search" not in player.strategy.extras]
         self._yardsticks = [first.player, *own[:1]]  # The scouts train against these, and are judged by them.
         candidates = [first]
-        for challenger in self._trained_on(self._scouts()):
+        for challenger in filterfalse(self._only_drags, self._trained_on(self._scouts())):
             self._admit(challenger, candidates)
-        kept = self._sound(candidates, self._specialists(candidates))
+        kept = self._sound(candidates, list(filterfalse(self._only_drags, self._specialists(candidates))))
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
         favourites = [candidate.profile.favourites for candidate in kept]
         common = [label for label in favourites[0] if all(label in own for own in favourites)]
@@ -161,6 +163,11 @@ class PlanSearch:
 
     def _is_better(self, one: Candidate, other: Candidate) -> bool:
         return self._edge(one, other).low > 0 > self._edge(other, one).high
+
+    def _only_drags(self, one: Candidate) -> bool:
+        """Putting off the end is no plan, unless it surely wins."""
+        drags = one.profile.turns > DRAGGING * self.first.profile.turns
+        return drags and not self._is_better(one, self.first)
 
     def _are_one_plan(self, one: Candidate, other: Candidate) -> bool:
         return one.plays_like(other) or one.profile.departs_like(other.profile, self.first.profile)
@@ -255,7 +262,10 @@ class PlanSearch:
 
     def _meeting(self, one: Player, other: Player) -> Showing:
         if (one, other) not in self._showings:
-            showing = self._showings[one, other] = self.training.meet(one, other, MEETING)
+            # A player that drags has fewer deals, so that its meetings take no longer than the others'.
+            slowness = max(self._turns.get(player, 0) for player in (one, other)) / self.first.profile.turns
+            share = MEETING / slowness if slowness > DRAGGING else MEETING
+            showing = self._showings[one, other] = self.training.meet(one, other, share)
             if self.table.players == 2 or not is_contested(self.table):
                 self._showings[other, one] = showing.reversed()
         return self._showings[one, other]
@@ -292,7 +302,9 @@ class PlanSearch:
     def _candidate(self, learnt: TrainedPlayer, number: int) -> Candidate:
         player = self.training.as_player(learnt)
         player = replace(player, values=(*player.values, ("candidate", number)))
-        return Candidate(player, profile_of(with_lineup(self.table, player), self._games(player)))
+        profile = profile_of(with_lineup(self.table, player), self._games(player))
+        self._turns[player] = profile.turns
+        return Candidate(player, profile)
 
     def _games(self, player: Player) -> int:
         most = min(MOST_PROFILED, int(MOST_DECISIONS / 2 / self.training.length_of(player.learnt)) + 1)

@@ -85,7 +85,7 @@ def method(by: str, setups: Sequence[Setup], players_chose: bool) -> Iterator[st
             "A set-up stands out if it surely moves a share by "
             f"{LARGE_SHARE * 100:g} points, the unfinished games "
             f"by {LARGE_UNFINISHED * 100:g} or the length by {LARGE_LENGTH:.0%}, "
-            "against the games without it, unless it is those that are odd. "
+            "against the games without it. One that is fairer than the rest, or typical of them, does not. "
             f"Effects and verdicts are corrected for {counted(count, 'set-up')} and their metrics."
         )
     if players_chose:

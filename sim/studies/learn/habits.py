@@ -112,7 +112,8 @@ def in_words(sense: str, kind: str, least: int, is_above: bool, is_flag: bool = 
     if reading == "counts" and part:
         return f"{place} has {amount} {items} whose {nth} is {kind}"
     if reading == "counts":
-        return f"{place} has {amount} {kind}s" if kind.isdigit() else f"{place} has {amount} {kind}"
+        counted = f"{amount} {kind}s" if kind.isdigit() else f"{amount} {kind}"
+        return f"there are {counted} in {place}" if place.endswith("s") else f"{place} has {counted}"
     if kind:  # A dict of numbers.
         return f"{place}[{kind}] is {bound}"
     place = f"the {nth} of {place}" if part else place
