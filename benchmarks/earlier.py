@@ -42,6 +42,20 @@ def play(earlier: str) -> Iterator[Ratio]:
         yield Ratio(f"{' '.join(words[:-2])} / before", now, then, "games/s", at_least=target)
 
 
+def learning(earlier: str) -> Iterator[Ratio]:
+    """A training is a whole process on every core, with the kernels compiled."""
+
+    def training(game: str, player: str, program: str) -> float:
+        return seconds([program, game, "-s", player, "--games", "1"])
+
+    for game, games in (("pig", "1e5"), ("dominion", "5000")):
+        _both(partial(training, game, "learned:effort=0.001"), earlier, rounds=1)  # Compiles.
+        now, then = _both(partial(training, game, "learned"), earlier, rounds=1)
+        yield Ratio(f"A training in {game} / before", now, then, "s", at_most=2)
+        now, then = _both(partial(_rate, [game, "-s", "learned", "--games", games]), earlier, rounds=3)
+        yield Ratio(f"A table of learned in {game} / before", now, then, "games/s", at_least=0.5)
+
+
 def start_up(earlier: str) -> Iterator[Ratio]:
     def first_run(program: str) -> float:
         with tempfile.TemporaryDirectory() as empty:
@@ -61,4 +75,5 @@ def measure() -> Iterator[Ratio]:
         return
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, PLAYTESTER_CACHE=folder):
         yield from play(earlier)
+        yield from learning(earlier)
         yield from start_up(earlier)

@@ -67,6 +67,14 @@ def measure() -> Iterator[Ratio]:
                 rounds=3,
             )
             yield Ratio(f"{game}: a table of learned / of mcts", learned, mcts, "games/s", at_least=100)
+        learned, greedy = in_turn(
+            *(
+                partial(games_a_second, "catan", "-s", player, f"--games={games}", "--seed=1")
+                for player, games in (("learned", 1000), ("greedy", 5000))
+            ),
+            rounds=3,
+        )
+        yield Ratio("catan: a table of learned / of greedy", learned, greedy, "games/s", at_least=0.1)
         more, less = (
             peak_megabytes(*table, "--games=1", "-s", f"learned:effort={effort}") for effort in (0.5, 0.05)
         )

@@ -1,9 +1,14 @@
+import gc
 from functools import cache
 
 import pytest
 
 from sim.cli import progress
+from sim.cli.main import ALLOCATIONS_TO_A_COLLECTION
 from sim.engine import memo
+
+# The command line does the same. With Python's own threshold, a tenth of the time goes on seeking garbage.
+gc.set_threshold(ALLOCATIONS_TO_A_COLLECTION)
 
 
 @pytest.fixture(autouse=True)
