@@ -9,7 +9,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -20,6 +19,11 @@ from unittest.mock import patch
 
 SIMULATE = str(Path(sys.executable).with_name("simulate"))
 ROUNDS = 5
+_PEAK_OF_A_CHILD = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 Readings = float | list[float]  # One for each round, if it was measured more than once.
@@ -99,11 +103,9 @@ def linking(is_on: bool) -> AbstractContextManager[object]:
 
 
 def peak_megabytes(*arguments: str, program: str = SIMULATE) -> float:
-    """The most memory that one run of `simulate` held."""
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen([program, *arguments], stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    """The most memory that one run of `simulate` held.
+
+    A child's peak begins at its parent's size, and this process may be large. So a small one starts the run.
+    """
+    peak = subprocess.check_output([sys.executable, "-c", _PEAK_OF_A_CHILD, program, *arguments])
+    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
