@@ -13,7 +13,7 @@ from sim.learning import preparing
 from sim.learning.cache import TrainingCache
 from sim.learning.resources import Resources
 from sim.system.watcher import Watcher
-from tests.plans.conftest import ARMIES, COMBO
+from tests.plans.conftest import ARMIES, COMBO, GUILDS
 
 EFFORT = 0.08
 BEST = f"learned:effort={EFFORT},plan=best"
@@ -56,6 +56,12 @@ def test_a_circle_is_found(rules):
     assert found["verdict"] == "circle"
     assert sorted(one["marks"] for one in found["plans"]) == [["raise.bow"], ["raise.horse"], ["raise.pike"]]
     assert min(one["share"] for one in found["plans"]) > 0.2
+
+
+@pytest.mark.parametrize("seed", [1, 6])
+def test_a_circle_is_found_though_self_play_keeps_to_one_corner(seed):
+    found = about(GUILDS, effort=0.03, training_seed=seed)
+    assert found["verdict"] == "circle" and len({one["marks"][0] for one in found["plans"]}) == 3
 
 
 def test_equal_plans_are_all_viable():

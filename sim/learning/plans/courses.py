@@ -36,6 +36,8 @@ CHAMPION = Method(0.8, entropy_coefficient=0.05, td_lambda=0.9, rate=0.77, mixes
 RUNNER_UP = replace(CHAMPION, share=0.3)
 # The defender is the first plan, trained on against the scouts.
 DEFENDER = replace(CHAMPION, share=0.12, rate=0.4, entropy_coefficient=0.02)
+# The counter is a scout that meets only a new best plan, and is paid for moves that no plan makes.
+COUNTER = replace(SHORT_SCOUT, share=0.12, self_playing=0)
 # A specialist is the best player, paid to the end to take one of its own forks in every game.
 SPECIALIST = Method(0.08, entropy_coefficient=0.03, td_lambda=0.9, purse=0.6, until=2.0, self_playing=0)
 

@@ -7,7 +7,7 @@ differ. Every choice here is made from counts and from the dice, and none by the
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, filterfalse
 
 from sim.engine.player import Player
@@ -19,6 +19,7 @@ from sim.learning.lineups import with_lineup
 from sim.learning.mentors import own_strategies
 from sim.learning.plans.courses import (
     CHAMPION,
+    COUNTER,
     DEFENDER,
     RUNNER_UP,
     SCOUT,
@@ -29,7 +30,7 @@ from sim.learning.plans.courses import (
     follow,
 )
 from sim.learning.plans.metagame import Metagame
-from sim.learning.plans.profile import MOST_DECISIONS, Profile, profile_of
+from sim.learning.plans.profile import MOST_DECISIONS, USUAL, Profile, profile_of
 from sim.learning.plans.repertoire import Plan, Repertoire
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.resources import Resources
@@ -53,6 +54,7 @@ _WHOLE_SEARCH = (
     + DEFENDER.share
     + CHAMPION.share
     + RUNNER_UP.share
+    + COUNTER.share
     + SPECIALISTS * SPECIALIST.share
 )
 
@@ -88,11 +90,20 @@ class PlanSearch:
         candidates = [first]
         for challenger in filterfalse(self._only_drags, self._trained_on(self._scouts())):
             self._admit(challenger, candidates)
-        kept = self._sound(candidates, list(filterfalse(self._only_drags, self._specialists(candidates))))
+        late = list(filterfalse(self._only_drags, self._specialists(candidates)))
+        late += filterfalse(self._only_drags, self._counter([*candidates, *self._new(late, candidates)]))
+        kept = self._sound(candidates, late)
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
         favourites = [candidate.profile.favourites for candidate in kept]
         common = [label for label in favourites[0] if all(label in own for own in favourites)]
         return Repertoire(plans, len(self._done), common=kept[0].profile.named(common if kept[1:] else []))
+
+    @cached_property
+    def _neglected(self) -> list[int]:
+        """The moves that the first plan neglects, including those that only random play comes upon."""
+        everything = profile_of(with_lineup(self.table, self.training.random), self._games(self.first.player))
+        moves = {**self.first.profile.made, **everything.made}
+        return [label for label in moves if self.first.profile.neglects(label)][:MOST_PAID]
 
     def _scouts(self) -> list[Candidate]:
         """Long scouts, for plans of many parts, and short ones, for a few moves that need each other.
@@ -100,9 +111,7 @@ class PlanSearch:
         The first long scout is paid for every neglected move, and the others each for a random half. For the
         short ones, those moves are dealt into groups, and each scout gets two, so any two moves meet.
         """
-        everything = profile_of(with_lineup(self.table, self.training.random), self._games(self.first.player))
-        moves = {**self.first.profile.made, **everything.made}
-        neglected = [label for label in moves if self.first.profile.neglects(label)][:MOST_PAID]
+        neglected = self._neglected
 
         def shuffled(number: int) -> list[int]:
             return sorted(neglected, key=partial(stream, stream(mix(self.table.seed), number)))
@@ -131,7 +140,8 @@ class PlanSearch:
         ):
             league = sorted(edges, key=lambda scout: -edges[scout].edge.value)[:2]
             (defender,) = self._train(DEFENDER, [(self.first, [scout.player for scout in league], ())])
-            self._yardsticks = [defender.player, *self._yardsticks]
+            if defender.plays_like(self.first):  # If it had to give up its plan, the scouts' wins are real.
+                self._yardsticks = [defender.player, *self._yardsticks]
 
     def _promise(self, scout: Candidate) -> float:
         return self._standing(scout) + GRACE * scout.profile.novelty(self.first.profile)
@@ -183,7 +193,7 @@ class PlanSearch:
 
     def _specialists(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """One for each of the chief forks of the best player, and for any clear fork of another."""
-        best = candidates[self._order(self._metagame(candidates))[0]]
+        best = self._best(candidates)
         forks = [
             (candidate, fork)
             for candidate in candidates
@@ -197,6 +207,27 @@ class PlanSearch:
         ):
             distinct += self._new([specialist], distinct)
         return distinct
+
+    def _counter(self, known: Sequence[Candidate]) -> list[Candidate]:
+        """The scouts all aimed at the first plan. One that beat it may in turn lose to a third."""
+        best = self._best(known)
+        untried = (
+            label
+            for label in dict.fromkeys([*self._neglected, *best.profile.made])
+            if all(one.profile.made.get(label, 0) < USUAL for one in known)
+        )
+        paid = tuple(sorted(filter(best.profile.neglects, untried))[:MOST_PAID])
+        if not (paid and is_contested(self.table)) or best.plays_like(self.first):
+            return []
+        (counter,) = self._train(COUNTER, [(None, [best.player], paid)])
+        if not self._is_better(counter, best):
+            return []
+        # It has found no plan if the best player can learn to meet it without giving up its own.
+        (defender,) = self._train(DEFENDER, [(best, [counter.player], ())])
+        return [] if defender.plays_like(best) and not self._is_better(counter, defender) else [counter]
+
+    def _best(self, candidates: Sequence[Candidate]) -> Candidate:
+        return candidates[self._order(self._metagame(candidates))[0]]
 
     def _new(self, players: Sequence[Candidate], known: Sequence[Candidate]) -> list[Candidate]:
         return [one for one in players if not any(self._are_one_plan(one, other) for other in known)]
