@@ -1,5 +1,5 @@
 import gc
-from functools import cache
+from itertools import count
 
 import pytest
 
@@ -9,6 +9,7 @@ from sim.engine import memo
 
 # The command line does the same. With Python's own threshold, a tenth of the time goes on seeking garbage.
 gc.set_threshold(ALLOCATIONS_TO_A_COLLECTION)
+_test_numbers = count()
 
 
 @pytest.fixture(autouse=True)
@@ -22,4 +23,5 @@ def no_notes_of_compiling(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def nothing_remembered(monkeypatch, tmp_path_factory):
     """No test may be spared its work by an earlier one, or by an earlier run of itself."""
-    monkeypatch.setattr(memo, "folder", cache(lambda: tmp_path_factory.mktemp("memos")))
+    folder = tmp_path_factory.getbasetemp() / "memos" / str(next(_test_numbers))  # The first memo makes it.
+    monkeypatch.setattr(memo, "folder", lambda: folder)

@@ -5,6 +5,7 @@ import sys
 import threading
 
 from sim.system import threads
+from sim.system.interning import interned
 
 LONG_GAME = """
 from sim import kit
@@ -55,3 +56,15 @@ def test_no_error_is_raised_in_a_thread_that_may_hold_a_librarys_lock():
     assert threads.raise_in(thread.ident, KeyError)
     thread.join(60)
     assert ended
+
+
+def test_threads_that_ask_together_are_given_one_object():
+    both_inside = threading.Barrier(2)
+
+    @interned
+    def made(name):
+        both_inside.wait(10)
+        return [name]
+
+    first, second = [threads.in_thread(lambda: made("a")) for _ in range(2)]
+    assert first.result() is second.result() is made("a")

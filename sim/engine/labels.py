@@ -4,6 +4,7 @@ Compiled code notes each label with the game in which it first came up. Plain Py
 once, to learn the name.
 """
 
+import threading
 from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
@@ -18,6 +19,7 @@ Name = tuple[str, ...]  # Its parts, such as ("buy", "Witch").
 
 _NUMBERS = layout.link(layout.scratch_shape("q"))
 _SCATTER = kit.signed(0x9E3779B97F4A7C15)
+_asking = threading.Lock()  # Threads that missed the cache together would each get a dict of their own.
 
 
 class Labels(kit.Record):
@@ -70,7 +72,12 @@ def text_of(name: Name) -> str:
     return ".".join(name)
 
 
-@lru_cache(maxsize=256)
 def known_names(*about: Hashable) -> dict[int, Name]:
     """The names that this process has met, by label. Callers add any others that they meet."""
+    with _asking:
+        return _names(*about)
+
+
+@lru_cache(maxsize=256)
+def _names(*about: Hashable) -> dict[int, Name]:
     return {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sim import kit
@@ -23,6 +23,7 @@ from sim.kit.views import Function
 from sim.loading.game import MOST_MEASURES, Game
 from sim.loading.source import Source
 from sim.loading.strategy import Strategy
+from sim.system.interning import interned
 
 if TYPE_CHECKING:
     from sim.compiler.machine import Task
@@ -179,7 +180,7 @@ class StrategyKernel:
         return _function(self, context)
 
 
-@cache
+@interned
 def _kernel_of(strategy: Any) -> Kernel:
     """A strategy's own file does not import Numba, so that `describe` can list it at once."""
     return Kernel(strategy, f"the strategy {strategy.__name__}")

@@ -9,7 +9,6 @@ import types
 import typing
 from collections.abc import Container
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 from sim.errors import GameError
@@ -24,6 +23,7 @@ from sim.kit.shapes import Scalar, Shape
 from sim.kit.state import Row
 from sim.kit.vector import Lanes
 from sim.kit.views import Function, Record, View, members_of
+from sim.system.interning import interned
 
 ROOM = 256  # Of a list, a dict or a set.
 NESTED_ROOM = 64  # Of one that holds lists or records, and of each list within another.
@@ -236,7 +236,7 @@ def _is_pair_of_ints(shape: Shape) -> bool:
     return is_tuple and [item for _, item in getattr(shape, "items", ())] == [shapes.INT] * 2
 
 
-@cache
+@interned
 def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     if (shape := value_shape(key)) is None:
         raise GameError(f"a key is a number, a card, a word, an enum member or a tuple of those, not {key}")
@@ -266,7 +266,7 @@ def _keyed(base: type, key: Any, value: Any, length: int, counts: bool) -> type:
     return type(base.__name__.lower(), (base,), body)
 
 
-@cache
+@interned
 def record_class(cls: type) -> type:
     """A record that has a dataclass's fields and methods."""
     body = {"_dataclass": cls, "_pythonic": True, "__eq__": _equal_fields}

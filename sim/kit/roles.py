@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from sim.errors import GameError
@@ -10,6 +9,7 @@ from sim.kit import layout
 from sim.kit.fields import choice, per_seat
 from sim.kit.state import MOST_SEATS
 from sim.kit.views import Record
+from sim.system.interning import interned
 from sim.text import names
 
 UNKNOWN, EITHER = "unknown", " or "
@@ -89,7 +89,7 @@ def _looks(
     return tuple(tuple(row.values()) for row in looks.values())
 
 
-@cache
+@interned
 def state_with(state: type, dealt: Roles) -> type:
     """A game's State, with what `kit.State`'s methods need to know of these roles."""
     known = dealt.names

@@ -1,9 +1,9 @@
 """Whole numbers that stand for something: one of some words, a card, or a seat."""
 
 import operator
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from sim.system.interning import interned
 from sim.text import names
 
 
@@ -42,7 +42,7 @@ def place(word: Any, among: tuple[str, ...]) -> int:
     return among.index(word)
 
 
-@cache
+@interned
 def choices(among: tuple[str, ...]) -> tuple[Choice, ...]:
     made = tuple(Choice(number) for number in range(len(among)))
     for choice in made:

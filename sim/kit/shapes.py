@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from sim.system.interning import interned
+
 
 @dataclass(frozen=True, eq=False)
 class Shape:
@@ -78,7 +80,7 @@ class Boxed(Shape):
     holds_list: bool  # Whether it is declared as a list, so that a list which is assigned to it is copied.
 
 
-@cache
+@interned
 def boxed(name: str, holds_list: bool) -> Boxed:
     return Boxed(24, 8, name, holds_list)
 
@@ -100,7 +102,7 @@ def scalar(
     return _scalar(code, choices, enum, table, text)
 
 
-@cache
+@interned
 def _scalar(code: str, *meaning: Any) -> Scalar:
     size = struct.calcsize(code)
     return Scalar(size, size, code, *meaning)
@@ -112,25 +114,25 @@ LANES = Shape(64, 64)
 FUNCTION = Shape(16, 8)  # The address of its machine code, and then that of its context.
 
 
-@cache
+@interned
 def bundle(cls: type, items: tuple[Shape, ...]) -> Bundle:
     laid = structure(cls, ((str(place), item) for place, item in enumerate(items)))
     return Bundle(laid.size, laid.align, cls, tuple(laid.members.values()))
 
 
-@cache
+@interned
 def maybe(inner: Shape) -> Maybe:
     return Maybe(8 + _round_up(inner.size, 8), 8, inner)
 
 
-@cache
+@interned
 def series(cls: type, item: Shape, capacity: int, counted: bool) -> Series:
     align = max(item.align, 8)
     start = align if counted else 0
     return Series(_round_up(start + item.size * capacity, align), align, cls, item, capacity, start)
 
 
-@cache
+@interned
 def link(target: Shape) -> Link:
     return Link(8, 8, target)
 
@@ -139,7 +141,7 @@ def structure(cls: type, members: Iterable[tuple[str, Shape]]) -> Struct:
     return _structure(cls, tuple(members))
 
 
-@cache
+@interned
 def _structure(cls: type, members: tuple[tuple[str, Shape], ...]) -> Struct:
     placed, end, align = {}, 0, 8
     for name, shape in members:

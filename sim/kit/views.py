@@ -19,6 +19,7 @@ from sim.kit import scalars, shapes, shortcuts
 from sim.kit.shapes import FUNCTION, INT, LANES, Bundle, Link, Maybe, Scalar, Series, Shape, Struct
 from sim.kit.vector import Lanes
 from sim.kit.words import code_of_word, word_of
+from sim.system.interning import interned
 from sim.text import names
 
 FRACTION = "{} has a fraction, and this field holds whole numbers. Divide with //, or declare it as a float"
@@ -410,7 +411,7 @@ class _Cached(cached_property[Any]):
         return self if view is None else vars(view).setdefault(self.attrname, self.func(view))
 
 
-@cache
+@interned
 def _view_class(shape: Struct | Series) -> type:
     members = getattr(shape, "members", {})
     writers = {

@@ -19,6 +19,7 @@ from sim.loading import identity
 from sim.loading.reads import real_path
 from sim.loading.user_modules import LOCK, PREFIX, UserModules, text_of
 from sim.system import shipped
+from sim.system.interning import interned
 
 _loaded: dict[tuple[str, Path], "Source"] = {}
 
@@ -106,7 +107,7 @@ def entry_points(group: str) -> dict[str, metadata.EntryPoint]:
 _all_entry_points = cache(metadata.entry_points)
 
 
-@cache
+@interned
 def installed(module_name: str, reference: str) -> Source:
     try:
         module = shipped.import_module(module_name)

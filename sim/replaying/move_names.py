@@ -1,5 +1,6 @@
 """Learning the names of the moves that compiled code has met."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -13,6 +14,8 @@ from sim.engine.rule_functions import NUMBERED, functions_of
 from sim.engine.seating import known_moves
 from sim.errors import BadInput
 from sim.replaying.playthrough import Playthrough
+
+_writing = threading.Lock()  # Without it, a thread could save an older list over a newer one.
 
 
 def learn_names(experiment: Experiment, table: Labels) -> Mapping[int, Name]:
@@ -32,7 +35,8 @@ def learn_names(experiment: Experiment, table: Labels) -> Mapping[int, Name]:
         known.update({label: tuple(name) for label, name in memo.read() or () if label not in known})
         if unknown.keys() - known.keys():
             _follow(experiment, unknown)
-            memo.write(list(known.copy().items()))
+            with _writing:
+                memo.write(list(known.copy().items()))
     return known
 
 

@@ -99,9 +99,9 @@ def test_a_move_that_was_never_seen_before_is_banned_from_its_first_time(rare, j
     found = play_block(free, 0, 2000, rows=True).rows["measure.jewels"]
     assert found.any()
     banned = replace(free, lineup=(free.lineup[0].banned(["*.jewel"]),) * 2)
-    labels.known_names.cache_clear()
+    labels._names.cache_clear()
     assert not play_block(banned, 0, 2000, rows=True).rows["measure.jewels"].any()
-    labels.known_names.cache_clear()
+    labels._names.cache_clear()
     game = Playthrough(banned, int(found.argmax()))
     game.legal()
     assert game.name_of(game.choose()) == "take.stick"

@@ -29,12 +29,12 @@ def work(monkeypatch):
 
     monkeypatch.setattr(block, "_attempt", playing)
     monkeypatch.setattr(move_names, "names_offered", following)
-    labels.known_names.cache_clear()
+    labels._names.cache_clear()
     return counts
 
 
 def as_in_a_new_process(work):
-    labels.known_names.cache_clear()
+    labels._names.cache_clear()
     work.clear()
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from operator import index
 from typing import Any, ClassVar
 
@@ -11,6 +10,7 @@ import numpy as np
 from sim.compiler.diagnostics import NOT_AN_INTEGER
 from sim.compiler.library import numpy_scalars, raw, sequences
 from sim.kit import sequences as kit_sequences
+from sim.system.interning import interned
 
 ROWS = (list, tuple, range, kit_sequences.Array)
 ODD_INDEX = "the compiler knows whole numbers and slices as indices, or one array alone. Use a loop"
@@ -91,7 +91,7 @@ class Array:
             self.put(start + offset(place, steps), item_of(source, place))
 
 
-@cache
+@interned
 def array_class(number_type: Any, ndim: int, is_transposed: bool) -> type:
     return type("Array", (Array,), {"number_type": number_type, "ndim": ndim, "is_transposed": is_transposed})
 
