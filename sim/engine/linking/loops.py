@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from sim.compiler import cache as files
@@ -17,6 +16,7 @@ from sim.engine.match import Match
 from sim.engine.rule_functions import MATCH, RuleFunction
 from sim.kit import views
 from sim.kit.shapes import INT, Shape
+from sim.loading.identity import shipped_digest
 from sim.system.threads import interruptibly
 
 # A linked loop saves some nanoseconds at each decision. These are the decisions that repay loading one
@@ -44,7 +44,7 @@ def linked_loop(
     plan, arguments = Plan.of(experiment, match), (MATCH, observer, INT, INT)
     if (key := plan.key()) is None:
         return None
-    key = hashlib.sha256(_own_code() + f"{key} {loop.play_games.key(*arguments)}".encode()).hexdigest()
+    key = hashlib.sha256(f"{_own_code()} {key} {loop.play_games.key(*arguments)}".encode()).hexdigest()
     with _lock:
         if key not in _loaded:
             if (machine := files.read(key)) is None:
@@ -77,5 +77,5 @@ def _to_build(plan: Plan) -> int:
 
 
 @cache
-def _own_code() -> bytes:
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).digest()
+def _own_code() -> str:
+    return shipped_digest("sim.engine.linking")

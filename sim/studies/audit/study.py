@@ -15,7 +15,6 @@ from sim.results.result import Result
 from sim.results.wording import changes_text
 from sim.runner.job import Job
 from sim.runner.total import Total
-from sim.stats.intervals import ALPHA
 from sim.stats.recounts import with_twins
 from sim.studies.audit.alternative import Alternative
 from sim.studies.audit.result import AuditFacts, Reading
@@ -134,8 +133,7 @@ def _alternatives(
         (ruling,) = (
             option for name, option in before.game.options.items() if before.rules[name] != after.rules[name]
         )
-        # Where no game differed, one bound on how often a game could differ covers all the metrics.
-        changes = effect.changes(ALPHA / (readings if effect.identical else comparisons * effect.widening))
+        changes = effect.changes_among(readings, comparisons)
         yield Alternative(
             ruling, before, after, effect, changes, effect.in_thresholds(changes, thresholds), thresholds
         )

@@ -13,7 +13,6 @@ from sim.results.finding import Finding
 from sim.results.result import Result
 from sim.runner.job import Job
 from sim.runner.total import Total
-from sim.stats.intervals import ALPHA
 from sim.stats.recounts import with_twins
 from sim.studies.each import text
 from sim.studies.each.nudges import Nudge, nudges_of
@@ -90,12 +89,11 @@ def _play(
     def trials_of(job: Job, played: Total) -> list[NudgeTrial]:
         comparisons = len(planned) * len(judged_of(baseline))
         return [
-            # Where no game differed, one bound on how often a game could differ covers all the metrics.
             NudgeTrial(
                 nudge,
                 after,
                 effect,
-                effect.changes(ALPHA / (len(planned) if effect.identical else comparisons * effect.widening)),
+                effect.changes_among(len(planned), comparisons),
                 thresholds,
             )
             for nudge, after, effect in zip(

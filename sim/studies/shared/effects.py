@@ -101,6 +101,13 @@ class Effect:
             )
         return changes
 
+    def changes_among(self, effects: int, comparisons: int) -> dict[str, Estimate]:
+        """The changes, with intervals that hold at once for a study of so many effects and comparisons.
+
+        Where no game differed, one bound on how often a game could differ covers all the metrics.
+        """
+        return self.changes(ALPHA / (effects if self.identical else comparisons * self.widening))
+
     def rows(
         self, leading: Mapping[str, object], changes: Estimates, chosen: Iterable[str]
     ) -> Iterator[dict[str, object]]:
