@@ -60,6 +60,9 @@ def header_index(rows: list[Row]) -> int | None:
         is_clear = lower.balance > 1 or (lower.header and not lower.card and is_wider)
         if is_clear and lower.balance > evidence.balance and index < len(grid) - 1:
             best, evidence = index, lower
+    is_one_column = len(grid[0]) == 1 and header_key(str(grid[0][0])) in TITLES
+    if is_one_column and not (evidence.header or evidence.labels):
+        return 0  # The wider rows are names that hold a separator, such as "Fire; Ice".
     return best if evidence.header or not evidence.card or evidence.labels > evidence.card else None
 
 

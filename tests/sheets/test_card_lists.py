@@ -39,6 +39,11 @@ def test_a_card_is_not_taken_for_the_header(text, field, values):
     assert [card[field] for card in new(text)[0]] == values.split()
 
 
+@pytest.mark.parametrize("names", [["Fire; Ice", "Water; Mud"], ["Fire, Ice", "Water", "Earth | Air"]])
+def test_names_in_a_single_column_may_hold_separators(names):
+    assert [card["name"] for card in new("\n".join(["Name", *names]))[0]] == names
+
+
 def test_a_card_is_not_taken_for_the_header_of_a_game_that_has_its_columns():
     assert "has no header row" in refusal("Otter,river,coin\nBadger,wood,card\nNewt,pond,token", TREES)
 
