@@ -14,7 +14,7 @@ from sim.studies.plans.result import PlanRecord, PlansFacts
 
 
 def is_a_circle(plans: Result[PlansFacts]) -> bool:
-    """Each plan can then be exploited, and plain `learned`, which mixes them, is the better player."""
+    """Each plan can then be exploited, so none is a better player than plain `learned`."""
     return plans.facts.verdict == CIRCLE
 
 

@@ -52,11 +52,17 @@ class Standing:
     is_improving: bool = False  # Whether the best player was still improving when its training ended.
     failed: Sequence[str] = ()  # The challengers whose games ended in an error.
     needs_a_search: bool = False  # Whether the best player's plan is one that self-play misses.
+    is_countered: bool = False  # Whether the second player is the plan that beats its own, in a circle.
+
+    @property
+    def counter(self) -> Bout | None:
+        return next((bout for bout in self.bouts if self.is_countered and bout.rival == self.second), None)
 
     @property
     def upset(self) -> Bout | None:
-        """The bout that the best player surely lost by most, if it lost any by much."""
-        lost = (bout for bout in self.bouts if bout.edge.low > bout.much)
+        """The bout that the best player surely lost by most, if by much more than a circle explains."""
+        explained = self.counter.edge.value if self.counter else 0.0
+        lost = (bout for bout in self.bouts if bout.edge.low > bout.much + explained)
         return max(lost, key=lambda bout: bout.edge.value, default=None)
 
     @property
@@ -78,6 +84,10 @@ class Standing:
         elif self.rout and not self.is_strong:
             bout = self.rout
             text = f"has no equal to confirm what it shows: against it, {bout.rival} {bout}."
+        elif self.counter:
+            bout = self.counter
+            text = f"keeps to one plan of a circle: against it, {bout.rival} {bout}."
+            text += " So only what both plans show is confirmed."
         else:
             rivals = some([bout.rival for bout in self.bouts], MOST_NAMED, "and")
             text = f"seems strong: of {rivals}, none surely beats it by much."
@@ -149,6 +159,19 @@ def with_the_best_plan(ring: Ring, plan: ReviewPlan) -> ReviewPlan:
     )
 
 
+def with_a_counter(ring: Ring, plan: ReviewPlan, circle: Sequence[str]) -> ReviewPlan:
+    """If a plan of the circle surely routs the best player, it becomes the second player.
+
+    A second training might keep to the same corner, and so confirm what is true of that corner alone.
+    """
+    table, games = ring.table(plan.strong(plan.usual)[0]), _games_of_a_bout(plan)
+    bouts = [ring.bout(rival, table, ring.table(rival).lineup[0], games, ALPHA) for rival in circle]
+    worst = max(bouts, key=lambda bout: bout.edge.value)
+    return (
+        replace(plan, counter=worst.rival) if worst.edge.low > 0 and worst.edge.value > worst.much else plan
+    )
+
+
 def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
     """Each rival meets a table of the best player."""
     (best,), (second,) = plan.strong(plan.usual), plan.second(plan.usual)
@@ -167,7 +190,9 @@ def challenge(ring: Ring, plan: ReviewPlan, is_solved: bool) -> Standing:
             failed.append(rival)
     learnt = table.lineup[0].learnt
     is_improving = bool(learnt and learnt.still_improving)
-    return Standing(best, second, bouts, bool(search), is_improving, failed, plan.needs_a_search)
+    return Standing(
+        best, second, bouts, bool(search), is_improving, failed, plan.needs_a_search, bool(plan.counter)
+    )
 
 
 def _games_of_a_bout(plan: ReviewPlan) -> int:

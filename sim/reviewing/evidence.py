@@ -17,7 +17,7 @@ from sim.studies.unfold.figures import DEAL
 Doubt = Literal[
     "",
     "disputed",  # The other strong player showed otherwise.
-    "other plan",  # It showed otherwise, but one of the two follows a much weaker plan.
+    "other plan",  # It showed otherwise, but it follows another plan, and one of the two routs the other.
     "unsettled",  # Its games were too few to say.
     "one player",  # It did not play this.
     "not strong",  # A challenger beat the players, or one of them beat the other by much.
@@ -49,7 +49,7 @@ class Scales:
     is_strong: bool  # Whether the two strong players stood up to their challengers.
     is_open: bool  # Whether it is a game of pure skill for two, and was not solved.
     beaten: Collection[str]  # The parts at other tables whose learner lost to a strategy of the game.
-    plans_differ: bool = False  # Whether the second player follows a much weaker plan than the first.
+    plans_differ: bool = False  # Whether the two players follow different plans, and one routs the other.
 
     def faults(self, judgements: Sequence[PartJudgement]) -> Iterator[Weighed]:
         for same in map_reduce(judgements, lambda judgement: judgement.question).values():

@@ -45,6 +45,7 @@ class ReviewPlan:
     plans: int = 0  # How many plans were found, if they were sought.
     follows_a_plan: bool = False  # Whether the best player is the best plan, and not plain `learned`.
     needs_a_search: bool = False  # Whether that plan routs plain `learned`, which can then confirm nothing.
+    counter: str = ""  # In a circle, the plan that routs the best player, if that keeps to one corner.
 
     @property
     def learns(self) -> bool:
@@ -71,6 +72,8 @@ class ReviewPlan:
 
     def second(self, players: int) -> Lineup:
         """The other strong player: a second training, or the first if a strategy of the game is the best."""
+        if self.counter and players == self.usual:
+            return (self.counter,)
         if self.needs_a_search and players == self.usual:
             return self._learner(SECOND_SEARCH, is_second=True, is_a_plan=True)
         return self._learner(self._share_at(players), is_second=self.learns)

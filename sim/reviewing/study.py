@@ -18,7 +18,7 @@ from sim.results.result import Result
 from sim.results.tally import Tally
 from sim.reviewing import text
 from sim.reviewing.across_plans import is_a_circle, remarks_on, vetoed
-from sim.reviewing.challenge import Ring, Standing, challenge, with_the_best_plan
+from sim.reviewing.challenge import Ring, Standing, challenge, with_a_counter, with_the_best_plan
 from sim.reviewing.concerns import Concern, concerns_of
 from sim.reviewing.duds import tried
 from sim.reviewing.evidence import Scales, without_noise
@@ -214,7 +214,11 @@ class Review:
             self.plan = replace(plan, plans=len(result.facts.plans))
             try:
                 with self._ring() as ring:
-                    self.plan = self.plan if is_a_circle(result) else with_the_best_plan(ring, self.plan)
+                    if is_a_circle(result):
+                        circle = [one.strategy for one in result.facts.plans if one.viable]
+                        self.plan = with_a_counter(ring, self.plan, circle)
+                    else:
+                        self.plan = with_the_best_plan(ring, self.plan)
             except Exception as error:
                 self.runner.lose(part, error)
         self._show_a_draft()
@@ -386,7 +390,8 @@ class Review:
             beaten += [
                 part.name for part in self.runner.played if part.settings["players"] != self.plan.usual
             ]
-        plans_differ = bool(self.plan.needs_a_search and self.standing and self.standing.rout)
+        is_routed = self.plan.needs_a_search and self.standing and self.standing.rout
+        plans_differ = bool(is_routed or self.plan.counter)
         return Scales(self.plan, self._is_strong, self.is_open, beaten, plans_differ)
 
     def _raised(self, concerns: Sequence[Concern]) -> set[str]:

@@ -17,7 +17,7 @@ from sim.reviewing.review_plan import ReviewPlan
 from sim.reviewing.study import Review
 from sim.studies.shared.planning import Planner
 from sim.system.watcher import Watcher
-from tests.plans.conftest import COMBO
+from tests.plans.conftest import COMBO, GUILDS
 from tests.plans.test_plans import EFFORT
 
 
@@ -133,6 +133,20 @@ def test_the_best_plan_takes_over_from_a_player_that_missed_it():
         plan = challenge.with_the_best_plan(ring, plan)
     assert plan.strong(2) == plan.banned == (f"learned:effort={EFFORT},plan=best",)
     assert plan.second(2)[0].endswith(",seed=2,plan=best")
+
+
+def test_a_player_that_keeps_to_one_corner_of_a_circle_is_confirmed_only_by_another():
+    # The search is the one that the tests of plans make, so it is often in the cache.
+    planner, learned = Planner(GUILDS, {"players": 2, "threads": 1}), "learned:effort=0.03"
+    table = with_learning(planner.plan(strategies=[learned]), 1, Watcher())
+    plan = ReviewPlan(planner.game, [2], 2, 0, ("random",), learnt=table.lineup[0].learnt, plans=3)
+    circle = [f"{learned},plan={number}" for number in (1, 2, 3)]
+    with challenge.Ring(planner, plan, seed=1) as ring:
+        plan = challenge.with_a_counter(ring, plan, circle)
+        standing = challenge.challenge(ring, plan, is_solved=False)
+    assert plan.strong(2) == (learned,) and plan.second(2)[0] in circle
+    assert standing.is_strong and standing.counter.showing.own.value > 0.6
+    assert "keeps to one plan of a circle" in standing.finding.text
 
 
 def test_an_unsolved_games_review_gives_the_verdict_on_its_plans():
