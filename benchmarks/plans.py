@@ -17,7 +17,9 @@ from benchmarks.timing import SIMULATE, Ratio, seconds, training_seeds
 from sim.results.wording import span
 
 HERE = Path(__file__).parent
-COMBO, ARMIES, GUILDS = (HERE.parent / f"tests/plans/{name}.py" for name in ("combo", "armies", "guilds"))
+COMBO, ARMIES, GUILDS, TOWNS = (
+    HERE.parent / f"tests/plans/{name}.py" for name in ("combo", "armies", "guilds", "towns")
+)
 FIRST_GAME = {"kingdom": "first_game"}
 PLANTED_SEEDS = range(1, 11)
 # The rules that plant each verdict in Armies.
@@ -61,8 +63,9 @@ def planted() -> Iterator[Ratio]:
     for verdict, rules in PLANTED:
         right = sum(about["verdict"] == verdict for about in searches(ARMIES, rules))
         yield Ratio(f"armies {rules}: seeds that give {verdict}", right, len(PLANTED_SEEDS), "", at_least=0.8)
-    right = sum(about["verdict"] == "circle" for about in searches(GUILDS, {}))
-    yield Ratio("guilds: seeds that give circle", right, len(PLANTED_SEEDS), "", at_least=0.8)
+    for game in (GUILDS, TOWNS):
+        right = sum(about["verdict"] == "circle" for about in searches(game, {}))
+        yield Ratio(f"{game.stem}: seeds that give circle", right, len(PLANTED_SEEDS), "", at_least=0.8)
     right = sum(
         {"take.Lens", "take.Mirror"} <= {*about["plans"][0]["marks"]}
         and not any("Dud" in mark for plan in about["plans"] for mark in plan["marks"])

@@ -26,6 +26,11 @@ def own_strategies(table: Experiment) -> list[Player]:
     return [read_player(game, strategy.name, table.rules) for strategy in own if not strategy.lacks(game)]
 
 
+def quick_strategies(table: Experiment) -> list[Player]:
+    """Those of them that do not search. One that does is too slow to ask or to meet throughout a training."""
+    return [player for player in own_strategies(table) if "search" not in player.strategy.extras]
+
+
 def named_mentor(table: Experiment, learner: Player) -> Player | None:
     """The strategy that the learner's `from` names, if it names one."""
     text = dict(learner.values).get("from", AUTO)

@@ -13,7 +13,7 @@ from sim.learning import preparing
 from sim.learning.cache import TrainingCache
 from sim.learning.resources import Resources
 from sim.system.watcher import Watcher
-from tests.plans.conftest import ARMIES, COMBO, GUILDS
+from tests.plans.conftest import ARMIES, COMBO, GUILDS, TOWNS
 
 EFFORT = 0.08
 BEST = f"learned:effort={EFFORT},plan=best"
@@ -62,6 +62,12 @@ def test_a_circle_is_found(rules):
 def test_a_circle_is_found_though_self_play_keeps_to_one_corner(seed):
     found = about(GUILDS, effort=0.03, training_seed=seed)
     assert found["verdict"] == "circle" and len({one["marks"][0] for one in found["plans"]}) == 3
+
+
+def test_a_defence_that_has_a_price_is_a_plan_of_its_own():
+    found = about(TOWNS, effort=0.03)
+    assert found["verdict"] == "circle"
+    assert {one["marks"][0] for one in found["plans"]} == {"build.farm", "build.raider", "build.wall"}
 
 
 def test_equal_plans_are_all_viable():

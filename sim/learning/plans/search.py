@@ -16,7 +16,7 @@ from sim.learning.actor_critic import MOST_PAID
 from sim.learning.cache import TrainingCache
 from sim.learning.evaluation import Showing, is_contested
 from sim.learning.lineups import with_lineup
-from sim.learning.mentors import own_strategies
+from sim.learning.mentors import quick_strategies
 from sim.learning.plans.courses import (
     CHAMPION,
     COUNTER,
@@ -43,6 +43,7 @@ FIRST_COURSE = 10  # The first plan's candidates have the numbers before this.
 # These are in margins. A scout with a new plan has had less practice than one that slid back to the first, so
 # it is given a start, in proportion to how new it is. One that is too far behind gets no more training.
 GRACE, HOPELESS = 4.0, 6.0
+COSTLY = 2.0  # In margins. A defence that loses this much against the undefended plan is a choice of its own.
 MEETING, PROFILING = 0.008, 0.004  # The time for each, as a share of a training's.
 MOST_PROFILED = 2000  # In games.
 DRAGGING = 4  # A player drags if its games are so many times as long as the first plan's.
@@ -79,20 +80,21 @@ class PlanSearch:
         self._done: dict[int, float] = {}  # The share of a training that each course has had.
         self._showings: dict[tuple[Player, Player], Showing] = {}
         self._turns: dict[Player, float] = {}  # The mean length of a game at a table of each candidate.
+        self._defenders: list[Candidate] = []  # Those whose defence had a price.
 
     def run(self, learnt: TrainedPlayer) -> Repertoire:
         """`learnt` is what self-play found, which is the first plan."""
         self.first = first = self._candidate(learnt, 0)
         if not first.profile.made:
             return Repertoire([Plan(learnt, is_first=True)], tried=0, has_choices=False)
-        own = [player for player in own_strategies(self.table) if "search" not in player.strategy.extras]
-        self._yardsticks = [first.player, *own[:1]]  # The scouts train against these, and are judged by them.
+        # The scouts train against these, and are judged by them.
+        self._yardsticks = [first.player, *quick_strategies(self.table)[:1]]
         candidates = [first]
         for challenger in filterfalse(self._only_drags, self._trained_on(self._scouts())):
             self._admit(challenger, candidates)
         late = list(filterfalse(self._only_drags, self._specialists(candidates)))
         late += filterfalse(self._only_drags, self._counter([*candidates, *self._new(late, candidates)]))
-        kept = self._sound(candidates, late)
+        kept = self._closed(self._sound(candidates, late), [*self._defenders, *late])
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
         favourites = [candidate.profile.favourites for candidate in kept]
         common = [label for label in favourites[0] if all(label in own for own in favourites)]
@@ -139,9 +141,17 @@ class PlanSearch:
             one.edge.value > -HOPELESS * one.margin for one in edges.values()
         ):
             league = sorted(edges, key=lambda scout: -edges[scout].edge.value)[:2]
-            (defender,) = self._train(DEFENDER, [(self.first, [scout.player for scout in league], ())])
-            if defender.plays_like(self.first):  # If it had to give up its plan, the scouts' wins are real.
+            if defender := self._free_defender(self.first, league):
                 self._yardsticks = [defender.player, *self._yardsticks]
+
+    def _free_defender(self, plan: Candidate, attackers: Sequence[Candidate]) -> Candidate | None:
+        """The plan, trained on against these. If it had to change or weaken, their wins are real: None."""
+        (defender,) = self._train(DEFENDER, [(plan, [attacker.player for attacker in attackers], ())])
+        showing = self._showing(defender, plan)
+        if defender.plays_like(plan) and showing.edge.value > -COSTLY * showing.margin:
+            return defender
+        self._defenders += filterfalse(self._only_drags, [defender])
+        return None
 
     def _promise(self, scout: Candidate) -> float:
         return self._standing(scout) + GRACE * scout.profile.novelty(self.first.profile)
@@ -223,8 +233,8 @@ class PlanSearch:
         if not self._is_better(counter, best):
             return []
         # It has found no plan if the best player can learn to meet it without giving up its own.
-        (defender,) = self._train(DEFENDER, [(best, [counter.player], ())])
-        return [] if defender.plays_like(best) and not self._is_better(counter, defender) else [counter]
+        defender = self._free_defender(best, [counter])
+        return [] if defender and not self._is_better(counter, defender) else [counter]
 
     def _best(self, candidates: Sequence[Candidate]) -> Candidate:
         return candidates[self._order(self._metagame(candidates))[0]]
@@ -259,6 +269,21 @@ class PlanSearch:
             for place in self._order(metagame)
             if place in metagame.viable or candidates[place] in matching
         ][:MOST_PLANS]
+
+    def _closed(self, kept: list[Candidate], spares: Sequence[Candidate]) -> list[Candidate]:
+        """A variant of a plan is a plan of its own if it closes a circle, as one wall does against a rush.
+
+        If there is a circle already, it joins only by taking the place of a weaker plan.
+        """
+        for spare in spares:
+            if len(kept) < 2 or spare in kept:
+                continue
+            widened = [*kept, spare]
+            before, after = self._metagame(kept), self._metagame(widened)
+            room = len(before.viable) if before.circle else MOST_PLANS
+            if after.circle and after.shares[-1] and len(after.viable) <= room:
+                kept = [widened[place] for place in self._order(after) if place in after.viable]
+        return kept
 
     @staticmethod
     def _order(metagame: Metagame) -> list[int]:
