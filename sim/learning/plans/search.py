@@ -43,7 +43,7 @@ FIRST_COURSE = 10  # The first plan's candidates have the numbers before this.
 # These are in margins. A scout with a new plan has had less practice than one that slid back to the first, so
 # it is given a start, in proportion to how new it is. One that is too far behind gets no more training.
 GRACE, HOPELESS = 4.0, 6.0
-COSTLY = 2.0  # In margins. A defence that loses this much against the undefended plan is a choice of its own.
+ROUT = 2.0  # In margins. Between two rivals, it is a split of 60% to 40%.
 MEETING, PROFILING = 0.008, 0.004  # The time for each, as a share of a training's.
 MOST_PROFILED = 2000  # In games.
 DRAGGING = 4  # A player drags if its games are so many times as long as the first plan's.
@@ -80,7 +80,7 @@ class PlanSearch:
         self._done: dict[int, float] = {}  # The share of a training that each course has had.
         self._showings: dict[tuple[Player, Player], Showing] = {}
         self._turns: dict[Player, float] = {}  # The mean length of a game at a table of each candidate.
-        self._defenders: list[Candidate] = []  # Those whose defence had a price.
+        self._counters: list[Candidate] = []  # These stop some other player's plan, but at a price.
 
     def run(self, learnt: TrainedPlayer) -> Repertoire:
         """`learnt` is what self-play found, which is the first plan."""
@@ -94,7 +94,7 @@ class PlanSearch:
             self._admit(challenger, candidates)
         late = list(filterfalse(self._only_drags, self._specialists(candidates)))
         late += filterfalse(self._only_drags, self._counter([*candidates, *self._new(late, candidates)]))
-        kept = self._closed(self._sound(candidates, late), [*self._defenders, *late])
+        kept = self._closed(self._sound(candidates, late), [*self._counters, *late])
         plans = [self._plan(candidate, kept, candidate is candidates[0]) for candidate in kept]
         favourites = [candidate.profile.favourites for candidate in kept]
         common = [label for label in favourites[0] if all(label in own for own in favourites)]
@@ -148,9 +148,9 @@ class PlanSearch:
         """The plan, trained on against these. If it had to change or weaken, their wins are real: None."""
         (defender,) = self._train(DEFENDER, [(plan, [attacker.player for attacker in attackers], ())])
         showing = self._showing(defender, plan)
-        if defender.plays_like(plan) and showing.edge.value > -COSTLY * showing.margin:
+        if defender.plays_like(plan) and showing.edge.value > -ROUT * showing.margin:
             return defender
-        self._defenders += filterfalse(self._only_drags, [defender])
+        self._counters += filterfalse(self._only_drags, [defender])
         return None
 
     def _promise(self, scout: Candidate) -> float:
@@ -178,7 +178,11 @@ class PlanSearch:
         for scout, method in zip(hopeful, (CHAMPION, RUNNER_UP), strict=False):
             league = [*self._yardsticks, *(one.player for one in [*trained, *hopeful[:2]])]
             (grown,) = self._train(method, [(scout, league, ())])
-            trained.append(scout if self._is_better(scout, grown) else grown)
+            if self._standing(scout) > ROUT and not self._is_better(grown, self.first):
+                # It has turned to beating its own kind, and so has given up a plan that works.
+                self._counters += filterfalse(self._only_drags, [grown])
+                grown = scout
+            trained.append(scout if grown is scout or self._is_better(scout, grown) else grown)
         return trained
 
     def _is_better(self, one: Candidate, other: Candidate) -> bool:
