@@ -40,6 +40,7 @@ class BatchSettings(kit.Record):
     td_lambda: float  # How far a decision is judged by what happened in later turns, and not by the critic.
     turn_lambda: float  # The same, for what happened later in its own turn.
     weight: float  # Advantages are normalised by this: 1 over the critic's usual error.
+    critic_weight: float  # How far the critic shapes the hidden layer that it shares with the policy.
     lead_weight: float  # The reward for each point of lead at the end.
     usual_lead: float
     most_lead: float  # The reward for a lead over rivals stops at this.
@@ -200,7 +201,7 @@ class Accumulator(Observer):
             usual += workspace.actions[number].probability * workspace.actions[number].pull
         even = 1 / (step.actions_end - step.first_action)
         self.add(VALUE, hidden * error)
-        gradient = row_at(rows, VALUE) * error
+        gradient = row_at(rows, VALUE) * (error * self.settings.critic_weight)
         for number in range(step.first_action, step.actions_end):
             action, was_chosen = workspace.actions[number], number == step.first_action + step.chosen
             logit_gradient = error * (was_chosen - action.probability)

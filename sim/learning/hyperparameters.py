@@ -14,6 +14,7 @@ from sim.learning.survey import Design, Survey
 from sim.learning.trainer import Hyperparameters
 
 WORK = 3e9  # The usual training's budget. A unit is about the cost of reading and training one row.
+MAP_WORK = 1.5  # A map has so many times the budget, since its long games give few wins to learn from.
 MOST_GAMES = 3e6  # A game so short that the budget would pay for more games than this needs no more.
 ADAPTING = 0.25  # Adapting to other rules takes this share of a training's decisions.
 ADAPTING_START = 0.5  # It starts at this share of the first learning rate, so as to keep what it knows.
@@ -32,10 +33,13 @@ MAGNET, MAGNET_SPAN, BLUFFING_ENTROPY, BLUFFING_BOOST = 0.15, 0.1, 0.06, 1.5
 # The weight of the KL divergence from a mentor's prior, and the share of it that is never annealed away.
 MENTOR_PULL, PULL_KEPT, PULL_KEPT_ON_A_MAP = 0.05, 0.05, 0.4
 TD_LAMBDA, TURN_LAMBDA = 0.75, 1.0  # With less than 1 within a turn, a long turn would be punished.
+UNGUIDED_LAMBDA = 0.9  # On a map with no mentor, the critic is slow to see what a move will come to.
 STEP_PENALTY, MOST_PENALTY = 0.003, 0.5  # The cost of a turn against rivals, and the most for a random game.
 FEW_TURNS = 10  # A game for the score that is no longer than this has no step penalty to distort its stakes.
 LEAD_WEIGHT = 0.1  # A lead of the usual size earns this reward, where a win earns 1.
 LONG_LEAD_WEIGHT = 0.8  # The same on a map, where a win alone says too little about so many decisions.
+# On a map, a batch has only a few games, so the critic's errors are alike and would drown the policy's.
+MAP_CRITIC_WEIGHT = 0.1
 SHARP = 8.0  # The inverse temperature of a trained player that has no need to mix its moves.
 RANDOM_OPENING = 0.7  # A training game may open at random for this share of a random game's length.
 FEW_MOVES = 4  # If the whole game has no more moves than this, imagining each adds nothing.
@@ -109,7 +113,8 @@ class LearningTask:
 
     def hyperparameters(self, design: Design, effort: float, adapts: bool) -> Hyperparameters:
         survey, for_score = self.survey, self.table.game.for_score
-        usual = min(WORK / self.cost(design), MOST_GAMES * self.length)
+        on_a_map = design.imagines and survey.has_map and is_contested(self.table)
+        usual = min(WORK * (MAP_WORK if on_a_map else 1) / self.cost(design), MOST_GAMES * self.length)
         decisions = math.ceil(usual * effort * (ADAPTING if adapts else 1))
         least = max(SMALLEST_BATCH, min(USUAL_BATCH, decisions // FEWEST_BATCHES))
         batch = max(least, int(decisions / BATCHES / math.sqrt(effort)))
@@ -123,7 +128,6 @@ class LearningTask:
             (max(boost, BLUFFING_BOOST), BLUFFING_ENTROPY) if bluffs else (boost, ENTROPY_COEFFICIENT)
         )
         barrier = BARRIER if self._mixes and not design.has_mentor else 0.0
-        on_a_map = design.imagines and survey.has_map and is_contested(self.table)
         lead_weight = 0.5 if for_score else LONG_LEAD_WEIGHT if on_a_map else LEAD_WEIGHT
         pull_kept = PULL_KEPT_ON_A_MAP if on_a_map else PULL_KEPT
         return Hyperparameters(
@@ -136,8 +140,9 @@ class LearningTask:
             last_barrier=barrier * entropy_kept,
             magnet=MAGNET if bluffs else 0.0,
             magnet_span=MAGNET_SPAN,
-            td_lambda=TD_LAMBDA,
+            td_lambda=UNGUIDED_LAMBDA if on_a_map and not design.has_mentor else TD_LAMBDA,
             turn_lambda=TURN_LAMBDA,
+            critic_weight=MAP_CRITIC_WEIGHT if on_a_map else 1.0,
             lead_weight=lead_weight / survey.lead_spread,
             lead_kept=1.0 if for_score or on_a_map else 0.0,
             most_lead=2.0 if on_a_map else 1.0,

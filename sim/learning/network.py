@@ -108,6 +108,7 @@ class Network(kit.Record):
     imagines: bool  # Whether it plays each move on a redealt copy, and so judges the afterstate.
     foresees: bool  # Whether it also looks in that copy for a reply that wins at once.
     stops_with_turn: bool  # Whether such a copy stops when its turn ends, and not at the next question.
+    sees_afterstate: bool  # Whether an option's layer has each changed number at its new value.
     lead_steps: float  # A lead in points is multiplied by this before it is rounded to an integer.
     describes: (
         bool  # Whether each option has symbols for its name, its parts and the entries that it indexes.
@@ -148,6 +149,7 @@ class InputLayout:
     recalls_game: bool = False
     readings: tuple[str, ...] = ()  # The functions of `Readings` that it calls.
     entries: tuple[str, ...] = ()  # The names of the entries in which it looks each option up.
+    sees_afterstate: bool = False
 
     @property
     def reads_tracks(self) -> bool:
@@ -216,7 +218,9 @@ class InputLayout:
         return network
 
 
-_SWITCHES = "imagines foresees lead_steps describes stops_with_turn is_tabular recalls recalls_game".split()
+_SWITCHES = (
+    "imagines foresees sees_afterstate lead_steps describes stops_with_turn is_tabular recalls recalls_game"
+).split()
 
 
 def with_bits(features: Sequence[Feature]) -> list[Feature]:

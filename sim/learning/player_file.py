@@ -7,7 +7,7 @@ docs/learning.md gives its format. The JSON in it is every field of `TrainedPlay
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -38,7 +38,8 @@ _MAGIC = b"playtester player "
 # Format 1 has only these in its plan, and only so many numbers for each slot.
 _FIRST_PLAN, _FIRST_SLOT = ("slots", "imagines", "foresees", "lead_steps"), 8
 _SINCE_FORMAT_2 = ("symbols", "mentor")
-_OPTIONAL = ("follows", "still_improving")  # A file leaves these out if they are empty or false.
+# A file leaves these facts of a player or of its plan out if they are empty or false.
+_OPTIONAL = ("follows", "still_improving", "sees_afterstate")
 
 
 @dataclass(eq=False)
@@ -79,9 +80,9 @@ class TrainedPlayer:
 
     def _plan_facts(self) -> dict[str, Any]:
         """The plan as its own format has it, so that a folder still knows a player of format 1."""
-        facts = asdict(self.plan)
+        facts = vars(self.plan)
         if self.format > 1:
-            return facts
+            return {name: value for name, value in facts.items() if value or name not in _OPTIONAL}
         return {name: facts[name] for name in _FIRST_PLAN} | {
             "slots": [slot[:_FIRST_SLOT] for slot in self.plan.slots]
         }
@@ -130,7 +131,7 @@ class TrainedPlayer:
 
     def to_bytes(self) -> bytes:
         left_out = ("weights", "format", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
-        left_out += tuple(name for name in _OPTIONAL if not getattr(self, name))
+        left_out += tuple(name for name in _OPTIONAL if not getattr(self, name, None))
         facts = {name: value for name, value in self.__getstate__().items() if name not in left_out}
         body = json.dumps({**facts, "plan": self._plan_facts()}).encode() + b"\n" + self.weights
         return b"%s%d\n%s\n%s" % (_MAGIC, self.format, hashlib.sha256(body).hexdigest().encode(), body)
@@ -159,7 +160,7 @@ def _plan_from(given: dict[str, Any], version: int) -> InputLayout:
     others = {}
     for member in fields(InputLayout)[1 : len(_FIRST_PLAN) if version == 1 else None]:
         kind: Any = member.type
-        value = given[member.name]
+        value = given.get(member.name) if member.name in _OPTIONAL else given[member.name]
         others[member.name] = kind(value) if kind in (bool, int, float) else tuple(map(str, value))
     return InputLayout(tuple(slots), **others)  # type: ignore[arg-type]
 

@@ -27,8 +27,8 @@ CHECKED = False
 CLEARS_ITS_MEMORY = True  # It keeps nothing from one move to the next.
 LEAST_EFFORT, MOST_EFFORT = 0.001, 1000
 MOST_BANS = 64  # A player learns to do without at most this many of its moves.
-MOST_CHANGES = 48  # One imagined move has at most this many inputs for what it changes,
-MOST_DESCRIBING = 32  # and an option has at most this many symbols.
+MOST_CHANGES = 24  # An imagined move has inputs for at most this many of the numbers that it changes.
+MOST_DESCRIBING = 32  # An option has at most this many symbols.
 MOST_RECALLED, IN_ORDER = 32, 4  # It recalls at most so many answers, and the order of the latest few.
 MOST_UNKNOWN = 256
 MOST_FOLLOWED = 64  # It leaves at most this many questions to its mentor.
@@ -110,14 +110,14 @@ class Workspace(kit.Record):
         given.row, given.amount = row, amount
         self.input_count += 1
 
-    def add_number(self, first: int, knots: int, at: float) -> None:
+    def add_number(self, first: int, knots: int, at: float, sign: float) -> None:
         """Add the inputs for a number that lies at this position among its knots. Knot 0 has no row."""
         at = min(at, float(knots))
         knot = int(at)
         if knot:
-            self.add(first + knot - 1, knot + 1 - at)
+            self.add(first + knot - 1, sign * (knot + 1 - at))
         if at > knot:
-            self.add(first + knot, at - knot)
+            self.add(first + knot, sign * (at - knot))
 
     def summed(self, rows: Any, start: Row, first: int, end: int) -> Row:
         """The sum of `start` and the weighted rows of the inputs from `first` up to `end`."""
@@ -206,17 +206,20 @@ class Workspace(kit.Record):
             count += (values[number] != 0) & (values[number] != network.slots[number].usual)
         for place in range(count):
             slot = network.slots[filled[place]]
-            self.add_number(slot.first, slot.knots, values[filled[place]] * slot.scale)
+            self.add_number(slot.first, slot.knots, values[filled[place]] * slot.scale, 1.0)
 
     def add_changes(self) -> None:
         network, values, after, filled, count = self.network, self.values, self.after, self.filled, 0
         for number in range(network.encoder.count):
             filled[count] = number
             count += (after[number] != values[number]) & (network.slots[number].rises != 0)
-        for place in range(min(count, MOST_CHANGES // 2)):
+        for place in range(min(count, MOST_CHANGES)):
             slot, change = network.slots[filled[place]], after[filled[place]] - values[filled[place]]
             knots = 1 if slot.knots == 1 else CHANGE_KNOTS
-            self.add_number(slot.rises + knots * (change < 0), knots, abs(change) * slot.change_scale)
+            self.add_number(slot.rises + knots * (change < 0), knots, abs(change) * slot.change_scale, 1.0)
+            if network.sees_afterstate and slot.knots > 1:
+                self.add_number(slot.first, slot.knots, after[filled[place]] * slot.scale, 1.0)
+                self.add_number(slot.first, slot.knots, values[filled[place]] * slot.scale, -1.0)
 
 
 def symbol_of(first: int, kind: int, second: int) -> int:
@@ -247,7 +250,8 @@ def new_workspace(
     )
     actions = MOST_MOVES + _NOTED * learning
     seen = 2 * network.encoder.count + 2 + MOST_BANS + 2 * MOST_RECALLED
-    own = MOST_CHANGES * network.imagines + MOST_DESCRIBING * network.describes
+    numbers = MOST_CHANGES * (network.imagines + 2 * network.sees_afterstate)
+    own = 2 * numbers + MOST_DESCRIBING * network.describes
     inputs = seen + MOST_MOVES * own + _NOTED_INPUTS * learning
     workspace.inputs = tables.new_records(Input, inputs, mostly_unused=True)
     workspace.actions = tables.new_records(Action, actions, mostly_unused=True)

@@ -298,6 +298,7 @@ class Survey:
             recalls_game=recalls_game,
             readings=wanted + (self._compiled(PARTS) if looks_up and self._named > MANY_NAMES else ()),
             entries=self._entries() if looks_up else (),
+            sees_afterstate=imagines,
         )
         return plan, sum(filled for _, filled in slots)
 

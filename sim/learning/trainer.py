@@ -46,7 +46,9 @@ from sim.text.commands import ReplayableError
 ACCUMULATOR, ADAM = layout.shape_of(Accumulator), layout.shape_of(Adam)
 _WORTH_SHARING = 400  # With fewer groups than this, one thread moves the weights sooner than several would.
 # These settings of a batch are hyperparameters that are not annealed.
-_STEADY = "magnet td_lambda turn_lambda usual_lead most_lead follows_lead step_penalty random_moves".split()
+_STEADY = (
+    "magnet td_lambda turn_lambda critic_weight usual_lead most_lead follows_lead step_penalty random_moves"
+).split()
 _MOVES_IN_A_SPAN = 50  # The magnet is moved about so many times within its time constant.
 SELF_PLAYING_SHARDS = 2  # With a pool of opponents, the learner still plays itself in so many of the shards.
 
@@ -64,6 +66,7 @@ class Hyperparameters:
     magnet_span: float  # The time constant of the magnet's moving average, as a share of the training.
     td_lambda: float
     turn_lambda: float
+    critic_weight: float
     lead_weight: float
     lead_kept: float  # The same, for the weight of the lead.
     most_lead: float

@@ -18,7 +18,7 @@ from sim.learning.cache import TrainingCache
 from sim.learning.evaluation import WINS, Evaluator, Showing, is_contested
 from sim.learning.hyperparameters import SHARP, WORK, LearningTask
 from sim.learning.lineups import with_lineup
-from sim.learning.mentors import can_imagine, named_mentor, own_strategies, with_learnt
+from sim.learning.mentors import can_imagine, named_mentor, own_strategies, quick_strategies, with_learnt
 from sim.learning.notes import take_notes
 from sim.learning.player_file import TrainedPlayer
 from sim.learning.policy import AUTO, MOST_BANS, MOST_FOLLOWED
@@ -89,7 +89,13 @@ class Training:
         if named and self.survey.has_map:
             return self._mentored(designs[BY_EFFECTS], named)
         trainers = [self._trainer(number, design) for number, design in enumerate(designs)]
-        best = self._best([self.train(number, trainer, TRIAL) for number, trainer in enumerate(trainers)])
+        for share in (TRIAL, 1 / CURVE_POINTS):  # A close race between two designs goes on for longer.
+            lead = self._lead(
+                *(self.train(number, trainer, share) for number, trainer in enumerate(trainers))
+            )
+            if abs(lead) > 1 or designs[BY_NAMES] == designs[BY_EFFECTS]:
+                break
+        best = BY_NAMES if lead >= 0 else BY_EFFECTS
         design, trainer = designs[BY_EFFECTS if self.survey.has_map else best], trainers[best]
         if named:
             return self._mentored(design, named)
@@ -104,10 +110,8 @@ class Training:
         return self._or_mentored(self._stages(best, trainer), design, mentor)
 
     def _possible_mentors(self) -> list[Player]:
-        """A strategy that searches would make every decision of the player as slow as its own."""
         is_wanted = dict(self.table.lineup[0].values)["from"] == AUTO and not self.request.rival
-        own = own_strategies(self.table) if is_wanted and can_imagine(self.game) else []
-        return [player for player in own if "search" not in player.strategy.extras][:3]
+        return quick_strategies(self.table)[:3] if is_wanted and can_imagine(self.game) else []
 
     def _or_mentored(
         self, stages: list[TrainedPlayer], design: Design, mentor: Player
@@ -117,8 +121,8 @@ class Training:
         challengers = (mentor, self.as_player(self.train(MENTORED, trainer, TRIAL)))
         if not any(self._loses(stages[-1], challenger) for challenger in challengers):
             return stages
-        finalists = [stages, self._raced(self._stages(MENTORED, trainer), mentor)]
-        return finalists[self._best([finalist[-1] for finalist in finalists], 0.008)]
+        mentored = self._raced(self._stages(MENTORED, trainer), mentor)
+        return stages if self._lead(stages[-1], mentored[-1], 0.008) >= 0 else mentored
 
     def _mentored(self, design: Design, mentor: Player) -> list[TrainedPlayer]:
         return self._raced(self._stages(MENTORED, self._trainer(MENTORED, design, mentor)), mentor)
@@ -237,17 +241,20 @@ class Training:
     def as_player(self, learnt: TrainedPlayer) -> Player:
         return with_learnt(self.table, self.table.lineup[0], learnt)
 
-    def _best(self, candidates: list[TrainedPlayer], share: float = 0.004) -> int:
-        """Self-play does not notice a bad plan that both sides share, so they meet other players too."""
+    def _lead(self, one: TrainedPlayer, other: TrainedPlayer, share: float = 0.004) -> float:
+        """How much better the first is than the other, in margins.
 
-        def fitness(learnt: TrainedPlayer) -> float:
-            others = [self.as_player(other) for other in candidates if other is not learnt]
-            rivals = (
-                [self.request.rival] if self.request.rival else [*others, *own_strategies(self.table)[:3]]
-            )
-            return math.fsum(self._beside(learnt, rival, share).edge.value for rival in rivals)
+        Self-play does not notice a bad plan that both sides share, so they meet other players too.
+        """
 
-        return candidates.index(max(candidates, key=fitness))
+        def showings(learnt: TrainedPlayer, opponent: TrainedPlayer) -> list[Showing]:
+            usual = [self.as_player(opponent), *own_strategies(self.table)[:3]]
+            rivals = [self.request.rival] if self.request.rival else usual
+            return [self._beside(learnt, rival, share) for rival in rivals]
+
+        ours, theirs = showings(one, other), showings(other, one)
+        gap = math.fsum(own.edge.value for own in ours) - math.fsum(own.edge.value for own in theirs)
+        return gap / math.fsum(showing.margin for showing in ours + theirs)
 
     def judged(self, stages: list[TrainedPlayer]) -> TrainedPlayer:
         """The last stage, with its results against the game's own strategies, and its learning curve."""
