@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.learning.player_file import TrainedPlayer
-from sim.learning.policy import BEST, LEAST_EFFORT
+from sim.learning.policy import BEST, LEAST_EFFORT, NOTHING
 from sim.loading.game import Game
 from sim.loading.strategy import learner_of
 from sim.studies.moves.verdicts import MOST_BANS
@@ -45,6 +45,7 @@ class ReviewPlan:
     plans: int = 0  # How many plans were found, if they were sought.
     follows_a_plan: bool = False  # Whether the best player is the best plan, and not plain `learned`.
     needs_a_search: bool = False  # Whether that plan routs plain `learned`, which can then confirm nothing.
+    echoes: bool = False  # Whether the learner only echoes its mentor, as a second training on it would too.
     counter: str = ""  # In a circle, the plan that routs the best player, if that keeps to one corner.
 
     @property
@@ -131,7 +132,7 @@ class ReviewPlan:
         settings = [f"effort={effort:g}"] * (effort != 1)
         if later := self.training + is_second:
             settings.append(f"seed={self.learnt.seed + later}")
-        settings += [f"plan={BEST}"] * is_a_plan
+        settings += [f"plan={BEST}"] if is_a_plan else [f"from={NOTHING}"] * bool(later and self.echoes)
         return (f"{learner_of(self.game)}:{','.join(settings)}".rstrip(":"),)
 
     def _games(self, share: float, most: int) -> int | None:

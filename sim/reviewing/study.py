@@ -179,7 +179,9 @@ class Review:
             return plan
         table = self.planner.plan(players=plan.usual, strategies=trained.facts.strategies[:1])
         learnt = all_with_learning([table], self.session.resources)[0].lineup[0].learnt
-        return replace(plan, learnt=learnt, scripted=(str(learnt.curve[-1][1]),))
+        return replace(
+            plan, learnt=learnt, scripted=(str(learnt.curve[-1][1]),), echoes=trained.facts.only_echoes
+        )
 
     def _at_random(self, players: int) -> Tally | None:
         table = self.planner.plan(players=players, strategies=[WEAK])

@@ -175,8 +175,12 @@ def who_played(plan: ReviewPlan) -> Iterator[str]:
         yield f"The strong player is {scripted}, since the learned one is weaker: {learnt.beaten_by[0]}."
     elif learnt:
         (learner,) = plan.strong(plan.usual)
-        how = f"follows the best plan that was found, and beats {plan.plain}"
-        yield f"The strong player is {learner}, which {how if plan.follows_a_plan else 'taught itself'}."
+        how = "taught itself"
+        if plan.follows_a_plan:
+            how = f"follows the best plan that was found, and beats {plan.plain}"
+        elif learnt.mentor and not plan.training:
+            how = f"{'makes nearly every move of' if plan.echoes else 'builds on'} {learnt.mentor}"
+        yield f"The strong player is {learner}, which {how}."
         others = {plan.strong(players)[0] for players in plan.counts} - {learner}
         if others:
             yield f"To save time, {others.pop()} played at the other numbers of players."

@@ -20,6 +20,8 @@ from sim.learning.encoder import Encoder, fill_encoder
 from sim.learning.features import features_of
 from sim.learning.lineups import with_lineup
 from sim.learning.mentors import with_learnt
+from sim.learning.network import FIRST_SEEN, InputLayout, Slot
+from sim.learning.policy import new_workspace
 from sim.learning.readings import Readings
 from sim.learning.survey import Design
 from sim.learning.trainer import Bonus, League, ThreadPool, Trainer
@@ -106,6 +108,28 @@ def test_learn_says_where_it_departs_from_its_mentor():
     assert others[0].startswith("Where hold:at=5 would choose push.hold") and others[0].endswith(
         "chooses push.roll."
     )
+
+
+def test_a_player_that_only_echoes_its_mentor_is_not_told_that_it_has_learnt_all():
+    """Nothing tells the doors apart, so there is nothing to add to any way of choosing among them."""
+    settings = {"players": 1, "rules": {"hint": 0}, "games": 500, "seed": 1}
+    result = sim.learn(DOORS, builds_on="cheat", effort=0.002, **settings)
+    (curve,) = (finding for finding in result.findings if finding.topic == "curve")
+    assert result.facts.only_echoes and curve.text.startswith("It has found little to add to cheat")
+
+
+def test_an_option_is_seen_with_each_changed_number_at_its_new_value():
+    experiment = plan("pig", seed=1)
+    pot = Slot("pot", 0, -1, knots=8, scale=0.5, usual=0, reach=4.0, changes=True)
+    inputs = InputLayout((pot,), imagines=True, foresees=False, lead_steps=1.0, sees_afterstate=True)
+    workspace = new_workspace(inputs.new_network(experiment, 2, 0), (), 1.0)
+    workspace.values[FIRST_SEEN], workspace.after[FIRST_SEEN] = 4, 11
+    workspace.add_changes()
+    given = tables.columns(workspace.inputs)[: workspace.input_count]
+    knots = next(line.first for line in inputs.lines() if line.name[::3] == ("pot", "is")) - 1
+    # It leaves knot 2, and comes to rest halfway between knots 5 and 6.
+    moved = {row - knots: amount for row, amount in given.tolist() if 0 < row - knots <= pot.knots}
+    assert moved == {2: -1.0, 5: 0.5, 6: 0.5}
 
 
 def test_a_trainer_pays_for_chosen_moves_and_meets_a_pool():

@@ -149,6 +149,15 @@ def test_a_player_that_keeps_to_one_corner_of_a_circle_is_confirmed_only_by_anot
     assert "keeps to one plan of a circle" in standing.finding.text
 
 
+def test_one_bot_does_not_confirm_itself_through_two_players_that_echo_it():
+    planner = Planner("pig", {"players": 2, "threads": 1})
+    table = with_learning(planner.plan(strategies=["learned:effort=0.002,from=hold"]), 1, Watcher())
+    learnt = replace(table.lineup[0].learnt, beaten_by=())
+    plan = ReviewPlan(planner.game, [2], 2, 0, ("hold",), learnt=learnt, echoes=True)
+    assert plan.strong(2) == ("learned:effort=0.002",)
+    assert plan.second(2) == ("learned:effort=0.002,seed=2,from=nothing",)
+
+
 def test_an_unsolved_games_review_gives_the_verdict_on_its_plans():
     assert on("plans", reviewed(SOUND)) and not on("plans", reviewed("easy", "levee"))
 

@@ -6,6 +6,8 @@ from sim.results.estimate import Estimate
 from sim.results.facts import Facts
 from sim.results.records import ResultRecord
 
+ECHOING = 0.02  # A player that departs from its mentor in under this share of its decisions only echoes it.
+
 
 @dataclass(frozen=True)
 class CurvePoint(ResultRecord):
@@ -44,6 +46,11 @@ class LearnFacts(Facts):
     curve: list[CurvePoint] = field(default_factory=list)
     habits: list[HabitRecord] = field(default_factory=list)
     departures: list[DepartureRecord] = field(default_factory=list)
+
+    @property
+    def only_echoes(self) -> bool:
+        """Whether it makes nearly every move of the strategy that it builds on."""
+        return any(not one.advised and one.estimate.value < ECHOING for one in self.departures)
 
 
 FACTS = LearnFacts

@@ -10,6 +10,7 @@ from sim.results.finding import Evidence, Finding, Level, Verdict
 from sim.results.wording import PLAIN_RANGES, counted, figure, points, some
 from sim.studies.learn.departures import Departures
 from sim.studies.learn.habits import Habit
+from sim.studies.learn.result import ECHOING
 from sim.studies.learn.strength import RivalMeeting, Strength
 from sim.studies.shared.players import MORE_EFFORT, learn_command
 from sim.studies.shared.text import unfinished_in
@@ -26,7 +27,7 @@ def findings(strength: Strength, habits: Sequence[Habit], departures: Departures
     yield from _against_rivals(
         strength, strength.with_rivals[1:] if strength.target else strength.with_rivals
     )
-    yield _more_effort(strength)
+    yield _more_effort(strength, departures)
     yield from unfinished_in([(meeting.job, meeting.played) for meeting in strength.meetings])
     yield from _departures(departures, strength) if departures else ()
     yield from _habits(habits)
@@ -70,23 +71,25 @@ def _against_rivals(strength: Strength, meetings: Sequence[RivalMeeting]) -> Ite
         yield _on_edge(f"The learned player is stronger than {whom}{how} {result}.", "fine", hardest, edge)
 
 
-def _more_effort(strength: Strength) -> Finding:
+def _more_effort(strength: Strength, departures: Departures | None) -> Finding:
     showing, learnt = strength.over_the_lesser, strength.learner.learnt
     if learnt.effort == strength.lesser.learnt.effort:
         return Finding("This is the least training that there is, so more would help.", "unsure", "curve").on(
             "not judged"
         )
-    edge = showing.edge.estimate()
+    edge, more = showing.edge.estimate(), learn_command(strength.table, learnt, MORE_EFFORT)
     small = SMALL_GAIN if showing.metric == WINS else abs(showing.own.value) / 100 or SMALL_GAIN
     small /= 2 if showing.metric == WINS and (strength.target or not is_contested(strength.table)) else 1
     result = f"its edge over a player with a quarter of its training is {_gain(showing, edge, small)}"
     if edge.low > 0 and edge.value >= small:
-        more = learn_command(strength.table, learnt, MORE_EFFORT)
         return (
             Finding(f"More effort would probably help: {result}.", "unsure", "curve")
             .on("outside", Evidence.under("edge", edge, 0.0))
             .showing(more, ". Try:")
         )
+    if departures and departures.rate.value < ECHOING:  # The lesser player is then much the same one.
+        text = f"It has found little to add to {departures.mentor}, though with more effort it may."
+        return Finding(text, "unsure", "curve").on("not judged").showing(more, ". Try:")
     evidence = Evidence.under("edge", edge, small)
     if edge.high < small or edge.low > 0:
         return Finding(f"More effort is unlikely to help much: {result}.", "fine", "curve").on(
@@ -135,8 +138,8 @@ def _habit(answers: Sequence[Habit]) -> str:
     if len(answers) == len(made) == 2 and (sign := made[1].sign):
         return f"chooses {made[1].answer} {sign}."
     first, *others = made[:MOST_ANSWERS]
-    counts = [f"{first.answer} {figure(first.per_game, 'number')} times a game"]
-    counts += [f"{habit.answer} {figure(habit.per_game, 'number')}" for habit in others]
+    counts = [f"{_word(first)} {figure(first.per_game, 'number')} times a game"]
+    counts += [f"{_word(habit)} {figure(habit.per_game, 'number')}" for habit in others]
     text = f"chooses {names.listed(counts, 'and')}."
     if always := [habit.answer for habit in made if habit.pick_rate.low >= ALWAYS]:
         text += f" It takes {some(always, MOST_ANSWERS)} nearly whenever it can."
@@ -145,6 +148,11 @@ def _habit(answers: Sequence[Habit]) -> str:
     ]:
         text += f" It seldom or never takes {some(shunned, MOST_ANSWERS)}."
     return text
+
+
+def _word(habit: Habit) -> str:
+    """An answer that is a bare number would run into the count that follows it."""
+    return habit.answer if any(map(str.isalpha, habit.answer)) else habit.name
 
 
 def method(strength: Strength) -> Iterator[str]:
