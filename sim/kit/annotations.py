@@ -227,8 +227,8 @@ def value_shape(of: Any) -> Shape | None:
 
 
 def _bundle(cls: type, annotations: Any) -> Shape | None:
-    items = tuple(map(value_shape, annotations))
-    return shapes.bundle(cls, items) if items and all(items) else None
+    items = tuple(filter(None, map(value_shape, annotations)))
+    return shapes.bundle(cls, items) if 0 < len(items) == len(annotations) else None
 
 
 def _is_pair_of_ints(shape: Shape) -> bool:

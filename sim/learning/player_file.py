@@ -160,7 +160,7 @@ def _plan_from(given: dict[str, Any], version: int) -> InputLayout:
     others = {}
     for member in fields(InputLayout)[1 : len(_FIRST_PLAN) if version == 1 else None]:
         kind: Any = member.type
-        value = given.get(member.name) if member.name in _OPTIONAL else given[member.name]
+        value = given.get(member.name, False) if member.name in _OPTIONAL else given[member.name]
         others[member.name] = kind(value) if kind in (bool, int, float) else tuple(map(str, value))
     return InputLayout(tuple(slots), **others)  # type: ignore[arg-type]
 

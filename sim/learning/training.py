@@ -90,9 +90,8 @@ class Training:
             return self._mentored(designs[BY_EFFECTS], named)
         trainers = [self._trainer(number, design) for number, design in enumerate(designs)]
         for share in (TRIAL, 1 / CURVE_POINTS):  # A close race between two designs goes on for longer.
-            lead = self._lead(
-                *(self.train(number, trainer, share) for number, trainer in enumerate(trainers))
-            )
+            one, other = (self.train(number, trainer, share) for number, trainer in enumerate(trainers))
+            lead = self._lead(one, other)
             if abs(lead) > 1 or designs[BY_NAMES] == designs[BY_EFFECTS]:
                 break
         best = BY_NAMES if lead >= 0 else BY_EFFECTS
