@@ -108,7 +108,7 @@ class Network(kit.Record):
     imagines: bool  # Whether it plays each move on a redealt copy, and so judges the afterstate.
     foresees: bool  # Whether it also looks in that copy for a reply that wins at once.
     stops_with_turn: bool  # Whether such a copy stops when its turn ends, and not at the next question.
-    sees_afterstate: bool  # Whether an option's layer has each changed number at its new value.
+    sees_afterstate: bool  # Whether it sees changed numbers at their new values, after any joint choice.
     lead_steps: float  # A lead in points is multiplied by this before it is rounded to an integer.
     describes: (
         bool  # Whether each option has symbols for its name, its parts and the entries that it indexes.

@@ -335,11 +335,18 @@ def _add_option_logits(
 def _imagine(workspace: Workspace, move: int, seat: int, before: float, dice: kit.Dice, search: Any) -> None:
     """Play a move on a copy of the redealt state, and encode the afterstate in `workspace.after`."""
     network, after, trial = workspace.network, workspace.after, search.copy(search.copies[0], 1)
-    if network.stops_with_turn:
-        trial.in_turn = True
-        call(search.hooks.play, trial, search.rules, move, dice)
-    else:
-        search.play(trial, move, dice)
+    # When all choose at once, the others answer at random. Or only the last to be asked would see what its
+    # options do, and its better play would pass for an advantage of its seat.
+    is_joint = network.sees_afterstate and trial._secret != 0
+    for _ in range(trial.players):
+        if network.stops_with_turn:
+            trial.in_turn = True
+            call(search.hooks.play, trial, search.rules, move, dice)
+        else:
+            search.play(trial, move, dice)
+        if not (is_joint and trial._secret and trial.seat != seat) or trial.ending or trial._between_turns:
+            break
+        move = dice.choice(search.moves(trial))
     workspace.readings.take(trial, trial, search.rules, seat)
     network.encoder.encode(trial, seat, workspace.readings, after)
     gain = (search.standing(trial, seat) - before) * network.lead_steps

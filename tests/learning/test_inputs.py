@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import sim
+from benchmarks.planted.cases import path_of
 from sim.engine.copying import copy_steps
 from sim.engine.experiment import plan
 from sim.engine.observation import seen
@@ -116,6 +117,12 @@ def test_a_player_that_only_echoes_its_mentor_is_not_told_that_it_has_learnt_all
     result = sim.learn(DOORS, builds_on="cheat", effort=0.002, **settings)
     (curve,) = (finding for finding in result.findings if finding.topic == "curve")
     assert result.facts.only_echoes and curve.text.startswith("It has found little to add to cheat")
+
+
+def test_the_last_to_be_asked_plays_no_better_when_all_choose_at_once():
+    """The game is the same for both seats, so any gap between them is the learner's."""
+    first = found(path_of("bazaar"), "win.seat1", "learned:effort=0.01", rules={"fault": "weak"}, games=6000)
+    assert first.value == pytest.approx(0.5, abs=0.025)
 
 
 def test_an_option_is_seen_with_each_changed_number_at_its_new_value():
