@@ -4,11 +4,9 @@ from itertools import count
 import pytest
 
 from sim.cli import progress
-from sim.cli.main import ALLOCATIONS_TO_A_COLLECTION
 from sim.engine import memo
 
-# The command line does the same. With Python's own threshold, a tenth of the time goes on seeking garbage.
-gc.set_threshold(ALLOCATIONS_TO_A_COLLECTION)
+gc.set_threshold(50_000)  # With Python's own threshold, a tenth of the time goes on seeking garbage.
 _test_numbers = count()
 
 

@@ -14,7 +14,8 @@ INTERRUPTED = 130
 ECHO_SECONDS = 1  # `timeout` sends Ctrl-C twice at once, and the second would cost the results so far.
 IMPORT_SECONDS = 2  # The longest that Ctrl-C waits for an import, since a user's may never end.
 # At the usual 700, the garbage collector slows a short run by searching what was just imported.
-ALLOCATIONS_TO_A_COLLECTION = 50_000
+# At ten times this number, a large sweep's garbage adds a third to its peak memory.
+ALLOCATIONS_TO_A_COLLECTION = 5000
 
 
 def main() -> None:
