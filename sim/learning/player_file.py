@@ -38,8 +38,8 @@ _MAGIC = b"playtester player "
 # Format 1 has only these in its plan, and only so many numbers for each slot.
 _FIRST_PLAN, _FIRST_SLOT = ("slots", "imagines", "foresees", "lead_steps"), 8
 _SINCE_FORMAT_2 = ("symbols", "mentor")
-# A file leaves these facts of a player or of its plan out if they are empty or false.
-_OPTIONAL = ("follows", "still_improving", "sees_afterstate")
+# A file leaves these out if they are empty or false.
+_OPTIONAL, _OPTIONAL_IN_PLAN = ("follows", "still_improving"), ("sees_afterstate",)
 
 
 @dataclass(eq=False)
@@ -82,7 +82,7 @@ class TrainedPlayer:
         """The plan as its own format has it, so that a folder still knows a player of format 1."""
         facts = vars(self.plan)
         if self.format > 1:
-            return {name: value for name, value in facts.items() if value or name not in _OPTIONAL}
+            return {name: value for name, value in facts.items() if value or name not in _OPTIONAL_IN_PLAN}
         return {name: facts[name] for name in _FIRST_PLAN} | {
             "slots": [slot[:_FIRST_SLOT] for slot in self.plan.slots]
         }
@@ -131,7 +131,7 @@ class TrainedPlayer:
 
     def to_bytes(self) -> bytes:
         left_out = ("weights", "format", *(_SINCE_FORMAT_2 if self.format == 1 else ()))
-        left_out += tuple(name for name in _OPTIONAL if not getattr(self, name, None))
+        left_out += tuple(name for name in _OPTIONAL if not getattr(self, name))
         facts = {name: value for name, value in self.__getstate__().items() if name not in left_out}
         body = json.dumps({**facts, "plan": self._plan_facts()}).encode() + b"\n" + self.weights
         return b"%s%d\n%s\n%s" % (_MAGIC, self.format, hashlib.sha256(body).hexdigest().encode(), body)
@@ -160,7 +160,7 @@ def _plan_from(given: dict[str, Any], version: int) -> InputLayout:
     others = {}
     for member in fields(InputLayout)[1 : len(_FIRST_PLAN) if version == 1 else None]:
         kind: Any = member.type
-        value = given.get(member.name, False) if member.name in _OPTIONAL else given[member.name]
+        value = given.get(member.name, False) if member.name in _OPTIONAL_IN_PLAN else given[member.name]
         others[member.name] = kind(value) if kind in (bool, int, float) else tuple(map(str, value))
     return InputLayout(tuple(slots), **others)  # type: ignore[arg-type]
 

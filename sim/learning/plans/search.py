@@ -181,8 +181,9 @@ class PlanSearch:
             if self._standing(scout) > ROUT and not self._is_better(grown, self.first):
                 # It has turned to beating its own kind, and so has given up a plan that works.
                 self._counters += filterfalse(self._only_drags, [grown])
-                grown = scout
-            trained.append(scout if grown is scout or self._is_better(scout, grown) else grown)
+                trained.append(scout)
+            else:
+                trained.append(scout if self._is_better(scout, grown) else grown)
         return trained
 
     def _is_better(self, one: Candidate, other: Candidate) -> bool:
